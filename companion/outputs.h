@@ -1,0 +1,9 @@
+/* What a unit leaves besides its mapped file. Each output appears whole or not at all. */
+#ifndef CCPROF_OUTPUTS_H
+#define CCPROF_OUTPUTS_H
+
+/* See struct companion. */
+const char *outputs_write_trace(const char *unit_path, const char *trace_path);
+const char *outputs_pack_unit(const char *unit_path);
+
+#endif

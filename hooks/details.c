@@ -1,0 +1,130 @@
+/* Rendering a detail is not free of effects. Printing a location opens the source file of a
+ * precompiled module, and is a fatal error if that has moved; naming a malformed function repeats
+ * its error. -ftime-trace changes such compiles. Here the diagnostic is swallowed instead. */
+#include "hooks/details.h"
+
+#include "preload/companion.h"
+
+/* bool DiagnosticsEngine::EmitCurrentDiagnostic(bool), up to 19 */
+#define MANGLED_EMIT_CURRENT "_ZN5clang17DiagnosticsEngine21EmitCurrentDiagnosticEb"
+/* bool DiagnosticsEngine::EmitDiagnostic(const DiagnosticBuilder &, bool), from 20 */
+#define MANGLED_EMIT "_ZN5clang17DiagnosticsEngine14EmitDiagnosticERKNS_17DiagnosticBuilderEb"
+
+/* No closure marked DETAIL_LATE captures more than three words. */
+#define CAPTURE_WORDS 6
+#define SAVED_CALL CAPTURE_WORDS
+#define SAVED_LOCAL (CAPTURE_WORDS + 1)
+/* A captured local lies in the same frame as its closure. */
+#define FRAME_REACH 4096
+
+static const struct llvm *host;
+static bool (*original_emit)(void *engine, void *second, void *third);
+static const char *why_not_muted;
+static bool stopped;
+
+void details_stop(const char *reason) {
+    if (!__atomic_exchange_n(&stopped, true, __ATOMIC_RELAXED))
+        unit_note("front-end scopes lack their details: %s", reason);
+}
+
+static bool emit_unless_rendering(void *engine, void *second, void *third) {
+    if (!thread_self || !thread_self->rendering)
+        return original_emit(engine, second, third);
+    details_stop("rendering one raised a diagnostic, which was withheld "
+                 "(has a module's or precompiled header's source moved?)");
+    return false;
+}
+
+static const char *mute_diagnostics(void *clang_scope) {
+    void *entry = symbols_find(clang_scope, MANGLED_EMIT);
+    if (!entry)
+        entry = symbols_find(clang_scope, MANGLED_EMIT_CURRENT);
+    if (!entry)
+        return "this clang emits diagnostics in an unknown way";
+    struct redirect redirect = {entry, emit_unless_rendering, (void **)&original_emit};
+    return companion_redirect(&redirect, 1);
+}
+
+void details_start(const struct llvm *llvm, void *clang_scope) {
+    if (!host || why_not_muted)
+        why_not_muted = mute_diagnostics(clang_scope);
+    host = llvm;
+    stopped = false;
+    if (why_not_muted)
+        unit_note("function definitions are parsed without their names: %s", why_not_muted);
+    if (llvm->version[0] > LLVM_NEWEST_CHECKED)
+        unit_note("LLVM %u is newer than this ccprof, which makes details slower to record",
+                  llvm->version[0]);
+}
+
+void details_before_loading_ast(void) {
+    if (why_not_muted)
+        details_stop("diagnostics cannot be withheld, and the compile loads an AST file");
+}
+
+static bool render(struct thread *thread, struct cxx_closure closure,
+                   struct cxx_trace_metadata *result) {
+    if (__atomic_load_n(&stopped, __ATOMIC_RELAXED))
+        return false;
+    KEEP_ERRNO;
+    thread->paused = thread->rendering = true;
+    cxx_render(closure, result);
+    thread->paused = thread->rendering = false;
+    return true;
+}
+
+static uint32_t render_saved(struct thread *thread, void *saved[LATE_DETAIL_WORDS]) {
+    struct cxx_trace_metadata result;
+    if (!render(thread, (struct cxx_closure){saved[SAVED_CALL], saved}, &result))
+        return 0;
+    const struct string *string =
+        result.detail.size ? names_string(thread, cxx_text(&result.detail)) : NULL;
+    cxx_release(&result, host->operator_delete);
+    return string ? string->number : 0;
+}
+
+/* The scopes move as their stack grows, so the copy's address is taken only now. */
+static uint32_t render_with_local(struct thread *thread, void *saved[LATE_DETAIL_WORDS]) {
+    saved[saved[0] ? 1 : 0] = &saved[SAVED_LOCAL];
+    return render_saved(thread, saved);
+}
+
+/* Of the two captures, one is `this`, on the heap, and the other the local's address. */
+static bool copy_local(struct scope *scope, const void *captures) {
+    bool in_frame[2];
+    for (size_t i = 0; i < 2; i++)
+        in_frame[i] =
+            (uintptr_t)scope->saved[i] - (uintptr_t)captures + FRAME_REACH < 2UL * FRAME_REACH;
+    if (in_frame[0] == in_frame[1])
+        return false;
+    void **capture = &scope->saved[in_frame[1]];
+    scope->saved[SAVED_LOCAL] = *(void **)*capture;
+    *capture = NULL;
+    return true;
+}
+
+/* The closure dies with the call that brought it, so its captures are copied. */
+static bool defer(struct scope *scope, struct cxx_closure closure, unsigned timing) {
+    if (!(timing & DETAIL_LATE) || host->version[0] > LLVM_NEWEST_CHECKED)
+        return false;
+    if (timing & DETAIL_EVIDENCE && !scope->has_evidence) {
+        scope->has_evidence = true;
+        return false;
+    }
+    memcpy(scope->saved, closure.captures, CAPTURE_WORDS * sizeof(void *));
+    scope->saved[SAVED_CALL] = closure.call;
+    if (timing & DETAIL_COPY_LOCAL && !copy_local(scope, closure.captures))
+        return false;
+    scope->render = timing & DETAIL_COPY_LOCAL ? render_with_local : render_saved;
+    return true;
+}
+
+void details_attach(struct thread *thread, struct cxx_closure closure, unsigned timing) {
+    if (!host || (timing & DETAIL_CAN_DIAGNOSE && why_not_muted))
+        return;
+    struct cxx_trace_metadata result;
+    if (defer(scope_innermost(thread), closure, timing) || !render(thread, closure, &result))
+        return;
+    scope_add_detail(thread, cxx_text(&result.detail));
+    cxx_release(&result, host->operator_delete);
+}

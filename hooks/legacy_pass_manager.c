@@ -1,0 +1,46 @@
+#include "hooks/legacy_pass_manager.h"
+
+#include "hooks/llvm_ir.h"
+#include "preload/scope.h"
+
+bool legacy_begin_pass(struct thread *thread, const struct llvm *llvm, struct text name,
+                       struct cxx_closure closure) {
+    struct cxx_trace_metadata rendered;
+    if (closure.call) {
+        cxx_render(closure, &rendered);
+        name = cxx_text(&rendered.detail);
+    }
+    const struct scope *scope = scope_begin(thread, name, CATEGORY_PASS);
+    if (scope)
+        scope_set_detail(thread, scope->function);
+    if (closure.call)
+        cxx_release(&rendered, llvm->operator_delete);
+    return scope != NULL;
+}
+
+static bool run(const struct llvm *llvm, void *manager, void *module) {
+    struct thread *thread = thread_current();
+    uint64_t work_before = 0;
+    if (thread) {
+        llvm_ir_record_sizes(thread, llvm, module);
+        work_before = scope_work(thread);
+    }
+    bool changed = LLVM_CALL(llvm, LLVM_LEGACY_RUN, bool(void *, void *), manager, module);
+    /* Even an empty module opens a scope. */
+    thread = thread_current();
+    if (thread && llvm == llvm_redirected && scope_work(thread) == work_before)
+        unit_note("the code generator's passes are missing: this LLVM has inlined its profiler");
+    return changed;
+}
+
+EXPORT bool interposed_legacy_run(void *manager, void *module) __asm__(MANGLED_LEGACY_RUN);
+bool interposed_legacy_run(void *manager, void *module) {
+    const struct llvm *llvm = llvm_for(CALLER, LLVM_LEGACY_RUN);
+    return llvm && run(llvm, manager, module);
+}
+
+static bool redirected_run(void *manager, void *module) {
+    return run(llvm_redirected, manager, module);
+}
+
+const struct llvm_hook legacy_hooks[] = {{LLVM_LEGACY_RUN, redirected_run}, {0}};

@@ -1,0 +1,127 @@
+/* The LLVM behind a hook's caller: its mangled names, and where they lead. A process can hold
+ * several. Any thread may ask; an LLVM is looked up once, and never forgotten. */
+#ifndef CCPROF_LLVM_H
+#define CCPROF_LLVM_H
+
+#include "include/companion.h"
+#include "preload/symbols.h"
+
+/* The newest release whose source was read for what no run-time check can confirm. */
+#define LLVM_NEWEST_CHECKED 22
+
+/* TimeTraceProfiler *getTimeTraceProfilerInstance() */
+#define MANGLED_TRACE_INSTANCE "_ZN4llvm28getTimeTraceProfilerInstanceEv"
+/* timeTraceProfilerBegin(StringRef, StringRef). Every begin returns an entry from 19 on. */
+#define MANGLED_TRACE_BEGIN_TEXT "_ZN4llvm22timeTraceProfilerBeginENS_9StringRefES0_"
+/* timeTraceProfilerBegin(StringRef, function_ref<std::string()>) */
+#define MANGLED_TRACE_BEGIN_STRING                                           \
+    "_ZN4llvm22timeTraceProfilerBeginENS_9StringRefENS_12function_refIFNSt7" \
+    "__cxx1112basic_stringIcSt11char_traitsIcESaIcEEEvEEE"
+/* timeTraceProfilerBegin(StringRef, function_ref<TimeTraceMetadata()>), from 19 */
+#define MANGLED_TRACE_BEGIN_METADATA \
+    "_ZN4llvm22timeTraceProfilerBeginENS_9StringRefENS_12function_refIFNS_17TimeTraceMetadataEvEEE"
+/* timeTraceAsyncProfilerBegin(StringRef, StringRef), from 19 */
+#define MANGLED_TRACE_BEGIN_ASYNC "_ZN4llvm27timeTraceAsyncProfilerBeginENS_9StringRefES0_"
+/* void timeTraceProfilerEnd() */
+#define MANGLED_TRACE_END "_ZN4llvm20timeTraceProfilerEndEv"
+/* void timeTraceProfilerEnd(TimeTraceProfilerEntry *), from 19 */
+#define MANGLED_TRACE_END_ENTRY "_ZN4llvm20timeTraceProfilerEndEPNS_22TimeTraceProfilerEntryE"
+
+/* void StandardInstrumentations::registerCallbacks(PassInstrumentationCallbacks &,
+ * AnalysisManager<UNIT> *), where UNIT is Function up to 16, and Module from 17 */
+#define MANGLED_REGISTER_CALLBACKS(unit)                                                       \
+    "_ZN4llvm24StandardInstrumentations17registerCallbacksERNS_28PassInstrumentationCallbacks" \
+    "EPNS_15AnalysisManagerINS_" unit "EJEEE"
+#define MANGLED_REGISTER_WITH_FUNCTION MANGLED_REGISTER_CALLBACKS("8Function")
+#define MANGLED_REGISTER_WITH_MODULE MANGLED_REGISTER_CALLBACKS("6Module")
+
+/* bool legacy::PassManager::run(Module &) */
+#define MANGLED_LEGACY_RUN "_ZN4llvm6legacy11PassManager3runERNS_6ModuleE"
+/* bool CrashRecoveryContext::RunSafely(function_ref<void()>) */
+#define MANGLED_RUN_SAFELY "_ZN4llvm20CrashRecoveryContext9RunSafelyENS_12function_refIFvvEEE"
+/* char Any::TypeId<const TYPE *>::Id */
+#define MANGLED_TYPE_ID(type) "_ZN4llvm3Any6TypeIdIPKNS_" type "EE2IdE"
+
+#define LLVM_SYMBOLS(X)                                                                       \
+    X(TRACE_INSTANCE, MANGLED_TRACE_INSTANCE)                                                 \
+    X(TRACE_BEGIN_TEXT, MANGLED_TRACE_BEGIN_TEXT)                                             \
+    X(TRACE_BEGIN_STRING, MANGLED_TRACE_BEGIN_STRING)                                         \
+    X(TRACE_BEGIN_METADATA, MANGLED_TRACE_BEGIN_METADATA)                                     \
+    X(TRACE_BEGIN_ASYNC, MANGLED_TRACE_BEGIN_ASYNC)                                           \
+    X(TRACE_END, MANGLED_TRACE_END)                                                           \
+    X(TRACE_END_ENTRY, MANGLED_TRACE_END_ENTRY)                                               \
+    X(REGISTER_WITH_FUNCTION, MANGLED_REGISTER_WITH_FUNCTION)                                 \
+    X(REGISTER_WITH_MODULE, MANGLED_REGISTER_WITH_MODULE)                                     \
+    X(LEGACY_RUN, MANGLED_LEGACY_RUN)                                                         \
+    X(RUN_SAFELY, MANGLED_RUN_SAFELY)                                                         \
+    X(MODULE_ID, MANGLED_TYPE_ID("6Module"))                                                  \
+    X(FUNCTION_ID, MANGLED_TYPE_ID("8Function"))                                              \
+    X(LOOP_ID, MANGLED_TYPE_ID("4Loop"))                                                      \
+    X(SCC_ID, MANGLED_TYPE_ID("13LazyCallGraph3SCC"))                                         \
+    /* unsigned Function::getInstructionCount() const */                                      \
+    X(INSTRUCTION_COUNT, "_ZNK4llvm8Function19getInstructionCountEv")                         \
+    X(GET_VERSION, "LLVMGetVersion") /* From 16. */                                           \
+    X(MODULE_NAME, "LLVMGetModuleIdentifier")                                                 \
+    X(VALUE_NAME, "LLVMGetValueName2")                                                        \
+    X(BLOCK_AS_VALUE, "LLVMBasicBlockAsValue")                                                \
+    X(BLOCK_PARENT, "LLVMGetBasicBlockParent")                                                \
+    X(AS_FUNCTION, "LLVMIsAFunction")                                                         \
+    X(FIRST_FUNCTION, "LLVMGetFirstFunction")                                                 \
+    X(NEXT_FUNCTION, "LLVMGetNextFunction")
+
+enum llvm_symbol {
+#define X(symbol, name) LLVM_##symbol,
+    LLVM_SYMBOLS(X)
+#undef X
+        LLVM_SYMBOL_COUNT
+};
+
+struct llvm {
+    struct llvm *next;
+    void *entries[LLVM_SYMBOL_COUNT]; /* NULL for what this LLVM lacks. */
+    /* The same, but past any redirect: what a hook calls. */
+    void *originals[LLVM_SYMBOL_COUNT];
+    void (*operator_delete)(void *);
+    unsigned version[3]; /* Zeros before 16. */
+};
+
+/* Calls `symbol` as a function of `type`. */
+#define LLVM_CALL(llvm, symbol, type, ...) \
+    ((__typeof__(type) *)(llvm)->originals[symbol])(__VA_ARGS__)
+
+struct llvm_caller {
+    const struct llvm_caller *next;
+    struct loaded_file file;
+    struct llvm *llvm;
+};
+
+extern const struct llvm_caller *llvm_callers;
+
+/* The one whose entries are redirected, for the hooks that those lead to. */
+extern struct llvm *llvm_redirected;
+
+struct llvm *llvm_look_up(const void *caller, enum llvm_symbol symbol);
+
+/* The LLVM whose `symbol` the code at `caller` meant to call, or NULL if there is none. */
+static inline struct llvm *llvm_for(const void *caller, enum llvm_symbol symbol) {
+    const struct llvm_caller *known = __atomic_load_n(&llvm_callers, __ATOMIC_ACQUIRE);
+    for (; known; known = known->next) {
+        if ((uintptr_t)caller >= known->file.start && (uintptr_t)caller < known->file.end &&
+            known->llvm->entries[symbol])
+            return known->llvm;
+    }
+    return llvm_look_up(caller, symbol);
+}
+
+/* A hook for the calls that LLVM makes to itself, which no interposer sees. A list of these ends
+ * with a NULL replacement. */
+struct llvm_hook {
+    enum llvm_symbol symbol;
+    void *replacement;
+};
+
+/* Redirects the hooks in a NULL-ended array of lists, once in a process, leaving out the symbols
+ * that this LLVM lacks. Returns NULL, or the reason why none was redirected. */
+const char *llvm_redirect(struct llvm *llvm, const struct llvm_hook *const *lists);
+
+#endif

@@ -1,0 +1,18 @@
+/* Names and sizes of LLVM's IR units, and the layouts needed to reach them. */
+#ifndef CCPROF_LLVM_IR_H
+#define CCPROF_LLVM_IR_H
+
+#include "hooks/llvm.h"
+#include "preload/thread.h"
+
+/* Whether this LLVM exports all that llvm_ir_describe needs. */
+bool llvm_ir_can_describe(const struct llvm *llvm);
+
+/* Gives the innermost scope the detail and the function of the IR unit in an llvm::Any. It is done
+ * at once, since a pass can delete its unit. */
+void llvm_ir_describe(struct thread *thread, const struct llvm *llvm, const void *any);
+
+/* Records how many instructions each function of the module has. */
+void llvm_ir_record_sizes(struct thread *thread, const struct llvm *llvm, void *module);
+
+#endif

@@ -1,0 +1,48 @@
+#include "hooks/scope_kinds.h"
+
+#include "hooks/details.h"
+
+#define NAME(literal) \
+    { literal, sizeof(literal) - 1 }
+#define LATE DETAIL_LATE
+#define MAY_HANG (DETAIL_LATE | DETAIL_EVIDENCE)
+
+/* The commonest come first. Before marking a name late, read its closure in clang's source:
+ * ParseDeclarationOrFunctionDefinition, for one, prints the token that the parser is at. */
+static const struct scope_kind kinds[] = {
+    {NAME("CheckConstraintSatisfaction"), CATEGORY_FRONTEND, LATE, ROLE_PLAIN},
+    {NAME("RunPass"), CATEGORY_PASS, DETAIL_AT_ONCE, ROLE_LEGACY_PASS},
+    {NAME("DebugType"), CATEGORY_FRONTEND, LATE | DETAIL_COPY_LOCAL, ROLE_PLAIN},
+    {NAME("EvaluateAsConstantExpr"), CATEGORY_FRONTEND, MAY_HANG, ROLE_PLAIN},
+    {NAME("InstantiateClass"), CATEGORY_TEMPLATE, MAY_HANG, ROLE_PLAIN},
+    {NAME("EvaluateAsRValue"), CATEGORY_FRONTEND, MAY_HANG, ROLE_PLAIN},
+    {NAME("InstantiateFunction"), CATEGORY_TEMPLATE, MAY_HANG, ROLE_PLAIN},
+    {NAME("EvaluateForOverflow"), CATEGORY_FRONTEND, LATE, ROLE_PLAIN},
+    {NAME("EvaluateAsInt"), CATEGORY_FRONTEND, MAY_HANG, ROLE_PLAIN},
+    {NAME("CodeGen Function"), CATEGORY_FRONTEND, LATE, ROLE_PLAIN},
+    {NAME("ParseClass"), CATEGORY_FRONTEND, LATE, ROLE_PLAIN},
+    {NAME("ParseTemplate"), CATEGORY_FRONTEND, DETAIL_AT_ONCE, ROLE_PLAIN},
+    {NAME("ParseFunctionDefinition"), CATEGORY_FRONTEND, DETAIL_CAN_DIAGNOSE, ROLE_PLAIN},
+    {NAME("EvaluateAsInitializer"), CATEGORY_FRONTEND, MAY_HANG, ROLE_PLAIN},
+    {NAME("EvaluateAsBooleanCondition"), CATEGORY_FRONTEND, LATE, ROLE_PLAIN},
+    {NAME("EvaluateKnownConstInt"), CATEGORY_FRONTEND, LATE, ROLE_PLAIN},
+    {NAME("isIntegerConstantExpr"), CATEGORY_FRONTEND, MAY_HANG, ROLE_PLAIN},
+    {NAME("isPotentialConstantExpr"), CATEGORY_FRONTEND, LATE, ROLE_PLAIN},
+    {NAME("Source"), CATEGORY_FRONTEND, DETAIL_AT_ONCE, ROLE_INCLUDE},
+    {NAME("OptFunction"), CATEGORY_BACKEND, DETAIL_AT_ONCE, ROLE_FUNCTION},
+    {NAME("RunLoopPass"), CATEGORY_PASS, DETAIL_AT_ONCE, ROLE_LEGACY_PASS},
+    {NAME("DebugFunction"), CATEGORY_FRONTEND, LATE, ROLE_PLAIN},
+    {NAME("EvaluateAsFloat"), CATEGORY_FRONTEND, LATE, ROLE_PLAIN},
+    {NAME("EvaluateAsLValue"), CATEGORY_FRONTEND, LATE, ROLE_PLAIN},
+    {NAME("ReadAST"), CATEGORY_FRONTEND, DETAIL_AT_ONCE, ROLE_LOAD_AST},
+    {NAME("Module Load"), CATEGORY_FRONTEND, DETAIL_AT_ONCE, ROLE_LOAD_AST},
+    {NAME("Backend"), CATEGORY_BACKEND, DETAIL_AT_ONCE, ROLE_PLAIN},
+};
+
+const struct scope_kind *scope_kind_of(struct text name) {
+    for (const struct scope_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
+        if (text_equal(kind->name, name))
+            return kind;
+    }
+    return NULL;
+}

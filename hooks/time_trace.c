@@ -1,0 +1,221 @@
+#include "hooks/time_trace.h"
+
+#include "hooks/details.h"
+#include "hooks/legacy_pass_manager.h"
+#include "hooks/scope_kinds.h"
+#include "preload/includes.h"
+
+#include <dlfcn.h>
+
+typedef void *begin_with_text(struct text name, struct text detail);
+typedef void *begin_with_closure(struct text name, struct cxx_closure detail);
+
+/* A detail in either form; `closure.call` is NULL for text. */
+struct detail {
+    struct text text;
+    struct cxx_closure closure;
+};
+
+static const struct llvm *attached;
+
+/* Callers only compare the profiler with null, except isTimeTraceVerbose, which reads a flag near
+ * its end. This is several times its size, and never touched otherwise. */
+static char stand_in_profiler[1 << 17];
+
+/* Before 19 an include ends with the same bare call as any scope, and can do so while another is
+ * open. The call comes from the one function that also begins includes. */
+static void *(*enclosing_function)(void *address);
+static void *include_callback;
+static char bare_include;
+
+static inline struct thread *recording_thread(const struct llvm *llvm) {
+    return llvm == attached ? thread_current() : NULL;
+}
+
+static inline bool has_entries(const struct llvm *llvm) {
+    return llvm->entries[LLVM_TRACE_END_ENTRY] != NULL;
+}
+
+/* Stands in for the real profiler's entry, and differs from any by being odd. */
+static inline void *make_token(const struct thread *thread) {
+    uintptr_t serial = scope_work(thread) << 16 ^ thread->include_depth;
+    return (void *)(serial << 1 | 1); // NOLINT(performance-no-int-to-ptr): never dereferenced
+}
+
+static void begin_bare_include(struct thread *thread, struct text path, void *caller) {
+    if (!include_callback && enclosing_function)
+        include_callback = enclosing_function(caller);
+    /* Were this include's end mistaken, a scope would outlive what its closure refers to. */
+    scope_render_all(thread);
+    include_begin(thread, path, &bare_include);
+}
+
+static bool ends_bare_include(void *caller) {
+    /* Finding a function's start is slow, and needless for a caller that is nowhere near. */
+    return include_callback && (uintptr_t)caller - (uintptr_t)include_callback < 4096 &&
+           enclosing_function(caller) == include_callback;
+}
+
+static enum category inherited_category(const struct scope *parent) {
+    enum category category = parent ? parent->node->category : CATEGORY_COMPILER;
+    bool in_backend = category == CATEGORY_BACKEND || category == CATEGORY_PASS ||
+                      category == CATEGORY_ANALYSIS;
+    return in_backend ? CATEGORY_BACKEND : CATEGORY_FRONTEND;
+}
+
+/* LLVM may report a pass that our own callback has just begun. */
+static bool doubles_innermost(const struct scope *scope, struct text name) {
+    return scope && !scope->token && text_equal(scope->node->name, name) &&
+           (scope->node->category == CATEGORY_PASS || scope->node->category == CATEGORY_ANALYSIS);
+}
+
+static bool begin_scope(struct thread *thread, const struct scope_kind *kind, struct text name,
+                        const struct detail *detail) {
+    struct scope *parent = scope_innermost(thread);
+    if (!kind && doubles_innermost(parent, name))
+        return parent->doubled = true;
+    if (kind && kind->role == ROLE_LEGACY_PASS)
+        return legacy_begin_pass(thread, attached, detail->text, detail->closure);
+    if (kind && kind->role == ROLE_LOAD_AST)
+        details_before_loading_ast();
+
+    if (!scope_begin(thread, name, kind ? kind->category : inherited_category(parent)))
+        return false;
+    if (detail->closure.call)
+        details_attach(thread, detail->closure, kind ? kind->timing : DETAIL_AT_ONCE);
+    else if (kind && kind->role == ROLE_FUNCTION)
+        scope_set_detail(thread, scope_set_function(thread, detail->text));
+    else
+        scope_add_detail(thread, detail->text);
+    return true;
+}
+
+/* Returns what the host is to pass to the matching end. */
+static void *begin(const struct llvm *llvm, void *entry, struct text name,
+                   const struct detail *detail, void *caller) {
+    struct thread *thread = recording_thread(llvm);
+    if (!thread)
+        return entry;
+    void *token = entry && has_entries(llvm) ? entry : make_token(thread);
+    const struct scope_kind *kind = scope_kind_of(name);
+    if (kind && kind->role == ROLE_INCLUDE) {
+        if (has_entries(llvm))
+            include_begin(thread, detail->text, token);
+        else
+            begin_bare_include(thread, detail->text, caller);
+    } else if (begin_scope(thread, kind, name, detail)) {
+        scope_innermost(thread)->token = token;
+    }
+    return token;
+}
+
+static inline void *begin_text(const struct llvm *llvm, enum llvm_symbol symbol, struct text name,
+                               struct text detail, void *caller) {
+    if (!llvm)
+        return NULL;
+    void *entry = LLVM_CALL(llvm, symbol, begin_with_text, name, detail);
+    return begin(llvm, entry, name, &(struct detail){.text = detail}, caller);
+}
+
+static inline void *begin_closure(const struct llvm *llvm, enum llvm_symbol symbol,
+                                  struct text name, struct cxx_closure detail) {
+    if (!llvm)
+        return NULL;
+    void *entry = LLVM_CALL(llvm, symbol, begin_with_closure, name, detail);
+    return begin(llvm, entry, name, &(struct detail){.closure = detail}, NULL);
+}
+
+static void end_scope(struct thread *thread, uint32_t depth) {
+    struct scope *scope = &thread->scopes[depth];
+    if (scope->doubled) {
+        scope->doubled = false;
+        scope->token = NULL;
+    } else {
+        scope_end_at(thread, depth);
+    }
+}
+
+static void end_innermost(const struct llvm *llvm, void *caller) {
+    if (!llvm)
+        return;
+    struct thread *thread = recording_thread(llvm);
+    if (thread && !(ends_bare_include(caller) && include_end(thread, &bare_include))) {
+        const struct scope *scope = scope_innermost(thread);
+        if (scope && scope->token)
+            end_scope(thread, thread->depth - 1);
+        else
+            scope_count_mismatch(thread);
+    }
+    LLVM_CALL(llvm, LLVM_TRACE_END, void(void));
+}
+
+static void end_entry(const struct llvm *llvm, void *token) {
+    if (!llvm)
+        return;
+    struct thread *thread = token ? recording_thread(llvm) : NULL;
+    if (thread && !include_end(thread, token)) {
+        uint32_t depth = thread->depth;
+        while (depth > 0 && thread->scopes[depth - 1].token != token)
+            depth--;
+        if (depth > 0)
+            end_scope(thread, depth - 1);
+        else
+            scope_count_mismatch(thread);
+    }
+    if (!((uintptr_t)token & 1))
+        LLVM_CALL(llvm, LLVM_TRACE_END_ENTRY, void(void *), token);
+}
+
+static void *instance(const struct llvm *llvm) {
+    if (!llvm)
+        return NULL;
+    void *real = LLVM_CALL(llvm, LLVM_TRACE_INSTANCE, void *(void));
+    return real || !recording_thread(llvm) ? real : stand_in_profiler;
+}
+
+/* Each function has two ways in: interposed for other libraries, redirected for LLVM itself. */
+#define HOOK(symbol, type, parameters, body)                               \
+    EXPORT type interposed_##symbol parameters __asm__(MANGLED_##symbol);  \
+    type interposed_##symbol parameters {                                  \
+        const struct llvm *llvm = llvm_for(CALLER, LLVM_##symbol);         \
+        body;                                                              \
+    }                                                                      \
+    static type redirected_##symbol parameters {                           \
+        const struct llvm *llvm = llvm_redirected;                         \
+        body;                                                              \
+    }
+
+// clang-format off
+HOOK(TRACE_INSTANCE, void *, (void), return instance(llvm))
+HOOK(TRACE_BEGIN_TEXT, void *, (struct text name, struct text detail),
+     return begin_text(llvm, LLVM_TRACE_BEGIN_TEXT, name, detail, CALLER))
+HOOK(TRACE_BEGIN_ASYNC, void *, (struct text name, struct text detail),
+     return begin_text(llvm, LLVM_TRACE_BEGIN_ASYNC, name, detail, CALLER))
+HOOK(TRACE_BEGIN_STRING, void *, (struct text name, struct cxx_closure detail),
+     return begin_closure(llvm, LLVM_TRACE_BEGIN_STRING, name, detail))
+HOOK(TRACE_BEGIN_METADATA, void *, (struct text name, struct cxx_closure detail),
+     return begin_closure(llvm, LLVM_TRACE_BEGIN_METADATA, name, detail))
+HOOK(TRACE_END, void, (void), end_innermost(llvm, CALLER))
+HOOK(TRACE_END_ENTRY, void, (void *token), end_entry(llvm, token))
+// clang-format on
+
+const struct llvm_hook time_trace_hooks[] = {
+    {LLVM_TRACE_INSTANCE, redirected_TRACE_INSTANCE},
+    {LLVM_TRACE_BEGIN_TEXT, redirected_TRACE_BEGIN_TEXT},
+    {LLVM_TRACE_BEGIN_ASYNC, redirected_TRACE_BEGIN_ASYNC},
+    {LLVM_TRACE_BEGIN_STRING, redirected_TRACE_BEGIN_STRING},
+    {LLVM_TRACE_BEGIN_METADATA, redirected_TRACE_BEGIN_METADATA},
+    {LLVM_TRACE_END, redirected_TRACE_END},
+    {LLVM_TRACE_END_ENTRY, redirected_TRACE_END_ENTRY},
+    {0},
+};
+
+const char *time_trace_attach(const struct llvm *llvm) {
+    /* With another standard library we would see some scopes end that we never saw begin. */
+    if (!llvm->entries[LLVM_TRACE_BEGIN_STRING] || !llvm->operator_delete)
+        return "this LLVM was not built with libstdc++";
+    if (!has_entries(llvm))
+        enclosing_function = symbols_find(RTLD_DEFAULT, "_Unwind_FindEnclosingFunction");
+    attached = llvm;
+    return NULL;
+}

@@ -1,0 +1,167 @@
+/* The file that one compile leaves, shared by its writer and its reader. docs/format.md describes
+ * it. Integers are little-endian, and times are nanoseconds. */
+#ifndef CCPROF_UNIT_FORMAT_H
+#define CCPROF_UNIT_FORMAT_H
+
+#include <stdint.h>
+
+#define RECORDING_VERSION 1
+#define UNIT_MAGIC "CCPRUNIT"
+#define UNIT_SUFFIX ".ccunit"
+#define TRACE_SUFFIX ".json"
+/* Ends the name of a file that is still being written, and will be renamed. */
+#define PARTIAL_SUFFIX ".ccpart"
+
+enum unit_state {
+    UNIT_OPEN,
+    UNIT_SUCCEEDED,
+    UNIT_FAILED,
+    UNIT_CRASHED, /* The process outlived the compile's crash, or left through exit. */
+};
+
+struct unit_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t header_size;
+    uint64_t used;  /* The bytes of whole records, this header included. */
+    uint64_t image; /* The program image that ran the compile; see process_format.h. */
+    uint32_t pid;
+    uint32_t state;
+    uint64_t start_epoch_ns; /* Every other time in the file counts from here. */
+    uint64_t wall_ns;        /* This and the next two are set as the state leaves UNIT_OPEN. */
+    uint64_t cpu_ns;
+    uint64_t peak_rss_bytes;
+    uint64_t granularity_ns;
+    uint32_t stop_errno; /* Why recording stopped early, or 0. */
+    uint32_t mismatches; /* Ends that did not match their begin. */
+};
+
+/* A record refers to an earlier one by its number among those of its type, from 1. 0 is none. */
+enum record_type {
+    RECORD_PADDING,
+    RECORD_STRING,
+    RECORD_PROPERTY,
+    RECORD_THREAD,
+    RECORD_STACK,
+    RECORD_NODE,
+    RECORD_EVENT,
+    RECORD_INCLUDE,
+    RECORD_FUNCTION,
+    RECORD_TYPE_COUNT
+};
+
+/* Each record opens with a tag: its type in the low byte, and above that its size in units of
+ * RECORD_ALIGNMENT. */
+#define RECORD_ALIGNMENT 8
+#define RECORD_MAX_SIZE (((size_t)1 << 24) * RECORD_ALIGNMENT - RECORD_ALIGNMENT)
+#define RECORD_TAG(type, size) ((uint32_t)(type) | (uint32_t)((size) / RECORD_ALIGNMENT) << 8)
+#define RECORD_TAG_TYPE(tag) ((tag)&0xffU)
+#define RECORD_TAG_SIZE(tag) ((size_t)((tag) >> 8) * RECORD_ALIGNMENT)
+
+/* The bytes follow, and then a NUL. */
+struct string_record {
+    uint32_t tag;
+    uint32_t size;
+};
+
+enum property_key {
+    PROPERTY_NAME,      /* The source file. */
+    PROPERTY_OUTPUT,    /* The file that the compile writes. */
+    PROPERTY_TOOL,      /* The program's name. */
+    PROPERTY_DIRECTORY, /* The working folder. */
+    PROPERTY_HOST,      /* The LLVM in use. */
+    PROPERTY_ARGUMENT,  /* One for each of the compiler's arguments. */
+    PROPERTY_HOOK,      /* One for each hook, with the way in which it was attached. */
+    PROPERTY_NOTE,      /* One for each thing that was not seen, with the reason. */
+};
+
+/* The value follows, and then a NUL. */
+struct property_record {
+    uint32_t tag;
+    uint32_t key;
+    uint32_t size;
+};
+
+struct thread_record {
+    uint32_t tag;
+    uint32_t tid;
+    uint64_t last_seen_ns; /* The latest hook call. */
+    char name[16];
+};
+
+struct stack_frame {
+    uint32_t node;
+    uint32_t detail; /* A string; if it is 0, the detail is in the stack's text. */
+    uint32_t text_offset;
+    uint32_t text_size;
+    uint64_t start_ns;
+    uint64_t work_before; /* The stack's `work` as this scope began. */
+};
+
+/* A thread's open scopes; its last stack record counts. The frames follow, and then the text. */
+struct stack_record {
+    uint32_t tag;
+    uint32_t thread;
+    uint32_t frame_capacity;
+    uint32_t text_capacity;
+    uint64_t depth;
+    uint64_t work; /* The scopes that the thread has begun. */
+};
+
+enum category {
+    CATEGORY_COMPILER, /* The compile as a whole. */
+    CATEGORY_FRONTEND,
+    CATEGORY_TEMPLATE, /* An instantiation, which is front-end work. */
+    CATEGORY_BACKEND,
+    CATEGORY_PASS,
+    CATEGORY_ANALYSIS,
+    CATEGORY_USER, /* From ccprof.h. */
+    CATEGORY_COUNT
+};
+
+/* The total of all ended scopes with one path of names, on one thread. */
+struct node_record {
+    uint32_t tag;
+    uint32_t parent;
+    uint32_t name;
+    uint32_t thread_and_category; /* The category is the low byte. */
+    uint64_t count;
+    uint64_t total_ns;
+    uint64_t stalled_ns; /* The part of the total for which the thread had no core. */
+};
+
+/* One scope, written as it ends. */
+struct event_record {
+    uint32_t tag;
+    uint32_t node;
+    uint32_t detail;
+    uint32_t work;
+    uint64_t start_ns;
+    uint64_t duration_ns;
+    uint64_t stalled_ns;
+};
+
+#define INCLUDE_OPEN UINT64_MAX
+
+/* One visit to a header, written as it begins. */
+struct include_record {
+    uint32_t tag;
+    uint32_t thread;
+    uint32_t parent;
+    uint32_t path;
+    uint64_t start_ns;
+    uint64_t duration_ns; /* INCLUDE_OPEN until the header ends. */
+    uint64_t stalled_ns;
+    uint64_t work;
+};
+
+/* All that one thread's passes and analyses spent on one function. */
+struct function_record {
+    uint32_t tag;
+    uint32_t name;
+    uint32_t work;
+    uint32_t ir_instructions; /* As it reached the code generator; 0 if it never did. */
+    uint64_t total_ns;
+};
+
+#endif

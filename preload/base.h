@@ -1,0 +1,47 @@
+/* The few types and macros that all code in the host uses. */
+#ifndef CCPROF_BASE_H
+#define CCPROF_BASE_H
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+#include <time.h>
+
+#define EXPORT __attribute__((visibility("default")))
+#define COLD __attribute__((cold, noinline))
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define CALLER __builtin_return_address(0)
+
+/* Bytes that need not end in a NUL. It is passed as llvm::StringRef is. */
+struct text {
+    const char *data;
+    size_t size;
+};
+
+#define TEXT(literal) ((struct text){literal, sizeof(literal) - 1})
+
+static inline struct text text_of(const char *string) {
+    return (struct text){string, strlen(string)};
+}
+
+static inline bool text_equal(struct text a, struct text b) {
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+static inline void restore_errno(const int *saved) {
+    errno = *saved;
+}
+
+/* Gives the host its errno back as the enclosing block is left. */
+#define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int kept_errno = errno
+
+static inline uint64_t clock_ns(clockid_t clock) {
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+#endif

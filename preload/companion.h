@@ -1,0 +1,15 @@
+/* Opens the companion, which lies beside this library. Only a compiler may call this: it loads
+ * libraries, and allocates. */
+#ifndef CCPROF_PRELOAD_COMPANION_H
+#define CCPROF_PRELOAD_COMPANION_H
+
+#include "include/companion.h"
+
+/* Returns the companion, or NULL and the reason in `*problem`. */
+const struct companion *companion_load(const char **problem);
+
+/* The companion's `redirect`, refused if other threads may be running. Returns NULL, or the reason
+ * why nothing was redirected. */
+const char *companion_redirect(const struct redirect *redirects, size_t count);
+
+#endif

@@ -1,0 +1,134 @@
+#include "preload/files.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static long checked(long result) {
+    return result < 0 ? -errno : result;
+}
+
+static int open_at(int folder, const char *path, int flags) {
+    if (flags & O_CREAT)
+        flags |= O_NOFOLLOW;
+    int fd = (int)checked(syscall(SYS_openat, folder, path, flags | O_CLOEXEC | O_NOCTTY, 0666));
+    if (fd < 0 || fd > STDERR_FILENO)
+        return fd;
+    /* The host closed a standard stream, and may still write to its number. */
+    int moved = (int)checked(syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+    file_close(fd);
+    return moved;
+}
+
+int file_open(const char *path, int flags) {
+    return open_at(AT_FDCWD, path, flags);
+}
+
+void file_close(int fd) {
+    syscall(SYS_close, fd);
+}
+
+long file_read_at(int fd, void *buffer, size_t size, uint64_t offset) {
+    return checked(syscall(SYS_pread64, fd, buffer, size, offset));
+}
+
+long file_write(int fd, const void *bytes, size_t size) {
+    GUARD_FILE_SIZE;
+    return checked(syscall(SYS_write, fd, bytes, size));
+}
+
+static int make_folder(const char *path) {
+    return (int)checked(syscall(SYS_mkdirat, AT_FDCWD, path, 0777));
+}
+
+static void make_parents(const char *path) {
+    char parent[PATH_MAX];
+    for (size_t i = 0; path[i] && i < sizeof parent; i++) {
+        if (path[i] == '/' && i > 0) {
+            parent[i] = '\0';
+            make_folder(parent);
+        }
+        parent[i] = path[i];
+    }
+}
+
+static void hide_from_git(const char *path) {
+    int folder = file_open(path, O_PATH | O_DIRECTORY);
+    if (folder < 0)
+        return;
+    int fd = open_at(folder, ".gitignore", O_WRONLY | O_CREAT | O_EXCL);
+    if (fd >= 0) {
+        file_write(fd, "*\n", 2);
+        file_close(fd);
+    }
+    file_close(folder);
+}
+
+int file_make_recording_folder(const char *path) {
+    int error = make_folder(path);
+    if (error == -ENOENT) {
+        make_parents(path);
+        error = make_folder(path);
+    }
+    /* A folder that was there may hold the user's own files, which git must go on seeing. */
+    if (error == 0)
+        hide_from_git(path);
+    return error == -EEXIST ? 0 : error;
+}
+
+static sigset_t size_signal(void) {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGXFSZ);
+    return set;
+}
+
+struct size_guard size_guard_enter(void) {
+    struct rlimit limit = {0};
+    if (syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit) == 0 &&
+        limit.rlim_cur == RLIM_INFINITY)
+        return (struct size_guard){0};
+    sigset_t set = size_signal();
+    sigset_t blocked = {0};
+    sigset_t pending = {0};
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &set, &blocked, _NSIG / 8);
+    syscall(SYS_rt_sigpending, &pending, _NSIG / 8);
+    return (struct size_guard){.active = true,
+                               .was_blocked = sigismember(&blocked, SIGXFSZ),
+                               .was_pending = sigismember(&pending, SIGXFSZ)};
+}
+
+void size_guard_leave(const struct size_guard *guard) {
+    if (!guard->active)
+        return;
+    KEEP_ERRNO;
+    sigset_t set = size_signal();
+    if (!guard->was_pending)
+        syscall(SYS_rt_sigtimedwait, &set, NULL, &(struct timespec){0}, _NSIG / 8);
+    if (!guard->was_blocked)
+        syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &set, NULL, _NSIG / 8);
+}
+
+uint64_t file_peak_rss_bytes(void) {
+    int fd = file_open("/proc/self/status", O_RDONLY);
+    if (fd < 0)
+        return 0;
+    char status[2048];
+    long size = file_read_at(fd, status, sizeof status, 0);
+    file_close(fd);
+
+    static const char label[] = "\nVmHWM:";
+    size_t matched = 0;
+    uint64_t kilobytes = 0;
+    for (long i = 0; i < size; i++) {
+        if (label[matched])
+            matched = status[i] == label[matched] ? matched + 1 : status[i] == label[0];
+        else if (status[i] == '\n')
+            return kilobytes * 1024;
+        else if (status[i] >= '0' && status[i] <= '9')
+            kilobytes = kilobytes * 10 + (uint64_t)(status[i] - '0');
+    }
+    return 0;
+}

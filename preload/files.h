@@ -1,0 +1,39 @@
+/* File operations that cannot harm the host. They use raw system calls and never allocate, so
+ * they are safe after vfork and in signal handlers, are no cancellation points, and go unseen by
+ * other preloaded libraries. Those that can fail return a negative errno. */
+#ifndef CCPROF_FILES_H
+#define CCPROF_FILES_H
+
+#include "preload/base.h"
+
+#include <signal.h>
+
+/* Opens close-on-exec and above descriptor 2. A file that it creates is never reached through a
+ * symbolic link. */
+int file_open(const char *path, int flags);
+void file_close(int fd);
+long file_read_at(int fd, void *buffer, size_t size, uint64_t offset);
+long file_write(int fd, const void *bytes, size_t size);
+
+/* Makes the recording folder and its parents, if it is missing. */
+int file_make_recording_folder(const char *path);
+
+/* Passing the file-size limit raises SIGXFSZ, which would kill the host. Between these two calls
+ * it makes the write fail instead. */
+struct size_guard {
+    bool active;
+    bool was_blocked;
+    bool was_pending;
+};
+struct size_guard size_guard_enter(void);
+void size_guard_leave(const struct size_guard *guard);
+
+#define GUARD_FILE_SIZE                                                            \
+    __attribute__((cleanup(size_guard_leave), unused)) const struct size_guard size_guard = \
+        size_guard_enter()
+
+/* The most memory that this program image has had resident, or 0 if /proc does not say. getrusage
+ * would count the image that it replaced too, which after vfork is the parent. */
+uint64_t file_peak_rss_bytes(void);
+
+#endif

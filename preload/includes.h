@@ -1,0 +1,14 @@
+/* A thread's stack of headers. It is apart from the scopes, because a header can begin or end in
+ * the middle of a declaration. Every visit is kept: there are few, and chains need them all. */
+#ifndef CCPROF_INCLUDES_H
+#define CCPROF_INCLUDES_H
+
+#include "preload/thread.h"
+
+/* `token` identifies the include's end to the hook. */
+void include_begin(struct thread *thread, struct text path, void *token);
+
+/* Ends the innermost include if its token is `token`, and says whether it did. */
+bool include_end(struct thread *thread, const void *token);
+
+#endif

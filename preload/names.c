@@ -1,0 +1,75 @@
+#include "preload/names.h"
+
+#include <stdlib.h>
+
+static struct string *add_string(struct thread *thread, struct text text, uint64_t hash) {
+    struct string_record record = {.size = (uint32_t)text.size};
+    struct appended appended =
+        thread_append(thread, RECORD_STRING, &record, sizeof record, text, 1);
+    struct string *string = appended.record ? thread_allocate(thread, NULL, sizeof *string) : NULL;
+    if (!string)
+        return NULL;
+    *string = (struct string){.text = {(char *)appended.record + sizeof record, text.size},
+                              .number = appended.number};
+    table_add(&thread->strings, &string->entry, hash);
+    return string;
+}
+
+struct string *names_string(struct thread *thread, struct text text) {
+    uint64_t hash = hash_text(text);
+    for (struct table_entry *at = table_chain(&thread->strings, hash); at; at = at->next) {
+        struct string *string = (struct string *)at;
+        if (at->hash == hash && text_equal(string->text, text))
+            return string;
+    }
+    return add_string(thread, text, hash);
+}
+
+struct string *names_function(struct thread *thread, struct text name) {
+    struct string *string = names_string(thread, name);
+    if (string && !string->function) {
+        struct function_record record = {.name = string->number};
+        string->function =
+            thread_append(thread, RECORD_FUNCTION, &record, sizeof record, TEXT(""), 0).record;
+    }
+    return string && string->function ? string : NULL;
+}
+
+static struct node *add_node(struct thread *thread, struct node *parent, struct text name,
+                             enum category category, uint64_t hash) {
+    struct string *string = names_string(thread, name);
+    if (!string)
+        return NULL;
+    struct node_record record = {.parent = parent ? parent->number : 0,
+                                 .name = string->number,
+                                 .thread_and_category = thread->number << 8 | category};
+    struct appended appended =
+        thread_append(thread, RECORD_NODE, &record, sizeof record, TEXT(""), 0);
+    struct node *node = appended.record ? thread_allocate(thread, NULL, sizeof *node) : NULL;
+    if (!node)
+        return NULL;
+    *node = (struct node){.parent = parent,
+                          .name = string->text,
+                          .category = category,
+                          .number = appended.number,
+                          .record = appended.record};
+    table_add(&thread->nodes, &node->entry, hash);
+    return node;
+}
+
+struct node *names_find_node(struct thread *thread, struct node *parent, struct text name,
+                             enum category category) {
+    uint64_t hash = hash_mix(hash_text(name), (uintptr_t)parent | category);
+    struct node *found = NULL;
+    for (struct table_entry *at = table_chain(&thread->nodes, hash); at && !found; at = at->next) {
+        struct node *node = (struct node *)at;
+        if (at->hash == hash && node->parent == parent && node->category == category &&
+            text_equal(node->name, name))
+            found = node;
+    }
+    if (!found)
+        found = add_node(thread, parent, name, category, hash);
+    if (parent)
+        parent->latest_child = found;
+    return found;
+}

@@ -1,0 +1,182 @@
+#include "preload/scope.h"
+
+#define FIRST_FRAMES 64
+#define FIRST_TEXT_BYTES 2048
+
+/* Moves the stack to a larger record. A reader takes the last one, so it is appended whole. */
+COLD static bool grow_stack(struct thread *thread, size_t frames, size_t text_bytes) {
+    struct stack_record old = thread->stack ? *thread->stack : (struct stack_record){0};
+    size_t frame_capacity = old.frame_capacity ? old.frame_capacity : FIRST_FRAMES;
+    size_t text_capacity = old.text_capacity ? old.text_capacity : FIRST_TEXT_BYTES;
+    while (frame_capacity < frames)
+        frame_capacity *= 2;
+    while (text_capacity < text_bytes)
+        text_capacity *= 2;
+    struct scope *scopes = thread_allocate(thread, thread->scopes, frame_capacity * sizeof *scopes);
+    if (!scopes)
+        return false;
+    thread->scopes = scopes;
+
+    struct stack_record record = old;
+    record.thread = thread->number;
+    record.frame_capacity = (uint32_t)frame_capacity;
+    record.text_capacity = (uint32_t)text_capacity;
+    struct text open_frames = {(char *)thread->frames, thread->depth * sizeof *thread->frames};
+    size_t zeros = frame_capacity * sizeof *thread->frames - open_frames.size + text_capacity;
+    struct stack_record *stack =
+        thread_append(thread, RECORD_STACK, &record, sizeof record, open_frames, zeros).record;
+    if (!stack)
+        return false;
+    thread->stack = stack;
+    thread->frames = (struct stack_frame *)(stack + 1);
+    char *text = (char *)(thread->frames + frame_capacity);
+    if (old.text_capacity)
+        memcpy(text, thread->text, old.text_capacity);
+    thread->text = text;
+    return true;
+}
+
+static void render(struct thread *thread, uint32_t depth) {
+    struct scope *scope = &thread->scopes[depth];
+    if (!scope->render)
+        return;
+    thread->frames[depth].detail = scope->render(thread, scope->saved);
+    scope->render = NULL;
+}
+
+/* A hung compile may never call a hook again, so a scope is named at the first chance after it is
+ * sure to be kept, and not at its end. */
+static inline void render_overdue(struct thread *thread, uint64_t now_ns) {
+    while (thread->overdue_depth < thread->depth &&
+           now_ns - thread->frames[thread->overdue_depth].start_ns >= thread->granularity_ns)
+        render(thread, thread->overdue_depth++);
+}
+
+void scope_render_overdue(struct thread *thread, uint64_t now_ns) {
+    render_overdue(thread, now_ns);
+}
+
+void scope_render_all(struct thread *thread) {
+    for (uint32_t depth = thread->overdue_depth; depth < thread->depth; depth++)
+        render(thread, depth);
+}
+
+struct scope *scope_begin(struct thread *thread, struct text name, enum category category) {
+    static const struct scope outside;
+    uint64_t now_ns = thread_tick(thread);
+    render_overdue(thread, now_ns);
+    uint32_t depth = thread->depth;
+    if ((!thread->stack || depth == thread->stack->frame_capacity) &&
+        !grow_stack(thread, depth + 1, 0))
+        return NULL;
+    struct scope *scope = &thread->scopes[depth];
+    const struct scope *parent = depth ? scope - 1 : &outside;
+    scope->node = names_node(thread, parent->node, name, category);
+    if (!scope->node)
+        return NULL;
+    scope->children_ns = 0;
+    scope->stalled_before_ns = thread->stalled_ns;
+    scope->text_end = parent->text_end;
+    scope->function = parent->function;
+    scope->has_evidence = parent->has_evidence;
+    scope->token = NULL;
+    scope->doubled = false;
+    scope->render = NULL;
+
+    thread->frames[depth] = (struct stack_frame){.node = scope->node->number,
+                                                 .text_offset = scope->text_end,
+                                                 .start_ns = now_ns,
+                                                 .work_before = ++thread->stack->work};
+    __atomic_store_n(&thread->stack->depth, ++thread->depth, __ATOMIC_RELEASE);
+    return scope;
+}
+
+void scope_add_detail(struct thread *thread, struct text text) {
+    size_t start = scope_innermost(thread)->text_end;
+    size_t end = start + text.size;
+    if (text.size == 0 || (end > thread->stack->text_capacity && !grow_stack(thread, 0, end)))
+        return;
+    memcpy(thread->text + start, text.data, text.size);
+    scope_innermost(thread)->text_end = (uint32_t)end;
+    struct stack_frame *frame = &thread->frames[thread->depth - 1];
+    __atomic_store_n(&frame->text_size, (uint32_t)end - frame->text_offset, __ATOMIC_RELEASE);
+}
+
+void scope_set_detail(struct thread *thread, const struct string *string) {
+    thread->frames[thread->depth - 1].detail = string ? string->number : 0;
+}
+
+struct string *scope_set_function(struct thread *thread, struct text name) {
+    struct scope *scope = scope_innermost(thread);
+    if (!scope->function || !text_equal(scope->function->text, name))
+        scope->function = names_function(thread, name);
+    return scope->function;
+}
+
+static void keep_event(struct thread *thread, struct event_record event) {
+    uint32_t depth = thread->depth - 1;
+    render(thread, depth);
+    const struct stack_frame *frame = &thread->frames[depth];
+    event.detail = frame->detail;
+    if (!event.detail && frame->text_size) {
+        struct text text = {thread->text + frame->text_offset, frame->text_size};
+        const struct string *string = names_string(thread, text);
+        event.detail = string ? string->number : 0;
+    }
+    thread_append(thread, RECORD_EVENT, &event, sizeof event, TEXT(""), 0);
+}
+
+void scope_end(struct thread *thread) {
+    if (thread->depth == 0) {
+        scope_count_mismatch(thread);
+        return;
+    }
+    uint64_t now_ns = thread_tick(thread);
+    render_overdue(thread, now_ns);
+    uint32_t depth = thread->depth - 1;
+    struct scope *scope = &thread->scopes[depth];
+    const struct stack_frame *frame = &thread->frames[depth];
+    uint64_t duration_ns = now_ns - frame->start_ns;
+    uint64_t stalled_ns = thread->stalled_ns - scope->stalled_before_ns;
+    uint64_t work = thread->stack->work - frame->work_before;
+
+    if (duration_ns >= thread->granularity_ns || scope->node->category == CATEGORY_COMPILER ||
+        (work >= SCOPE_TEMPLATE_WORK && scope->node->category == CATEGORY_TEMPLATE))
+        keep_event(thread, (struct event_record){
+                               .node = frame->node,
+                               .work = work < UINT32_MAX ? (uint32_t)work : UINT32_MAX,
+                               .start_ns = frame->start_ns,
+                               .duration_ns = duration_ns,
+                               .stalled_ns = stalled_ns,
+                           });
+
+    thread->depth = depth;
+    __atomic_store_n(&thread->stack->depth, depth, __ATOMIC_RELEASE);
+    if (thread->overdue_depth > depth)
+        thread->overdue_depth = depth;
+    if (depth)
+        scope[-1].children_ns += duration_ns;
+
+    struct node_record *totals = scope->node->record;
+    totals->count++;
+    totals->total_ns += duration_ns;
+    totals->stalled_ns += stalled_ns;
+    if (scope->function) {
+        scope->function->function->total_ns += duration_ns - scope->children_ns;
+        scope->function->function->work++;
+    }
+}
+
+void scope_end_at(struct thread *thread, uint32_t depth) {
+    for (uint32_t inner = depth + 1; inner < thread->depth; inner++)
+        thread->scopes[inner].render = NULL;
+    while (thread->depth > depth + 1) {
+        scope_count_mismatch(thread);
+        scope_end(thread);
+    }
+    scope_end(thread);
+}
+
+void scope_count_mismatch(struct thread *thread) {
+    __atomic_add_fetch(&thread->unit->journal.header->mismatches, 1, __ATOMIC_RELAXED);
+}

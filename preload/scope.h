@@ -1,0 +1,74 @@
+/* A thread's stack of scopes: the hot path. A short scope costs two clock reads and an update of
+ * its totals, with no lock, system call or allocation. Not signal-safe.
+ *
+ * A `struct scope *` is valid until the next call that can change the stack, which includes
+ * scope_set_detail. */
+#ifndef CCPROF_SCOPE_H
+#define CCPROF_SCOPE_H
+
+#include "preload/names.h"
+
+/* An instantiation with this many scopes inside is kept however fast it was, so that a fast and a
+ * slow machine list the same templates. */
+#define SCOPE_TEMPLATE_WORK 128
+
+#define LATE_DETAIL_WORDS 8
+
+/* Renders a detail from the words that its hook saved, and returns its string's number, or 0. It
+ * runs on the scope's own thread, while the scope is open. */
+typedef uint32_t late_renderer(struct thread *thread, void *saved[LATE_DETAIL_WORDS]);
+
+struct scope {
+    struct node *node;
+    uint64_t children_ns;
+    uint64_t stalled_before_ns;
+    uint32_t text_end;
+    /* Inherited: a scope that names no function spends its time on its parent's. */
+    struct string *function;
+    /* Inherited: this scope or one around it was named as it began, in case of a hang. */
+    bool has_evidence;
+    /* For hooks: what identifies the scope's end, and whether the host reports it twice. */
+    void *token;
+    bool doubled;
+    late_renderer *render;
+    void *saved[LATE_DETAIL_WORDS];
+};
+
+/* Returns NULL if recording has had to stop. */
+struct scope *scope_begin(struct thread *thread, struct text name, enum category category);
+
+/* Ends the innermost scope. If there is none, counts a mismatch. */
+void scope_end(struct thread *thread);
+
+/* Ends the scope at `depth` (0 is the outermost). Any inside it have missed their ends: they are
+ * counted and closed, and their late details, which may be dead, are dropped. */
+void scope_end_at(struct thread *thread, uint32_t depth);
+
+void scope_count_mismatch(struct thread *thread);
+
+/* Appends to the innermost scope's detail. The text is copied, and kept only if the scope is. */
+void scope_add_detail(struct thread *thread, struct text text);
+
+/* Makes a string the innermost scope's detail. */
+void scope_set_detail(struct thread *thread, const struct string *string);
+
+/* Charges the innermost scope, and those that will open in it, to the function `name`. Returns
+ * the name's string, or NULL. */
+struct string *scope_set_function(struct thread *thread, struct text name);
+
+/* Renders the late details of all open scopes now. */
+void scope_render_all(struct thread *thread);
+
+/* Renders the late details of the scopes that have outlived the granularity. */
+void scope_render_overdue(struct thread *thread, uint64_t now_ns);
+
+/* The number of scopes that the thread has begun. */
+static inline uint64_t scope_work(const struct thread *thread) {
+    return thread->stack ? thread->stack->work : 0;
+}
+
+static inline struct scope *scope_innermost(const struct thread *thread) {
+    return thread->depth ? &thread->scopes[thread->depth - 1] : NULL;
+}
+
+#endif

@@ -1,0 +1,72 @@
+#include "preload/symbols.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+struct search {
+    uintptr_t address; /* The file that holds this is wanted, or if it is 0, */
+    size_t skip;       /* the file after this many others. */
+    struct loaded_file *file;
+};
+
+static int visit(struct dl_phdr_info *info, size_t size, void *data) {
+    (void)size;
+    struct search *search = data;
+    struct loaded_file file = {.start = UINTPTR_MAX, .path = info->dlpi_name};
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        uintptr_t start = info->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD) {
+            file.start = start < file.start ? start : file.start;
+            file.end = start + segment->p_memsz;
+        }
+    }
+    *search->file = file;
+    if (search->address)
+        return search->address >= file.start && search->address < file.end;
+    return search->skip-- == 0;
+}
+
+bool symbols_file_at(const void *address, struct loaded_file *file) {
+    return dl_iterate_phdr(visit, &(struct search){.address = (uintptr_t)address, .file = file});
+}
+
+void *symbols_find(void *scope, const char *name) {
+    KEEP_ERRNO;
+    void *address = dlsym(scope, name);
+    if (!address)
+        dlerror();
+    return address;
+}
+
+/* The library's handle, if it or one that it needs defines `name`. */
+static void *library_scope(const struct loaded_file *library, const char *name) {
+    if (!library->path[0])
+        return NULL;
+    void *scope = dlopen(library->path, RTLD_LAZY | RTLD_NOLOAD);
+    if (!scope) {
+        dlerror();
+        return NULL;
+    }
+    struct loaded_file ours;
+    uintptr_t address = (uintptr_t)symbols_find(scope, name);
+    if (address && symbols_file_at(visit, &ours) && (address < ours.start || address >= ours.end))
+        return scope;
+    dlclose(scope);
+    return NULL;
+}
+
+void *symbols_scope(const void *caller, const char *name) {
+    KEEP_ERRNO;
+    struct loaded_file file;
+    void *scope = symbols_file_at(caller, &file) ? library_scope(&file, name) : NULL;
+    if (!scope && symbols_find(RTLD_NEXT, name))
+        return RTLD_NEXT;
+    /* After a tail call, the return address is in a file that knows nothing of the symbol. */
+    for (size_t i = 0; !scope; i++) {
+        if (!dl_iterate_phdr(visit, &(struct search){.skip = i, .file = &file}))
+            return RTLD_NEXT;
+        scope = library_scope(&file, name);
+    }
+    return scope;
+}

@@ -1,0 +1,25 @@
+/* Finds the function that an interposer stands in for. RTLD_NEXT alone is not enough: it misses a
+ * library opened with RTLD_LOCAL, and picks the wrong one where two define a name. Any thread may
+ * call these; they allocate, and take the loader's lock. */
+#ifndef CCPROF_SYMBOLS_H
+#define CCPROF_SYMBOLS_H
+
+#include "preload/base.h"
+
+struct loaded_file {
+    uintptr_t start;
+    uintptr_t end;
+    const char *path; /* Empty for the program itself. */
+};
+
+/* Finds the loaded file that holds `address`. */
+bool symbols_file_at(const void *address, struct loaded_file *file);
+
+/* A handle in which `name` means what it would to the code at `caller` without this library. It
+ * is never closed, so addresses from it stay valid. */
+void *symbols_scope(const void *caller, const char *name);
+
+/* dlsym, which leaves no error for the host's dlerror to find. */
+void *symbols_find(void *scope, const char *name);
+
+#endif

@@ -1,0 +1,107 @@
+#include "preload/thread.h"
+
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+THREAD_LOCAL struct thread *thread_self;
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+static void leave_unit(void *state) {
+    struct thread *thread = state;
+    thread_self = NULL;
+    if (!thread)
+        return;
+    table_free(&thread->strings);
+    table_free(&thread->nodes);
+    free(thread->scopes);
+    free(thread->includes);
+    unit_release(thread->unit);
+    free(thread);
+}
+
+/* The child of a fork has none of the unit's mappings to release. */
+static void forget_in_child(void) {
+    thread_self = NULL;
+    if (has_exit_key)
+        pthread_setspecific(exit_key, NULL);
+}
+
+static void watch_exits_and_forks(void) {
+    has_exit_key = pthread_key_create(&exit_key, leave_unit) == 0;
+    pthread_atfork(NULL, NULL, forget_in_child);
+}
+
+static bool start(struct thread *thread) {
+    if (!table_init(&thread->strings) || !table_init(&thread->nodes))
+        return false;
+    thread->origin_ns = thread->unit->start_ns;
+    thread->granularity_ns = thread->unit->journal.header->granularity_ns;
+    thread->sampled_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    thread->sampled_ns = clock_ns(CLOCK_MONOTONIC) - thread->origin_ns;
+
+    struct thread_record record = {.tid = (uint32_t)gettid(), .last_seen_ns = thread->sampled_ns};
+    prctl(PR_GET_NAME, record.name);
+    struct appended appended =
+        thread_append(thread, RECORD_THREAD, &record, sizeof record, TEXT(""), 0);
+    thread->record = appended.record;
+    thread->number = appended.number;
+    return appended.record != NULL;
+}
+
+COLD struct thread *thread_join_unit(void) {
+    KEEP_ERRNO;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_exits_and_forks);
+    if (thread_self && thread_self->paused)
+        return NULL;
+    leave_unit(thread_self);
+
+    struct unit *unit = unit_acquire();
+    struct thread *thread = unit ? calloc(1, sizeof *thread) : NULL;
+    if (thread) {
+        thread->unit = unit;
+        if (start(thread)) {
+            thread_self = thread;
+        } else {
+            unit_stop(unit, ENOMEM);
+            leave_unit(thread);
+        }
+    } else if (unit) {
+        unit_stop(unit, ENOMEM);
+        unit_release(unit);
+    }
+    if (has_exit_key)
+        pthread_setspecific(exit_key, thread_self);
+    return thread_self;
+}
+
+void thread_sample_stall(struct thread *thread, uint64_t now_ns) {
+    uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t elapsed_ns = now_ns - thread->sampled_ns;
+    uint64_t running_ns = cpu_ns - thread->sampled_cpu_ns;
+    uint64_t stall_ns = elapsed_ns > running_ns ? elapsed_ns - running_ns : 0;
+    /* Only the gap that just ended is known to lie within every open scope. */
+    uint64_t gap_ns = now_ns - thread->record->last_seen_ns;
+    thread->stalled_ns += stall_ns < gap_ns ? stall_ns : gap_ns;
+    thread->sampled_ns = now_ns;
+    thread->sampled_cpu_ns = cpu_ns;
+}
+
+struct appended thread_append(struct thread *thread, enum record_type type, const void *fixed,
+                              size_t fixed_size, struct text tail, size_t zeros) {
+    struct appended appended =
+        journal_append(&thread->unit->journal, type, fixed, fixed_size, tail, zeros);
+    if (!appended.record)
+        unit_stop(thread->unit, EIO);
+    return appended;
+}
+
+void *thread_allocate(struct thread *thread, void *block, size_t size) {
+    KEEP_ERRNO;
+    void *result = realloc(block, size);
+    if (!result)
+        unit_stop(thread->unit, ENOMEM);
+    return result;
+}

@@ -1,0 +1,74 @@
+/* One thread's part in the recording unit. Only that thread touches it, so nothing here locks. */
+#ifndef CCPROF_THREAD_H
+#define CCPROF_THREAD_H
+
+#include "preload/table.h"
+#include "preload/unit.h"
+
+#define STALL_GAP_NS 500000
+
+struct thread {
+    struct unit *unit;
+    uint32_t number;
+    struct thread_record *record;
+    uint64_t origin_ns; /* The unit's start, on the monotonic clock. */
+    uint64_t granularity_ns;
+    bool paused;    /* The host is to see no profiler, and its scopes are not recorded. */
+    bool rendering; /* Paused, while host code renders a detail for us. */
+
+    struct table strings;
+    struct table nodes;
+
+    struct stack_record *stack;
+    struct stack_frame *frames; /* In the file; `scopes` has their private halves. */
+    char *text;
+    struct scope *scopes;
+    uint32_t depth;
+    uint32_t overdue_depth; /* This many outer scopes have outlived the granularity. */
+
+    struct open_include *includes;
+    size_t include_depth;
+    size_t include_capacity;
+
+    uint64_t stalled_ns; /* Wall time less CPU time, as of the latest sample. */
+    uint64_t sampled_ns;
+    uint64_t sampled_cpu_ns;
+};
+
+extern THREAD_LOCAL struct thread *thread_self;
+
+struct thread *thread_join_unit(void);
+
+/* This thread's state, or NULL if its scopes are not to be recorded now. */
+static inline struct thread *thread_current(void) {
+    struct unit *unit = __atomic_load_n(&unit_recording, __ATOMIC_RELAXED);
+    if (!unit)
+        return NULL;
+    struct thread *thread = thread_self;
+    if (!thread || thread->unit != unit)
+        return thread_join_unit();
+    return thread->paused ? NULL : thread;
+}
+
+void thread_sample_stall(struct thread *thread, uint64_t now_ns);
+
+/* The time since the unit began. Each hook calls it before it changes a stack.
+ *
+ * The CPU clock is too slow to read for each scope. A wait for a core shows as a long gap between
+ * two hook calls, so it is read only after such a gap. */
+static inline uint64_t thread_tick(struct thread *thread) {
+    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC) - thread->origin_ns;
+    if (now_ns - thread->record->last_seen_ns >= STALL_GAP_NS)
+        thread_sample_stall(thread, now_ns);
+    thread->record->last_seen_ns = now_ns;
+    return now_ns;
+}
+
+/* journal_append, which stops the unit if it fails. */
+struct appended thread_append(struct thread *thread, enum record_type type, const void *fixed,
+                              size_t fixed_size, struct text tail, size_t zeros);
+
+/* realloc, which stops the unit if it fails. */
+void *thread_allocate(struct thread *thread, void *block, size_t size);
+
+#endif

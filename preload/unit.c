@@ -1,0 +1,219 @@
+#include "preload/unit.h"
+
+#include "preload/companion.h"
+#include "preload/files.h"
+#include "preload/session.h"
+#include "preload/settings.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Leaves room under NAME_MAX for the id and the suffixes. */
+#define LONGEST_STEM 128
+
+struct unit *unit_recording;
+static struct unit *open_unit;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* The input's last component, in characters that are safe in any shell and file system. */
+static void make_stem(char stem[LONGEST_STEM + 1], const char *name) {
+    static const char safe[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+.-";
+    const char *slash = strrchr(name, '/');
+    const char *base = slash ? slash + 1 : name;
+    size_t size = strnlen(base, LONGEST_STEM);
+    for (size_t i = 0; i < size; i++) {
+        bool hides_file = i == 0 && (base[i] == '.' || base[i] == '-');
+        stem[i] = strchr(safe, base[i]) && !hides_file ? base[i] : (char)'_';
+    }
+    stem[size] = '\0';
+}
+
+static char *make_path(const char *stem, uint64_t id, const char *suffix) {
+    char *path;
+    int size = asprintf(&path, "%s/%s.%016" PRIx64 "%s", settings()->directory, stem, id, suffix);
+    return size < 0 ? NULL : path;
+}
+
+static void destroy(struct unit *unit) {
+    journal_unmap(&unit->journal);
+    free(unit->path);
+    free(unit->trace_path);
+    free(unit);
+}
+
+static int create_file(struct unit *unit, const char *name) {
+    if (!settings()->directory)
+        return -ENOENT;
+    int error = file_make_recording_folder(settings()->directory);
+    if (error)
+        return error;
+    char stem[LONGEST_STEM + 1];
+    make_stem(stem, name);
+    uint64_t id = session_new_id();
+    unit->path = make_path(stem, id, UNIT_SUFFIX);
+    unit->trace_path = make_path(stem, id, TRACE_SUFFIX);
+    if (!unit->path || !unit->trace_path)
+        return -ENOMEM;
+
+    unit->start_ns = clock_ns(CLOCK_MONOTONIC);
+    unit->start_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    struct unit_header header = {
+        .magic = UNIT_MAGIC,
+        .version = RECORDING_VERSION,
+        .header_size = sizeof header,
+        .used = sizeof header,
+        .pid = (uint32_t)getpid(),
+        .start_epoch_ns = clock_ns(CLOCK_REALTIME),
+        .granularity_ns = settings()->granularity_ns,
+    };
+    return journal_create(&unit->journal, unit->path, &header);
+}
+
+/* The child of a fork has none of the mappings, and only one of the threads. */
+static void forget_in_child(void) {
+    unit_recording = open_unit = NULL;
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
+static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, forget_in_child);
+}
+
+static void describe_process(const char *name) {
+    unit_set(PROPERTY_NAME, name);
+    unit_set(PROPERTY_TOOL, program_invocation_short_name);
+    char directory[PATH_MAX];
+    if (getcwd(directory, sizeof directory))
+        unit_set(PROPERTY_DIRECTORY, directory);
+    if (settings()->granularity_ignored)
+        unit_note("CCPROF_GRANULARITY is not a number of microseconds, so the default was used");
+}
+
+bool unit_open(const char *name) {
+    KEEP_ERRNO;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+
+    pthread_mutex_lock(&lock);
+    struct unit *unit = open_unit ? NULL : calloc(1, sizeof *unit);
+    int error = unit ? create_file(unit, name) : open_unit ? -EBUSY : -ENOMEM;
+    if (!error) {
+        unit->references = 1;
+        open_unit = unit;
+        __atomic_store_n(&unit_recording, unit, __ATOMIC_RELEASE);
+    }
+    pthread_mutex_unlock(&lock);
+
+    if (error) {
+        debug("%s: not recorded: cannot write in %s: %s", name,
+              settings()->directory ? settings()->directory : "CCPROF_DIR", strerror(-error));
+        if (unit)
+            destroy(unit);
+        return false;
+    }
+    debug("%s: recording in %s", name, unit->path);
+    describe_process(name);
+    return true;
+}
+
+bool unit_is_open(void) {
+    return __atomic_load_n(&open_unit, __ATOMIC_RELAXED) != NULL;
+}
+
+static void write_outputs(struct unit *unit) {
+    GUARD_FILE_SIZE;
+    const char *problem;
+    const struct companion *companion = companion_load(&problem);
+    if (settings()->trace) {
+        if (companion)
+            problem = companion->write_trace(unit->path, unit->trace_path);
+        if (problem)
+            debug("cannot write %s: %s", unit->trace_path, problem);
+    }
+    /* Unpacked, the file is only larger. */
+    if (companion && (problem = companion->pack_unit(unit->path)))
+        debug("cannot compress %s: %s", unit->path, problem);
+}
+
+void unit_close(enum unit_state state) {
+    KEEP_ERRNO;
+    pthread_mutex_lock(&lock);
+    struct unit *unit = open_unit;
+    open_unit = NULL;
+    __atomic_store_n(&unit_recording, NULL, __ATOMIC_RELEASE);
+    pthread_mutex_unlock(&lock);
+    if (!unit)
+        return;
+
+    journal_seal(&unit->journal);
+    struct unit_header *header = unit->journal.header;
+    header->wall_ns = clock_ns(CLOCK_MONOTONIC) - unit->start_ns;
+    header->cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - unit->start_cpu_ns;
+    header->peak_rss_bytes = file_peak_rss_bytes();
+    __atomic_store_n(&header->state, state, __ATOMIC_RELEASE);
+    write_outputs(unit);
+    unit_release(unit);
+}
+
+/* A fatal error leaves through exit, from the middle of the compile. */
+__attribute__((destructor)) static void close_at_exit(void) {
+    if (unit_is_open())
+        unit_close(UNIT_CRASHED);
+}
+
+void unit_set(enum property_key key, const char *value) {
+    struct unit *unit = unit_acquire();
+    if (!unit)
+        return;
+    struct text text = text_of(value);
+    struct property_record record = {.key = key, .size = (uint32_t)text.size};
+    journal_append(&unit->journal, RECORD_PROPERTY, &record, sizeof record, text, 1);
+    unit_release(unit);
+}
+
+void unit_note(const char *format, ...) {
+    char note[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note, sizeof note, format, arguments);
+    va_end(arguments);
+    debug("%s", note);
+    unit_set(PROPERTY_NOTE, note);
+}
+
+void unit_attached(const char *hook, const char *way) {
+    char line[256];
+    snprintf(line, sizeof line, "%s: %s", hook, way);
+    debug("%s", line);
+    unit_set(PROPERTY_HOOK, line);
+}
+
+void unit_stop(struct unit *unit, int error) {
+    struct unit *expected = unit;
+    if (!__atomic_compare_exchange_n(&unit_recording, &expected, NULL, false, __ATOMIC_RELEASE,
+                                     __ATOMIC_RELAXED))
+        return;
+    journal_seal(&unit->journal);
+    struct unit_header *header = unit->journal.header;
+    if (!header->stop_errno)
+        header->stop_errno = (uint32_t)error;
+    debug("recording stopped early: %s", strerror((int)header->stop_errno));
+}
+
+struct unit *unit_acquire(void) {
+    pthread_mutex_lock(&lock);
+    struct unit *unit = __atomic_load_n(&unit_recording, __ATOMIC_ACQUIRE);
+    if (unit)
+        __atomic_add_fetch(&unit->references, 1, __ATOMIC_RELAXED);
+    pthread_mutex_unlock(&lock);
+    return unit;
+}
+
+void unit_release(struct unit *unit) {
+    if (__atomic_sub_fetch(&unit->references, 1, __ATOMIC_ACQ_REL) == 0)
+        destroy(unit);
+}

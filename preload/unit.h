@@ -1,0 +1,39 @@
+/* The compile that this process is recording: at most one at a time, on any number of threads.
+ * One thread opens and closes it; the rest of these calls are for any thread. They allocate. */
+#ifndef CCPROF_UNIT_H
+#define CCPROF_UNIT_H
+
+#include "preload/journal.h"
+
+struct unit {
+    struct journal journal;
+    uint64_t start_ns; /* On the monotonic clock. */
+    uint64_t start_cpu_ns;
+    unsigned references;
+    char *path;
+    char *trace_path;
+};
+
+/* The unit that takes scopes. NULL between units, and once a failure has stopped recording. */
+extern struct unit *unit_recording;
+
+/* Starts a unit for the input `name`. Fails if one is open, or if it cannot be written. */
+bool unit_open(const char *name);
+bool unit_is_open(void);
+/* Finishes the unit's file and writes its trace. Scopes that are open stay so, as evidence. */
+void unit_close(enum unit_state state);
+
+void unit_set(enum property_key key, const char *value);
+/* Says what was not seen, and why. Repeats of a note are for the caller to avoid. */
+void unit_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Says in which way a hook was attached. */
+void unit_attached(const char *hook, const char *way);
+
+/* Ends all recording of scopes in `unit`, because of `error`. The compile goes on. */
+void unit_stop(struct unit *unit, int error);
+
+/* Keeps the recording unit's memory until unit_release. NULL if there is none. */
+struct unit *unit_acquire(void);
+void unit_release(struct unit *unit);
+
+#endif

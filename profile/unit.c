@@ -1,0 +1,75 @@
+#include "profile/unit.h"
+
+#include "profile/utf8.h"
+
+#include <stdlib.h>
+
+struct unit_block {
+    struct unit_block *previous;
+    max_align_t bytes[];
+};
+
+void unit_init(struct unit *unit) {
+    *unit = (struct unit){.name = "", .output = "", .tool = "", .directory = "", .host = ""};
+}
+
+void unit_free(struct unit *unit) {
+    while (unit->blocks) {
+        struct unit_block *block = unit->blocks;
+        unit->blocks = block->previous;
+        free(block);
+    }
+}
+
+void *unit_allocate(struct unit *unit, size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        return NULL;
+    struct unit_block *block = calloc(1, sizeof *block + bytes);
+    if (!block)
+        return NULL;
+    block->previous = unit->blocks;
+    unit->blocks = block;
+    return block->bytes;
+}
+
+const char *unit_copy_text(struct unit *unit, const char *bytes, size_t size) {
+    char *text = unit_allocate(unit, utf8_repair(NULL, bytes, size) + 1, 1);
+    if (text)
+        utf8_repair(text, bytes, size);
+    return text;
+}
+
+static uint64_t time_until(uint64_t start_ns, uint64_t end_ns) {
+    return end_ns > start_ns ? end_ns - start_ns : 0;
+}
+
+void unit_settle(struct unit *unit, uint64_t wall_ns) {
+    if (wall_ns > unit->wall_ns)
+        unit->wall_ns = wall_ns;
+    /* An include that was left open must not outlast the scope that spans the compile. */
+    uint64_t last_end_ns = 0;
+    for (size_t i = 0; i < unit->event_count; i++) {
+        struct unit_event *event = &unit->events[i];
+        if (event->open) {
+            event->duration_ns = time_until(event->start_ns, unit->wall_ns);
+            unit->nodes[event->node].count++;
+            unit->nodes[event->node].total_ns += event->duration_ns;
+        }
+        if (event->start_ns + event->duration_ns > last_end_ns)
+            last_end_ns = event->start_ns + event->duration_ns;
+    }
+    for (size_t i = 0; i < unit->include_count; i++) {
+        struct unit_include *include = &unit->includes[i];
+        if (include->open)
+            include->duration_ns = time_until(include->start_ns, last_end_ns);
+    }
+}
+
+const char *status_name(enum status status) {
+    static const char *const names[] = {[STATUS_OK] = "ok",
+                                        [STATUS_FAILED] = "failed",
+                                        [STATUS_KILLED] = "killed",
+                                        [STATUS_RUNNING] = "running"};
+    return names[status];
+}

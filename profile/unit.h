@@ -1,0 +1,125 @@
+/* One compile, as every reader delivers it. All strings are valid UTF-8, never NULL, and belong to
+ * the unit. Times count from the unit's start.
+ *
+ * This file, the unit file's reader and the Chrome exporter also run inside the compiler, so they
+ * report a lack of memory and never exit. */
+#ifndef CCPROF_PROFILE_UNIT_H
+#define CCPROF_PROFILE_UNIT_H
+
+#include "include/unit_format.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define NO_INDEX UINT32_MAX
+
+enum status {
+    STATUS_OK,
+    STATUS_FAILED,
+    STATUS_KILLED,
+    STATUS_RUNNING
+};
+
+struct unit_thread {
+    uint32_t tid;
+    const char *name;
+};
+
+/* A parent comes before its children. */
+struct unit_node {
+    const char *name;
+    uint32_t parent;
+    uint32_t thread;
+    enum category category;
+    uint64_t count;
+    uint64_t total_ns;
+    uint64_t stalled_ns;
+};
+
+/* On each thread, events are in the order in which they ended: an inner one first. */
+struct unit_event {
+    const char *detail;
+    uint32_t node;
+    bool open; /* It had not ended when the recording did. */
+    uint64_t start_ns;
+    uint64_t duration_ns;
+    uint64_t stalled_ns;
+    uint64_t work;
+};
+
+/* In the order in which they began: a parent comes before its children. */
+struct unit_include {
+    const char *path;
+    uint32_t parent;
+    uint32_t thread;
+    bool open;
+    uint64_t start_ns;
+    uint64_t duration_ns;
+    uint64_t stalled_ns;
+    uint64_t work;
+};
+
+/* A function that several threads worked on appears once for each. */
+struct unit_function {
+    const char *name;
+    uint64_t total_ns;
+    uint32_t work;
+    uint32_t ir_instructions;
+};
+
+struct unit_strings {
+    const char **items;
+    size_t count;
+};
+
+struct unit {
+    const char *name;
+    const char *output;
+    const char *tool;
+    const char *directory;
+    const char *host;
+    struct unit_strings arguments;
+    struct unit_strings hooks;
+    struct unit_strings notes;
+
+    enum status status;
+    bool closed; /* The writer set the totals below. Otherwise they are as of its last hook. */
+    uint32_t pid;
+    uint64_t image;
+    uint64_t start_epoch_ns;
+    uint64_t wall_ns;
+    uint64_t cpu_ns;
+    uint64_t peak_rss_bytes;
+    uint64_t granularity_ns;
+
+    struct unit_thread *threads;
+    size_t thread_count;
+    struct unit_node *nodes;
+    size_t node_count;
+    struct unit_event *events;
+    size_t event_count;
+    struct unit_include *includes;
+    size_t include_count;
+    struct unit_function *functions;
+    size_t function_count;
+
+    struct unit_block *blocks;
+};
+
+/* An empty unit. */
+void unit_init(struct unit *unit);
+void unit_free(struct unit *unit);
+
+/* Zeroed memory that is freed with the unit, or NULL. */
+void *unit_allocate(struct unit *unit, size_t count, size_t size);
+
+/* A copy of the bytes as valid UTF-8 that is freed with the unit, or NULL. */
+const char *unit_copy_text(struct unit *unit, const char *bytes, size_t size);
+
+/* Says when the unit ended, or what time it is if it still runs. Open scopes and includes are
+ * stretched to then, and added to the totals. Call it once, before any analysis. */
+void unit_settle(struct unit *unit, uint64_t wall_ns);
+
+const char *status_name(enum status status);
+
+#endif
