@@ -9,7 +9,7 @@ moduledir = $(libdir)
 module_PROGRAMS = libccprof.so libccprof-companion.so
 LINK_AS_MODULE = -shared -Wl,-z,defs -Wl,--as-needed
 
-libccprof_so_SOURCES = \
+RUNTIME_FILES = \
 	include/companion.h include/unit_format.h \
 	preload/base.h \
 	preload/companion.c preload/companion.h \
@@ -23,7 +23,9 @@ libccprof_so_SOURCES = \
 	preload/symbols.c preload/symbols.h \
 	preload/table.c preload/table.h \
 	preload/thread.c preload/thread.h \
-	preload/unit.c preload/unit.h \
+	preload/unit.c preload/unit.h
+
+libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/clang.c \
 	hooks/clang_arguments.c hooks/clang_arguments.h \
 	hooks/cxx.c hooks/cxx.h \
@@ -33,6 +35,7 @@ libccprof_so_SOURCES = \
 	hooks/llvm_ir.c hooks/llvm_ir.h \
 	hooks/new_pass_manager.c hooks/new_pass_manager.h \
 	hooks/pass_callbacks.c hooks/pass_callbacks.h \
+	hooks/render_guard.c hooks/render_guard.h \
 	hooks/scope_kinds.c hooks/scope_kinds.h \
 	hooks/time_trace.c hooks/time_trace.h
 libccprof_so_LDFLAGS = $(LINK_AS_MODULE) -Wl,-z,nodelete \
@@ -49,22 +52,44 @@ libprofile_a_SOURCES = \
 	profile/utf8.c profile/utf8.h
 PROFILE_LIBS = libprofile.a $(JANSSON_LIBS) $(ZLIB_LIBS) -lunistring
 
-REDIRECT_SOURCES = \
+REDIRECT_FILES = \
 	companion/arch.h \
 	companion/elf_symbols.c companion/elf_symbols.h \
 	companion/redirect.c companion/redirect.h
 REDIRECT_LIBS = $(ELF_LIBS)
 if X86_64
-REDIRECT_SOURCES += companion/arch_x86_64.c
+REDIRECT_FILES += companion/arch_x86_64.c
 REDIRECT_LIBS += -lZydis
 else
-REDIRECT_SOURCES += companion/arch_other.c
+REDIRECT_FILES += companion/arch_other.c
 endif
 
-libccprof_companion_so_SOURCES = $(REDIRECT_SOURCES) \
+libccprof_companion_so_SOURCES = $(REDIRECT_FILES) \
 	companion/companion.c \
 	companion/outputs.c companion/outputs.h
 libccprof_companion_so_LDFLAGS = $(LINK_AS_MODULE)
 libccprof_companion_so_LDADD = $(PROFILE_LIBS) $(REDIRECT_LIBS)
 
-EXTRA_DIST = LICENSE README.md preload/libccprof.map
+if HAVE_CMOCKA
+check_PROGRAMS = tests/unit/test_runtime tests/unit/test_unit_file
+if X86_64
+check_PROGRAMS += tests/unit/test_redirect
+endif
+endif
+TESTS = $(check_PROGRAMS)
+AM_TESTS_ENVIRONMENT = SAMPLES='$(abs_srcdir)/tests/samples'; export SAMPLES;
+TEST_SUPPORT = tests/unit/support.c tests/unit/support.h
+
+tests_unit_test_runtime_SOURCES = tests/unit/test_runtime.c $(TEST_SUPPORT) $(RUNTIME_FILES)
+tests_unit_test_runtime_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
+tests_unit_test_unit_file_SOURCES = tests/unit/test_unit_file.c $(TEST_SUPPORT)
+tests_unit_test_unit_file_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
+tests_unit_test_redirect_SOURCES = tests/unit/test_redirect.c $(REDIRECT_FILES)
+tests_unit_test_redirect_LDFLAGS = -rdynamic
+tests_unit_test_redirect_LDADD = $(REDIRECT_LIBS) $(CMOCKA_LIBS)
+
+EXTRA_DIST = LICENSE README.md preload/libccprof.map docs examples scripts \
+	tests/e2e tests/inputs tests/samples
+
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

@@ -45,7 +45,8 @@ const char *outputs_write_trace(const char *unit_path, const char *trace_path) {
     unit_settle(&unit, unit.wall_ns);
     char partial[PATH_MAX];
     int fd = create_partial(partial, trace_path);
-    problem = fd < 0 ? strerror(errno) : commit_partial(partial, trace_path, write_trace(fd, &unit));
+    problem =
+        fd < 0 ? strerror(errno) : commit_partial(partial, trace_path, write_trace(fd, &unit));
     unit_free(&unit);
     return problem;
 }

@@ -19,6 +19,7 @@ static bool is_within_reach(const uint8_t *a, const uint8_t *b) {
 
 /* The kernel takes a hint that is free, and otherwise chooses for itself. */
 static uint8_t *map_near(uint8_t *code) {
+    code -= (uintptr_t)code % (size_t)getpagesize();
     for (uintptr_t distance = 0; distance < ARCH_REACH; distance += SEARCH_STEP) {
         uint8_t *page = mmap(code - distance, THUNKS_SIZE, PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

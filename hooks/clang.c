@@ -4,6 +4,7 @@
 #include "hooks/details.h"
 #include "hooks/legacy_pass_manager.h"
 #include "hooks/new_pass_manager.h"
+#include "hooks/render_guard.h"
 #include "hooks/time_trace.h"
 
 #include <stdio.h>
@@ -22,11 +23,25 @@ struct array_ref {
     size_t count;
 };
 
+static const struct llvm_hook *const hooks[] = {time_trace_hooks, new_pass_manager_hooks,
+                                                legacy_hooks, render_guard_hooks, NULL};
+
 /* From the latest CreateFromArgs, which in cc1 comes just before the compile. */
 static struct clang_arguments *latest_arguments;
 
 static struct clang_arguments *exchange_arguments(struct clang_arguments *arguments) {
     return __atomic_exchange_n(&latest_arguments, arguments, __ATOMIC_ACQ_REL);
+}
+
+/* Valgrind, by which our cost is measured, misses a change to code that has already run. cc1 calls
+ * the profiler just before the compile, so the redirects are made before that. */
+static void redirect_early(const void *caller, const void *clang_code) {
+    struct loaded_file file;
+    if (!symbols_file_at(caller, &file) || file.path[0])
+        return;
+    struct llvm *llvm = llvm_for(clang_code, LLVM_TRACE_INSTANCE);
+    if (llvm && !time_trace_attach(llvm))
+        llvm_redirect(llvm, hooks);
 }
 
 EXPORT bool create_from_args(void *invocation, struct array_ref arguments, void *diagnostics,
@@ -38,6 +53,7 @@ bool create_from_args(void *invocation, struct array_ref arguments, void *diagno
     {
         KEEP_ERRNO;
         free(exchange_arguments(clang_arguments_copy(arguments.items, arguments.count)));
+        redirect_early(CALLER, original);
     }
     return original && original(invocation, arguments, diagnostics, program);
 }
@@ -55,8 +71,6 @@ static void describe_host(const struct llvm *llvm) {
 }
 
 static void attach(void *clang_scope, const void *clang_code) {
-    static const struct llvm_hook *const hooks[] = {time_trace_hooks, new_pass_manager_hooks,
-                                                    legacy_hooks, NULL};
     struct llvm *llvm = llvm_for(clang_code, LLVM_TRACE_INSTANCE);
     const char *problem = llvm ? time_trace_attach(llvm) : "no shared LLVM exports its profiler";
     if (problem) {
@@ -73,7 +87,8 @@ static void attach(void *clang_scope, const void *clang_code) {
         unit_attached("code generator", "redirected");
 }
 
-static bool begin_unit(void *clang_scope, const void *clang_code) {
+/* Out of line, to add as little as can be to the stack: clang warns as it nears its end. */
+COLD static bool begin_unit(void *clang_scope, const void *clang_code) {
     KEEP_ERRNO;
     struct clang_arguments *arguments = exchange_arguments(NULL);
     const char *input = clang_arguments_input(arguments);
@@ -97,7 +112,7 @@ static bool begin_unit(void *clang_scope, const void *clang_code) {
     return opened;
 }
 
-static void end_unit(bool succeeded) {
+COLD static void end_unit(bool succeeded) {
     struct thread *thread = thread_current();
     if (thread && thread->depth > 0)
         scope_end_at(thread, 0);

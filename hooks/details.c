@@ -1,14 +1,6 @@
-/* Rendering a detail is not free of effects. Printing a location opens the source file of a
- * precompiled module, and is a fatal error if that has moved; naming a malformed function repeats
- * its error. -ftime-trace changes such compiles. Here the diagnostic is swallowed instead. */
 #include "hooks/details.h"
 
-#include "preload/companion.h"
-
-/* bool DiagnosticsEngine::EmitCurrentDiagnostic(bool), up to 19 */
-#define MANGLED_EMIT_CURRENT "_ZN5clang17DiagnosticsEngine21EmitCurrentDiagnosticEb"
-/* bool DiagnosticsEngine::EmitDiagnostic(const DiagnosticBuilder &, bool), from 20 */
-#define MANGLED_EMIT "_ZN5clang17DiagnosticsEngine14EmitDiagnosticERKNS_17DiagnosticBuilderEb"
+#include "hooks/render_guard.h"
 
 /* No closure marked DETAIL_LATE captures more than three words. */
 #define CAPTURE_WORDS 6
@@ -16,40 +8,24 @@
 #define SAVED_LOCAL (CAPTURE_WORDS + 1)
 /* A captured local lies in the same frame as its closure. */
 #define FRAME_REACH 4096
+/* Each abandoned name leaks a few megabytes. */
+#define MOST_ABANDONED 3
 
 static const struct llvm *host;
-static bool (*original_emit)(void *engine, void *second, void *third);
 static const char *why_not_muted;
 static bool stopped;
+static unsigned abandoned;
 
 void details_stop(const char *reason) {
     if (!__atomic_exchange_n(&stopped, true, __ATOMIC_RELAXED))
         unit_note("front-end scopes lack their details: %s", reason);
 }
 
-static bool emit_unless_rendering(void *engine, void *second, void *third) {
-    if (!thread_self || !thread_self->rendering)
-        return original_emit(engine, second, third);
-    details_stop("rendering one raised a diagnostic, which was withheld "
-                 "(has a module's or precompiled header's source moved?)");
-    return false;
-}
-
-static const char *mute_diagnostics(void *clang_scope) {
-    void *entry = symbols_find(clang_scope, MANGLED_EMIT);
-    if (!entry)
-        entry = symbols_find(clang_scope, MANGLED_EMIT_CURRENT);
-    if (!entry)
-        return "this clang emits diagnostics in an unknown way";
-    struct redirect redirect = {entry, emit_unless_rendering, (void **)&original_emit};
-    return companion_redirect(&redirect, 1);
-}
-
 void details_start(const struct llvm *llvm, void *clang_scope) {
-    if (!host || why_not_muted)
-        why_not_muted = mute_diagnostics(clang_scope);
     host = llvm;
     stopped = false;
+    abandoned = 0;
+    why_not_muted = render_guard_mute(clang_scope);
     if (why_not_muted)
         unit_note("function definitions are parsed without their names: %s", why_not_muted);
     if (llvm->version[0] > LLVM_NEWEST_CHECKED)
@@ -62,15 +38,32 @@ void details_before_loading_ast(void) {
         details_stop("diagnostics cannot be withheld, and the compile loads an AST file");
 }
 
+COLD static void count_abandoned(void) {
+    unsigned count = __atomic_add_fetch(&abandoned, 1, __ATOMIC_RELAXED);
+    if (count == 1)
+        unit_note("a name was too long or too deeply nested to print, and was left out");
+    else if (count == MOST_ABANDONED)
+        details_stop("several names were too long or too deeply nested to print");
+}
+
+/* After success, the result is for cxx_release. */
 static bool render(struct thread *thread, struct cxx_closure closure,
                    struct cxx_trace_metadata *result) {
     if (__atomic_load_n(&stopped, __ATOMIC_RELAXED))
         return false;
-    KEEP_ERRNO;
-    thread->paused = thread->rendering = true;
-    cxx_render(closure, result);
-    thread->paused = thread->rendering = false;
-    return true;
+    /* Printing can evaluate constants. Those scopes would make `work` depend on what was slow
+     * enough to print, unless everything is printed, and then -ftime-trace lists them too. */
+    thread->paused = thread->granularity_ns > 0;
+    enum render_outcome outcome = render_guarded(thread, closure, result);
+    thread->paused = false;
+    if (outcome == RENDER_ABANDONED) {
+        count_abandoned();
+    } else if (outcome == RENDER_DIAGNOSED) {
+        cxx_release(result, host->operator_delete);
+        details_stop("rendering one raised a diagnostic, which was withheld "
+                     "(has a module's or precompiled header's source moved?)");
+    }
+    return outcome == RENDER_DONE;
 }
 
 static uint32_t render_saved(struct thread *thread, void *saved[LATE_DETAIL_WORDS]) {
@@ -123,7 +116,9 @@ void details_attach(struct thread *thread, struct cxx_closure closure, unsigned 
     if (!host || (timing & DETAIL_CAN_DIAGNOSE && why_not_muted))
         return;
     struct cxx_trace_metadata result;
-    if (defer(scope_innermost(thread), closure, timing) || !render(thread, closure, &result))
+    struct scope *scope = &thread->scopes[thread->depth - 1];
+    if ((thread->granularity_ns > 0 && defer(scope, closure, timing)) ||
+        !render(thread, closure, &result))
         return;
     scope_add_detail(thread, cxx_text(&result.detail));
     cxx_release(&result, host->operator_delete);

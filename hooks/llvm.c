@@ -20,9 +20,9 @@ static struct llvm *llvms;
 
 /* The lists only grow, and take no lock: a hook can run under the loader's, which these look-ups
  * need. Threads that race may add the same LLVM twice, which is harmless. */
-#define PUSH(list, item)                                                                    \
-    do {                                                                                    \
-        (item)->next = __atomic_load_n(&(list), __ATOMIC_RELAXED);                          \
+#define PUSH(list, item)                                                                         \
+    do {                                                                                         \
+        (item)->next = __atomic_load_n(&(list), __ATOMIC_RELAXED);                               \
     } while (!__atomic_compare_exchange_n(&(list), &(item)->next, item, false, __ATOMIC_RELEASE, \
                                           __ATOMIC_RELAXED))
 

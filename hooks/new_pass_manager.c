@@ -62,14 +62,14 @@ static void register_callbacks(struct llvm *llvm, enum llvm_symbol symbol, void 
         unit_attached("optimiser", "callbacks");
 }
 
-#define HOOK(symbol)                                                                            \
-    EXPORT void interposed_##symbol(void *, void *, void *) __asm__(MANGLED_##symbol);          \
-    void interposed_##symbol(void *self, void *instrumentation, void *analyses) {               \
+#define HOOK(symbol)                                                                              \
+    EXPORT void interposed_##symbol(void *, void *, void *) __asm__(MANGLED_##symbol);            \
+    void interposed_##symbol(void *self, void *instrumentation, void *analyses) {                 \
         register_callbacks(llvm_for(CALLER, LLVM_##symbol), LLVM_##symbol, self, instrumentation, \
-                           analyses);                                                           \
-    }                                                                                           \
-    static void redirected_##symbol(void *self, void *instrumentation, void *analyses) {        \
-        register_callbacks(llvm_redirected, LLVM_##symbol, self, instrumentation, analyses);    \
+                           analyses);                                                             \
+    }                                                                                             \
+    static void redirected_##symbol(void *self, void *instrumentation, void *analyses) {          \
+        register_callbacks(llvm_redirected, LLVM_##symbol, self, instrumentation, analyses);      \
     }
 
 HOOK(REGISTER_WITH_FUNCTION)

@@ -58,8 +58,8 @@ static bool ends_bare_include(void *caller) {
 
 static enum category inherited_category(const struct scope *parent) {
     enum category category = parent ? parent->node->category : CATEGORY_COMPILER;
-    bool in_backend = category == CATEGORY_BACKEND || category == CATEGORY_PASS ||
-                      category == CATEGORY_ANALYSIS;
+    bool in_backend =
+        category == CATEGORY_BACKEND || category == CATEGORY_PASS || category == CATEGORY_ANALYSIS;
     return in_backend ? CATEGORY_BACKEND : CATEGORY_FRONTEND;
 }
 
@@ -174,15 +174,15 @@ static void *instance(const struct llvm *llvm) {
 }
 
 /* Each function has two ways in: interposed for other libraries, redirected for LLVM itself. */
-#define HOOK(symbol, type, parameters, body)                               \
-    EXPORT type interposed_##symbol parameters __asm__(MANGLED_##symbol);  \
-    type interposed_##symbol parameters {                                  \
-        const struct llvm *llvm = llvm_for(CALLER, LLVM_##symbol);         \
-        body;                                                              \
-    }                                                                      \
-    static type redirected_##symbol parameters {                           \
-        const struct llvm *llvm = llvm_redirected;                         \
-        body;                                                              \
+#define HOOK(symbol, type, parameters, body)                              \
+    EXPORT type interposed_##symbol parameters __asm__(MANGLED_##symbol); \
+    type interposed_##symbol parameters {                                 \
+        const struct llvm *llvm = llvm_for(CALLER, LLVM_##symbol);        \
+        body;                                                             \
+    }                                                                     \
+    static type redirected_##symbol parameters {                          \
+        const struct llvm *llvm = llvm_redirected;                        \
+        body;                                                             \
     }
 
 // clang-format off

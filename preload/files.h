@@ -28,7 +28,7 @@ struct size_guard {
 struct size_guard size_guard_enter(void);
 void size_guard_leave(const struct size_guard *guard);
 
-#define GUARD_FILE_SIZE                                                            \
+#define GUARD_FILE_SIZE                                                                     \
     __attribute__((cleanup(size_guard_leave), unused)) const struct size_guard size_guard = \
         size_guard_enter()
 

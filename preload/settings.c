@@ -47,7 +47,7 @@ static void load_granularity(void) {
 }
 
 /* Relative paths must be fixed before the host changes its folder. */
-__attribute__((constructor(101))) static void load(void) {
+__attribute__((constructor(102))) static void load(void) {
     if (loaded)
         return;
     KEEP_ERRNO;

@@ -58,7 +58,7 @@ COLD struct thread *thread_join_unit(void) {
         return NULL;
     leave_unit(thread_self);
 
-    struct unit *unit = unit_acquire();
+    struct live_unit *unit = unit_acquire();
     struct thread *thread = unit ? calloc(1, sizeof *thread) : NULL;
     if (thread) {
         thread->unit = unit;

@@ -8,13 +8,13 @@
 #define STALL_GAP_NS 500000
 
 struct thread {
-    struct unit *unit;
+    struct live_unit *unit;
     uint32_t number;
     struct thread_record *record;
     uint64_t origin_ns; /* The unit's start, on the monotonic clock. */
     uint64_t granularity_ns;
-    bool paused;    /* The host is to see no profiler, and its scopes are not recorded. */
-    bool rendering; /* Paused, while host code renders a detail for us. */
+    bool paused; /* The host is to see no profiler, and its scopes are not recorded. */
+    struct rendering *rendering; /* For hooks: set while host code renders a detail for us. */
 
     struct table strings;
     struct table nodes;
@@ -41,7 +41,7 @@ struct thread *thread_join_unit(void);
 
 /* This thread's state, or NULL if its scopes are not to be recorded now. */
 static inline struct thread *thread_current(void) {
-    struct unit *unit = __atomic_load_n(&unit_recording, __ATOMIC_RELAXED);
+    struct live_unit *unit = __atomic_load_n(&unit_recording, __ATOMIC_RELAXED);
     if (!unit)
         return NULL;
     struct thread *thread = thread_self;

@@ -14,20 +14,21 @@
 /* Leaves room under NAME_MAX for the id and the suffixes. */
 #define LONGEST_STEM 128
 
-struct unit *unit_recording;
-static struct unit *open_unit;
+struct live_unit *unit_recording;
+static struct live_unit *open_unit;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* The input's last component, in characters that are safe in any shell and file system. */
 static void make_stem(char stem[LONGEST_STEM + 1], const char *name) {
-    static const char safe[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+.-";
+    static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+.-";
     const char *slash = strrchr(name, '/');
     const char *base = slash ? slash + 1 : name;
     size_t size = strnlen(base, LONGEST_STEM);
     for (size_t i = 0; i < size; i++) {
         bool hides_file = i == 0 && (base[i] == '.' || base[i] == '-');
-        stem[i] = strchr(safe, base[i]) && !hides_file ? base[i] : (char)'_';
+        stem[i] = base[i];
+        if (hides_file || !strchr(safe, base[i]))
+            stem[i] = '_';
     }
     stem[size] = '\0';
 }
@@ -38,14 +39,14 @@ static char *make_path(const char *stem, uint64_t id, const char *suffix) {
     return size < 0 ? NULL : path;
 }
 
-static void destroy(struct unit *unit) {
+static void destroy(struct live_unit *unit) {
     journal_unmap(&unit->journal);
     free(unit->path);
     free(unit->trace_path);
     free(unit);
 }
 
-static int create_file(struct unit *unit, const char *name) {
+static int create_file(struct live_unit *unit, const char *name) {
     if (!settings()->directory)
         return -ENOENT;
     int error = file_make_recording_folder(settings()->directory);
@@ -99,7 +100,7 @@ bool unit_open(const char *name) {
     pthread_once(&once, watch_forks);
 
     pthread_mutex_lock(&lock);
-    struct unit *unit = open_unit ? NULL : calloc(1, sizeof *unit);
+    struct live_unit *unit = open_unit ? NULL : calloc(1, sizeof *unit);
     int error = unit ? create_file(unit, name) : open_unit ? -EBUSY : -ENOMEM;
     if (!error) {
         unit->references = 1;
@@ -124,7 +125,7 @@ bool unit_is_open(void) {
     return __atomic_load_n(&open_unit, __ATOMIC_RELAXED) != NULL;
 }
 
-static void write_outputs(struct unit *unit) {
+static void write_outputs(struct live_unit *unit) {
     GUARD_FILE_SIZE;
     const char *problem;
     const struct companion *companion = companion_load(&problem);
@@ -142,7 +143,7 @@ static void write_outputs(struct unit *unit) {
 void unit_close(enum unit_state state) {
     KEEP_ERRNO;
     pthread_mutex_lock(&lock);
-    struct unit *unit = open_unit;
+    struct live_unit *unit = open_unit;
     open_unit = NULL;
     __atomic_store_n(&unit_recording, NULL, __ATOMIC_RELEASE);
     pthread_mutex_unlock(&lock);
@@ -166,7 +167,7 @@ __attribute__((destructor)) static void close_at_exit(void) {
 }
 
 void unit_set(enum property_key key, const char *value) {
-    struct unit *unit = unit_acquire();
+    struct live_unit *unit = unit_acquire();
     if (!unit)
         return;
     struct text text = text_of(value);
@@ -192,8 +193,8 @@ void unit_attached(const char *hook, const char *way) {
     unit_set(PROPERTY_HOOK, line);
 }
 
-void unit_stop(struct unit *unit, int error) {
-    struct unit *expected = unit;
+void unit_stop(struct live_unit *unit, int error) {
+    struct live_unit *expected = unit;
     if (!__atomic_compare_exchange_n(&unit_recording, &expected, NULL, false, __ATOMIC_RELEASE,
                                      __ATOMIC_RELAXED))
         return;
@@ -204,16 +205,16 @@ void unit_stop(struct unit *unit, int error) {
     debug("recording stopped early: %s", strerror((int)header->stop_errno));
 }
 
-struct unit *unit_acquire(void) {
+struct live_unit *unit_acquire(void) {
     pthread_mutex_lock(&lock);
-    struct unit *unit = __atomic_load_n(&unit_recording, __ATOMIC_ACQUIRE);
+    struct live_unit *unit = __atomic_load_n(&unit_recording, __ATOMIC_ACQUIRE);
     if (unit)
         __atomic_add_fetch(&unit->references, 1, __ATOMIC_RELAXED);
     pthread_mutex_unlock(&lock);
     return unit;
 }
 
-void unit_release(struct unit *unit) {
+void unit_release(struct live_unit *unit) {
     if (__atomic_sub_fetch(&unit->references, 1, __ATOMIC_ACQ_REL) == 0)
         destroy(unit);
 }

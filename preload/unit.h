@@ -5,7 +5,7 @@
 
 #include "preload/journal.h"
 
-struct unit {
+struct live_unit {
     struct journal journal;
     uint64_t start_ns; /* On the monotonic clock. */
     uint64_t start_cpu_ns;
@@ -15,7 +15,7 @@ struct unit {
 };
 
 /* The unit that takes scopes. NULL between units, and once a failure has stopped recording. */
-extern struct unit *unit_recording;
+extern struct live_unit *unit_recording;
 
 /* Starts a unit for the input `name`. Fails if one is open, or if it cannot be written. */
 bool unit_open(const char *name);
@@ -30,10 +30,10 @@ void unit_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void unit_attached(const char *hook, const char *way);
 
 /* Ends all recording of scopes in `unit`, because of `error`. The compile goes on. */
-void unit_stop(struct unit *unit, int error);
+void unit_stop(struct live_unit *unit, int error);
 
 /* Keeps the recording unit's memory until unit_release. NULL if there is none. */
-struct unit *unit_acquire(void);
-void unit_release(struct unit *unit);
+struct live_unit *unit_acquire(void);
+void unit_release(struct live_unit *unit);
 
 #endif

@@ -25,7 +25,8 @@ static void put_text(struct chrome *chrome, const char *text) {
 }
 
 /* Writes an event's first fields, as far as the key of its name. */
-static void open_event(struct chrome *chrome, struct chrome_row row, char phase, uint64_t start_us) {
+static void open_event(struct chrome *chrome, struct chrome_row row, char phase,
+                       uint64_t start_us) {
     fprintf(chrome->file,
             "%s\n{\"pid\":%" PRIu32 ",\"tid\":%" PRIu32 ",\"ph\":\"%c\",\"ts\":%" PRIu64
             ",\"name\":",
@@ -41,14 +42,11 @@ void chrome_span(struct chrome *chrome, struct chrome_row row, const struct chro
     put_text(chrome, span->name);
     fprintf(chrome->file, ",\"cat\":\"%s\",\"dur\":%" PRIu64, span->category, end_us - start_us);
 
-    /* ClangBuildAnalyzer takes the first argument for the detail, and cannot read none. */
+    /* Speedscope groups events by their arguments, so those hold nothing that varies. For
+     * ClangBuildAnalyzer, the detail must be the first. */
     if (span->detail[0] || span->unfinished) {
         fputs(",\"args\":{\"detail\":", chrome->file);
         put_text(chrome, span->detail);
-        if (span->work)
-            fprintf(chrome->file, ",\"work\":%" PRIu64, span->work);
-        if (span->stalled_ns >= 1000)
-            fprintf(chrome->file, ",\"stalled us\":%" PRIu64, span->stalled_ns / 1000);
         fputs(span->unfinished ? ",\"unfinished\":true}" : "}", chrome->file);
     }
     fputc('}', chrome->file);
@@ -94,8 +92,6 @@ struct chrome_span chrome_span_of_event(const struct unit *unit, const struct un
                                 .detail = event->detail,
                                 .start_ns = event->start_ns,
                                 .duration_ns = event->duration_ns,
-                                .stalled_ns = event->stalled_ns,
-                                .work = event->work,
                                 .unfinished = event->open};
 }
 
@@ -105,8 +101,6 @@ struct chrome_span chrome_span_of_include(const struct unit_include *include) {
                                 .detail = include->path,
                                 .start_ns = include->start_ns,
                                 .duration_ns = include->duration_ns,
-                                .stalled_ns = include->stalled_ns,
-                                .work = include->work,
                                 .unfinished = include->open};
 }
 
@@ -128,7 +122,8 @@ static void write_includes(struct chrome *chrome, const struct unit *unit, uint3
 }
 
 static void write_events(struct chrome *chrome, const struct unit *unit, bool whole_compile) {
-    for (size_t i = 0; i < unit->event_count; i++) {
+    /* Of two events that start in one microsecond, some viewers take the first for the outer. */
+    for (size_t i = unit->event_count; i-- > 0;) {
         const struct unit_event *event = &unit->events[i];
         const struct unit_node *node = &unit->nodes[event->node];
         bool listed = event->duration_ns >= unit->granularity_ns || event->open || whole_compile;

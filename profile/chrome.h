@@ -26,8 +26,6 @@ struct chrome_span {
     const char *detail;
     uint64_t start_ns;
     uint64_t duration_ns;
-    uint64_t stalled_ns;
-    uint64_t work;
     bool unfinished;
 };
 

@@ -227,7 +227,8 @@ static void add_open_scopes(struct reader *reader, const struct stack_record *st
         const char *detail = "";
         if (names_one(frame->detail, reader->string_count)) {
             detail = reader->strings[frame->detail];
-        } else if (frame->text_size && (uint64_t)frame->text_offset + frame->text_size <= text_left) {
+        } else if (frame->text_size &&
+                   (uint64_t)frame->text_offset + frame->text_size <= text_left) {
             detail = copy_text(reader, text + frame->text_offset, frame->text_size);
             text_left = frame->text_offset;
         }

@@ -1,0 +1,1 @@
+"""The measurements behind scripts/bench: each a ratio against a peer in the same run."""

@@ -1,0 +1,49 @@
+"""Chooses the sections, and runs them."""
+
+import argparse
+from pathlib import Path
+from typing import Callable
+
+from . import compiles
+from .measure import Options
+
+SECTIONS: dict[str, Callable[[Options], None]] = {
+    "instructions": compiles.instructions,
+    "compiles": compiles.time_and_memory,
+}
+
+
+def main() -> None:
+    workloads = sorted(path.name for path in compiles.WORKLOADS.iterdir())
+    parser = argparse.ArgumentParser(
+        prog="scripts/bench",
+        description="Measures ccprof beside its peers.",
+        epilog="sections:\n"
+        + "\n".join(f"  {name:14}{section.__doc__}" for name, section in SECTIONS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help="default: all")
+    parser.add_argument("--prefix", type=Path, required=True, help="the ccprof to measure")
+    parser.add_argument("--clang", default="clang-22", help="default: %(default)s")
+    parser.add_argument("--rounds", type=int, default=5, help="timed pairs; default: %(default)s")
+    parser.add_argument("--workload", action="append", choices=workloads, help="default: all")
+    parser.add_argument("--level", action="append", choices=["O0", "O2"], help="default: both")
+    arguments = parser.parse_args()
+    for name in arguments.sections:
+        if name not in SECTIONS:
+            parser.error(f"no section is called {name!r}")
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
+
+    options = Options(
+        prefix=arguments.prefix,
+        clang=arguments.clang,
+        rounds=arguments.rounds,
+        workloads=arguments.workload or workloads,
+        levels=arguments.level or ["O0", "O2"],
+    )
+    for name in arguments.sections or SECTIONS:
+        SECTIONS[name](options)
+
+
+main()

@@ -1,0 +1,98 @@
+"""One compile at a time: plain, with -ftime-trace, and under ccprof with its trace written."""
+
+import os
+import statistics
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from . import measure
+from .measure import Command, Cost, Options
+
+WORKLOADS = measure.SOURCE_ROOT / "examples/workloads"
+MODES = ("plain", "time-trace", "ccprof")
+# Cachegrind slows the compiler so much that this keeps about the events that 500 does without it.
+CACHEGRIND_GRANULARITY_US = 12000
+MEGABYTE = 1 << 20
+
+
+def _command(options: Options, workload: str, level: str, mode: str, granularity: int) -> Command:
+    compiler = [options.clang] if workload.endswith(".c") else [options.clangxx, "-std=c++20"]
+    arguments = [*compiler, f"-{level}", "-I/usr/include/eigen3", "-c", str(WORKLOADS / workload)]
+    if mode == "time-trace":
+        return Command([*arguments, "-ftime-trace", f"-ftime-trace-granularity={granularity}"])
+    if mode == "ccprof":
+        variables = {"LD_PRELOAD": options.library, "CCPROF_GRANULARITY": str(granularity)}
+        return Command(arguments, variables)
+    return Command(arguments)
+
+
+def _cases(options: Options) -> list[tuple[str, str]]:
+    return [(workload, level) for workload in options.workloads for level in options.levels]
+
+
+def _count(options: Options, workload: str, level: str, mode: str) -> int:
+    command = _command(options, workload, level, mode, CACHEGRIND_GRANULARITY_US)
+    with tempfile.TemporaryDirectory() as folder:
+        count = measure.count_instructions(command, Path(folder))
+        trace = b"".join(path.read_bytes() for path in Path(folder).rglob("*.json"))
+        if mode != "plain" and (b"Total OptFunction" not in trace or b"ccprof note" in trace):
+            raise SystemExit(f"{mode} did not see all of {workload}, so its cost means nothing")
+        return count
+
+
+def instructions(options: Options) -> None:
+    """Instructions added to a compile."""
+    rows = [["workload", "plain", "-ftime-trace", "ccprof", "ratio", "at most 0.5"]]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        pending = {
+            case: [pool.submit(_count, options, *case, mode) for mode in MODES]
+            for case in _cases(options)
+        }
+        for (workload, level), counts in pending.items():
+            plain, peer, ours = (count.result() for count in counts)
+            ratio = (ours - plain) / (peer - plain)
+            rows.append(
+                [
+                    f"{workload} -{level}",
+                    f"{plain / 1e9:.2f} G",
+                    f"{peer / plain - 1:+.1%}",
+                    f"{ours / plain - 1:+.1%}",
+                    f"{ratio:.2f}",
+                    measure.verdict(ratio <= 0.5) if workload.endswith(".cpp") else "",
+                ]
+            )
+    measure.print_table(f"Instructions ({options.clang}, by cachegrind)", rows)
+
+
+def _rounds(options: Options, workload: str, level: str) -> dict[str, list[Cost]]:
+    costs: dict[str, list[Cost]] = {mode: [] for mode in MODES}
+    # A compile of milliseconds needs many more rounds to show a difference.
+    for turn in range(options.rounds * (20 if workload.endswith(".c") else 1)):
+        for mode in MODES[turn % 3 :] + MODES[: turn % 3]:
+            with tempfile.TemporaryDirectory() as folder:
+                command = _command(options, workload, level, mode, 500)
+                costs[mode].append(measure.run(command, Path(folder)))
+    return costs
+
+
+def time_and_memory(options: Options) -> None:
+    """CPU time and peak memory of a compile."""
+    times = [["workload", "plain", "-ftime-trace", "ccprof"]]
+    peaks = [["workload", "plain", "-ftime-trace", "ccprof", "within 3% or 8 MB"]]
+    for workload, level in _cases(options):
+        costs = _rounds(options, workload, level)
+        plain = [cost.cpu_seconds for cost in costs["plain"]]
+        ratios = [
+            measure.spread([cost.cpu_seconds / base for cost, base in zip(costs[mode], plain)])
+            for mode in MODES[1:]
+        ]
+        times.append([f"{workload} -{level}", f"{statistics.median(plain):.3f} s", *ratios])
+        base, peer, ours = (
+            statistics.median(cost.peak_bytes for cost in costs[mode]) / MEGABYTE for mode in MODES
+        )
+        met = measure.verdict(ours - base <= max(0.03 * base, 8))
+        added = [f"{peer - base:+.1f} MB", f"{ours - base:+.1f} MB"]
+        peaks.append([f"{workload} -{level}", f"{base:.0f} MB", *added, met])
+    measure.print_table(f"CPU time over plain ({options.clang}, median and range of pairs)", times)
+    measure.print_table(f"Peak memory ({options.clang})", peaks)

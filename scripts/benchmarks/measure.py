@@ -1,0 +1,92 @@
+"""Runs commands, and counts what they cost."""
+
+import os
+import re
+import statistics
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Sequence
+
+SOURCE_ROOT = Path(__file__).resolve().parents[2]
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the command line chose."""
+
+    prefix: Path
+    clang: str
+    rounds: int
+    workloads: Sequence[str]
+    levels: Sequence[str]
+
+    @property
+    def library(self) -> str:
+        return str(self.prefix / "lib/libccprof.so")
+
+    @property
+    def clangxx(self) -> str:
+        return re.sub(r"clang(?!.*clang)", "clang++", self.clang)
+
+
+@dataclass(frozen=True)
+class Command:
+    arguments: Sequence[str]
+    variables: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Cost:
+    wall_seconds: float
+    cpu_seconds: float
+    peak_bytes: int
+
+
+def run(command: Command, folder: Path) -> Cost:
+    """Runs the command, which must succeed. The cost includes its children's."""
+    with tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            command.arguments,
+            cwd=folder,
+            env={**os.environ, **command.variables},
+            stdout=output,
+            stderr=output,
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode != 0:
+            output.seek(0)
+            raise SystemExit(f"{' '.join(command.arguments)} failed:\n{output.read().decode()}")
+    return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
+
+
+def count_instructions(command: Command, folder: Path) -> int:
+    """Counts the instructions of one process, with cachegrind."""
+    counts = folder / "cachegrind.out"
+    valgrind = ["valgrind", "--tool=cachegrind", "--cache-sim=no"]
+    arguments = [*valgrind, f"--cachegrind-out-file={counts}", *command.arguments]
+    run(Command(arguments, command.variables), folder)
+    return int(counts.read_text().rsplit("summary:", 1)[1].split()[0])
+
+
+def spread(ratios: Sequence[float]) -> str:
+    """The median of paired ratios, and their range."""
+    return f"{statistics.median(ratios):.3f} ({min(ratios):.2f}-{max(ratios):.2f})"
+
+
+def verdict(met: bool) -> str:
+    return "met" if met else "MISSED"
+
+
+def print_table(title: str, rows: Sequence[Sequence[str]]) -> None:
+    """The first row holds the headings."""
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    print(f"\n{title}")
+    for first, *rest in rows:
+        cells = [cell.rjust(width) for cell, width in zip(rest, widths[1:])]
+        print("  " + "  ".join([first.ljust(widths[0]), *cells]), flush=True)

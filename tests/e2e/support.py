@@ -1,0 +1,138 @@
+"""What the end-to-end tests share: the installed ccprof, the compilers, and reading traces."""
+
+import collections
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+INPUTS = ROOT / "tests/inputs"
+WORKLOADS = ROOT / "examples/workloads"
+PREFIX = Path(os.environ.get("TEST_PREFIX", ROOT / "build/stage"))
+LIBRARY = str(PREFIX / "lib/libccprof.so")
+FULL = os.environ.get("TEST_FULL") == "1"
+CLANGS = os.environ.get("TEST_CLANGS", "clang-14 clang-16 clang-19 clang-22").split()
+# For behaviour that does not depend on the version.
+CLANG = "clang-19"
+
+
+def clean_environment(**variables):
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("CCPROF_") and name not in ("LD_PRELOAD", "MAKEFLAGS", "NO_COLOR")
+    }
+    return {**inherited, **{name: str(value) for name, value in variables.items()}}
+
+
+def run(command, cwd, env=None, check=True, **options):
+    result = subprocess.run(
+        [str(word) for word in command],
+        cwd=cwd,
+        env=clean_environment(**(env or {})),
+        capture_output=True,
+        timeout=600,
+        **options,
+    )
+    assert not check or result.returncode == 0, result.stderr
+    return result
+
+
+def preloaded(command, cwd, env=None, **options):
+    return run(command, cwd, {"LD_PRELOAD": LIBRARY, **(env or {})}, **options)
+
+
+def major_version(clang):
+    return int(run([clang, "-dumpversion"], "/").stdout.split(b".")[0])
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+
+
+def files_in(folder):
+    return {
+        str(path.relative_to(folder)): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
+
+
+def assert_unharmed(tmp_path, files, command, env=None, ignore=(), **options):
+    """Runs the command with and without the preload, in the same folder, and compares all that it
+    leaves. Returns the recording's folder and the result."""
+    work, recording = tmp_path / "work", tmp_path / "recording"
+    outcomes = []
+    for preload in (False, True):
+        shutil.rmtree(work, ignore_errors=True)
+        work.mkdir()
+        write_files(work, files)
+        variables = {"LD_PRELOAD": LIBRARY, "CCPROF_DIR": recording, **(env or {})}
+        result = run(command, work, variables if preload else {}, check=False, **options)
+        left = {
+            name: b"" if name.endswith(tuple(ignore)) else content
+            for name, content in files_in(work).items()
+        }
+        outcomes.append((result.returncode, result.stdout, result.stderr, left))
+    assert outcomes[1] == outcomes[0]
+    return recording, result
+
+
+class Trace:
+    def __init__(self, path):
+        self.path = Path(path)
+        self.document = json.loads(self.path.read_bytes().decode("utf-8"))
+        self.events = self.document["traceEvents"]
+        for event in self.events:
+            event["detail"] = event.get("args", {}).get("detail", "")
+        self.spans = [
+            event
+            for event in self.events
+            if event["ph"] in ("X", "b") and not event["name"].startswith("Total ")
+        ]
+        self.totals = {
+            event["name"][len("Total ") :]: event
+            for event in self.events
+            if event["name"].startswith("Total ")
+        }
+        self.notes = [event["detail"] for event in self.events if event["name"] == "ccprof note"]
+
+    def named(self, name):
+        return [event for event in self.spans if event["name"] == name]
+
+    def details(self, name):
+        return [event["detail"] for event in self.named(name)]
+
+    def assert_nested(self):
+        """What Perfetto asks of the complete events on each row."""
+        rows = collections.defaultdict(list)
+        for event in self.events:
+            if event["ph"] == "X":
+                assert isinstance(event["ts"], int) and isinstance(event["dur"], int)
+                assert event["ts"] >= 0 and event["dur"] >= 0
+                rows[event["pid"], event["tid"]].append((event["ts"], event["ts"] + event["dur"]))
+        for spans in rows.values():
+            ends = []
+            for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+                while ends and ends[-1] <= start:
+                    ends.pop()
+                assert not ends or end <= ends[-1]
+                ends.append(end)
+
+
+def contains(outer, inner):
+    return outer["ts"] <= inner["ts"] and inner["ts"] + inner["dur"] <= outer["ts"] + outer["dur"]
+
+
+def traces_in(folder):
+    return [Trace(path) for path in sorted(Path(folder).glob("*.json"))]
+
+
+def only_trace(folder):
+    (trace,) = traces_in(folder)
+    return trace
