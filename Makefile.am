@@ -1,4 +1,5 @@
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(ELF_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(ELF_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS) \
+	$(ZSTD_CFLAGS)
 AM_CFLAGS = -std=c11 -fPIC -fvisibility=hidden -pthread \
 	-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	$(WERROR)
@@ -10,7 +11,10 @@ module_PROGRAMS = libccprof.so libccprof-companion.so
 LINK_AS_MODULE = -shared -Wl,-z,defs -Wl,--as-needed
 
 RUNTIME_FILES = \
-	include/companion.h include/unit_format.h \
+	include/companion.h \
+	include/process_format.h \
+	include/unit_format.h \
+	include/user_scopes.h \
 	preload/base.h \
 	preload/companion.c preload/companion.h \
 	preload/files.c preload/files.h \
@@ -37,20 +41,75 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/pass_callbacks.c hooks/pass_callbacks.h \
 	hooks/render_guard.c hooks/render_guard.h \
 	hooks/scope_kinds.c hooks/scope_kinds.h \
-	hooks/time_trace.c hooks/time_trace.h
+	hooks/time_trace.c hooks/time_trace.h \
+	hooks/user_scopes.c \
+	preload/exec.c \
+	preload/executable.c preload/executable.h \
+	preload/launch.c preload/launch.h \
+	preload/libc.c preload/libc.h \
+	preload/spawn.c \
+	preload/wait.c
 libccprof_so_LDFLAGS = $(LINK_AS_MODULE) -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/preload/libccprof.map
 EXTRA_libccprof_so_DEPENDENCIES = preload/libccprof.map
 
-noinst_LIBRARIES = libprofile.a
-libprofile_a_SOURCES = \
+noinst_LIBRARIES = libunit.a libprofile.a
+
+# The part of profile/ that also runs inside the compiler.
+libunit_a_SOURCES = \
 	profile/chrome.c profile/chrome.h \
+	profile/path_tree.c profile/path_tree.h \
 	profile/totals.c profile/totals.h \
 	profile/unit.c profile/unit.h \
 	profile/unit_file.c profile/unit_file.h \
 	profile/unit_records.c profile/unit_records.h \
 	profile/utf8.c profile/utf8.h
-PROFILE_LIBS = libprofile.a $(JANSSON_LIBS) $(ZLIB_LIBS) -lunistring
+UNIT_LIBS = libunit.a $(JANSSON_LIBS) $(ZSTD_LIBS) -lunistring
+
+libprofile_a_SOURCES = \
+	profile/blind_spots.c profile/blind_spots.h \
+	profile/build.c profile/build.h \
+	profile/demangle.c profile/demangle.h \
+	profile/lanes.c profile/lanes.h \
+	profile/live.c profile/live.h \
+	profile/load.c profile/load.h \
+	profile/map.c profile/map.h \
+	profile/memory.c profile/memory.h \
+	profile/paths.c profile/paths.h \
+	profile/pipeline.c profile/pipeline.h \
+	profile/process_log.c profile/process_log.h \
+	profile/process_tree.c profile/process_tree.h \
+	profile/quantities.c profile/quantities.h \
+	profile/recording.c profile/recording.h \
+	profile/report.c profile/report.h \
+	profile/report_json.c \
+	profile/sections.c \
+	profile/shorten.c profile/shorten.h \
+	profile/stacks.c profile/stacks.h \
+	profile/table.c profile/table.h \
+	profile/timeline.c profile/timeline.h \
+	profile/toolchain.c profile/toolchain.h
+PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) -liberty
+
+bin_PROGRAMS = ccprof
+ccprof_SOURCES = \
+	cli/cli.c cli/cli.h \
+	cli/export.c \
+	cli/folder.c cli/folder.h \
+	cli/library.c cli/library.h \
+	cli/main.c \
+	cli/output.c cli/output.h \
+	cli/record.c \
+	cli/report.c \
+	cli/supervise.c cli/supervise.h \
+	cli/top.c
+ccprof_LDADD = $(PROFILE_LIBS)
+
+include_HEADERS = include/ccprof.h
+lib_LIBRARIES = libccprof-api.a
+libccprof_api_a_SOURCES = api/ccprof.c
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = ccprof.pc
 
 REDIRECT_FILES = \
 	companion/arch.h \
@@ -68,7 +127,7 @@ libccprof_companion_so_SOURCES = $(REDIRECT_FILES) \
 	companion/companion.c \
 	companion/outputs.c companion/outputs.h
 libccprof_companion_so_LDFLAGS = $(LINK_AS_MODULE)
-libccprof_companion_so_LDADD = $(PROFILE_LIBS) $(REDIRECT_LIBS)
+libccprof_companion_so_LDADD = $(UNIT_LIBS) $(REDIRECT_LIBS)
 
 if HAVE_CMOCKA
 check_PROGRAMS = tests/unit/test_runtime tests/unit/test_unit_file
@@ -81,7 +140,7 @@ AM_TESTS_ENVIRONMENT = SAMPLES='$(abs_srcdir)/tests/samples'; export SAMPLES;
 TEST_SUPPORT = tests/unit/support.c tests/unit/support.h
 
 tests_unit_test_runtime_SOURCES = tests/unit/test_runtime.c $(TEST_SUPPORT) $(RUNTIME_FILES)
-tests_unit_test_runtime_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
+tests_unit_test_runtime_LDADD = $(UNIT_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_unit_file_SOURCES = tests/unit/test_unit_file.c $(TEST_SUPPORT)
 tests_unit_test_unit_file_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_redirect_SOURCES = tests/unit/test_redirect.c $(REDIRECT_FILES)

@@ -17,6 +17,8 @@ AC_CHECK_HEADER([sys/single_threaded.h], [],
 PKG_CHECK_MODULES([ELF], [libelf])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
 PKG_CHECK_MODULES([ZLIB], [zlib >= 1.2.9])
+PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4])
+AC_CHECK_HEADER([libiberty/demangle.h], [], [AC_MSG_ERROR([libiberty's headers are missing])])
 AC_CHECK_HEADER([unistr.h], [], [AC_MSG_ERROR([libunistring's headers are missing])])
 
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
@@ -30,5 +32,17 @@ AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
-AC_CONFIG_FILES([Makefile])
+# The installed files find each other by relative paths, so that the tree can be moved.
+relative_path() (
+    test "$prefix" = NONE && prefix=$ac_default_prefix
+    test "$exec_prefix" = NONE && exec_prefix=$prefix
+    eval "from=\"$1\" to=\"$2\""
+    eval "from=\"$from\" to=\"$to\""
+    realpath -m -s --relative-to="$from" "$to"
+)
+AC_DEFINE_UNQUOTED([BIN_TO_LIB], ["$(relative_path "$bindir" "$libdir")"],
+                   [The folder of the libraries, as seen from that of the program.])
+AC_SUBST([LIB_TO_INCLUDE], ["$(relative_path "$libdir" "$includedir")"])
+
+AC_CONFIG_FILES([Makefile ccprof.pc:api/ccprof.pc.in])
 AC_OUTPUT

@@ -7,4 +7,5 @@ __attribute__((visibility("default"))) const struct companion ccprof_companion =
     .redirect = redirect_functions,
     .write_trace = outputs_write_trace,
     .pack_unit = outputs_pack_unit,
+    .pass_tree = outputs_pass_tree,
 };

@@ -1,14 +1,16 @@
 #include "companion/outputs.h"
 
 #include "profile/chrome.h"
+#include "profile/path_tree.h"
 #include "profile/unit_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <zlib.h>
+#include <zstd.h>
 
 /* Creates the file that will be renamed to `path`. */
 static int create_partial(char partial[PATH_MAX], const char *path) {
@@ -51,21 +53,50 @@ const char *outputs_write_trace(const char *unit_path, const char *trace_path) {
     return problem;
 }
 
-static bool compress_records(int source, int fd) {
-    gzFile packed = gzdopen(fd, "wb1");
-    if (!packed) {
-        close(fd);
-        return false;
-    }
-    struct unit_header header;
-    bool written = pread(source, &header, sizeof header, 0) == sizeof header;
-    char buffer[1 << 14];
-    for (uint64_t left = written ? header.used : 0; written && left > 0;) {
-        ssize_t size = read(source, buffer, left < sizeof buffer ? left : sizeof buffer);
-        written = size > 0 && gzwrite(packed, buffer, (unsigned)size) == size;
+static bool write_all(int fd, const void *bytes, size_t size, uint64_t offset) {
+    ssize_t written = pwrite(fd, bytes, size, (off_t)offset);
+    if (written >= 0 && (size_t)written < size)
+        errno = ENOSPC;
+    return written == (ssize_t)size;
+}
+
+/* In pieces, to add little to the compiler's peak memory. */
+static bool compress_records(ZSTD_CCtx *context, int source, int fd, struct unit_header *header) {
+    char unpacked[1 << 14];
+    char packed[1 << 14];
+    uint64_t left = header->used - sizeof *header;
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+    ZSTD_CCtx_setPledgedSrcSize(context, left);
+    while (left > 0) {
+        ssize_t size = read(source, unpacked, left < sizeof unpacked ? left : sizeof unpacked);
+        if (size <= 0)
+            return false;
         left -= (uint64_t)size;
+        ZSTD_inBuffer input = {unpacked, (size_t)size, 0};
+        size_t pending;
+        do {
+            ZSTD_outBuffer output = {packed, sizeof packed, 0};
+            pending =
+                ZSTD_compressStream2(context, &output, &input, left ? ZSTD_e_continue : ZSTD_e_end);
+            if (ZSTD_isError(pending) ||
+                (output.pos &&
+                 !write_all(fd, packed, output.pos, sizeof *header + header->packed_size)))
+                return false;
+            header->packed_size += output.pos;
+        } while (input.pos < input.size || (left == 0 && pending > 0));
     }
-    return (gzclose(packed) == Z_OK) & written;
+    return true;
+}
+
+static bool write_packed(int source, int fd) {
+    struct unit_header header;
+    ZSTD_CCtx *context = ZSTD_createCCtx();
+    bool written = context && read(source, &header, sizeof header) == sizeof header &&
+                   compress_records(context, source, fd, &header) &&
+                   write_all(fd, &header, sizeof header, 0);
+    ZSTD_freeCCtx(context);
+    return (close(fd) == 0) & written;
 }
 
 const char *outputs_pack_unit(const char *unit_path) {
@@ -75,7 +106,30 @@ const char *outputs_pack_unit(const char *unit_path) {
     char partial[PATH_MAX];
     int fd = create_partial(partial, unit_path);
     const char *problem =
-        fd < 0 ? strerror(errno) : commit_partial(partial, unit_path, compress_records(source, fd));
+        fd < 0 ? strerror(errno) : commit_partial(partial, unit_path, write_packed(source, fd));
     close(source);
     return problem;
+}
+
+const char *outputs_pass_tree(const char *unit_path, uint64_t now_ns, char **text) {
+    struct unit unit;
+    const char *problem = unit_file_read(unit_path, &unit);
+    if (problem)
+        return problem;
+    unit_settle(&unit, now_ns);
+    struct path_tree tree = {0};
+    size_t size;
+    FILE *file = open_memstream(text, &size);
+    bool made = file && path_tree_add_unit(&tree, NULL, &unit, PATH_TREE_PASSES);
+    if (made)
+        path_tree_write_passes(file, &tree);
+    if (file && (fclose(file) != 0 || !made)) {
+        free(*text);
+        made = false;
+    }
+    if (!made)
+        *text = NULL;
+    path_tree_free(&tree);
+    unit_free(&unit);
+    return made ? NULL : strerror(ENOMEM);
 }

@@ -94,7 +94,7 @@ COLD static bool begin_unit(void *clang_scope, const void *clang_code) {
     const char *input = clang_arguments_input(arguments);
     const char *output = clang_arguments_value(arguments, "-o");
     bool has_output = output && strcmp(output, "-") != 0;
-    bool opened = unit_open(input);
+    bool opened = unit_open(input, UNIT_CRASHED); /* A fatal error leaves through exit. */
     if (opened) {
         if (has_output)
             unit_set(PROPERTY_OUTPUT, output);

@@ -2,6 +2,7 @@
 
 void cxx_render(struct cxx_closure closure, struct cxx_trace_metadata *result) {
     result->file.data = result->file.local;
+    result->file.size = 0;
     /* A short string points into itself, so it must be built in place, and C cannot ask for that:
      * the result's address is passed by hand. */
 #if defined(__aarch64__)

@@ -66,10 +66,22 @@ static bool render(struct thread *thread, struct cxx_closure closure,
     return outcome == RENDER_DONE;
 }
 
-static uint32_t render_saved(struct thread *thread, void *saved[LATE_DETAIL_WORDS]) {
+static void keep_place(struct thread *thread, struct scope *scope,
+                       const struct cxx_trace_metadata *result) {
+    const struct string *file =
+        result->file.size ? names_string(thread, cxx_text(&result->file)) : NULL;
+    if (file) {
+        scope->file = file->number;
+        scope->line = (uint32_t)result->line;
+    }
+}
+
+static uint32_t render_saved(struct thread *thread, struct scope *scope) {
+    void **saved = scope->saved;
     struct cxx_trace_metadata result;
     if (!render(thread, (struct cxx_closure){saved[SAVED_CALL], saved}, &result))
         return 0;
+    keep_place(thread, scope, &result);
     const struct string *string =
         result.detail.size ? names_string(thread, cxx_text(&result.detail)) : NULL;
     cxx_release(&result, host->operator_delete);
@@ -77,9 +89,9 @@ static uint32_t render_saved(struct thread *thread, void *saved[LATE_DETAIL_WORD
 }
 
 /* The scopes move as their stack grows, so the copy's address is taken only now. */
-static uint32_t render_with_local(struct thread *thread, void *saved[LATE_DETAIL_WORDS]) {
-    saved[saved[0] ? 1 : 0] = &saved[SAVED_LOCAL];
-    return render_saved(thread, saved);
+static uint32_t render_with_local(struct thread *thread, struct scope *scope) {
+    scope->saved[scope->saved[0] ? 1 : 0] = &scope->saved[SAVED_LOCAL];
+    return render_saved(thread, scope);
 }
 
 /* Of the two captures, one is `this`, on the heap, and the other the local's address. */
@@ -120,6 +132,7 @@ void details_attach(struct thread *thread, struct cxx_closure closure, unsigned 
     if ((thread->granularity_ns > 0 && defer(scope, closure, timing)) ||
         !render(thread, closure, &result))
         return;
+    keep_place(thread, &thread->scopes[thread->depth - 1], &result);
     scope_add_detail(thread, cxx_text(&result.detail));
     cxx_release(&result, host->operator_delete);
 }

@@ -11,6 +11,8 @@
 
 /* TimeTraceProfiler *getTimeTraceProfilerInstance() */
 #define MANGLED_TRACE_INSTANCE "_ZN4llvm28getTimeTraceProfilerInstanceEv"
+/* bool isTimeTraceVerbose(), from 19 */
+#define MANGLED_TRACE_VERBOSE "_ZN4llvm18isTimeTraceVerboseEv"
 /* timeTraceProfilerBegin(StringRef, StringRef). Every begin returns an entry from 19 on. */
 #define MANGLED_TRACE_BEGIN_TEXT "_ZN4llvm22timeTraceProfilerBeginENS_9StringRefES0_"
 /* timeTraceProfilerBegin(StringRef, function_ref<std::string()>) */
@@ -45,6 +47,7 @@
 
 #define LLVM_SYMBOLS(X)                                                  \
     X(TRACE_INSTANCE, MANGLED_TRACE_INSTANCE)                            \
+    X(TRACE_VERBOSE, MANGLED_TRACE_VERBOSE)                              \
     X(TRACE_BEGIN_TEXT, MANGLED_TRACE_BEGIN_TEXT)                        \
     X(TRACE_BEGIN_STRING, MANGLED_TRACE_BEGIN_STRING)                    \
     X(TRACE_BEGIN_METADATA, MANGLED_TRACE_BEGIN_METADATA)                \

@@ -57,9 +57,7 @@ static bool ends_bare_include(void *caller) {
 }
 
 static enum category inherited_category(const struct scope *parent) {
-    enum category category = parent ? parent->node->category : CATEGORY_COMPILER;
-    bool in_backend =
-        category == CATEGORY_BACKEND || category == CATEGORY_PASS || category == CATEGORY_ANALYSIS;
+    bool in_backend = parent && category_is_backend(parent->node->category);
     return in_backend ? CATEGORY_BACKEND : CATEGORY_FRONTEND;
 }
 
@@ -140,9 +138,12 @@ static void end_innermost(const struct llvm *llvm, void *caller) {
         return;
     struct thread *thread = recording_thread(llvm);
     if (thread && !(ends_bare_include(caller) && include_end(thread, &bare_include))) {
-        const struct scope *scope = scope_innermost(thread);
-        if (scope && scope->token)
-            end_scope(thread, thread->depth - 1);
+        /* A plugin may have left scopes of its own open. */
+        uint32_t depth = thread->depth;
+        while (depth > 0 && thread->scopes[depth - 1].node->category == CATEGORY_USER)
+            depth--;
+        if (depth > 0 && thread->scopes[depth - 1].token)
+            end_scope(thread, depth - 1);
         else
             scope_count_mismatch(thread);
     }
@@ -171,6 +172,15 @@ static void *instance(const struct llvm *llvm) {
         return NULL;
     void *real = LLVM_CALL(llvm, LLVM_TRACE_INSTANCE, void *(void));
     return real || !recording_thread(llvm) ? real : stand_in_profiler;
+}
+
+/* A closure that hears yes adds where its template is defined. */
+EXPORT bool interposed_verbose(void) __asm__(MANGLED_TRACE_VERBOSE);
+bool interposed_verbose(void) {
+    if (thread_self && thread_self->rendering)
+        return true;
+    const struct llvm *llvm = llvm_for(CALLER, LLVM_TRACE_VERBOSE);
+    return llvm && LLVM_CALL(llvm, LLVM_TRACE_VERBOSE, bool(void));
 }
 
 /* Each function has two ways in: interposed for other libraries, redirected for LLVM itself. */

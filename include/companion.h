@@ -4,6 +4,7 @@
 #define CCPROF_COMPANION_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define COMPANION_FILE "libccprof-companion.so"
 #define COMPANION_SYMBOL "ccprof_companion"
@@ -26,6 +27,8 @@ struct companion {
     const char *(*write_trace)(const char *unit_path, const char *trace_path);
     /* Replaces a closed unit file with its compressed form. */
     const char *(*pack_unit)(const char *unit_path);
+    /* Makes the pass tree of an open unit, `now_ns` after its start, for free. */
+    const char *(*pass_tree)(const char *unit_path, uint64_t now_ns, char **tree);
 };
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef CCPROF_UNIT_FORMAT_H
 #define CCPROF_UNIT_FORMAT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define RECORDING_VERSION 1
@@ -34,6 +35,8 @@ struct unit_header {
     uint64_t granularity_ns;
     uint32_t stop_errno; /* Why recording stopped early, or 0. */
     uint32_t mismatches; /* Ends that did not match their begin. */
+    /* If not 0, the records are one Zstandard frame of this size. `used` counts them unpacked. */
+    uint64_t packed_size;
 };
 
 /* A record refers to an earlier one by its number among those of its type, from 1. 0 is none. */
@@ -119,6 +122,15 @@ enum category {
     CATEGORY_COUNT
 };
 
+static inline bool category_is_frontend(enum category category) {
+    return category == CATEGORY_FRONTEND || category == CATEGORY_TEMPLATE;
+}
+
+static inline bool category_is_backend(enum category category) {
+    return category == CATEGORY_BACKEND || category == CATEGORY_PASS ||
+           category == CATEGORY_ANALYSIS;
+}
+
 /* The total of all ended scopes with one path of names, on one thread. */
 struct node_record {
     uint32_t tag;
@@ -136,6 +148,8 @@ struct event_record {
     uint32_t node;
     uint32_t detail;
     uint32_t work;
+    uint32_t file; /* Where a template is defined, if the compiler says. */
+    uint32_t line;
     uint64_t start_ns;
     uint64_t duration_ns;
     uint64_t stalled_ns;

@@ -10,7 +10,7 @@ static long checked(long result) {
     return result < 0 ? -errno : result;
 }
 
-static int open_at(int folder, const char *path, int flags) {
+int file_open_at(int folder, const char *path, int flags) {
     if (flags & O_CREAT)
         flags |= O_NOFOLLOW;
     int fd = (int)checked(syscall(SYS_openat, folder, path, flags | O_CLOEXEC | O_NOCTTY, 0666));
@@ -23,7 +23,7 @@ static int open_at(int folder, const char *path, int flags) {
 }
 
 int file_open(const char *path, int flags) {
-    return open_at(AT_FDCWD, path, flags);
+    return file_open_at(AT_FDCWD, path, flags);
 }
 
 void file_close(int fd) {
@@ -58,7 +58,7 @@ static void hide_from_git(const char *path) {
     int folder = file_open(path, O_PATH | O_DIRECTORY);
     if (folder < 0)
         return;
-    int fd = open_at(folder, ".gitignore", O_WRONLY | O_CREAT | O_EXCL);
+    int fd = file_open_at(folder, ".gitignore", O_WRONLY | O_CREAT | O_EXCL);
     if (fd >= 0) {
         file_write(fd, "*\n", 2);
         file_close(fd);

@@ -11,6 +11,7 @@
 /* Opens close-on-exec and above descriptor 2. A file that it creates is never reached through a
  * symbolic link. */
 int file_open(const char *path, int flags);
+int file_open_at(int folder, const char *path, int flags);
 void file_close(int fd);
 long file_read_at(int fd, void *buffer, size_t size, uint64_t offset);
 long file_write(int fd, const void *bytes, size_t size);

@@ -40,7 +40,7 @@ static void render(struct thread *thread, uint32_t depth) {
     struct scope *scope = &thread->scopes[depth];
     if (!scope->render)
         return;
-    thread->frames[depth].detail = scope->render(thread, scope->saved);
+    thread->frames[depth].detail = scope->render(thread, scope);
     scope->render = NULL;
 }
 
@@ -79,6 +79,7 @@ struct scope *scope_begin(struct thread *thread, struct text name, enum category
     scope->text_end = parent->text_end;
     scope->function = parent->function;
     scope->has_evidence = parent->has_evidence;
+    scope->file = scope->line = 0;
     scope->token = NULL;
     scope->doubled = false;
     scope->render = NULL;
@@ -118,6 +119,8 @@ static void keep_event(struct thread *thread, struct event_record event) {
     render(thread, depth);
     const struct stack_frame *frame = &thread->frames[depth];
     event.detail = frame->detail;
+    event.file = thread->scopes[depth].file;
+    event.line = thread->scopes[depth].line;
     if (!event.detail && frame->text_size) {
         struct text text = {thread->text + frame->text_offset, frame->text_size};
         const struct string *string = names_string(thread, text);

@@ -16,13 +16,15 @@
 
 /* Renders a detail from the words that its hook saved, and returns its string's number, or 0. It
  * runs on the scope's own thread, while the scope is open. */
-typedef uint32_t late_renderer(struct thread *thread, void *saved[LATE_DETAIL_WORDS]);
+typedef uint32_t late_renderer(struct thread *thread, struct scope *scope);
 
 struct scope {
     struct node *node;
     uint64_t children_ns;
     uint64_t stalled_before_ns;
     uint32_t text_end;
+    uint32_t file; /* As in struct event_record. */
+    uint32_t line;
     /* Inherited: a scope that names no function spends its time on its parent's. */
     struct string *function;
     /* Inherited: this scope or one around it was named as it began, in case of a hang. */

@@ -1,11 +1,274 @@
 #include "preload/session.h"
 
+#include "preload/files.h"
+#include "preload/settings.h"
 #include "preload/table.h"
 
+#include <fcntl.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-uint64_t session_new_id(void) {
+static struct {
+    uint64_t id;
+    uint64_t recorder_pid;
+    bool has_exited;
+    long inherited_peak_kilobytes;
+    struct log_start start;
+    char *const *arguments;
+} session;
+
+uint64_t session_epoch_ns(void) {
+    struct timespec now = {0};
+    syscall(SYS_clock_gettime, CLOCK_REALTIME, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+static pid_t own_pid(void) {
+    return (pid_t)syscall(SYS_getpid);
+}
+
+static uint64_t draw_id(uint64_t epoch_ns, pid_t pid) {
     /* Pids repeat across containers; the time and the stack's random address tell them apart. */
-    uint64_t id = hash_mix(clock_ns(CLOCK_REALTIME), (uint64_t)getpid());
+    uint64_t id = hash_mix(hash_mix(0, epoch_ns), (uint64_t)pid);
     return hash_mix(id, (uintptr_t)&id) | 1;
+}
+
+uint64_t session_new_id(void) {
+    return draw_id(session_epoch_ns(), own_pid());
+}
+
+uint64_t session_image(void) {
+    return session.start.header.image;
+}
+
+static char *put_id(char *text, uint64_t id) {
+    for (int shift = 60; shift >= 0; shift -= 4)
+        *text++ = "0123456789abcdef"[id >> shift & 15];
+    return text;
+}
+
+static bool parse_id(const char *text, uint64_t *id) {
+    *id = 0;
+    for (int i = 0; i < ID_DIGITS; i++) {
+        bool is_letter = text[i] >= 'a' && text[i] <= 'f';
+        if (!is_letter && (text[i] < '0' || text[i] > '9'))
+            return false;
+        *id = *id << 4 | (uint64_t)(is_letter ? text[i] - 'a' + 10 : text[i] - '0');
+    }
+    return true;
+}
+
+void session_describe(char value[PARENT_DIGITS], uint64_t image) {
+    put_id(put_id(put_id(value, session.id), image), session.recorder_pid);
+}
+
+bool session_is_ours(const char *value) {
+    uint64_t id;
+    return parse_id(value, &id) && id == session.id;
+}
+
+static int open_log(const char *suffix, int flags) {
+    const char *directory = settings()->directory;
+    size_t size = directory ? strlen(directory) : 0;
+    if (!directory)
+        return -ENAMETOOLONG;
+    char path[size + sizeof "/" + ID_DIGITS + sizeof SEALED_LOG_SUFFIX];
+    char *end = mempcpy(path, directory, size);
+    *end++ = '/';
+    memcpy(put_id(end, session.id), suffix, strlen(suffix) + 1);
+    return file_open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | flags);
+}
+
+static bool has_ended(void) {
+    if (!session.recorder_pid)
+        return false;
+    int sealed = open_log(SEALED_LOG_SUFFIX, 0);
+    if (sealed >= 0)
+        file_close(sealed);
+    return sealed >= 0 || (syscall(SYS_kill, (pid_t)session.recorder_pid, 0) < 0 && errno == ESRCH);
+}
+
+/* The log is missing before the first child, and again if the build cleans its own folder. */
+static int open_or_create_log(bool *created) {
+    int fd = open_log(LOG_SUFFIX, 0);
+    if (fd != -ENOENT || has_ended() || file_make_recording_folder(settings()->directory) < 0)
+        return fd;
+    fd = open_log(LOG_SUFFIX, O_CREAT | O_EXCL);
+    *created = fd >= 0;
+    return fd == -EEXIST ? open_log(LOG_SUFFIX, 0) : fd;
+}
+
+static struct log_header make_header(enum log_type type, size_t size, pid_t pid, uint64_t image) {
+    return (struct log_header){.magic = LOG_MAGIC,
+                               .version = RECORDING_VERSION,
+                               .type = (uint16_t)type,
+                               .size = (uint32_t)size,
+                               .pid = (uint32_t)pid,
+                               .image = image,
+                               .epoch_ns = session_epoch_ns()};
+}
+
+static void write_start(int fd, struct log_start start, const char *folder, const char *program,
+                        char *const *arguments) {
+    size_t size = sizeof start + strlen(folder) + 1 + strlen(program) + 1;
+    for (char *const *argument = arguments; argument && *argument; argument++)
+        size += strlen(*argument) + 1;
+    start.header.size = (uint32_t)size;
+
+    char small[2048];
+    long mapping = size <= sizeof small ? 0
+                                        : syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE,
+                                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == -1)
+        return;
+    char *record = mapping ? (char *)mapping : small; // NOLINT(performance-no-int-to-ptr)
+    char *end = mempcpy(mempcpy(record, &start, sizeof start), folder, strlen(folder) + 1);
+    end = mempcpy(end, program, strlen(program) + 1);
+    for (char *const *argument = arguments; argument && *argument; argument++)
+        end = mempcpy(end, *argument, strlen(*argument) + 1);
+    file_write(fd, record, size);
+    if (mapping)
+        syscall(SYS_munmap, record, size);
+}
+
+static bool asks_for_compile(char *const *arguments) {
+    for (; arguments && *arguments; arguments++) {
+        if (strcmp(*arguments, "-c") == 0 || strcmp(*arguments, "-S") == 0)
+            return true;
+    }
+    return false;
+}
+
+static void write_own_start(int fd) {
+    char program[256] = "";
+    if (asks_for_compile(session.arguments))
+        syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", program, sizeof program - 1);
+    write_start(fd, session.start, settings()->first_folder, program, session.arguments);
+}
+
+bool session_join(void) {
+    KEEP_ERRNO;
+    if (!session.id)
+        return false;
+    bool created = false;
+    int fd = open_or_create_log(&created);
+    if (fd < 0)
+        return false;
+    if (created)
+        write_own_start(fd);
+    file_close(fd);
+    return true;
+}
+
+static void append(const struct log_header *record) {
+    int fd = session.id ? open_log(LOG_SUFFIX, 0) : -1;
+    if (fd >= 0) {
+        file_write(fd, record, record->size);
+        file_close(fd);
+    }
+}
+
+void session_log_blind_start(uint64_t image, uint64_t epoch_ns, pid_t pid, enum blind_spot reason,
+                             char *const *arguments) {
+    KEEP_ERRNO;
+    int fd = open_log(LOG_SUFFIX, 0);
+    if (fd < 0)
+        return;
+    struct log_start start = {.header = make_header(LOG_START, 0, pid, image),
+                              .parent_image = session_image(),
+                              .blind_spot = (uint16_t)reason};
+    start.header.epoch_ns = epoch_ns;
+    char folder[PATH_MAX];
+    write_start(fd, start, syscall(SYS_getcwd, folder, sizeof folder) > 0 ? folder : "", "",
+                arguments);
+    file_close(fd);
+}
+
+void session_log_cancel(uint64_t image) {
+    KEEP_ERRNO;
+    struct log_header header = make_header(LOG_CANCEL, sizeof header, own_pid(), image);
+    append(&header);
+}
+
+static uint64_t cpu_ns(const struct rusage *usage) {
+    return (uint64_t)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1000000000U +
+           (uint64_t)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1000U;
+}
+
+static struct rusage usage_of(int who) {
+    struct rusage usage = {0};
+    syscall(SYS_getrusage, who, &usage);
+    return usage;
+}
+
+void session_log_exit(int code) {
+    KEEP_ERRNO;
+    /* A child of fork that never called exec counts as part of its parent. */
+    pid_t pid = own_pid();
+    if (pid != (pid_t)session.start.header.pid ||
+        __atomic_exchange_n(&session.has_exited, true, __ATOMIC_RELAXED))
+        return;
+    struct rusage own = usage_of(RUSAGE_SELF);
+    struct rusage children = usage_of(RUSAGE_CHILDREN);
+    bool peak_is_own = own.ru_maxrss > session.inherited_peak_kilobytes;
+    struct log_end end = {
+        .header = make_header(LOG_EXIT, sizeof end, pid, session_image()),
+        .own_cpu_ns = cpu_ns(&own),
+        .total_cpu_ns = cpu_ns(&own) + cpu_ns(&children),
+        .peak_rss_bytes = peak_is_own ? (uint64_t)own.ru_maxrss * 1024 : file_peak_rss_bytes(),
+        .status = ((uint32_t)code & 0xff) << 8,
+    };
+    append(&end.header);
+}
+
+void session_log_wait(pid_t pid, int status, const struct rusage *usage) {
+    KEEP_ERRNO;
+    struct log_end end = {.header = make_header(LOG_WAIT, sizeof end, pid, session_image()),
+                          .total_cpu_ns = cpu_ns(usage),
+                          .peak_rss_bytes = (uint64_t)usage->ru_maxrss * 1024,
+                          .status = (uint32_t)status};
+    append(&end.header);
+}
+
+static uint16_t count_cores(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint16_t)CPU_COUNT(&cores) : 0;
+}
+
+static void log_exit(int code, void *unused) {
+    (void)unused;
+    session_log_exit(code);
+}
+
+/* glibc passes the program's arguments to constructors. */
+__attribute__((constructor)) static void start(int count, char **arguments) {
+    (void)count;
+    KEEP_ERRNO;
+    session.arguments = arguments;
+    session.start.header = make_header(LOG_START, 0, own_pid(), 0);
+    session.start.header.image = draw_id(session.start.header.epoch_ns, own_pid());
+    session.start.parent_pid = (uint32_t)syscall(SYS_getppid);
+    session.inherited_peak_kilobytes = usage_of(RUSAGE_SELF).ru_maxrss;
+    on_exit(log_exit, NULL);
+
+    const char *parent = settings_find(environ, PARENT_VARIABLE);
+    bool is_first = !parent || !parse_id(parent, &session.id) ||
+                    !parse_id(parent + ID_DIGITS, &session.start.parent_image) ||
+                    !parse_id(parent + 2 * ID_DIGITS, &session.recorder_pid);
+    if (is_first || session.recorder_pid == session.start.parent_pid)
+        session.start.cores = count_cores();
+    if (is_first) {
+        session.id = session_image();
+        session.start.parent_image = session.recorder_pid = 0;
+        return;
+    }
+    bool created;
+    int fd = open_or_create_log(&created);
+    if (fd >= 0) {
+        write_own_start(fd);
+        file_close(fd);
+    }
 }

@@ -1,10 +1,40 @@
-/* Identifies this program image within a recording. */
+/* This program image's place in the build, and the log in which the build's processes meet.
+ *
+ * After the constructor these are safe on any thread, after vfork and in signal handlers: they
+ * make only raw system calls, and keep errno. */
 #ifndef CCPROF_SESSION_H
 #define CCPROF_SESSION_H
 
+#include "include/process_format.h"
 #include "preload/base.h"
+
+#include <sys/resource.h>
+#include <sys/types.h>
 
 /* A number that no other process, container or machine is likely to draw. */
 uint64_t session_new_id(void);
+
+/* Untouched by libraries that fake the time. */
+uint64_t session_epoch_ns(void);
+
+uint64_t session_image(void);
+
+/* Makes sure that the log is there, and says whether the build is still being recorded. The first
+ * process leaves nothing on disk until it calls this, to compile or to start a child. */
+bool session_join(void);
+
+/* Writes the value of PARENT_VARIABLE for a child of `image`, with no terminator. */
+void session_describe(char value[PARENT_DIGITS], uint64_t image);
+
+/* Whether a value of PARENT_VARIABLE is of this build. */
+bool session_is_ours(const char *value);
+
+/* Logs the start of a program that will not load this library. */
+void session_log_blind_start(uint64_t image, uint64_t epoch_ns, pid_t pid, enum blind_spot reason,
+                             char *const *arguments);
+void session_log_cancel(uint64_t image);
+
+void session_log_exit(int code);
+void session_log_wait(pid_t pid, int status, const struct rusage *usage);
 
 #endif

@@ -4,38 +4,75 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define DEFAULT_GRANULARITY_US 500
 
 static struct settings current;
 static bool loaded;
-static char directory[PATH_MAX];
-static char library[PATH_MAX];
+/* The paths are packed together, so that a short process touches one page of them. */
+static char paths[4 * PATH_MAX];
+static size_t paths_used;
 
-static const char *make_absolute(char result[PATH_MAX], const char *path) {
-    size_t prefix = 0;
-    if (path[0] != '/') {
-        if (!getcwd(result, PATH_MAX))
-            return NULL;
-        prefix = strlen(result);
-        result[prefix++] = '/';
-    }
-    size_t size = strlen(path) + 1;
-    if (prefix + size > PATH_MAX)
+static const char *keep_path(const char *folder, const char *path) {
+    size_t folder_size = strlen(folder);
+    if (folder_size + 1 + strlen(path) >= PATH_MAX)
         return NULL;
-    memcpy(result + prefix, path, size);
-    return result;
+    char *kept = paths + paths_used;
+    char *end = folder_size ? stpcpy(stpcpy(kept, folder), "/") : kept;
+    paths_used = (size_t)(stpcpy(end, path) + 1 - paths);
+    return kept;
+}
+
+static const char *make_absolute(const char *path) {
+    if (path[0] == '/')
+        return keep_path("", path);
+    return current.first_folder[0] ? keep_path(current.first_folder, path) : NULL;
+}
+
+const char *settings_find(char *const *environment, const char *name) {
+    for (; environment && *environment; environment++) {
+        size_t size = 0;
+        while (name[size] && name[size] == (*environment)[size])
+            size++;
+        if (!name[size] && (*environment)[size] == '=')
+            return *environment + size + 1;
+    }
+    return NULL;
 }
 
 static const char *variable(const char *name, const char *otherwise) {
-    const char *value = getenv(name);
+    const char *value = settings_find(environ, name);
     return value && *value ? value : otherwise;
+}
+
+/* Reads a variable, and keeps it for children. */
+static const char *passed_variable(const char *name, const char *otherwise) {
+    static size_t count;
+    struct passed_setting *setting = &current.passed_on[count++];
+    const char *value = variable(name, NULL);
+    setting->name = name;
+    if (value && strlen(name) + 1 + strlen(value) < sizeof setting->variable)
+        stpcpy(stpcpy(stpcpy(setting->variable, name), "="), value);
+    return value ? value : otherwise;
+}
+
+static void load_paths(void) {
+    long size = syscall(SYS_getcwd, paths, PATH_MAX);
+    current.first_folder = size > 0 && paths[0] == '/' ? paths : "";
+    paths_used = size > 0 ? (size_t)size : 0;
+    current.given_directory = keep_path("", variable("CCPROF_DIR", "ccprof-out"));
+    if (current.given_directory)
+        current.directory = make_absolute(current.given_directory);
+    Dl_info self;
+    if (dladdr(&current, &self))
+        current.library = make_absolute(self.dli_fname);
 }
 
 static void load_granularity(void) {
     current.granularity_ns = (uint64_t)DEFAULT_GRANULARITY_US * 1000;
-    const char *digits = variable("CCPROF_GRANULARITY", NULL);
+    const char *digits = passed_variable("CCPROF_GRANULARITY", NULL);
     if (!digits)
         return;
     char *end;
@@ -52,12 +89,9 @@ __attribute__((constructor(102))) static void load(void) {
         return;
     KEEP_ERRNO;
     load_granularity();
-    current.trace = strcmp(variable("CCPROF_TRACE", "1"), "0") != 0;
-    current.debug = strcmp(variable("CCPROF_DEBUG", "0"), "0") != 0;
-    current.directory = make_absolute(directory, variable("CCPROF_DIR", "ccprof-out"));
-    Dl_info self;
-    if (dladdr(&current, &self))
-        current.library = make_absolute(library, self.dli_fname);
+    current.trace = strcmp(passed_variable("CCPROF_TRACE", "1"), "0") != 0;
+    current.debug = strcmp(passed_variable("CCPROF_DEBUG", "0"), "0") != 0;
+    load_paths();
     loaded = true;
 }
 

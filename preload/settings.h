@@ -7,6 +7,14 @@
 
 #include <limits.h>
 
+#define SETTINGS_PASSED_ON 3
+
+/* A variable that children get back if the build clears it. */
+struct passed_setting {
+    const char *name;
+    char variable[64]; /* NAME=value, or empty if it was not set. */
+};
+
 struct settings {
     uint64_t granularity_ns;
     bool granularity_ignored; /* The variable was set, but not to a number. */
@@ -14,9 +22,15 @@ struct settings {
     bool debug;
     const char *directory; /* Absolute, or NULL if it cannot be made so. */
     const char *library;   /* This library's absolute path, or NULL. */
+    const char *given_directory;
+    const char *first_folder; /* The working folder as the process began, or empty. */
+    struct passed_setting passed_on[SETTINGS_PASSED_ON];
 };
 
 const struct settings *settings(void);
+
+/* getenv on any environment, which may be NULL. Programs such as bash replace getenv itself. */
+const char *settings_find(char *const *environment, const char *name);
 
 /* Prints a line on stderr if CCPROF_DEBUG asks for it. */
 void debug(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -16,6 +16,7 @@
 
 struct live_unit *unit_recording;
 static struct live_unit *open_unit;
+static bool was_opened;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* The input's last component, in characters that are safe in any shell and file system. */
@@ -47,11 +48,8 @@ static void destroy(struct live_unit *unit) {
 }
 
 static int create_file(struct live_unit *unit, const char *name) {
-    if (!settings()->directory)
+    if (!session_join())
         return -ENOENT;
-    int error = file_make_recording_folder(settings()->directory);
-    if (error)
-        return error;
     char stem[LONGEST_STEM + 1];
     make_stem(stem, name);
     uint64_t id = session_new_id();
@@ -68,7 +66,8 @@ static int create_file(struct live_unit *unit, const char *name) {
         .header_size = sizeof header,
         .used = sizeof header,
         .pid = (uint32_t)getpid(),
-        .start_epoch_ns = clock_ns(CLOCK_REALTIME),
+        .image = session_image(),
+        .start_epoch_ns = session_epoch_ns(),
         .granularity_ns = settings()->granularity_ns,
     };
     return journal_create(&unit->journal, unit->path, &header);
@@ -94,24 +93,28 @@ static void describe_process(const char *name) {
         unit_note("CCPROF_GRANULARITY is not a number of microseconds, so the default was used");
 }
 
-bool unit_open(const char *name) {
+bool unit_open(const char *name, enum unit_state state_at_exit) {
     KEEP_ERRNO;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
+    __atomic_store_n(&was_opened, true, __ATOMIC_RELAXED);
 
     pthread_mutex_lock(&lock);
     struct live_unit *unit = open_unit ? NULL : calloc(1, sizeof *unit);
     int error = unit ? create_file(unit, name) : open_unit ? -EBUSY : -ENOMEM;
     if (!error) {
         unit->references = 1;
+        unit->state_at_exit = state_at_exit;
         open_unit = unit;
         __atomic_store_n(&unit_recording, unit, __ATOMIC_RELEASE);
     }
     pthread_mutex_unlock(&lock);
 
     if (error) {
-        debug("%s: not recorded: cannot write in %s: %s", name,
-              settings()->directory ? settings()->directory : "CCPROF_DIR", strerror(-error));
+        debug("%s: not recorded in %s: %s", name,
+              settings()->directory ? settings()->directory : "CCPROF_DIR",
+              error == -ENOENT ? "the folder cannot be written, or its recording has ended"
+                               : strerror(-error));
         if (unit)
             destroy(unit);
         return false;
@@ -123,6 +126,10 @@ bool unit_open(const char *name) {
 
 bool unit_is_open(void) {
     return __atomic_load_n(&open_unit, __ATOMIC_RELAXED) != NULL;
+}
+
+bool unit_was_opened(void) {
+    return __atomic_load_n(&was_opened, __ATOMIC_RELAXED);
 }
 
 static void write_outputs(struct live_unit *unit) {
@@ -160,10 +167,9 @@ void unit_close(enum unit_state state) {
     unit_release(unit);
 }
 
-/* A fatal error leaves through exit, from the middle of the compile. */
 __attribute__((destructor)) static void close_at_exit(void) {
     if (unit_is_open())
-        unit_close(UNIT_CRASHED);
+        unit_close(open_unit->state_at_exit);
 }
 
 void unit_set(enum property_key key, const char *value) {

@@ -10,6 +10,7 @@ struct live_unit {
     uint64_t start_ns; /* On the monotonic clock. */
     uint64_t start_cpu_ns;
     unsigned references;
+    enum unit_state state_at_exit;
     char *path;
     char *trace_path;
 };
@@ -17,9 +18,12 @@ struct live_unit {
 /* The unit that takes scopes. NULL between units, and once a failure has stopped recording. */
 extern struct live_unit *unit_recording;
 
-/* Starts a unit for the input `name`. Fails if one is open, or if it cannot be written. */
-bool unit_open(const char *name);
+/* Starts a unit for the input `name`. Fails if one is open, or if it cannot be written. If the
+ * process exits before unit_close, the unit is closed with `state_at_exit`. */
+bool unit_open(const char *name, enum unit_state state_at_exit);
 bool unit_is_open(void);
+/* Whether unit_open has ever been called. */
+bool unit_was_opened(void);
 /* Finishes the unit's file and writes its trace. Scopes that are open stay so, as evidence. */
 void unit_close(enum unit_state state);
 

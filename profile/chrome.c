@@ -1,7 +1,6 @@
 #include "profile/chrome.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdlib.h>
 
 struct chrome chrome_begin(FILE *file) {
@@ -44,9 +43,13 @@ void chrome_span(struct chrome *chrome, struct chrome_row row, const struct chro
 
     /* Speedscope groups events by their arguments, so those hold nothing that varies. For
      * ClangBuildAnalyzer, the detail must be the first. */
-    if (span->detail[0] || span->unfinished) {
+    if (span->detail[0] || span->unfinished || span->more) {
         fputs(",\"args\":{\"detail\":", chrome->file);
         put_text(chrome, span->detail);
+        if (span->more) {
+            fputc(',', chrome->file);
+            chrome->failed |= json_dumpf(span->more, chrome->file, JSON_COMPACT | JSON_EMBED) < 0;
+        }
         fputs(span->unfinished ? ",\"unfinished\":true}" : "}", chrome->file);
     }
     fputc('}', chrome->file);

@@ -5,6 +5,7 @@
 
 #include "profile/totals.h"
 
+#include <jansson.h>
 #include <stdio.h>
 
 struct chrome {
@@ -27,6 +28,7 @@ struct chrome_span {
     uint64_t start_ns;
     uint64_t duration_ns;
     bool unfinished;
+    const json_t *more; /* An object of further arguments, or NULL. */
 };
 
 struct chrome chrome_begin(FILE *file);

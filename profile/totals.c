@@ -53,7 +53,7 @@ static int by_name_then_place(const void *left, const void *right) {
     return order ? order : (a->first > b->first) - (a->first < b->first);
 }
 
-static int longest_first(const void *left, const void *right) {
+int totals_longest_first(const void *left, const void *right) {
     const struct name_total *a = left;
     const struct name_total *b = right;
     if (a->total_ns != b->total_ns)
@@ -106,7 +106,7 @@ struct name_total *totals_by_name(const struct unit *unit, size_t *count) {
         *count = sum_by_name(unit, placed, self_ns, totals);
         if (unit->include_count)
             totals[(*count)++] = total_of_includes(unit);
-        qsort(totals, *count, sizeof *totals, longest_first);
+        qsort(totals, *count, sizeof *totals, totals_longest_first);
     }
     free(placed);
     free(self_ns);

@@ -16,6 +16,9 @@ struct name_total {
 /* Returns the totals, longest first, for free; or NULL if there is no memory. */
 struct name_total *totals_by_name(const struct unit *unit, size_t *count);
 
+/* For qsort. */
+int totals_longest_first(const void *left, const void *right);
+
 /* Returns each node's time less its children's, for free; or NULL if there is no memory. */
 uint64_t *totals_self_times(const struct unit *unit);
 

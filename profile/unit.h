@@ -12,6 +12,8 @@
 #include <stddef.h>
 
 #define NO_INDEX UINT32_MAX
+/* Seventy years: readers refuse longer times, so that the sum of a few cannot overflow. */
+#define LONGEST_NS ((uint64_t)1 << 61)
 
 enum status {
     STATUS_OK,
@@ -39,6 +41,8 @@ struct unit_node {
 /* On each thread, events are in the order in which they ended: an inner one first. */
 struct unit_event {
     const char *detail;
+    const char *file; /* Where a template is defined, or empty. */
+    uint32_t line;
     uint32_t node;
     bool open; /* It had not ended when the recording did. */
     uint64_t start_ns;

@@ -4,34 +4,76 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
-
-/* Deflate cannot shrink data further than this. */
-#define GREATEST_COMPRESSION 1032
+#include <zstd.h>
 
 const char unit_file_starting[] = "its compile is only starting";
-static const char cut_off[] = "the file is cut off or damaged";
+static const char cut_off[] = "the file is cut off";
+static const char damaged[] = "the file is damaged";
 
-static const char *check_header(const struct unit_header *header, size_t size, uint64_t file_size,
+static bool read_all(int fd, void *buffer, size_t size, uint64_t offset) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pread(fd, (char *)buffer + done, size - done, (off_t)(offset + done));
+        if (count <= 0)
+            return false;
+        done += (size_t)count;
+    }
+    return true;
+}
+
+static const char *check_header(const struct unit_header *header, uint64_t file_size,
                                 bool running) {
     static const struct unit_header blank;
-    if (size == 0 || memcmp(header, &blank, sizeof blank) == 0)
-        return running || size == 0 ? unit_file_starting : "its compile died as it started";
-    if (memcmp(header->magic, UNIT_MAGIC, size < 8 ? size : 8) != 0)
+    if (memcmp(header, &blank, sizeof blank) == 0)
+        return running ? unit_file_starting : "the file is empty";
+    if (memcmp(header->magic, UNIT_MAGIC, file_size < 8 ? file_size : 8) != 0)
         return "not a ccprof recording";
-    if (size >= offsetof(struct unit_header, header_size) && header->version > RECORDING_VERSION)
+    if (header->version > RECORDING_VERSION)
         return "recorded by a newer ccprof; upgrade to read it";
-    if (size < sizeof *header || header->version == 0 || header->header_size < sizeof *header ||
-        header->header_size % RECORD_ALIGNMENT || header->used < header->header_size ||
-        header->used / GREATEST_COMPRESSION > file_size || header->state > UNIT_CRASHED)
+    if (file_size < sizeof *header)
         return cut_off;
-    if (header->used > UNIT_FILE_MAX_BYTES)
+    if (header->version == 0 || header->header_size < sizeof *header ||
+        header->header_size % RECORD_ALIGNMENT || header->used < header->header_size ||
+        header->state > UNIT_CRASHED ||
+        (header->wall_ns | header->start_epoch_ns / 2) >= LONGEST_NS)
+        return damaged;
+    if (header->used > UNIT_FILE_MAX_BYTES || header->packed_size > UNIT_FILE_MAX_BYTES)
         return "larger than the limit of 4 GiB";
-    return NULL;
+    uint64_t stored =
+        header->packed_size ? header->header_size + header->packed_size : header->used;
+    return stored > file_size ? cut_off : NULL;
+}
+
+/* Leaves the file open in `*fd` if it succeeds. */
+static const char *open_checked(const char *path, int *fd, struct unit_header *header,
+                                bool *running) {
+    *fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (*fd < 0)
+        return strerror(errno);
+    /* The lock comes first: a writer that finishes just now has then closed its header too. */
+    *running = flock(*fd, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK;
+    flock(*fd, LOCK_UN);
+    *header = (struct unit_header){0};
+    struct stat status;
+    const char *problem = "not a readable file";
+    if (pread(*fd, header, sizeof *header, 0) >= 0 && fstat(*fd, &status) == 0)
+        problem = check_header(header, (uint64_t)status.st_size, *running);
+    if (problem)
+        close(*fd);
+    *running &= header->state == UNIT_OPEN;
+    return problem;
+}
+
+const char *unit_file_peek(const char *path, struct unit_header *header, bool *running) {
+    int fd;
+    const char *problem = open_checked(path, &fd, header, running);
+    if (!problem)
+        close(fd);
+    return problem;
 }
 
 static void copy_header(struct unit *unit, const struct unit_header *header, bool running) {
@@ -40,7 +82,7 @@ static void copy_header(struct unit *unit, const struct unit_header *header, boo
                                            [UNIT_FAILED] = STATUS_FAILED,
                                            [UNIT_CRASHED] = STATUS_FAILED};
     unit->closed = header->state != UNIT_OPEN;
-    unit->status = running && !unit->closed ? STATUS_RUNNING : statuses[header->state];
+    unit->status = running ? STATUS_RUNNING : statuses[header->state];
     unit->pid = header->pid;
     unit->image = header->image;
     unit->start_epoch_ns = header->start_epoch_ns;
@@ -50,47 +92,43 @@ static void copy_header(struct unit *unit, const struct unit_header *header, boo
     unit->granularity_ns = header->granularity_ns;
 }
 
-static const char *read_stream(gzFile stream, uint64_t file_size, bool running, struct unit *unit) {
-    struct unit_header header = {0};
-    size_t size = gzfread(&header, 1, sizeof header, stream);
-    if (size == 0 && file_size > 0)
-        return cut_off;
-    const char *problem = check_header(&header, size, file_size, running);
-    if (problem)
-        return problem;
-    size = header.used - sizeof header;
-    char *bytes = unit_allocate(unit, size + 1, 1);
-    if (!bytes)
+static const char *unpack(int fd, const struct unit_header *header, char *records, size_t size) {
+    void *packed = malloc(header->packed_size);
+    const char *problem = NULL;
+    if (!packed)
+        problem = strerror(ENOMEM);
+    else if (!read_all(fd, packed, header->packed_size, header->header_size))
+        problem = cut_off;
+    else if (ZSTD_decompress(records, size, packed, header->packed_size) != size)
+        problem = damaged;
+    free(packed);
+    return problem;
+}
+
+static const char *read_records(int fd, const struct unit_header *header, struct unit *unit) {
+    size_t size = header->used - header->header_size;
+    char *records = unit_allocate(unit, size, 1);
+    if (!records)
         return strerror(ENOMEM);
-    /* Asking for a byte more makes zlib check the sum at the end. */
-    int error = Z_OK;
-    if (gzfread(bytes, 1, size + 1, stream) < size || (gzerror(stream, &error), error != Z_OK))
-        return cut_off;
-    copy_header(unit, &header, running);
-    size_t skipped = header.header_size - sizeof header;
-    return unit_records_read(unit, &header, bytes + skipped, size - skipped);
+    const char *problem = NULL;
+    if (header->packed_size)
+        problem = unpack(fd, header, records, size);
+    else if (!read_all(fd, records, size, header->header_size))
+        problem = cut_off;
+    return problem ? problem : unit_records_read(unit, header, records, size);
 }
 
 const char *unit_file_read(const char *path, struct unit *unit) {
     unit_init(unit);
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return strerror(errno);
-    struct stat status;
-    if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode)) {
-        close(fd);
-        return "not a regular file";
-    }
-    bool running = flock(fd, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK;
-    flock(fd, LOCK_UN);
-    /* zlib reads a file that was never compressed as it is. */
-    gzFile stream = gzdopen(fd, "rb");
-    if (!stream) {
-        close(fd);
-        return strerror(ENOMEM);
-    }
-    const char *problem = read_stream(stream, (uint64_t)status.st_size, running, unit);
-    gzclose(stream);
+    int fd;
+    struct unit_header header;
+    bool running;
+    const char *problem = open_checked(path, &fd, &header, &running);
+    if (problem)
+        return problem;
+    copy_header(unit, &header, running);
+    problem = read_records(fd, &header, unit);
+    close(fd);
     if (problem)
         unit_free(unit);
     return problem;

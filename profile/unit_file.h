@@ -12,6 +12,9 @@
  * which there is nothing to free. */
 const char *unit_file_read(const char *path, struct unit *unit);
 
+/* Reads and checks the header alone. `*running` tells whether the writer lives. */
+const char *unit_file_peek(const char *path, struct unit_header *header, bool *running);
+
 /* The cause given for a file that a live writer has only just created. */
 extern const char unit_file_starting[];
 

@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A hundred years. Sums of a few such times cannot overflow. */
-#define LONGEST_NS ((uint64_t)1 << 61)
 #define HEADER_NOTES 2
 
 struct reader {
@@ -15,6 +13,7 @@ struct reader {
     const char **strings; /* By number; 0 is the empty string. */
     size_t string_count;
     const struct stack_record **stacks; /* The latest of each thread. */
+    bool stopped;
     bool out_of_memory;
 };
 
@@ -109,10 +108,13 @@ static bool read_event(struct reader *reader, const void *bytes) {
     const struct event_record *record = bytes;
     struct unit *unit = reader->unit;
     if (!names_one(record->node, unit->node_count) || record->detail > reader->string_count ||
+        record->file > reader->string_count ||
         (record->start_ns | record->duration_ns | record->stalled_ns) >= LONGEST_NS)
         return false;
     unit->events[unit->event_count++] = (struct unit_event){
         .detail = reader->strings[record->detail],
+        .file = reader->strings[record->file],
+        .line = record->line,
         .node = record->node - 1,
         .start_ns = record->start_ns,
         .duration_ns = record->duration_ns,
@@ -135,7 +137,7 @@ static bool read_include(struct reader *reader, const void *bytes) {
         .path = reader->strings[record->path],
         .parent = record->parent - 1,
         .thread = record->thread - 1,
-        .open = open,
+        .open = open && !reader->stopped,
         .start_ns = record->start_ns,
         .duration_ns = duration_ns,
         .stalled_ns = record->stalled_ns,
@@ -220,7 +222,8 @@ static void add_open_scopes(struct reader *reader, const struct stack_record *st
     const struct stack_frame *frames = (const struct stack_frame *)(stack + 1);
     const char *text = (const char *)(frames + stack->frame_capacity);
     size_t text_left = stack->text_capacity;
-    for (size_t depth = stack->depth; depth-- > 0;) {
+    /* Where recording stopped early, only the outermost scope is known to have gone on. */
+    for (size_t depth = reader->stopped && stack->depth ? 1 : stack->depth; depth-- > 0;) {
         const struct stack_frame *frame = &frames[depth];
         if (!names_one(frame->node, unit->node_count) || frame->start_ns >= LONGEST_NS)
             continue;
@@ -234,6 +237,7 @@ static void add_open_scopes(struct reader *reader, const struct stack_record *st
         }
         unit->events[unit->event_count++] = (struct unit_event){
             .detail = detail,
+            .file = "",
             .node = frame->node - 1,
             .open = true,
             .start_ns = frame->start_ns,
@@ -266,7 +270,7 @@ const char *unit_records_read(struct unit *unit, const struct unit_header *heade
     if ((header->wall_ns | header->cpu_ns | header->peak_rss_bytes) >= LONGEST_NS ||
         header->start_epoch_ns >= 2 * LONGEST_NS || !count_records(bytes, size, counts))
         return damaged;
-    struct reader reader = {.unit = unit};
+    struct reader reader = {.unit = unit, .stopped = header->stop_errno != 0};
     allocate_tables(&reader, counts);
     if (reader.out_of_memory)
         return no_memory;

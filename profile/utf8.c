@@ -1,6 +1,7 @@
 #include "profile/utf8.h"
 
 #include <string.h>
+#include <unictype.h>
 #include <unistr.h>
 
 bool utf8_is_text(const char *bytes, size_t size) {
@@ -21,4 +22,27 @@ size_t utf8_repair(char *text, const char *bytes, size_t size) {
         written += length;
     }
     return written;
+}
+
+void utf8_write_inert(FILE *file, const char *bytes, size_t size) {
+    const uint8_t *end = (const uint8_t *)bytes + size;
+    for (const uint8_t *at = (const uint8_t *)bytes; at < end;) {
+        const uint8_t *plain = at;
+        while (at < end && *at >= ' ' && *at < 0x7f)
+            at++;
+        fwrite(plain, 1, (size_t)(at - plain), file);
+        if (at == end)
+            break;
+        ucs4_t character;
+        int length = u8_mbtoucr(&character, at, (size_t)(end - at));
+        if (length <= 1)
+            fprintf(file, "\\x%02x", *at);
+        else if (uc_is_general_category_withtable(character,
+                                                  UC_CATEGORY_MASK_Cc | UC_CATEGORY_MASK_Cf |
+                                                      UC_CATEGORY_MASK_Zl | UC_CATEGORY_MASK_Zp))
+            fprintf(file, "\\u%04x", character);
+        else
+            fwrite(at, 1, (size_t)length, file);
+        at += length > 1 ? length : 1;
+    }
 }

@@ -4,12 +4,14 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
-from . import compiles
+from . import builds, compiles
 from .measure import Options
 
 SECTIONS: dict[str, Callable[[Options], None]] = {
     "instructions": compiles.instructions,
     "compiles": compiles.time_and_memory,
+    "build": builds.googletest,
+    "processes": builds.short_processes,
 }
 
 

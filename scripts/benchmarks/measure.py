@@ -24,6 +24,10 @@ class Options:
     levels: Sequence[str]
 
     @property
+    def program(self) -> str:
+        return str(self.prefix / "bin/ccprof")
+
+    @property
     def library(self) -> str:
         return str(self.prefix / "lib/libccprof.so")
 

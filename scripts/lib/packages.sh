@@ -6,7 +6,7 @@
 BUILD_PACKAGES=(
     gcc:cc libc6-dev:stdio.h make:make autoconf:autoreconf automake:automake
     pkg-config:pkg-config libelf-dev:gelf.h libjansson-dev:jansson.h zlib1g-dev:zlib.h
-    libunistring-dev:unistr.h
+    libunistring-dev:unistr.h libzstd-dev:zstd.h libiberty-dev:libiberty/demangle.h
 )
 if [ "$(uname -m)" = x86_64 ]; then
     BUILD_PACKAGES+=(libzydis-dev:Zydis/Zydis.h)
@@ -17,6 +17,9 @@ WORKLOAD_PACKAGES=(
     g++:g++ libeigen3-dev:eigen3/Eigen/src/Core/Matrix.h librange-v3-dev:range/v3/all.hpp
     libboost-dev:boost/spirit/include/qi.hpp
 )
+
+# shellcheck disable=SC2034
+GOOGLETEST_PACKAGES=(googletest:/usr/src/googletest/CMakeLists.txt cmake:cmake ninja-build:ninja)
 
 is_present() {
     case $1 in

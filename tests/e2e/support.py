@@ -1,10 +1,16 @@
 """What the end-to-end tests share: the installed ccprof, the compilers, and reading traces."""
 
 import collections
+import fcntl
 import json
 import os
+import pty
+import select
 import shutil
+import struct
 import subprocess
+import termios
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -12,6 +18,7 @@ INPUTS = ROOT / "tests/inputs"
 WORKLOADS = ROOT / "examples/workloads"
 PREFIX = Path(os.environ.get("TEST_PREFIX", ROOT / "build/stage"))
 LIBRARY = str(PREFIX / "lib/libccprof.so")
+CCPROF = str(PREFIX / "bin/ccprof")
 FULL = os.environ.get("TEST_FULL") == "1"
 CLANGS = os.environ.get("TEST_CLANGS", "clang-14 clang-16 clang-19 clang-22").split()
 # For behaviour that does not depend on the version.
@@ -42,6 +49,78 @@ def run(command, cwd, env=None, check=True, **options):
 
 def preloaded(command, cwd, env=None, **options):
     return run(command, cwd, {"LD_PRELOAD": LIBRARY, **(env or {})}, **options)
+
+
+def ccprof(cwd, *arguments, **options):
+    return run([CCPROF, *arguments], cwd, **options)
+
+
+def record(cwd, *command, **options):
+    return ccprof(cwd, "record", "--", *command, **options)
+
+
+def report(cwd, *arguments):
+    return json.loads(ccprof(cwd, "report", "--format", "json", *arguments).stdout)
+
+
+def units(cwd, *arguments):
+    return {unit["name"]: unit for unit in report(cwd, *arguments)["units"]}
+
+
+def processes(cwd, *arguments):
+    """In the order in which they started, each with its parent's name."""
+    rows = report(cwd, "--section", "processes", *arguments)["processes"]
+    names = {row["id"]: row["name"] for row in rows}
+    rows.sort(key=lambda row: row["start_ns"])
+    return [{**row, "parent": names.get(row["parent"])} for row in rows]
+
+
+def start(command, cwd, env=None, **options):
+    arguments = [str(word) for word in command]
+    return subprocess.Popen(arguments, cwd=cwd, env=clean_environment(**(env or {})), **options)
+
+
+def wait_for(probe):
+    """Returns the probe's first true result."""
+    deadline = time.monotonic() + 120
+    while not (result := probe()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return result
+
+
+class Terminal:
+    """Runs a command with a terminal of its own."""
+
+    def __init__(self, command, cwd, columns=100, env=None):
+        self.screen, device = pty.openpty()
+        fcntl.ioctl(device, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
+        self.process = start(
+            command,
+            cwd,
+            {"TERM": "xterm", **(env or {})},
+            stdin=device,
+            stdout=device,
+            stderr=device,
+            start_new_session=True,
+            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+        )
+        os.close(device)
+        self.shown = b""
+
+    def read_until(self, text=None):
+        """Without a text, reads until the command has ended."""
+        while text is None or text not in self.shown:
+            assert select.select([self.screen], [], [], 120)[0], self.shown
+            try:
+                self.shown += os.read(self.screen, 65536)
+            except OSError:
+                assert text is None, self.shown
+                break
+        return self.shown
+
+    def type(self, keys):
+        os.write(self.screen, keys)
 
 
 def major_version(clang):

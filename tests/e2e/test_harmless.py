@@ -237,4 +237,6 @@ def test_the_library_needs_only_libc_and_exports_only_hooks():
     assert re.findall(r"NEEDED.*\[(.*)\]", dynamic) == ["libc.so.6"]
     exports = support.run(["nm", "-DC", "--defined-only", support.LIBRARY], "/").stdout.decode()
     names = [line.split(None, 2)[2] for line in exports.splitlines()]
-    assert names and all(name.startswith(("llvm::", "clang::")) for name in names)
+    others = [name for name in names if not name.startswith(("llvm::", "clang::"))]
+    assert len(others) < len(names)
+    assert all(re.search("exec|spawn|wait|system|popen|_[eE]xit|asan|ccprof_", n) for n in others)

@@ -19,7 +19,7 @@ static void outlast_granularity(void) {
 }
 
 static struct thread *start(void) {
-    assert_true(unit_open("unit"));
+    assert_true(unit_open("unit", UNIT_CRASHED));
     return thread_current();
 }
 
@@ -90,9 +90,9 @@ static void random_nestings_are_totalled_with_recursion_once(void **state) {
 
 static unsigned renderings;
 
-static uint32_t render_saved_text(struct thread *thread, void *saved[LATE_DETAIL_WORDS]) {
+static uint32_t render_saved_text(struct thread *thread, struct scope *scope) {
     renderings++;
-    return names_string(thread, text_of(saved[0]))->number;
+    return names_string(thread, text_of(scope->saved[0]))->number;
 }
 
 static void begin_late(struct thread *thread, enum category category, const char *detail) {
@@ -174,7 +174,7 @@ static void *run_scopes(void *unused) {
 
 static void hundreds_of_threads_share_a_unit(void **state) {
     (void)state;
-    assert_true(unit_open("unit"));
+    assert_true(unit_open("unit", UNIT_CRASHED));
     pthread_t threads[300];
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         assert_int_equal(pthread_create(&threads[i], NULL, run_scopes, NULL), 0);

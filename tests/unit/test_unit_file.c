@@ -8,19 +8,30 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <zlib.h>
+#include <zstd.h>
 
+static char packed[1 << 20];
+static size_t packed_size;
 static char sample[1 << 20];
 static size_t sample_size;
 
 static int load_sample(void **state) {
     (void)state;
     char *path = only_match(getenv("SAMPLES"), "version-1/hello.cpp.*" UNIT_SUFFIX);
-    gzFile file = gzopen(path, "rb");
-    sample_size = gzfread(sample, 1, sizeof sample, file);
-    gzclose(file);
+    FILE *file = fopen(path, "r");
+    packed_size = fread(packed, 1, sizeof packed, file);
+    fclose(file);
     free(path);
-    return sample_size == 0 || sample_size == sizeof sample;
+
+    /* Unpacked, no checksum hides damage from the reader's own checks. */
+    struct unit_header header;
+    memcpy(&header, packed, sizeof header);
+    sample_size =
+        sizeof header + ZSTD_decompress(sample + sizeof header, sizeof sample - sizeof header,
+                                        packed + sizeof header, header.packed_size);
+    header.packed_size = 0;
+    memcpy(sample, &header, sizeof header);
+    return sample_size != header.used;
 }
 
 static const char *read_bytes(const void *bytes, size_t size, struct unit *unit) {
@@ -49,7 +60,7 @@ static void assert_trace_is_json(struct unit *unit) {
 static void version_1_opens_whole(void **state) {
     (void)state;
     struct unit unit;
-    assert_null(read_bytes(sample, sample_size, &unit));
+    assert_null(read_bytes(packed, packed_size, &unit));
     assert_string_equal(unit.name, "hello.cpp");
     assert_string_equal(unit.output, "hello.o");
     assert_int_equal(unit.status, STATUS_OK);
@@ -65,8 +76,13 @@ static void each_kind_of_bad_file_gets_its_cause(void **state) {
     (void)state;
     struct unit unit;
     assert_string_equal(read_bytes("a text file", 11, &unit), "not a ccprof recording");
-    for (size_t size = 1; size < sample_size; size += size / 2 + 1)
-        assert_string_equal(read_bytes(sample, size, &unit), "the file is cut off or damaged");
+    for (size_t size = 1; size < packed_size; size += size / 2 + 1) {
+        assert_string_equal(read_bytes(packed, size, &unit), "the file is cut off");
+        assert_string_equal(read_bytes(sample, size, &unit), "the file is cut off");
+    }
+    packed[packed_size / 2] ^= 1;
+    assert_string_equal(read_bytes(packed, packed_size, &unit), "the file is damaged");
+    packed[packed_size / 2] ^= 1;
     struct unit_header header;
     memcpy(&header, sample, sizeof header);
     header.version = RECORDING_VERSION + 1;

@@ -1,0 +1,105 @@
+#include "cli/cli.h"
+
+#include "profile/live.h"
+#include "profile/load.h"
+#include "profile/utf8.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+static void say(const char *format, va_list arguments) {
+    AUTO_FREE char *message = xvasprintf(format, arguments);
+    fputs("ccprof: ", stderr);
+    utf8_write_inert(stderr, message, strlen(message));
+    fputc('\n', stderr);
+}
+
+void cli_say(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+}
+
+void cli_fail(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+    exit(EXIT_BAD_INPUT);
+}
+
+void cli_misuse(const struct command *command, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = xvasprintf(format, arguments);
+    va_end(arguments);
+    cli_fail("%s (see `ccprof %s --help`)", message, command->name);
+}
+
+int cli_next_option(const struct command *command, int argc, char **argv) {
+    opterr = 0;
+    int option = getopt_long(argc, argv, command->short_options, command->long_options, NULL);
+    if (option == 'h') {
+        fputs(command->help, stdout);
+        exit(EXIT_SUCCESS);
+    }
+    if (option == ':')
+        cli_misuse(command, "%s needs a value", argv[optind - 1]);
+    if (option == '?' && optopt > ' ' && strncmp(argv[optind - 1], "--", 2) != 0)
+        cli_misuse(command, "unknown option -%c", optopt);
+    if (option == '?')
+        cli_misuse(command, "unknown option %s", argv[optind - 1]);
+    return option;
+}
+
+uint64_t cli_number(const struct command *command, const char *option, uint64_t largest) {
+    char *end;
+    uint64_t number = strtoull(optarg, &end, 10);
+    if (optarg[0] < '0' || optarg[0] > '9' || *end || number > largest)
+        cli_misuse(command, "%s takes a whole number up to %llu, not `%s`", option,
+                   (unsigned long long)largest, optarg);
+    return number;
+}
+
+const char *cli_operand(const struct command *command, int argc, char **argv,
+                        const char *otherwise) {
+    if (optind + 1 < argc)
+        cli_misuse(command, "unexpected argument `%s`", argv[optind + 1]);
+    return optind < argc ? argv[optind] : otherwise;
+}
+
+void cli_say_warnings(const struct build *build) {
+    for (size_t i = 0; i < build->warnings.values.count; i++) {
+        AUTO_FREE char *warning = build_warning(build, i);
+        cli_say("warning: %s", warning);
+    }
+}
+
+void cli_progress(size_t done, size_t total) {
+    static uint64_t next_ns;
+    static bool shown;
+    bool in_place = isatty(STDERR_FILENO);
+    uint64_t now_ns = live_now_epoch_ns();
+    if (done == 1) {
+        next_ns = now_ns + 1000000000U;
+    } else if (done < total && now_ns >= next_ns) {
+        fprintf(stderr,
+                in_place ? "\rccprof: read %zu of %zu units" : "ccprof: read %zu of %zu units\n",
+                done, total);
+        next_ns = now_ns + (in_place ? 100000000U : 5000000000U);
+        shown = true;
+    }
+    if (done == total && shown && in_place)
+        fputs("\r\033[K", stderr);
+}
+
+void cli_load(const char *path, const struct unit_visitor *visitor, struct build *build) {
+    struct load_options options = {.progress = cli_progress};
+    if (visitor)
+        options.visitor = *visitor;
+    char *problem = load_profile(path, &options, build);
+    if (problem)
+        cli_fail("%s", problem);
+}

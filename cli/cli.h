@@ -1,0 +1,49 @@
+/* What the subcommands share: their table, options, messages and exit statuses. */
+#ifndef CCPROF_CLI_H
+#define CCPROF_CLI_H
+
+#include "profile/build.h"
+
+#include <getopt.h>
+#include <stdio.h>
+
+#define DEFAULT_PROFILE "ccprof-out"
+#define EXIT_BAD_INPUT 2
+
+struct command {
+    const char *name;
+    const char *summary;
+    const char *help;
+    const char *short_options;
+    const struct option *long_options;
+    /* `argv[0]` is the subcommand's name. Returns the exit status. */
+    int (*run)(int argc, char **argv);
+};
+
+extern const struct command record_command, report_command, export_command, top_command;
+
+/* getopt_long for `command`. It answers --help and refuses bad options itself, and exits. */
+int cli_next_option(const struct command *command, int argc, char **argv);
+
+/* The option's argument as a whole number up to `largest`, or exits. */
+uint64_t cli_number(const struct command *command, const char *option, uint64_t largest);
+
+/* The one operand that is left, or `otherwise` if there is none. Exits if there are more. */
+const char *cli_operand(const struct command *command, int argc, char **argv,
+                        const char *otherwise);
+
+/* Prints `ccprof: ` and a line on stderr, where no name in it can act on the terminal. */
+void cli_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void cli_misuse(const struct command *command, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+void cli_say_warnings(const struct build *build);
+
+/* Shows how far a long read has come. */
+void cli_progress(size_t done, size_t total);
+
+/* load_profile, with progress, or exits. `visitor` may be NULL. */
+void cli_load(const char *path, const struct unit_visitor *visitor, struct build *build);
+
+#endif

@@ -1,0 +1,127 @@
+#include "cli/folder.h"
+
+#include "cli/cli.h"
+#include "profile/paths.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define IGNORE_FILE ".gitignore"
+#define IGNORE_ALL "*\n"
+
+/* Our files are named `ID.SUFFIX` or `NAME.ID.SUFFIX`. */
+static bool has_our_name(const char *name) {
+    static const char *const suffixes[] = {SEALED_LOG_SUFFIX, LOG_SUFFIX,
+                                           UNIT_SUFFIX,       UNIT_SUFFIX PARTIAL_SUFFIX,
+                                           TRACE_SUFFIX,      TRACE_SUFFIX PARTIAL_SUFFIX};
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        size_t tail = ID_DIGITS + strlen(suffixes[i]);
+        if (strlen(name) >= tail && has_suffix(name, suffixes[i])) {
+            const char *id = name + strlen(name) - tail;
+            return strspn(id, "0123456789abcdef") == ID_DIGITS && (id == name || id[-1] == '.');
+        }
+    }
+    return false;
+}
+
+/* Other tools put a hash in a JSON file's name too, but a trace of ours has its unit beside it. */
+static bool is_ours(int folder, const char *name) {
+    if (!has_our_name(name) || !has_suffix(name, TRACE_SUFFIX))
+        return has_our_name(name);
+    AUTO_FREE char *unit =
+        xasprintf("%.*s" UNIT_SUFFIX, (int)(strlen(name) - strlen(TRACE_SUFFIX)), name);
+    return faccessat(folder, unit, F_OK, 0) == 0;
+}
+
+static bool is_our_ignore_file(int folder, const char *name) {
+    int fd = strcmp(name, IGNORE_FILE) == 0 ? openat(folder, name, O_RDONLY | O_NONBLOCK) : -1;
+    char text[sizeof IGNORE_ALL + 1] = "";
+    if (fd < 0)
+        return false;
+    bool is_same = read(fd, text, sizeof text - 1) > 0 && strcmp(text, IGNORE_ALL) == 0;
+    close(fd);
+    return is_same;
+}
+
+struct contents {
+    VECTOR(char *) ours;
+    char *first_foreign;
+    size_t foreign_count;
+};
+
+static struct contents list_contents(const char *path, int folder) {
+    struct contents contents = {0};
+    DIR *listing = opendir(path);
+    if (!listing)
+        cli_fail("%s: cannot record there: %s", path, strerror(errno));
+    for (struct dirent *entry; (entry = readdir(listing));) {
+        const char *name = entry->d_name;
+        if (is_ours(folder, name))
+            VECTOR_PUSH(&contents.ours, xstrdup(name));
+        else if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
+                 !is_our_ignore_file(folder, name) && contents.foreign_count++ == 0)
+            contents.first_foreign = xstrdup(name);
+    }
+    closedir(listing);
+    return contents;
+}
+
+static int open_folder(const char *path) {
+    AUTO_FREE char *parents = xstrdup(path);
+    for (char *slash = parents; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(parents, 0777);
+        *slash = '/';
+    }
+    int folder = mkdir(path, 0777) == 0 || errno == EEXIST
+                     ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+                     : -1;
+    if (folder < 0 || access(path, W_OK | X_OK) < 0)
+        cli_fail("%s: cannot record there: %s", path, strerror(errno));
+    return folder;
+}
+
+static void hide_from_git(int folder) {
+    int fd = openat(folder, IGNORE_FILE, O_WRONLY | O_CREAT | O_EXCL, 0666);
+    if (fd >= 0 && write(fd, IGNORE_ALL, strlen(IGNORE_ALL)) < 0)
+        unlinkat(folder, IGNORE_FILE, 0);
+    if (fd >= 0)
+        close(fd);
+}
+
+char *folder_prepare(const char *path, bool append) {
+    int folder = open_folder(path);
+    if (!append && flock(folder, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK) {
+        cli_say("%s: another `ccprof record` is writing here, so this one adds to its recording",
+                path);
+        append = true;
+    }
+    struct contents contents = list_contents(path, folder);
+    if (contents.foreign_count && contents.ours.count == 0)
+        cli_fail("%s: holds other files, such as `%s`, and no recording; name an empty or new "
+                 "folder with -o",
+                 path, contents.first_foreign);
+    if (contents.foreign_count && !append)
+        cli_say("%s: replacing the recording, and leaving other files, such as `%s`, alone", path,
+                contents.first_foreign);
+    VECTOR_FOR_EACH (name, &contents.ours) {
+        if (!append && unlinkat(folder, *name, 0) < 0 && errno != ENOENT)
+            cli_fail("%s/%s: cannot remove the earlier recording: %s", path, *name,
+                     strerror(errno));
+        free(*name);
+    }
+    if (contents.foreign_count == 0)
+        hide_from_git(folder);
+    free(contents.ours.items);
+    free(contents.first_foreign);
+    flock(folder, LOCK_SH);
+
+    char *absolute = realpath(path, NULL);
+    if (!absolute)
+        cli_fail("%s: cannot record there: %s", path, strerror(errno));
+    return absolute;
+}

@@ -1,0 +1,10 @@
+/* Finds libccprof.so for `ccprof record`. Failures end the program. */
+#ifndef CCPROF_LIBRARY_H
+#define CCPROF_LIBRARY_H
+
+#define LIBRARY_FILE "libccprof.so"
+
+/* An absolute path to the library that belongs to this program, fit for LD_PRELOAD. For free. */
+char *library_find(void);
+
+#endif

@@ -1,0 +1,222 @@
+/* ccprof record */
+#include "cli/cli.h"
+#include "cli/folder.h"
+#include "cli/library.h"
+#include "cli/supervise.h"
+#include "profile/demangle.h"
+#include "profile/live.h"
+#include "profile/load.h"
+#include "profile/paths.h"
+#include "profile/quantities.h"
+#include "profile/shorten.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MOST_UNFINISHED_NAMED 3
+#define LONGEST_DETAIL 160
+
+struct recording {
+    const char *given_folder;
+    const char *granularity;
+    bool append;
+    bool traces;
+    char **command;
+
+    char *library;
+    char *folder;
+    uint64_t session;
+    char *log_path;
+    int log;
+};
+
+static void parse_options(struct recording *recording, int argc, char **argv) {
+    const char *folder = getenv("CCPROF_DIR");
+    /* Inside another recording, that variable names the other's folder. */
+    recording->given_folder =
+        folder && *folder && !getenv(PARENT_VARIABLE) ? folder : DEFAULT_PROFILE;
+    for (int option; (option = cli_next_option(&record_command, argc, argv)) != -1;) {
+        if (option == 'o') {
+            recording->given_folder = optarg;
+        } else if (option == 'g') {
+            cli_number(&record_command, "--granularity", UINT32_MAX);
+            recording->granularity = optarg;
+        }
+        recording->append |= option == 'a';
+        recording->traces |= option == 't';
+    }
+    if (optind == argc)
+        cli_misuse(&record_command, "no command to record; try `ccprof record -- make`");
+    recording->command = argv + optind;
+}
+
+static void open_log(struct recording *recording) {
+    if (getrandom(&recording->session, sizeof recording->session, 0) < 0)
+        cli_fail("cannot draw a name for the recording: %s", strerror(errno));
+    recording->session |= 1;
+    recording->log_path =
+        xasprintf("%s/%016" PRIx64 LOG_SUFFIX, recording->folder, recording->session);
+    recording->log = open(recording->log_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (recording->log < 0)
+        cli_fail("%s: cannot record there: %s", recording->given_folder, strerror(errno));
+}
+
+/* The user's own preloads stay first. Two copies of ours would record everything twice. */
+static void set_preload(const char *library) {
+    const char *inherited = getenv("LD_PRELOAD");
+    AUTO_FREE char *entries = xstrdup(inherited ? inherited : "");
+    char *list = xstrdup("");
+    for (char *rest = entries, *entry; (entry = strsep(&rest, " :"));) {
+        if (entry[0] && strcmp(path_last(entry), LIBRARY_FILE) != 0)
+            list = reconcat(list, list, entry, ":", NULL);
+    }
+    AUTO_FREE char *preload = reconcat(list, list, library, NULL);
+    setenv("LD_PRELOAD", preload, 1);
+}
+
+/* The library's own execvp starts the command, since it knows which programs cannot take a
+ * preload. */
+static void become_command(void *context) {
+    const struct recording *recording = context;
+    AUTO_FREE char *parent = xasprintf("%016" PRIx64 "%016" PRIx64 "%016x", recording->session,
+                                       recording->session, (unsigned)getppid());
+    setenv(PARENT_VARIABLE, parent, 1);
+    setenv("CCPROF_DIR", recording->folder, 1);
+    setenv("CCPROF_TRACE", recording->traces ? "1" : "0", 1);
+    if (recording->granularity)
+        setenv("CCPROF_GRANULARITY", recording->granularity, 1);
+    set_preload(recording->library);
+
+    void *library = dlopen(recording->library, RTLD_NOW | RTLD_LOCAL);
+    __typeof__(execvp) *run = library ? dlsym(library, "execvp") : NULL;
+    if (!run) {
+        cli_say("%s", dlerror());
+        _exit(EXIT_BAD_INPUT);
+    }
+    run(recording->command[0], recording->command);
+    supervise_cannot_run(recording->command[0], errno);
+}
+
+static uint64_t ns_of(struct timeval time) {
+    return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_usec * 1000U;
+}
+
+/* Logs how the command ended, and tells whatever outlives it to stop recording. */
+static void seal_log(const struct recording *recording, const struct outcome *outcome) {
+    struct log_end end = {
+        .header = {LOG_MAGIC, RECORDING_VERSION, LOG_WAIT, sizeof end, (uint32_t)outcome->pid,
+                   recording->session, live_now_epoch_ns()},
+        .total_cpu_ns = ns_of(outcome->usage.ru_utime) + ns_of(outcome->usage.ru_stime),
+        .peak_rss_bytes = (uint64_t)outcome->usage.ru_maxrss * 1024,
+        .status = (uint32_t)outcome->status,
+    };
+    struct stat status;
+    if (fstat(recording->log, &status) == 0 && status.st_nlink == 0)
+        cli_say("warning: %s was removed during the build, and with it all that came before; name "
+                "a folder that the build leaves alone with -o",
+                recording->given_folder);
+    AUTO_FREE char *sealed =
+        xasprintf("%s/%016" PRIx64 SEALED_LOG_SUFFIX, recording->folder, recording->session);
+    int log = open(recording->log_path, O_WRONLY | O_APPEND | O_NOFOLLOW);
+    if (log < 0)
+        return;
+    if (write(log, &end, sizeof end) != sizeof end)
+        cli_say("warning: %s: the recording is incomplete: %s", recording->given_folder,
+                strerror(errno ? errno : ENOSPC));
+    close(log);
+    rename(recording->log_path, sealed);
+}
+
+static void name_unfinished(const struct build *build, uint64_t since_epoch_ns) {
+    size_t named = 0;
+    VECTOR_FOR_EACH (item, &build->units) {
+        const struct build_unit *unit = *item;
+        if (unit->open_scopes.count < 2 || unit->process->start_epoch_ns < since_epoch_ns ||
+            named++ >= MOST_UNFINISHED_NAMED)
+            continue;
+        const struct open_scope *scope = &unit->open_scopes.items[unit->open_scopes.count - 1];
+        while (!scope->detail[0] && scope > &unit->open_scopes.items[1])
+            scope--;
+        AUTO_FREE char *detail = demangle_within(scope->detail);
+        AUTO_FREE char *fitted = shorten_to_fit(detail, LONGEST_DETAIL);
+        cli_say("%s did not finish: it was in %s %s", unit->name, scope->name, fitted);
+    }
+}
+
+static void summarise(const struct recording *recording, uint64_t since_epoch_ns) {
+    const char *folder = recording->given_folder;
+    uint64_t wall_ns = live_now_epoch_ns() - since_epoch_ns;
+    struct build build;
+    AUTO_FREE char *problem = load_profile(recording->folder, &(struct load_options){0}, &build);
+    size_t counts[2] = {0};
+    VECTOR_FOR_EACH (unit, &build.units)
+        counts[(*unit)->kind] += (*unit)->process->start_epoch_ns >= since_epoch_ns;
+    size_t units = counts[UNIT_COMPILE] + counts[UNIT_LINK];
+
+    cli_say("recorded %s unit%s (%s compile%s, %s link%s) in %s", quantity_count(units).text,
+            plural(units), quantity_count(counts[UNIT_COMPILE]).text, plural(counts[UNIT_COMPILE]),
+            quantity_count(counts[UNIT_LINK]).text, plural(counts[UNIT_LINK]),
+            quantity_time(wall_ns).text);
+    name_unfinished(&build, since_epoch_ns);
+    cli_say_warnings(&build);
+    if (problem)
+        cli_say("warning: %s", problem);
+    else if (counts[UNIT_COMPILE] == 0)
+        cli_say("%s: no compiler ran (was the build up to date?)", folder);
+    if (units > 0) {
+        const char *words[] = {"ccprof", "report", folder};
+        struct process next = {.arguments = {words, strcmp(folder, DEFAULT_PROFILE) ? 3 : 2}};
+        AUTO_FREE char *command = process_command_line(&next, SIZE_MAX);
+        cli_say("to see where the time went, run `%s`", command);
+    }
+    build_free(&build);
+}
+
+static int run(int argc, char **argv) {
+    struct recording recording = {0};
+    parse_options(&recording, argc, argv);
+    /* A typing mistake must not cost the earlier recording. */
+    supervise_check_command(recording.command[0]);
+    recording.library = library_find();
+    recording.folder = folder_prepare(recording.given_folder, recording.append);
+    open_log(&recording);
+
+    uint64_t start_epoch_ns = live_now_epoch_ns();
+    struct outcome outcome = supervise_run(become_command, &recording);
+    errno = 0;
+    seal_log(&recording, &outcome);
+    summarise(&recording, start_epoch_ns);
+    supervise_end_like(&outcome);
+}
+
+const struct command record_command = {
+    .name = "record",
+    .summary = "Runs a build, and records all its processes",
+    .help =
+        "usage: ccprof record [OPTION...] -- COMMAND...\n"
+        "\n"
+        "Runs COMMAND, and records all its processes and the inside of each compiler.\n"
+        "The exit status is COMMAND's.\n"
+        "\n"
+        "  -o, --output DIR      the recording's folder (default: $CCPROF_DIR, or ccprof-out)\n"
+        "      --append          add to the recording in DIR, and do not replace it\n"
+        "      --traces          also write a Chrome trace of each compile\n"
+        "      --granularity US  list events this long, and only total the rest (default: 500)\n"
+        "\n"
+        "Examples:\n"
+        "  ccprof record -- make -j8\n"
+        "  ccprof record -o before -- ninja -C build\n",
+    .short_options = "+:ho:",
+    .long_options = (const struct option[]){{"output", required_argument, NULL, 'o'},
+                                            {"append", no_argument, NULL, 'a'},
+                                            {"traces", no_argument, NULL, 't'},
+                                            {"granularity", required_argument, NULL, 'g'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}},
+    .run = run,
+};

@@ -1,0 +1,94 @@
+#include "cli/supervise.h"
+
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+
+void supervise_cannot_run(const char *name, int error) {
+    bool is_unknown = error == ENOENT && !strchr(name, '/');
+    cli_say("%s: %s", name, is_unknown ? "command not found" : strerror(error));
+    _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+static int why_not_runnable(const char *path) {
+    struct stat status;
+    if (stat(path, &status) < 0 || access(path, X_OK) < 0)
+        return errno == ENOTDIR ? ENOENT : errno;
+    return S_ISDIR(status.st_mode) ? EISDIR : 0;
+}
+
+void supervise_check_command(const char *name) {
+    int error = strchr(name, '/') ? why_not_runnable(name) : ENOENT;
+    const char *search = getenv("PATH");
+    AUTO_FREE char *folders = xstrdup(search ? search : "/bin:/usr/bin");
+    for (char *rest = folders; error && name[0] && !strchr(name, '/') && rest;) {
+        const char *folder = strsep(&rest, ":");
+        AUTO_FREE char *path = concat(folder[0] ? folder : ".", "/", name, NULL);
+        if (why_not_runnable(path) == 0)
+            error = 0;
+    }
+    if (error)
+        supervise_cannot_run(name, error);
+}
+
+/* The terminal signals the whole process group, except that a hang-up goes to the session's leader
+ * alone. A signal from the child itself is one that it sent to its group. */
+static bool needs_passing_on(const siginfo_t *signal, pid_t child) {
+    if (signal->si_code == SI_KERNEL)
+        return signal->si_signo == SIGALRM || (signal->si_signo == SIGHUP && getsid(0) == getpid());
+    return signal->si_pid != child;
+}
+
+struct outcome supervise_run(void (*become)(void *context), void *context) {
+    static const int watched[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
+                                  SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+    sigset_t signals;
+    sigset_t inherited_mask;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < COUNT_OF(watched); i++)
+        sigaddset(&signals, watched[i]);
+    sigprocmask(SIG_BLOCK, &signals, &inherited_mask);
+    /* Were it ignored, the child's status would be thrown away. */
+    sighandler_t inherited_handler = signal(SIGCHLD, SIG_DFL);
+
+    struct outcome outcome = {.pid = fork()};
+    if (outcome.pid < 0)
+        cli_fail("cannot start the command: %s", strerror(errno));
+    if (outcome.pid == 0) {
+        signal(SIGCHLD, inherited_handler);
+        sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
+        become(context);
+    }
+    while (wait4(outcome.pid, &outcome.status, WNOHANG, &outcome.usage) != outcome.pid) {
+        siginfo_t received;
+        if (sigwaitinfo(&signals, &received) > 0 && received.si_signo != SIGCHLD &&
+            needs_passing_on(&received, outcome.pid))
+            kill(outcome.pid, received.si_signo);
+    }
+    /* Whatever happens to our own messages, the status must be the command's. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    return outcome;
+}
+
+void supervise_end_like(const struct outcome *outcome) {
+    if (!WIFSIGNALED(outcome->status))
+        exit(WEXITSTATUS(outcome->status));
+    /* A shell stops a script on Ctrl-C only if its child died of it. */
+    int fatal = WTERMSIG(outcome->status);
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, fatal);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    signal(fatal, SIG_DFL);
+    raise(fatal);
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+    exit(128 + fatal);
+}

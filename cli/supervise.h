@@ -1,0 +1,27 @@
+/* Runs the recorded command as if ccprof were not between it and its caller. */
+#ifndef CCPROF_SUPERVISE_H
+#define CCPROF_SUPERVISE_H
+
+#include <sys/resource.h>
+#include <sys/types.h>
+
+struct outcome {
+    pid_t pid;
+    int status; /* As wait gives it. */
+    struct rusage usage;
+};
+
+/* If there is no such command to run, says so, and exits as a shell would. */
+void supervise_check_command(const char *name);
+
+/* Calls `become` in a child, which it must replace or end, and passes signals on to the child
+ * until it has ended. */
+struct outcome supervise_run(void (*become)(void *context), void *context);
+
+/* Ends this program in the way that the child ended. */
+_Noreturn void supervise_end_like(const struct outcome *outcome);
+
+/* Says why the command could not be run, and exits as a shell would. */
+_Noreturn void supervise_cannot_run(const char *name, int error);
+
+#endif

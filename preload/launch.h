@@ -1,0 +1,27 @@
+/* Starts a program in such a way that the recording follows it: its environment gets back what the
+ * build took out, or loses the preload if that would harm it. Safe after vfork: it keeps everything
+ * on the stack. */
+#ifndef CCPROF_LAUNCH_H
+#define CCPROF_LAUNCH_H
+
+#include "preload/base.h"
+
+#include <sys/types.h>
+
+struct launch {
+    int folder; /* With `path`, as execveat takes them. */
+    const char *path;
+    bool search; /* A bare name is looked for on PATH. */
+    char *const *arguments;
+    char *const *environment;
+    /* Where `run` leaves the new process's pid, or NULL if the program replaces this one. */
+    const pid_t *child;
+    /* Makes the host's call with this environment, and returns 0 or an errno. */
+    int (*run)(const struct launch *launch, char *const *environment);
+    void *context;
+};
+
+/* Returns what `run` did. */
+int launch(const struct launch *launch);
+
+#endif

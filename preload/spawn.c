@@ -1,0 +1,111 @@
+/* The calls that make a process and run a program in it, in one step. */
+#include "preload/launch.h"
+#include "preload/libc.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <paths.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/single_threaded.h>
+#include <unistd.h>
+
+struct spawn {
+    pid_t pid;
+    const posix_spawn_file_actions_t *actions;
+    const posix_spawnattr_t *attributes;
+    const void *caller;
+};
+
+/* Before glibc 2.15, posix_spawn gave a file without #! to the shell, and code that was linked
+ * then still gets that version. Such code does not name the newer one. */
+static void *old_spawn_for(const void *caller, bool search) {
+    Dl_info info;
+    struct link_map *file;
+    if (!dladdr1(caller, &info, (void **)&file, RTLD_DL_LINKMAP))
+        return NULL;
+    const char *strings = NULL;
+    size_t size = 0;
+    for (const ElfW(Dyn) *entry = file->l_ld; entry->d_tag != DT_NULL; entry++) {
+        if (entry->d_tag == DT_STRTAB)
+            strings = (const char *)entry->d_un.d_ptr; // NOLINT: the loader has relocated it
+        else if (entry->d_tag == DT_STRSZ)
+            size = entry->d_un.d_val;
+    }
+    if (!strings || !memmem(strings, size, "posix_spawn", strlen("posix_spawn")) ||
+        memmem(strings, size, "GLIBC_2.15", sizeof "GLIBC_2.15"))
+        return NULL;
+    return dlvsym(RTLD_NEXT, search ? "posix_spawnp" : "posix_spawn", "GLIBC_2.2.5");
+}
+
+static int run_spawn(const struct launch *request, char *const *environment) {
+    struct spawn *spawn = request->context;
+    __typeof__(posix_spawn) *function = request->search ? LIBC(posix_spawnp) : LIBC(posix_spawn);
+    int error = function(&spawn->pid, request->path, spawn->actions, spawn->attributes,
+                         request->arguments, environment);
+    if (error == ENOEXEC && (function = old_spawn_for(spawn->caller, request->search)))
+        error = function(&spawn->pid, request->path, spawn->actions, spawn->attributes,
+                         request->arguments, environment);
+    return error;
+}
+
+#define SPAWN_HOOK(name, searches)                                                                \
+    EXPORT int name(pid_t *pid, const char *path, const posix_spawn_file_actions_t *file_actions, \
+                    const posix_spawnattr_t *attrp, char *const argv[], char *const envp[]) {     \
+        struct spawn spawn = {.actions = file_actions, .attributes = attrp, .caller = CALLER};    \
+        int error = launch(&(struct launch){AT_FDCWD, path, searches, argv, envp, &spawn.pid,     \
+                                            run_spawn, &spawn});                                  \
+        if (!error && pid)                                                                        \
+            *pid = spawn.pid;                                                                     \
+        return error;                                                                             \
+    }
+
+SPAWN_HOOK(posix_spawn, false)
+SPAWN_HOOK(posix_spawnp, true)
+
+struct shell {
+    const char *command;
+    const char *mode; /* NULL for system. */
+    int status;
+    FILE *pipe;
+    int error;
+};
+
+/* These take no environment, so the process's own is swapped for the call. Another thread might
+ * change it meanwhile, so a process with threads passes its own on as it is. */
+static int run_shell(const struct launch *request, char *const *environment) {
+    struct shell *shell = request->context;
+    char **own = environ;
+    bool swapped = __libc_single_threaded;
+    if (swapped)
+        environ = (char **)environment;
+    errno = shell->error;
+    if (shell->mode)
+        shell->pipe = LIBC(popen)(shell->command, shell->mode);
+    else
+        shell->status = LIBC(system)(shell->command);
+    shell->error = errno;
+    if (swapped && environ == environment)
+        environ = own;
+    return 0;
+}
+
+static struct shell launch_shell(const char *command, const char *mode) {
+    static const pid_t unknown_child;
+    struct shell shell = {.command = command, .mode = mode, .error = errno};
+    char *arguments[] = {"sh", "-c", (char *)command, NULL};
+    launch(&(struct launch){AT_FDCWD, _PATH_BSHELL, false, arguments, environ, &unknown_child,
+                            run_shell, &shell});
+    errno = shell.error;
+    return shell;
+}
+
+EXPORT int system(const char *command) {
+    return launch_shell(command, NULL).status;
+}
+
+EXPORT FILE *popen(const char *command, const char *modes) {
+    return launch_shell(command, modes).pipe;
+}

@@ -1,0 +1,131 @@
+/* A whole build: its processes and a summary of each unit. The inside of a unit is large, so it is
+ * shown to a visitor as it is read, and not kept. All strings are valid UTF-8, and never NULL. */
+#ifndef CCPROF_BUILD_H
+#define CCPROF_BUILD_H
+
+#include "include/process_format.h"
+#include "profile/map.h"
+#include "profile/unit.h"
+
+struct process {
+    size_t index;
+    struct process *parent; /* It comes earlier. NULL for the first process of a run. */
+    struct process *first_child;
+    struct process *last_child;
+    struct process *next_sibling;
+    uint32_t pid;
+
+    /* After an exec, these are the last program's. */
+    const char *tool;
+    const char *program; /* Its real path, if that was recorded. */
+    const char *directory;
+    struct unit_strings arguments;
+    enum blind_spot blind_spot;
+
+    uint64_t start_epoch_ns;
+    uint64_t end_epoch_ns;
+    uint64_t start_ns; /* From the build's start, with the pauses between its runs left out. */
+    uint64_t wall_ns;
+    uint64_t cpu_ns;       /* Its own. */
+    uint64_t total_cpu_ns; /* With its descendants'. */
+    uint64_t peak_rss_bytes;
+    bool has_ended; /* The log says how. Otherwise the status and the end are inferred. */
+    enum status status;
+    int exit_code;
+    int signal;
+
+    unsigned unit_file_count;
+    struct build_unit *unit; /* The latest that it ran, if any. */
+};
+
+struct open_scope {
+    const char *name;
+    const char *detail;
+    uint64_t duration_ns;
+};
+
+enum unit_kind {
+    UNIT_COMPILE,
+    UNIT_LINK
+};
+
+struct build_unit {
+    const char *name;   /* Relative to the build's folder, if it lies in it. */
+    const char *output; /* Likewise, or empty. */
+    const char *tool;
+    enum unit_kind kind;
+    enum status status;
+    struct process *process; /* NULL for clang's own traces. */
+    const char *file;        /* Where its inside can be read, or NULL if it has times only. */
+    uint64_t wall_ns;
+    uint64_t cpu_ns;
+    uint64_t inside_wall_ns; /* Without the start and the end of its process. */
+    uint64_t frontend_ns;
+    uint64_t backend_ns;
+    uint64_t peak_rss_bytes;
+    uint64_t work;
+    VECTOR(struct open_scope) open_scopes; /* Outermost first. */
+    const char *open_header;               /* The one being parsed, or empty. */
+};
+
+struct build {
+    const char *directory; /* Where the first process ran. */
+    uint64_t start_epoch_ns;
+    uint64_t wall_ns;
+    uint64_t cpu_ns;
+    unsigned cores; /* 0 if it is not known. */
+    VECTOR(struct process *) processes;
+    VECTOR(struct build_unit *) units;
+    struct map warnings; /* Read them with build_warning. */
+    struct arena arena;
+};
+
+/* Is shown the inside of each unit that has one, one at a time. */
+struct unit_visitor {
+    void (*visit)(void *context, const struct build_unit *summary, const struct unit *unit);
+    void *context;
+};
+
+/* The outcome of reading one. */
+struct read_unit {
+    const char *problem;
+    struct unit unit;
+};
+
+struct load_options {
+    struct unit_visitor visitor;                 /* May be zero. */
+    void (*progress)(size_t done, size_t total); /* May be NULL. */
+    bool running_only;                           /* Leave out the units that have ended. */
+};
+
+void build_init(struct build *build);
+void build_free(struct build *build);
+
+/* Appends a process, as the last child of `parent` if that is not NULL. */
+struct process *build_add_process(struct build *build, struct process *parent);
+
+/* Appends a unit. Its name and output are as seen from `folder`. */
+struct build_unit *build_add_unit(struct build *build, const char *folder, const char *name,
+                                  const char *output);
+
+/* Takes the summary's times, work and open scopes from its inside, and the notes for warnings. */
+void build_summarise_unit(struct build *build, struct build_unit *summary, const struct unit *unit);
+
+/* Puts the processes on the build's clock, and totals them. */
+void build_finish(struct build *build);
+
+/* Says what was not seen or was lost. Warnings that differ only in their `subject`, which may be
+ * NULL, become one. */
+void build_warn(struct build *build, const char *subject, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* The warning at `index`, below `warnings.values.count`. For free. */
+char *build_warning(const struct build *build, size_t index);
+
+/* Walks the tree below `root`, parents first: start with `root`, and the last gives NULL. */
+struct process *process_next(const struct process *root, const struct process *process);
+
+/* Quoted for a shell, and cut after about `limit` bytes. For free. */
+char *process_command_line(const struct process *process, size_t limit);
+
+#endif

@@ -1,0 +1,54 @@
+#include "profile/lanes.h"
+
+static uint64_t end_of(const struct process *process) {
+    return process->start_ns + process->wall_ns;
+}
+
+/* Whether its children run one after another, and within it. */
+static bool is_serial(const struct process *process) {
+    uint64_t free_from_ns = process->start_ns;
+    for (const struct process *child = process->first_child; child; child = child->next_sibling) {
+        if (child->start_ns < free_from_ns || end_of(child) > end_of(process))
+            return false;
+        free_from_ns = end_of(child);
+    }
+    return true;
+}
+
+static int earliest_first(const void *left, const void *right) {
+    const struct process *a = *(struct process *const *)left;
+    const struct process *b = *(struct process *const *)right;
+    return a->start_ns != b->start_ns ? COMPARE(a->start_ns, b->start_ns)
+                                      : COMPARE(a->index, b->index);
+}
+
+struct lane_place *lanes_assign(const struct build *build, uint32_t *lane_count) {
+    struct lane_place *places = xcalloc(build->processes.count + 1, sizeof *places);
+    AUTO_FREE bool *serial = xcalloc(build->processes.count + 1, sizeof *serial);
+    VECTOR(struct process *) order = {0};
+    VECTOR_FOR_EACH (process, &build->processes) {
+        serial[(*process)->index] = is_serial(*process);
+        VECTOR_PUSH(&order, *process);
+    }
+    VECTOR_SORT(&order, earliest_first);
+
+    VECTOR(uint64_t) free_from = {0};
+    VECTOR_FOR_EACH (item, &order) {
+        const struct process *process = *item;
+        struct lane_place *place = &places[process->index];
+        if (process->parent && serial[process->parent->index]) {
+            *place = places[process->parent->index];
+            place->depth++;
+            continue;
+        }
+        while (place->lane < free_from.count && free_from.items[place->lane] > process->start_ns)
+            place->lane++;
+        if (place->lane == free_from.count)
+            VECTOR_PUSH(&free_from, 0);
+        free_from.items[place->lane] = end_of(process);
+    }
+    *lane_count = (uint32_t)free_from.count;
+    free(free_from.items);
+    free(order.items);
+    return places;
+}

@@ -1,0 +1,70 @@
+/* Containers for the code that runs outside the compiler. A lack of memory ends the program. */
+#ifndef CCPROF_MEMORY_H
+#define CCPROF_MEMORY_H
+
+/* Without this, libiberty declares a basename of its own. */
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/libiberty.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* A growing array. Zeroed, it is empty; free its `items`. */
+#define VECTOR(type)     \
+    struct {             \
+        type *items;     \
+        size_t count;    \
+        size_t capacity; \
+    }
+
+#define VECTOR_PUSH(vector, ...)                                                               \
+    ((vector)->items = memory_make_room((vector)->items, (vector)->count, &(vector)->capacity, \
+                                        sizeof(__typeof__(*(vector)->items))),                 \
+     (vector)->items[(vector)->count++] = (__VA_ARGS__))
+
+#define VECTOR_FOR_EACH(item, vector)        \
+    for (__auto_type item = (vector)->items; \
+         item != NULL && item < (vector)->items + (vector)->count; item++)
+
+#define VECTOR_SORT(vector, compare)                                                              \
+    ((vector)->count                                                                              \
+         ? qsort((vector)->items, (vector)->count, sizeof(__typeof__(*(vector)->items)), compare) \
+         : (void)0)
+
+/* For qsort: negative, zero or positive as `a` is less than, equal to or more than `b`. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static inline void memory_free_variable(void *variable) {
+    free(*(void **)variable);
+}
+
+/* Frees a pointer as its block is left. */
+#define AUTO_FREE __attribute__((cleanup(memory_free_variable)))
+
+void *memory_make_room(void *items, size_t count, size_t *capacity, size_t item_size);
+
+/* For the results of code that reports a lack of memory. */
+_Noreturn void memory_exhausted(void);
+static inline void *must(void *pointer) {
+    if (!pointer)
+        memory_exhausted();
+    return pointer;
+}
+
+/* Many small blocks that are freed together. Zeroed, it is empty. */
+struct arena {
+    struct obstack *blocks;
+};
+
+/* Zeroed. */
+void *arena_allocate(struct arena *arena, size_t size);
+const char *arena_copy(struct arena *arena, const char *text);
+/* A copy of any bytes as valid UTF-8. */
+const char *arena_text(struct arena *arena, const char *bytes, size_t size);
+void arena_free(struct arena *arena);
+
+#endif

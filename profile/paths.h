@@ -1,0 +1,21 @@
+/* Paths from a recording. They may be of another machine, so these never touch the disk. */
+#ifndef CCPROF_PATHS_H
+#define CCPROF_PATHS_H
+
+#include <stdbool.h>
+
+/* `path` as seen from `folder`, which may be empty, with no `.`, `..` or doubled slash, and with
+ * Windows's backslashes turned forward. For free. */
+char *path_resolve(const char *folder, const char *path);
+
+/* The part of `path` below `folder`, or all of it if it is elsewhere. */
+const char *path_below(const char *folder, const char *path);
+
+const char *path_last(const char *path);
+
+bool has_suffix(const char *text, const char *suffix);
+
+/* Whether the text matches any of the NULL-ended shell patterns. */
+bool matches_any(const char *text, const char *const *patterns);
+
+#endif

@@ -1,0 +1,19 @@
+/* Reads items on all cores, and folds them one at a time and in order, so that the result does not
+ * depend on timing. Each thread holds one item. */
+#ifndef CCPROF_PIPELINE_H
+#define CCPROF_PIPELINE_H
+
+#include <stddef.h>
+
+struct pipeline {
+    size_t count;
+    size_t item_size;
+    void (*read)(void *context, size_t index, void *item);
+    void (*fold)(void *context, size_t index, void *item);
+    void (*progress)(size_t done, size_t total); /* May be NULL. */
+    void *context;
+};
+
+void pipeline_run(const struct pipeline *pipeline);
+
+#endif

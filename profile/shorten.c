@@ -1,0 +1,161 @@
+#include "profile/shorten.h"
+
+#include "profile/memory.h"
+#include "profile/utf8.h"
+
+#include <ctype.h>
+#include <unistr.h>
+#include <uniwidth.h>
+
+#define ELLIPSIS "\xe2\x80\xa6"
+/* No terminal has room for arguments nested deeper. */
+#define DEEPEST_SHOWN 4
+
+static bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* The length of what starts here and looks like a bracket, but is none; or 0. */
+static size_t false_bracket(const char *name, const char *at) {
+    static const char *const operators[] = {"<=>", "<<=", ">>=", "->*", "<<", ">>",
+                                            "<=",  ">=",  "->",  "()",  "<",  ">"};
+    if (at[0] == '-')
+        return at[1] == '>' ? 2 : 0;
+    if (at[0] == '(')
+        return starts_with(at, "(anonymous namespace)") ? strlen("(anonymous namespace)") : 0;
+    if (at[0] != 'o' || !starts_with(at, "operator") ||
+        (at > name && (isalnum((unsigned char)at[-1]) || at[-1] == '_')))
+        return 0;
+    const char *symbol = at + strlen("operator");
+    for (size_t i = 0; i < COUNT_OF(operators); i++) {
+        /* Clang prints `operator<` and its arguments with no space between. */
+        bool opens_arguments = strcmp(operators[i], "<<") == 0 && symbol[0] && symbol[1] &&
+                               (isalnum((unsigned char)symbol[2]) || symbol[2] == '_');
+        if (starts_with(symbol, operators[i]) && !opens_arguments)
+            return strlen("operator") + strlen(operators[i]);
+    }
+    return 0;
+}
+
+/* Returns the bracket that closes the one at `open`, or the name's end. */
+static const char *closing_bracket(const char *name, const char *open) {
+    size_t angles = 0;
+    size_t parentheses = 0;
+    for (const char *at = open; *(at += strcspn(at, "<>()-o"));) {
+        size_t skipped = false_bracket(name, at);
+        /* In parentheses, `<` and `>` may compare. */
+        if (!skipped && (*at == '(' || *at == ')'))
+            parentheses += *at == '(' ? 1 : parentheses ? (size_t)-1 : 0;
+        else if (!skipped && parentheses == 0 && (*at == '<' || *at == '>'))
+            angles += *at == '<' ? 1 : (size_t)-1;
+        if (!skipped && angles == 0 && parentheses == 0)
+            return at;
+        at += skipped ? skipped : 1;
+    }
+    return open + strlen(open);
+}
+
+/* Clang calls a lambda `(lambda at a.cpp:1:2)`, which is a name and no list. */
+static bool is_unnamed_type(const char *open) {
+    return starts_with(open, "(lambda") || starts_with(open, "(unnamed") ||
+           starts_with(open, "(anonymous");
+}
+
+char *shorten_to_set(const char *name) {
+    char *set = xmalloc(strlen(name) * 3 + 1);
+    char *end = set;
+    for (const char *at = name; *at;) {
+        size_t skipped = false_bracket(name, at);
+        if (skipped || (*at != '<' && *at != '(')) {
+            skipped = skipped ? skipped : 1 + strcspn(at + 1, "<(-o");
+            end = mempcpy(end, at, skipped);
+            at += skipped;
+            continue;
+        }
+        const char *close = closing_bracket(name, at);
+        const char *next = close + (*close != '\0');
+        if (*at == '<')
+            end = stpcpy(end, "<$>");
+        else if (is_unnamed_type(at))
+            end = mempcpy(end, at, (size_t)(next - at));
+        else if (starts_with(next, " const"))
+            next += strlen(" const");
+        at = next;
+    }
+    *end = '\0';
+    return set;
+}
+
+/* Keeps `depth` levels of brackets, and drops the namespaces that only libraries care about. */
+static char *elide(const char *name, size_t depth) {
+    static const char *const noise[] = {"__cxx11::", "__1::", "[abi:cxx11]"};
+    char *result = xmalloc(strlen(name) * 4 + 1);
+    char *end = result;
+    size_t level = 0;
+    for (const char *at = name; *at;) {
+        size_t skipped = false_bracket(name, at);
+        const char *start = at;
+        for (size_t i = 0; i < COUNT_OF(noise); i++)
+            at += starts_with(at, noise[i]) ? strlen(noise[i]) : 0;
+        if (at != start)
+            continue;
+        bool opens = !skipped && (*at == '<' || *at == '(');
+        if (opens && level == depth) {
+            const char *close = closing_bracket(name, at);
+            *end++ = *at++;
+            end = close - at > 1 ? stpcpy(end, ELLIPSIS) : mempcpy(end, at, (size_t)(close - at));
+            at = close;
+            level++;
+            continue;
+        }
+        level += opens ? 1 : !skipped && level && (*at == '>' || *at == ')') ? (size_t)-1 : 0;
+        end = mempcpy(end, at, skipped ? skipped : 1);
+        at += skipped ? skipped : 1;
+    }
+    *end = '\0';
+    return result;
+}
+
+size_t shorten_width(const char *text) {
+    return (size_t)u8_strwidth((const uint8_t *)text, "UTF-8");
+}
+
+/* Keeps `head` columns from the start, and fills the rest of `width` from the end. */
+static char *cut(const char *text, size_t head, size_t width) {
+    const uint8_t *start = (const uint8_t *)text;
+    const uint8_t *head_end = start;
+    const uint8_t *tail = start + strlen(text);
+    size_t used = 1;
+    ucs4_t character;
+    for (const uint8_t *next; (next = u8_next(&character, head_end)); head_end = next) {
+        if (used + (size_t)uc_width(character, "UTF-8") > head + 1)
+            break;
+        used += (size_t)uc_width(character, "UTF-8");
+    }
+    for (const uint8_t *next; (next = u8_prev(&character, tail, head_end)); tail = next) {
+        used += (size_t)uc_width(character, "UTF-8");
+        if (used > width)
+            break;
+    }
+    return xasprintf("%.*s" ELLIPSIS "%s", (int)(head_end - start), text, (const char *)tail);
+}
+
+char *shorten_to_fit(const char *name, size_t width) {
+    char *text;
+    size_t size;
+    FILE *file = must(open_memstream(&text, &size));
+    utf8_write_inert(file, name, strlen(name));
+    fclose(file);
+    bool is_path = strchr(name, '/') && !strstr(name, "::") && !strchr(name, ' ');
+    for (size_t depth = DEEPEST_SHOWN + 1;
+         !is_path && depth-- > 0 && shorten_width(text) > width;) {
+        char *shorter = elide(text, depth);
+        free(text);
+        text = shorter;
+    }
+    if (shorten_width(text) <= width)
+        return text;
+    char *fitted = cut(text, is_path ? 0 : width / 2, width);
+    free(text);
+    return fitted;
+}

@@ -1,0 +1,19 @@
+/* A whole build as one tree of names: each tool, and under it what its units did. */
+#ifndef CCPROF_STACKS_H
+#define CCPROF_STACKS_H
+
+#include "profile/build.h"
+#include "profile/path_tree.h"
+
+struct stacks {
+    enum path_tree_content content; /* The tree of passes has no level of tools. */
+    struct path_tree tree;
+};
+
+/* A visitor. */
+void stacks_add_unit(void *stacks, const struct build_unit *summary, const struct unit *unit);
+
+/* Adds the CPU time that was spent outside the units, once they are all in. */
+void stacks_add_processes(struct stacks *stacks, const struct build *build);
+
+#endif

@@ -1,0 +1,162 @@
+#include "profile/toolchain.h"
+
+#include "profile/paths.h"
+
+#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static const char *const *const linkers = LIST("ld", "ld.*", "*-ld", "*-ld.*", "ld64*", "lld",
+                                               "lld-[0-9]*", "*-lld", "wasm-ld-*", "mold");
+static const char *const *const gcc_compilers =
+    LIST("cc1", "cc1plus", "cc1obj", "cc1objplus", "f951", "d21", "gnat1", "go1");
+static const char *const *const clangs =
+    LIST("*clang", "*clang++", "*clang-[0-9]*", "*clang++-[0-9]*");
+static const char *const *const caches = LIST("ccache", "sccache", "distcc", "icecc", "buildcache");
+
+static bool has_argument(const struct unit_strings *arguments, const char *wanted) {
+    for (size_t i = 0; i < arguments->count; i++) {
+        if (strcmp(arguments->items[i], wanted) == 0)
+            return true;
+    }
+    return false;
+}
+
+static const char *find_output(const struct process *process) {
+    const struct unit_strings *arguments = &process->arguments;
+    for (size_t i = arguments->count; i-- > 1;) {
+        if (strcmp(arguments->items[i - 1], "-o") == 0)
+            return arguments->items[i];
+        if (strncmp(arguments->items[i], "--output=", strlen("--output=")) == 0)
+            return arguments->items[i] + strlen("--output=");
+    }
+    return NULL;
+}
+
+static const char *find_source(const struct process *process) {
+    const char *const *sources =
+        LIST("*.[cCiSsmMdfF]", "*.cc", "*.[ch]pp", "*.[ch]xx", "*.c++", "*.ii", "*.mm", "*.h",
+             "*.hh", "*.cppm", "*.cu", "*.[fF][0-9]*", "*.for", "*.ad[bs]", "*.go", "*.ll", "*.bc");
+    const char *const *take_value =
+        LIST("-o", "-include", "-imacros", "-M[FTQ]", "-dumpbase", "-dumpbase-ext", "-dumpdir",
+             "-main-file-name", "-dependency-file", "-[IDU]", "-isystem", "-iquote");
+    const struct unit_strings *arguments = &process->arguments;
+    bool is_gcc = matches_any(process->tool, gcc_compilers);
+    for (size_t i = 1; i < arguments->count; i++) {
+        const char *argument = arguments->items[i];
+        /* gcc's driver gives -MD the name of the file to write. */
+        if (matches_any(argument, take_value) ||
+            (is_gcc && matches_any(argument, LIST("-MD", "-MMD"))))
+            i++;
+        else if (strcmp(argument, "-") == 0)
+            return "stdin";
+        else if (argument[0] != '-' && matches_any(argument, sources))
+            return argument;
+    }
+    /* With -x, a source can be called anything. */
+    for (size_t i = 1; i + 1 < arguments->count; i++) {
+        if (matches_any(arguments->items[i], LIST("-dumpbase", "-main-file-name")))
+            return arguments->items[i + 1];
+    }
+    return NULL;
+}
+
+static bool is_linker(const struct process *process) {
+    return matches_any(process->tool, linkers) && !strstr(process->tool, ".so");
+}
+
+static const char *link_output(const struct process *linker) {
+    /* A long command line goes into a response file, but the driver's may still show. */
+    const char *output = NULL;
+    const struct process *process = linker;
+    for (int level = 0; process && !output && level < 3; level++, process = process->parent)
+        output = find_output(process);
+    return output ? output : "a.out";
+}
+
+static bool find_link(const struct process *process, struct outside_job *job) {
+    const struct unit_strings *arguments = &process->arguments;
+    bool has_input = false;
+    for (size_t i = 1; i < arguments->count; i++)
+        has_input |= arguments->items[i][0] != '-';
+    if (!has_input || has_argument(arguments, "--version") || has_argument(arguments, "--help") ||
+        (process->parent && is_linker(process->parent)))
+        return false;
+    const char *output = link_output(process);
+    *job = (struct outside_job){
+        .kind = UNIT_LINK, .name = output, .output = output, .tool = process->tool};
+    return true;
+}
+
+static bool find_gcc_compile(const struct process *process, struct outside_job *job) {
+    const char *source = find_source(process);
+    const struct process *driver = process->parent ? process->parent : process;
+    struct process *assembler = process->next_sibling;
+    if (assembler && !matches_any(assembler->tool, LIST("as", "*-as")))
+        assembler = NULL;
+    const char *output = find_output(assembler ? assembler : process);
+    *job = (struct outside_job){.kind = UNIT_COMPILE,
+                                .name = source,
+                                .output = output ? output : "",
+                                .tool = driver->tool,
+                                .assembler = assembler};
+    return source != NULL;
+}
+
+/* A clang that left no unit file assembles, or has LLVM linked in, where no hook can reach. */
+static bool find_clang_compile(const struct process *process, struct outside_job *job) {
+    const struct unit_strings *arguments = &process->arguments;
+    bool compiles = has_argument(arguments, "-c") || has_argument(arguments, "-S") ||
+                    has_argument(arguments, "-cc1") || has_argument(arguments, "-cc1as");
+    const char *source = compiles ? find_source(process) : NULL;
+    if (!source || has_argument(arguments, "-###") || process->first_child ||
+        process->status == STATUS_FAILED)
+        return false;
+    const char *output = find_output(process);
+    *job = (struct outside_job){
+        .kind = UNIT_COMPILE,
+        .name = source,
+        .output = output ? output : "",
+        .tool = process->tool,
+        .is_unseen_clang = !matches_any(source, LIST("*.[sS]")) && process->has_ended,
+    };
+    return true;
+}
+
+bool toolchain_find_job(const struct process *process, struct outside_job *job) {
+    if (is_linker(process))
+        return find_link(process, job);
+    if (matches_any(process->tool, gcc_compilers))
+        return find_gcc_compile(process, job);
+    return matches_any(process->program[0] ? path_last(process->program) : process->tool, clangs) &&
+           find_clang_compile(process, job);
+}
+
+bool toolchain_is_probe(const char *folder, const char *name, const char *output,
+                        const struct unit_strings *arguments) {
+    const char *const *places = LIST("*/CMakeFiles/CMakeScratch/*", "*/CMakeFiles/CMakeTmp/*",
+                                     "*/CMakeFiles/*/CompilerId*", "*/meson-private/*");
+    AUTO_FREE char *path = path_resolve(folder, output[0] ? output : name);
+    return has_argument(arguments, "-E") || has_argument(arguments, "-Eonly") ||
+           matches_any(path, places) ||
+           matches_any(path_last(name), LIST("conftest", "conftest[.0-9]*")) ||
+           strcmp(name, "/dev/null") == 0 ||
+           (strcmp(name, "stdin") == 0 && strcmp(output, "/dev/null") == 0);
+}
+
+const char *toolchain_linked_into(const struct process *process) {
+    /* The driver's last step is the link, which gcc runs through collect2. */
+    const struct process *driver = process->parent;
+    const struct process *last = driver ? driver->last_child : NULL;
+    bool is_step = has_argument(&process->arguments, "-cc1") ||
+                   has_argument(&process->arguments, "-cc1as") ||
+                   matches_any(process->tool, gcc_compilers);
+    if (!is_step)
+        last = process->last_child;
+    if (last && (is_linker(last) || strcmp(last->tool, "collect2") == 0))
+        return link_output(last);
+    return NULL;
+}
+
+const char *toolchain_tool_name(const struct process *process) {
+    const char *program = path_last(process->program);
+    return matches_any(program, caches) ? program : process->tool;
+}
