@@ -1,6 +1,6 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(ELF_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS) \
 	$(ZSTD_CFLAGS)
-AM_CFLAGS = -std=c11 -fPIC -fvisibility=hidden -pthread \
+AM_CFLAGS = -std=c11 -fPIC -fvisibility=hidden -pthread -Wa,-I$(srcdir) \
 	-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	$(WERROR)
 ARFLAGS = cr
@@ -67,29 +67,55 @@ libunit_a_SOURCES = \
 UNIT_LIBS = libunit.a $(JANSSON_LIBS) $(ZSTD_LIBS) -lunistring
 
 libprofile_a_SOURCES = \
+	profile/analysis.c profile/analysis.h \
 	profile/blind_spots.c profile/blind_spots.h \
 	profile/build.c profile/build.h \
 	profile/demangle.c profile/demangle.h \
+	profile/events.c profile/events.h \
+	profile/evidence.c profile/evidence.h \
+	profile/explain.c profile/explain.h \
+	profile/findings.c profile/findings.h \
+	profile/functions.c profile/functions.h \
+	profile/headers.c profile/headers.h \
+	profile/json_file.c profile/json_file.h \
 	profile/lanes.c profile/lanes.h \
 	profile/live.c profile/live.h \
 	profile/load.c profile/load.h \
 	profile/map.c profile/map.h \
 	profile/memory.c profile/memory.h \
 	profile/paths.c profile/paths.h \
+	profile/pictures.c profile/pictures.h \
 	profile/pipeline.c profile/pipeline.h \
 	profile/process_log.c profile/process_log.h \
 	profile/process_tree.c profile/process_tree.h \
 	profile/quantities.c profile/quantities.h \
 	profile/recording.c profile/recording.h \
 	profile/report.c profile/report.h \
+	profile/report_csv.c \
+	profile/report_html.c profile/report_html.h \
 	profile/report_json.c \
+	profile/report_text.c \
+	profile/schedule.c profile/schedule.h \
 	profile/sections.c \
 	profile/shorten.c profile/shorten.h \
 	profile/stacks.c profile/stacks.h \
+	profile/subject.c profile/subject.h \
 	profile/table.c profile/table.h \
+	profile/templates.c profile/templates.h \
+	profile/terminal.c profile/terminal.h \
+	profile/time_trace_file.c profile/time_trace_file.h \
+	profile/time_trace_spans.c profile/time_trace_spans.h \
+	profile/time_traces.c profile/time_traces.h \
 	profile/timeline.c profile/timeline.h \
 	profile/toolchain.c profile/toolchain.h
 PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) -liberty
+
+# The assembler embeds the page's files. The variable keeps automake from taking the last line for
+# a rule that replaces its own.
+PAGE_FILES = profile/page/page.html profile/page/page.css profile/page/format.js \
+	profile/page/chart.js profile/page/tables.js profile/page/main.js
+PAGE_OBJECT = profile/report_html.$(OBJEXT)
+$(PAGE_OBJECT): $(PAGE_FILES)
 
 bin_PROGRAMS = ccprof
 ccprof_SOURCES = \
@@ -102,7 +128,8 @@ ccprof_SOURCES = \
 	cli/record.c \
 	cli/report.c \
 	cli/supervise.c cli/supervise.h \
-	cli/top.c
+	cli/top.c \
+	cli/why.c
 ccprof_LDADD = $(PROFILE_LIBS)
 
 include_HEADERS = include/ccprof.h
@@ -147,7 +174,7 @@ tests_unit_test_redirect_SOURCES = tests/unit/test_redirect.c $(REDIRECT_FILES)
 tests_unit_test_redirect_LDFLAGS = -rdynamic
 tests_unit_test_redirect_LDADD = $(REDIRECT_LIBS) $(CMOCKA_LIBS)
 
-EXTRA_DIST = LICENSE README.md preload/libccprof.map docs examples scripts \
+EXTRA_DIST = $(PAGE_FILES) LICENSE README.md preload/libccprof.map docs examples scripts \
 	tests/e2e tests/inputs tests/samples
 
 dist-hook:

@@ -8,8 +8,8 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-static void say(const char *format, va_list arguments) {
-    AUTO_FREE char *message = xvasprintf(format, arguments);
+__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments) {
+    AUTO_FREE char *message = text_vformat(format, arguments);
     fputs("ccprof: ", stderr);
     utf8_write_inert(stderr, message, strlen(message));
     fputc('\n', stderr);
@@ -33,7 +33,7 @@ void cli_fail(const char *format, ...) {
 void cli_misuse(const struct command *command, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *message = xvasprintf(format, arguments);
+    char *message = text_vformat(format, arguments);
     va_end(arguments);
     cli_fail("%s (see `ccprof %s --help`)", message, command->name);
 }

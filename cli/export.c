@@ -79,10 +79,10 @@ static void export_chrome(const struct request *request, struct build *build) {
     struct timeline_cut cut = timeline_choose_cut(&timeline, build, request->max_bytes);
     AUTO_FREE char *remark =
         cut.left_out
-            ? xasprintf("to stay near %s, %s events shorter than %s were left out; "
-                        "--unit NAME gives one unit in full, and --max-size raises the limit",
-                        quantity_bytes(request->max_bytes).text, quantity_count(cut.left_out).text,
-                        quantity_time(cut.shortest_ns).text)
+            ? text_format("to stay near %s, %s events shorter than %s were left out; "
+                          "--unit NAME gives one unit in full, and --max-size raises the limit",
+                          quantity_bytes(request->max_bytes).text,
+                          quantity_count(cut.left_out).text, quantity_time(cut.shortest_ns).text)
             : NULL;
     struct output output = output_open(request->output);
     if (!timeline_write(output.file, &timeline, build, cut, remark) && !ferror(output.file))

@@ -33,7 +33,7 @@ static bool is_ours(int folder, const char *name) {
     if (!has_our_name(name) || !has_suffix(name, TRACE_SUFFIX))
         return has_our_name(name);
     AUTO_FREE char *unit =
-        xasprintf("%.*s" UNIT_SUFFIX, (int)(strlen(name) - strlen(TRACE_SUFFIX)), name);
+        text_format("%.*s" UNIT_SUFFIX, (int)(strlen(name) - strlen(TRACE_SUFFIX)), name);
     return faccessat(folder, unit, F_OK, 0) == 0;
 }
 

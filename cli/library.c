@@ -13,7 +13,7 @@
  * goes on naming it to its children. */
 static char *link_to(const char *library) {
     AUTO_FREE char *folder =
-        xasprintf("/tmp/ccprof-%u-%08x", (unsigned)geteuid(), htab_hash_string(library));
+        text_format("/tmp/ccprof-%u-%08x", (unsigned)geteuid(), htab_hash_string(library));
     struct stat status;
     mkdir(folder, 0755);
     if (lstat(folder, &status) < 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
@@ -21,7 +21,7 @@ static char *link_to(const char *library) {
         cli_fail("%s: LD_PRELOAD cannot hold this path, and %s is no safe place for a link to it",
                  library, folder);
     char *link = concat(folder, "/" LIBRARY_FILE, NULL);
-    AUTO_FREE char *fresh = xasprintf("%s.%d", link, (int)getpid());
+    AUTO_FREE char *fresh = text_format("%s.%d", link, (int)getpid());
     if (symlink(library, fresh) < 0 || rename(fresh, link) < 0)
         cli_fail("%s: cannot link to the library: %s", link, strerror(errno));
     return link;

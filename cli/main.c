@@ -3,8 +3,8 @@
 
 #include "cli/cli.h"
 
-static const struct command *const commands[] = {&record_command, &report_command, &export_command,
-                                                 &top_command};
+static const struct command *const commands[] = {&record_command, &report_command, &why_command,
+                                                 &export_command, &top_command};
 
 static void print_usage(FILE *file) {
     fputs("usage: ccprof COMMAND [OPTION...]\n\nSays why a build is slow.\n\n", file);

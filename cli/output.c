@@ -28,7 +28,7 @@ struct output output_open(const char *path) {
     /* A device, a pipe or a link must be written through, and not replaced. */
     struct stat status;
     if (lstat(path, &status) < 0 || S_ISREG(status.st_mode))
-        output.temporary = xasprintf("%s.%d" PARTIAL_SUFFIX, path, (int)getpid());
+        output.temporary = text_format("%s.%d" PARTIAL_SUFFIX, path, (int)getpid());
     int fd = output.temporary ? open(output.temporary, O_WRONLY | O_CREAT | O_EXCL, 0666)
                               : open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
     if (fd < 0)
@@ -57,7 +57,7 @@ void output_close(struct output *output) {
     free(output->temporary);
 }
 
-unsigned output_width(const struct output *output) {
+static unsigned width_of(const struct output *output) {
     struct winsize size = {0};
     if (!output->path)
         ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
@@ -68,9 +68,13 @@ unsigned output_width(const struct output *output) {
     return width < SMALLEST_WIDTH ? SMALLEST_WIDTH : (unsigned)width;
 }
 
-bool output_takes_colour(const struct output *output) {
+static bool takes_colour(const struct output *output) {
     const char *refusal = getenv("NO_COLOR");
     const char *terminal = getenv("TERM");
     return !output->path && isatty(STDOUT_FILENO) && !(refusal && *refusal) &&
            !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+struct terminal output_terminal(const struct output *output) {
+    return (struct terminal){output->file, width_of(output), takes_colour(output)};
 }

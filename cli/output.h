@@ -3,8 +3,7 @@
 #ifndef CCPROF_OUTPUT_H
 #define CCPROF_OUTPUT_H
 
-#include <stdbool.h>
-#include <stdio.h>
+#include "profile/terminal.h"
 
 struct output {
     FILE *file;
@@ -16,8 +15,7 @@ struct output {
 struct output output_open(const char *path);
 void output_close(struct output *output);
 
-/* The terminal's width if the output is one; otherwise $COLUMNS, or a width fit for a log. */
-unsigned output_width(const struct output *output);
-bool output_takes_colour(const struct output *output);
+/* Its width is the terminal's if the output is one, or else $COLUMNS, or one fit for a log. */
+struct terminal output_terminal(const struct output *output);
 
 #endif

@@ -5,9 +5,9 @@
 #include "cli/supervise.h"
 #include "profile/demangle.h"
 #include "profile/live.h"
-#include "profile/load.h"
 #include "profile/paths.h"
 #include "profile/quantities.h"
+#include "profile/recording.h"
 #include "profile/shorten.h"
 
 #include <dlfcn.h>
@@ -60,7 +60,7 @@ static void open_log(struct recording *recording) {
         cli_fail("cannot draw a name for the recording: %s", strerror(errno));
     recording->session |= 1;
     recording->log_path =
-        xasprintf("%s/%016" PRIx64 LOG_SUFFIX, recording->folder, recording->session);
+        text_format("%s/%016" PRIx64 LOG_SUFFIX, recording->folder, recording->session);
     recording->log = open(recording->log_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (recording->log < 0)
         cli_fail("%s: cannot record there: %s", recording->given_folder, strerror(errno));
@@ -83,8 +83,8 @@ static void set_preload(const char *library) {
  * preload. */
 static void become_command(void *context) {
     const struct recording *recording = context;
-    AUTO_FREE char *parent = xasprintf("%016" PRIx64 "%016" PRIx64 "%016x", recording->session,
-                                       recording->session, (unsigned)getppid());
+    AUTO_FREE char *parent = text_format("%016" PRIx64 "%016" PRIx64 "%016x", recording->session,
+                                         recording->session, (unsigned)getppid());
     setenv(PARENT_VARIABLE, parent, 1);
     setenv("CCPROF_DIR", recording->folder, 1);
     setenv("CCPROF_TRACE", recording->traces ? "1" : "0", 1);
@@ -121,7 +121,7 @@ static void seal_log(const struct recording *recording, const struct outcome *ou
                 "a folder that the build leaves alone with -o",
                 recording->given_folder);
     AUTO_FREE char *sealed =
-        xasprintf("%s/%016" PRIx64 SEALED_LOG_SUFFIX, recording->folder, recording->session);
+        text_format("%s/%016" PRIx64 SEALED_LOG_SUFFIX, recording->folder, recording->session);
     int log = open(recording->log_path, O_WRONLY | O_APPEND | O_NOFOLLOW);
     if (log < 0)
         return;
@@ -139,9 +139,7 @@ static void name_unfinished(const struct build *build, uint64_t since_epoch_ns) 
         if (unit->open_scopes.count < 2 || unit->process->start_epoch_ns < since_epoch_ns ||
             named++ >= MOST_UNFINISHED_NAMED)
             continue;
-        const struct open_scope *scope = &unit->open_scopes.items[unit->open_scopes.count - 1];
-        while (!scope->detail[0] && scope > &unit->open_scopes.items[1])
-            scope--;
+        const struct open_scope *scope = build_unit_culprit(unit);
         AUTO_FREE char *detail = demangle_within(scope->detail);
         AUTO_FREE char *fitted = shorten_to_fit(detail, LONGEST_DETAIL);
         cli_say("%s did not finish: it was in %s %s", unit->name, scope->name, fitted);
@@ -152,7 +150,8 @@ static void summarise(const struct recording *recording, uint64_t since_epoch_ns
     const char *folder = recording->given_folder;
     uint64_t wall_ns = live_now_epoch_ns() - since_epoch_ns;
     struct build build;
-    AUTO_FREE char *problem = load_profile(recording->folder, &(struct load_options){0}, &build);
+    build_init(&build);
+    AUTO_FREE char *problem = recording_load(recording->folder, &(struct load_options){0}, &build);
     size_t counts[2] = {0};
     VECTOR_FOR_EACH (unit, &build.units)
         counts[(*unit)->kind] += (*unit)->process->start_epoch_ns >= since_epoch_ns;

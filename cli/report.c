@@ -3,6 +3,46 @@
 
 #include "cli/cli.h"
 #include "cli/output.h"
+#include "profile/report_html.h"
+
+struct request {
+    struct report report;
+    struct pictures pictures;
+};
+
+static void write_text(const struct output *output, struct request *request) {
+    struct terminal terminal = output_terminal(output);
+    report_write_text(&terminal, &request->report);
+}
+
+static void write_json(const struct output *output, struct request *request) {
+    report_write_json(output->file, &request->report);
+}
+
+static void write_csv(const struct output *output, struct request *request) {
+    report_write_csv(output->file, &request->report);
+}
+
+static void write_html(const struct output *output, struct request *request) {
+    report_write_html(output->file, &request->report, &request->pictures);
+}
+
+static const struct format {
+    const char *name;
+    size_t default_top;
+    void (*write)(const struct output *output, struct request *request);
+} formats[] = {{"text", 10, write_text},
+               {"json", 0, write_json},
+               {"csv", 0, write_csv},
+               {"html", 2000, write_html}};
+
+static const struct format *format_called(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (strcmp(name, formats[i].name) == 0)
+            return &formats[i];
+    }
+    return NULL;
+}
 
 static const struct section *section_called(const char *name) {
     char *keys = xstrdup("");
@@ -16,39 +56,79 @@ static const struct section *section_called(const char *name) {
     cli_misuse(&report_command, "no section is called `%s`; there are %s", name, keys);
 }
 
+static void say_warnings(const struct report *report) {
+    json_t *warnings = report_warnings(report);
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        cli_say("warning: %s", json_string_value(json_array_get(warnings, i)));
+    json_decref(warnings);
+}
+
 static int run(int argc, char **argv) {
-    struct report report = {0};
+    struct request request = {0};
+    struct report *report = &request.report;
+    const struct format *format = NULL;
     const char *path = NULL;
+    bool has_top = false;
     for (int option; (option = cli_next_option(&report_command, argc, argv)) != -1;) {
         if (option == 'o')
             path = optarg;
         else if (option == 's')
-            report.only = section_called(optarg);
+            report->only = section_called(optarg);
+        else if (option == 'F')
+            report->filter = optarg;
         else if (option == 't')
-            report.top = cli_number(&report_command, "--top", UINT32_MAX);
-        else if (strcmp(optarg, "json") != 0)
-            cli_misuse(&report_command, "--format must be json");
+            report->top = cli_number(&report_command, "--top", UINT32_MAX);
+        else if (!(format = format_called(optarg)))
+            cli_misuse(&report_command, "--format must be text, json, csv or html");
+        has_top |= option == 't';
     }
-    char *problem = report_load(&report, cli_operand(&report_command, argc, argv, DEFAULT_PROFILE),
-                                cli_progress);
+    if (!format && path && strrchr(path, '.'))
+        format = format_called(strrchr(path, '.') + 1);
+    format = format ? format : &formats[0];
+    report->top = has_top ? report->top : format->default_top;
+    if (format->write == write_html)
+        pictures_init(&request.pictures, report);
+
+    const char *profile = cli_operand(&report_command, argc, argv, DEFAULT_PROFILE);
+    char *problem = report_load(report, profile, cli_progress);
     if (problem)
         cli_fail("%s", problem);
     struct output output = output_open(path);
-    report_write_json(output.file, &report);
+    format->write(&output, &request);
     output_close(&output);
-    cli_say_warnings(&report.build);
-    report_free(&report);
+    say_warnings(report);
+    pictures_free(&request.pictures);
+    report_free(report);
     return EXIT_SUCCESS;
 }
 
 const struct command report_command = {
     .name = "report",
     .summary = "Says where the time went",
-    .help = "usage: ccprof report [PROFILE] --format json [--section NAME] [--top N] [-o FILE]\n",
+    .help =
+        "usage: ccprof report [PROFILE] [OPTION...]\n"
+        "\n"
+        "Says where the time went. PROFILE is a recording (default: ccprof-out), a file or folder\n"
+        "of clang's own -ftime-trace output, or a report that was saved as JSON.\n"
+        "\n"
+        "  --format FORMAT     text, json, csv or html (default: as FILE ends, or else text)\n"
+        "  --section NAME      only one of findings, units, headers, templates, template_sets,\n"
+        "                      functions, function_sets, passes, phases, items, tools,\n"
+        "                      critical_path and processes\n"
+        "  --top N             the most rows in a section, or 0 for all\n"
+        "                      (default: 10 in text, 2000 in HTML, all in JSON and CSV)\n"
+        "  --filter GLOB       only rows whose name matches; with no wildcard, any part of it\n"
+        "  -o, --output FILE   write to FILE\n"
+        "\n"
+        "Examples:\n"
+        "  ccprof report\n"
+        "  ccprof report --format html -o report.html\n"
+        "  ccprof report --section headers --filter 'src/*' --top 30\n",
     .short_options = ":ho:",
     .long_options = (const struct option[]){{"format", required_argument, NULL, 'f'},
                                             {"section", required_argument, NULL, 's'},
                                             {"top", required_argument, NULL, 't'},
+                                            {"filter", required_argument, NULL, 'F'},
                                             {"output", required_argument, NULL, 'o'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}},

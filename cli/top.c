@@ -38,7 +38,7 @@ static void put_line(struct screen *screen, const char *prefix, const char *text
 
 static void put_scope(struct screen *screen, const struct open_scope *scope) {
     AUTO_FREE char *prefix =
-        xasprintf("%9s%*s", quantity_time(scope->duration_ns).text, STACK_INDENT, "");
+        text_format("%9s%*s", quantity_time(scope->duration_ns).text, STACK_INDENT, "");
     AUTO_FREE char *detail = demangle_within(scope->detail);
     AUTO_FREE char *text = concat(scope->name, detail[0] ? "  " : "", detail, NULL);
     /* A location is in angle brackets, which would be taken for arguments to leave out. */
@@ -61,7 +61,7 @@ static void put_stack(struct screen *screen, const struct build_unit *unit, size
         if (room >= 4) {
             put_scope(screen, &scopes[first++]);
             room -= 2;
-            AUTO_FREE char *gap = xasprintf("(%zu more)", count - first - room);
+            AUTO_FREE char *gap = text_format("(%zu more)", count - first - room);
             put_line(screen, "             ", gap);
         }
         first = count - room;
@@ -80,9 +80,9 @@ static void put_unit(struct screen *screen, const struct build_unit *unit, size_
     bool is_here = live_find(unit->process->pid, unit->process->start_epoch_ns, &live);
     AUTO_FREE char *tool = shorten_to_fit(unit->tool, 12);
     AUTO_FREE char *prefix =
-        xasprintf("%9s %8s %8s %8u  %-12s ", quantity_time(unit->wall_ns).text,
-                  is_here ? quantity_time(live.cpu_ns).text : "?",
-                  is_here ? quantity_bytes(live.rss_bytes).text : "?", unit->process->pid, tool);
+        text_format("%9s %8s %8s %8u  %-12s ", quantity_time(unit->wall_ns).text,
+                    is_here ? quantity_time(live.cpu_ns).text : "?",
+                    is_here ? quantity_bytes(live.rss_bytes).text : "?", unit->process->pid, tool);
     put_line(screen, prefix, unit->name);
     put_stack(screen, unit, room);
 }
@@ -166,7 +166,8 @@ static int run(int argc, char **argv) {
     struct output output = output_open(NULL);
     char *problem = NULL;
     if (once)
-        problem = draw(&(struct screen){stdout, output_width(&output), SIZE_MAX, "\n"}, folder);
+        problem =
+            draw(&(struct screen){stdout, output_terminal(&output).width, SIZE_MAX, "\n"}, folder);
     else
         watch(folder);
     if (problem)

@@ -33,6 +33,7 @@ struct process *build_add_process(struct build *build, struct process *parent) {
                                 .directory = ""};
     if (parent) {
         *(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = process;
+        process->previous_sibling = parent->last_child;
         parent->last_child = process;
     }
     VECTOR_PUSH(&build->processes, process);
@@ -111,6 +112,23 @@ void build_summarise_unit(struct build *build, struct build_unit *summary,
         build_warn(build, summary->name, "%s", unit->notes.items[i]);
 }
 
+const struct open_scope *build_unit_culprit(const struct build_unit *unit) {
+    size_t count = unit->open_scopes.count;
+    /* The outermost is the compile itself. */
+    for (size_t i = count; i-- > 1;) {
+        if (unit->open_scopes.items[i].detail[0])
+            return &unit->open_scopes.items[i];
+    }
+    return count ? &unit->open_scopes.items[count - 1] : NULL;
+}
+
+uint64_t build_unit_time(const struct build *build) {
+    uint64_t total_ns = 0;
+    VECTOR_FOR_EACH (unit, &build->units)
+        total_ns += (*unit)->wall_ns;
+    return total_ns;
+}
+
 static int earliest_first(const void *left, const void *right) {
     const struct process *a = *(struct process *const *)left;
     const struct process *b = *(struct process *const *)right;
@@ -145,7 +163,7 @@ void build_finish(struct build *build) {
 void build_warn(struct build *build, const char *subject, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    AUTO_FREE char *message = xvasprintf(format, arguments);
+    AUTO_FREE char *message = text_vformat(format, arguments);
     va_end(arguments);
     struct warning *warning = map_get(&build->warnings, message);
     if (subject && warning->count++ == 0)
@@ -155,11 +173,11 @@ void build_warn(struct build *build, const char *subject, const char *format, ..
 char *build_warning(const struct build *build, size_t index) {
     const struct warning *warning = build->warnings.values.items[index];
     const char *message = map_key(&build->warnings, warning);
-    AUTO_FREE char *bytes =
-        warning->count == 0 ? xstrdup(message)
-        : warning->count == 1
-            ? xasprintf("%s: %s", warning->first_subject, message)
-            : xasprintf("%s and %zu more: %s", warning->first_subject, warning->count - 1, message);
+    AUTO_FREE char *bytes = warning->count == 0 ? xstrdup(message)
+                            : warning->count == 1
+                                ? text_format("%s: %s", warning->first_subject, message)
+                                : text_format("%s and %zu more: %s", warning->first_subject,
+                                              warning->count - 1, message);
     /* A file's name on the disk can be any bytes. */
     char *text = xcalloc(utf8_repair(NULL, bytes, strlen(bytes)) + 1, 1);
     utf8_repair(text, bytes, strlen(bytes));

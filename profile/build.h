@@ -12,6 +12,7 @@ struct process {
     struct process *parent; /* It comes earlier. NULL for the first process of a run. */
     struct process *first_child;
     struct process *last_child;
+    struct process *previous_sibling;
     struct process *next_sibling;
     uint32_t pid;
 
@@ -55,10 +56,11 @@ struct build_unit {
     const char *tool;
     enum unit_kind kind;
     enum status status;
-    struct process *process; /* NULL for clang's own traces. */
-    const char *file;        /* Where its inside can be read, or NULL if it has times only. */
+    struct process *process;
+    const char *file; /* Where its inside can be read, or NULL if it has times only. */
     uint64_t wall_ns;
     uint64_t cpu_ns;
+    bool is_time_trace;      /* That file is clang's own. */
     uint64_t inside_wall_ns; /* Without the start and the end of its process. */
     uint64_t frontend_ns;
     uint64_t backend_ns;
@@ -74,6 +76,7 @@ struct build {
     uint64_t wall_ns;
     uint64_t cpu_ns;
     unsigned cores; /* 0 if it is not known. */
+    bool is_from_time_traces;
     VECTOR(struct process *) processes;
     VECTOR(struct build_unit *) units;
     struct map warnings; /* Read them with build_warning. */
@@ -110,6 +113,12 @@ struct build_unit *build_add_unit(struct build *build, const char *folder, const
 
 /* Takes the summary's times, work and open scopes from its inside, and the notes for warnings. */
 void build_summarise_unit(struct build *build, struct build_unit *summary, const struct unit *unit);
+
+/* The innermost open scope that has a detail, or else the innermost; NULL if none was open. */
+const struct open_scope *build_unit_culprit(const struct build_unit *unit);
+
+/* The wall time of all units, summed. */
+uint64_t build_unit_time(const struct build *build);
 
 /* Puts the processes on the build's clock, and totals them. */
 void build_finish(struct build *build);

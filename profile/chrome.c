@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct chrome chrome_begin(FILE *file) {
     fputs("{\"traceEvents\":[", file);
@@ -20,7 +21,18 @@ static void put_value(struct chrome *chrome, json_t *value) {
 }
 
 static void put_text(struct chrome *chrome, const char *text) {
-    put_value(chrome, json_string_nocheck(text));
+    /* Jansson takes 60 instructions a byte, which for long template names is 2% of a compile.
+     * Nearly every name needs no escape. */
+    static const char escaped[] = "\"\\\1\2\3\4\5\6\7\10\11\12\13\14\15\16\17"
+                                  "\20\21\22\23\24\25\26\27\30\31\32\33\34\35\36\37";
+    size_t plain = strcspn(text, escaped);
+    if (text[plain]) {
+        put_value(chrome, json_string_nocheck(text));
+        return;
+    }
+    fputc('"', chrome->file);
+    fwrite(text, 1, plain, chrome->file);
+    fputc('"', chrome->file);
 }
 
 /* Writes an event's first fields, as far as the key of its name. */

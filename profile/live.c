@@ -30,7 +30,7 @@ uint64_t live_now_epoch_ns(void) {
 }
 
 static bool read_entry(uint32_t pid, const char *name, char *text, size_t capacity) {
-    AUTO_FREE char *path = xasprintf("/proc/%u/%s", pid, name);
+    AUTO_FREE char *path = text_format("/proc/%u/%s", pid, name);
     FILE *file = fopen(path, "re");
     if (!file)
         return false;

@@ -1,15 +1,36 @@
 #include "profile/load.h"
 
+#include "profile/paths.h"
 #include "profile/pipeline.h"
 #include "profile/recording.h"
+#include "profile/time_trace_file.h"
+#include "profile/time_traces.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+bool load_is_recording_file(const char *path) {
+    return has_suffix(path, UNIT_SUFFIX) || has_suffix(path, LOG_SUFFIX);
+}
 
 char *load_profile(const char *path, const struct load_options *options, struct build *build) {
     build_init(build);
-    return recording_load(path, options, build);
+    if (access(path, R_OK) < 0)
+        return text_format("%s: %s%s", path, strerror(errno),
+                           errno == ENOENT ? " (`ccprof record -- COMMAND` makes a recording)"
+                                           : "");
+    if (recording_is_in(path))
+        return recording_load(path, options, build);
+    if (load_is_recording_file(path))
+        return text_format("%s: is one file of a recording; name its folder", path);
+    return time_traces_load(path, options, build);
 }
 
 const char *load_unit(const struct build_unit *summary, struct unit *unit) {
-    return recording_reread(summary, unit);
+    if (!summary->is_time_trace)
+        return recording_reread(summary, unit);
+    AUTO_FREE char *problem = time_trace_file_read(summary->file, unit);
+    return problem ? "it has changed since it was first read" : NULL;
 }
 
 struct revisit {

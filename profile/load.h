@@ -4,6 +4,8 @@
 
 #include "profile/build.h"
 
+bool load_is_recording_file(const char *path);
+
 /* Fills `build`, for build_free whatever the result. Returns NULL, or a message for free. */
 char *load_profile(const char *path, const struct load_options *options, struct build *build);
 

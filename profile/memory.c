@@ -25,6 +25,21 @@ void *memory_make_room(void *items, size_t count, size_t *capacity, size_t item_
     return must(reallocarray(items, *capacity, item_size));
 }
 
+char *text_vformat(const char *format, va_list arguments) {
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0)
+        memory_exhausted();
+    return text;
+}
+
+char *text_format(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = text_vformat(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
 static void *allocate(struct arena *arena, size_t size) {
     if (!arena->blocks) {
         arena->blocks = xmalloc(sizeof *arena->blocks);

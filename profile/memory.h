@@ -5,6 +5,7 @@
 /* Without this, libiberty declares a basename of its own. */
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/libiberty.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -54,6 +55,11 @@ static inline void *must(void *pointer) {
         memory_exhausted();
     return pointer;
 }
+
+/* asprintf, for free. libiberty's own misreads %zu. */
+char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+char *text_vformat(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
+#pragma GCC poison xasprintf xvasprintf
 
 /* Many small blocks that are freed together. Zeroed, it is empty. */
 struct arena {

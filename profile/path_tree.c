@@ -84,7 +84,7 @@ uint64_t path_node_self_ns(const struct path_node *node) {
     uint64_t children_ns = 0;
     for (const struct path_node *child = node->first_child; child; child = child->next_sibling)
         children_ns += child->total_ns;
-    return node->total_ns > children_ns ? node->total_ns - children_ns : 0;
+    return time_less(node->total_ns, children_ns);
 }
 
 /* A name's own separators become underscores. */

@@ -34,7 +34,7 @@ static void reject_file(struct loader *loader, const char *path, const char *pro
         return;
     build_warn(loader->build, NULL, "%s: left out: %s", path, problem);
     if (!loader->first_problem)
-        loader->first_problem = xasprintf("%s: %s", path, problem);
+        loader->first_problem = text_format("%s: %s", path, problem);
 }
 
 /* A unit file can outlive its log, or be copied without it. */
@@ -235,11 +235,22 @@ static int latest_first(const void *left, const void *right) {
     return order ? order : COMPARE(b->process->index, a->process->index);
 }
 
+bool recording_is_in(const char *folder) {
+    DIR *listing = opendir(folder);
+    const struct dirent *entry = NULL;
+    while (listing && (entry = readdir(listing)) && !has_suffix(entry->d_name, LOG_SUFFIX) &&
+           !has_suffix(entry->d_name, UNIT_SUFFIX))
+        continue;
+    if (listing)
+        closedir(listing);
+    return entry != NULL;
+}
+
 static char *list_files(struct loader *loader, const char *folder) {
     struct dirent **entries;
     int count = scandir(folder, &entries, NULL, alphasort);
     if (count < 0)
-        return xasprintf("%s: %s", folder, strerror(errno));
+        return text_format("%s: %s", folder, strerror(errno));
     /* Unit files refer to the logs. */
     for (int pass = 0; pass < 2; pass++) {
         for (int i = 0; i < count; i++) {
@@ -274,9 +285,10 @@ char *recording_load(const char *folder, const struct load_options *options, str
     blind_spots_report(build);
 
     if (!problem && loader.files_read == 0)
-        problem = loader.first_problem
-                      ? xstrdup(loader.first_problem)
-                      : xasprintf("%s: holds no recording (make one with `ccprof record`)", folder);
+        problem =
+            loader.first_problem
+                ? xstrdup(loader.first_problem)
+                : text_format("%s: holds no recording (make one with `ccprof record`)", folder);
     free(loader.first_problem);
     free(loader.candidates.items);
     map_free(&loader.images);

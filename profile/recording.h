@@ -4,6 +4,9 @@
 
 #include "profile/build.h"
 
+/* Whether the folder holds a log or a unit file. */
+bool recording_is_in(const char *folder);
+
 /* Fills a fresh build. A file that cannot be read becomes a warning. Returns NULL, or if nothing
  * could be read, a message for free. */
 char *recording_load(const char *folder, const struct load_options *options, struct build *build);

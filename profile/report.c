@@ -1,45 +1,223 @@
 #include "profile/report.h"
 
+#include "profile/json_file.h"
 #include "profile/load.h"
 
+#include <fnmatch.h>
+#include <sys/stat.h>
+
+uint64_t report_number(const json_t *row, const char *key) {
+    const json_t *value = json_object_get(row, key);
+    double number = json_number_value(value);
+    if (number <= 0 || number >= 0x1p63)
+        return 0;
+    return json_is_integer(value) ? (uint64_t)json_integer_value(value) : (uint64_t)number;
+}
+
+const char *report_text(const json_t *row, const char *key) {
+    const char *text = json_string_value(json_object_get(row, key));
+    return text ? text : "";
+}
+
+static char *check_saved(const json_t *saved) {
+    if (report_number(saved, "version") > REPORT_VERSION)
+        return xstrdup("saved by a newer ccprof; upgrade to read it");
+    if (report_number(saved, "version") == 0 || !json_is_object(json_object_get(saved, "build")))
+        return xstrdup("neither a saved report nor a trace from -ftime-trace");
+    for (const struct section *section = sections; section < sections + section_count; section++) {
+        const json_t *rows = json_object_get(saved, section->key);
+        if (rows && !json_is_array(rows))
+            return text_format("`%s` is not a list", section->key);
+        for (size_t i = 0; i < json_array_size(rows); i++) {
+            if (!json_is_string(json_object_get(json_array_get(rows, i), "name")))
+                return text_format("row %zu of `%s` has no name", i + 1, section->key);
+        }
+    }
+    return NULL;
+}
+
+/* Leaves `saved` NULL, with no message, if the path is something else. */
+static char *load_saved(struct report *report, const char *path) {
+    struct stat status;
+    if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
+        return NULL;
+    AUTO_FREE char *problem = NULL;
+    report->saved = json_file_read(path, "\"wall_ns\"", &problem);
+    if (json_object_get(report->saved, "traceEvents")) {
+        json_decref(report->saved);
+        report->saved = NULL;
+    }
+    if (report->saved)
+        problem = check_saved(report->saved);
+    return problem ? text_format("%s: %s", path, problem) : NULL;
+}
+
+static void visit_unit(void *context, const struct build_unit *summary, const struct unit *unit) {
+    struct report *report = context;
+    analysis_add_unit(&report->analysis, summary, unit);
+    if (report->visitor.visit)
+        report->visitor.visit(report->visitor.context, summary, unit);
+}
+
 char *report_load(struct report *report, const char *path, void (*progress)(size_t, size_t)) {
-    return load_profile(path, &(struct load_options){.progress = progress}, &report->build);
+    report->path = path;
+    char *problem = load_is_recording_file(path) ? NULL : load_saved(report, path);
+    if (problem || report->saved)
+        return problem;
+    analysis_init(&report->analysis, &report->build);
+    report->analysis.templates.tree = report->template_tree;
+    struct load_options options = {.visitor = {visit_unit, report}, .progress = progress};
+    problem = load_profile(path, &options, &report->build);
+    functions_name(&report->analysis.functions);
+    schedule_analyse(&report->schedule, &report->build);
+    return problem;
 }
 
 void report_free(struct report *report) {
+    json_decref(report->saved);
+    schedule_free(&report->schedule);
+    analysis_free(&report->analysis);
     build_free(&report->build);
 }
 
-json_t *report_build(struct report *report) {
+json_t *report_build(const struct report *report) {
+    if (report->saved)
+        return json_incref(json_object_get(report->saved, "build"));
     const struct build *build = &report->build;
-    return must(json_pack("{sI sI sI}", "wall_ns", (json_int_t)build->wall_ns, "cpu_ns",
-                          (json_int_t)build->cpu_ns, "processes",
-                          (json_int_t)build->processes.count));
+    uint64_t frontend_ns = 0;
+    uint64_t backend_ns = 0;
+    uint64_t link_ns = 0;
+    uint64_t links = 0;
+    VECTOR_FOR_EACH (unit, &build->units) {
+        frontend_ns += (*unit)->frontend_ns;
+        backend_ns += (*unit)->backend_ns;
+        link_ns += (*unit)->kind == UNIT_LINK ? (*unit)->wall_ns : 0;
+        links += (*unit)->kind == UNIT_LINK;
+    }
+    const struct {
+        const char *key;
+        uint64_t value;
+    } figures[] = {
+        {"wall_ns", build->wall_ns},
+        {"cpu_ns", build->cpu_ns},
+        {"processes", build->processes.count},
+        {"compiles", build->units.count - links},
+        {"links", links},
+        {"unit_ns", build_unit_time(build)},
+        {"frontend_ns", frontend_ns},
+        {"backend_ns", backend_ns},
+        {"link_ns", link_ns},
+        {"cores", build->cores},
+        {"underused_ns", report->schedule.underused_ns},
+        {"idle_core_ns", report->schedule.idle_core_ns},
+    };
+    json_t *object =
+        must(json_pack("{ss ss}", "source", build->is_from_time_traces ? "time-trace" : "recording",
+                       "folder", build->directory));
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        json_object_set_new(object, figures[i].key,
+                            json_integer((json_int_t)(figures[i].value & INT64_MAX)));
+    return object;
 }
 
 json_t *report_warnings(const struct report *report) {
-    json_t *warnings = json_array();
+    json_t *warnings = must(json_array());
+    size_t index;
+    json_t *saved;
+    json_array_foreach (json_object_get(report->saved, "warnings"), index, saved) {
+        if (json_is_string(saved))
+            json_array_append(warnings, saved);
+    }
     for (size_t i = 0; i < report->build.warnings.values.count; i++) {
         AUTO_FREE char *warning = build_warning(&report->build, i);
         json_array_append_new(warnings, json_string(warning));
     }
-    return must(warnings);
+    return warnings;
 }
 
 bool report_shows(const struct report *report, const struct section *section) {
     return report->only ? report->only == section : !section->on_request;
 }
 
-size_t report_rows(struct report *report, const struct section *section,
+/* A filter with no wildcard matches any part of a name. */
+static bool passes_filter(const struct report *report, const char *name) {
+    if (!report->filter)
+        return true;
+    return strpbrk(report->filter, "*?[") ? fnmatch(report->filter, name, 0) == 0
+                                          : strstr(name, report->filter) != NULL;
+}
+
+/* The rows of a saved report have their JSON as their subject. */
+static void fill_from_saved(struct report *report, const struct section *section, table *rows) {
+    size_t index;
+    json_t *saved;
+    json_array_foreach (json_object_get(report->saved, section->key), index, saved) {
+        struct row *row = arena_allocate(&report->build.arena, sizeof *row);
+        *row = (struct row){.name = report_text(saved, "name"),
+                            .total_ns = report_number(saved, "total_ns"),
+                            .subject = saved};
+        VECTOR_PUSH(rows, row);
+    }
+}
+
+/* Keeps the costliest, in their order. */
+static void cut_sequence(table *rows, size_t top) {
+    table by_cost = {0};
+    VECTOR_FOR_EACH (row, rows)
+        VECTOR_PUSH(&by_cost, *row);
+    table_sort(&by_cost);
+    uint64_t least_ns = by_cost.items[top - 1]->total_ns;
+    size_t ties = 0;
+    for (size_t i = 0; i < top; i++)
+        ties += by_cost.items[i]->total_ns == least_ns;
+    size_t kept = 0;
+    VECTOR_FOR_EACH (row, rows) {
+        bool is_tie = (*row)->total_ns == least_ns && ties > 0;
+        ties -= is_tie;
+        if ((*row)->total_ns > least_ns || is_tie)
+            rows->items[kept++] = *row;
+    }
+    free(by_cost.items);
+}
+
+size_t report_rows(struct report *report, const struct section *section, size_t top,
                    void (*visit)(void *context, json_t *row), void *context) {
     table rows = {0};
-    section->fill(report, &rows);
-    size_t shown = report->top && report->top < rows.count ? report->top : rows.count;
+    if (report->saved)
+        fill_from_saved(report, section, &rows);
+    else
+        section->fill(report, &rows);
+    size_t matching = 0;
+    VECTOR_FOR_EACH (row, &rows) {
+        if (passes_filter(report, (*row)->name))
+            rows.items[matching++] = *row;
+    }
+    rows.count = matching;
+    size_t shown = top && top < matching ? top : matching;
+    if (section->is_sequence && shown < matching)
+        cut_sequence(&rows, shown);
+
     for (size_t i = 0; i < shown; i++) {
-        json_t *row = must(section->describe(report, rows.items[i]));
-        visit(context, row);
-        json_decref(row);
+        const struct row *row = rows.items[i];
+        json_t *object = report->saved ? json_incref((json_t *)row->subject) : must(json_object());
+        if (!report->saved) {
+            json_object_set_new_nocheck(object, "name", json_string_nocheck(row->name));
+            section->describe(object, row);
+        }
+        visit(context, object);
+        json_decref(object);
     }
     free(rows.items);
-    return rows.count - shown;
+    return matching - shown;
+}
+
+static void append_row(void *array, json_t *row) {
+    json_array_append(array, row);
+}
+
+json_t *report_row_array(struct report *report, const struct section *section, size_t top,
+                         size_t *left_out) {
+    json_t *array = must(json_array());
+    *left_out = report_rows(report, section, top, append_row, array);
+    return array;
 }

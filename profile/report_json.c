@@ -27,7 +27,7 @@ void report_write_json(FILE *file, struct report *report) {
             continue;
         struct list list = {file, false};
         fprintf(file, ",\n\"%s\": [", section->key);
-        report_rows(report, section, write_row, &list);
+        report_rows(report, section, report->top, write_row, &list);
         fputs(list.has_rows ? "\n]" : "]", file);
     }
     write_member(file, "warnings", report_warnings(report));

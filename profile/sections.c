@@ -1,7 +1,10 @@
-/* The sections of a report, and the keys of their rows. */
+/* The sections of a report: their rows, the keys of those, and how they are shown. */
 #include "profile/demangle.h"
+#include "profile/findings.h"
 #include "profile/report.h"
 #include "profile/toolchain.h"
+
+#define CHAINS_SHOWN 3
 
 static void set_number(json_t *object, const char *key, uint64_t value) {
     json_object_set_new_nocheck(object, key, json_integer((json_int_t)(value & INT64_MAX)));
@@ -9,6 +12,38 @@ static void set_number(json_t *object, const char *key, uint64_t value) {
 
 static void set_text(json_t *object, const char *key, const char *value) {
     json_object_set_new_nocheck(object, key, json_string_nocheck(value));
+}
+
+static json_t *add_object(json_t *object, const char *list) {
+    if (!json_object_get(object, list))
+        json_object_set_new(object, list, json_array());
+    json_t *item = must(json_object());
+    json_array_append_new(json_object_get(object, list), item);
+    return item;
+}
+
+static void describe_times(json_t *object, const struct row *row) {
+    set_number(object, "count", row->count);
+    set_number(object, "total_ns", row->total_ns);
+    set_number(object, "self_ns", row->self_ns);
+}
+
+static void describe_row(json_t *object, const struct row *row) {
+    describe_times(object, row);
+    set_number(object, "units", row->units);
+}
+
+static void fill_findings(struct report *report, table *rows) {
+    findings_make(rows, &report->build, &report->analysis, &report->schedule);
+}
+
+static void describe_finding(json_t *object, const struct row *row) {
+    const struct finding *finding = (const struct finding *)row;
+    set_text(object, "kind", finding->kind);
+    set_number(object, "total_ns", row->total_ns);
+    set_number(object, "of_ns", finding->whole_ns);
+    set_text(object, "summary", finding->summary);
+    set_text(object, "advice", finding->advice);
 }
 
 static void push_subject(struct report *report, table *rows, const char *name, uint64_t total_ns,
@@ -32,24 +67,8 @@ static void fill_units(struct report *report, table *rows) {
     table_sort(rows);
 }
 
-static json_t *describe_open_scopes(const struct build_unit *unit) {
-    json_t *scopes = json_array();
-    VECTOR_FOR_EACH (scope, &unit->open_scopes) {
-        json_t *object = json_object();
-        set_text(object, "name", scope->name);
-        AUTO_FREE char *detail = demangle_within(scope->detail);
-        set_text(object, "detail", detail);
-        set_number(object, "wall_ns", scope->duration_ns);
-        json_array_append_new(scopes, object);
-    }
-    return scopes;
-}
-
-static json_t *describe_unit(const struct report *report, const struct row *row) {
-    (void)report;
+static void describe_unit(json_t *object, const struct row *row) {
     const struct build_unit *unit = row->subject;
-    json_t *object = json_object();
-    set_text(object, "name", unit->name);
     set_text(object, "kind", unit->kind == UNIT_LINK ? "link" : "compile");
     set_text(object, "tool", unit->tool);
     set_text(object, "output", unit->output);
@@ -61,11 +80,91 @@ static json_t *describe_unit(const struct report *report, const struct row *row)
     set_number(object, "backend_ns", unit->backend_ns);
     set_number(object, "peak_rss_bytes", unit->peak_rss_bytes);
     set_number(object, "work", unit->work);
-    if (unit->open_scopes.count || unit->status == STATUS_KILLED || unit->status == STATUS_RUNNING)
-        json_object_set_new(object, "open_scopes", describe_open_scopes(unit));
+    if (unit->status == STATUS_KILLED || unit->status == STATUS_RUNNING)
+        json_object_set_new(object, "open_scopes", json_array());
+    VECTOR_FOR_EACH (scope, &unit->open_scopes) {
+        json_t *item = add_object(object, "open_scopes");
+        AUTO_FREE char *detail = demangle_within(scope->detail);
+        set_text(item, "name", scope->name);
+        set_text(item, "detail", detail);
+        set_number(item, "wall_ns", scope->duration_ns);
+    }
     if (unit->open_header[0])
         set_text(object, "open_header", unit->open_header);
-    return object;
+}
+
+/* A source file that only defines a template is no header. */
+static void fill_headers(struct report *report, table *rows) {
+    VECTOR_FOR_EACH (row, &report->analysis.headers.rows.values) {
+        if (((struct row *)*row)->count)
+            VECTOR_PUSH(rows, *row);
+    }
+    table_sort(rows);
+}
+
+static void describe_header(json_t *object, const struct row *row) {
+    const struct header *header = (const struct header *)row;
+    describe_row(object, row);
+    json_object_set_new(object, "system", json_boolean(header->is_system));
+    const struct chain *chains[CHAINS_SHOWN];
+    size_t count = header_commonest_chains(header, chains, CHAINS_SHOWN);
+    for (size_t i = 0; i < count; i++) {
+        json_t *item = add_object(object, "chains");
+        AUTO_FREE char *through = chain_describe(chains[i]);
+        set_text(item, "through", through);
+        set_text(item, "unit", chains[i]->unit->name);
+        set_number(item, "count", chains[i]->count);
+        set_number(item, "total_ns", chains[i]->total_ns);
+    }
+}
+
+#define FILL_FROM(name, map)                               \
+    static void name(struct report *report, table *rows) { \
+        table_fill(rows, &report->map);                    \
+    }
+
+FILL_FROM(fill_templates, analysis.templates.rows)
+FILL_FROM(fill_template_sets, analysis.templates.sets)
+FILL_FROM(fill_functions, analysis.functions.rows)
+FILL_FROM(fill_function_sets, analysis.functions.sets)
+FILL_FROM(fill_passes, analysis.passes)
+FILL_FROM(fill_phases, analysis.phases)
+FILL_FROM(fill_items, analysis.items)
+FILL_FROM(fill_tools, schedule.tools)
+
+static void describe_template_set(json_t *object, const struct row *row) {
+    const struct template_set *set = (const struct template_set *)row;
+    AUTO_FREE char *place = template_set_place(set);
+    describe_row(object, row);
+    set_number(object, "instances", set->instances);
+    set_text(object, "defined_at", place ? place : "");
+}
+
+static void describe_function(json_t *object, const struct row *row) {
+    describe_row(object, row);
+    set_number(object, "ir_instructions", ((const struct function_row *)row)->ir_instructions);
+}
+
+static void describe_function_set(json_t *object, const struct row *row) {
+    describe_times(object, row);
+    set_number(object, "instances", ((const struct function_set *)row)->instances);
+}
+
+static void describe_tool(json_t *object, const struct row *row) {
+    describe_times(object, row);
+    set_number(object, "cpu_ns", ((const struct tool_row *)row)->cpu_ns);
+}
+
+static void fill_path(struct report *report, table *rows) {
+    VECTOR_FOR_EACH (step, &report->schedule.path)
+        VECTOR_PUSH(rows, &step->row);
+}
+
+static void describe_step(json_t *object, const struct row *row) {
+    set_number(object, "total_ns", row->total_ns);
+    set_number(object, "start_ns", ((const struct path_step *)row)->start_ns);
+    const struct process *process = row->subject;
+    set_text(object, "tool", process->unit ? process->unit->tool : toolchain_tool_name(process));
 }
 
 static void fill_processes(struct report *report, table *rows) {
@@ -74,15 +173,12 @@ static void fill_processes(struct report *report, table *rows) {
     table_sort(rows);
 }
 
-static json_t *describe_process(const struct report *report, const struct row *row) {
-    (void)report;
+static void describe_process(json_t *object, const struct row *row) {
     const struct process *process = row->subject;
-    json_t *object = json_object();
-    set_text(object, "name", row->name);
+    AUTO_FREE char *command = process_command_line(process, SIZE_MAX);
     set_number(object, "id", process->index + 1);
     set_number(object, "parent", process->parent ? process->parent->index + 1 : 0);
     set_number(object, "pid", process->pid);
-    AUTO_FREE char *command = process_command_line(process, SIZE_MAX);
     set_text(object, "command", command);
     set_text(object, "folder", process->directory);
     set_status(object, process->status, process);
@@ -90,11 +186,71 @@ static json_t *describe_process(const struct report *report, const struct row *r
     set_number(object, "wall_ns", process->wall_ns);
     set_number(object, "cpu_ns", process->cpu_ns);
     set_number(object, "peak_rss_bytes", process->peak_rss_bytes);
-    return object;
 }
 
+// clang-format off
+#define COLUMNS(name_heading, ...) \
+    (const struct column[]){{"name", name_heading, COLUMN_TEXT, false}, __VA_ARGS__, {0}}
+#define SHOWN(key, heading, type) {key, heading, COLUMN_##type, false}
+#define MINOR(key, heading, type) {key, heading, COLUMN_##type, true}
+#define TOTAL_SELF_COUNT \
+    SHOWN("total_ns", "total", TIME), SHOWN("self_ns", "self", TIME), SHOWN("count", "count", COUNT)
+
 const struct section sections[] = {
-    {.key = "units", .fill = fill_units, .describe = describe_unit},
-    {.key = "processes", .on_request = true, .fill = fill_processes, .describe = describe_process},
+    {"findings", "Findings", "Shares are of the time of all compiles and links.",
+     COLUMNS("name", SHOWN("kind", "kind", TEXT), SHOWN("total_ns", "total", TIME),
+             SHOWN("of_ns", "of", TIME), SHOWN("summary", "summary", TEXT),
+             SHOWN("advice", "advice", TEXT)),
+     .fill = fill_findings, .describe = describe_finding},
+    {"units", "Units", "Compiles and links. CPU time is less than wall time where a unit waited.",
+     COLUMNS("unit", SHOWN("wall_ns", "wall", TIME), SHOWN("cpu_ns", "CPU", TIME),
+             SHOWN("frontend_ns", "front", TIME), SHOWN("backend_ns", "back", TIME),
+             SHOWN("peak_rss_bytes", "memory", BYTES), MINOR("work", "work", COUNT),
+             MINOR("kind", "kind", TEXT), MINOR("tool", "tool", TEXT),
+             MINOR("status", "status", TEXT)),
+     .fill = fill_units, .describe = describe_unit},
+    {"headers", "Headers", "Self time leaves out the headers that it includes.",
+     COLUMNS("header", TOTAL_SELF_COUNT, MINOR("units", "units", COUNT)),
+     .fill = fill_headers, .describe = describe_header},
+    {"templates", "Templates", "Self time leaves out the listed instantiations inside.",
+     COLUMNS("template", TOTAL_SELF_COUNT, MINOR("units", "units", COUNT)),
+     .fill = fill_templates, .describe = describe_row},
+    {"template_sets", "Template sets", "All instances of a template together.",
+     COLUMNS("template", TOTAL_SELF_COUNT, SHOWN("instances", "instances", COUNT),
+             MINOR("units", "units", COUNT), MINOR("defined_at", "defined at", TEXT)),
+     .fill = fill_template_sets, .describe = describe_template_set},
+    {"functions", "Functions",
+     "Optimiser and code generator. A function that several units have is compiled in each.",
+     COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
+             SHOWN("count", "units", COUNT), SHOWN("ir_instructions", "IR size", COUNT)),
+     .fill = fill_functions, .describe = describe_function},
+    {"function_sets", "Function sets", "All instances and overloads of a function together.",
+     COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
+             SHOWN("count", "compiled", COUNT), SHOWN("instances", "instances", COUNT)),
+     .fill = fill_function_sets, .describe = describe_function_set},
+    {"passes", "Passes", "Self time leaves out the analyses that a pass asks for.",
+     COLUMNS("pass", TOTAL_SELF_COUNT), .fill = fill_passes, .describe = describe_row},
+    {"phases", "Front-end phases", "Source, which is all headers, overlaps the others.",
+     COLUMNS("phase", TOTAL_SELF_COUNT), .fill = fill_phases, .describe = describe_row},
+    {"items", "Items", "The front end's time by item, from compilers that name them.",
+     COLUMNS("item", TOTAL_SELF_COUNT), .fill = fill_items, .describe = describe_row},
+    {"tools", "Tools", "Processes by program. Self time is that with no child running.",
+     COLUMNS("tool", TOTAL_SELF_COUNT, SHOWN("cpu_ns", "CPU", TIME)),
+     .fill = fill_tools, .describe = describe_tool},
+    {"critical_path", "Critical path",
+     "Inferred from times alone: each step is the job that ended last before the next began, "
+     "which it needed or whose core it took.",
+     COLUMNS("step", SHOWN("start_ns", "from", TIME), SHOWN("total_ns", "total", TIME),
+             MINOR("tool", "tool", TEXT)),
+     .is_sequence = true, .fill = fill_path, .describe = describe_step},
+    {"processes", "Processes", "Every program that the build ran.",
+     COLUMNS("program", SHOWN("id", "id", COUNT), SHOWN("parent", "parent", COUNT),
+             SHOWN("start_ns", "from", TIME), SHOWN("wall_ns", "wall", TIME),
+             SHOWN("cpu_ns", "CPU", TIME), SHOWN("peak_rss_bytes", "memory", BYTES),
+             MINOR("pid", "pid", COUNT), MINOR("status", "status", TEXT),
+             MINOR("folder", "folder", TEXT), MINOR("command", "command", TEXT)),
+     .on_request = true, .fill = fill_processes, .describe = describe_process},
 };
+// clang-format on
+
 const size_t section_count = COUNT_OF(sections);

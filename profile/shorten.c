@@ -137,7 +137,7 @@ static char *cut(const char *text, size_t head, size_t width) {
         if (used > width)
             break;
     }
-    return xasprintf("%.*s" ELLIPSIS "%s", (int)(head_end - start), text, (const char *)tail);
+    return text_format("%.*s" ELLIPSIS "%s", (int)(head_end - start), text, (const char *)tail);
 }
 
 char *shorten_to_fit(const char *name, size_t width) {

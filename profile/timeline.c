@@ -90,9 +90,10 @@ static struct chrome_row row_of(struct writer *writer, const struct process *pro
     struct chrome_row row = {BUILD_PID, (lane + 1) * ROWS_PER_LANE + offset % ROWS_PER_LANE, 0};
     bool *named = map_get_bytes(&writer->named_rows, &row.tid, sizeof row.tid);
     if (!*named) {
-        AUTO_FREE char *thread = offset > 1 ? xasprintf(" thread %u", offset / 2 + 1) : xstrdup("");
+        AUTO_FREE char *thread =
+            offset > 1 ? text_format(" thread %u", offset / 2 + 1) : xstrdup("");
         AUTO_FREE char *name =
-            xasprintf("lane %u%s%s", lane + 1, thread, offset % 2 ? " includes" : "");
+            text_format("lane %u%s%s", lane + 1, thread, offset % 2 ? " includes" : "");
         chrome_name(&writer->chrome, row, "thread_name", name);
     }
     *named = true;

@@ -86,12 +86,21 @@ static bool find_link(const struct process *process, struct outside_job *job) {
     return true;
 }
 
+/* It is the driver's next step, except that with -pipe it may be the first to start. */
+static struct process *find_assembler(const struct process *compiler) {
+    const char *const *assemblers = LIST("as", "*-as");
+    struct process *previous = compiler->previous_sibling;
+    if (previous && previous->end_epoch_ns > compiler->start_epoch_ns &&
+        matches_any(previous->tool, assemblers))
+        return previous;
+    struct process *next = compiler->next_sibling;
+    return next && matches_any(next->tool, assemblers) ? next : NULL;
+}
+
 static bool find_gcc_compile(const struct process *process, struct outside_job *job) {
     const char *source = find_source(process);
     const struct process *driver = process->parent ? process->parent : process;
-    struct process *assembler = process->next_sibling;
-    if (assembler && !matches_any(assembler->tool, LIST("as", "*-as")))
-        assembler = NULL;
+    struct process *assembler = find_assembler(process);
     const char *output = find_output(assembler ? assembler : process);
     *job = (struct outside_job){.kind = UNIT_COMPILE,
                                 .name = source,

@@ -16,8 +16,7 @@ uint64_t *totals_self_times(const struct unit *unit) {
         const struct unit_node *node = &unit->nodes[i];
         self_ns[i] = node->total_ns;
         if (node->parent != NO_INDEX) {
-            uint64_t *parent_ns = &self_ns[node->parent];
-            *parent_ns -= node->total_ns < *parent_ns ? node->total_ns : *parent_ns;
+            self_ns[node->parent] = time_less(self_ns[node->parent], node->total_ns);
         }
     }
     return self_ns;
@@ -95,15 +94,40 @@ static struct name_total total_of_includes(const struct unit *unit) {
     return total;
 }
 
+static int by_name(const void *name, const void *total) {
+    return strcmp(name, ((const struct name_total *)total)->name);
+}
+
+/* The totals must be sorted by name. What clang did not list is taken for self time. */
+static size_t add_stated_totals(const struct unit *unit, struct name_total *totals, size_t count) {
+    size_t sorted = count;
+    for (size_t i = 0; i < unit->stated_total_count; i++) {
+        const struct stated_total *stated = &unit->stated_totals[i];
+        struct name_total *total = bsearch(stated->name, totals, sorted, sizeof *totals, by_name);
+        if (!total && stated->category != CATEGORY_COUNT && strcmp(stated->name, "Source") != 0) {
+            total = &totals[count++];
+            *total = (struct name_total){.name = stated->name, .category = stated->category};
+        }
+        if (total && stated->total_ns >= total->total_ns) {
+            total->self_ns += stated->total_ns - total->total_ns;
+            total->total_ns = stated->total_ns;
+            total->outermost_count = stated->count;
+            total->count = stated->count > total->count ? stated->count : total->count;
+        }
+    }
+    return count;
+}
+
 struct name_total *totals_by_name(const struct unit *unit, size_t *count) {
     struct placed_node *placed = calloc(unit->node_count + 1, sizeof *placed);
     uint64_t *self_ns = totals_self_times(unit);
     struct name_total *totals =
-        placed && self_ns ? calloc(unit->node_count + 1, sizeof *totals) : NULL;
+        placed && self_ns ? calloc(unit->node_count + unit->stated_total_count + 1, sizeof *totals)
+                          : NULL;
     if (totals) {
         place_nodes(unit, placed);
         qsort(placed, unit->node_count, sizeof *placed, by_name_then_place);
-        *count = sum_by_name(unit, placed, self_ns, totals);
+        *count = add_stated_totals(unit, totals, sum_by_name(unit, placed, self_ns, totals));
         if (unit->include_count)
             totals[(*count)++] = total_of_includes(unit);
         qsort(totals, *count, sizeof *totals, totals_longest_first);

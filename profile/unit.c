@@ -40,10 +40,6 @@ const char *unit_copy_text(struct unit *unit, const char *bytes, size_t size) {
     return text;
 }
 
-static uint64_t time_until(uint64_t start_ns, uint64_t end_ns) {
-    return end_ns > start_ns ? end_ns - start_ns : 0;
-}
-
 void unit_settle(struct unit *unit, uint64_t wall_ns) {
     if (wall_ns > unit->wall_ns)
         unit->wall_ns = wall_ns;
@@ -52,7 +48,7 @@ void unit_settle(struct unit *unit, uint64_t wall_ns) {
     for (size_t i = 0; i < unit->event_count; i++) {
         struct unit_event *event = &unit->events[i];
         if (event->open) {
-            event->duration_ns = time_until(event->start_ns, unit->wall_ns);
+            event->duration_ns = time_less(unit->wall_ns, event->start_ns);
             unit->nodes[event->node].count++;
             unit->nodes[event->node].total_ns += event->duration_ns;
         }
@@ -62,7 +58,7 @@ void unit_settle(struct unit *unit, uint64_t wall_ns) {
     for (size_t i = 0; i < unit->include_count; i++) {
         struct unit_include *include = &unit->includes[i];
         if (include->open)
-            include->duration_ns = time_until(include->start_ns, last_end_ns);
+            include->duration_ns = time_less(last_end_ns, include->start_ns);
     }
 }
 

@@ -38,7 +38,7 @@ struct unit_node {
     uint64_t stalled_ns;
 };
 
-/* On each thread, events are in the order in which they ended: an inner one first. */
+/* On each thread, an event comes after all those inside it, and they come together. */
 struct unit_event {
     const char *detail;
     const char *file; /* Where a template is defined, or empty. */
@@ -69,6 +69,14 @@ struct unit_function {
     uint64_t total_ns;
     uint32_t work;
     uint32_t ir_instructions;
+};
+
+/* A total that a clang trace gives, which takes in the events that it does not list. */
+struct stated_total {
+    const char *name;
+    enum category category; /* CATEGORY_COUNT if it is not known. */
+    uint64_t count;
+    uint64_t total_ns;
 };
 
 struct unit_strings {
@@ -106,6 +114,8 @@ struct unit {
     size_t include_count;
     struct unit_function *functions;
     size_t function_count;
+    struct stated_total *stated_totals;
+    size_t stated_total_count;
 
     struct unit_block *blocks;
 };
@@ -123,6 +133,10 @@ const char *unit_copy_text(struct unit *unit, const char *bytes, size_t size);
 /* Says when the unit ended, or what time it is if it still runs. Open scopes and includes are
  * stretched to then, and added to the totals. Call it once, before any analysis. */
 void unit_settle(struct unit *unit, uint64_t wall_ns);
+
+static inline uint64_t time_less(uint64_t time_ns, uint64_t part_ns) {
+    return time_ns > part_ns ? time_ns - part_ns : 0;
+}
 
 const char *status_name(enum status status);
 

@@ -82,7 +82,7 @@ def start(command, cwd, env=None, **options):
 
 def wait_for(probe):
     """Returns the probe's first true result."""
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 60
     while not (result := probe()):
         assert time.monotonic() < deadline
         time.sleep(0.05)

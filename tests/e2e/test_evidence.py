@@ -9,10 +9,10 @@ import pytest
 import support
 from support import CCPROF, CLANG
 
-ENDLESS = """constexpr long spin() {
-    long turns = 0;
-    for (;;)
+ENDLESS = """constexpr long spin(long turns = 0) {
+    while (turns >= 0)
         turns++;
+    return turns;
 }
 template <int N> struct Quick {};
 Quick<1> quick;
@@ -80,6 +80,11 @@ def test_an_endless_constant_is_named_live_and_after_sigkill(tmp_path, hang, cla
     assert unit["frontend_ns"] >= 1e9 and unit["cpu_ns"] > 0 and unit["peak_rss_bytes"] > 10 << 20
     assert b"InstantiateClass" in support.ccprof(tmp_path, "export", "--format", "folded").stdout
     assert b"No compiler is running" in support.ccprof(tmp_path, "top", "--once").stdout
+
+
+def test_a_function_that_hangs_the_check_of_its_own_body_is_named(tmp_path, hang):
+    hang(ENDLESS.replace("long turns = 0) {", ") { long turns = 0;"))
+    assert "hang.cpp" in top_once_it_shows(tmp_path, r" s +isPotentialConstantExpr  spin")
 
 
 @pytest.mark.parametrize("fatal", [signal.SIGINT, signal.SIGKILL])

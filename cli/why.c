@@ -1,0 +1,74 @@
+/* ccprof why */
+#include "cli/cli.h"
+#include "cli/output.h"
+#include "profile/explain.h"
+
+#define DEFAULT_TOP 10
+
+static int run(int argc, char **argv) {
+    size_t top = DEFAULT_TOP;
+    const char *path = NULL;
+    for (int option; (option = cli_next_option(&why_command, argc, argv)) != -1;) {
+        if (option == 'o')
+            path = optarg;
+        else
+            top = cli_number(&why_command, "--top", UINT32_MAX);
+    }
+    if (optind == argc || !argv[optind][0])
+        cli_misuse(&why_command, "name a header, a template or a function");
+    const char *wanted = argv[optind++];
+    const char *profile = cli_operand(&why_command, argc, argv, DEFAULT_PROFILE);
+
+    struct build build;
+    struct analysis analysis;
+    analysis_init(&analysis, &build);
+    cli_load(profile, &(struct unit_visitor){analysis_add_unit, &analysis}, &build);
+    functions_name(&analysis.functions);
+    subject_list subjects = subjects_matching(&analysis, wanted);
+    if (subjects.count == 0) {
+        cli_say_warnings(&build);
+        cli_fail("%s: no header, template or function matches `%s` (a template that was always "
+                 "quicker than the granularity has no name here)",
+                 profile, wanted);
+    }
+
+    struct output output = output_open(path);
+    struct terminal terminal = output_terminal(&output);
+    if (subjects.count == 1) {
+        struct evidence evidence;
+        evidence_gather(&evidence, &build, &analysis, &subjects.items[0]);
+        explain_subject(&terminal, &build, &evidence, top);
+        evidence_free(&evidence);
+    } else {
+        explain_candidates(&terminal, &subjects, wanted, top * 2);
+    }
+    output_close(&output);
+    cli_say_warnings(&build);
+    free(subjects.items);
+    analysis_free(&analysis);
+    build_free(&build);
+    return EXIT_SUCCESS;
+}
+
+const struct command why_command = {
+    .name = "why",
+    .summary = "Explains the cost of one header, template or function",
+    .help = "usage: ccprof why NAME [PROFILE] [OPTION...]\n"
+            "\n"
+            "Says which units of PROFILE (default: ccprof-out) pay for a header, a template or a\n"
+            "function, through which includes or instantiations, and in which passes. Part of a\n"
+            "name will do; if several match, they are listed.\n"
+            "\n"
+            "  --top N             the most rows in a list, or 0 for all (default: 10)\n"
+            "  -o, --output FILE   write to FILE\n"
+            "\n"
+            "Examples:\n"
+            "  ccprof why '<regex>'\n"
+            "  ccprof why std::variant\n",
+    .short_options = ":ho:",
+    .long_options = (const struct option[]){{"top", required_argument, NULL, 't'},
+                                            {"output", required_argument, NULL, 'o'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}},
+    .run = run,
+};

@@ -1,0 +1,96 @@
+#include "profile/functions.h"
+
+#include "profile/demangle.h"
+#include "profile/pipeline.h"
+#include "profile/shorten.h"
+
+#define BATCH 128
+
+struct batch {
+    size_t count;
+    char *names[BATCH];
+    char *sets[BATCH];
+};
+
+void functions_init(struct functions *functions) {
+    *functions = (struct functions){MAP_OF(struct function_symbol), MAP_OF(struct function_row),
+                                    MAP_OF(struct function_set)};
+}
+
+void functions_free(struct functions *functions) {
+    map_free(&functions->symbols);
+    map_free(&functions->rows);
+    map_free(&functions->sets);
+}
+
+void functions_add_unit(struct functions *functions, const struct build_unit *summary,
+                        const struct unit *unit) {
+    for (size_t i = 0; i < unit->function_count; i++) {
+        const struct unit_function *function = &unit->functions[i];
+        if (function->total_ns == 0)
+            continue;
+        struct function_symbol *symbol = row_get(&functions->symbols, function->name);
+        row_count_unit(&symbol->row, summary);
+        symbol->row.total_ns += function->total_ns;
+        if (function->ir_instructions > symbol->ir_instructions)
+            symbol->ir_instructions = function->ir_instructions;
+        if (function->total_ns > symbol->costliest_ns) {
+            symbol->costliest_ns = function->total_ns;
+            symbol->costliest_unit = summary;
+        }
+    }
+}
+
+static void name_batch(void *context, size_t index, void *item) {
+    const struct map *symbols = &((struct functions *)context)->symbols;
+    struct batch *batch = item;
+    for (size_t i = index * BATCH; i < symbols->values.count && batch->count < BATCH; i++) {
+        const struct function_symbol *symbol = symbols->values.items[i];
+        batch->names[batch->count] = demangle(symbol->row.name);
+        batch->sets[batch->count] = shorten_to_set(batch->names[batch->count]);
+        batch->count++;
+    }
+}
+
+/* Which units a symbol was in is forgotten, so a sum of symbols has as many as the commonest. */
+static void add_symbol(struct row *row, const struct row *symbol) {
+    row->total_ns += symbol->total_ns;
+    row->self_ns = row->total_ns;
+    if (symbol->units > row->units)
+        row->units = symbol->units;
+}
+
+static void fold_batch(void *context, size_t index, void *item) {
+    struct functions *functions = context;
+    struct batch *batch = item;
+    for (size_t i = 0; i < batch->count; i++) {
+        struct function_symbol *symbol = functions->symbols.values.items[index * BATCH + i];
+        struct function_row *function = symbol->function =
+            row_get(&functions->rows, batch->names[i]);
+        if (!function->set) {
+            function->set = row_get(&functions->sets, batch->sets[i]);
+            function->set->instances++;
+        }
+        struct function_set *set = function->set;
+        if (symbol->row.total_ns > function->row.total_ns)
+            function->costliest_unit = symbol->costliest_unit;
+        if (symbol->ir_instructions > function->ir_instructions)
+            function->ir_instructions = symbol->ir_instructions;
+        add_symbol(&function->row, &symbol->row);
+        add_symbol(&set->row, &symbol->row);
+        set->row.count += function->row.units - function->row.count;
+        function->row.count = function->row.units;
+        if (!set->costliest || function->row.total_ns > set->costliest->row.total_ns)
+            set->costliest = function;
+        free(batch->names[i]);
+        free(batch->sets[i]);
+    }
+}
+
+void functions_name(struct functions *functions) {
+    pipeline_run(&(struct pipeline){.count = (functions->symbols.values.count + BATCH - 1) / BATCH,
+                                    .item_size = sizeof(struct batch),
+                                    .read = name_batch,
+                                    .fold = fold_batch,
+                                    .context = functions});
+}

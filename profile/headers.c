@@ -1,0 +1,185 @@
+#include "profile/headers.h"
+
+#include "profile/paths.h"
+#include "profile/utf8.h"
+
+/* Clang refuses includes that nest deeper than 200. */
+#define DEEPEST_CHAIN 256
+
+void headers_init(struct headers *headers, const struct build *build) {
+    *headers = (struct headers){build, MAP_OF(struct header), MAP_OF(struct header *),
+                                MAP_OF(struct chain)};
+}
+
+void headers_free(struct headers *headers) {
+    map_free(&headers->rows);
+    map_free(&headers->by_spelling);
+    map_free(&headers->chains);
+}
+
+/* Where the file is on this machine, its links can be followed too. */
+static char *canonical_path(const char *folder, const char *path) {
+    AUTO_FREE char *joined = path[0] == '/' ? xstrdup(path) : concat(folder, "/", path, NULL);
+    char *real = path[0] == '/' || folder[0] ? realpath(joined, NULL) : NULL;
+    if (real && utf8_is_text(real, strlen(real)))
+        return real;
+    free(real);
+    return path_resolve(folder, path);
+}
+
+/* CMake passes a project's own folders with -isystem too. Those lie around its sources. */
+static bool is_near_source(const struct headers *headers, const struct unit *unit,
+                           const char *folder) {
+    AUTO_FREE char *up = concat(unit->name, "/../../..", NULL);
+    AUTO_FREE char *project = path_resolve(unit->directory, up);
+    bool is_deep = project[0] && strchr(project + 1, '/');
+    return (is_deep && path_below(project, folder) != folder) ||
+           path_below(headers->build->directory, folder) != folder;
+}
+
+/* The path's part below the system folder that holds it, or NULL. */
+static const char *below_system_folder(const struct headers *headers, const struct unit *unit,
+                                       const char *path) {
+    const char *shortest = NULL;
+    const struct unit_strings *arguments = &unit->arguments;
+    for (size_t i = 0; i + 1 < arguments->count; i++) {
+        const char *option = arguments->items[i];
+        if (option[0] != '-' || option[1] != 'i' || !has_suffix(option, "-isystem"))
+            continue;
+        AUTO_FREE char *folder = canonical_path(unit->directory, arguments->items[i + 1]);
+        const char *below = path_below(folder, path);
+        if (below != path && below > shortest &&
+            (strcmp(option, "-isystem") != 0 || !is_near_source(headers, unit, folder)))
+            shortest = below;
+    }
+    return shortest;
+}
+
+/* Clang's own traces do not have the command line. */
+static const char *below_usual_folder(const char *path) {
+    static const char *const places[] = {
+        "/usr/include/*", "/usr/lib*", "/usr/local/include/*", "/opt/homebrew/*", "*/include/c++/*",
+        "*/lib/clang/*",  "*.sdk/*",   "*Program Files*",      "*.xctoolchain/*", NULL};
+    if (!matches_any(path, places))
+        return NULL;
+    const char *below = path_last(path);
+    for (const char *at = path; (at = strcasestr(at, "/include/")); at++)
+        below = at + strlen("/include/");
+    if (strncmp(below, "c++/", strlen("c++/")) == 0 && strchr(below + strlen("c++/"), '/'))
+        below = strchr(below + strlen("c++/"), '/') + 1;
+    return below;
+}
+
+static struct header *find_header(struct headers *headers, const struct unit *unit,
+                                  const char *path) {
+    AUTO_FREE char *canonical = canonical_path(unit->directory, path);
+    struct header *header =
+        row_get(&headers->rows, path_below(headers->build->directory, canonical));
+    if (header->spelling)
+        return header;
+    const char *below = below_system_folder(headers, unit, canonical);
+    below = below ? below : below_usual_folder(canonical);
+    header->is_system = below != NULL;
+    AUTO_FREE char *spelling = below ? concat("<", below, ">", NULL) : xstrdup(header->row.name);
+    header->spelling = arena_copy(&headers->rows.arena, spelling);
+    return header;
+}
+
+struct header *headers_resolve(struct headers *headers, const struct unit *unit, const char *path) {
+    AUTO_FREE char *key = path[0] == '/' ? NULL : concat(unit->directory, "\n", path, NULL);
+    struct header **header = map_get(&headers->by_spelling, key ? key : path);
+    if (!*header)
+        *header = find_header(headers, unit, path);
+    return *header;
+}
+
+static struct chain *extend_chain(struct headers *headers, struct chain *parent,
+                                  struct header *header, const struct build_unit *summary) {
+    const void *key[] = {parent, header};
+    struct chain *chain = map_get_bytes(&headers->chains, key, sizeof key);
+    if (chain->header)
+        return chain;
+    *chain = (struct chain){
+        .header = header, .parent = parent, .next = header->first_chain, .unit = summary};
+    header->first_chain = chain;
+    for (int level = 0; parent && level < DEEPEST_CHAIN; level++, parent = parent->parent)
+        chain->repeats |= parent->header == header;
+    return chain;
+}
+
+void headers_add_unit(struct headers *headers, const struct build_unit *summary,
+                      const struct unit *unit) {
+    struct visit {
+        struct chain *chain;
+        uint64_t self_ns;
+    };
+    AUTO_FREE struct visit *visits = xcalloc(unit->include_count + 1, sizeof *visits);
+    for (size_t i = 0; i < unit->include_count; i++) {
+        const struct unit_include *include = &unit->includes[i];
+        struct visit *outer = include->parent == NO_INDEX ? NULL : &visits[include->parent];
+        struct header *header = headers_resolve(headers, unit, include->path);
+        struct chain *chain = extend_chain(headers, outer ? outer->chain : NULL, header, summary);
+        visits[i] = (struct visit){chain, include->duration_ns};
+        if (outer)
+            outer->self_ns = time_less(outer->self_ns, include->duration_ns);
+        chain->count++;
+        chain->total_ns += include->duration_ns;
+        header->row.count++;
+        header->row.total_ns += chain->repeats ? 0 : include->duration_ns;
+        row_count_unit(&header->row, summary);
+    }
+    for (size_t i = 0; i < unit->include_count; i++)
+        visits[i].chain->header->row.self_ns += visits[i].self_ns;
+}
+
+static bool is_commoner(const struct chain *a, const struct chain *b) {
+    return a->count != b->count ? a->count > b->count : a->total_ns > b->total_ns;
+}
+
+size_t header_commonest_chains(const struct header *header, const struct chain **chains,
+                               size_t capacity) {
+    size_t count = 0;
+    for (const struct chain *chain = header->first_chain; chain; chain = chain->next) {
+        size_t place = count < capacity ? count++ : capacity;
+        for (; place > 0 && is_commoner(chain, chains[place - 1]); place--) {
+            if (place < capacity)
+                chains[place] = chains[place - 1];
+        }
+        if (place < capacity)
+            chains[place] = chain;
+    }
+    return count;
+}
+
+char *chain_describe(const struct chain *chain) {
+    char *text = xstrdup("");
+    int level = 0;
+    for (const struct chain *at = chain->parent; at && level++ < DEEPEST_CHAIN; at = at->parent)
+        text = reconcat(text, at->header->spelling, text[0] ? " > " : "", text, NULL);
+    return text;
+}
+
+struct includer header_main_includer(const struct header *header, bool directly,
+                                     struct includer *all) {
+    struct map includers = MAP_OF(struct includer);
+    struct includer best = {0};
+    *all = best;
+    for (const struct chain *chain = header->first_chain; chain; chain = chain->next) {
+        const struct chain *own = chain->parent;
+        for (int level = 0; own && own->header->is_system && level < DEEPEST_CHAIN; level++)
+            own = own->parent;
+        if (chain->repeats || (directly && own != chain->parent))
+            continue;
+        struct includer *includer = map_get(&includers, own ? own->header->row.name : "");
+        includer->name = own ? own->header->row.name : NULL;
+        includer->unit = chain->unit;
+        includer->total_ns += chain->total_ns;
+        includer->count += chain->count;
+        all->total_ns += chain->total_ns;
+        all->count += chain->count;
+        if (includer->total_ns >= best.total_ns)
+            best = *includer;
+    }
+    map_free(&includers);
+    return best;
+}

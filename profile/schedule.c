@@ -1,0 +1,179 @@
+#include "profile/schedule.h"
+
+#include "profile/toolchain.h"
+
+/* A build tool pauses between any two jobs. A pause of less than this share of the build is not
+ * worth a step of its own, and goes to the job before it. */
+#define SHORTEST_PAUSE_DIVISOR 200
+#define DEEPEST_RECURSION 256
+
+typedef VECTOR(const struct process *) process_list;
+
+struct change {
+    uint64_t time_ns;
+    int jobs;
+};
+typedef VECTOR(struct change) change_list;
+
+static uint64_t end_of(const struct process *process) {
+    return process->start_ns + process->wall_ns;
+}
+
+static uint64_t smaller(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+/* Notes each stretch in which the process had no child running, and returns their sum. */
+static uint64_t add_own_stretches(const struct process *process, change_list *changes) {
+    uint64_t own_ns = 0;
+    uint64_t from_ns = process->start_ns;
+    for (const struct process *child = process->first_child;; child = child->next_sibling) {
+        uint64_t until_ns = child ? smaller(child->start_ns, end_of(process)) : end_of(process);
+        if (until_ns > from_ns) {
+            own_ns += until_ns - from_ns;
+            VECTOR_PUSH(changes, (struct change){from_ns, 1});
+            VECTOR_PUSH(changes, (struct change){until_ns, -1});
+        }
+        if (!child)
+            return own_ns;
+        from_ns = end_of(child) > from_ns ? end_of(child) : from_ns;
+    }
+}
+
+static bool runs_under_same_tool(const struct process *process, const char *tool) {
+    int level = 0;
+    for (const struct process *at = process->parent; at && level++ < DEEPEST_RECURSION;
+         at = at->parent) {
+        if (strcmp(toolchain_tool_name(at), tool) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void add_tool(struct schedule *schedule, const struct process *process, uint64_t own_ns) {
+    const char *name = toolchain_tool_name(process);
+    struct tool_row *tool = row_get(&schedule->tools, name);
+    tool->row.count++;
+    tool->row.total_ns += runs_under_same_tool(process, name) ? 0 : process->wall_ns;
+    tool->row.self_ns += own_ns;
+    tool->cpu_ns += process->cpu_ns;
+    if (!process->unit && !(process->parent && process->parent->unit))
+        tool->outside_units_cpu_ns += process->cpu_ns;
+}
+
+static int in_time_order(const void *left, const void *right) {
+    return COMPARE(((const struct change *)left)->time_ns, ((const struct change *)right)->time_ns);
+}
+
+static void measure_idleness(struct schedule *schedule, change_list *changes, int cores) {
+    VECTOR_SORT(changes, in_time_order);
+    uint64_t since_ns = 0;
+    int jobs = 0;
+    VECTOR_FOR_EACH (change, changes) {
+        if (jobs < cores) {
+            schedule->underused_ns += change->time_ns - since_ns;
+            schedule->idle_core_ns += (change->time_ns - since_ns) * (uint64_t)(cores - jobs);
+        }
+        since_ns = change->time_ns;
+        jobs += change->jobs;
+    }
+}
+
+static int earliest_end_first(const void *left, const void *right) {
+    return COMPARE(end_of(*(const struct process *const *)left),
+                   end_of(*(const struct process *const *)right));
+}
+
+/* The path is found from its end, and so stored backwards at first. */
+struct tracer {
+    struct schedule *schedule;
+    uint64_t shortest_pause_ns;
+    uint64_t reached_ns; /* The time from here on is accounted for. */
+};
+
+static void add_step(struct tracer *tracer, const struct process *process, uint64_t start_ns) {
+    const char *name = process->unit ? process->unit->name : toolchain_tool_name(process);
+    uint64_t total_ns = time_less(tracer->reached_ns, start_ns);
+    tracer->reached_ns -= total_ns;
+    VECTOR_PUSH(&tracer->schedule->path,
+                (struct path_step){{.name = name, .total_ns = total_ns, .subject = process},
+                                   tracer->reached_ns});
+}
+
+static void add_pause(struct tracer *tracer, const struct process *parent, uint64_t start_ns) {
+    if (parent && time_less(tracer->reached_ns, start_ns) > tracer->shortest_pause_ns)
+        add_step(tracer, parent, start_ns);
+}
+
+/* The recording has no dependencies, so each job is taken to have waited for the one that ended
+ * last before it began. Takes the list. */
+// NOLINTNEXTLINE(misc-no-recursion): the depth is bounded
+static void trace_back(struct tracer *tracer, const struct process *parent, process_list jobs,
+                       int depth) {
+    VECTOR_SORT(&jobs, earliest_end_first);
+    uint64_t deadline_ns = parent ? end_of(parent) : UINT64_MAX;
+    for (size_t i = jobs.count; i-- > 0;) {
+        const struct process *job = jobs.items[i];
+        /* A daemon that was left running held nothing up. */
+        if (end_of(job) > deadline_ns ||
+            (parent && parent->has_ended && !job->has_ended && !job->unit && !job->first_child))
+            continue;
+        add_pause(tracer, parent, end_of(job));
+        process_list children = {0};
+        for (const struct process *child = job->first_child;
+             child && !job->unit && depth < DEEPEST_RECURSION; child = child->next_sibling)
+            VECTOR_PUSH(&children, child);
+        if (children.count)
+            trace_back(tracer, job, children, depth + 1);
+        else
+            add_step(tracer, job, job->start_ns);
+        deadline_ns = job->start_ns;
+    }
+    if (parent)
+        add_pause(tracer, parent, parent->start_ns);
+    free(jobs.items);
+}
+
+/* Turns the path forward, and joins the steps of one unit, such as gcc's compiler and assembler. */
+static void finish_path(struct schedule *schedule, uint64_t lead_ns) {
+    __typeof__(schedule->path) forward = {0};
+    for (size_t i = schedule->path.count; i-- > 0;) {
+        struct path_step step = schedule->path.items[i];
+        struct path_step *last = forward.count ? &forward.items[forward.count - 1] : NULL;
+        const struct build_unit *unit = ((const struct process *)step.row.subject)->unit;
+        if (last && unit && unit == ((const struct process *)last->row.subject)->unit)
+            last->row.total_ns += step.row.total_ns;
+        else
+            VECTOR_PUSH(&forward, step);
+    }
+    if (forward.count) {
+        forward.items[0].start_ns = 0;
+        forward.items[0].row.total_ns += lead_ns;
+    }
+    free(schedule->path.items);
+    schedule->path = forward;
+}
+
+void schedule_analyse(struct schedule *schedule, const struct build *build) {
+    *schedule = (struct schedule){.tools = MAP_OF(struct tool_row)};
+    change_list changes = {0};
+    process_list roots = {0};
+    VECTOR_FOR_EACH (process, &build->processes) {
+        uint64_t own_ns = add_own_stretches(*process, &changes);
+        schedule->job_ns += own_ns;
+        add_tool(schedule, *process, own_ns);
+        if (!(*process)->parent)
+            VECTOR_PUSH(&roots, *process);
+    }
+    measure_idleness(schedule, &changes, (int)build->cores);
+    free(changes.items);
+
+    struct tracer tracer = {schedule, build->wall_ns / SHORTEST_PAUSE_DIVISOR, build->wall_ns};
+    trace_back(&tracer, NULL, roots, 0);
+    finish_path(schedule, tracer.reached_ns);
+}
+
+void schedule_free(struct schedule *schedule) {
+    map_free(&schedule->tools);
+    free(schedule->path.items);
+}

@@ -1,0 +1,126 @@
+#include "profile/subject.h"
+
+#include "profile/demangle.h"
+#include "profile/paths.h"
+
+/* From the closest match to the loosest. The first that finds anything decides. */
+enum closeness {
+    WHOLE_NAME,
+    LAST_COMPONENTS, /* Of a path, or of a qualified name without its arguments. */
+    PART_OF_SET,
+    PART_OF_INSTANCE,
+    CLOSENESS_COUNT
+};
+
+struct search {
+    const char *wanted;
+    enum closeness closeness;
+    struct map found;
+};
+
+/* The name without its `<$>`s. For free. */
+static char *without_arguments(const char *name) {
+    char *bare = xstrdup(name);
+    char *end = bare;
+    for (const char *at = name; *at;) {
+        if (strncmp(at, "<$>", 3) == 0)
+            at += 3;
+        else
+            *end++ = *at++;
+    }
+    *end = '\0';
+    return bare;
+}
+
+static bool ends_in(const char *name, const char *wanted, char separator) {
+    if (!has_suffix(name, wanted))
+        return false;
+    size_t start = strlen(name) - strlen(wanted);
+    return start == 0 || name[start - 1] == separator;
+}
+
+static bool matches_set(const struct search *search, const char *name) {
+    if (search->closeness == WHOLE_NAME || search->closeness == PART_OF_INSTANCE)
+        return strcmp(name, search->wanted) == 0;
+    AUTO_FREE char *bare = without_arguments(name);
+    if (search->closeness == LAST_COMPONENTS)
+        return ends_in(bare, search->wanted, ':') || ends_in(name, search->wanted, ':');
+    return strstr(bare, search->wanted) || strstr(name, search->wanted);
+}
+
+static bool matches_instance(const struct search *search, const char *name, const char *set) {
+    if (strcmp(name, set) == 0)
+        return false;
+    if (search->closeness == WHOLE_NAME)
+        return strcmp(name, search->wanted) == 0;
+    return search->closeness == PART_OF_INSTANCE && strstr(name, search->wanted);
+}
+
+static bool matches_header(const struct search *search, const struct header *header) {
+    const char *name = header->row.name;
+    if (search->closeness == WHOLE_NAME)
+        return strcmp(name, search->wanted) == 0 || strcmp(header->spelling, search->wanted) == 0;
+    if (search->closeness == LAST_COMPONENTS)
+        return ends_in(name, search->wanted, '/') || ends_in(search->wanted, name, '/');
+    return strstr(name, search->wanted) != NULL;
+}
+
+static struct subject *found(struct search *search, const struct row *row) {
+    struct subject *subject = map_get(&search->found, row->name);
+    subject->name = row->name;
+    subject->total_ns += row->total_ns;
+    return subject;
+}
+
+static void search_all(struct search *search, const struct analysis *analysis) {
+    VECTOR_FOR_EACH (item, &analysis->headers.rows.values) {
+        const struct header *header = *item;
+        if (header->row.count && matches_header(search, header))
+            found(search, &header->row)->header = header;
+    }
+    VECTOR_FOR_EACH (item, &analysis->templates.sets.values) {
+        if (matches_set(search, ((struct row *)*item)->name))
+            found(search, *item)->template_set = *item;
+    }
+    VECTOR_FOR_EACH (item, &analysis->functions.sets.values) {
+        if (matches_set(search, ((struct row *)*item)->name))
+            found(search, *item)->function_set = *item;
+    }
+    VECTOR_FOR_EACH (item, &analysis->templates.rows.values) {
+        const struct template_row *template = *item;
+        if (matches_instance(search, template->row.name, template->set->row.name)) {
+            struct subject *subject = found(search, &template->row);
+            subject->template = template;
+            subject->template_set = template->set;
+        }
+    }
+    VECTOR_FOR_EACH (item, &analysis->functions.rows.values) {
+        const struct function_row *function = *item;
+        if (matches_instance(search, function->row.name, function->set->row.name)) {
+            struct subject *subject = found(search, &function->row);
+            subject->function = function;
+            subject->function_set = function->set;
+        }
+    }
+}
+
+static int costliest_first(const void *left, const void *right) {
+    const struct subject *a = left;
+    const struct subject *b = right;
+    return a->total_ns != b->total_ns ? COMPARE(b->total_ns, a->total_ns)
+                                      : strcmp(a->name, b->name);
+}
+
+subject_list subjects_matching(const struct analysis *analysis, const char *wanted) {
+    /* A symbol may have been copied from a trace. */
+    AUTO_FREE char *name = demangle(wanted);
+    struct search search = {name, WHOLE_NAME, MAP_OF(struct subject)};
+    for (; search.closeness < CLOSENESS_COUNT && search.found.values.count == 0; search.closeness++)
+        search_all(&search, analysis);
+    subject_list subjects = {0};
+    VECTOR_FOR_EACH (subject, &search.found.values)
+        VECTOR_PUSH(&subjects, *(struct subject *)*subject);
+    VECTOR_SORT(&subjects, costliest_first);
+    map_free(&search.found);
+    return subjects;
+}

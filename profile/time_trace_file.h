@@ -1,0 +1,10 @@
+/* Reads one file of clang's own -ftime-trace, from clang 9 on, plain or gzipped. */
+#ifndef CCPROF_TIME_TRACE_FILE_H
+#define CCPROF_TIME_TRACE_FILE_H
+
+#include "profile/unit.h"
+
+/* Fills a settled unit, for unit_free. Returns NULL, or the cause of a failure, for free. */
+char *time_trace_file_read(const char *path, struct unit *unit);
+
+#endif
