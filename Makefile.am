@@ -157,7 +157,8 @@ libccprof_companion_so_LDFLAGS = $(LINK_AS_MODULE)
 libccprof_companion_so_LDADD = $(UNIT_LIBS) $(REDIRECT_LIBS)
 
 if HAVE_CMOCKA
-check_PROGRAMS = tests/unit/test_runtime tests/unit/test_unit_file
+check_PROGRAMS = tests/unit/test_runtime tests/unit/test_unit_file tests/unit/test_text \
+	tests/unit/test_process_log
 if X86_64
 check_PROGRAMS += tests/unit/test_redirect
 endif
@@ -170,6 +171,10 @@ tests_unit_test_runtime_SOURCES = tests/unit/test_runtime.c $(TEST_SUPPORT) $(RU
 tests_unit_test_runtime_LDADD = $(UNIT_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_unit_file_SOURCES = tests/unit/test_unit_file.c $(TEST_SUPPORT)
 tests_unit_test_unit_file_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
+tests_unit_test_text_SOURCES = tests/unit/test_text.c $(TEST_SUPPORT)
+tests_unit_test_text_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
+tests_unit_test_process_log_SOURCES = tests/unit/test_process_log.c $(TEST_SUPPORT)
+tests_unit_test_process_log_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_redirect_SOURCES = tests/unit/test_redirect.c $(REDIRECT_FILES)
 tests_unit_test_redirect_LDFLAGS = -rdynamic
 tests_unit_test_redirect_LDADD = $(REDIRECT_LIBS) $(CMOCKA_LIBS)

@@ -3,11 +3,11 @@
 #ifndef CCPROF_LIBC_H
 #define CCPROF_LIBC_H
 
-#define LIBC_FUNCTIONS(X)                                                                       \
-    X(execve)                                                                                   \
-    X(execvpe)                                                                                  \
-    X(execveat) X(fexecve) X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(wait4) X(waitid) \
-        X(_exit)
+#define LIBC_FUNCTIONS(X) \
+    X(execve)             \
+    X(execvpe)            \
+    X(execveat)           \
+    X(fexecve) X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(wait4) X(waitid) X(_exit)
 
 enum libc_function {
 #define X(name) LIBC_##name,

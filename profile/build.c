@@ -69,6 +69,11 @@ static void sum_sides(struct build_unit *summary, const struct unit *unit) {
             summary->backend_ns += self_ns[i];
     }
     summary->work += unit->include_count;
+    summary->function_count = unit->function_count;
+    for (size_t i = 0; i < unit->function_count; i++) {
+        if (unit->functions[i].total_ns > summary->costliest_function_ns)
+            summary->costliest_function_ns = unit->functions[i].total_ns;
+    }
 }
 
 static void copy_open_scopes(struct build *build, struct build_unit *summary,

@@ -66,6 +66,8 @@ struct build_unit {
     uint64_t backend_ns;
     uint64_t peak_rss_bytes;
     uint64_t work;
+    size_t function_count;
+    uint64_t costliest_function_ns;
     VECTOR(struct open_scope) open_scopes; /* Outermost first. */
     const char *open_header;               /* The one being parsed, or empty. */
 };

@@ -195,6 +195,15 @@ static void find_unfinished(struct maker *maker, const struct build_unit *unit) 
     finding->advice = "`ccprof report --section units` shows all that it had open.";
 }
 
+/* No one function stands out, so none would be named. */
+static void find_bulk(struct maker *maker, const struct build_unit *unit) {
+    struct finding *finding = add(maker, "unit", unit->name, unit->backend_ns);
+    finding->summary =
+        say(maker, "Optimising %s costs %s, spread over %s functions.", quote(maker, unit->name),
+            cost(maker, unit->backend_ns), quantity_count(unit->function_count).text);
+    finding->advice = "Have it instantiate and inline less code, or optimise it at a lower level.";
+}
+
 static void find_units(struct maker *maker) {
     VECTOR_FOR_EACH (item, &maker->build->units) {
         const struct build_unit *unit = *item;
@@ -208,6 +217,9 @@ static void find_units(struct maker *maker) {
                 strstr(unit->tool, "lld") || strstr(unit->tool, "mold")
                     ? "If it does link-time optimisation, try `-flto=thin` and its cache."
                     : "Try a faster linker: `-fuse-ld=lld` or `-fuse-ld=mold`.";
+        } else if (reaches(unit->backend_ns, maker->unit_ns, 10) && unit->function_count >= 100 &&
+                   !reaches(unit->costliest_function_ns, unit->backend_ns, 25)) {
+            find_bulk(maker, unit);
         } else if (!unit->file && maker->build->units.count > 2 &&
                    reaches(unit->wall_ns, maker->unit_ns, 25)) {
             struct finding *finding = add(maker, "unit", unit->name, unit->wall_ns);

@@ -8,11 +8,20 @@
 #include <uniwidth.h>
 
 #define ELLIPSIS "\xe2\x80\xa6"
-/* No terminal has room for arguments nested deeper. */
-#define DEEPEST_SHOWN 4
 
 static bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* The length of what starts here and only libraries care about, or 0. Clang leaves it out of a
+ * template's name, but a symbol has it. */
+static size_t noise_at(const char *at) {
+    static const char *const noise[] = {"__cxx11::", "__1::", "[abi:cxx11]"};
+    for (size_t i = 0; (*at == '_' || *at == '[') && i < COUNT_OF(noise); i++) {
+        if (starts_with(at, noise[i]))
+            return strlen(noise[i]);
+    }
+    return 0;
 }
 
 /* The length of what starts here and looks like a bracket, but is none; or 0. */
@@ -64,10 +73,10 @@ static bool is_unnamed_type(const char *open) {
 char *shorten_to_set(const char *name) {
     char *set = xmalloc(strlen(name) * 3 + 1);
     char *end = set;
-    for (const char *at = name; *at;) {
+    for (const char *at = name; *(at += noise_at(at));) {
         size_t skipped = false_bracket(name, at);
         if (skipped || (*at != '<' && *at != '(')) {
-            skipped = skipped ? skipped : 1 + strcspn(at + 1, "<(-o");
+            skipped = skipped ? skipped : 1 + strcspn(at + 1, "<(-o_[");
             end = mempcpy(end, at, skipped);
             at += skipped;
             continue;
@@ -86,21 +95,15 @@ char *shorten_to_set(const char *name) {
     return set;
 }
 
-/* Keeps `depth` levels of brackets, and drops the namespaces that only libraries care about. */
-static char *elide(const char *name, size_t depth) {
-    static const char *const noise[] = {"__cxx11::", "__1::", "[abi:cxx11]"};
+/* Keeps `depth` levels of brackets, and without `parameters`, nothing between parentheses. */
+static char *elide(const char *name, size_t depth, bool parameters) {
     char *result = xmalloc(strlen(name) * 4 + 1);
     char *end = result;
     size_t level = 0;
-    for (const char *at = name; *at;) {
+    for (const char *at = name; *(at += noise_at(at));) {
         size_t skipped = false_bracket(name, at);
-        const char *start = at;
-        for (size_t i = 0; i < COUNT_OF(noise); i++)
-            at += starts_with(at, noise[i]) ? strlen(noise[i]) : 0;
-        if (at != start)
-            continue;
         bool opens = !skipped && (*at == '<' || *at == '(');
-        if (opens && level == depth) {
+        if (opens && (level == depth || (level == 0 && *at == '(' && !parameters))) {
             const char *close = closing_bracket(name, at);
             *end++ = *at++;
             end = close - at > 1 ? stpcpy(end, ELLIPSIS) : mempcpy(end, at, (size_t)(close - at));
@@ -146,10 +149,20 @@ char *shorten_to_fit(const char *name, size_t width) {
     FILE *file = must(open_memstream(&text, &size));
     utf8_write_inert(file, name, strlen(name));
     fclose(file);
-    bool is_path = strchr(name, '/') && !strstr(name, "::") && !strchr(name, ' ');
-    for (size_t depth = DEEPEST_SHOWN + 1;
-         !is_path && depth-- > 0 && shorten_width(text) > width;) {
-        char *shorter = elide(text, depth);
+    bool is_path = strchr(name, '/') && !strpbrk(name, "<(");
+    static const struct {
+        size_t depth;
+        bool parameters;
+    } steps[] = {{4, true}, {3, true}, {2, true}, {2, false}, {1, false}, {0, false}};
+    for (size_t i = 0; !is_path && i < COUNT_OF(steps) && shorten_width(text) > width; i++) {
+        char *shorter = elide(text, steps[i].depth, steps[i].parameters);
+        /* The start of the arguments tells instances apart, if no member's name follows them. */
+        const char *arguments = strchr(shorter, '<');
+        if (steps[i].depth == 0 && arguments && !strstr(arguments, "::") &&
+            shorten_width(shorter) < width / 2) {
+            free(shorter);
+            shorter = cut(text, width - 1, width);
+        }
         free(text);
         text = shorter;
     }

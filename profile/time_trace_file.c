@@ -8,6 +8,8 @@
 /* In microseconds: thirty years. */
 #define LONGEST_US 1e15
 
+const char time_trace_other_json[] = "not a trace from -ftime-trace";
+
 struct scan {
     struct unit *unit;
     span_list spans;
@@ -141,7 +143,7 @@ char *time_trace_file_read(const char *path, struct unit *unit) {
     if (json_is_array(json_object_get(document, "traceEvents")))
         problem = read_document(document, unit);
     else if (!problem)
-        problem = xstrdup("not a trace from -ftime-trace");
+        problem = xstrdup(time_trace_other_json);
     json_decref(document);
     if (problem)
         unit_free(unit);

@@ -7,4 +7,7 @@
 /* Fills a settled unit, for unit_free. Returns NULL, or the cause of a failure, for free. */
 char *time_trace_file_read(const char *path, struct unit *unit);
 
+/* The cause given for a file of another kind. */
+extern const char time_trace_other_json[];
+
 #endif

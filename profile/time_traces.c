@@ -23,7 +23,11 @@ struct read_trace {
 };
 
 static void reject(struct loader *loader, const char *path, const char *problem) {
-    build_warn(loader->build, path, "left out: %s", problem);
+    /* A build folder has many such files, and one warning does for them all. */
+    if (strcmp(problem, time_trace_other_json) == 0)
+        build_warn(loader->build, path, "left out: %s", problem);
+    else
+        build_warn(loader->build, NULL, "%s: left out: %s", path, problem);
     if (!loader->first_problem)
         loader->first_problem = text_format("%s: %s", path, problem);
 }

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
-from . import builds, compiles
+from . import builds, compiles, reports
 from .measure import Options
 
 SECTIONS: dict[str, Callable[[Options], None]] = {
@@ -12,6 +12,8 @@ SECTIONS: dict[str, Callable[[Options], None]] = {
     "compiles": compiles.time_and_memory,
     "build": builds.googletest,
     "processes": builds.short_processes,
+    "scale": reports.scale,
+    "traces": reports.traces,
 }
 
 

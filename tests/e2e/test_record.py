@@ -168,7 +168,7 @@ def test_the_installed_tree_works_wherever_it_is_moved(tmp_path, place):
 
 def test_help_and_version(tmp_path):
     assert ccprof(tmp_path, "--version").stdout.startswith(b"ccprof 0.")
-    for command in ("record", "report", "export", "top"):
+    for command in ("record", "report", "why", "export", "top"):
         assert command.encode() in ccprof(tmp_path, "--help").stdout
         assert ccprof(tmp_path, command, "--help").stdout.startswith(f"usage: ccprof {command}".encode())
     assert ccprof(tmp_path, "reprot", check=False).returncode == 2

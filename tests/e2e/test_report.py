@@ -1,0 +1,198 @@
+"""`ccprof report` and `ccprof why`, on a project with a planted header, template and function."""
+
+import csv
+import io
+import json
+import re
+
+import pytest
+import support
+from support import CCPROF, CLANG, ccprof
+
+SECTIONS = "headers templates template_sets functions function_sets passes phases items tools".split()
+SLOW_HEADER = "".join(f"struct S{i} {{ int a, b; int sum() {{ return a + b; }} }};\n" for i in range(9000))
+STATEMENTS = "".join(f"if (a[{i}] > n) n += a[n & {i}] * {i}; else a[{i}] = n;\n" for i in range(1200))
+PROJECT = {
+    "inc/slow.h": "#pragma once\n" + SLOW_HEADER,
+    "inc/util.h": '#pragma once\n#include "slow.h"\n',
+    "inc/text.h": "#pragma once\n#include <map>\ninline int shared(int n) { return n * n + 1; }\n",
+    "inc/fan.h": """#pragma once
+template <int Depth, int Id> struct Fan {
+    static const int size = Fan<Depth - 1, Id * 2>::size + Fan<Depth - 1, Id * 2 + 1>::size;
+};
+template <int Id> struct Fan<0, Id> { static const int size = 1; };
+""",
+    "a.cpp": '#include "inc/util.h"\n#include "inc/text.h"\nint a(int n) { return shared(n); }',
+    "sub/b.cpp": '#include "../link/util.h"\n#include "../sub/../inc/text.h"\nint b(int n) { return shared(n); }',
+    "fan.cpp": '#include "inc/fan.h"\n\nint fans() { return Fan<13, 1>::size; }',
+    "big.cpp": f"int enormous(int *a, int n) {{\n{STATEMENTS}return n; }}",
+    "Makefile": "app.so: a.o sub/b.o fan.o big.o\n\t$(CXX) -shared $^ -o $@\n",
+}
+
+
+def make_project(folder):
+    support.write_files(folder, PROJECT)
+    (folder / "link").symlink_to("inc")
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("planted")
+    make_project(folder)
+    support.record(folder, "make", f"CXX={CLANG}", "CXXFLAGS=-O2 -fPIC")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def report(built):
+    return support.report(built)
+
+
+def row(report, section, name):
+    (found,) = [row for row in report[section] if row["name"] == name]
+    return found
+
+
+def text_of(folder, *arguments, **options):
+    return " ".join(ccprof(folder, *arguments, **options).stdout.decode().split())
+
+
+def test_each_plant_tops_its_list(report):
+    assert max(report["headers"], key=lambda header: header["self_ns"])["name"] == "inc/slow.h"
+    assert {"inc/slow.h", "inc/util.h"} <= {header["name"] for header in report["headers"][:4]}
+    assert report["templates"][0]["name"] == "Fan<13, 1>"
+    assert report["template_sets"][0]["name"] == "Fan<$>"
+    assert report["functions"][0]["name"] == "enormous(int*, int)"
+    assert report["function_sets"][0]["name"] == "enormous"
+    assert report["functions"][0]["ir_instructions"] > 5000
+
+
+def test_every_section_has_its_keys_and_its_order(report):
+    for section in SECTIONS:
+        times = [row["total_ns"] for row in report[section]]
+        assert times == sorted(times, reverse=True) and (times or section == "items")
+        assert all(row["count"] > 0 and 0 <= row["self_ns"] <= row["total_ns"] for row in report[section])
+    assert row(report, "tools", CLANG)["count"] == 5
+    assert row(report, "passes", "InstCombinePass") and row(report, "phases", "ParseClass")["count"] > 18000
+
+
+def test_findings_blame_the_users_files(report):
+    said = {finding["name"]: finding["summary"] for finding in report["findings"]}
+    assert re.search(r"costs .* by itself.* in 2 units, always through `inc/util.h`", said["inc/slow.h"])
+    assert "`Fan<$>` (`inc/fan.h:2`)" in said["Fan<$>"] and "in `fan.cpp`" in said["Fan<$>"]
+    assert "in `big.cpp`" in said["enormous(int*, int)"]
+    (system,) = [summary for summary in said.values() if "<map>" in summary]
+    assert re.fullmatch(r"`<map>` costs [\d.]+ m?s \([\d.]+%\) in 2 units, all through `inc/text.h`\.", system)
+
+
+def test_spellings_of_a_header_are_one_row_with_its_chains(report):
+    assert sorted(h["name"] for h in report["headers"] if not h["system"]) == ["inc/fan.h", "inc/slow.h", "inc/text.h", "inc/util.h"]
+    slow, util = row(report, "headers", "inc/slow.h"), row(report, "headers", "inc/util.h")
+    assert [(chain["through"], chain["count"]) for chain in slow["chains"]] == [("inc/util.h", 2)]
+    assert util["self_ns"] == util["total_ns"] - slow["total_ns"]
+
+
+def test_recursion_counts_once(report):
+    fans = row(report, "template_sets", "Fan<$>")
+    assert fans["total_ns"] == fans["self_ns"] == row(report, "templates", "Fan<13, 1>")["total_ns"]
+    assert fans["instances"] >= 127
+
+
+def test_a_function_that_is_compiled_again_says_how_often(report):
+    assert row(report, "functions", "shared(int)")["count"] == 2
+    backend_ns = sum(unit["backend_ns"] for unit in report["units"])
+    assert backend_ns / 2 < sum(function["total_ns"] for function in report["functions"]) <= backend_ns
+
+
+def test_the_critical_path_of_a_serial_build_is_all_of_it(report):
+    steps = report["critical_path"]
+    units = [step["name"] for step in steps if step["name"] not in ("make", CLANG)]
+    assert units == ["a.cpp", "sub/b.cpp", "fan.cpp", "big.cpp", "app.so"]
+    assert sum(step["total_ns"] for step in steps) == report["build"]["wall_ns"]
+
+
+def test_why_leads_to_the_file_to_change(built):
+    header = text_of(built, "why", "slow")
+    assert "a.cpp" in header and "sub/b.cpp" in header and "comes through `inc/util.h`" in header
+    assert "comes through `inc/text.h`" in text_of(built, "why", "<map>")
+    template = text_of(built, "why", "Fan")
+    assert "defined at `inc/fan.h:2`" in template and "fan.cpp:3, in fans" in template
+    assert "> Fan<$>, at inc/fan.h:2" in text_of(built, "why", "Fan<12, 2>")
+    function = text_of(built, "why", "_Z8enormousPii")
+    assert "defined at `big.cpp:1`" in function and "Instruction Selection" in function
+
+
+def test_why_lists_candidates_or_says_that_there_are_none(built):
+    several = text_of(built, "why", "inc/")
+    assert "4 names match" in several and "header inc/slow.h" in several
+    result = ccprof(built, "why", "nonesuch", check=False)
+    assert result.returncode == 2 and b"matches `nonesuch`" in result.stderr
+
+
+@pytest.mark.parametrize("columns", [40, 80, 200])
+@pytest.mark.parametrize("command", [["report"], ["why", "map"], ["why", "std::"]])
+def test_text_fits_the_terminal(built, command, columns):
+    lines = ccprof(built, *command, env={"COLUMNS": columns}).stdout.decode().splitlines()
+    assert len(lines) > 10 and max(map(len, lines)) <= columns and "\x1b" not in "".join(lines)
+
+
+@pytest.mark.parametrize("variables, coloured", [({}, True), ({"NO_COLOR": 1}, False)])
+def test_colour_is_for_terminals_that_want_it(built, variables, coloured):
+    shown = support.Terminal([CCPROF, "report"], built, env=variables).read_until()
+    assert (b"\x1b[" in shown) == coloured
+    assert shown.index(b"Findings") < shown.index(b"Units") < shown.index(b"Inferred")
+
+
+def test_section_top_and_filter(built, report):
+    chosen = support.report(built, "--section", "headers", "--filter", "inc/*", "--top", "2")
+    assert set(chosen) == {"version", "build", "headers", "warnings"}
+    assert chosen["headers"] == [h for h in report["headers"] if h["name"].startswith("inc/")][:2]
+    assert len(report["headers"]) > 20 and f"and {len(report['headers']) - 10} more" in text_of(built, "report")
+    assert "No row matches" in text_of(built, "report", "--filter", "nonesuch")
+    result = ccprof(built, "report", "--section", "header", check=False)
+    assert result.returncode == 2 and b"template_sets" in result.stderr
+
+
+def test_csv_has_the_same_rows(built, report):
+    rows = list(csv.DictReader(io.StringIO(ccprof(built, "report", "--format", "csv").stdout.decode())))
+    for section in SECTIONS:
+        ours = [(row["name"], int(row["total_ns"])) for row in rows if row["section"] == section]
+        assert ours == [(row["name"], row["total_ns"]) for row in report[section]]
+
+
+@pytest.mark.parametrize("save", [bytes, lambda text: b"\xef\xbb\xbf" + json.dumps(json.loads(text), indent=4, sort_keys=True).replace("\n", "\r\n").encode()])
+def test_a_saved_report_prints_as_the_recording_does(built, tmp_path, save):
+    ccprof(built, "report", "-o", tmp_path / "saved.json")
+    (tmp_path / "saved.json").write_bytes(save((tmp_path / "saved.json").read_bytes()))
+    for format in ("text", "csv"):
+        assert ccprof(tmp_path, "report", "saved.json", "--format", format).stdout == ccprof(built, "report", "--format", format).stdout
+
+
+@pytest.mark.parametrize(
+    "change, cause",
+    [
+        (lambda text: text[: len(text) // 2], "cut off"),
+        (lambda text: text.replace(b'"version": 1', b'"version": 2'), "newer ccprof"),
+        (lambda text: text.replace(b'{"name": "Fan<$>"', b'{"nom": "Fan<$>"'), "has no name"),
+    ],
+)
+def test_a_bad_saved_report(built, tmp_path, change, cause):
+    (tmp_path / "saved.json").write_bytes(change(ccprof(built, "report", "--format", "json").stdout))
+    result = ccprof(tmp_path, "report", "saved.json", check=False)
+    assert result.returncode == 2 and re.search(f"saved.json: .*{cause}", result.stderr.decode())
+
+
+def test_the_sample_of_report_version_1_opens_whole(tmp_path):
+    sample = support.ROOT / "tests/samples/report-version-1.json"
+    assert support.report(tmp_path, sample) == json.loads(sample.read_text())
+    assert "greet.h" in text_of(tmp_path, "report", sample)
+
+
+def test_findings_about_constants_and_tools(tmp_path):
+    source = "constexpr long f() { long s = 0; for (int i = 0; i < 300000; i++) s += i; return s; }\n"
+    support.write_files(tmp_path, {"a.cpp": source + "constexpr long table = f();"})
+    generator = "import time\nwhile time.process_time() < 0.5: pass"
+    script = f"{CLANG} -fconstexpr-steps=9000000 -c a.cpp; /usr/bin/python3 -c '{generator}'; true"
+    support.record(tmp_path, "sh", "-c", script)
+    found = {(finding["kind"], finding["name"]) for finding in support.report(tmp_path)["findings"]}
+    assert {("constant", "table"), ("tool", "python3")} <= found
