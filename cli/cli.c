@@ -2,6 +2,8 @@
 
 #include "profile/live.h"
 #include "profile/load.h"
+#include "profile/paths.h"
+#include "profile/time_trace_file.h"
 #include "profile/utf8.h"
 
 #include <errno.h>
@@ -100,6 +102,8 @@ void cli_load(const char *path, const struct unit_visitor *visitor, struct build
     if (visitor)
         options.visitor = *visitor;
     char *problem = load_profile(path, &options, build);
+    if (problem && has_suffix(problem, time_trace_other_json))
+        cli_fail("%s (a saved report works with `ccprof report` only)", problem);
     if (problem)
         cli_fail("%s", problem);
 }

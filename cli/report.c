@@ -3,6 +3,7 @@
 
 #include "cli/cli.h"
 #include "cli/output.h"
+#include "profile/paths.h"
 #include "profile/report_html.h"
 
 struct request {
@@ -44,6 +45,16 @@ static const struct format *format_called(const char *name) {
     return NULL;
 }
 
+static const struct format *format_of_file(const char *path) {
+    for (size_t i = 0; path && i < COUNT_OF(formats); i++) {
+        AUTO_FREE char *plain = concat(".", formats[i].name, NULL);
+        AUTO_FREE char *compressed = concat(plain, ".gz", NULL);
+        if (has_suffix(path, plain) || has_suffix(path, compressed))
+            return &formats[i];
+    }
+    return &formats[0];
+}
+
 static const struct section *section_called(const char *name) {
     char *keys = xstrdup("");
     for (size_t i = 0; i < section_count; i++) {
@@ -82,9 +93,7 @@ static int run(int argc, char **argv) {
             cli_misuse(&report_command, "--format must be text, json, csv or html");
         has_top |= option == 't';
     }
-    if (!format && path && strrchr(path, '.'))
-        format = format_called(strrchr(path, '.') + 1);
-    format = format ? format : &formats[0];
+    format = format ? format : format_of_file(path);
     report->top = has_top ? report->top : format->default_top;
     if (format->write == write_html)
         pictures_init(&request.pictures, report);
@@ -117,7 +126,7 @@ const struct command report_command = {
         "                      critical_path and processes\n"
         "  --top N             the most rows in a section, or 0 for all\n"
         "                      (default: 10 in text, 2000 in HTML, all in JSON and CSV)\n"
-        "  --filter GLOB       only rows whose name matches; with no wildcard, any part of it\n"
+        "  --filter GLOB       only rows whose name matches GLOB, or holds it\n"
         "  -o, --output FILE   write to FILE\n"
         "\n"
         "Examples:\n"

@@ -15,6 +15,7 @@
 
 #define REFRESH_MS 500
 #define STACK_INDENT 4
+#define NARROW_WIDTH 70
 #define ENTER_SCREEN "\033[?1049h\033[?25l"
 #define LEAVE_SCREEN "\033[?25h\033[?1049l"
 
@@ -41,10 +42,6 @@ static void put_scope(struct screen *screen, const struct open_scope *scope) {
         text_format("%9s%*s", quantity_time(scope->duration_ns).text, STACK_INDENT, "");
     AUTO_FREE char *detail = demangle_within(scope->detail);
     AUTO_FREE char *text = concat(scope->name, detail[0] ? "  " : "", detail, NULL);
-    /* A location is in angle brackets, which would be taken for arguments to leave out. */
-    char *location = text + strlen(text) - strlen(detail);
-    if (location[0] == '<' && detail[strlen(detail) - 1] == '>')
-        sprintf(location, "%.*s", (int)strlen(detail) - 2, detail + 1);
     put_line(screen, prefix, text);
 }
 
@@ -75,15 +72,23 @@ static int longest_running_first(const void *left, const void *right) {
                    (*(struct build_unit *const *)left)->wall_ns);
 }
 
+static void put_columns(struct screen *screen, const char *time, const char *cpu,
+                        const char *memory, const char *pid, const char *tool, const char *unit) {
+    AUTO_FREE char *prefix =
+        screen->width < NARROW_WIDTH
+            ? text_format("%9s %8s  ", time, memory)
+            : text_format("%9s %8s %8s %8s  %-12s ", time, cpu, memory, pid, tool);
+    put_line(screen, prefix, unit);
+}
+
 static void put_unit(struct screen *screen, const struct build_unit *unit, size_t room) {
     struct live_process live = {0};
     bool is_here = live_find(unit->process->pid, unit->process->start_epoch_ns, &live);
     AUTO_FREE char *tool = shorten_to_fit(unit->tool, 12);
-    AUTO_FREE char *prefix =
-        text_format("%9s %8s %8s %8u  %-12s ", quantity_time(unit->wall_ns).text,
-                    is_here ? quantity_time(live.cpu_ns).text : "?",
-                    is_here ? quantity_bytes(live.rss_bytes).text : "?", unit->process->pid, tool);
-    put_line(screen, prefix, unit->name);
+    AUTO_FREE char *pid = text_format("%u", unit->process->pid);
+    put_columns(screen, quantity_time(unit->wall_ns).text,
+                is_here ? quantity_time(live.cpu_ns).text : "?",
+                is_here ? quantity_bytes(live.rss_bytes).text : "?", pid, tool, unit->name);
     put_stack(screen, unit, room);
 }
 
@@ -97,7 +102,7 @@ static char *draw(struct screen *screen, const char *folder) {
     if (!problem && count == 0) {
         put_line(screen, "No compiler is running in ", folder);
     } else if (!problem) {
-        put_line(screen, "     TIME      CPU   MEMORY      PID  TOOL         ", "UNIT");
+        put_columns(screen, "TIME", "CPU", "MEMORY", "PID", "TOOL", "UNIT");
         for (size_t i = 0; i < count; i++) {
             size_t share = screen->lines_left / (count - i);
             put_unit(screen, build.units.items[i], share > 1 ? share - 1 : 0);

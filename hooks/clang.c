@@ -87,6 +87,13 @@ static void attach(void *clang_scope, const void *clang_code) {
         unit_attached("code generator", "redirected");
 }
 
+/* Otherwise clang checks, as it loads a module or a precompiled header, that its sources exist. */
+static bool trusts_prebuilt_files(const struct clang_arguments *arguments) {
+    return clang_arguments_have_prefix(arguments, "-fmodule-file=") ||
+           clang_arguments_have_prefix(arguments, "-fprebuilt-module-path") ||
+           clang_arguments_have_prefix(arguments, "-fno-validate-pch");
+}
+
 /* Out of line, to add as little as can be to the stack: clang warns as it nears its end. */
 COLD static bool begin_unit(void *clang_scope, const void *clang_code) {
     KEEP_ERRNO;
@@ -104,6 +111,8 @@ COLD static bool begin_unit(void *clang_scope, const void *clang_code) {
         if (clang_arguments_have_prefix(arguments, "-print-stats") ||
             clang_arguments_have_prefix(arguments, "-stats-file"))
             details_stop("rendering them would change the statistics that clang prints");
+        if (trusts_prebuilt_files(arguments))
+            details_avoid_locations();
         struct thread *thread = thread_current();
         if (thread && scope_begin(thread, TEXT("ExecuteCompiler"), CATEGORY_COMPILER))
             scope_add_detail(thread, text_of(has_output ? output : input));
@@ -139,6 +148,11 @@ bool run_safely(void *context, struct cxx_closure body) {
     const struct llvm *llvm = llvm_for(CALLER, LLVM_RUN_SAFELY);
     bool was_open = unit_is_open();
     bool finished = llvm && LLVM_CALL(llvm, LLVM_RUN_SAFELY, run_safely, context, body);
+    /* The crash may have come while a detail was being rendered. */
+    if (!finished && thread_self) {
+        thread_self->rendering = NULL;
+        thread_self->paused = false;
+    }
     if (!was_open && thread_self && thread_self->depth > 0 && unit_is_open())
         unit_close(UNIT_CRASHED);
     return finished;

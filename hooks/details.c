@@ -14,6 +14,7 @@
 static const struct llvm *host;
 static const char *why_not_muted;
 static bool stopped;
+static bool names_only;
 static unsigned abandoned;
 
 void details_stop(const char *reason) {
@@ -23,7 +24,7 @@ void details_stop(const char *reason) {
 
 void details_start(const struct llvm *llvm, void *clang_scope) {
     host = llvm;
-    stopped = false;
+    stopped = names_only = false;
     abandoned = 0;
     why_not_muted = render_guard_mute(clang_scope);
     if (why_not_muted)
@@ -31,6 +32,16 @@ void details_start(const struct llvm *llvm, void *clang_scope) {
     if (llvm->version[0] > LLVM_NEWEST_CHECKED)
         unit_note("LLVM %u is newer than this ccprof, which makes details slower to record",
                   llvm->version[0]);
+}
+
+void details_avoid_locations(void) {
+    names_only = true;
+    unit_note("source locations are left out, since the sources of a prebuilt module or header may "
+              "be gone");
+}
+
+bool details_want_locations(void) {
+    return !names_only;
 }
 
 void details_before_loading_ast(void) {
@@ -125,7 +136,8 @@ static bool defer(struct scope *scope, struct cxx_closure closure, unsigned timi
 }
 
 void details_attach(struct thread *thread, struct cxx_closure closure, unsigned timing) {
-    if (!host || (timing & DETAIL_CAN_DIAGNOSE && why_not_muted))
+    if (!host || (timing & DETAIL_CAN_DIAGNOSE && why_not_muted) ||
+        (names_only && !(timing & DETAIL_NAME)))
         return;
     struct cxx_trace_metadata result;
     struct scope *scope = &thread->scopes[thread->depth - 1];

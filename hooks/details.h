@@ -17,6 +17,8 @@ enum detail_timing {
     DETAIL_EVIDENCE = 4,
     /* Rendering can raise a diagnostic even in a compile that loads no AST file. */
     DETAIL_CAN_DIAGNOSE = 8,
+    /* It is a name, and no location. */
+    DETAIL_NAME = 16,
 };
 
 /* Prepares for a compile by the clang whose symbols are in `clang_scope`. */
@@ -24,6 +26,11 @@ void details_start(const struct llvm *llvm, void *clang_scope);
 
 /* Renders no more closures in this compile, and notes the reason. */
 void details_stop(const char *reason);
+
+/* Renders no more locations in this compile, and notes it. Clang reports a missing source only to
+ * the first who asks for a location in it, so we must not be the first. */
+void details_avoid_locations(void);
+bool details_want_locations(void);
 
 /* Tells of a precompiled header or module, whose sources may be gone. */
 void details_before_loading_ast(void);

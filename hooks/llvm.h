@@ -60,6 +60,8 @@
     X(RUN_SAFELY, MANGLED_RUN_SAFELY)                                    \
     /* void raw_svector_ostream::write_impl(const char *, size_t) */     \
     X(WRITE_TO_VECTOR, "_ZN4llvm19raw_svector_ostream10write_implEPKcm") \
+    /* void raw_string_ostream::write_impl(const char *, size_t) */      \
+    X(WRITE_TO_STRING, "_ZN4llvm18raw_string_ostream10write_implEPKcm")  \
     X(MODULE_ID, MANGLED_TYPE_ID("6Module"))                             \
     X(FUNCTION_ID, MANGLED_TYPE_ID("8Function"))                         \
     X(LOOP_ID, MANGLED_TYPE_ID("4Loop"))                                 \

@@ -9,13 +9,15 @@
 /* bool DiagnosticsEngine::EmitDiagnostic(const DiagnosticBuilder &, bool), from 20 */
 #define MANGLED_EMIT "_ZN5clang17DiagnosticsEngine14EmitDiagnosticERKNS_17DiagnosticBuilderEb"
 
-#define LONGEST_TEMPLATE_ARGUMENT (1 << 20)
+/* A nested argument is written again at each level, so a name is a fraction of this. */
+#define MOST_BYTES_WRITTEN (16 << 20)
 /* Clang keeps 256 kB of stack free, so only deeper printing needs to know where the stack ends. */
 #define STACK_MARGIN (64 << 10)
 
 struct rendering {
     jmp_buf escape;
     uintptr_t stack_end; /* 0 until it is needed. */
+    size_t written;
     bool diagnosed;
 };
 
@@ -45,7 +47,7 @@ const char *render_guard_mute(void *clang_scope) {
     return companion_redirect(&redirect, 1);
 }
 
-COLD static void check_limits(struct rendering *rendering, size_t size, uintptr_t stack) {
+COLD static void check_limits(struct rendering *rendering, uintptr_t stack) {
     pthread_attr_t attributes;
     if (!rendering->stack_end && pthread_getattr_np(pthread_self(), &attributes) == 0) {
         void *lowest;
@@ -55,21 +57,31 @@ COLD static void check_limits(struct rendering *rendering, size_t size, uintptr_
         rendering->stack_end = (uintptr_t)lowest;
     }
     /* The printer's frames own nothing but their buffers, so it is safe to leave them. */
-    if (size > LONGEST_TEMPLATE_ARGUMENT || stack - rendering->stack_end < STACK_MARGIN)
+    if (rendering->written > MOST_BYTES_WRITTEN || stack - rendering->stack_end < STACK_MARGIN)
         _longjmp(rendering->escape, 1);
 }
 
-/* Clang prints each template argument into a vector, and then copies that to the next one out. */
-static void write_to_vector(void *stream, const char *bytes, size_t size) {
+static inline void count_write(size_t size) {
     struct rendering *rendering = current_rendering();
-    uintptr_t stack = (uintptr_t)__builtin_frame_address(0);
-    if (rendering &&
-        (size > LONGEST_TEMPLATE_ARGUMENT || (uintptr_t)rendering - stack > STACK_MARGIN))
-        check_limits(rendering, size, stack);
+    uintptr_t stack = (uintptr_t)&rendering;
+    if (rendering && ((rendering->written += size) > MOST_BYTES_WRITTEN ||
+                      (uintptr_t)rendering - stack > STACK_MARGIN))
+        check_limits(rendering, stack);
+}
+
+/* Clang prints a name into a string, and each template argument first into a vector. */
+static void write_to_string(void *stream, const char *bytes, size_t size) {
+    count_write(size);
+    LLVM_CALL(llvm_redirected, LLVM_WRITE_TO_STRING, write_to_string, stream, bytes, size);
+}
+
+static void write_to_vector(void *stream, const char *bytes, size_t size) {
+    count_write(size);
     LLVM_CALL(llvm_redirected, LLVM_WRITE_TO_VECTOR, write_to_vector, stream, bytes, size);
 }
 
-const struct llvm_hook render_guard_hooks[] = {{LLVM_WRITE_TO_VECTOR, write_to_vector}, {0}};
+const struct llvm_hook render_guard_hooks[] = {
+    {LLVM_WRITE_TO_STRING, write_to_string}, {LLVM_WRITE_TO_VECTOR, write_to_vector}, {0}};
 
 static enum render_outcome render_or_escape(struct rendering *rendering, struct cxx_closure closure,
                                             struct cxx_trace_metadata *result) {
@@ -83,7 +95,7 @@ enum render_outcome render_guarded(struct thread *thread, struct cxx_closure clo
                                    struct cxx_trace_metadata *result) {
     KEEP_ERRNO;
     struct rendering rendering;
-    rendering.stack_end = 0;
+    rendering.stack_end = rendering.written = 0;
     rendering.diagnosed = false;
     struct rendering *outer = thread->rendering;
     thread->rendering = &rendering;

@@ -178,7 +178,7 @@ static void *instance(const struct llvm *llvm) {
 EXPORT bool interposed_verbose(void) __asm__(MANGLED_TRACE_VERBOSE);
 bool interposed_verbose(void) {
     if (thread_self && thread_self->rendering)
-        return true;
+        return details_want_locations();
     const struct llvm *llvm = llvm_for(CALLER, LLVM_TRACE_VERBOSE);
     return llvm && LLVM_CALL(llvm, LLVM_TRACE_VERBOSE, bool(void));
 }

@@ -53,6 +53,7 @@ enum blind_spot {
 struct log_start {
     struct log_header header;
     uint64_t parent_image;
+    uint64_t lead_ns; /* The CPU time that the process had used already, mostly in the loader. */
     uint32_t parent_pid;
     uint16_t blind_spot;
     uint16_t cores; /* Those that the first process of a build may use; 0 in the others. */

@@ -43,7 +43,7 @@ static int make_folder(const char *path) {
     return (int)checked(syscall(SYS_mkdirat, AT_FDCWD, path, 0777));
 }
 
-static void make_parents(const char *path) {
+void file_make_parents(const char *path) {
     char parent[PATH_MAX];
     for (size_t i = 0; path[i] && i < sizeof parent; i++) {
         if (path[i] == '/' && i > 0) {
@@ -68,10 +68,6 @@ static void hide_from_git(const char *path) {
 
 int file_make_recording_folder(const char *path) {
     int error = make_folder(path);
-    if (error == -ENOENT) {
-        make_parents(path);
-        error = make_folder(path);
-    }
     /* A folder that was there may hold the user's own files, which git must go on seeing. */
     if (error == 0)
         hide_from_git(path);

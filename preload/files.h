@@ -16,7 +16,9 @@ void file_close(int fd);
 long file_read_at(int fd, void *buffer, size_t size, uint64_t offset);
 long file_write(int fd, const void *bytes, size_t size);
 
-/* Makes the recording folder and its parents, if it is missing. */
+void file_make_parents(const char *path);
+
+/* Makes the recording folder, if it is missing. */
 int file_make_recording_folder(const char *path);
 
 /* Passing the file-size limit raises SIGXFSZ, which would kill the host. Between these two calls

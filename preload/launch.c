@@ -67,7 +67,11 @@ static char *make_preload(char *variable, const char *list, bool with_ours) {
 
 static bool can_preload(const struct launch *request, enum blind_spot blind_spot) {
     /* ldd would list us. After a chroot the library may be gone, and the loader would say so. */
-    return (blind_spot == BLIND_NONE || blind_spot == BLIND_STATIC) &&
+    char *const *arguments = request->arguments;
+    bool lists_libraries = blind_spot == BLIND_STATIC && arguments && arguments[0] &&
+                           arguments[1] && strcmp(arguments[1], "--list") == 0 &&
+                           strstr(request->path, "ld");
+    return (blind_spot == BLIND_NONE || blind_spot == BLIND_STATIC) && !lists_libraries &&
            !settings_find(request->environment, "LD_TRACE_LOADED_OBJECTS") &&
            syscall(SYS_faccessat, AT_FDCWD, settings()->library, R_OK) == 0;
 }

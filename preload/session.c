@@ -251,7 +251,9 @@ __attribute__((constructor)) static void start(int count, char **arguments) {
     session.start.header = make_header(LOG_START, 0, own_pid(), 0);
     session.start.header.image = draw_id(session.start.header.epoch_ns, own_pid());
     session.start.parent_pid = (uint32_t)syscall(SYS_getppid);
-    session.inherited_peak_kilobytes = usage_of(RUSAGE_SELF).ru_maxrss;
+    struct rusage usage = usage_of(RUSAGE_SELF);
+    session.start.lead_ns = cpu_ns(&usage);
+    session.inherited_peak_kilobytes = usage.ru_maxrss;
     on_exit(log_exit, NULL);
 
     const char *parent = settings_find(environ, PARENT_VARIABLE);
@@ -263,6 +265,9 @@ __attribute__((constructor)) static void start(int count, char **arguments) {
     if (is_first) {
         session.id = session_image();
         session.start.parent_image = session.recorder_pid = 0;
+        /* Never later: a build that removes a folder may mean to make it itself. */
+        if (settings()->directory && strchr(settings()->given_directory, '/'))
+            file_make_parents(settings()->directory);
         return;
     }
     bool created;

@@ -4,9 +4,6 @@
 #include "profile/paths.h"
 #include "profile/totals.h"
 
-/* A shorter evaluation is never worth a finding. */
-#define SHORTEST_CONSTANT_NS 10000000
-
 void analysis_init(struct analysis *analysis, const struct build *build) {
     headers_init(&analysis->headers, build);
     templates_init(&analysis->templates, &analysis->headers);
@@ -52,30 +49,19 @@ static void add_totals(struct analysis *analysis, const struct build_unit *summa
     }
 }
 
-static bool is_evaluation(const struct unit_node *node) {
-    return strncmp(node->name, "Evaluate", strlen("Evaluate")) == 0 ||
-           strcmp(node->name, "isIntegerConstantExpr") == 0;
-}
+struct visit {
+    struct analysis *analysis;
+    const struct build_unit *summary;
+    const struct unit *unit;
+};
 
-static void add_constants(struct analysis *analysis, const struct build_unit *summary,
-                          const struct unit *unit) {
-    AUTO_FREE bool *is_nested = xcalloc(unit->node_count + 1, sizeof *is_nested);
-    for (size_t i = 0; i < unit->node_count; i++) {
-        uint32_t parent = unit->nodes[i].parent;
-        is_nested[i] = parent != NO_INDEX &&
-                       (is_nested[parent] || unit->nodes[parent].category == CATEGORY_TEMPLATE ||
-                        is_evaluation(&unit->nodes[parent]));
-    }
-    for (size_t i = 0; i < unit->event_count; i++) {
-        const struct unit_event *event = &unit->events[i];
-        if (event->duration_ns < SHORTEST_CONSTANT_NS || is_nested[event->node] ||
-            !event->detail[0] || !is_evaluation(&unit->nodes[event->node]))
-            continue;
-        struct row *row = row_get(&analysis->constants, event->detail);
-        row->count++;
-        row->total_ns += event->duration_ns;
-        row_count_unit(row, summary);
-    }
+static void add_constant(void *context, const struct unit_event *event) {
+    const struct visit *visit = context;
+    AUTO_FREE char *place = headers_place(&visit->analysis->headers, visit->unit, event->detail);
+    struct row *row = row_get(&visit->analysis->constants, place ? place : event->detail);
+    row->count++;
+    row->total_ns += event->duration_ns;
+    row_count_unit(row, visit->summary);
 }
 
 void analysis_add_unit(void *context, const struct build_unit *summary, const struct unit *unit) {
@@ -84,5 +70,5 @@ void analysis_add_unit(void *context, const struct build_unit *summary, const st
     templates_add_unit(&analysis->templates, summary, unit);
     functions_add_unit(&analysis->functions, summary, unit);
     add_totals(analysis, summary, unit);
-    add_constants(analysis, summary, unit);
+    events_each_constant(unit, add_constant, &(struct visit){analysis, summary, unit});
 }

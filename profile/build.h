@@ -35,6 +35,7 @@ struct process {
     int exit_code;
     int signal;
 
+    bool is_superseded; /* It ran a unit whose output was built again. */
     unsigned unit_file_count;
     struct build_unit *unit; /* The latest that it ran, if any. */
 };

@@ -2,6 +2,8 @@
 
 /* Clang refuses includes that nest deeper than 200. */
 #define DEEPEST_INCLUDE 256
+#define SHORTEST_CONSTANT_NS 5000000
+#define DEEPEST_CONSTANT 64
 
 static bool is_inside(const struct walk_frame *outer, const struct walk_frame *inner) {
     return outer->node->thread == inner->node->thread && outer->node < inner->node &&
@@ -74,4 +76,27 @@ char *events_function_of(const char *detail) {
     if (loop)
         return xstrdup(loop + strlen(in_function));
     return detail[0] == '(' ? xstrndup(detail + 1, strcspn(detail + 1, ",)")) : xstrdup(detail);
+}
+
+static bool is_evaluation(const struct unit_node *node) {
+    return strncmp(node->name, "Evaluate", strlen("Evaluate")) == 0 ||
+           strcmp(node->name, "isIntegerConstantExpr") == 0;
+}
+
+void events_each_constant(const struct unit *unit,
+                          void (*visit)(void *context, const struct unit_event *event),
+                          void *context) {
+    for (size_t i = 0; i < unit->event_count; i++) {
+        const struct unit_event *event = &unit->events[i];
+        const struct unit_node *node = &unit->nodes[event->node];
+        bool is_outermost =
+            event->duration_ns >= SHORTEST_CONSTANT_NS && event->detail[0] && is_evaluation(node);
+        for (int level = 0; is_outermost && node->parent != NO_INDEX; level++) {
+            node = &unit->nodes[node->parent];
+            is_outermost = level < DEEPEST_CONSTANT && node->category != CATEGORY_TEMPLATE &&
+                           !is_evaluation(node);
+        }
+        if (is_outermost)
+            visit(context, event);
+    }
 }

@@ -21,13 +21,14 @@ static void charge(struct map *rows, const char *name, uint64_t total_ns) {
 
 static void gather_header(struct visit *visit, const struct unit *unit) {
     struct evidence *evidence = visit->evidence;
+    AUTO_FREE uint64_t *times = headers_include_times(&evidence->analysis->headers, unit);
     uint64_t open_until_ns = 0;
     for (size_t i = 0; i < unit->include_count; i++) {
         const struct unit_include *include = &unit->includes[i];
         if (include->start_ns >= open_until_ns &&
             headers_resolve(&evidence->analysis->headers, unit, include->path) ==
                 evidence->subject->header) {
-            charge(&evidence->header_units, visit->summary->name, include->duration_ns);
+            charge(&evidence->header_units, visit->summary->name, times[i]);
             open_until_ns = include->start_ns + include->duration_ns;
         }
     }
@@ -40,16 +41,6 @@ static const struct template_row *template_of(const struct visit *visit,
     return map_find(&visit->evidence->analysis->templates.rows, frame->event->detail);
 }
 
-/* `file:line` from a detail that starts with a location, or NULL. For free. */
-static char *place_in(const struct visit *visit, const struct unit *unit, const char *detail) {
-    size_t path_size = 2 + strcspn(detail + strnlen(detail, 2), ":");
-    if (strlen(detail) <= path_size)
-        return NULL;
-    AUTO_FREE char *path = xstrndup(detail, path_size);
-    const struct header *file = headers_resolve(&visit->evidence->analysis->headers, unit, path);
-    return text_format("%s:%lu", file->spelling, strtoul(detail + path_size + 1, NULL, 10));
-}
-
 /* The declaration, or else the file, that was being parsed as the event at `depth` began. For
  * free. */
 static char *place_of(const struct visit *visit, const struct walk *walk, size_t depth) {
@@ -59,7 +50,8 @@ static char *place_of(const struct visit *visit, const struct walk *walk, size_t
     for (size_t i = depth;
          i-- > 0 && (!include || frames[i].event->start_ns >= include->start_ns);) {
         char *place = strcmp(frames[i].node->name, "ParseDeclarationOrFunctionDefinition") == 0
-                          ? place_in(visit, walk->unit, frames[i].event->detail)
+                          ? headers_place(&visit->evidence->analysis->headers, walk->unit,
+                                          frames[i].event->detail)
                           : NULL;
         if (place)
             return place;
@@ -191,10 +183,14 @@ static void visit_unit(void *context, const struct build_unit *summary, const st
     struct visit visit = {.evidence = evidence, .summary = summary};
     if (subject->header)
         gather_header(&visit, unit);
+    bool has_function = false;
     for (size_t i = 0; subject->function_set && i < unit->function_count; i++) {
-        if (unit->functions[i].total_ns && is_subject_symbol(evidence, unit->functions[i].name))
+        if (unit->functions[i].total_ns && is_subject_symbol(evidence, unit->functions[i].name)) {
             charge(&evidence->function_units, summary->name, unit->functions[i].total_ns);
+            has_function = true;
+        }
     }
+    evidence->function_unit_count += has_function;
     if (subject->template_set || subject->function_set)
         events_walk(unit, enter, leave, &visit);
     free(visit.templates.items);
@@ -203,7 +199,7 @@ static void visit_unit(void *context, const struct build_unit *summary, const st
 void evidence_gather(struct evidence *evidence, struct build *build, struct analysis *analysis,
                      const struct subject *subject) {
     struct map rows = MAP_OF(struct row);
-    *evidence = (struct evidence){analysis, subject, rows, rows, rows, rows, rows, rows, NULL};
+    *evidence = (struct evidence){analysis, subject, rows, rows, rows, rows, rows, 0, rows, NULL};
     load_revisit(build, &(struct unit_visitor){visit_unit, evidence});
 }
 

@@ -14,8 +14,9 @@ struct evidence {
     struct map stacks;  /* What led to the template, outermost first, one step to a line. */
     struct map callees; /* The sets that it instantiates itself. */
     struct map function_units;
-    struct map passes;    /* Of the listed runs only. */
-    char *function_place; /* Where a function of the name was parsed, or NULL. */
+    size_t function_unit_count; /* Units can share a source, and so a row. */
+    struct map passes;          /* Of the listed runs only. */
+    char *function_place;       /* Where a function of the name was parsed, or NULL. */
 };
 
 void evidence_gather(struct evidence *evidence, struct build *build, struct analysis *analysis,

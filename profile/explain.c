@@ -137,8 +137,7 @@ static void explain_function(const struct page *page, const struct subject *subj
     const struct function_set *set = subject->function_set;
     const struct function_row *function = set->instances == 1 ? set->costliest : subject->function;
     const struct row *row = function ? &function->row : &set->row;
-    print_cost(page, function ? "Function" : "Functions", row,
-               evidence->function_units.values.count);
+    print_cost(page, function ? "Function" : "Functions", row, evidence->function_unit_count);
     if (function && function->ir_instructions)
         terminal_paragraph(page->terminal, "  ", INK_PLAIN,
                            "It reaches the code generator with %s IR instructions.",

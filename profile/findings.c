@@ -9,6 +9,8 @@
 #define MOST_FINDINGS 6
 #define MOST_OF_A_KIND 3
 #define LONGEST_NAME 100
+/* In a tiny build, less than this is only the compiler warming up. */
+#define SHORTEST_FINDING_NS 20000000
 
 struct maker {
     struct build *build;
@@ -37,6 +39,10 @@ static bool reaches(uint64_t part, uint64_t whole, unsigned percent) {
     return part > 0 && (double)part * 100 >= (double)whole * percent;
 }
 
+static bool matters(const struct maker *maker, uint64_t ns, unsigned percent) {
+    return ns >= SHORTEST_FINDING_NS && reaches(ns, maker->unit_ns, percent);
+}
+
 static const char *cost(struct maker *maker, uint64_t ns) {
     return say(maker, "%s (%s)", quantity_time(ns).text, quantity_share(ns, maker->unit_ns).text);
 }
@@ -57,7 +63,7 @@ static struct finding *add(struct maker *maker, const char *kind, const char *na
 static void find_system_header(struct maker *maker, const struct header *header) {
     struct includer all;
     struct includer main = header_main_includer(header, true, &all);
-    if (!reaches(all.total_ns, maker->unit_ns, 2))
+    if (!matters(maker, all.total_ns, 2))
         return;
     struct finding *finding = add(maker, "header", header->row.name, all.total_ns);
     const char *name = quote(maker, header->spelling);
@@ -97,9 +103,9 @@ static void find_own_header(struct maker *maker, const struct header *header) {
 static void find_headers(struct maker *maker, const struct headers *headers) {
     VECTOR_FOR_EACH (item, &headers->rows.values) {
         const struct header *header = *item;
-        if (header->is_system && reaches(header->row.total_ns, maker->unit_ns, 2))
+        if (header->is_system && matters(maker, header->row.total_ns, 2))
             find_system_header(maker, header);
-        else if (!header->is_system && reaches(header->row.self_ns, maker->unit_ns, 2))
+        else if (!header->is_system && matters(maker, header->row.self_ns, 2))
             find_own_header(maker, header);
     }
 }
@@ -145,9 +151,10 @@ static void find_function(struct maker *maker, const struct function_set *set) {
                                cost(maker, row->total_ns),
                                in_units(maker, row->units, function->costliest_unit), size);
         finding->advice =
-            row->units > 1 ? "If it is defined in a header, define it in one source file instead."
-                           : "Split it, or have less inlined and unrolled in it; `ccprof why` with "
-                             "its name shows which passes take the time.";
+            row->units > 1
+                ? "If those are copies of one definition in a header, move it to a source file."
+                : "Split it, or have less inlined and unrolled in it; `ccprof why` with "
+                  "its name shows which passes take the time.";
     } else {
         finding->summary = say(maker, "Optimising the %s instances of %s costs %s.",
                                quantity_count(set->instances).text, quote(maker, row->name),
@@ -160,16 +167,19 @@ static void find_function(struct maker *maker, const struct function_set *set) {
 static void find_inside(struct maker *maker, const struct analysis *analysis) {
     find_headers(maker, &analysis->headers);
     VECTOR_FOR_EACH (set, &analysis->templates.sets.values) {
-        if (reaches(((struct template_set *)*set)->blamed_ns, maker->unit_ns, 2))
+        if (matters(maker, ((struct template_set *)*set)->blamed_ns, 2))
             find_template(maker, *set);
     }
     VECTOR_FOR_EACH (set, &analysis->functions.sets.values) {
-        if (reaches(((struct row *)*set)->total_ns, maker->unit_ns, 2))
+        const struct row *row = *set;
+        /* A unit's first function pays for loading the optimiser, and is often its `main`. */
+        if (matters(maker, row->total_ns, 2) &&
+            (strcmp(row->name, "main") != 0 || row->total_ns / row->count >= SHORTEST_FINDING_NS))
             find_function(maker, *set);
     }
     VECTOR_FOR_EACH (item, &analysis->constants.values) {
         const struct row *row = *item;
-        if (!reaches(row->total_ns, maker->unit_ns, 2))
+        if (!matters(maker, row->total_ns, 2))
             continue;
         struct finding *finding = add(maker, "constant", row->name, row->total_ns);
         finding->summary =
@@ -209,7 +219,7 @@ static void find_units(struct maker *maker) {
         const struct build_unit *unit = *item;
         if (unit->open_scopes.count || unit->status == STATUS_KILLED) {
             find_unfinished(maker, unit);
-        } else if (unit->kind == UNIT_LINK && reaches(unit->wall_ns, maker->unit_ns, 10)) {
+        } else if (unit->kind == UNIT_LINK && matters(maker, unit->wall_ns, 10)) {
             struct finding *finding = add(maker, "link", unit->name, unit->wall_ns);
             finding->summary = say(maker, "Linking %s with %s costs %s.", quote(maker, unit->name),
                                    quote(maker, unit->tool), cost(maker, unit->wall_ns));
@@ -217,11 +227,11 @@ static void find_units(struct maker *maker) {
                 strstr(unit->tool, "lld") || strstr(unit->tool, "mold")
                     ? "If it does link-time optimisation, try `-flto=thin` and its cache."
                     : "Try a faster linker: `-fuse-ld=lld` or `-fuse-ld=mold`.";
-        } else if (reaches(unit->backend_ns, maker->unit_ns, 10) && unit->function_count >= 100 &&
+        } else if (matters(maker, unit->backend_ns, 10) && unit->function_count >= 100 &&
                    !reaches(unit->costliest_function_ns, unit->backend_ns, 25)) {
             find_bulk(maker, unit);
-        } else if (!unit->file && maker->build->units.count > 2 &&
-                   reaches(unit->wall_ns, maker->unit_ns, 25)) {
+        } else if (!unit->file && unit->status == STATUS_OK && maker->build->units.count > 2 &&
+                   matters(maker, unit->wall_ns, 25)) {
             struct finding *finding = add(maker, "unit", unit->name, unit->wall_ns);
             finding->summary = say(maker, "Compiling %s costs %s.", quote(maker, unit->name),
                                    cost(maker, unit->wall_ns));
@@ -262,7 +272,7 @@ static void find_tools(struct maker *maker, const struct schedule *schedule) {
     VECTOR_FOR_EACH (item, &schedule->tools.values) {
         const struct tool_row *tool = *item;
         uint64_t ns = tool->outside_units_cpu_ns;
-        if (!reaches(ns, maker->build->cpu_ns, 10))
+        if (ns < SHORTEST_FINDING_NS || !reaches(ns, maker->build->cpu_ns, 10))
             continue;
         struct finding *finding = add(maker, "tool", tool->row.name, ns);
         finding->whole_ns = maker->build->cpu_ns;

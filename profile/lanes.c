@@ -32,7 +32,8 @@ struct lane_place *lanes_assign(const struct build *build, uint32_t *lane_count)
     }
     VECTOR_SORT(&order, earliest_first);
 
-    VECTOR(uint64_t) free_from = {0};
+    AUTO_FREE uint64_t *free_from_ns = xcalloc(build->processes.count + 1, sizeof *free_from_ns);
+    *lane_count = 0;
     VECTOR_FOR_EACH (item, &order) {
         const struct process *process = *item;
         struct lane_place *place = &places[process->index];
@@ -41,14 +42,11 @@ struct lane_place *lanes_assign(const struct build *build, uint32_t *lane_count)
             place->depth++;
             continue;
         }
-        while (place->lane < free_from.count && free_from.items[place->lane] > process->start_ns)
+        while (free_from_ns[place->lane] > process->start_ns)
             place->lane++;
-        if (place->lane == free_from.count)
-            VECTOR_PUSH(&free_from, 0);
-        free_from.items[place->lane] = end_of(process);
+        free_from_ns[place->lane] = end_of(process);
+        *lane_count += place->lane == *lane_count;
     }
-    *lane_count = (uint32_t)free_from.count;
-    free(free_from.items);
     free(order.items);
     return places;
 }

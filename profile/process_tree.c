@@ -5,6 +5,9 @@
 
 #include <sys/wait.h>
 
+/* More than this was not spent on loading, but by a program from before the recording. */
+#define LONGEST_LEAD_NS 2000000000U
+
 struct tree {
     struct build *build;
     struct map *images;
@@ -64,9 +67,12 @@ static void start_image(struct tree *tree, const struct log_entry *entry) {
                                   ? parent
                                   : living_child(tree, parent, header->pid);
     if (!process) {
+        uint64_t lead_ns = entry->start.lead_ns < LONGEST_LEAD_NS ? entry->start.lead_ns : 0;
         process = build_add_process(tree->build, unhooked ? unhooked : parent);
         process->pid = header->pid;
-        process->start_epoch_ns = header->epoch_ns;
+        process->start_epoch_ns = time_less(header->epoch_ns, lead_ns);
+        if (process->parent && process->start_epoch_ns < process->parent->start_epoch_ns)
+            process->start_epoch_ns = process->parent->start_epoch_ns;
         *child_slot(tree, process->parent, header->pid) = process;
     }
     set_program(tree->build, process, entry);

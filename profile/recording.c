@@ -92,7 +92,7 @@ static void add_jobs(struct loader *loader) {
 }
 
 /* Whether this is the latest unit to write its output. */
-static bool claim_output(struct loader *loader, const struct process *process, const char *folder,
+static bool claim_output(struct loader *loader, struct process *process, const char *folder,
                          const char *name, const char *output) {
     /* An object that the driver goes on to link has a random name. */
     const char *program = toolchain_linked_into(process);
@@ -100,13 +100,11 @@ static bool claim_output(struct loader *loader, const struct process *process, c
         return true;
     AUTO_FREE char *path = path_resolve(folder, program ? program : output);
     AUTO_FREE char *key = program ? concat(path, "\n", name, NULL) : xstrdup(path);
-    if (!map_find(&loader->outputs, key)) {
-        map_get(&loader->outputs, key);
-        return true;
-    }
-    if (!loader->options->running_only)
+    uint64_t *builds = map_get(&loader->outputs, key);
+    if (++*builds == 2 && !loader->options->running_only)
         build_warn(loader->build, name, "was built more than once; only the latest is a unit");
-    return false;
+    process->is_superseded = *builds > 1;
+    return *builds == 1;
 }
 
 static struct build_unit *admit(struct loader *loader, struct process *process, const char *folder,
@@ -142,7 +140,8 @@ static void fold_job(struct loader *loader, struct process *process,
         }
     }
     summary->wall_ns = end_epoch_ns - process->start_epoch_ns;
-    if (job->is_unseen_clang)
+    /* A file that could not be read may be its own, and has its warning already. */
+    if (job->is_unseen_clang && !loader->first_problem)
         build_warn(loader->build, summary->name,
                    "has times only: %s left no record of its inside (is LLVM linked into it?)",
                    job->tool);

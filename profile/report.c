@@ -49,6 +49,9 @@ static char *load_saved(struct report *report, const char *path) {
     }
     if (report->saved)
         problem = check_saved(report->saved);
+    if (report->saved && !problem && report->only &&
+        !json_object_get(report->saved, report->only->key))
+        problem = text_format("was saved without `%s`", report->only->key);
     return problem ? text_format("%s: %s", path, problem) : NULL;
 }
 
@@ -88,11 +91,13 @@ json_t *report_build(const struct report *report) {
     uint64_t backend_ns = 0;
     uint64_t link_ns = 0;
     uint64_t links = 0;
+    uint64_t failures = 0;
     VECTOR_FOR_EACH (unit, &build->units) {
         frontend_ns += (*unit)->frontend_ns;
         backend_ns += (*unit)->backend_ns;
         link_ns += (*unit)->kind == UNIT_LINK ? (*unit)->wall_ns : 0;
         links += (*unit)->kind == UNIT_LINK;
+        failures += (*unit)->status == STATUS_FAILED || (*unit)->status == STATUS_KILLED;
     }
     const struct {
         const char *key;
@@ -103,6 +108,7 @@ json_t *report_build(const struct report *report) {
         {"processes", build->processes.count},
         {"compiles", build->units.count - links},
         {"links", links},
+        {"failures", failures},
         {"unit_ns", build_unit_time(build)},
         {"frontend_ns", frontend_ns},
         {"backend_ns", backend_ns},
@@ -136,15 +142,23 @@ json_t *report_warnings(const struct report *report) {
 }
 
 bool report_shows(const struct report *report, const struct section *section) {
-    return report->only ? report->only == section : !section->on_request;
+    if (report->only)
+        return report->only == section;
+    return report->saved ? json_object_get(report->saved, section->key) != NULL
+                         : !section->on_request;
 }
 
-/* A filter with no wildcard matches any part of a name. */
+/* The filter is part of the name, or a glob for the whole of it or for what follows a slash. */
 static bool passes_filter(const struct report *report, const char *name) {
-    if (!report->filter)
+    if (!report->filter || strstr(name, report->filter))
         return true;
-    return strpbrk(report->filter, "*?[") ? fnmatch(report->filter, name, 0) == 0
-                                          : strstr(name, report->filter) != NULL;
+    for (const char *rest = name; rest; rest = strchr(rest + 1, '/')) {
+        if (fnmatch(report->filter, rest + (rest != name), 0) == 0)
+            return true;
+        if (!*rest)
+            break;
+    }
+    return false;
 }
 
 /* The rows of a saved report have their JSON as their subject. */
@@ -208,7 +222,8 @@ size_t report_rows(struct report *report, const struct section *section, size_t 
         json_decref(object);
     }
     free(rows.items);
-    return matching - shown;
+    return matching - shown +
+           report_number(json_object_get(report->saved, "left_out"), section->key);
 }
 
 static void append_row(void *array, json_t *row) {

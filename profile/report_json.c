@@ -1,5 +1,6 @@
 /* A row to a line, and one at a time, so that a large report takes little memory. */
 #include "profile/report.h"
+#include "profile/utf8.h"
 
 struct list {
     FILE *file;
@@ -15,21 +16,31 @@ static void write_row(void *context, json_t *row) {
 
 static void write_member(FILE *file, const char *key, json_t *value) {
     fprintf(file, ",\n\"%s\": ", key);
-    json_dumpf(value, file, JSON_INDENT(2));
+    json_dumpf(value, file, JSON_INDENT(2) | JSON_ENCODE_ANY);
     json_decref(value);
 }
 
 void report_write_json(FILE *file, struct report *report) {
     fprintf(file, "{\n\"version\": %d", REPORT_VERSION);
     write_member(file, "build", report_build(report));
+    json_t *left_out = json_object();
     for (const struct section *section = sections; section < sections + section_count; section++) {
         if (!report_shows(report, section))
             continue;
         struct list list = {file, false};
         fprintf(file, ",\n\"%s\": [", section->key);
-        report_rows(report, section, report->top, write_row, &list);
+        size_t cut = report_rows(report, section, report->top, write_row, &list);
+        if (cut)
+            json_object_set_new(left_out, section->key, json_integer((json_int_t)cut));
         fputs(list.has_rows ? "\n]" : "]", file);
     }
+    /* Whoever reads this later must know that it is not the whole. */
+    if (json_object_size(left_out))
+        write_member(file, "left_out", json_incref(left_out));
+    json_decref(left_out);
+    const char *filter = report->filter ? report->filter : report_text(report->saved, "filter");
+    if (filter[0] && utf8_is_text(filter, strlen(filter)))
+        write_member(file, "filter", json_string(filter));
     write_member(file, "warnings", report_warnings(report));
     fputs("\n}\n", file);
 }

@@ -24,6 +24,10 @@ static void write_overview(const struct terminal *terminal, const json_t *build)
             quantity_count(compiles).text, plural(compiles), quantity_count(links).text,
             plural(links), quantity_count(report_number(build, "processes")).text,
             report_number(build, "processes") == 1 ? "" : "es");
+    uint64_t failures = report_number(build, "failures");
+    if (failures)
+        terminal_paragraph(terminal, "", INK_ALERT, "%s unit%s did not succeed.",
+                           quantity_count(failures).text, plural(failures));
     if (unit_ns == 0)
         return;
     static const char *const parts[][2] = {
@@ -95,13 +99,19 @@ static void add_open_scopes(struct terminal_table *lines, const json_t *row, boo
     }
 }
 
-static struct terminal_row *add_name(struct terminal_table *lines, const json_t *row) {
+/* `names` counts the rows of each name: units that share a source are told apart by output. */
+static struct terminal_row *add_name(struct terminal_table *lines, const json_t *row,
+                                     const struct map *names) {
     const char *status = report_text(row, "status");
     const char *name = report_text(row, report_text(row, "command")[0] ? "command" : "name");
-    if (status[0] && strcmp(status, "ok") != 0)
-        return terminal_add_row(lines, INK_ALERT, "%s [%s]", name, status);
-    return terminal_add_row(lines, INK_PLAIN,
-                            strcmp(report_text(row, "kind"), "link") ? "%s" : "%s [link]", name);
+    const size_t *namesakes = map_find(names, name);
+    bool is_bad = status[0] && strcmp(status, "ok") != 0;
+    const char *tag = is_bad                                          ? status
+                      : strcmp(report_text(row, "kind"), "link") == 0 ? "link"
+                      : namesakes && *namesakes > 1                   ? report_text(row, "output")
+                                                                      : "";
+    return terminal_add_row(lines, is_bad ? INK_ALERT : INK_PLAIN, tag[0] ? "%s [%s]" : "%s%s",
+                            name, tag);
 }
 
 static void write_table(const struct terminal *terminal, const struct section *section,
@@ -121,8 +131,11 @@ static void write_table(const struct terminal *terminal, const struct section *s
 
     size_t index;
     const json_t *row;
+    struct map names = MAP_OF(size_t);
+    json_array_foreach (rows, index, row)
+        ++*(size_t *)map_get(&names, report_text(row, "name"));
     json_array_foreach (rows, index, row) {
-        struct terminal_row *line = add_name(&lines, row);
+        struct terminal_row *line = add_name(&lines, row, &names);
         for (size_t i = 0; i < figure_count; i++)
             line->figures[i] = figure_of(row, figures[i]);
         if (stands_alone || index < HEADERS_WITH_CHAINS)
@@ -130,6 +143,7 @@ static void write_table(const struct terminal *terminal, const struct section *s
         add_open_scopes(&lines, row, stands_alone);
     }
     terminal_print_table(terminal, &lines);
+    map_free(&names);
 }
 
 static void write_idleness(const struct terminal *terminal, const json_t *build) {

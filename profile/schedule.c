@@ -6,6 +6,8 @@
  * worth a step of its own, and goes to the job before it. */
 #define SHORTEST_PAUSE_DIVISOR 200
 #define DEEPEST_RECURSION 256
+/* The reader of a pipe ends at most this long after its writer. */
+#define PIPE_DELAY_NS 50000000
 
 typedef VECTOR(const struct process *) process_list;
 
@@ -23,8 +25,16 @@ static uint64_t smaller(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }
 
+/* Such as a `tee` that the build's output is piped through. */
+static bool only_waits(const struct process *process) {
+    return !process->unit && !process->first_child && process->wall_ns > PIPE_DELAY_NS &&
+           process->cpu_ns < process->wall_ns / 20;
+}
+
 /* Notes each stretch in which the process had no child running, and returns their sum. */
 static uint64_t add_own_stretches(const struct process *process, change_list *changes) {
+    if (only_waits(process))
+        return process->wall_ns;
     uint64_t own_ns = 0;
     uint64_t from_ns = process->start_ns;
     for (const struct process *child = process->first_child;; child = child->next_sibling) {
@@ -57,7 +67,7 @@ static void add_tool(struct schedule *schedule, const struct process *process, u
     tool->row.total_ns += runs_under_same_tool(process, name) ? 0 : process->wall_ns;
     tool->row.self_ns += own_ns;
     tool->cpu_ns += process->cpu_ns;
-    if (!process->unit && !(process->parent && process->parent->unit))
+    if (!process->unit && !process->is_superseded && !(process->parent && process->parent->unit))
         tool->outside_units_cpu_ns += process->cpu_ns;
 }
 
@@ -118,6 +128,8 @@ static void trace_back(struct tracer *tracer, const struct process *parent, proc
         if (end_of(job) > deadline_ns ||
             (parent && parent->has_ended && !job->has_ended && !job->unit && !job->first_child))
             continue;
+        if (i > 0 && only_waits(job) && end_of(job) - end_of(jobs.items[i - 1]) < PIPE_DELAY_NS)
+            continue;
         add_pause(tracer, parent, end_of(job));
         process_list children = {0};
         for (const struct process *child = job->first_child;
@@ -160,7 +172,7 @@ void schedule_analyse(struct schedule *schedule, const struct build *build) {
     process_list roots = {0};
     VECTOR_FOR_EACH (process, &build->processes) {
         uint64_t own_ns = add_own_stretches(*process, &changes);
-        schedule->job_ns += own_ns;
+        schedule->job_ns += only_waits(*process) ? 0 : own_ns;
         add_tool(schedule, *process, own_ns);
         if (!(*process)->parent)
             VECTOR_PUSH(&roots, *process);

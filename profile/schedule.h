@@ -20,7 +20,7 @@ struct path_step {
 struct schedule {
     struct map tools;
     VECTOR(struct path_step) path; /* In time order. Its times add up to the build's. */
-    /* A job is a process that is not waiting for a child. */
+    /* A job is a process that is not waiting, for a child or for input. */
     uint64_t job_ns;       /* Summed over jobs. */
     uint64_t underused_ns; /* The time with fewer jobs than cores, */
     uint64_t idle_core_ns; /* and that time summed over the spare cores. */

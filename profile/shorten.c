@@ -102,7 +102,9 @@ static char *elide(const char *name, size_t depth, bool parameters) {
     size_t level = 0;
     for (const char *at = name; *(at += noise_at(at));) {
         size_t skipped = false_bracket(name, at);
-        bool opens = !skipped && (*at == '<' || *at == '(');
+        /* After a space, as in `a.h > <map>`, an angle bracket opens no arguments. */
+        bool opens =
+            !skipped && (*at == '(' || (*at == '<' && at > name && at[-1] != ' ' && at[-1] != '`'));
         if (opens && (level == depth || (level == 0 && *at == '(' && !parameters))) {
             const char *close = closing_bracket(name, at);
             *end++ = *at++;

@@ -2,6 +2,7 @@
 
 #include "profile/demangle.h"
 #include "profile/paths.h"
+#include "profile/shorten.h"
 
 /* From the closest match to the loosest. The first that finds anything decides. */
 enum closeness {
@@ -115,8 +116,13 @@ subject_list subjects_matching(const struct analysis *analysis, const char *want
     /* A symbol may have been copied from a trace. */
     AUTO_FREE char *name = demangle(wanted);
     struct search search = {name, WHOLE_NAME, MAP_OF(struct subject)};
-    for (; search.closeness < CLOSENESS_COUNT && search.found.values.count == 0; search.closeness++)
+    /* A name that was shortened for a report, or spaced in another way, still has its set's. */
+    AUTO_FREE char *set = shorten_to_set(name);
+    for (int step = 0; step < 2 * CLOSENESS_COUNT && search.found.values.count == 0; step++) {
+        search.wanted = step < CLOSENESS_COUNT || !set[0] ? name : set;
+        search.closeness = step % CLOSENESS_COUNT;
         search_all(&search, analysis);
+    }
     subject_list subjects = {0};
     VECTOR_FOR_EACH (subject, &search.found.values)
         VECTOR_PUSH(&subjects, *(struct subject *)*subject);

@@ -121,8 +121,8 @@ static const char *read_records(int fd, const struct unit_header *header, struct
 const char *unit_file_read(const char *path, struct unit *unit) {
     unit_init(unit);
     int fd;
-    struct unit_header header;
-    bool running;
+    struct unit_header header = {0};
+    bool running = false;
     const char *problem = open_checked(path, &fd, &header, &running);
     if (problem)
         return problem;

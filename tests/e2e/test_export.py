@@ -131,7 +131,8 @@ def test_one_damaged_file_costs_only_its_own_unit(copy, damage, cause):
     victim.write_bytes(damage(victim.read_bytes()))
     before = support.files_in(copy)
     report = support.report(copy.parent)
-    assert any(victim.name in warning and cause in warning for warning in report["warnings"])
+    (warning,) = report["warnings"]
+    assert victim.name in warning and cause in warning
     assert sorted(u["name"] for u in report["units"] if u["work"]) == ["sub/two.cpp", "two.cpp"]
     assert support.files_in(copy) == before
 

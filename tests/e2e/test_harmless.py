@@ -17,7 +17,7 @@ FILES = {
     "h.hpp": "#pragma once\ntemplate <class T> struct H { T f() { return [] { return T(); }(); } };\n",
     "use.cpp": "int use() { return H<int>().f(); }\n",
     "m.cppm": "export module m;\nexport template <int N> struct F { int a[N + 1]; };\n",
-    "import.cpp": "import m;\nint size = sizeof(F<3>);\n",
+    "import.cpp": "import m;\nF<3> value;\n",
     "module.modulemap": 'module H { header "h.hpp" }\n',
     "implicit.cpp": '#include "h.hpp"\nint use() { return H<int>().f(); }\n',
 }
@@ -101,13 +101,16 @@ def test_the_users_own_time_trace_is_whole(tmp_path, clang):
     assert ours.notes == []
 
 
-def test_a_module_whose_source_has_moved(tmp_path, clang):
-    """From 19, -ftime-trace itself turns this compile into a fatal error."""
-    command = WAYS["named modules"][0].replace("m.pcm &&", "m.pcm && rm m.cppm &&")
+@pytest.mark.parametrize("flag", ["", "-g"])
+def test_a_module_whose_source_has_moved(tmp_path, clang, flag):
+    """From 19 the compile succeeds without -g, and there -ftime-trace makes it fail."""
+    command = WAYS["named modules"][0].replace("m.pcm &&", "m.pcm && rm m.cppm &&") + f" {flag}"
     recording, result = assert_unharmed(tmp_path, FILES, script(command, clang), EVERY_EVENT)
     if support.major_version(clang) >= 19:
-        assert result.returncode == 0
-        assert "source moved" in support.traces_in(recording)[0].notes[0]
+        assert (result.returncode == 0) == (flag == "")
+        importer = support.traces_in(recording)[0]
+        assert "locations are left out" in importer.notes[0]
+        assert "F<3>" in importer.details("InstantiateClass")
 
 
 def test_naming_a_malformed_function_repeats_no_error(tmp_path, clang):
@@ -117,13 +120,16 @@ def test_naming_a_malformed_function_repeats_no_error(tmp_path, clang):
     assert b"cannot specify deduction guide" in result.stderr
 
 
-@pytest.mark.parametrize("shape, levels", [("Pair<T{0}, T{0}>", 60), ("Pair<T{0}, int>", 40000)])
+@pytest.mark.parametrize(
+    "shape, levels",
+    [("Pair<T{0}, T{0}>", 60), ("Pair<T{0}, int>", 40000), ("void (*)(T{0}, T{0})", 22)],
+)
 @pytest.mark.parametrize("granularity", [0, 500])
 def test_a_type_that_is_vast_in_print(tmp_path, clang, shape, levels, granularity):
-    """With -ftime-trace, the first exhausts the memory and the second the stack."""
+    """With -ftime-trace, these exhaust the memory or the stack."""
     lines = ["template <class A, class B> struct Pair {};", "using T0 = int;"]
     lines += [f"using T{i + 1} = {shape.format(i)};" for i in range(levels)]
-    lines += [f"static_assert(sizeof(T{levels}) == 1);", "Pair<char, char> small;"]
+    lines += [f"static_assert(sizeof(Pair<T{levels}, int>) == 1);", "Pair<char, char> small;"]
     recording, result = assert_unharmed(
         tmp_path,
         {"a.cpp": "\n".join(lines)},

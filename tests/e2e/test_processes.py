@@ -54,6 +54,13 @@ def test_each_version_of_posix_spawn_keeps_its_meaning(tmp_path, flags, status):
     assert record(tmp_path, *command, check=False).returncode == status
 
 
+def test_errno_and_the_environment_are_left_as_libc_leaves_them(tmp_path):
+    source = support.INPUTS / "libc_manners.c"
+    support.run(["cc", "-D_GNU_SOURCE", source, "-o", "manners"], tmp_path)
+    result = support.preloaded(["./manners"], tmp_path)
+    assert (result.stdout, result.stderr) == (b"unset\n", b"spawn: No such file or directory\n")
+
+
 def test_times_and_memory_are_each_processs_own(tmp_path):
     hog = "import subprocess, time\nb = b'x' * (200 << 20)\nwhile time.process_time() < 0.5: pass\n"
     (tmp_path / "hog.py").write_text(hog + "subprocess.run(['sleep', '0.3'])")
@@ -113,8 +120,9 @@ def test_a_long_command_line_is_kept_whole(tmp_path):
     assert support.processes(tmp_path)[0]["command"] == " ".join(["true", *words])
 
 
-def test_ldd_does_not_list_the_library(tmp_path):
-    listed = record(tmp_path, "ldd", "/bin/true").stdout
+@pytest.mark.parametrize("lister", ["ldd", "ld.so --list"])
+def test_the_loader_does_not_list_the_library(tmp_path, lister):
+    listed = record(tmp_path, *lister.split(), "/bin/true").stdout
     assert b"libc.so" in listed and b"ccprof" not in listed
 
 
@@ -192,6 +200,7 @@ def test_a_failed_compile_is_a_failed_unit(tmp_path):
     support.write_files(tmp_path, {"a.c": "oops", "b.c": "oops"})
     record(tmp_path, "sh", "-c", f"gcc -c a.c; {CLANG} -c b.c", check=False)
     assert [unit["status"] for unit in support.units(tmp_path).values()] == ["failed"] * 2
+    assert b"2 units did not succeed" in support.ccprof(tmp_path, "report").stdout
 
 
 def test_an_assembly_file_is_a_unit(tmp_path):

@@ -150,6 +150,12 @@ def test_a_build_that_removes_the_folder_goes_on_being_recorded(tmp_path):
     assert [unit["status"] for unit in support.units(tmp_path).values()] == ["ok"]
 
 
+def test_a_build_can_remove_and_make_the_folder_around_the_recording(tmp_path):
+    script = f"rm -r build && mkdir build && {CLANG} -c {TINY}"
+    ccprof(tmp_path, "record", "-o", "build/out", "sh", "-c", script)
+    assert len(support.units(tmp_path, "build/out")) == 1
+
+
 def test_one_recording_inside_another(tmp_path):
     record(tmp_path, CCPROF, "record", "-o", "inner", *COMPILE)
     assert len(support.units(tmp_path, "inner")) == 1

@@ -145,7 +145,7 @@ def test_colour_is_for_terminals_that_want_it(built, variables, coloured):
 
 def test_section_top_and_filter(built, report):
     chosen = support.report(built, "--section", "headers", "--filter", "inc/*", "--top", "2")
-    assert set(chosen) == {"version", "build", "headers", "warnings"}
+    assert set(chosen) == {"version", "build", "headers", "left_out", "filter", "warnings"}
     assert chosen["headers"] == [h for h in report["headers"] if h["name"].startswith("inc/")][:2]
     assert len(report["headers"]) > 20 and f"and {len(report['headers']) - 10} more" in text_of(built, "report")
     assert "No row matches" in text_of(built, "report", "--filter", "nonesuch")
@@ -196,3 +196,44 @@ def test_findings_about_constants_and_tools(tmp_path):
     support.record(tmp_path, "sh", "-c", script)
     found = {(finding["kind"], finding["name"]) for finding in support.report(tmp_path)["findings"]}
     assert {("constant", "table"), ("tool", "python3")} <= found
+
+
+def test_a_slow_assertion_at_a_headers_end_is_not_charged_to_the_next(tmp_path):
+    spin = "constexpr long f() { long s = 0; for (int i = 0; i < 100000; i++) s += i; return s; }\n"
+    files = {"slow.h": spin + "static_assert(f() > 0);\n", "innocent.h": "int innocent();\n"}
+    files["a.cpp"] = '#include "slow.h"\n#include "innocent.h"\n'
+    files["sub/b.cpp"] = '#include "../slow.h"\n'
+    support.write_files(tmp_path, files)
+    support.record(tmp_path, CLANG, "-c", "a.cpp", "sub/b.cpp")
+    report = support.report(tmp_path)
+    constant = row(report, "findings", "slow.h:2")
+    assert "in 2 units" in constant["summary"]
+    assert row(report, "headers", "slow.h")["self_ns"] >= constant["total_ns"]
+    assert row(report, "headers", "innocent.h")["total_ns"] < constant["total_ns"] / 4
+
+
+def test_a_pipe_is_neither_the_critical_path_nor_a_busy_core(tmp_path):
+    script = f"for i in 1 2 3 4; do {CLANG} -c {support.WORKLOADS}/tiny.c -o $i.o; done"
+    support.record(tmp_path, "sh", "-c", f"sh -c '{script}' 2>&1 | cat")
+    report = support.report(tmp_path)
+    build = report["build"]
+    assert [step["tool"] for step in report["critical_path"]].count(CLANG) == 4
+    assert build["idle_core_ns"] >= 0.9 * (build["cores"] - 1) * build["wall_ns"]
+    # A compiler's time includes the loading of its libraries.
+    assert all(unit["wall_ns"] > 0.8 * unit["cpu_ns"] for unit in report["units"])
+    assert "[3.o]" in text_of(tmp_path, "report") and "in 4 units" in text_of(tmp_path, "why", "main")
+
+
+def test_names_can_be_given_as_a_report_prints_them(built):
+    assert "Template `Fan<$>`" in text_of(built, "why", "Fan<\u2026>")
+    assert "Function `enormous" in text_of(built, "why", "enormous(\u2026)")
+    assert support.report(built, "--filter", "int*")["functions"][0]["name"] == "enormous(int*, int)"
+    assert support.report(built, "--filter", "bits/stl_*")["headers"]
+
+
+def test_a_partial_report_says_so_when_it_is_read_again(built, report, tmp_path):
+    saved = tmp_path / "saved.json.gz"
+    ccprof(built, "report", "--section", "headers", "--top", "2", "-o", saved)
+    assert f"and {len(report['headers']) - 2} more" in text_of(built, "report", saved)
+    assert b"saved without `units`" in ccprof(built, "report", saved, "--section", "units", check=False).stderr
+    assert b"a saved report works" in ccprof(built, "why", "slow", saved, check=False).stderr

@@ -23,15 +23,20 @@ static struct log_header header(enum log_type type, size_t record_size, uint32_t
 static void start(uint64_t image, uint64_t parent, uint32_t pid, unsigned second,
                   const char *name) {
     struct log_start record = {
-        header(LOG_START, sizeof record + 4 + strlen(name), pid, image, second), parent, 0,
-        BLIND_NONE, 2};
+        header(LOG_START, sizeof record + 4 + strlen(name), pid, image, second),
+        parent,
+        0,
+        0,
+        BLIND_NONE,
+        2};
     memcpy(mempcpy(mempcpy(bytes + size, &record, sizeof record), "/\0", 3), name,
            strlen(name) + 1);
     size += record.header.size;
 }
 
 static void reap(uint64_t parent, uint32_t pid, unsigned second) {
-    struct log_end record = {.header = header(LOG_WAIT, sizeof record, pid, parent, second)};
+    struct log_end record = {.header = header(LOG_WAIT, sizeof record, pid, parent, second),
+                             .total_cpu_ns = SECOND};
     memcpy(bytes + size, &record, sizeof record);
     size += sizeof record;
 }
@@ -131,7 +136,8 @@ static void random_builds_have_lanes_that_nest_and_a_path_as_long_as_they_are(vo
         reap(0, 1, 220);
         /* Damage must do no worse than lose processes. */
         if (seed % 2)
-            bytes[random_below(&random, (uint32_t)size)] ^= (char)(1 << random_below(&random, 7));
+            ((uint8_t *)bytes)[random_below(&random, (uint32_t)size)] ^=
+                (uint8_t)(1U << random_below(&random, 7));
         struct build build;
         struct schedule schedule;
         load(&build);

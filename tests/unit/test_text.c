@@ -38,6 +38,8 @@ static void long_names_lose_what_matters_least(void **state) {
     assert_owned_equal(shorten_to_fit(name, 40), "ns::Table<Key<…>, Value>::insert(…)");
     assert_owned_equal(shorten_to_fit(name, 25), "ns::Table<…>::insert(…)");
     assert_owned_equal(shorten_to_fit("f<AVeryLongArgument, AnotherOne>", 16), "f<AVeryLongArgu…");
+    assert_owned_equal(shorten_to_fit("a.h > <array> > f<Long, Arguments>", 24),
+                       "a.h > <array> > f<…>");
     assert_owned_equal(shorten_to_fit("/usr/include/c++/12/regex", 10), "…/12/regex");
     assert_owned_equal(shorten_to_fit("a\033[2J\n\xff", 40), "a\\x1b[2J\\x0a\\xff");
 }
