@@ -132,6 +132,8 @@ ccprof_SOURCES = \
 	cli/why.c
 ccprof_LDADD = $(PROFILE_LIBS)
 
+dist_man_MANS = man/ccprof.1
+
 include_HEADERS = include/ccprof.h
 lib_LIBRARIES = libccprof-api.a
 libccprof_api_a_SOURCES = api/ccprof.c

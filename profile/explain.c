@@ -1,5 +1,7 @@
 #include "profile/explain.h"
 
+#include "profile/paths.h"
+
 struct page {
     const struct terminal *terminal;
     const struct evidence *evidence;
@@ -88,7 +90,7 @@ static void explain_header(const struct page *page, const struct header *header)
         if (chain->header == header) {
             AUTO_FREE char *through = chain_describe(chain);
             AUTO_FREE char *name =
-                concat(chain->count == 1 ? chain->unit->name : "(the source file)",
+                concat(chain->count == 1 ? path_last(chain->unit->name) : "(the source file)",
                        through[0] ? " > " : "", through, NULL);
             row = row_get(&chains, name);
         } else if (chain->parent && chain->parent->header == header) {

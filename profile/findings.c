@@ -9,6 +9,7 @@
 #define MOST_FINDINGS 6
 #define MOST_OF_A_KIND 3
 #define LONGEST_NAME 100
+#define LONGEST_PATH 50
 /* In a tiny build, less than this is only the compiler warming up. */
 #define SHORTEST_FINDING_NS 20000000
 
@@ -29,7 +30,7 @@ static const char *say(struct maker *maker, const char *format, ...) {
 }
 
 static const char *quote(struct maker *maker, const char *name) {
-    AUTO_FREE char *fitted = shorten_to_fit(name, LONGEST_NAME);
+    AUTO_FREE char *fitted = shorten_to_fit(name, name[0] == '/' ? LONGEST_PATH : LONGEST_NAME);
     for (char *at = fitted; (at = strchr(at, FINDING_QUOTE));)
         *at = '\'';
     return say(maker, "%c%s%c", FINDING_QUOTE, fitted, FINDING_QUOTE);

@@ -1,4 +1,5 @@
 /* The report for a terminal. */
+#include "profile/paths.h"
 #include "profile/report.h"
 
 /* Chains are shown under this many headers, unless the section stands alone. */
@@ -71,7 +72,7 @@ static void add_chains(struct terminal_table *lines, const json_t *row) {
     json_array_foreach (json_object_get(row, "chains"), index, chain) {
         const char *through = report_text(chain, "through");
         uint64_t count = report_number(chain, "count");
-        const char *unit = count == 1 ? report_text(chain, "unit") : "";
+        const char *unit = count == 1 ? path_last(report_text(chain, "unit")) : "";
         struct terminal_row *line =
             through[0]
                 ? terminal_add_row(lines, INK_FAINT, "%sx through %s%s%s",

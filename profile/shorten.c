@@ -142,6 +142,9 @@ static char *cut(const char *text, size_t head, size_t width) {
         if (used > width)
             break;
     }
+    /* A path is cut between its folders. */
+    if (head == 0 && strchr((const char *)tail, '/'))
+        tail = (const uint8_t *)strchr((const char *)tail, '/');
     return text_format("%.*s" ELLIPSIS "%s", (int)(head_end - start), text, (const char *)tail);
 }
 

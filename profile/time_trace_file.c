@@ -114,7 +114,8 @@ static char *read_document(const json_t *document, struct unit *unit) {
 
     char *problem = NULL;
     if (scan.compiles > 1 || (scan.compiles == 0 && !scan.has_frontend)) {
-        problem = xstrdup("a trace, but not of one compile by clang");
+        problem = xstrdup(scan.unreadable ? "its events lack a valid phase or time"
+                                          : "a trace, but not of one compile by clang");
     } else {
         time_trace_fill_unit(unit, &scan.spans);
         unit->stated_total_count = scan.totals.count;

@@ -52,6 +52,14 @@ static int by_name_then_place(const void *left, const void *right) {
     return order ? order : (a->first > b->first) - (a->first < b->first);
 }
 
+static int by_address_then_place(const void *left, const void *right) {
+    const struct placed_node *a = left;
+    const struct placed_node *b = right;
+    if (a->node->name != b->node->name)
+        return (uintptr_t)a->node->name < (uintptr_t)b->node->name ? -1 : 1;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
 int totals_longest_first(const void *left, const void *right) {
     const struct name_total *a = left;
     const struct name_total *b = right;
@@ -126,7 +134,10 @@ struct name_total *totals_by_name(const struct unit *unit, size_t *count) {
                           : NULL;
     if (totals) {
         place_nodes(unit, placed);
-        qsort(placed, unit->node_count, sizeof *placed, by_name_then_place);
+        /* One thread has one copy of each name, so their addresses group them, and faster. */
+        bool needs_names = unit->thread_count > 1 || unit->stated_total_count;
+        qsort(placed, unit->node_count, sizeof *placed,
+              needs_names ? by_name_then_place : by_address_then_place);
         *count = add_stated_totals(unit, totals, sum_by_name(unit, placed, self_ns, totals));
         if (unit->include_count)
             totals[(*count)++] = total_of_includes(unit);
