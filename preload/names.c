@@ -69,6 +69,8 @@ struct node *names_find_node(struct thread *thread, struct node *parent, struct 
     }
     if (!found)
         found = add_node(thread, parent, name, category, hash);
+    if (parent && parent->latest_child)
+        parent->latest_child->follower = found;
     if (parent)
         parent->latest_child = found;
     return found;

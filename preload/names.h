@@ -16,6 +16,7 @@ struct node {
     struct table_entry entry;
     struct node *parent;
     struct node *latest_child;
+    struct node *follower; /* The sibling that ran next, the last time that another did. */
     struct text name;
     enum category category;
     uint32_t number;
@@ -33,10 +34,13 @@ struct node *names_find_node(struct thread *thread, struct node *parent, struct 
 /* The totals of the scopes called `name` under `parent`, which is NULL at the top. */
 static inline struct node *names_node(struct thread *thread, struct node *parent, struct text name,
                                       enum category category) {
-    /* The front end repeats one kind of scope many times in a row. */
+    /* The front end repeats one kind of scope, and a pass manager one sequence of them. */
     struct node *latest = parent ? parent->latest_child : NULL;
     if (latest && text_equal(latest->name, name) && latest->category == category)
         return latest;
+    struct node *follower = latest ? latest->follower : NULL;
+    if (follower && text_equal(follower->name, name) && follower->category == category)
+        return parent->latest_child = follower;
     return names_find_node(thread, parent, name, category);
 }
 

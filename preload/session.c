@@ -11,6 +11,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define SMALL_PEAK_KILOBYTES 4096
+
 static struct {
     uint64_t id;
     uint64_t recorder_pid;
@@ -213,7 +215,9 @@ void session_log_exit(int code) {
         return;
     struct rusage own = usage_of(RUSAGE_SELF);
     struct rusage children = usage_of(RUSAGE_CHILDREN);
-    bool peak_is_own = own.ru_maxrss > session.inherited_peak_kilobytes;
+    /* /proc is slow beside a short process, and not worth asking to correct a few megabytes. */
+    bool peak_is_own =
+        own.ru_maxrss > session.inherited_peak_kilobytes || own.ru_maxrss < SMALL_PEAK_KILOBYTES;
     struct log_end end = {
         .header = make_header(LOG_EXIT, sizeof end, pid, session_image()),
         .own_cpu_ns = cpu_ns(&own),
