@@ -143,9 +143,10 @@ bool toolchain_is_probe(const char *folder, const char *name, const char *output
                         const struct unit_strings *arguments) {
     const char *const *places = LIST("*/CMakeFiles/CMakeScratch/*", "*/CMakeFiles/CMakeTmp/*",
                                      "*/CMakeFiles/*/CompilerId*", "*/meson-private/*");
-    AUTO_FREE char *path = path_resolve(folder, output[0] ? output : name);
+    AUTO_FREE char *source = path_resolve(folder, name);
+    AUTO_FREE char *result = path_resolve(folder, output[0] ? output : name);
     return has_argument(arguments, "-E") || has_argument(arguments, "-Eonly") ||
-           matches_any(path, places) ||
+           matches_any(source, places) || matches_any(result, places) ||
            matches_any(path_last(name), LIST("conftest", "conftest[.0-9]*")) ||
            strcmp(name, "/dev/null") == 0 ||
            (strcmp(name, "stdin") == 0 && strcmp(output, "/dev/null") == 0);

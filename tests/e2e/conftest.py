@@ -6,6 +6,14 @@ pytest.register_assert_rewrite("support")
 import support  # noqa: E402
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a module's compiles run on one worker."""
+    for item in items:
+        clang = item.callspec.params.get("clang", "") if hasattr(item, "callspec") else ""
+        item.add_marker(pytest.mark.xdist_group(f"{item.module.__name__}{clang}"))
+
+
 @pytest.fixture(scope="module", params=support.CLANGS)
 def clang(request):
     assert shutil.which(request.param), f"{request.param} is missing: run scripts/test"

@@ -5,7 +5,6 @@ from types import SimpleNamespace
 
 import pytest
 import support
-from support import contains
 
 SOURCES = [(support.INPUTS / "everything.cpp", "-O2")]
 if support.FULL:
@@ -73,8 +72,8 @@ def test_totals_take_in_unlisted_events(compiled):
 
 
 def test_every_optimiser_pass_is_there(compiled):
-    (optimiser,) = compiled.theirs.named("Optimizer")
-    theirs = [e for e in compiled.theirs.spans if e["ph"] == "X" and contains(optimiser, e)]
+    (backend,), (generator,) = compiled.theirs.named("Backend"), compiled.theirs.named("CodeGenPasses")
+    theirs = [e for e in compiled.theirs.spans if backend["ts"] <= e["ts"] < generator["ts"]]
     names = collections.Counter(event["name"] for event in compiled.ours.spans)
     assert len(theirs) > 10
     assert not collections.Counter(event["name"] for event in theirs) - names
