@@ -131,6 +131,11 @@ void journal_seal(struct journal *journal) {
     pthread_mutex_unlock(&journal->lock);
 }
 
+void journal_drop_pages(struct journal *journal) {
+    for (struct journal_chunk *chunk = journal->chunks; chunk; chunk = chunk->previous)
+        madvise(chunk->base, chunk->size, MADV_DONTNEED);
+}
+
 void journal_unmap(struct journal *journal) {
     while (journal->chunks) {
         struct journal_chunk *chunk = journal->chunks;

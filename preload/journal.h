@@ -38,6 +38,9 @@ struct appended journal_append(struct journal *journal, enum record_type type, c
 /* Refuses all further records. Those already there stay writable. */
 void journal_seal(struct journal *journal);
 
+/* Takes the mapping out of the resident set. The file keeps its contents. */
+void journal_drop_pages(struct journal *journal);
+
 void journal_unmap(struct journal *journal);
 
 #endif

@@ -163,6 +163,8 @@ void unit_close(enum unit_state state) {
     header->cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - unit->start_cpu_ns;
     header->peak_rss_bytes = file_peak_rss_bytes();
     __atomic_store_n(&header->state, state, __ATOMIC_RELEASE);
+    /* The trace is made from a copy of the file, while the compiler's memory is at its peak. */
+    journal_drop_pages(&unit->journal);
     write_outputs(unit);
     unit_release(unit);
 }
