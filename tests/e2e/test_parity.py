@@ -72,7 +72,7 @@ def test_totals_take_in_unlisted_events(compiled):
 
 
 def test_every_optimiser_pass_is_there(compiled):
-    (backend,), (generator,) = compiled.theirs.named("Backend"), compiled.theirs.named("CodeGenPasses")
+    (backend,), (generator,) = compiled.theirs.named("Backend"), compiled.theirs.named("OptModule")
     theirs = [e for e in compiled.theirs.spans if backend["ts"] <= e["ts"] < generator["ts"]]
     names = collections.Counter(event["name"] for event in compiled.ours.spans)
     assert len(theirs) > 10

@@ -38,7 +38,7 @@ def test_analyses_nest_in_the_pass_that_asked(trace):
 def test_skipped_and_invalidating_passes_keep_the_stack_right(trace):
     assert "left_alone" not in trace.details("InstCombinePass")
     assert any(detail.endswith("dead_loop") for detail in trace.details("LoopDeletionPass"))
-    (generator,) = trace.named("CodeGenPasses")
+    (generator,) = trace.named("OptModule")
     adaptors = trace.named("ModuleToFunctionPassAdaptor")
     assert max(event["ts"] + event["dur"] for event in adaptors) <= generator["ts"]
     assert trace.notes == []
