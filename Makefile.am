@@ -68,6 +68,7 @@ UNIT_LIBS = libunit.a $(JANSSON_LIBS) $(ZSTD_LIBS) -lunistring
 
 libprofile_a_SOURCES = \
 	profile/analysis.c profile/analysis.h \
+	profile/arguments.c profile/arguments.h \
 	profile/blind_spots.c profile/blind_spots.h \
 	profile/build.c profile/build.h \
 	profile/demangle.c profile/demangle.h \
@@ -77,6 +78,7 @@ libprofile_a_SOURCES = \
 	profile/findings.c profile/findings.h \
 	profile/functions.c profile/functions.h \
 	profile/headers.c profile/headers.h \
+	profile/include_times.c profile/include_times.h \
 	profile/json_file.c profile/json_file.h \
 	profile/lanes.c profile/lanes.h \
 	profile/live.c profile/live.h \

@@ -1,5 +1,6 @@
 #include "profile/blind_spots.h"
 
+#include "profile/arguments.h"
 #include "profile/paths.h"
 #include "profile/toolchain.h"
 
@@ -35,17 +36,10 @@ static const struct daemon {
      .remedy = "run `gradle --stop`, and record `gradle --no-daemon ...`"},
 };
 
-static bool has_argument(const struct process *process, const char *const *patterns) {
-    for (size_t i = 1; i < process->arguments.count; i++) {
-        if (matches_any(process->arguments.items[i], patterns))
-            return true;
-    }
-    return false;
-}
-
 static bool is_client(const struct daemon *daemon, const struct process *process) {
     return matches_any(toolchain_tool_name(process), daemon->clients) ||
-           (strcmp(process->tool, "java") == 0 && has_argument(process, daemon->client_classes));
+           (strcmp(process->tool, "java") == 0 &&
+            arguments_match(&process->arguments, daemon->client_classes));
 }
 
 /* A daemon that the build itself started is a child of the client that did. */
@@ -60,7 +54,7 @@ static void check_daemon(struct build *build, const struct daemon *daemon) {
             if (matches_any(child->tool, daemon->servers))
                 return;
         }
-        was_used |= !has_argument(process, daemon->without_daemon);
+        was_used |= !arguments_match(&process->arguments, daemon->without_daemon);
     }
     if (was_used)
         build_warn(

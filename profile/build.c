@@ -137,14 +137,20 @@ uint64_t build_unit_time(const struct build *build) {
 static int earliest_first(const void *left, const void *right) {
     const struct process *a = *(struct process *const *)left;
     const struct process *b = *(struct process *const *)right;
-    return COMPARE(a->start_epoch_ns, b->start_epoch_ns);
+    return a->start_epoch_ns != b->start_epoch_ns ? COMPARE(a->start_epoch_ns, b->start_epoch_ns)
+                                                  : COMPARE(a->index, b->index);
 }
 
-void build_finish(struct build *build) {
-    VECTOR(struct process *) by_start = {0};
+process_list build_processes_by_start(const struct build *build) {
+    process_list by_start = {0};
     VECTOR_FOR_EACH (process, &build->processes)
         VECTOR_PUSH(&by_start, *process);
     VECTOR_SORT(&by_start, earliest_first);
+    return by_start;
+}
+
+void build_finish(struct build *build) {
+    process_list by_start = build_processes_by_start(build);
 
     uint64_t busy_until_ns = 0;
     uint64_t skipped_ns = 0;

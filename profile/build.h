@@ -40,6 +40,8 @@ struct process {
     struct build_unit *unit; /* The latest that it ran, if any. */
 };
 
+typedef VECTOR(struct process *) process_list;
+
 struct open_scope {
     const char *name;
     const char *detail;
@@ -80,7 +82,7 @@ struct build {
     uint64_t cpu_ns;
     unsigned cores; /* 0 if it is not known. */
     bool is_from_time_traces;
-    VECTOR(struct process *) processes;
+    process_list processes;
     VECTOR(struct build_unit *) units;
     struct map warnings; /* Read them with build_warning. */
     struct arena arena;
@@ -123,6 +125,9 @@ const struct open_scope *build_unit_culprit(const struct build_unit *unit);
 /* The wall time of all units, summed. */
 uint64_t build_unit_time(const struct build *build);
 
+/* A parent comes before a child that started with it. Free the items. */
+process_list build_processes_by_start(const struct build *build);
+
 /* Puts the processes on the build's clock, and totals them. */
 void build_finish(struct build *build);
 
@@ -133,6 +138,11 @@ void build_warn(struct build *build, const char *subject, const char *format, ..
 
 /* The warning at `index`, below `warnings.values.count`. For free. */
 char *build_warning(const struct build *build, size_t index);
+
+/* On the build's clock. */
+static inline uint64_t process_end(const struct process *process) {
+    return process->start_ns + process->wall_ns;
+}
 
 /* Walks the tree below `root`, parents first: start with `root`, and the last gives NULL. */
 struct process *process_next(const struct process *root, const struct process *process);

@@ -1,7 +1,5 @@
 #include "profile/events.h"
 
-/* Clang refuses includes that nest deeper than 200. */
-#define DEEPEST_INCLUDE 256
 #define SHORTEST_CONSTANT_NS 5000000
 #define DEEPEST_CONSTANT 64
 

@@ -1,6 +1,7 @@
 #include "profile/evidence.h"
 
 #include "profile/events.h"
+#include "profile/include_times.h"
 #include "profile/load.h"
 
 /* Of a deeper stack, the middle is left out. */
@@ -21,7 +22,7 @@ static void charge(struct map *rows, const char *name, uint64_t total_ns) {
 
 static void gather_header(struct visit *visit, const struct unit *unit) {
     struct evidence *evidence = visit->evidence;
-    AUTO_FREE uint64_t *times = headers_include_times(&evidence->analysis->headers, unit);
+    AUTO_FREE uint64_t *times = include_times(&evidence->analysis->headers, unit);
     uint64_t open_until_ns = 0;
     for (size_t i = 0; i < unit->include_count; i++) {
         const struct unit_include *include = &unit->includes[i];

@@ -1,11 +1,9 @@
 #include "profile/headers.h"
 
-#include "profile/events.h"
+#include "profile/include_times.h"
 #include "profile/paths.h"
 #include "profile/utf8.h"
 
-/* Clang refuses includes that nest deeper than 200. */
-#define DEEPEST_CHAIN 256
 /* In a chain, a longer path is shown without its folders. */
 #define LONGEST_STEP 32
 
@@ -96,8 +94,8 @@ struct header *headers_resolve(struct headers *headers, const struct unit *unit,
     return *header;
 }
 
-static const struct header *locate(struct headers *headers, const struct unit *unit,
-                                   const char *detail, unsigned long *line) {
+const struct header *headers_locate(struct headers *headers, const struct unit *unit,
+                                    const char *detail, unsigned long *line) {
     const char *path = detail + (detail[0] == '<');
     const char *colon = path;
     while ((colon = strchr(colon, ':')) && (colon[1] < '0' || colon[1] > '9'))
@@ -111,56 +109,8 @@ static const struct header *locate(struct headers *headers, const struct unit *u
 
 char *headers_place(struct headers *headers, const struct unit *unit, const char *detail) {
     unsigned long line;
-    const struct header *file = locate(headers, unit, detail, &line);
+    const struct header *file = headers_locate(headers, unit, detail, &line);
     return file ? text_format("%s:%lu", file->spelling, line) : NULL;
-}
-
-struct correction {
-    struct headers *headers;
-    const struct unit *unit;
-    uint64_t *times;
-};
-
-static void give_back(void *context, const struct unit_event *event) {
-    const struct correction *correction = context;
-    const struct unit *unit = correction->unit;
-    unsigned long line;
-    const struct header *file = locate(correction->headers, unit, event->detail, &line);
-    if (!file)
-        return;
-    const struct unit_include *charged = events_include_at(unit, event->start_ns);
-    if (charged && headers_resolve(correction->headers, unit, charged->path) == file)
-        return;
-    uint32_t owner = NO_INDEX;
-    uint64_t crossed_ns = 0; /* When a header last began or ended. */
-    for (uint32_t i = 0; i < unit->include_count && unit->includes[i].start_ns <= event->start_ns;
-         i++) {
-        const struct unit_include *include = &unit->includes[i];
-        uint64_t end_ns = include->start_ns + include->duration_ns;
-        uint64_t edge_ns = end_ns <= event->start_ns ? end_ns : include->start_ns;
-        crossed_ns = edge_ns > crossed_ns ? edge_ns : crossed_ns;
-        if (headers_resolve(correction->headers, unit, include->path) == file)
-            owner = i;
-    }
-    /* If nothing was parsed since then, that time went to the same declaration. */
-    const struct unit_event *earlier = event;
-    while (earlier > unit->events && earlier->start_ns >= event->start_ns)
-        earlier--;
-    bool is_first = earlier->start_ns >= event->start_ns || earlier->start_ns < crossed_ns;
-    uint64_t moved_ns = event->duration_ns + (is_first ? event->start_ns - crossed_ns : 0);
-    for (uint32_t at = owner; at != NO_INDEX; at = unit->includes[at].parent)
-        correction->times[at] += moved_ns;
-    for (uint32_t at = charged ? (uint32_t)(charged - unit->includes) : NO_INDEX; at != NO_INDEX;
-         at = unit->includes[at].parent)
-        correction->times[at] = time_less(correction->times[at], moved_ns);
-}
-
-uint64_t *headers_include_times(struct headers *headers, const struct unit *unit) {
-    uint64_t *times = xcalloc(unit->include_count + 1, sizeof *times);
-    for (size_t i = 0; i < unit->include_count; i++)
-        times[i] = unit->includes[i].duration_ns;
-    events_each_constant(unit, give_back, &(struct correction){headers, unit, times});
-    return times;
 }
 
 static struct chain *extend_chain(struct headers *headers, struct chain *parent,
@@ -172,14 +122,14 @@ static struct chain *extend_chain(struct headers *headers, struct chain *parent,
     *chain = (struct chain){
         .header = header, .parent = parent, .next = header->first_chain, .unit = summary};
     header->first_chain = chain;
-    for (int level = 0; parent && level < DEEPEST_CHAIN; level++, parent = parent->parent)
+    for (int level = 0; parent && level < DEEPEST_INCLUDE; level++, parent = parent->parent)
         chain->repeats |= parent->header == header;
     return chain;
 }
 
 void headers_add_unit(struct headers *headers, const struct build_unit *summary,
                       const struct unit *unit) {
-    AUTO_FREE uint64_t *times = headers_include_times(headers, unit);
+    AUTO_FREE uint64_t *times = include_times(headers, unit);
     AUTO_FREE uint64_t *inside = xcalloc(unit->include_count + 1, sizeof *inside);
     AUTO_FREE struct chain **chains = xcalloc(unit->include_count + 1, sizeof(void *));
     for (size_t i = 0; i < unit->include_count; i++) {
@@ -222,7 +172,7 @@ size_t header_commonest_chains(const struct header *header, const struct chain *
 char *chain_describe(const struct chain *chain) {
     char *text = xstrdup("");
     int level = 0;
-    for (const struct chain *at = chain->parent; at && level++ < DEEPEST_CHAIN; at = at->parent) {
+    for (const struct chain *at = chain->parent; at && level++ < DEEPEST_INCLUDE; at = at->parent) {
         const char *name = at->header->spelling;
         bool is_long = !at->header->is_system && strlen(name) > LONGEST_STEP;
         text = reconcat(text, is_long ? path_last(name) : name, text[0] ? " > " : "", text, NULL);
@@ -237,7 +187,7 @@ struct includer header_main_includer(const struct header *header, bool directly,
     *all = best;
     for (const struct chain *chain = header->first_chain; chain; chain = chain->next) {
         const struct chain *own = chain->parent;
-        for (int level = 0; own && own->header->is_system && level < DEEPEST_CHAIN; level++)
+        for (int level = 0; own && own->header->is_system && level < DEEPEST_INCLUDE; level++)
             own = own->parent;
         if (chain->repeats || (directly && own != chain->parent))
             continue;

@@ -36,12 +36,12 @@ void headers_free(struct headers *headers);
 /* The header that `unit` calls `path`. Its row counts nothing until a unit includes it. */
 struct header *headers_resolve(struct headers *headers, const struct unit *unit, const char *path);
 
+/* The file and the line of a detail that is a location or a range, or NULL. */
+const struct header *headers_locate(struct headers *headers, const struct unit *unit,
+                                    const char *detail, unsigned long *line);
+
 /* `file:line` from a detail that is a location or a range, or NULL. For free. */
 char *headers_place(struct headers *headers, const struct unit *unit, const char *detail);
-
-/* The time of each of the unit's includes, for free. Clang reads a token ahead before it evaluates
- * a static_assert, and so may be in the next header by then; such time is given back. */
-uint64_t *headers_include_times(struct headers *headers, const struct unit *unit);
 
 void headers_add_unit(struct headers *headers, const struct build_unit *summary,
                       const struct unit *unit);

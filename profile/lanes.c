@@ -1,36 +1,22 @@
 #include "profile/lanes.h"
 
-static uint64_t end_of(const struct process *process) {
-    return process->start_ns + process->wall_ns;
-}
-
 /* Whether its children run one after another, and within it. */
 static bool is_serial(const struct process *process) {
     uint64_t free_from_ns = process->start_ns;
     for (const struct process *child = process->first_child; child; child = child->next_sibling) {
-        if (child->start_ns < free_from_ns || end_of(child) > end_of(process))
+        if (child->start_ns < free_from_ns || process_end(child) > process_end(process))
             return false;
-        free_from_ns = end_of(child);
+        free_from_ns = process_end(child);
     }
     return true;
-}
-
-static int earliest_first(const void *left, const void *right) {
-    const struct process *a = *(struct process *const *)left;
-    const struct process *b = *(struct process *const *)right;
-    return a->start_ns != b->start_ns ? COMPARE(a->start_ns, b->start_ns)
-                                      : COMPARE(a->index, b->index);
 }
 
 struct lane_place *lanes_assign(const struct build *build, uint32_t *lane_count) {
     struct lane_place *places = xcalloc(build->processes.count + 1, sizeof *places);
     AUTO_FREE bool *serial = xcalloc(build->processes.count + 1, sizeof *serial);
-    VECTOR(struct process *) order = {0};
-    VECTOR_FOR_EACH (process, &build->processes) {
+    VECTOR_FOR_EACH (process, &build->processes)
         serial[(*process)->index] = is_serial(*process);
-        VECTOR_PUSH(&order, *process);
-    }
-    VECTOR_SORT(&order, earliest_first);
+    process_list order = build_processes_by_start(build);
 
     AUTO_FREE uint64_t *free_from_ns = xcalloc(build->processes.count + 1, sizeof *free_from_ns);
     *lane_count = 0;
@@ -44,7 +30,7 @@ struct lane_place *lanes_assign(const struct build *build, uint32_t *lane_count)
         }
         while (free_from_ns[place->lane] > process->start_ns)
             place->lane++;
-        free_from_ns[place->lane] = end_of(process);
+        free_from_ns[place->lane] = process_end(process);
         *lane_count += place->lane == *lane_count;
     }
     free(order.items);

@@ -15,6 +15,8 @@ const char *path_last(const char *path);
 
 bool has_suffix(const char *text, const char *suffix);
 
+#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 /* Whether the text matches any of the NULL-ended shell patterns. */
 bool matches_any(const char *text, const char *const *patterns);
 

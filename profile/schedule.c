@@ -9,17 +9,11 @@
 /* The reader of a pipe ends at most this long after its writer. */
 #define PIPE_DELAY_NS 50000000
 
-typedef VECTOR(const struct process *) process_list;
-
 struct change {
     uint64_t time_ns;
     int jobs;
 };
 typedef VECTOR(struct change) change_list;
-
-static uint64_t end_of(const struct process *process) {
-    return process->start_ns + process->wall_ns;
-}
 
 static uint64_t smaller(uint64_t a, uint64_t b) {
     return a < b ? a : b;
@@ -38,7 +32,8 @@ static uint64_t add_own_stretches(const struct process *process, change_list *ch
     uint64_t own_ns = 0;
     uint64_t from_ns = process->start_ns;
     for (const struct process *child = process->first_child;; child = child->next_sibling) {
-        uint64_t until_ns = child ? smaller(child->start_ns, end_of(process)) : end_of(process);
+        uint64_t until_ns =
+            child ? smaller(child->start_ns, process_end(process)) : process_end(process);
         if (until_ns > from_ns) {
             own_ns += until_ns - from_ns;
             VECTOR_PUSH(changes, (struct change){from_ns, 1});
@@ -46,7 +41,7 @@ static uint64_t add_own_stretches(const struct process *process, change_list *ch
         }
         if (!child)
             return own_ns;
-        from_ns = end_of(child) > from_ns ? end_of(child) : from_ns;
+        from_ns = process_end(child) > from_ns ? process_end(child) : from_ns;
     }
 }
 
@@ -90,8 +85,8 @@ static void measure_idleness(struct schedule *schedule, change_list *changes, in
 }
 
 static int earliest_end_first(const void *left, const void *right) {
-    return COMPARE(end_of(*(const struct process *const *)left),
-                   end_of(*(const struct process *const *)right));
+    return COMPARE(process_end(*(const struct process *const *)left),
+                   process_end(*(const struct process *const *)right));
 }
 
 /* The path is found from its end, and so stored backwards at first. */
@@ -121,18 +116,19 @@ static void add_pause(struct tracer *tracer, const struct process *parent, uint6
 static void trace_back(struct tracer *tracer, const struct process *parent, process_list jobs,
                        int depth) {
     VECTOR_SORT(&jobs, earliest_end_first);
-    uint64_t deadline_ns = parent ? end_of(parent) : UINT64_MAX;
+    uint64_t deadline_ns = parent ? process_end(parent) : UINT64_MAX;
     for (size_t i = jobs.count; i-- > 0;) {
         const struct process *job = jobs.items[i];
         /* A daemon that was left running held nothing up. */
-        if (end_of(job) > deadline_ns ||
+        if (process_end(job) > deadline_ns ||
             (parent && parent->has_ended && !job->has_ended && !job->unit && !job->first_child))
             continue;
-        if (i > 0 && only_waits(job) && end_of(job) - end_of(jobs.items[i - 1]) < PIPE_DELAY_NS)
+        if (i > 0 && only_waits(job) &&
+            process_end(job) - process_end(jobs.items[i - 1]) < PIPE_DELAY_NS)
             continue;
-        add_pause(tracer, parent, end_of(job));
+        add_pause(tracer, parent, process_end(job));
         process_list children = {0};
-        for (const struct process *child = job->first_child;
+        for (struct process *child = job->first_child;
              child && !job->unit && depth < DEEPEST_RECURSION; child = child->next_sibling)
             VECTOR_PUSH(&children, child);
         if (children.count)

@@ -4,8 +4,6 @@
 #include "profile/map.h"
 #include "profile/paths.h"
 
-#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 struct text_entry {
     const char *text;
     struct unit_function *function;

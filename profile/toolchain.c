@@ -1,8 +1,7 @@
 #include "profile/toolchain.h"
 
+#include "profile/arguments.h"
 #include "profile/paths.h"
-
-#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static const char *const *const linkers = LIST("ld", "ld.*", "*-ld", "*-ld.*", "ld64*", "lld",
                                                "lld-[0-9]*", "*-lld", "wasm-ld-*", "mold");
@@ -11,14 +10,6 @@ static const char *const *const gcc_compilers =
 static const char *const *const clangs =
     LIST("*clang", "*clang++", "*clang-[0-9]*", "*clang++-[0-9]*");
 static const char *const *const caches = LIST("ccache", "sccache", "distcc", "icecc", "buildcache");
-
-static bool has_argument(const struct unit_strings *arguments, const char *wanted) {
-    for (size_t i = 0; i < arguments->count; i++) {
-        if (strcmp(arguments->items[i], wanted) == 0)
-            return true;
-    }
-    return false;
-}
 
 static const char *find_output(const struct process *process) {
     const struct unit_strings *arguments = &process->arguments;
@@ -77,8 +68,8 @@ static bool find_link(const struct process *process, struct outside_job *job) {
     bool has_input = false;
     for (size_t i = 1; i < arguments->count; i++)
         has_input |= arguments->items[i][0] != '-';
-    if (!has_input || has_argument(arguments, "--version") || has_argument(arguments, "--help") ||
-        (process->parent && is_linker(process->parent)))
+    if (!has_input || arguments_have(arguments, "--version") ||
+        arguments_have(arguments, "--help") || (process->parent && is_linker(process->parent)))
         return false;
     const char *output = link_output(process);
     *job = (struct outside_job){
@@ -113,10 +104,10 @@ static bool find_gcc_compile(const struct process *process, struct outside_job *
 /* A clang that left no unit file assembles, or has LLVM linked in, where no hook can reach. */
 static bool find_clang_compile(const struct process *process, struct outside_job *job) {
     const struct unit_strings *arguments = &process->arguments;
-    bool compiles = has_argument(arguments, "-c") || has_argument(arguments, "-S") ||
-                    has_argument(arguments, "-cc1") || has_argument(arguments, "-cc1as");
+    bool compiles = arguments_have(arguments, "-c") || arguments_have(arguments, "-S") ||
+                    arguments_have(arguments, "-cc1") || arguments_have(arguments, "-cc1as");
     const char *source = compiles ? find_source(process) : NULL;
-    if (!source || has_argument(arguments, "-###") || process->first_child ||
+    if (!source || arguments_have(arguments, "-###") || process->first_child ||
         process->status == STATUS_FAILED)
         return false;
     const char *output = find_output(process);
@@ -145,7 +136,7 @@ bool toolchain_is_probe(const char *folder, const char *name, const char *output
                                      "*/CMakeFiles/*/CompilerId*", "*/meson-private/*");
     AUTO_FREE char *source = path_resolve(folder, name);
     AUTO_FREE char *result = path_resolve(folder, output[0] ? output : name);
-    return has_argument(arguments, "-E") || has_argument(arguments, "-Eonly") ||
+    return arguments_have(arguments, "-E") || arguments_have(arguments, "-Eonly") ||
            matches_any(source, places) || matches_any(result, places) ||
            matches_any(path_last(name), LIST("conftest", "conftest[.0-9]*")) ||
            strcmp(name, "/dev/null") == 0 ||
@@ -156,8 +147,8 @@ const char *toolchain_linked_into(const struct process *process) {
     /* The driver's last step is the link, which gcc runs through collect2. */
     const struct process *driver = process->parent;
     const struct process *last = driver ? driver->last_child : NULL;
-    bool is_step = has_argument(&process->arguments, "-cc1") ||
-                   has_argument(&process->arguments, "-cc1as") ||
+    bool is_step = arguments_have(&process->arguments, "-cc1") ||
+                   arguments_have(&process->arguments, "-cc1as") ||
                    matches_any(process->tool, gcc_compilers);
     if (!is_step)
         last = process->last_child;

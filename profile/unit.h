@@ -15,6 +15,9 @@
 /* Seventy years: readers refuse longer times, so that the sum of a few cannot overflow. */
 #define LONGEST_NS ((uint64_t)1 << 61)
 
+/* Clang refuses includes that nest deeper than 200. */
+#define DEEPEST_INCLUDE 256
+
 enum status {
     STATUS_OK,
     STATUS_FAILED,
