@@ -18,6 +18,7 @@ PKG_CHECK_MODULES([ELF], [libelf])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
 PKG_CHECK_MODULES([ZLIB], [zlib >= 1.2.9])
 PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4])
+PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
 AC_CHECK_HEADER([libiberty/demangle.h], [], [AC_MSG_ERROR([libiberty's headers are missing])])
 AC_CHECK_HEADER([unistr.h], [], [AC_MSG_ERROR([libunistring's headers are missing])])
 

@@ -3,6 +3,8 @@
 
 #include "cli/cli.h"
 
+#include <malloc.h>
+
 static const struct command *const commands[] = {&record_command, &report_command, &why_command,
                                                  &export_command, &top_command};
 
@@ -15,6 +17,9 @@ static void print_usage(FILE *file) {
 
 int main(int argc, char **argv) {
     xmalloc_set_program_name("ccprof");
+    /* Each unit is read into blocks of megabytes. Kept, they cost no page faults the next time. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 128 << 20);
     setvbuf(stderr, NULL, _IOLBF, 0);
     if (argc < 2) {
         print_usage(stderr);

@@ -19,6 +19,7 @@ static void say_more(const struct terminal *terminal, size_t shown, size_t count
 static void print_rows(const struct page *page, const char *title, const char *heading,
                        table rows) {
     size_t shown = page->top && page->top < rows.count ? page->top : rows.count;
+    table_sort(&rows);
     struct terminal_table lines = {.figure_count = 2};
     terminal_add_headings(&lines, (const char *[]){"time", "count", heading});
     for (size_t i = 0; i < shown; i++) {
@@ -47,7 +48,7 @@ static void print_rows(const struct page *page, const char *title, const char *h
 static void print_map(const struct page *page, const char *title, const char *heading,
                       const struct map *map) {
     table rows = {0};
-    table_fill(&rows, map);
+    table_append(&rows, map);
     print_rows(page, title, heading, rows);
 }
 
@@ -130,7 +131,6 @@ static void explain_template(const struct page *page, const struct subject *subj
         if (!subject->template && ((struct template_row *)*item)->set == set)
             VECTOR_PUSH(&instances, *item);
     }
-    table_sort(&instances);
     print_rows(page, "Its instances", "template", instances);
 }
 
@@ -162,7 +162,6 @@ static void explain_function(const struct page *page, const struct subject *subj
         if (!function && ((struct function_row *)*item)->set == set)
             VECTOR_PUSH(&instances, *item);
     }
-    table_sort(&instances);
     print_rows(page, "Its instances and overloads", "function", instances);
 }
 

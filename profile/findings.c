@@ -101,6 +101,24 @@ static void find_own_header(struct maker *maker, const struct header *header) {
     finding->advice = "Move its definitions into a source file, or include it in fewer places.";
 }
 
+/* A header that the sources include themselves, and whose cost is spread over all that it brings.
+ */
+static void find_umbrella(struct maker *maker, const struct headers *headers,
+                          const struct header *header) {
+    const struct chain *direct = header->first_chain;
+    while (direct && direct->parent)
+        direct = direct->next;
+    if (!direct || direct->count < 3 || !matters(maker, direct->total_ns, 10) ||
+        reaches(headers_largest_part(headers, direct), direct->total_ns, 50))
+        return;
+    const struct row *row = &header->row;
+    struct finding *finding = add(maker, "header", row->name, row->total_ns);
+    finding->summary =
+        say(maker, "%s costs %s with all that it includes, %s.", quote(maker, row->name),
+            cost(maker, row->total_ns), in_units(maker, row->units, row->subject));
+    finding->advice = "Precompile it, or split it so that each source includes only what it needs.";
+}
+
 static void find_headers(struct maker *maker, const struct headers *headers) {
     VECTOR_FOR_EACH (item, &headers->rows.values) {
         const struct header *header = *item;
@@ -108,6 +126,8 @@ static void find_headers(struct maker *maker, const struct headers *headers) {
             find_system_header(maker, header);
         else if (!header->is_system && matters(maker, header->row.self_ns, 2))
             find_own_header(maker, header);
+        if (!header->is_system)
+            find_umbrella(maker, headers, header);
     }
 }
 

@@ -143,6 +143,7 @@ void headers_add_unit(struct headers *headers, const struct build_unit *summary,
         struct chain *chain = chains[i] = extend_chain(headers, outer, header, summary);
         chain->count++;
         chain->total_ns += times[i];
+        chain->self_ns += time_less(times[i], inside[i]);
         header->row.count++;
         header->row.total_ns += chain->repeats ? 0 : times[i];
         header->row.self_ns += time_less(times[i], inside[i]);
@@ -167,6 +168,19 @@ size_t header_commonest_chains(const struct header *header, const struct chain *
             chains[place] = chain;
     }
     return count;
+}
+
+uint64_t headers_largest_part(const struct headers *headers, const struct chain *root) {
+    uint64_t largest_ns = 0;
+    VECTOR_FOR_EACH (item, &headers->chains.values) {
+        const struct chain *chain = *item;
+        uint64_t ns = chain->header->is_system ? chain->total_ns : chain->self_ns;
+        for (int level = 0; ns > largest_ns && chain && level < DEEPEST_INCLUDE; level++) {
+            largest_ns = chain == root ? ns : largest_ns;
+            chain = chain->parent;
+        }
+    }
+    return largest_ns;
 }
 
 char *chain_describe(const struct chain *chain) {

@@ -20,6 +20,7 @@ struct chain {
     bool repeats;         /* The header is already open further out. */
     uint64_t count;
     uint64_t total_ns;
+    uint64_t self_ns;
     const struct build_unit *unit; /* The first that took it. */
 };
 
@@ -49,6 +50,9 @@ void headers_add_unit(struct headers *headers, const struct build_unit *summary,
 /* Fills `chains` with the header's commonest, and returns how many it filled. */
 size_t header_commonest_chains(const struct header *header, const struct chain **chains,
                                size_t capacity);
+
+/* The most that one thing costs within a chain: a system header, or the user's own by itself. */
+uint64_t headers_largest_part(const struct headers *headers, const struct chain *root);
 
 /* The files that lead to the chain's header, as `a.h > <map>`; for a direct include, empty. For
  * free. */

@@ -1,6 +1,8 @@
 #include "profile/map.h"
 
+#define XXH_INLINE_ALL
 #include <libiberty/hashtab.h>
+#include <xxhash.h>
 
 /* The value follows, and then the key. */
 struct entry {
@@ -20,7 +22,7 @@ static int same_key(const void *left, const void *right) {
 }
 
 static struct entry probe_for(const void *key, size_t size) {
-    return (struct entry){key, (uint32_t)size, iterative_hash(key, size, 0)};
+    return (struct entry){key, (uint32_t)size, (hashval_t)XXH3_64bits(key, size)};
 }
 
 void *map_find_bytes(const struct map *map, const void *key, size_t size) {

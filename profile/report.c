@@ -90,12 +90,14 @@ json_t *report_build(const struct report *report) {
     uint64_t frontend_ns = 0;
     uint64_t backend_ns = 0;
     uint64_t link_ns = 0;
+    uint64_t waiting_ns = 0;
     uint64_t links = 0;
     uint64_t failures = 0;
     VECTOR_FOR_EACH (unit, &build->units) {
         frontend_ns += (*unit)->frontend_ns;
         backend_ns += (*unit)->backend_ns;
         link_ns += (*unit)->kind == UNIT_LINK ? (*unit)->wall_ns : 0;
+        waiting_ns += (*unit)->cpu_ns ? time_less((*unit)->wall_ns, (*unit)->cpu_ns) : 0;
         links += (*unit)->kind == UNIT_LINK;
         failures += (*unit)->status == STATUS_FAILED || (*unit)->status == STATUS_KILLED;
     }
@@ -113,6 +115,7 @@ json_t *report_build(const struct report *report) {
         {"frontend_ns", frontend_ns},
         {"backend_ns", backend_ns},
         {"link_ns", link_ns},
+        {"waiting_ns", waiting_ns},
         {"cores", build->cores},
         {"underused_ns", report->schedule.underused_ns},
         {"idle_core_ns", report->schedule.idle_core_ns},
@@ -210,6 +213,8 @@ size_t report_rows(struct report *report, const struct section *section, size_t 
     size_t shown = top && top < matching ? top : matching;
     if (section->is_sequence && shown < matching)
         cut_sequence(&rows, shown);
+    else if (!section->is_sequence && !section->is_ranked && !report->saved)
+        table_keep_top(&rows, top);
 
     for (size_t i = 0; i < shown; i++) {
         const struct row *row = rows.items[i];

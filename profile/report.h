@@ -35,6 +35,7 @@ struct section {
     const char *legend;           /* What the figures mean. */
     const struct column *columns; /* Ends with a NULL key. */
     bool on_request;              /* Only --section shows it. */
+    bool is_ranked;               /* Its rows come in an order of their own. */
     bool is_sequence;             /* Its rows are in order of time, and not of cost. */
     void (*fill)(struct report *report, table *rows);
     void (*describe)(json_t *object, const struct row *row);

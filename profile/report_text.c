@@ -44,6 +44,12 @@ static void write_overview(const struct terminal *terminal, const json_t *build)
     terminal_paragraph(terminal, "", INK_PLAIN, "The units' times add up to %s%s.",
                        quantity_time(unit_ns).text, split);
     free(split);
+    uint64_t waiting_ns = report_number(build, "waiting_ns");
+    if (waiting_ns > unit_ns / 4)
+        terminal_paragraph(
+            terminal, "", INK_PLAIN,
+            "For %s of that they were waiting, for a core or a disk, which swells the times below.",
+            quantity_share(waiting_ns, unit_ns).text);
 }
 
 static void write_findings(const struct terminal *terminal, const json_t *rows) {

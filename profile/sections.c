@@ -64,7 +64,6 @@ static void set_status(json_t *object, enum status status, const struct process 
 static void fill_units(struct report *report, table *rows) {
     VECTOR_FOR_EACH (unit, &report->build.units)
         push_subject(report, rows, (*unit)->name, (*unit)->wall_ns, *unit);
-    table_sort(rows);
 }
 
 static void describe_unit(json_t *object, const struct row *row) {
@@ -99,7 +98,6 @@ static void fill_headers(struct report *report, table *rows) {
         if (((struct row *)*row)->count)
             VECTOR_PUSH(rows, *row);
     }
-    table_sort(rows);
 }
 
 static void describe_header(json_t *object, const struct row *row) {
@@ -120,7 +118,7 @@ static void describe_header(json_t *object, const struct row *row) {
 
 #define FILL_FROM(name, map)                               \
     static void name(struct report *report, table *rows) { \
-        table_fill(rows, &report->map);                    \
+        table_append(rows, &report->map);                  \
     }
 
 FILL_FROM(fill_templates, analysis.templates.rows)
@@ -170,7 +168,6 @@ static void describe_step(json_t *object, const struct row *row) {
 static void fill_processes(struct report *report, table *rows) {
     VECTOR_FOR_EACH (process, &report->build.processes)
         push_subject(report, rows, toolchain_tool_name(*process), (*process)->wall_ns, *process);
-    table_sort(rows);
 }
 
 static void describe_process(json_t *object, const struct row *row) {
@@ -201,7 +198,7 @@ const struct section sections[] = {
      COLUMNS("name", SHOWN("kind", "kind", TEXT), SHOWN("total_ns", "total", TIME),
              SHOWN("of_ns", "of", TIME), SHOWN("summary", "summary", TEXT),
              SHOWN("advice", "advice", TEXT)),
-     .fill = fill_findings, .describe = describe_finding},
+     .is_ranked = true, .fill = fill_findings, .describe = describe_finding},
     {"units", "Units", "Compiles and links. CPU time is less than wall time where a unit waited.",
      COLUMNS("unit", SHOWN("wall_ns", "wall", TIME), SHOWN("cpu_ns", "CPU", TIME),
              SHOWN("frontend_ns", "front", TIME), SHOWN("backend_ns", "back", TIME),

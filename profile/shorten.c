@@ -8,6 +8,7 @@
 #include <uniwidth.h>
 
 #define ELLIPSIS "\xe2\x80\xa6"
+#define SHORTEST_START 8
 
 static bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -95,8 +96,17 @@ char *shorten_to_set(const char *name) {
     return set;
 }
 
-/* Keeps `depth` levels of brackets, and without `parameters`, nothing between parentheses. */
-static char *elide(const char *name, size_t depth, bool parameters) {
+/* The start of a list of template arguments, in about `size` bytes. */
+static char *put_start(char *end, const char *at, const char *close, size_t size) {
+    const char *stop = end + size;
+    while ((at += noise_at(at)) < close && (end < stop || (*at & 0xc0) == 0x80))
+        *end++ = *at++;
+    return at < close ? stpcpy(end, ELLIPSIS) : end;
+}
+
+/* Keeps `depth` levels of brackets, and `start` bytes of each list of arguments below those.
+ * Without `parameters`, it keeps nothing between parentheses. */
+static char *elide(const char *name, size_t depth, size_t start, bool parameters) {
     char *result = xmalloc(strlen(name) * 4 + 1);
     char *end = result;
     size_t level = 0;
@@ -108,7 +118,7 @@ static char *elide(const char *name, size_t depth, bool parameters) {
         if (opens && (level == depth || (level == 0 && *at == '(' && !parameters))) {
             const char *close = closing_bracket(name, at);
             *end++ = *at++;
-            end = close - at > 1 ? stpcpy(end, ELLIPSIS) : mempcpy(end, at, (size_t)(close - at));
+            end = put_start(end, at, close, close - at == 1 ? 1 : at[-1] == '<' ? start : 0);
             at = close;
             level++;
             continue;
@@ -160,13 +170,16 @@ char *shorten_to_fit(const char *name, size_t width) {
         bool parameters;
     } steps[] = {{4, true}, {3, true}, {2, true}, {2, false}, {1, false}, {0, false}};
     for (size_t i = 0; !is_path && i < COUNT_OF(steps) && shorten_width(text) > width; i++) {
-        char *shorter = elide(text, steps[i].depth, steps[i].parameters);
-        /* The start of the arguments tells instances apart, if no member's name follows them. */
-        const char *arguments = strchr(shorter, '<');
-        if (steps[i].depth == 0 && arguments && !strstr(arguments, "::") &&
-            shorten_width(shorter) < width / 2) {
+        char *shorter = elide(text, steps[i].depth, 0, steps[i].parameters);
+        /* Any room that is left goes to the start of the arguments, which tells instances apart. */
+        size_t lists = 0;
+        for (const char *at = shorter; (at = strstr(at, "<" ELLIPSIS)); at++)
+            lists++;
+        if (steps[i].depth == 0 && lists &&
+            shorten_width(shorter) + lists * SHORTEST_START <= width) {
+            size_t start = (width - shorten_width(shorter)) / lists;
             free(shorter);
-            shorter = cut(text, width - 1, width);
+            shorter = elide(text, 0, start, false);
         }
         free(text);
         text = shorter;

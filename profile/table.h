@@ -30,10 +30,12 @@ static inline void row_count_unit(struct row *row, const void *unit) {
     row->subject = unit;
 }
 
-/* Appends the map's rows, and sorts the table. */
-void table_fill(table *rows, const struct map *map);
+void table_append(table *rows, const struct map *map);
 
 /* Costliest first, and then by name. */
 void table_sort(table *rows);
+
+/* Leaves the `top` costliest rows, or all if it is 0, sorted. */
+void table_keep_top(table *rows, size_t top);
 
 #endif

@@ -5,7 +5,14 @@
 #include <unistr.h>
 
 bool utf8_is_text(const char *bytes, size_t size) {
-    return !memchr(bytes, '\0', size) && !u8_check((const uint8_t *)bytes, size);
+    /* Nearly every name is ASCII, which u8_check would go through a byte at a time. */
+    size_t ascii = 0;
+    for (uint64_t word; size - ascii >= sizeof word; ascii += sizeof word) {
+        memcpy(&word, bytes + ascii, sizeof word);
+        if (word & 0x8080808080808080U)
+            break;
+    }
+    return !memchr(bytes, '\0', size) && !u8_check((const uint8_t *)bytes + ascii, size - ascii);
 }
 
 size_t utf8_repair(char *text, const char *bytes, size_t size) {

@@ -85,6 +85,15 @@ def test_findings_blame_the_users_files(report):
     assert re.fullmatch(r"`<map>` costs [\d.]+ m?s \([\d.]+%\) in 2 units, all through `inc/text.h`\.", system)
 
 
+def test_a_header_that_brings_many_others_is_one_finding(tmp_path):
+    parts = {f"part{i}.h": f"namespace n{i} {{\n{SLOW_HEADER[: SLOW_HEADER.index('struct S1000 ')]}}}\n" for i in range(8)}
+    sources = {f"{name}.cpp": '#include "all.h"\n' for name in "abc"}
+    support.write_files(tmp_path, {**parts, **sources, "all.h": "".join(f'#include "{name}"\n' for name in parts)})
+    support.record(tmp_path, CLANG, "-c", *sources)
+    first = support.report(tmp_path)["findings"][0]
+    assert re.fullmatch(r"`all.h` costs .* with all that it includes, in 3 units\.", first["summary"])
+
+
 def test_spellings_of_a_header_are_one_row_with_its_chains(report):
     assert sorted(h["name"] for h in report["headers"] if not h["system"]) == ["inc/fan.h", "inc/slow.h", "inc/text.h", "inc/util.h"]
     slow, util = row(report, "headers", "inc/slow.h"), row(report, "headers", "inc/util.h")

@@ -4,6 +4,7 @@
 #include "profile/paths.h"
 #include "profile/quantities.h"
 #include "profile/shorten.h"
+#include "profile/table.h"
 #include "profile/utf8.h"
 #include "tests/unit/support.h"
 
@@ -37,7 +38,9 @@ static void long_names_lose_what_matters_least(void **state) {
     assert_owned_equal(shorten_to_fit(name, 80), name);
     assert_owned_equal(shorten_to_fit(name, 40), "ns::Table<Key<…>, Value>::insert(…)");
     assert_owned_equal(shorten_to_fit(name, 25), "ns::Table<…>::insert(…)");
-    assert_owned_equal(shorten_to_fit("f<AVeryLongArgument, AnotherOne>", 16), "f<AVeryLongArgu…");
+    assert_owned_equal(shorten_to_fit("f<AVeryLongArgument, AnotherOne>", 16), "f<AVeryLongArg…>");
+    assert_owned_equal(shorten_to_fit("A<FirstArgument, Second>::f<ThirdArgument, Fourth>", 28),
+                       "A<FirstArgu…>::f<ThirdArgu…>");
     assert_owned_equal(shorten_to_fit("a.h > <array> > f<Long, Arguments>", 24),
                        "a.h > <array> > f<…>");
     assert_owned_equal(shorten_to_fit("/usr/include/c++/12/regex", 10), "…/12/regex");
@@ -60,6 +63,30 @@ static void any_name_fits_and_stays_text(void **state) {
         assert_true(utf8_is_text(fitted, strlen(fitted)) && !strchr(fitted, '\n'));
         AUTO_FREE char *set = shorten_to_set(name);
         assert_in_range(strlen(set), 0, strlen(name) * 3);
+    }
+}
+
+static void the_top_of_a_table_is_that_of_its_sorted_rows(void **state) {
+    (void)state;
+    for (uint64_t seed = 1; seed <= 300; seed++) {
+        uint64_t random = seed;
+        struct map rows = MAP_OF(struct row);
+        for (uint32_t count = random_below(&random, 100); count > 0; count--)
+            ((struct row *)row_get(&rows, quantity_count(count).text))->total_ns =
+                random_below(&random, 20);
+        table all = {0};
+        table kept = {0};
+        table_append(&all, &rows);
+        table_append(&kept, &rows);
+        size_t top = random_below(&random, 30);
+        table_sort(&all);
+        table_keep_top(&kept, top);
+        assert_int_equal(kept.count, top && top < all.count ? top : all.count);
+        for (size_t i = 0; i < kept.count; i++)
+            assert_ptr_equal(kept.items[i], all.items[i]);
+        free(all.items);
+        free(kept.items);
+        map_free(&rows);
     }
 }
 
@@ -108,6 +135,7 @@ int main(void) {
         cmocka_unit_test(sets_collapse_arguments_but_not_operators),
         cmocka_unit_test(long_names_lose_what_matters_least),
         cmocka_unit_test(any_name_fits_and_stays_text),
+        cmocka_unit_test(the_top_of_a_table_is_that_of_its_sorted_rows),
         cmocka_unit_test(symbols_are_demangled_unless_vast),
         cmocka_unit_test(spellings_of_a_path_resolve_alike),
         cmocka_unit_test(quantities_round_into_the_next_unit),
