@@ -30,19 +30,27 @@ RUNTIME_FILES = \
 	preload/unit.c preload/unit.h
 
 libccprof_so_SOURCES = $(RUNTIME_FILES) \
+	hooks/back_end.c hooks/back_end.h \
+	hooks/cargo.c \
 	hooks/clang.c \
 	hooks/clang_arguments.c hooks/clang_arguments.h \
 	hooks/cxx.c hooks/cxx.h \
 	hooks/details.c hooks/details.h \
+	hooks/inlined_profiler.c hooks/inlined_profiler.h \
 	hooks/legacy_pass_manager.c hooks/legacy_pass_manager.h \
 	hooks/llvm.c hooks/llvm.h \
 	hooks/llvm_ir.c hooks/llvm_ir.h \
 	hooks/new_pass_manager.c hooks/new_pass_manager.h \
 	hooks/pass_callbacks.c hooks/pass_callbacks.h \
 	hooks/render_guard.c hooks/render_guard.h \
+	hooks/rustc.c \
+	hooks/rustc_arguments.c hooks/rustc_arguments.h \
+	hooks/rustc_items.c hooks/rustc_items.h \
+	hooks/rustc_phases.c hooks/rustc_phases.h \
 	hooks/scope_kinds.c hooks/scope_kinds.h \
 	hooks/time_trace.c hooks/time_trace.h \
 	hooks/user_scopes.c \
+	hooks/watched.c hooks/watched.h \
 	preload/exec.c \
 	preload/executable.c preload/executable.h \
 	preload/launch.c preload/launch.h \
@@ -59,23 +67,28 @@ noinst_LIBRARIES = libunit.a libprofile.a
 libunit_a_SOURCES = \
 	profile/chrome.c profile/chrome.h \
 	profile/path_tree.c profile/path_tree.h \
+	profile/rust_symbols.c profile/rust_symbols.h \
 	profile/totals.c profile/totals.h \
 	profile/unit.c profile/unit.h \
 	profile/unit_file.c profile/unit_file.h \
 	profile/unit_records.c profile/unit_records.h \
 	profile/utf8.c profile/utf8.h
-UNIT_LIBS = libunit.a $(JANSSON_LIBS) $(ZSTD_LIBS) -lunistring
+UNIT_LIBS = libunit.a $(JANSSON_LIBS) $(ZSTD_LIBS) -lunistring -liberty
 
 libprofile_a_SOURCES = \
 	profile/analysis.c profile/analysis.h \
 	profile/arguments.c profile/arguments.h \
 	profile/blind_spots.c profile/blind_spots.h \
 	profile/build.c profile/build.h \
+	profile/crates.c profile/crates.h \
 	profile/demangle.c profile/demangle.h \
 	profile/events.c profile/events.h \
 	profile/evidence.c profile/evidence.h \
 	profile/explain.c profile/explain.h \
+	profile/finding_maker.c profile/finding_maker.h \
 	profile/findings.c profile/findings.h \
+	profile/findings_cxx.c \
+	profile/findings_rust.c \
 	profile/functions.c profile/functions.h \
 	profile/headers.c profile/headers.h \
 	profile/include_times.c profile/include_times.h \
@@ -109,8 +122,9 @@ libprofile_a_SOURCES = \
 	profile/time_trace_spans.c profile/time_trace_spans.h \
 	profile/time_traces.c profile/time_traces.h \
 	profile/timeline.c profile/timeline.h \
-	profile/toolchain.c profile/toolchain.h
-PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) -liberty
+	profile/toolchain.c profile/toolchain.h \
+	profile/unit_summary.c profile/unit_summary.h
+PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS)
 
 # The assembler embeds the page's files. The variable keeps automake from taking the last line for
 # a rule that replaces its own.
@@ -144,7 +158,7 @@ pkgconfig_DATA = ccprof.pc
 
 REDIRECT_FILES = \
 	companion/arch.h \
-	companion/elf_symbols.c companion/elf_symbols.h \
+	companion/elf_file.c companion/elf_file.h \
 	companion/redirect.c companion/redirect.h
 REDIRECT_LIBS = $(ELF_LIBS)
 if X86_64
@@ -156,8 +170,10 @@ endif
 
 libccprof_companion_so_SOURCES = $(REDIRECT_FILES) \
 	companion/companion.c \
-	companion/outputs.c companion/outputs.h
-libccprof_companion_so_LDFLAGS = $(LINK_AS_MODULE)
+	companion/function_search.c companion/function_search.h \
+	companion/outputs.c companion/outputs.h \
+	companion/partial_file.c companion/partial_file.h
+libccprof_companion_so_LDFLAGS = $(LINK_AS_MODULE) -Wl,--exclude-libs,ALL
 libccprof_companion_so_LDADD = $(UNIT_LIBS) $(REDIRECT_LIBS)
 
 if HAVE_CMOCKA

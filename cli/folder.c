@@ -10,14 +10,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define IGNORE_FILE ".gitignore"
-#define IGNORE_ALL "*\n"
-
 /* Our files are named `ID.SUFFIX` or `NAME.ID.SUFFIX`. */
 static bool has_our_name(const char *name) {
     static const char *const suffixes[] = {SEALED_LOG_SUFFIX, LOG_SUFFIX,
                                            UNIT_SUFFIX,       UNIT_SUFFIX PARTIAL_SUFFIX,
-                                           TRACE_SUFFIX,      TRACE_SUFFIX PARTIAL_SUFFIX};
+                                           TRACE_SUFFIX,      TRACE_SUFFIX PARTIAL_SUFFIX,
+                                           SEARCH_SUFFIX,     SEARCH_SUFFIX PARTIAL_SUFFIX};
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         size_t tail = ID_DIGITS + strlen(suffixes[i]);
         if (strlen(name) >= tail && has_suffix(name, suffixes[i])) {
@@ -47,6 +45,12 @@ static bool is_our_ignore_file(int folder, const char *name) {
     return is_same;
 }
 
+static bool is_our_cargo_marker(int folder, const char *name) {
+    struct stat status;
+    return strcmp(name, CARGO_MARKER) == 0 && fstatat(folder, name, &status, 0) == 0 &&
+           S_ISDIR(status.st_mode);
+}
+
 struct contents {
     VECTOR(char *) ours;
     char *first_foreign;
@@ -63,7 +67,8 @@ static struct contents list_contents(const char *path, int folder) {
         if (is_ours(folder, name))
             VECTOR_PUSH(&contents.ours, xstrdup(name));
         else if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
-                 !is_our_ignore_file(folder, name) && contents.foreign_count++ == 0)
+                 !is_our_ignore_file(folder, name) && !is_our_cargo_marker(folder, name) &&
+                 contents.foreign_count++ == 0)
             contents.first_foreign = xstrdup(name);
     }
     closedir(listing);

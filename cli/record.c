@@ -9,6 +9,7 @@
 #include "profile/quantities.h"
 #include "profile/recording.h"
 #include "profile/shorten.h"
+#include "profile/unit_summary.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -139,10 +140,10 @@ static void name_unfinished(const struct build *build, uint64_t since_epoch_ns) 
         if (unit->open_scopes.count < 2 || unit->process->start_epoch_ns < since_epoch_ns ||
             named++ >= MOST_UNFINISHED_NAMED)
             continue;
-        const struct open_scope *scope = build_unit_culprit(unit);
+        const struct open_scope *scope = unit_summary_culprit(unit);
         AUTO_FREE char *detail = demangle_within(scope->detail);
         AUTO_FREE char *fitted = shorten_to_fit(detail, LONGEST_DETAIL);
-        cli_say("%s did not finish: it was in %s %s", unit->name, scope->name, fitted);
+        cli_say("%s did not finish: it was in %s %s", unit->title, scope->name, fitted);
     }
 }
 
@@ -152,7 +153,7 @@ static void summarise(const struct recording *recording, uint64_t since_epoch_ns
     struct build build;
     build_init(&build);
     AUTO_FREE char *problem = recording_load(recording->folder, &(struct load_options){0}, &build);
-    size_t counts[2] = {0};
+    size_t counts[UNIT_KIND_COUNT] = {0};
     VECTOR_FOR_EACH (unit, &build.units)
         counts[(*unit)->kind] += (*unit)->process->start_epoch_ns >= since_epoch_ns;
     size_t units = counts[UNIT_COMPILE] + counts[UNIT_LINK];

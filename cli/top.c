@@ -88,7 +88,7 @@ static void put_unit(struct screen *screen, const struct build_unit *unit, size_
     AUTO_FREE char *pid = text_format("%u", unit->process->pid);
     put_columns(screen, quantity_time(unit->wall_ns).text,
                 is_here ? quantity_time(live.cpu_ns).text : "?",
-                is_here ? quantity_bytes(live.rss_bytes).text : "?", pid, tool, unit->name);
+                is_here ? quantity_bytes(live.rss_bytes).text : "?", pid, tool, unit->title);
     put_stack(screen, unit, room);
 }
 

@@ -15,7 +15,7 @@ static int run(int argc, char **argv) {
             top = cli_number(&why_command, "--top", UINT32_MAX);
     }
     if (optind == argc || !argv[optind][0])
-        cli_misuse(&why_command, "name a header, a template or a function");
+        cli_misuse(&why_command, "name a header, a template, a function, a crate or an item");
     const char *wanted = argv[optind++];
     const char *profile = cli_operand(&why_command, argc, argv, DEFAULT_PROFILE);
 
@@ -27,7 +27,8 @@ static int run(int argc, char **argv) {
     subject_list subjects = subjects_matching(&analysis, wanted);
     if (subjects.count == 0) {
         cli_say_warnings(&build);
-        cli_fail("%s: no header, template or function matches `%s` (a template that was always "
+        cli_fail("%s: no header, template, function, crate or item matches `%s` (a template that "
+                 "was always "
                  "quicker than the granularity has no name here)",
                  profile, wanted);
     }
@@ -52,19 +53,22 @@ static int run(int argc, char **argv) {
 
 const struct command why_command = {
     .name = "why",
-    .summary = "Explains the cost of one header, template or function",
-    .help = "usage: ccprof why NAME [PROFILE] [OPTION...]\n"
-            "\n"
-            "Says which units of PROFILE (default: ccprof-out) pay for a header, a template or a\n"
-            "function, through which includes or instantiations, and in which passes. Part of a\n"
-            "name will do; if several match, they are listed.\n"
-            "\n"
-            "  --top N             the most rows in a list, or 0 for all (default: 10)\n"
-            "  -o, --output FILE   write to FILE\n"
-            "\n"
-            "Examples:\n"
-            "  ccprof why '<regex>'\n"
-            "  ccprof why std::variant\n",
+    .summary = "Explains the cost of one header, template, function, crate or item",
+    .help =
+        "usage: ccprof why NAME [PROFILE] [OPTION...]\n"
+        "\n"
+        "Says which units of PROFILE (default: ccprof-out) pay for a header, a template or a\n"
+        "function, through which includes or instantiations, and in which passes. For a Rust\n"
+        "crate or item, it says where the time went. Part of a name will do; if several match,\n"
+        "they are listed.\n"
+        "\n"
+        "  --top N             the most rows in a list, or 0 for all (default: 10)\n"
+        "  -o, --output FILE   write to FILE\n"
+        "\n"
+        "Examples:\n"
+        "  ccprof why '<regex>'\n"
+        "  ccprof why std::variant\n"
+        "  ccprof why serde_json\n",
     .short_options = ":ho:",
     .long_options = (const struct option[]){{"top", required_argument, NULL, 't'},
                                             {"output", required_argument, NULL, 'o'},

@@ -2,8 +2,7 @@
 #ifndef CCPROF_ARCH_H
 #define CCPROF_ARCH_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "include/companion.h"
 
 /* Room for a jump to anywhere, and for a moved prologue with its jump back. */
 #define ARCH_THUNK_SIZE 128
@@ -16,9 +15,12 @@ struct arch_patch {
     void *original; /* In the thunk: runs the function as it was. */
 };
 
-/* Fills `thunk` and `patch` so as to divert the function at `entry` to `replacement`. Returns NULL,
- * or the reason why it cannot be done safely. */
-const char *arch_prepare(const uint8_t *entry, size_t function_size, void *replacement,
+/* Fills `thunk` and `patch` so as to divert the function to `replacement`, or if that is NULL,
+ * through `watch`. Returns NULL, or the reason why it cannot be done safely. */
+const char *arch_prepare(struct function_extent function, void *replacement, struct watch *watch,
                          uint8_t *thunk, struct arch_patch *patch);
+
+/* What a watched call that was entered calls as it ends. */
+extern void (*arch_watch_leave)(void);
 
 #endif

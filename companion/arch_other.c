@@ -1,12 +1,14 @@
 /* Processors on which no entry is redirected. */
 #include "companion/arch.h"
 
+void (*arch_watch_leave)(void);
+
 // NOLINTBEGIN(readability-non-const-parameter): the interface is that of the other processors
-const char *arch_prepare(const uint8_t *entry, size_t function_size, void *replacement,
+const char *arch_prepare(struct function_extent function, void *replacement, struct watch *watch,
                          uint8_t *thunk, struct arch_patch *patch) {
-    (void)entry;
-    (void)function_size;
+    (void)function;
     (void)replacement;
+    (void)watch;
     (void)thunk;
     (void)patch;
     return "functions can be redirected only on x86-64";

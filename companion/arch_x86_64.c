@@ -5,10 +5,80 @@
 #include <Zydis/Zydis.h>
 #include <stdbool.h>
 #include <string.h>
+#include <unwind.h>
 
 #define JUMP_OPCODE 0xe9
 #define JUMP_SIZE 5
-#define ORIGINAL_OFFSET 16
+#define ORIGINAL_OFFSET 32
+
+void (*arch_watch_leave)(void);
+
+/* The unwinder calls this for the frame below, once to find a handler and again to leave it. A
+ * cleanup written in C would do as well, but would tie us to one unwinder. */
+__attribute__((used)) static _Unwind_Reason_Code leave_by_exception(int version,
+                                                                    _Unwind_Action actions) {
+    if (version == 1 && actions & _UA_CLEANUP_PHASE)
+        arch_watch_leave();
+    return _URC_CONTINUE_UNWIND;
+}
+
+_Static_assert(offsetof(struct watch, enter) == 0 && offsetof(struct watch, original) == 8,
+               "call_watched reads these");
+
+/* A watched function's thunk comes here, with the watch in r11. The frame holds a copy of the
+ * stack's arguments at 0, the integer registers at 64, and the vector registers at 144. */
+void call_watched(void) __attribute__((visibility("hidden")));
+// clang-format off
+__asm__(".macro each_register integer_move, vector_move\n"
+        "    .set offset, 64\n"
+        "    .irp register, rdi, rsi, rdx, rcx, r8, r9, rax, r10, r11\n"
+        "        \\integer_move %\\register\n"
+        "        .set offset, offset + 8\n"
+        "    .endr\n"
+        "    .set offset, 144\n"
+        "    .irp number, 0, 1, 2, 3, 4, 5, 6, 7\n"
+        "        \\vector_move %xmm\\number\n"
+        "        .set offset, offset + 16\n"
+        "    .endr\n"
+        ".endm\n"
+        ".macro save_integer name\n mov \\name, offset(%rsp)\n .endm\n"
+        ".macro load_integer name\n mov offset(%rsp), \\name\n .endm\n"
+        ".macro save_vector name\n movups \\name, offset(%rsp)\n .endm\n"
+        ".macro load_vector name\n movups offset(%rsp), \\name\n .endm\n"
+        ".pushsection .text\n"
+        ".type call_watched, @function\n"
+        "call_watched:\n"
+        "    .cfi_startproc\n"
+        "    .cfi_personality 0x1b, leave_by_exception\n"
+        "    endbr64\n"
+        "    sub $280, %rsp\n"
+        "    .cfi_adjust_cfa_offset 280\n"
+        "    each_register save_integer, save_vector\n"
+        "    mov %r11, %rdi\n"
+        "    lea 64(%rsp), %rsi\n"
+        "    call *(%r11)\n"
+        "    .irp at, 0, 16, 32, 48\n"
+        "        movups 288 + \\at(%rsp), %xmm0\n"
+        "        movups %xmm0, \\at(%rsp)\n"
+        "    .endr\n"
+        "    test %al, %al\n"
+        "    each_register load_integer, load_vector\n"
+        "    jz 1f\n"
+        "    call *8(%r11)\n"
+        "    each_register save_integer, save_vector\n"
+        "    call *arch_watch_leave(%rip)\n"
+        "    each_register load_integer, load_vector\n"
+        "    add $280, %rsp\n"
+        "    .cfi_adjust_cfa_offset -280\n"
+        "    ret\n"
+        "1:  .cfi_adjust_cfa_offset 280\n"
+        "    add $280, %rsp\n"
+        "    .cfi_adjust_cfa_offset -280\n"
+        "    jmp *8(%r11)\n"
+        "    .cfi_endproc\n"
+        ".size call_watched, . - call_watched\n"
+        ".popsection\n");
+// clang-format on
 
 static bool decode(const uint8_t *code, const uint8_t *end, ZydisDecodedInstruction *instruction) {
     ZydisDecoder decoder;
@@ -34,6 +104,12 @@ static void put_far_jump(uint8_t *thunk, void *target) {
     static const uint8_t jump_through_next_word[] = {0xff, 0x25, 0, 0, 0, 0};
     memcpy(thunk, jump_through_next_word, sizeof jump_through_next_word);
     memcpy(thunk + sizeof jump_through_next_word, &target, sizeof target);
+}
+
+static void put_watch_jump(uint8_t *thunk, const struct watch *watch) {
+    static const uint8_t load_r11[] = {0x49, 0xbb};
+    thunk = mempcpy(thunk, load_r11, sizeof load_r11);
+    put_far_jump(mempcpy(thunk, &watch, sizeof(void *)), call_watched);
 }
 
 /* Returns the end of the copy, or NULL if the instruction cannot move. */
@@ -78,13 +154,25 @@ static bool branches_into(const uint8_t *entry, const uint8_t *end, const uint8_
     return false;
 }
 
-const char *arch_prepare(const uint8_t *entry, size_t function_size, void *replacement,
+/* A branch into the middle of these would unbalance the stack, so none need be looked for. */
+static bool builds_frame(const uint8_t *code, const ZydisDecodedInstruction *instruction) {
+    static const uint8_t set_frame_pointer[] = {0x48, 0x89, 0xe5};
+    bool lowers_stack = instruction->mnemonic == ZYDIS_MNEMONIC_SUB && code[0] == 0x48 &&
+                        (code[1] == 0x81 || code[1] == 0x83) && code[2] == 0xec;
+    return instruction->mnemonic == ZYDIS_MNEMONIC_PUSH || lowers_stack ||
+           (instruction->length == sizeof set_frame_pointer &&
+            memcmp(code, set_frame_pointer, sizeof set_frame_pointer) == 0);
+}
+
+const char *arch_prepare(struct function_extent function, void *replacement, struct watch *watch,
                          uint8_t *thunk, struct arch_patch *patch) {
-    if (function_size < JUMP_SIZE)
+    if (function.size < JUMP_SIZE)
         return "a function is too short to redirect";
-    const uint8_t *end = entry + function_size;
+    const uint8_t *entry = function.entry;
+    const uint8_t *end = entry + function.size;
     const uint8_t *from = entry;
     uint8_t *to = thunk + ORIGINAL_OFFSET;
+    bool is_prologue = true;
     while (from < entry + JUMP_SIZE) {
         ZydisDecodedInstruction instruction;
         /* A debugger will put its own copy of that byte back. */
@@ -93,12 +181,16 @@ const char *arch_prepare(const uint8_t *entry, size_t function_size, void *repla
         to = move_instruction(to, from, &instruction);
         if (!to)
             return "a function's first instructions cannot be moved";
+        is_prologue &= builds_frame(from, &instruction);
         from += instruction.length;
     }
-    if (branches_into(entry, end, from))
+    if (!is_prologue && branches_into(entry, end, from))
         return "a function branches into its first instructions";
 
-    put_far_jump(thunk, replacement);
+    if (replacement)
+        put_far_jump(thunk, replacement);
+    else
+        put_watch_jump(thunk, watch);
     *patch = (struct arch_patch){.size = JUMP_SIZE, .original = thunk + ORIGINAL_OFFSET};
     if (!put_jump(to, to, from) || !put_jump(patch->bytes, entry, thunk))
         return "there is no free memory near the library";

@@ -1,10 +1,17 @@
 /* The companion's one export. */
+#include "companion/elf_file.h"
+#include "companion/function_search.h"
 #include "companion/outputs.h"
 #include "companion/redirect.h"
+#include "profile/rust_symbols.h"
 
 __attribute__((visibility("default"))) const struct companion ccprof_companion = {
     .abi = COMPANION_ABI,
     .redirect = redirect_functions,
+    .watch = redirect_watch,
+    .find_functions = function_search,
+    .read_section = elf_file_read_section,
+    .demangle_rust = rust_symbol_demangle,
     .write_trace = outputs_write_trace,
     .pack_unit = outputs_pack_unit,
     .pass_tree = outputs_pass_tree,

@@ -1,33 +1,16 @@
 #include "companion/outputs.h"
 
+#include "companion/partial_file.h"
 #include "profile/chrome.h"
 #include "profile/path_tree.h"
 #include "profile/unit_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <zstd.h>
-
-/* Creates the file that will be renamed to `path`. */
-static int create_partial(char partial[PATH_MAX], const char *path) {
-    if (snprintf(partial, PATH_MAX, "%s" PARTIAL_SUFFIX, path) >= PATH_MAX) {
-        errno = ENAMETOOLONG;
-        return -1;
-    }
-    return open(partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-}
-
-static const char *commit_partial(const char *partial, const char *path, bool written) {
-    if (written && rename(partial, path) == 0)
-        return NULL;
-    const char *problem = strerror(errno);
-    unlink(partial);
-    return problem;
-}
 
 static bool write_trace(int fd, const struct unit *unit) {
     FILE *file = fdopen(fd, "w");
@@ -46,9 +29,9 @@ const char *outputs_write_trace(const char *unit_path, const char *trace_path) {
         return problem;
     unit_settle(&unit, unit.wall_ns);
     char partial[PATH_MAX];
-    int fd = create_partial(partial, trace_path);
+    int fd = partial_file_create(partial, trace_path);
     problem =
-        fd < 0 ? strerror(errno) : commit_partial(partial, trace_path, write_trace(fd, &unit));
+        fd < 0 ? strerror(errno) : partial_file_commit(partial, trace_path, write_trace(fd, &unit));
     unit_free(&unit);
     return problem;
 }
@@ -104,9 +87,10 @@ const char *outputs_pack_unit(const char *unit_path) {
     if (source < 0)
         return strerror(errno);
     char partial[PATH_MAX];
-    int fd = create_partial(partial, unit_path);
-    const char *problem =
-        fd < 0 ? strerror(errno) : commit_partial(partial, unit_path, write_packed(source, fd));
+    int fd = partial_file_create(partial, unit_path);
+    const char *problem = fd < 0
+                              ? strerror(errno)
+                              : partial_file_commit(partial, unit_path, write_packed(source, fd));
     close(source);
     return problem;
 }

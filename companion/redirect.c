@@ -1,15 +1,14 @@
 #include "companion/redirect.h"
 
 #include "companion/arch.h"
-#include "companion/elf_symbols.h"
+#include "companion/elf_file.h"
 
 #include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Their thunks fill the smallest page. */
-#define MOST_REDIRECTS (4096 / ARCH_THUNK_SIZE)
+#define MOST_REDIRECTS 64
 #define THUNKS_SIZE ((size_t)MOST_REDIRECTS * ARCH_THUNK_SIZE)
 #define SEARCH_STEP ((uintptr_t)32 << 20)
 
@@ -39,56 +38,92 @@ static bool set_writable(uint8_t *entry, size_t size, bool writable) {
     return mprotect(entry - offset, offset + size, protection) == 0;
 }
 
-static const char *apply(const struct redirect *redirects, const struct arch_patch *patches,
-                         size_t count) {
-    size_t writable = 0;
-    while (writable < count &&
-           set_writable(redirects[writable].entry, patches[writable].size, true))
-        writable++;
-    for (size_t i = 0; writable == count && i < count; i++) {
-        *redirects[i].original = patches[i].original;
-        memcpy(redirects[i].entry, patches[i].bytes, patches[i].size);
+struct plan {
+    struct function_extent function;
+    void *replacement;
+    struct watch *watch;
+    void **original;
+    struct arch_patch patch;
+    const char *problem;
+};
+
+static void prepare(struct plan *plans, size_t count, uint8_t *thunks) {
+    struct function_extent *functions[MOST_REDIRECTS] = {0};
+    for (size_t i = 0; i < count; i++)
+        functions[i] = &plans[i].function;
+    elf_file_measure(functions, count);
+    for (struct plan *plan = plans; plan < plans + count; plan++, thunks += ARCH_THUNK_SIZE) {
+        plan->problem = plan->function.size == 0 ? "the library's symbols cannot be read"
+                                                 : arch_prepare(plan->function, plan->replacement,
+                                                                plan->watch, thunks, &plan->patch);
+        for (struct plan *earlier = plans; earlier < plan; earlier++) {
+            if (earlier->function.entry == plan->function.entry)
+                earlier->problem = plan->problem = "the linker has merged two of the functions";
+        }
     }
-    for (size_t i = 0; i < writable; i++)
-        set_writable(redirects[i].entry, patches[i].size, false);
-    return writable == count ? NULL : "the system forbids writing to code";
 }
 
-static const char *prepare(const struct redirect *redirects, size_t count, uint8_t *thunks,
-                           struct arch_patch *patches) {
-    struct function_extent functions[MOST_REDIRECTS];
-    for (size_t i = 0; i < count; i++)
-        functions[i] = (struct function_extent){redirects[i].entry, 0};
-    elf_function_sizes(functions, count);
+static const char *first_problem(const struct plan *plans, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        if (functions[i].size == 0)
-            return "the library's symbols cannot be read";
-        for (size_t earlier = 0; earlier < i; earlier++) {
-            if (redirects[earlier].entry == redirects[i].entry)
-                return "the linker has merged two of the functions";
-        }
-        const char *problem =
-            arch_prepare(redirects[i].entry, functions[i].size, redirects[i].replacement,
-                         thunks + i * ARCH_THUNK_SIZE, &patches[i]);
-        if (problem)
-            return problem;
+        if (plans[i].problem)
+            return plans[i].problem;
     }
-    if (mprotect(thunks, THUNKS_SIZE, PROT_READ | PROT_EXEC) < 0)
-        return "the system forbids generating code";
     return NULL;
 }
 
-const char *redirect_functions(const struct redirect *redirects, size_t count) {
+/* Patches all that have no problem, or none. */
+static const char *apply(const struct plan *plans, size_t count) {
+    size_t ready = 0;
+    while (ready < count && (plans[ready].problem || set_writable(plans[ready].function.entry,
+                                                                  plans[ready].patch.size, true)))
+        ready++;
+    for (const struct plan *plan = plans; ready == count && plan < plans + count; plan++) {
+        if (!plan->problem) {
+            *plan->original = plan->patch.original;
+            memcpy(plan->function.entry, plan->patch.bytes, plan->patch.size);
+        }
+    }
+    for (const struct plan *plan = plans; plan < plans + ready; plan++) {
+        if (!plan->problem)
+            set_writable(plan->function.entry, plan->patch.size, false);
+    }
+    return ready == count ? NULL : "the system forbids writing to code";
+}
+
+static const char *carry_out(struct plan *plans, size_t count, bool all_or_none) {
     if (count == 0 || count > MOST_REDIRECTS)
         return count ? "there are too many functions to redirect" : "the functions are missing";
-    uint8_t *thunks = map_near(redirects[0].entry);
+    uint8_t *thunks = map_near(plans[0].function.entry);
     if (!thunks)
         return "there is no free memory near the library";
-    struct arch_patch patches[MOST_REDIRECTS];
-    const char *problem = prepare(redirects, count, thunks, patches);
+    prepare(plans, count, thunks);
+    const char *problem = all_or_none ? first_problem(plans, count) : NULL;
+    if (!problem && mprotect(thunks, THUNKS_SIZE, PROT_READ | PROT_EXEC) < 0)
+        problem = "the system forbids generating code";
     if (!problem)
-        problem = apply(redirects, patches, count);
+        problem = apply(plans, count);
     if (problem)
         munmap(thunks, THUNKS_SIZE);
     return problem;
+}
+
+const char *redirect_functions(const struct redirect *redirects, size_t count) {
+    struct plan plans[MOST_REDIRECTS];
+    for (size_t i = 0; i < count && i < MOST_REDIRECTS; i++)
+        plans[i] = (struct plan){.function = redirects[i].function,
+                                 .replacement = redirects[i].replacement,
+                                 .original = redirects[i].original};
+    return carry_out(plans, count, true);
+}
+
+void redirect_watch(struct watch *const *watches, size_t count, void (*leave)(void)) {
+    struct plan plans[MOST_REDIRECTS];
+    for (size_t i = 0; i < count && i < MOST_REDIRECTS; i++)
+        plans[i] = (struct plan){.function = watches[i]->function,
+                                 .watch = watches[i],
+                                 .original = &watches[i]->original};
+    arch_watch_leave = leave;
+    const char *problem = carry_out(plans, count, false);
+    for (size_t i = 0; i < count; i++)
+        watches[i]->problem = problem ? problem : plans[i].problem;
 }

@@ -6,5 +6,6 @@
 
 /* See struct companion. */
 const char *redirect_functions(const struct redirect *redirects, size_t count);
+void redirect_watch(struct watch *const *watches, size_t count, void (*leave)(void));
 
 #endif

@@ -40,7 +40,7 @@ static void redirect_early(const void *caller, const void *clang_code) {
     if (!symbols_file_at(caller, &file) || file.path[0])
         return;
     struct llvm *llvm = llvm_for(clang_code, LLVM_TRACE_INSTANCE);
-    if (llvm && !time_trace_attach(llvm))
+    if (llvm && !time_trace_attach(llvm, TRACE_EVERYTHING))
         llvm_redirect(llvm, hooks);
 }
 
@@ -72,7 +72,8 @@ static void describe_host(const struct llvm *llvm) {
 
 static void attach(void *clang_scope, const void *clang_code) {
     struct llvm *llvm = llvm_for(clang_code, LLVM_TRACE_INSTANCE);
-    const char *problem = llvm ? time_trace_attach(llvm) : "no shared LLVM exports its profiler";
+    const char *problem =
+        llvm ? time_trace_attach(llvm, TRACE_EVERYTHING) : "no shared LLVM exports its profiler";
     if (problem) {
         unit_note("the front end and the code generator are missing: %s", problem);
         return;

@@ -1,5 +1,6 @@
 #include "hooks/legacy_pass_manager.h"
 
+#include "hooks/back_end.h"
 #include "hooks/llvm_ir.h"
 #include "preload/scope.h"
 
@@ -20,6 +21,7 @@ bool legacy_begin_pass(struct thread *thread, const struct llvm *llvm, struct te
 
 static bool run(const struct llvm *llvm, void *manager, void *module) {
     struct thread *thread = thread_current();
+    bool has_own_scope = thread && back_end_begin_generating(thread, llvm, module);
     uint64_t work_before = 0;
     if (thread) {
         llvm_ir_record_sizes(thread, llvm, module);
@@ -30,6 +32,8 @@ static bool run(const struct llvm *llvm, void *manager, void *module) {
     thread = thread_current();
     if (thread && llvm == llvm_redirected && scope_work(thread) == work_before)
         unit_note("the code generator's passes are missing: this LLVM has inlined its profiler");
+    if (has_own_scope)
+        back_end_end_generating();
     return changed;
 }
 

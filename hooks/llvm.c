@@ -84,8 +84,9 @@ const char *llvm_redirect(struct llvm *llvm, const struct llvm_hook *const *list
     for (; *lists; lists++) {
         for (const struct llvm_hook *hook = *lists; hook->replacement; hook++) {
             if (llvm->entries[hook->symbol])
-                redirects[count++] = (struct redirect){
-                    llvm->entries[hook->symbol], hook->replacement, &llvm->originals[hook->symbol]};
+                redirects[count++] = (struct redirect){{llvm->entries[hook->symbol], 0},
+                                                       hook->replacement,
+                                                       &llvm->originals[hook->symbol]};
         }
     }
     const char *problem = companion_redirect(redirects, count);

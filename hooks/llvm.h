@@ -45,36 +45,42 @@
 /* char Any::TypeId<const TYPE *>::Id */
 #define MANGLED_TYPE_ID(type) "_ZN4llvm3Any6TypeIdIPKNS_" type "EE2IdE"
 
-#define LLVM_SYMBOLS(X)                                                  \
-    X(TRACE_INSTANCE, MANGLED_TRACE_INSTANCE)                            \
-    X(TRACE_VERBOSE, MANGLED_TRACE_VERBOSE)                              \
-    X(TRACE_BEGIN_TEXT, MANGLED_TRACE_BEGIN_TEXT)                        \
-    X(TRACE_BEGIN_STRING, MANGLED_TRACE_BEGIN_STRING)                    \
-    X(TRACE_BEGIN_METADATA, MANGLED_TRACE_BEGIN_METADATA)                \
-    X(TRACE_BEGIN_ASYNC, MANGLED_TRACE_BEGIN_ASYNC)                      \
-    X(TRACE_END, MANGLED_TRACE_END)                                      \
-    X(TRACE_END_ENTRY, MANGLED_TRACE_END_ENTRY)                          \
-    X(REGISTER_WITH_FUNCTION, MANGLED_REGISTER_WITH_FUNCTION)            \
-    X(REGISTER_WITH_MODULE, MANGLED_REGISTER_WITH_MODULE)                \
-    X(LEGACY_RUN, MANGLED_LEGACY_RUN)                                    \
-    X(RUN_SAFELY, MANGLED_RUN_SAFELY)                                    \
-    /* void raw_svector_ostream::write_impl(const char *, size_t) */     \
-    X(WRITE_TO_VECTOR, "_ZN4llvm19raw_svector_ostream10write_implEPKcm") \
-    /* void raw_string_ostream::write_impl(const char *, size_t) */      \
-    X(WRITE_TO_STRING, "_ZN4llvm18raw_string_ostream10write_implEPKcm")  \
-    X(MODULE_ID, MANGLED_TYPE_ID("6Module"))                             \
-    X(FUNCTION_ID, MANGLED_TYPE_ID("8Function"))                         \
-    X(LOOP_ID, MANGLED_TYPE_ID("4Loop"))                                 \
-    X(SCC_ID, MANGLED_TYPE_ID("13LazyCallGraph3SCC"))                    \
-    /* unsigned Function::getInstructionCount() const */                 \
-    X(INSTRUCTION_COUNT, "_ZNK4llvm8Function19getInstructionCountEv")    \
-    X(GET_VERSION, "LLVMGetVersion") /* From 16. */                      \
-    X(MODULE_NAME, "LLVMGetModuleIdentifier")                            \
-    X(VALUE_NAME, "LLVMGetValueName2")                                   \
-    X(BLOCK_AS_VALUE, "LLVMBasicBlockAsValue")                           \
-    X(BLOCK_PARENT, "LLVMGetBasicBlockParent")                           \
-    X(AS_FUNCTION, "LLVMIsAFunction")                                    \
-    X(FIRST_FUNCTION, "LLVMGetFirstFunction")                            \
+#define LLVM_SYMBOLS(X)                                                                   \
+    X(TRACE_INSTANCE, MANGLED_TRACE_INSTANCE)                                             \
+    X(TRACE_VERBOSE, MANGLED_TRACE_VERBOSE)                                               \
+    X(TRACE_BEGIN_TEXT, MANGLED_TRACE_BEGIN_TEXT)                                         \
+    X(TRACE_BEGIN_STRING, MANGLED_TRACE_BEGIN_STRING)                                     \
+    X(TRACE_BEGIN_METADATA, MANGLED_TRACE_BEGIN_METADATA)                                 \
+    X(TRACE_BEGIN_ASYNC, MANGLED_TRACE_BEGIN_ASYNC)                                       \
+    X(TRACE_END, MANGLED_TRACE_END)                                                       \
+    X(TRACE_END_ENTRY, MANGLED_TRACE_END_ENTRY)                                           \
+    X(REGISTER_WITH_FUNCTION, MANGLED_REGISTER_WITH_FUNCTION)                             \
+    X(REGISTER_WITH_MODULE, MANGLED_REGISTER_WITH_MODULE)                                 \
+    X(LEGACY_RUN, MANGLED_LEGACY_RUN)                                                     \
+    X(RUN_SAFELY, MANGLED_RUN_SAFELY)                                                     \
+    /* void raw_svector_ostream::write_impl(const char *, size_t) */                      \
+    X(WRITE_TO_VECTOR, "_ZN4llvm19raw_svector_ostream10write_implEPKcm")                  \
+    /* void raw_string_ostream::write_impl(const char *, size_t) */                       \
+    X(WRITE_TO_STRING, "_ZN4llvm18raw_string_ostream10write_implEPKcm")                   \
+    /* timeTraceProfilerInitialize(unsigned, StringRef, bool), from 19 */                 \
+    X(TRACE_INITIALIZE, "_ZN4llvm27timeTraceProfilerInitializeEjNS_9StringRefEb")         \
+    X(TRACE_CLEANUP, "_ZN4llvm24timeTraceProfilerCleanupEv")                              \
+    /* PreservedAnalyses PassManager<Module>::run(Module &, AnalysisManager<Module> &) */ \
+    X(RUN_ON_MODULE,                                                                      \
+      "_ZN4llvm11PassManagerINS_6ModuleENS_15AnalysisManagerIS1_JEEEJEE3runERS1_RS3_")    \
+    X(MODULE_ID, MANGLED_TYPE_ID("6Module"))                                              \
+    X(FUNCTION_ID, MANGLED_TYPE_ID("8Function"))                                          \
+    X(LOOP_ID, MANGLED_TYPE_ID("4Loop"))                                                  \
+    X(SCC_ID, MANGLED_TYPE_ID("13LazyCallGraph3SCC"))                                     \
+    /* unsigned Function::getInstructionCount() const */                                  \
+    X(INSTRUCTION_COUNT, "_ZNK4llvm8Function19getInstructionCountEv")                     \
+    X(GET_VERSION, "LLVMGetVersion") /* From 16. */                                       \
+    X(MODULE_NAME, "LLVMGetModuleIdentifier")                                             \
+    X(VALUE_NAME, "LLVMGetValueName2")                                                    \
+    X(BLOCK_AS_VALUE, "LLVMBasicBlockAsValue")                                            \
+    X(BLOCK_PARENT, "LLVMGetBasicBlockParent")                                            \
+    X(AS_FUNCTION, "LLVMIsAFunction")                                                     \
+    X(FIRST_FUNCTION, "LLVMGetFirstFunction")                                             \
     X(NEXT_FUNCTION, "LLVMGetNextFunction")
 
 enum llvm_symbol {

@@ -114,16 +114,43 @@ void llvm_ir_describe(struct thread *thread, const struct llvm *llvm, const void
         scope_set_detail(thread, scope_innermost(thread)->function);
 }
 
-void llvm_ir_record_sizes(struct thread *thread, const struct llvm *llvm, void *module) {
+/* The module's first function if `function` is NULL; NULL after the last, or if they cannot be
+ * measured. */
+static void *next_function(const struct llvm *llvm, void *module, void *function) {
     static const enum llvm_symbol needed[] = {LLVM_FIRST_FUNCTION, LLVM_NEXT_FUNCTION,
                                               LLVM_VALUE_NAME, LLVM_INSTRUCTION_COUNT};
-    if (!has_all(llvm, needed, COUNT_OF(needed)))
-        return;
-    for (void *function = convert(llvm, LLVM_FIRST_FUNCTION, module); function;
-         function = convert(llvm, LLVM_NEXT_FUNCTION, function)) {
-        unsigned size = LLVM_CALL(llvm, LLVM_INSTRUCTION_COUNT, unsigned(void *), function);
+    if (function)
+        return convert(llvm, LLVM_NEXT_FUNCTION, function);
+    return has_all(llvm, needed, COUNT_OF(needed)) ? convert(llvm, LLVM_FIRST_FUNCTION, module)
+                                                   : NULL;
+}
+
+static unsigned size_of(const struct llvm *llvm, void *function) {
+    return LLVM_CALL(llvm, LLVM_INSTRUCTION_COUNT, unsigned(void *), function);
+}
+
+struct llvm_module_outline llvm_ir_outline(const struct llvm *llvm, void *module) {
+    struct llvm_module_outline outline = {.name = TEXT("")};
+    if (llvm->entries[LLVM_MODULE_NAME])
+        outline.name = name_of(llvm, LLVM_MODULE_NAME, module);
+    unsigned largest = 0;
+    for (void *function = NULL; (function = next_function(llvm, module, function));) {
+        unsigned size = size_of(llvm, function);
+        outline.function_count += size > 0;
+        if (size > largest) {
+            largest = size;
+            outline.largest = name_of(llvm, LLVM_VALUE_NAME, function);
+        }
+    }
+    return outline;
+}
+
+void llvm_ir_record_sizes(struct thread *thread, const struct llvm *llvm, void *module) {
+    for (void *function = NULL; (function = next_function(llvm, module, function));) {
+        unsigned size = size_of(llvm, function);
         struct string *name =
-            size ? names_function(thread, name_of(llvm, LLVM_VALUE_NAME, function)) : NULL;
+            size ? names_totalled(thread, name_of(llvm, LLVM_VALUE_NAME, function), RECORD_FUNCTION)
+                 : NULL;
         if (name)
             name->function->ir_instructions = size;
     }

@@ -12,6 +12,14 @@ bool llvm_ir_can_describe(const struct llvm *llvm);
  * at once, since a pass can delete its unit. */
 void llvm_ir_describe(struct thread *thread, const struct llvm *llvm, const void *any);
 
+struct llvm_module_outline {
+    struct text name;
+    size_t function_count; /* Those that it defines. */
+    struct text largest;   /* The symbol of the one with the most instructions. */
+};
+
+struct llvm_module_outline llvm_ir_outline(const struct llvm *llvm, void *module);
+
 /* Records how many instructions each function of the module has. */
 void llvm_ir_record_sizes(struct thread *thread, const struct llvm *llvm, void *module);
 

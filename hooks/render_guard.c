@@ -43,7 +43,7 @@ const char *render_guard_mute(void *clang_scope) {
         entry = symbols_find(clang_scope, MANGLED_EMIT_CURRENT);
     if (!entry)
         return "this clang emits diagnostics in an unknown way";
-    struct redirect redirect = {entry, emit_unless_rendering, (void **)&original_emit};
+    struct redirect redirect = {{entry, 0}, emit_unless_rendering, (void **)&original_emit};
     return companion_redirect(&redirect, 1);
 }
 

@@ -17,6 +17,7 @@ struct detail {
 };
 
 static const struct llvm *attached;
+static enum trace_reach attached_reach;
 
 /* Callers only compare the profiler with null, except isTimeTraceVerbose, which reads a flag near
  * its end. This is several times its size, and never touched otherwise. */
@@ -29,7 +30,9 @@ static void *include_callback;
 static char bare_include;
 
 static inline struct thread *recording_thread(const struct llvm *llvm) {
-    return llvm == attached ? thread_current() : NULL;
+    struct thread *thread = llvm == attached ? thread_current() : NULL;
+    return thread && (attached_reach == TRACE_EVERYTHING || thread->in_code_generator) ? thread
+                                                                                       : NULL;
 }
 
 static inline bool has_entries(const struct llvm *llvm) {
@@ -220,12 +223,13 @@ const struct llvm_hook time_trace_hooks[] = {
     {0},
 };
 
-const char *time_trace_attach(const struct llvm *llvm) {
+const char *time_trace_attach(const struct llvm *llvm, enum trace_reach reach) {
     /* With another standard library we would see some scopes end that we never saw begin. */
     if (!llvm->entries[LLVM_TRACE_BEGIN_STRING] || !llvm->operator_delete)
         return "this LLVM was not built with libstdc++";
     if (!has_entries(llvm))
         enclosing_function = symbols_find(RTLD_DEFAULT, "_Unwind_FindEnclosingFunction");
     attached = llvm;
+    attached_reach = reach;
     return NULL;
 }

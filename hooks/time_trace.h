@@ -7,7 +7,12 @@
 
 extern const struct llvm_hook time_trace_hooks[];
 
+enum trace_reach {
+    TRACE_EVERYTHING,
+    TRACE_CODE_GENERATOR /* Only while a thread is `in_code_generator`. */
+};
+
 /* Records this LLVM's scopes whenever a unit is open. Returns NULL, or the reason why not. */
-const char *time_trace_attach(const struct llvm *llvm);
+const char *time_trace_attach(const struct llvm *llvm, enum trace_reach reach);
 
 #endif

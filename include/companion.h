@@ -3,26 +3,55 @@
 #ifndef CCPROF_COMPANION_H
 #define CCPROF_COMPANION_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define COMPANION_FILE "libccprof-companion.so"
 #define COMPANION_SYMBOL "ccprof_companion"
 /* Raised whenever the table changes, so that files from two releases refuse each other. */
-#define COMPANION_ABI 1
+#define COMPANION_ABI 2
 
-struct redirect {
-    void *entry;       /* The function whose callers are to be diverted. */
-    void *replacement; /* Where they go. */
-    void **original;   /* Receives an address that runs the function as it was. */
+struct function_extent {
+    void *entry;
+    size_t size; /* 0 to have it looked up among the exported functions. */
 };
 
-/* Each function returns NULL on success, and otherwise the reason, which is never freed. */
+struct redirect {
+    struct function_extent function; /* Its callers are to be diverted. */
+    void *replacement;               /* Where they go. */
+    void **original;                 /* Receives an address that runs the function as it was. */
+};
+
+/* Sees the calls of a function whose signature need not be known: every register reaches it as it
+ * was, with up to eight words of arguments on the stack, and so does every result. */
+struct watch {
+    /* `arguments` are the integer argument registers. Returns whether to hear of the call's end. */
+    bool (*enter)(struct watch *watch, const uintptr_t *arguments);
+    void *original; /* Set once it is attached. */
+    struct function_extent function;
+    const char *problem; /* Or else why not. */
+};
+
+/* Those that return text return NULL on success, and otherwise the reason, which is never freed. */
 struct companion {
     unsigned abi;
     /* Diverts all of these functions of one loaded file, or none. No other thread may be in
      * them. */
     const char *(*redirect)(const struct redirect *redirects, size_t count);
+    /* The same, but for as many as it can. `leave` is called as a watched call returns, and also as
+     * an exception passes through it. A process has one `leave`. */
+    void (*watch)(struct watch *const *watches, size_t count, void (*leave)(void));
+    /* Finds functions, exported or not, in the loaded file that holds `address`. A name is a Rust
+     * path without hashes, or the start of a C++ symbol. One that is missing or ambiguous gets a
+     * NULL entry. The search is remembered in the folder `cache`. */
+    const char *(*find_functions)(const void *address, const char *const *names,
+                                  struct function_extent *functions, size_t count,
+                                  const char *cache);
+    /* Copies the start of a section of that file, and returns how many bytes that was. */
+    size_t (*read_section)(const void *address, const char *name, void *bytes, size_t size);
+    /* Fails if the symbol is not Rust's, or if its name does not fit. */
+    bool (*demangle_rust)(const char *symbol, char *name, size_t size);
     /* Writes the Chrome trace of a closed unit file. */
     const char *(*write_trace)(const char *unit_path, const char *trace_path);
     /* Replaces a closed unit file with its compressed form. */

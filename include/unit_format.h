@@ -10,6 +10,12 @@
 #define UNIT_MAGIC "CCPRUNIT"
 #define UNIT_SUFFIX ".ccunit"
 #define TRACE_SUFFIX ".json"
+/* Where a compiler's functions were found, for the next process of the build. Readers ignore it. */
+#define SEARCH_SUFFIX ".ccfind"
+#define IGNORE_FILE ".gitignore"
+#define IGNORE_ALL "*\n"
+/* An empty folder by this name makes cargo leave the recording out of the package that it is in. */
+#define CARGO_MARKER "Cargo.toml"
 /* Ends the name of a file that is still being written, and will be renamed. */
 #define PARTIAL_SUFFIX ".ccpart"
 
@@ -50,6 +56,7 @@ enum record_type {
     RECORD_EVENT,
     RECORD_INCLUDE,
     RECORD_FUNCTION,
+    RECORD_ITEM,
     RECORD_TYPE_COUNT
 };
 
@@ -68,15 +75,27 @@ struct string_record {
 };
 
 enum property_key {
-    PROPERTY_NAME,      /* The source file. */
-    PROPERTY_OUTPUT,    /* The file that the compile writes. */
-    PROPERTY_TOOL,      /* The program's name. */
-    PROPERTY_DIRECTORY, /* The working folder. */
-    PROPERTY_HOST,      /* The LLVM in use. */
-    PROPERTY_ARGUMENT,  /* One for each of the compiler's arguments. */
-    PROPERTY_HOOK,      /* One for each hook, with the way in which it was attached. */
-    PROPERTY_NOTE,      /* One for each thing that was not seen, with the reason. */
+    PROPERTY_NAME,       /* The source file, or the crate. */
+    PROPERTY_OUTPUT,     /* The file that the compile writes. */
+    PROPERTY_TOOL,       /* The program's name. */
+    PROPERTY_DIRECTORY,  /* The working folder. */
+    PROPERTY_HOST,       /* The LLVM or the rustc in use. */
+    PROPERTY_ARGUMENT,   /* One for each of the compiler's arguments. */
+    PROPERTY_HOOK,       /* One for each hook, with the way in which it was attached. */
+    PROPERTY_NOTE,       /* One for each thing that was not seen, with the reason. */
+    PROPERTY_CRATE_KIND, /* Only rustc's units have one. */
+    PROPERTY_CRATE_VERSION,
 };
+
+#define CRATE_BUILD_SCRIPT "build script"
+#define CRATE_DOCUMENTATION "documentation"
+/* Front-end scopes that readers know by name. */
+#define SCOPE_METADATA "generate_crate_metadata"
+#define SCOPE_PROC_MACRO "expand_proc_macro"
+/* LLVM's work on one module, in hosts that have several. The detail starts with the module's name,
+ * and may go on with a description after a space. */
+#define SCOPE_OPTIMISE_MODULE "LLVM_module_optimize"
+#define SCOPE_GENERATE_MODULE "LLVM_module_codegen"
 
 /* The value follows, and then a NUL. */
 struct property_record {
@@ -119,6 +138,8 @@ enum category {
     CATEGORY_PASS,
     CATEGORY_ANALYSIS,
     CATEGORY_USER, /* From ccprof.h. */
+    CATEGORY_WAIT, /* Front-end work that also waits for other threads. */
+    CATEGORY_LINK,
     CATEGORY_COUNT
 };
 
@@ -169,13 +190,15 @@ struct include_record {
     uint64_t work;
 };
 
-/* All that one thread's passes and analyses spent on one function. */
+/* All that one thread's passes and analyses spent on one function; or, as RECORD_ITEM, all that
+ * rustc's front end did on one item. */
 struct function_record {
     uint32_t tag;
     uint32_t name;
     uint32_t work;
     uint32_t ir_instructions; /* As it reached the code generator; 0 if it never did. */
     uint64_t total_ns;
+    uint64_t stalled_ns;
 };
 
 #endif

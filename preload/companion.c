@@ -1,5 +1,6 @@
 #include "preload/companion.h"
 
+#include "preload/files.h"
 #include "preload/settings.h"
 
 #include <dlfcn.h>
@@ -38,11 +39,35 @@ const struct companion *companion_load(const char **problem) {
     return loaded;
 }
 
+static const struct companion *load_to_patch(const char **problem) {
+    *problem = "the host had already started threads";
+    return __libc_single_threaded ? companion_load(problem) : NULL;
+}
+
 const char *companion_redirect(const struct redirect *redirects, size_t count) {
     KEEP_ERRNO;
-    if (!__libc_single_threaded)
-        return "the host had already started threads";
+    const char *problem;
+    const struct companion *companion = load_to_patch(&problem);
+    return companion ? companion->redirect(redirects, count) : problem;
+}
+
+void companion_watch(struct watch *const *watches, size_t count, void (*leave)(void)) {
+    KEEP_ERRNO;
+    const char *problem;
+    const struct companion *companion = load_to_patch(&problem);
+    for (size_t i = 0; i < count; i++)
+        watches[i]->problem = problem;
+    if (companion)
+        companion->watch(watches, count, leave);
+}
+
+const char *companion_find(const void *address, const char *const *names,
+                           struct function_extent *functions, size_t count) {
+    KEEP_ERRNO;
+    GUARD_FILE_SIZE;
     const char *problem;
     const struct companion *companion = companion_load(&problem);
-    return companion ? companion->redirect(redirects, count) : problem;
+    return companion
+               ? companion->find_functions(address, names, functions, count, settings()->directory)
+               : problem;
 }

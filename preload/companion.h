@@ -12,4 +12,11 @@ const struct companion *companion_load(const char **problem);
  * why nothing was redirected. */
 const char *companion_redirect(const struct redirect *redirects, size_t count);
 
+/* Likewise its `watch`. */
+void companion_watch(struct watch *const *watches, size_t count, void (*leave)(void));
+
+/* Its `find_functions`, with the recording's folder for a cache. */
+const char *companion_find(const void *address, const char *const *names,
+                           struct function_extent *functions, size_t count);
+
 #endif

@@ -1,5 +1,7 @@
 #include "preload/files.h"
 
+#include "include/unit_format.h"
+
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/resource.h>
@@ -58,9 +60,9 @@ static void hide_from_git(const char *path) {
     int folder = file_open(path, O_PATH | O_DIRECTORY);
     if (folder < 0)
         return;
-    int fd = file_open_at(folder, ".gitignore", O_WRONLY | O_CREAT | O_EXCL);
+    int fd = file_open_at(folder, IGNORE_FILE, O_WRONLY | O_CREAT | O_EXCL);
     if (fd >= 0) {
-        file_write(fd, "*\n", 2);
+        file_write(fd, IGNORE_ALL, strlen(IGNORE_ALL));
         file_close(fd);
     }
     file_close(folder);

@@ -8,7 +8,7 @@ static void *functions[LIBC_FUNCTION_COUNT];
 static bool found;
 
 /* A hook that runs before the constructors calls this itself. */
-__attribute__((constructor)) static void find_functions(void) {
+__attribute__((constructor(103))) static void find_functions(void) {
     static const char names[LIBC_FUNCTION_COUNT][16] = {
 #define X(name) #name,
         LIBC_FUNCTIONS(X)

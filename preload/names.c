@@ -25,12 +25,11 @@ struct string *names_string(struct thread *thread, struct text text) {
     return add_string(thread, text, hash);
 }
 
-struct string *names_function(struct thread *thread, struct text name) {
+struct string *names_totalled(struct thread *thread, struct text name, enum record_type type) {
     struct string *string = names_string(thread, name);
     if (string && !string->function) {
         struct function_record record = {.name = string->number};
-        string->function =
-            thread_append(thread, RECORD_FUNCTION, &record, sizeof record, TEXT(""), 0).record;
+        string->function = thread_append(thread, type, &record, sizeof record, TEXT(""), 0).record;
     }
     return string && string->function ? string : NULL;
 }

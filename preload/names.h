@@ -25,8 +25,8 @@ struct node {
 
 struct string *names_string(struct thread *thread, struct text text);
 
-/* The string `name`, with its `function` totals. */
-struct string *names_function(struct thread *thread, struct text name);
+/* The string `name`, with its `function` totals in a RECORD_FUNCTION or a RECORD_ITEM. */
+struct string *names_totalled(struct thread *thread, struct text name, enum record_type type);
 
 struct node *names_find_node(struct thread *thread, struct node *parent, struct text name,
                              enum category category);

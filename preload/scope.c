@@ -110,7 +110,7 @@ void scope_set_detail(struct thread *thread, const struct string *string) {
 struct string *scope_set_function(struct thread *thread, struct text name) {
     struct scope *scope = scope_innermost(thread);
     if (!scope->function || !text_equal(scope->function->text, name))
-        scope->function = names_function(thread, name);
+        scope->function = names_totalled(thread, name, RECORD_FUNCTION);
     return scope->function;
 }
 

@@ -248,7 +248,7 @@ static void log_exit(int code, void *unused) {
 }
 
 /* glibc passes the program's arguments to constructors. */
-__attribute__((constructor)) static void start(int count, char **arguments) {
+__attribute__((constructor(104))) static void start(int count, char **arguments) {
     (void)count;
     KEEP_ERRNO;
     session.arguments = arguments;

@@ -4,14 +4,18 @@
 #include <link.h>
 
 struct search {
-    uintptr_t address; /* The file that holds this is wanted, or if it is 0, */
-    size_t skip;       /* the file after this many others. */
+    const char *prefix; /* The file whose name starts so is wanted; or if it is NULL, */
+    uintptr_t address;  /* the file that holds this; or if it is 0, */
+    size_t skip;        /* the file after this many others. */
     struct loaded_file *file;
 };
 
 static int visit(struct dl_phdr_info *info, size_t size, void *data) {
     (void)size;
     struct search *search = data;
+    if (search->prefix &&
+        strncmp(basename(info->dlpi_name), search->prefix, strlen(search->prefix)) != 0)
+        return 0;
     struct loaded_file file = {.start = UINTPTR_MAX, .path = info->dlpi_name};
     for (int i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
@@ -29,6 +33,10 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data) {
 
 bool symbols_file_at(const void *address, struct loaded_file *file) {
     return dl_iterate_phdr(visit, &(struct search){.address = (uintptr_t)address, .file = file});
+}
+
+bool symbols_library(const char *prefix, struct loaded_file *file) {
+    return dl_iterate_phdr(visit, &(struct search){.prefix = prefix, .file = file});
 }
 
 void *symbols_find(void *scope, const char *name) {

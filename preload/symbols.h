@@ -15,6 +15,9 @@ struct loaded_file {
 /* Finds the loaded file that holds `address`. */
 bool symbols_file_at(const void *address, struct loaded_file *file);
 
+/* Finds a loaded library whose file's name starts with `prefix`. It does not allocate. */
+bool symbols_library(const char *prefix, struct loaded_file *file);
+
 /* A handle in which `name` means what it would to the code at `caller` without this library. It
  * is never closed, so addresses from it stay valid. */
 void *symbols_scope(const void *caller, const char *name);

@@ -1,5 +1,7 @@
 #include "preload/thread.h"
 
+#include "preload/scope.h"
+
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -17,8 +19,18 @@ static void leave_unit(void *state) {
     table_free(&thread->nodes);
     free(thread->scopes);
     free(thread->includes);
+    free(thread->items);
     unit_release(thread->unit);
     free(thread);
+}
+
+/* A scope that spans the whole compile may have no end but that of its thread. */
+static void exit_thread(void *state) {
+    struct thread *thread = state;
+    if (thread->unit == __atomic_load_n(&unit_recording, __ATOMIC_RELAXED) && thread->depth == 1 &&
+        thread->scopes[0].node->category == CATEGORY_COMPILER)
+        scope_end(thread);
+    leave_unit(thread);
 }
 
 /* The child of a fork has none of the unit's mappings to release. */
@@ -29,7 +41,7 @@ static void forget_in_child(void) {
 }
 
 static void watch_exits_and_forks(void) {
-    has_exit_key = pthread_key_create(&exit_key, leave_unit) == 0;
+    has_exit_key = pthread_key_create(&exit_key, exit_thread) == 0;
     pthread_atfork(NULL, NULL, forget_in_child);
 }
 
@@ -84,7 +96,11 @@ void thread_sample_stall(struct thread *thread, uint64_t now_ns) {
     uint64_t stall_ns = elapsed_ns > running_ns ? elapsed_ns - running_ns : 0;
     /* Only the gap that just ended is known to lie within every open scope. */
     uint64_t gap_ns = now_ns - thread->record->last_seen_ns;
-    thread->stalled_ns += stall_ns < gap_ns ? stall_ns : gap_ns;
+    stall_ns = stall_ns < gap_ns ? stall_ns : gap_ns;
+    thread->stalled_ns += stall_ns;
+    const struct scope *scope = scope_innermost(thread);
+    if (scope && scope->function)
+        scope->function->function->stalled_ns += stall_ns;
     thread->sampled_ns = now_ns;
     thread->sampled_cpu_ns = cpu_ns;
 }

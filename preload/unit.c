@@ -4,6 +4,7 @@
 #include "preload/files.h"
 #include "preload/session.h"
 #include "preload/settings.h"
+#include "preload/table.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -170,7 +171,7 @@ void unit_close(enum unit_state state) {
 }
 
 __attribute__((destructor)) static void close_at_exit(void) {
-    if (unit_is_open())
+    if (unit_is_open() && open_unit->state_at_exit != UNIT_OPEN)
         unit_close(open_unit->state_at_exit);
 }
 
@@ -184,21 +185,38 @@ void unit_set(enum property_key key, const char *value) {
     unit_release(unit);
 }
 
+/* Each of a compiler's threads can find the same thing. */
+static void say_once(enum property_key key, const char *line) {
+    struct live_unit *unit = unit_acquire();
+    uint64_t hash = hash_text(text_of(line)) | 1;
+    uint64_t earlier = 0;
+    for (size_t i = 0; unit && i < UNIT_MOST_SAYINGS && earlier != hash; i++) {
+        earlier = 0;
+        if (__atomic_compare_exchange_n(&unit->said[i], &earlier, hash, false, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED))
+            break;
+    }
+    if (earlier != hash) {
+        debug("%s", line);
+        unit_set(key, line);
+    }
+    if (unit)
+        unit_release(unit);
+}
+
 void unit_note(const char *format, ...) {
     char note[1024];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(note, sizeof note, format, arguments);
     va_end(arguments);
-    debug("%s", note);
-    unit_set(PROPERTY_NOTE, note);
+    say_once(PROPERTY_NOTE, note);
 }
 
 void unit_attached(const char *hook, const char *way) {
     char line[256];
     snprintf(line, sizeof line, "%s: %s", hook, way);
-    debug("%s", line);
-    unit_set(PROPERTY_HOOK, line);
+    say_once(PROPERTY_HOOK, line);
 }
 
 void unit_stop(struct live_unit *unit, int error) {

@@ -5,12 +5,15 @@
 
 #include "preload/journal.h"
 
+#define UNIT_MOST_SAYINGS 64
+
 struct live_unit {
     struct journal journal;
     uint64_t start_ns; /* On the monotonic clock. */
     uint64_t start_cpu_ns;
     unsigned references;
     enum unit_state state_at_exit;
+    uint64_t said[UNIT_MOST_SAYINGS]; /* The hashes of its notes and hooks. */
     char *path;
     char *trace_path;
 };
@@ -19,7 +22,8 @@ struct live_unit {
 extern struct live_unit *unit_recording;
 
 /* Starts a unit for the input `name`. Fails if one is open, or if it cannot be written. If the
- * process exits before unit_close, the unit is closed with `state_at_exit`. */
+ * process exits before unit_close, the unit is closed with `state_at_exit`, unless that is
+ * UNIT_OPEN. */
 bool unit_open(const char *name, enum unit_state state_at_exit);
 bool unit_is_open(void);
 /* Whether unit_open has ever been called. */
@@ -28,7 +32,7 @@ bool unit_was_opened(void);
 void unit_close(enum unit_state state);
 
 void unit_set(enum property_key key, const char *value);
-/* Says what was not seen, and why. Repeats of a note are for the caller to avoid. */
+/* Says what was not seen, and why.  A repeat is dropped. */
 void unit_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Says in which way a hook was attached. */
 void unit_attached(const char *hook, const char *way);

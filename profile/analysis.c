@@ -8,8 +8,8 @@ void analysis_init(struct analysis *analysis, const struct build *build) {
     headers_init(&analysis->headers, build);
     templates_init(&analysis->templates, &analysis->headers);
     functions_init(&analysis->functions);
-    analysis->passes = analysis->phases = analysis->items = analysis->constants =
-        MAP_OF(struct row);
+    analysis->passes = analysis->phases = analysis->items = analysis->codegen_units =
+        analysis->crates = analysis->constants = MAP_OF(struct row);
 }
 
 void analysis_free(struct analysis *analysis) {
@@ -19,12 +19,15 @@ void analysis_free(struct analysis *analysis) {
     map_free(&analysis->passes);
     map_free(&analysis->phases);
     map_free(&analysis->items);
+    map_free(&analysis->codegen_units);
+    map_free(&analysis->crates);
     map_free(&analysis->constants);
 }
 
 bool analysis_is_pass_manager(const char *name) {
-    return strstr(name, "PassManager") || has_suffix(name, "PassAdaptor") ||
-           strstr(name, "RequireAnalysisPass<") || strcmp(name, "ModuleInlinerWrapperPass") == 0 ||
+    return strstr(name, "PassManager") || has_suffix(name, " Pass Manager") ||
+           has_suffix(name, "PassAdaptor") || strstr(name, "RequireAnalysisPass<") ||
+           strcmp(name, "ModuleInlinerWrapperPass") == 0 ||
            strcmp(name, "DevirtSCCRepeatedPass") == 0 ||
            strcmp(name, "CoroConditionalWrapper") == 0;
 }
@@ -36,7 +39,8 @@ static void add_totals(struct analysis *analysis, const struct build_unit *summa
     for (const struct name_total *total = totals; total < totals + count; total++) {
         bool is_pass = total->category == CATEGORY_PASS || total->category == CATEGORY_ANALYSIS ||
                        total->category == CATEGORY_USER;
-        if (!is_pass && !category_is_frontend(total->category))
+        if (!is_pass &&
+            (total->category == CATEGORY_COMPILER || total->category == CATEGORY_BACKEND))
             continue;
         /* Their totals would top the list, and say nothing. */
         bool is_manager = is_pass && analysis_is_pass_manager(total->name);
@@ -64,11 +68,53 @@ static void add_constant(void *context, const struct unit_event *event) {
     row_count_unit(row, visit->summary);
 }
 
+static void add_items(struct analysis *analysis, const struct build_unit *summary,
+                      const struct unit *unit) {
+    for (const struct unit_function *item = unit->items; item < unit->items + unit->item_count;
+         item++) {
+        struct row *row = row_get(&analysis->items, item->name);
+        row->count += item->work;
+        row->self_ns = row->total_ns += item->total_ns;
+        row_count_unit(row, summary);
+    }
+}
+
+/* A module keeps the description that it had at first, before inlining changed it. */
+static void add_codegen_units(struct analysis *analysis, const struct build_unit *summary,
+                              const struct unit *unit) {
+    for (const struct unit_event *event = unit->events; event < unit->events + unit->event_count;
+         event++) {
+        const struct unit_node *node = &unit->nodes[event->node];
+        if (node->category != CATEGORY_BACKEND || (strcmp(node->name, SCOPE_OPTIMISE_MODULE) != 0 &&
+                                                   strcmp(node->name, SCOPE_GENERATE_MODULE) != 0))
+            continue;
+        int size = (int)strcspn(event->detail, " ");
+        AUTO_FREE char *key = text_format("%p %.*s", (const void *)summary, size, event->detail);
+        struct row *row = map_get(&analysis->codegen_units, key);
+        if (!row->name) {
+            /* An incremental build's names do not say whose they are. */
+            bool has_crate = strstr(event->detail, "-cgu.") || !unit->crate_kind[0];
+            AUTO_FREE char *name =
+                concat(has_crate ? "" : summary->name, has_crate ? "" : " ", event->detail, NULL);
+            row->name = arena_copy(&analysis->codegen_units.arena, name);
+        }
+        row->count++;
+        row->self_ns = row->total_ns += event->duration_ns;
+        row_count_unit(row, summary);
+    }
+}
+
 void analysis_add_unit(void *context, const struct build_unit *summary, const struct unit *unit) {
     struct analysis *analysis = context;
     headers_add_unit(&analysis->headers, summary, unit);
     templates_add_unit(&analysis->templates, summary, unit);
     functions_add_unit(&analysis->functions, summary, unit);
     add_totals(analysis, summary, unit);
+    if (unit->crate_kind[0]) {
+        add_items(analysis, summary, unit);
+        add_codegen_units(analysis, summary, unit);
+        struct row *crate = row_get(&analysis->crates, summary->name);
+        crate->total_ns += summary->frontend_ns + summary->backend_ns;
+    }
     events_each_constant(unit, add_constant, &(struct visit){analysis, summary, unit});
 }

@@ -12,9 +12,11 @@ struct analysis {
     struct headers headers;
     struct templates templates;
     struct functions functions;
-    struct map passes;    /* Of struct row, as are the rest. */
-    struct map phases;    /* The front end's scopes, by name. */
-    struct map items;     /* Rust's functions and types; clang names none. */
+    struct map passes; /* Of struct row, as are the rest. */
+    struct map phases; /* The front end's scopes, by name. */
+    struct map items;  /* Rust's functions and types; clang names none. */
+    struct map codegen_units;
+    struct map crates;    /* By name alone, for look-up. */
     struct map constants; /* Evaluations outside any template, by what they evaluate. */
 };
 

@@ -1,10 +1,11 @@
 #include "profile/build.h"
 
 #include "profile/paths.h"
-#include "profile/totals.h"
 #include "profile/utf8.h"
 
 #include <stdarg.h>
+
+#define DEEPEST_IN_UNIT 32
 
 struct warning {
     const char *first_subject;
@@ -16,8 +17,10 @@ void build_init(struct build *build) {
 }
 
 void build_free(struct build *build) {
-    VECTOR_FOR_EACH (unit, &build->units)
+    VECTOR_FOR_EACH (unit, &build->units) {
         free((*unit)->open_scopes.items);
+        free((*unit)->stretches.items);
+    }
     free(build->processes.items);
     free(build->units.items);
     map_free(&build->warnings);
@@ -40,7 +43,7 @@ struct process *build_add_process(struct build *build, struct process *parent) {
     return process;
 }
 
-static const char *display_path(struct build *build, const char *folder, const char *path) {
+const char *build_display_path(struct build *build, const char *folder, const char *path) {
     if (!path[0] || strcmp(path, "stdin") == 0)
         return arena_copy(&build->arena, path);
     AUTO_FREE char *resolved = path_resolve(folder, path);
@@ -50,87 +53,27 @@ static const char *display_path(struct build *build, const char *folder, const c
 struct build_unit *build_add_unit(struct build *build, const char *folder, const char *name,
                                   const char *output) {
     struct build_unit *unit = arena_allocate(&build->arena, sizeof *unit);
-    *unit = (struct build_unit){.name = display_path(build, folder, name),
-                                .output = display_path(build, folder, output),
+    *unit = (struct build_unit){.name = build_display_path(build, folder, name),
+                                .output = build_display_path(build, folder, output),
                                 .tool = "",
+                                .crate_kind = "",
+                                .crate_version = "",
                                 .open_header = ""};
+    unit->title = unit->name;
     VECTOR_PUSH(&build->units, unit);
     return unit;
 }
 
-static void sum_sides(struct build_unit *summary, const struct unit *unit) {
-    AUTO_FREE uint64_t *self_ns = must(totals_self_times(unit));
-    for (size_t i = 0; i < unit->node_count; i++) {
-        enum category category = unit->nodes[i].category;
-        summary->work += unit->nodes[i].count;
-        if (category_is_frontend(category))
-            summary->frontend_ns += self_ns[i];
-        else if (category_is_backend(category))
-            summary->backend_ns += self_ns[i];
-    }
-    summary->work += unit->include_count;
-    summary->function_count = unit->function_count;
-    for (size_t i = 0; i < unit->function_count; i++) {
-        if (unit->functions[i].total_ns > summary->costliest_function_ns)
-            summary->costliest_function_ns = unit->functions[i].total_ns;
-    }
-}
-
-static void copy_open_scopes(struct build *build, struct build_unit *summary,
-                             const struct unit *unit) {
-    /* The first thread waits for the others, so its scopes are the outer ones. Open events come
-     * last, thread by thread, each innermost first. */
-    size_t start = unit->event_count;
-    while (start > 0 && unit->events[start - 1].open)
-        start--;
-    for (size_t end; start < unit->event_count; start = end) {
-        uint32_t thread = unit->nodes[unit->events[start].node].thread;
-        for (end = start; end < unit->event_count; end++) {
-            if (unit->nodes[unit->events[end].node].thread != thread)
-                break;
-        }
-        for (size_t i = end; i-- > start;) {
-            const struct unit_event *event = &unit->events[i];
-            VECTOR_PUSH(
-                &summary->open_scopes,
-                (struct open_scope){arena_copy(&build->arena, unit->nodes[event->node].name),
-                                    arena_copy(&build->arena, event->detail), event->duration_ns});
-        }
-    }
-    for (size_t i = unit->include_count; i-- > 0 && !summary->open_header[0];) {
-        if (unit->includes[i].open)
-            summary->open_header = display_path(build, unit->directory, unit->includes[i].path);
-    }
-}
-
-void build_summarise_unit(struct build *build, struct build_unit *summary,
-                          const struct unit *unit) {
-    summary->tool = arena_copy(&build->arena, unit->tool);
-    summary->status = unit->status;
-    summary->wall_ns = unit->wall_ns;
-    summary->cpu_ns = unit->cpu_ns;
-    summary->peak_rss_bytes = unit->peak_rss_bytes;
-    sum_sides(summary, unit);
-    if (unit->status != STATUS_OK)
-        copy_open_scopes(build, summary, unit);
-    for (size_t i = 0; i < unit->notes.count; i++)
-        build_warn(build, summary->name, "%s", unit->notes.items[i]);
-}
-
-const struct open_scope *build_unit_culprit(const struct build_unit *unit) {
-    size_t count = unit->open_scopes.count;
-    /* The outermost is the compile itself. */
-    for (size_t i = count; i-- > 1;) {
-        if (unit->open_scopes.items[i].detail[0])
-            return &unit->open_scopes.items[i];
-    }
-    return count ? &unit->open_scopes.items[count - 1] : NULL;
+const char *unit_kind_name(enum unit_kind kind) {
+    static const char *const names[UNIT_KIND_COUNT] = {
+        [UNIT_COMPILE] = "compile", [UNIT_LINK] = "link", [UNIT_RUN] = "run"};
+    return names[kind];
 }
 
 uint64_t build_unit_time(const struct build *build) {
     uint64_t total_ns = 0;
     VECTOR_FOR_EACH (unit, &build->units)
-        total_ns += (*unit)->wall_ns;
+        total_ns += (*unit)->busy_ns;
     return total_ns;
 }
 
@@ -147,6 +90,35 @@ process_list build_processes_by_start(const struct build *build) {
         VECTOR_PUSH(&by_start, *process);
     VECTOR_SORT(&by_start, earliest_first);
     return by_start;
+}
+
+struct build_unit *process_outer_unit(const struct process *process) {
+    int level = 0;
+    for (const struct process *at = process->parent; at && level++ < DEEPEST_IN_UNIT;
+         at = at->parent) {
+        if (at->unit)
+            return at->unit;
+    }
+    return NULL;
+}
+
+/* rustc waits for its linker, and a build script for its compilers. */
+static void measure_busy_times(struct build *build) {
+    VECTOR_FOR_EACH (item, &build->units) {
+        struct build_unit *unit = *item;
+        uint64_t waiting_ns = 0;
+        unit->busy_ns = unit->wall_ns;
+        VECTOR_FOR_EACH (stretch, &unit->stretches)
+            *(stretch->threads > 0 ? &unit->busy_ns : &waiting_ns) += stretch->duration_ns;
+        unit->busy_ns = time_less(unit->busy_ns, waiting_ns);
+    }
+    VECTOR_FOR_EACH (item, &build->units) {
+        struct build_unit *outer = process_outer_unit((*item)->process);
+        if (outer)
+            outer->busy_ns = time_less(outer->busy_ns, (*item)->wall_ns);
+        if (outer && outer->kind == UNIT_RUN)
+            outer->cpu_ns = time_less(outer->cpu_ns, (*item)->cpu_ns);
+    }
 }
 
 void build_finish(struct build *build) {
@@ -169,6 +141,7 @@ void build_finish(struct build *build) {
     build->start_epoch_ns = by_start.count ? by_start.items[0]->start_epoch_ns : 0;
     build->wall_ns = busy_until_ns - skipped_ns;
     free(by_start.items);
+    measure_busy_times(build);
 }
 
 void build_warn(struct build *build, const char *subject, const char *format, ...) {

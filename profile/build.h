@@ -50,12 +50,25 @@ struct open_scope {
 
 enum unit_kind {
     UNIT_COMPILE,
-    UNIT_LINK
+    UNIT_LINK,
+    UNIT_RUN, /* Of a build script. */
+    UNIT_KIND_COUNT
+};
+
+/* A time in which a process worked on one thread more, or one fewer, than usual. */
+struct stretch {
+    uint64_t start_ns; /* From the start of the process. */
+    uint64_t duration_ns;
+    int threads;
 };
 
 struct build_unit {
     const char *name;   /* Relative to the build's folder, if it lies in it. */
     const char *output; /* Likewise, or empty. */
+    const char *title;  /* For people: a crate's has its version and its kind. */
+    const char
+        *crate_kind; /* Empty, as is the version, unless it is a crate or its build script. */
+    const char *crate_version;
     const char *tool;
     enum unit_kind kind;
     enum status status;
@@ -65,6 +78,11 @@ struct build_unit {
     uint64_t cpu_ns;
     bool is_time_trace;      /* That file is clang's own. */
     uint64_t inside_wall_ns; /* Without the start and the end of its process. */
+    /* Its time on all its threads, less their waits for each other and for units that it started.
+     */
+    uint64_t busy_ns;
+    VECTOR(struct stretch) stretches;
+    uint64_t metadata_ns; /* When, from the start of its process, other crates could begin; or 0. */
     uint64_t frontend_ns;
     uint64_t backend_ns;
     uint64_t peak_rss_bytes;
@@ -116,13 +134,12 @@ struct process *build_add_process(struct build *build, struct process *parent);
 struct build_unit *build_add_unit(struct build *build, const char *folder, const char *name,
                                   const char *output);
 
-/* Takes the summary's times, work and open scopes from its inside, and the notes for warnings. */
-void build_summarise_unit(struct build *build, struct build_unit *summary, const struct unit *unit);
+const char *unit_kind_name(enum unit_kind kind);
 
-/* The innermost open scope that has a detail, or else the innermost; NULL if none was open. */
-const struct open_scope *build_unit_culprit(const struct build_unit *unit);
+/* `path` as seen from `folder`, and relative to the build's folder if it lies in it. */
+const char *build_display_path(struct build *build, const char *folder, const char *path);
 
-/* The wall time of all units, summed. */
+/* The busy time of all units, summed. */
 uint64_t build_unit_time(const struct build *build);
 
 /* A parent comes before a child that started with it. Free the items. */
@@ -143,6 +160,9 @@ char *build_warning(const struct build *build, size_t index);
 static inline uint64_t process_end(const struct process *process) {
     return process->start_ns + process->wall_ns;
 }
+
+/* The nearest unit among its ancestors, or NULL. */
+struct build_unit *process_outer_unit(const struct process *process);
 
 /* Walks the tree below `root`, parents first: start with `root`, and the last gives NULL. */
 struct process *process_next(const struct process *root, const struct process *process);

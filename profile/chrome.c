@@ -1,8 +1,12 @@
 #include "profile/chrome.h"
 
+#include "profile/rust_symbols.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define LONGEST_RUST_DETAIL (32 << 10)
 
 struct chrome chrome_begin(FILE *file) {
     fputs("{\"traceEvents\":[", file);
@@ -57,7 +61,10 @@ void chrome_span(struct chrome *chrome, struct chrome_row row, const struct chro
      * ClangBuildAnalyzer, the detail must be the first. */
     if (span->detail[0] || span->unfinished || span->more) {
         fputs(",\"args\":{\"detail\":", chrome->file);
-        put_text(chrome, span->detail);
+        char demangled[LONGEST_RUST_DETAIL];
+        if (span->has_rust_symbols)
+            rust_symbols_demangle_within(span->detail, demangled, sizeof demangled);
+        put_text(chrome, span->has_rust_symbols ? demangled : span->detail);
         if (span->more) {
             fputc(',', chrome->file);
             chrome->failed |= json_dumpf(span->more, chrome->file, JSON_COMPACT | JSON_EMBED) < 0;
@@ -99,7 +106,8 @@ struct chrome_span chrome_span_of_event(const struct unit *unit, const struct un
         [CATEGORY_COMPILER] = "compiler", [CATEGORY_FRONTEND] = "frontend",
         [CATEGORY_TEMPLATE] = "template", [CATEGORY_BACKEND] = "backend",
         [CATEGORY_PASS] = "pass",         [CATEGORY_ANALYSIS] = "analysis",
-        [CATEGORY_USER] = "user",
+        [CATEGORY_USER] = "user",         [CATEGORY_WAIT] = "wait",
+        [CATEGORY_LINK] = "link",
     };
     const struct unit_node *node = &unit->nodes[event->node];
     return (struct chrome_span){.name = node->name,
@@ -107,7 +115,9 @@ struct chrome_span chrome_span_of_event(const struct unit *unit, const struct un
                                 .detail = event->detail,
                                 .start_ns = event->start_ns,
                                 .duration_ns = event->duration_ns,
-                                .unfinished = event->open};
+                                .unfinished = event->open,
+                                .has_rust_symbols =
+                                    unit->crate_kind[0] && category_is_backend(node->category)};
 }
 
 struct chrome_span chrome_span_of_include(const struct unit_include *include) {

@@ -28,7 +28,8 @@ struct chrome_span {
     uint64_t start_ns;
     uint64_t duration_ns;
     bool unfinished;
-    const json_t *more; /* An object of further arguments, or NULL. */
+    bool has_rust_symbols; /* In its detail. No viewer demangles those. */
+    const json_t *more;    /* An object of further arguments, or NULL. */
 };
 
 struct chrome chrome_begin(FILE *file);

@@ -1,6 +1,7 @@
 #include "profile/demangle.h"
 
 #include "profile/memory.h"
+#include "profile/rust_symbols.h"
 #include "profile/utf8.h"
 
 #include <libiberty/demangle.h>
@@ -10,6 +11,7 @@
 #define LONGEST_SYMBOL (16 << 10)
 /* Back references let a short symbol stand for an exponentially long name. */
 #define LONGEST_NAME (256 << 10)
+#define LONGEST_RUST_NAME (64 << 10)
 
 struct name {
     VECTOR(char) text;
@@ -29,33 +31,25 @@ static void append(const char *piece, size_t size, void *context) {
     name->text.items[name->text.count] = '\0';
 }
 
-/* Rust's older symbols are valid C++ too, and end in a hash. */
-static bool looks_like_rust(const char *symbol) {
-    const char *hash = strstr(symbol, "17h");
-    for (; hash; hash = strstr(hash + 1, "17h")) {
-        if (strspn(hash + 3, "0123456789abcdef") == 16 && hash[19] == 'E')
-            return true;
-    }
-    return symbol[1] == 'R';
-}
-
 static bool try_demangle(const char *symbol, struct name *name) {
     /* The callback interface allocates nothing, so it is safe to leave. */
     if (setjmp(name->too_long))
         return false;
-    if (looks_like_rust(symbol))
-        return rust_demangle_callback(symbol, 0, append, name) && name->text.count &&
-               utf8_is_text(name->text.items, name->text.count);
+
     return cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_RET_DROP | DMGL_NO_RECURSE_LIMIT,
                                       append, name) &&
            name->text.count && utf8_is_text(name->text.items, name->text.count);
 }
 
 char *demangle(const char *symbol) {
+    char rust_name[LONGEST_RUST_NAME];
+    if (rust_symbol_length(symbol))
+        return xstrdup(rust_symbol_demangle(symbol, rust_name, sizeof rust_name) ? rust_name
+                                                                                 : symbol);
     struct name name;
     name.text = (__typeof__(name.text)){0};
-    if (symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R') &&
-        strlen(symbol) <= LONGEST_SYMBOL && try_demangle(symbol, &name))
+    if (symbol[0] == '_' && symbol[1] == 'Z' && strlen(symbol) <= LONGEST_SYMBOL &&
+        try_demangle(symbol, &name))
         return name.text.items;
     free(name.text.items);
     return xstrdup(symbol);

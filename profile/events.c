@@ -31,7 +31,7 @@ void events_walk(const struct unit *unit, void (*enter)(struct walk *),
         struct walk_frame next = {0};
         if (i < unit->event_count)
             next = (struct walk_frame){&unit->events[order[i]],
-                                       &unit->nodes[unit->events[order[i]].node], 0};
+                                       &unit->nodes[unit->events[order[i]].node], 0, 0};
         while (walk.stack.count && !(next.event && is_inside(walk_current(&walk), &next))) {
             if (leave)
                 leave(&walk);
@@ -39,8 +39,10 @@ void events_walk(const struct unit *unit, void (*enter)(struct walk *),
         }
         if (!next.event)
             break;
-        if (walk.stack.count)
+        if (walk.stack.count) {
             walk.stack.items[walk.stack.count - 1].children_ns += next.event->duration_ns;
+            walk.stack.items[walk.stack.count - 1].children_stalled_ns += next.event->stalled_ns;
+        }
         VECTOR_PUSH(&walk.stack, next);
         if (enter)
             enter(&walk);

@@ -9,6 +9,7 @@ struct walk_frame {
     const struct unit_event *event;
     const struct unit_node *node;
     uint64_t children_ns; /* Of the events directly inside. Whole only in `leave`. */
+    uint64_t children_stalled_ns;
 };
 
 struct walk {

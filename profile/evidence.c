@@ -134,7 +134,7 @@ static void leave_template(struct visit *visit) {
 }
 
 static bool is_subject_symbol(const struct evidence *evidence, const char *name) {
-    const struct function_symbol *symbol = map_find(&evidence->analysis->functions.symbols, name);
+    const struct function_symbol *symbol = functions_find(&evidence->analysis->functions, name);
     const struct subject *subject = evidence->subject;
     return symbol && (subject->function ? symbol->function == subject->function
                                         : symbol->function->set == subject->function_set);
@@ -146,7 +146,7 @@ static void note_definition(struct visit *visit, const struct walk *walk) {
     const char *name = evidence->subject->function_set->row.name;
     if (!evidence->function_place && strcmp(frame->node->name, "ParseFunctionDefinition") == 0 &&
         strcmp(frame->event->detail, name) == 0 &&
-        map_find(&evidence->function_units, visit->summary->name))
+        map_find(&evidence->function_units, visit->summary->title))
         evidence->function_place = place_of(visit, walk, walk->stack.count - 1);
 }
 
@@ -168,6 +168,10 @@ static void leave(struct walk *walk) {
     if (evidence->subject->template_set && template_of(visit, frame))
         leave_template(visit);
     enum category category = frame->node->category;
+    if (evidence->subject->item && category == CATEGORY_FRONTEND &&
+        strcmp(frame->event->detail, evidence->subject->item->name) == 0)
+        charge(&evidence->item_phases, frame->node->name,
+               time_less(frame->event->duration_ns, frame->children_ns));
     if (!evidence->subject->function_set ||
         (category != CATEGORY_PASS && category != CATEGORY_ANALYSIS) ||
         analysis_is_pass_manager(frame->node->name))
@@ -187,26 +191,43 @@ static void visit_unit(void *context, const struct build_unit *summary, const st
     bool has_function = false;
     for (size_t i = 0; subject->function_set && i < unit->function_count; i++) {
         if (unit->functions[i].total_ns && is_subject_symbol(evidence, unit->functions[i].name)) {
-            charge(&evidence->function_units, summary->name, unit->functions[i].total_ns);
+            charge(&evidence->function_units, summary->title, unit->functions[i].total_ns);
             has_function = true;
         }
     }
     evidence->function_unit_count += has_function;
-    if (subject->template_set || subject->function_set)
+    for (size_t i = 0; subject->item && i < unit->item_count; i++) {
+        if (strcmp(unit->items[i].name, subject->item->name) == 0)
+            charge(&evidence->item_units, summary->title, unit->items[i].total_ns);
+    }
+    if (subject->crate && strcmp(summary->name, subject->crate->name) == 0)
+        analysis_add_unit(&evidence->crate, summary, unit);
+    if (subject->template_set || subject->function_set || subject->item)
         events_walk(unit, enter, leave, &visit);
     free(visit.templates.items);
 }
 
+#define MAPS_OF(evidence)                                                            \
+    {                                                                                \
+        &(evidence)->header_units, &(evidence)->template_units, &(evidence)->stacks, \
+            &(evidence)->callees, &(evidence)->function_units, &(evidence)->passes,  \
+            &(evidence)->item_units, &(evidence)->item_phases                        \
+    }
+
 void evidence_gather(struct evidence *evidence, struct build *build, struct analysis *analysis,
                      const struct subject *subject) {
-    struct map rows = MAP_OF(struct row);
-    *evidence = (struct evidence){analysis, subject, rows, rows, rows, rows, rows, 0, rows, NULL};
+    *evidence = (struct evidence){.analysis = analysis, .subject = subject};
+    struct map *maps[] = MAPS_OF(evidence);
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
+        *maps[i] = MAP_OF(struct row);
+    analysis_init(&evidence->crate, build);
     load_revisit(build, &(struct unit_visitor){visit_unit, evidence});
+    functions_name(&evidence->crate.functions);
 }
 
 void evidence_free(struct evidence *evidence) {
-    struct map *maps[] = {&evidence->header_units, &evidence->template_units, &evidence->stacks,
-                          &evidence->callees,      &evidence->function_units, &evidence->passes};
+    struct map *maps[] = MAPS_OF(evidence);
+    analysis_free(&evidence->crate);
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);
     free(evidence->function_place);

@@ -17,6 +17,9 @@ struct evidence {
     size_t function_unit_count; /* Units can share a source, and so a row. */
     struct map passes;          /* Of the listed runs only. */
     char *function_place;       /* Where a function of the name was parsed, or NULL. */
+    struct map item_units;
+    struct map item_phases; /* Of the listed runs only. */
+    struct analysis crate;  /* Of the units by that name alone. */
 };
 
 void evidence_gather(struct evidence *evidence, struct build *build, struct analysis *analysis,

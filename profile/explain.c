@@ -134,6 +134,52 @@ static void explain_template(const struct page *page, const struct subject *subj
     print_rows(page, "Its instances", "template", instances);
 }
 
+/* `listed` has the runs that outlasted the granularity. */
+static void say_unlisted(const struct page *page, const struct map *listed, uint64_t total_ns) {
+    VECTOR_FOR_EACH (row, &listed->values)
+        total_ns = time_less(total_ns, ((struct row *)*row)->total_ns);
+    if (total_ns)
+        terminal_paragraph(page->terminal, "  ", INK_FAINT,
+                           "%s went to runs that were too short to list.",
+                           quantity_time(total_ns).text);
+}
+
+static void explain_item(const struct page *page, const struct row *item) {
+    print_cost(page, "Item", item, item->units);
+    print_map(page, "Who pays", "unit", &page->evidence->item_units);
+    print_map(page, "In which phases", "phase", &page->evidence->item_phases);
+    say_unlisted(page, &page->evidence->item_phases, item->total_ns);
+}
+
+static void explain_crate(const struct page *page, const struct build *build, const char *name) {
+    const struct analysis *inside = &page->evidence->crate;
+    struct row whole = {.name = name};
+    struct map sides = MAP_OF(struct row);
+    VECTOR_FOR_EACH (item, &build->units) {
+        const struct build_unit *unit = *item;
+        if (!unit->crate_kind[0] || strcmp(unit->name, name) != 0)
+            continue;
+        whole.total_ns += unit->busy_ns;
+        whole.units++;
+        for (int is_back = 0; is_back <= (unit->backend_ns > 0); is_back++) {
+            AUTO_FREE char *side =
+                concat(unit->title, is_back ? ": LLVM, on all threads" : ": front end", NULL);
+            struct row *row = row_get(&sides, side);
+            row->count++;
+            row->total_ns += is_back ? unit->backend_ns : unit->frontend_ns;
+        }
+    }
+    print_cost(page, "Crate", &whole, whole.units);
+    print_map(page, "On which side", "unit", &sides);
+    print_map(page, "Its functions in LLVM, with their instances", "function",
+              &inside->functions.sets);
+    print_map(page, "Its items in the front end", "item", &inside->items);
+    print_map(page, "In which phases", "phase", &inside->phases);
+    print_map(page, "In which passes", "pass", &inside->passes);
+    print_map(page, "In which codegen units", "codegen unit", &inside->codegen_units);
+    map_free(&sides);
+}
+
 static void explain_function(const struct page *page, const struct subject *subject) {
     const struct evidence *evidence = page->evidence;
     const struct function_set *set = subject->function_set;
@@ -149,13 +195,7 @@ static void explain_function(const struct page *page, const struct subject *subj
                            "A function of this name is defined at `%s`.", evidence->function_place);
     print_map(page, "Who pays", "unit", &evidence->function_units);
     print_map(page, "In which passes", "pass", &evidence->passes);
-    uint64_t listed_ns = 0;
-    VECTOR_FOR_EACH (pass, &evidence->passes.values)
-        listed_ns += ((struct row *)*pass)->total_ns;
-    if (row->total_ns > listed_ns)
-        terminal_paragraph(page->terminal, "  ", INK_FAINT,
-                           "%s went to runs of passes that were too short to list.",
-                           quantity_time(row->total_ns - listed_ns).text);
+    say_unlisted(page, &evidence->passes, row->total_ns);
 
     table instances = {0};
     VECTOR_FOR_EACH (item, &evidence->analysis->functions.rows.values) {
@@ -165,20 +205,26 @@ static void explain_function(const struct page *page, const struct subject *subj
     print_rows(page, "Its instances and overloads", "function", instances);
 }
 
+static bool begin_part(const struct terminal *terminal, size_t *parts) {
+    fputs((*parts)++ ? "\n" : "", terminal->file);
+    return true;
+}
+
 void explain_subject(const struct terminal *terminal, const struct build *build,
                      const struct evidence *evidence, size_t top) {
     const struct subject *subject = evidence->subject;
     struct page page = {terminal, evidence, build_unit_time(build), top};
-    if (subject->header)
+    size_t parts = 0;
+    if (subject->header && begin_part(terminal, &parts))
         explain_header(&page, subject->header);
-    if (subject->template_set) {
-        fputs(subject->header ? "\n" : "", terminal->file);
+    if (subject->crate && begin_part(terminal, &parts))
+        explain_crate(&page, build, subject->crate->name);
+    if (subject->item && begin_part(terminal, &parts))
+        explain_item(&page, subject->item);
+    if (subject->template_set && begin_part(terminal, &parts))
         explain_template(&page, subject);
-    }
-    if (subject->function_set) {
-        fputs(subject->header || subject->template_set ? "\n" : "", terminal->file);
+    if (subject->function_set && begin_part(terminal, &parts))
         explain_function(&page, subject);
-    }
 }
 
 void explain_candidates(const struct terminal *terminal, const subject_list *subjects,
@@ -192,9 +238,11 @@ void explain_candidates(const struct terminal *terminal, const subject_list *sub
          subject++) {
         struct terminal_row *line = terminal_add_row(&lines, INK_PLAIN, "%s", subject->name);
         line->figures[0] = quantity_time(subject->total_ns);
-        line->figures[1] = subject->header         ? (struct quantity){"header"}
-                           : subject->template_set ? (struct quantity){"template"}
-                                                   : (struct quantity){"function"};
+        line->figures[1] = subject->header          ? (struct quantity){"header"}
+                           : subject->crate         ? (struct quantity){"crate"}
+                           : subject->template_set  ? (struct quantity){"template"}
+                           : !subject->function_set ? (struct quantity){"item"}
+                                                    : (struct quantity){"function"};
     }
     terminal_print_table(terminal, &lines);
     say_more(terminal, shown, subjects->count);

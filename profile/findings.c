@@ -1,168 +1,16 @@
 #include "profile/findings.h"
 
 #include "profile/demangle.h"
-#include "profile/quantities.h"
-#include "profile/shorten.h"
-
-#include <stdarg.h>
+#include "profile/finding_maker.h"
+#include "profile/unit_summary.h"
 
 #define MOST_FINDINGS 6
 #define MOST_OF_A_KIND 3
-#define LONGEST_NAME 100
-#define LONGEST_PATH 50
-/* In a tiny build, less than this is only the compiler warming up. */
-#define SHORTEST_FINDING_NS 20000000
-
-struct maker {
-    struct build *build;
-    table *rows;
-    uint64_t unit_ns; /* The time of all compiles and links. */
-};
-
-static const char *say(struct maker *maker, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-static const char *say(struct maker *maker, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    AUTO_FREE char *text = text_vformat(format, arguments);
-    va_end(arguments);
-    return arena_copy(&maker->build->arena, text);
-}
-
-static const char *quote(struct maker *maker, const char *name) {
-    AUTO_FREE char *fitted = shorten_to_fit(name, name[0] == '/' ? LONGEST_PATH : LONGEST_NAME);
-    for (char *at = fitted; (at = strchr(at, FINDING_QUOTE));)
-        *at = '\'';
-    return say(maker, "%c%s%c", FINDING_QUOTE, fitted, FINDING_QUOTE);
-}
-
-static bool reaches(uint64_t part, uint64_t whole, unsigned percent) {
-    return part > 0 && (double)part * 100 >= (double)whole * percent;
-}
-
-static bool matters(const struct maker *maker, uint64_t ns, unsigned percent) {
-    return ns >= SHORTEST_FINDING_NS && reaches(ns, maker->unit_ns, percent);
-}
-
-static const char *cost(struct maker *maker, uint64_t ns) {
-    return say(maker, "%s (%s)", quantity_time(ns).text, quantity_share(ns, maker->unit_ns).text);
-}
-
-static const char *in_units(struct maker *maker, uint64_t count, const struct build_unit *one) {
-    return count == 1 && one
-               ? say(maker, "in %s", quote(maker, one->name))
-               : say(maker, "in %s unit%s", quantity_count(count).text, plural(count));
-}
-
-static struct finding *add(struct maker *maker, const char *kind, const char *name, uint64_t ns) {
-    struct finding *finding = arena_allocate(&maker->build->arena, sizeof *finding);
-    *finding = (struct finding){{.name = name, .total_ns = ns}, kind, .whole_ns = maker->unit_ns};
-    VECTOR_PUSH(maker->rows, &finding->row);
-    return finding;
-}
-
-static void find_system_header(struct maker *maker, const struct header *header) {
-    struct includer all;
-    struct includer main = header_main_includer(header, true, &all);
-    if (!matters(maker, all.total_ns, 2))
-        return;
-    struct finding *finding = add(maker, "header", header->row.name, all.total_ns);
-    const char *name = quote(maker, header->spelling);
-    const char *share =
-        main.count == all.count
-            ? all.count > 1 ? "all " : ""
-            : say(maker, "%s of it ", quantity_share(main.total_ns, all.total_ns).text);
-    const char *through =
-        main.name ? say(maker, "through %s", quote(maker, main.name)) : "included directly";
-    uint64_t units = all.count < header->row.units ? all.count : header->row.units;
-    finding->summary = say(maker, "%s costs %s %s, %s%s.", name, cost(maker, all.total_ns),
-                           in_units(maker, units, main.unit), share, through);
-    if (main.name)
-        finding->advice =
-            say(maker, "Move the include from %s to the sources that need it, or precompile it.",
-                quote(maker, main.name));
-    else
-        finding->advice = units > 1 ? "Remove the include where it is not needed, or precompile it."
-                                    : "Remove the include if it is not needed.";
-}
-
-static void find_own_header(struct maker *maker, const struct header *header) {
-    const struct row *row = &header->row;
-    struct includer all;
-    struct includer main = header_main_includer(header, false, &all);
-    struct finding *finding = add(maker, "header", row->name, row->self_ns);
-    const char *through =
-        main.name ? say(maker, ", %s through %s",
-                        main.count == all.count ? "always" : "most of all", quote(maker, main.name))
-                  : "";
-    finding->summary = say(maker, "%s costs %s by itself, apart from what it includes, %s%s.",
-                           quote(maker, row->name), cost(maker, row->self_ns),
-                           in_units(maker, row->units, row->subject), through);
-    finding->advice = "Move its definitions into a source file, or include it in fewer places.";
-}
-
-/* A header that the sources include themselves, and whose cost is spread over all that it brings.
- */
-static void find_umbrella(struct maker *maker, const struct headers *headers,
-                          const struct header *header) {
-    const struct chain *direct = header->first_chain;
-    while (direct && direct->parent)
-        direct = direct->next;
-    if (!direct || direct->count < 3 || !matters(maker, direct->total_ns, 10) ||
-        reaches(headers_largest_part(headers, direct), direct->total_ns, 50))
-        return;
-    const struct row *row = &header->row;
-    struct finding *finding = add(maker, "header", row->name, row->total_ns);
-    finding->summary =
-        say(maker, "%s costs %s with all that it includes, %s.", quote(maker, row->name),
-            cost(maker, row->total_ns), in_units(maker, row->units, row->subject));
-    finding->advice = "Precompile it, or split it so that each source includes only what it needs.";
-}
-
-static void find_headers(struct maker *maker, const struct headers *headers) {
-    VECTOR_FOR_EACH (item, &headers->rows.values) {
-        const struct header *header = *item;
-        if (header->is_system && matters(maker, header->row.total_ns, 2))
-            find_system_header(maker, header);
-        else if (!header->is_system && matters(maker, header->row.self_ns, 2))
-            find_own_header(maker, header);
-        if (!header->is_system)
-            find_umbrella(maker, headers, header);
-    }
-}
-
-static void find_template(struct maker *maker, const struct template_set *set) {
-    struct finding *finding = add(maker, "template", set->row.name, set->blamed_ns);
-    AUTO_FREE char *place = set->is_library ? NULL : template_set_place(set);
-    const char *origin = "";
-    if (set->asker && reaches(set->asker_ns, set->blamed_ns, 50))
-        origin = say(maker, ", mostly for %s", quote(maker, set->asker->row.name));
-    uint64_t library_ns = set->blamed_ns - set->blamed_own_ns;
-    if (!set->is_library && reaches(library_ns, set->blamed_ns, 50))
-        origin = say(maker, "%s; %s of that is in the library templates that it uses", origin,
-                     quantity_share(library_ns, set->blamed_ns).text);
-    finding->summary =
-        say(maker, "Instantiating %s%s costs %s %s%s.", quote(maker, set->row.name),
-            place ? say(maker, " (%s)", quote(maker, place)) : "", cost(maker, set->blamed_ns),
-            in_units(maker, set->row.units, set->row.subject), origin);
-    if (set->row.units > 1 && set->row.count >= 2 * set->instances)
-        finding->advice = "The units repeat each other's work: use it in one source file only, or "
-                          "declare it `extern template` and instantiate it once.";
-    else if (set->instances >= 10)
-        finding->advice = say(maker,
-                              "It has at least %s distinct instances: give it fewer, or move "
-                              "what does not depend on its arguments out of it.",
-                              quantity_count(set->instances).text);
-    else
-        finding->advice =
-            "`ccprof why` with its name shows what asks for it, and what it asks for.";
-}
-
 static void find_function(struct maker *maker, const struct function_set *set) {
     const struct function_row *function = set->costliest;
     bool stands_out = reaches(function->row.total_ns, set->row.total_ns, 75);
     const struct row *row = stands_out ? &function->row : &set->row;
-    struct finding *finding = add(maker, "function", row->name, row->total_ns);
+    struct finding *finding = add_finding(maker, "function", row->name, row->total_ns);
     if (stands_out) {
         const char *size = function->ir_instructions
                                ? say(maker, "; it grows to %s IR instructions",
@@ -185,40 +33,25 @@ static void find_function(struct maker *maker, const struct function_set *set) {
     }
 }
 
-static void find_inside(struct maker *maker, const struct analysis *analysis) {
-    find_headers(maker, &analysis->headers);
-    VECTOR_FOR_EACH (set, &analysis->templates.sets.values) {
-        if (matters(maker, ((struct template_set *)*set)->blamed_ns, 2))
-            find_template(maker, *set);
-    }
+static void find_functions(struct maker *maker, const struct analysis *analysis) {
     VECTOR_FOR_EACH (set, &analysis->functions.sets.values) {
         const struct row *row = *set;
         /* A unit's first function pays for loading the optimiser, and is often its `main`. */
-        if (matters(maker, row->total_ns, 2) &&
+        if (!((struct function_set *)*set)->is_rust && matters(maker, row->total_ns, 2) &&
             (strcmp(row->name, "main") != 0 || row->total_ns / row->count >= SHORTEST_FINDING_NS))
             find_function(maker, *set);
-    }
-    VECTOR_FOR_EACH (item, &analysis->constants.values) {
-        const struct row *row = *item;
-        if (!matters(maker, row->total_ns, 2))
-            continue;
-        struct finding *finding = add(maker, "constant", row->name, row->total_ns);
-        finding->summary =
-            say(maker, "Evaluating %s at compile time costs %s %s.", quote(maker, row->name),
-                cost(maker, row->total_ns), in_units(maker, row->units, row->subject));
-        finding->advice = "Compute it in one source file, in a generator, or at run time.";
     }
 }
 
 static void find_unfinished(struct maker *maker, const struct build_unit *unit) {
-    struct finding *finding = add(maker, "unfinished", unit->name, unit->wall_ns);
-    const struct open_scope *scope = build_unit_culprit(unit);
+    struct finding *finding = add_finding(maker, "unfinished", unit->name, unit->wall_ns);
+    const struct open_scope *scope = unit_summary_culprit(unit);
     AUTO_FREE char *detail = demangle_within(scope ? scope->detail : "");
     const char *where = !scope ? ""
                                : say(maker, ", in %s%s%s", scope->name, detail[0] ? " " : "",
                                      detail[0] ? quote(maker, detail) : "");
     finding->summary =
-        say(maker, "%s %s after %s, with a peak of %s%s.", quote(maker, unit->name),
+        say(maker, "%s %s after %s, with a peak of %s%s.", quote(maker, unit->title),
             unit->status == STATUS_RUNNING  ? "is still running"
             : unit->status == STATUS_KILLED ? "was killed"
                                             : "crashed",
@@ -228,11 +61,21 @@ static void find_unfinished(struct maker *maker, const struct build_unit *unit) 
 
 /* No one function stands out, so none would be named. */
 static void find_bulk(struct maker *maker, const struct build_unit *unit) {
-    struct finding *finding = add(maker, "unit", unit->name, unit->backend_ns);
+    struct finding *finding = add_finding(maker, "unit", unit->name, unit->backend_ns);
     finding->summary =
-        say(maker, "Optimising %s costs %s, spread over %s functions.", quote(maker, unit->name),
+        say(maker, "Optimising %s costs %s, spread over %s functions.", quote(maker, unit->title),
             cost(maker, unit->backend_ns), quantity_count(unit->function_count).text);
     finding->advice = "Have it instantiate and inline less code, or optimise it at a lower level.";
+}
+
+static const char *advise_on_link(const struct build_unit *link) {
+    const struct build_unit *outer = process_outer_unit(link->process);
+    bool is_fast = strstr(link->tool, "lld") || strstr(link->tool, "mold");
+    if (outer && outer->kind == UNIT_COMPILE && outer->crate_kind[0])
+        return is_fast ? "If it has debug information, try `debug = \"line-tables-only\"`."
+                       : "Try a faster linker: `-Clink-arg=-fuse-ld=lld`.";
+    return is_fast ? "If it does link-time optimisation, try `-flto=thin` and its cache."
+                   : "Try a faster linker: `-fuse-ld=lld` or `-fuse-ld=mold`.";
 }
 
 static void find_units(struct maker *maker) {
@@ -240,21 +83,20 @@ static void find_units(struct maker *maker) {
         const struct build_unit *unit = *item;
         if (unit->open_scopes.count || unit->status == STATUS_KILLED) {
             find_unfinished(maker, unit);
+        } else if (unit->crate_kind[0]) {
+            continue;
         } else if (unit->kind == UNIT_LINK && matters(maker, unit->wall_ns, 10)) {
-            struct finding *finding = add(maker, "link", unit->name, unit->wall_ns);
-            finding->summary = say(maker, "Linking %s with %s costs %s.", quote(maker, unit->name),
+            struct finding *finding = add_finding(maker, "link", unit->name, unit->wall_ns);
+            finding->summary = say(maker, "Linking %s with %s costs %s.", quote(maker, unit->title),
                                    quote(maker, unit->tool), cost(maker, unit->wall_ns));
-            finding->advice =
-                strstr(unit->tool, "lld") || strstr(unit->tool, "mold")
-                    ? "If it does link-time optimisation, try `-flto=thin` and its cache."
-                    : "Try a faster linker: `-fuse-ld=lld` or `-fuse-ld=mold`.";
+            finding->advice = advise_on_link(unit);
         } else if (matters(maker, unit->backend_ns, 10) && unit->function_count >= 100 &&
                    !reaches(unit->costliest_function_ns, unit->backend_ns, 25)) {
             find_bulk(maker, unit);
         } else if (!unit->file && unit->status == STATUS_OK && maker->build->units.count > 2 &&
                    matters(maker, unit->wall_ns, 25)) {
-            struct finding *finding = add(maker, "unit", unit->name, unit->wall_ns);
-            finding->summary = say(maker, "Compiling %s costs %s.", quote(maker, unit->name),
+            struct finding *finding = add_finding(maker, "unit", unit->name, unit->wall_ns);
+            finding->summary = say(maker, "Compiling %s costs %s.", quote(maker, unit->title),
                                    cost(maker, unit->wall_ns));
             finding->advice =
                 say(maker, "%s was seen from outside only: build with clang to see why.",
@@ -272,13 +114,14 @@ static void find_idle_cores(struct maker *maker, const struct schedule *schedule
     uint64_t saving_ns = build->cores ? schedule->idle_core_ns / build->cores : 0;
     if (!longest || build->units.count < 3 || !reaches(saving_ns, build->wall_ns, 20))
         return;
-    struct finding *finding = add(maker, "schedule", longest->row.name, saving_ns);
+    struct finding *finding = add_finding(maker, "schedule", longest->row.name, saving_ns);
+    const struct build_unit *unit = ((const struct process *)longest->row.subject)->unit;
     finding->whole_ns = build->wall_ns;
     finding->summary =
         say(maker, "The %u cores stood idle for %s of the time: %.1f jobs ran at once, on average.",
             build->cores, quantity_share(saving_ns, build->wall_ns).text,
             (double)schedule->job_ns / (double)build->wall_ns);
-    if (reaches(build->wall_ns, schedule->job_ns, 97))
+    if (reaches(build->wall_ns, schedule->job_ns, 97) && !(unit && unit->crate_kind[0]))
         finding->advice =
             say(maker, "If the jobs do not depend on each other, run them in parallel (`-j%u`).",
                 build->cores);
@@ -286,7 +129,8 @@ static void find_idle_cores(struct maker *maker, const struct schedule *schedule
         finding->advice = say(
             maker,
             "The longest step of the critical path is %s, at %s: split it, or start it earlier.",
-            quote(maker, longest->row.name), quantity_time(longest->row.total_ns).text);
+            quote(maker, unit ? unit->title : longest->row.name),
+            quantity_time(longest->row.total_ns).text);
 }
 
 static void find_tools(struct maker *maker, const struct schedule *schedule) {
@@ -295,7 +139,7 @@ static void find_tools(struct maker *maker, const struct schedule *schedule) {
         uint64_t ns = tool->outside_units_cpu_ns;
         if (ns < SHORTEST_FINDING_NS || !reaches(ns, maker->build->cpu_ns, 10))
             continue;
-        struct finding *finding = add(maker, "tool", tool->row.name, ns);
+        struct finding *finding = add_finding(maker, "tool", tool->row.name, ns);
         finding->whole_ns = maker->build->cpu_ns;
         finding->summary =
             say(maker, "%s takes %s of CPU time (%s) outside any compile or link, in %s run%s.",
@@ -322,7 +166,9 @@ static int highest_rank_first(const void *left, const void *right) {
 void findings_make(table *rows, struct build *build, const struct analysis *analysis,
                    const struct schedule *schedule) {
     struct maker maker = {build, rows, build_unit_time(build)};
-    find_inside(&maker, analysis);
+    findings_in_cxx(&maker, analysis);
+    findings_in_rust(&maker, analysis);
+    find_functions(&maker, analysis);
     find_units(&maker);
     find_idle_cores(&maker, schedule);
     find_tools(&maker, schedule);

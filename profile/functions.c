@@ -2,6 +2,7 @@
 
 #include "profile/demangle.h"
 #include "profile/pipeline.h"
+#include "profile/rust_symbols.h"
 #include "profile/shorten.h"
 
 #define BATCH 128
@@ -23,13 +24,28 @@ void functions_free(struct functions *functions) {
     map_free(&functions->sets);
 }
 
+/* LTO renames a function as it shares it between modules. */
+static size_t key_size(const char *symbol) {
+    size_t size = rust_symbol_length(symbol);
+    const char *suffix = size ? NULL : strstr(symbol, ".llvm.");
+    return size ? size : suffix ? (size_t)(suffix - symbol) : strlen(symbol);
+}
+
+const struct function_symbol *functions_find(const struct functions *functions,
+                                             const char *symbol) {
+    return map_find_bytes(&functions->symbols, symbol, key_size(symbol));
+}
+
 void functions_add_unit(struct functions *functions, const struct build_unit *summary,
                         const struct unit *unit) {
     for (size_t i = 0; i < unit->function_count; i++) {
         const struct unit_function *function = &unit->functions[i];
         if (function->total_ns == 0)
             continue;
-        struct function_symbol *symbol = row_get(&functions->symbols, function->name);
+        struct function_symbol *symbol =
+            map_get_bytes(&functions->symbols, function->name, key_size(function->name));
+        symbol->row.name = map_key(&functions->symbols, symbol);
+        symbol->is_rust |= unit->crate_kind[0] != 0;
         row_count_unit(&symbol->row, summary);
         symbol->row.total_ns += function->total_ns;
         if (function->ir_instructions > symbol->ir_instructions)
@@ -47,7 +63,8 @@ static void name_batch(void *context, size_t index, void *item) {
     for (size_t i = index * BATCH; i < symbols->values.count && batch->count < BATCH; i++) {
         const struct function_symbol *symbol = symbols->values.items[i];
         batch->names[batch->count] = demangle(symbol->row.name);
-        batch->sets[batch->count] = shorten_to_set(batch->names[batch->count]);
+        batch->sets[batch->count] =
+            (symbol->is_rust ? shorten_to_rust_set : shorten_to_set)(batch->names[batch->count]);
         batch->count++;
     }
 }
@@ -67,19 +84,23 @@ static void fold_batch(void *context, size_t index, void *item) {
         struct function_symbol *symbol = functions->symbols.values.items[index * BATCH + i];
         struct function_row *function = symbol->function =
             row_get(&functions->rows, batch->names[i]);
-        if (!function->set) {
+        bool is_new_instance = !function->set || symbol->is_rust;
+        if (!function->set)
             function->set = row_get(&functions->sets, batch->sets[i]);
-            function->set->instances++;
-        }
         struct function_set *set = function->set;
+        set->is_rust = symbol->is_rust;
+        set->instances += is_new_instance;
+        set->ir_instructions += symbol->ir_instructions;
         if (symbol->row.total_ns > function->row.total_ns)
             function->costliest_unit = symbol->costliest_unit;
         if (symbol->ir_instructions > function->ir_instructions)
             function->ir_instructions = symbol->ir_instructions;
         add_symbol(&function->row, &symbol->row);
         add_symbol(&set->row, &symbol->row);
-        set->row.count += function->row.units - function->row.count;
-        function->row.count = function->row.units;
+        uint64_t compiles =
+            is_new_instance ? symbol->row.units : function->row.units - function->row.count;
+        set->row.count += compiles;
+        function->row.count += compiles;
         if (!set->costliest || function->row.total_ns > set->costliest->row.total_ns)
             set->costliest = function;
         free(batch->names[i]);

@@ -9,10 +9,13 @@
 struct function_set {
     struct row row;
     uint64_t instances;
+    uint64_t ir_instructions; /* Of all of them. */
+    bool is_rust;
     const struct function_row *costliest;
 };
 
-/* A constructor's or destructor's symbols share a name, and so a row. */
+/* A constructor's or destructor's symbols share a name, and so a row. So do the instances of a Rust
+ * function whose symbols do not spell out its type arguments. */
 struct function_row {
     struct row row;
     struct function_set *set;
@@ -23,6 +26,7 @@ struct function_row {
 struct function_symbol {
     struct row row;
     struct function_row *function;
+    bool is_rust;
     uint64_t ir_instructions;
     const struct build_unit *costliest_unit;
     uint64_t costliest_ns;
@@ -38,6 +42,9 @@ void functions_init(struct functions *functions);
 void functions_free(struct functions *functions);
 void functions_add_unit(struct functions *functions, const struct build_unit *summary,
                         const struct unit *unit);
+
+/* NULL if no time went to it. */
+const struct function_symbol *functions_find(const struct functions *functions, const char *symbol);
 
 /* Demangles the symbols, on all cores, and fills the rows and the sets. Call it once. */
 void functions_name(struct functions *functions);

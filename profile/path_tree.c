@@ -1,5 +1,7 @@
 #include "profile/path_tree.h"
 
+#include "profile/totals.h"
+
 #include "profile/utf8.h"
 
 #include <inttypes.h>
@@ -54,7 +56,8 @@ static bool belongs(enum category category, enum path_tree_content content) {
 bool path_tree_add_unit(struct path_tree *tree, struct path_node *parent, const struct unit *unit,
                         enum path_tree_content content) {
     struct placement *placements = calloc(unit->node_count + 1, sizeof *placements);
-    bool added = placements != NULL;
+    uint64_t *busy_ns = totals_busy_times(unit);
+    bool added = placements && busy_ns;
     for (size_t i = 0; added && i < unit->node_count; i++) {
         const struct unit_node *node = &unit->nodes[i];
         struct placement *place = &placements[i];
@@ -66,8 +69,9 @@ bool path_tree_add_unit(struct path_tree *tree, struct path_node *parent, const 
         place->depth++;
         added = place->node != NULL;
         if (added)
-            place->node->total_ns += node->total_ns;
+            place->node->total_ns += busy_ns[i];
     }
+    free(busy_ns);
     free(placements);
     return added;
 }

@@ -10,10 +10,9 @@
 #define DEEPEST_IN_LANE 6
 #define LONGEST_COMMAND 300
 
-static void visit_unit(void *context, const struct build_unit *summary, const struct unit *unit) {
-    struct pictures *pictures = context;
-    stacks_add_unit(&pictures->scopes, summary, unit);
-    uint64_t lead_ns = time_less(unit->start_epoch_ns, summary->process->start_epoch_ns);
+static void add_clang_phases(struct pictures *pictures, const struct process *process,
+                             const struct unit *unit) {
+    uint64_t lead_ns = time_less(unit->start_epoch_ns, process->start_epoch_ns);
     for (size_t i = 0; i < unit->event_count; i++) {
         const struct unit_event *event = &unit->events[i];
         const struct unit_node *node = &unit->nodes[event->node];
@@ -21,9 +20,34 @@ static void visit_unit(void *context, const struct build_unit *summary, const st
         if (node->thread == 0 && (is_backend || strcmp(node->name, "Frontend") == 0) &&
             (node->parent == NO_INDEX || unit->nodes[node->parent].category == CATEGORY_COMPILER))
             VECTOR_PUSH(&pictures->phases,
-                        (struct phase_bar){summary->process, is_backend, lead_ns + event->start_ns,
+                        (struct phase_bar){process, is_backend, lead_ns + event->start_ns,
                                            event->duration_ns});
     }
+}
+
+/* A crate's two sides overlap, so its bar turns as LLVM first starts. */
+static void add_crate_phases(struct pictures *pictures, const struct build_unit *summary) {
+    uint64_t start_ns = summary->wall_ns;
+    uint64_t end_ns = 0;
+    VECTOR_FOR_EACH (stretch, &summary->stretches) {
+        if (stretch->threads > 0 && stretch->start_ns < start_ns)
+            start_ns = stretch->start_ns;
+        if (stretch->threads > 0 && stretch->start_ns + stretch->duration_ns > end_ns)
+            end_ns = stretch->start_ns + stretch->duration_ns;
+    }
+    VECTOR_PUSH(&pictures->phases, (struct phase_bar){summary->process, false, 0, start_ns});
+    if (end_ns > start_ns)
+        VECTOR_PUSH(&pictures->phases,
+                    (struct phase_bar){summary->process, true, start_ns, end_ns - start_ns});
+}
+
+static void visit_unit(void *context, const struct build_unit *summary, const struct unit *unit) {
+    struct pictures *pictures = context;
+    stacks_add_unit(&pictures->scopes, summary, unit);
+    if (unit->crate_kind[0])
+        add_crate_phases(pictures, summary);
+    else
+        add_clang_phases(pictures, summary->process, unit);
 }
 
 void pictures_init(struct pictures *pictures, struct report *report) {
@@ -56,7 +80,7 @@ static const char *kind_of_process(const struct process *process) {
         return "tool";
     if (process->unit->status != STATUS_OK)
         return "failed";
-    return process->unit->kind == UNIT_LINK ? "link" : "compile";
+    return process->unit->kind == UNIT_RUN ? "tool" : unit_kind_name(process->unit->kind);
 }
 
 /* Each lane is as many rows tall as it is deep. Returns each one's first row, for free. */
@@ -97,7 +121,7 @@ json_t *pictures_timeline(const struct pictures *pictures, const struct report *
         bool marked = is_critical[process->index] && (process->unit || !process->first_child);
         AUTO_FREE char *kind = concat(kind_of_process(process), marked ? " critical" : "", NULL);
         add_bar(bars, rows[place->lane] + place->depth, process->start_ns, process->wall_ns, kind,
-                process->unit ? process->unit->name : toolchain_tool_name(process), command);
+                process->unit ? process->unit->title : toolchain_tool_name(process), command);
     }
     VECTOR_FOR_EACH (phase, &pictures->phases) {
         const struct lane_place *place = &places[phase->process->index];
@@ -163,7 +187,8 @@ json_t *pictures_scopes(struct pictures *pictures, const struct report *report) 
         [CATEGORY_COMPILER] = "tool",     [CATEGORY_FRONTEND] = "frontend",
         [CATEGORY_TEMPLATE] = "template", [CATEGORY_BACKEND] = "backend",
         [CATEGORY_PASS] = "backend",      [CATEGORY_ANALYSIS] = "analysis",
-        [CATEGORY_USER] = "own"};
+        [CATEGORY_USER] = "own",          [CATEGORY_WAIT] = "tool",
+        [CATEGORY_LINK] = "link"};
     stacks_add_processes(&pictures->scopes, &report->build);
     return flame_of(&pictures->scopes.tree, kinds);
 }

@@ -1,12 +1,14 @@
 #include "profile/recording.h"
 
 #include "profile/blind_spots.h"
+#include "profile/crates.h"
 #include "profile/live.h"
 #include "profile/paths.h"
 #include "profile/pipeline.h"
 #include "profile/process_log.h"
 #include "profile/toolchain.h"
 #include "profile/unit_file.h"
+#include "profile/unit_summary.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -84,7 +86,8 @@ static void add_jobs(struct loader *loader) {
             first = process;
         if (process->unit_file_count == 0 &&
             (process->status == STATUS_RUNNING || !loader->options->running_only) &&
-            toolchain_find_job(process, &candidate.job))
+            (toolchain_find_job(process, &candidate.job) ||
+             crates_find_script_run(loader->build, process, &candidate.job)))
             VECTOR_PUSH(&loader->candidates, candidate);
     }
     if (first)
@@ -92,14 +95,16 @@ static void add_jobs(struct loader *loader) {
 }
 
 /* Whether this is the latest unit to write its output. */
-static bool claim_output(struct loader *loader, struct process *process, const char *folder,
-                         const char *name, const char *output) {
-    /* An object that the driver goes on to link has a random name. */
+static bool
+claim_output(struct loader *loader, struct process *process, const char *folder, const char *name,
+             const char *output,
+             bool is_crate) { /* An object that the driver goes on to link has a random name. */
     const char *program = toolchain_linked_into(process);
     if (!output[0] || strcmp(output, "/dev/null") == 0 || strcmp(output, "-") == 0)
         return true;
     AUTO_FREE char *path = path_resolve(folder, program ? program : output);
-    AUTO_FREE char *key = program ? concat(path, "\n", name, NULL) : xstrdup(path);
+    /* A crate has the output of its link. */
+    AUTO_FREE char *key = program || is_crate ? concat(path, "\n", name, NULL) : xstrdup(path);
     uint64_t *builds = map_get(&loader->outputs, key);
     if (++*builds == 2 && !loader->options->running_only)
         build_warn(loader->build, name, "was built more than once; only the latest is a unit");
@@ -109,9 +114,10 @@ static bool claim_output(struct loader *loader, struct process *process, const c
 
 static struct build_unit *admit(struct loader *loader, struct process *process, const char *folder,
                                 const char *name, const char *output,
-                                const struct unit_strings *arguments) {
-    if (toolchain_is_probe(folder, name, output, arguments) ||
-        !claim_output(loader, process, folder, name, output))
+                                const struct unit_strings *arguments, bool is_crate) {
+    if ((is_crate ? crates_is_probe(process)
+                  : toolchain_is_probe(folder, name, output, arguments)) ||
+        !claim_output(loader, process, folder, name, output, is_crate))
         return NULL;
     struct build_unit *summary = build_add_unit(loader->build, folder, name, output);
     summary->process = process;
@@ -122,11 +128,13 @@ static struct build_unit *admit(struct loader *loader, struct process *process, 
 
 static void fold_job(struct loader *loader, struct process *process,
                      const struct outside_job *job) {
-    struct build_unit *summary =
-        admit(loader, process, process->directory, job->name, job->output, &process->arguments);
+    struct build_unit *summary = admit(loader, process, process->directory, job->name, job->output,
+                                       &process->arguments, job->kind == UNIT_RUN);
     if (!summary)
         return;
     summary->kind = job->kind;
+    if (job->kind == UNIT_RUN)
+        summary->name = summary->title = job->name;
     summary->tool = job->tool;
     uint64_t end_epoch_ns = process->start_epoch_ns;
     for (struct process *part = process; part; part = part == process ? job->assembler : NULL) {
@@ -183,18 +191,20 @@ static void fold_unit(struct loader *loader, const struct candidate *candidate,
                       const struct unit *unit) {
     struct process *process = candidate->process;
     complete_process(loader->build, process, unit);
-    struct build_unit *summary =
-        admit(loader, process, unit->directory, unit->name, unit->output, &unit->arguments);
+    struct build_unit *summary = admit(loader, process, unit->directory, unit->name, unit->output,
+                                       &unit->arguments, unit->crate_kind[0]);
     if (!summary)
         return;
     summary->file = candidate->file;
-    build_summarise_unit(loader->build, summary, unit);
+    if (unit->crate_kind[0])
+        crates_describe(loader->build, summary, unit);
+    unit_summary_fill(loader->build, summary, unit);
     /* Starting and ending the compiler are part of what a unit costs. */
     if (process->unit_file_count == 1 || !unit->closed) {
         summary->cpu_ns = process->cpu_ns > unit->cpu_ns ? process->cpu_ns : unit->cpu_ns;
         if (process->peak_rss_bytes > summary->peak_rss_bytes)
             summary->peak_rss_bytes = process->peak_rss_bytes;
-        if (!process->first_child &&
+        if ((!process->first_child || unit->crate_kind[0]) &&
             process->end_epoch_ns > process->start_epoch_ns + unit->wall_ns)
             summary->wall_ns = process->end_epoch_ns - process->start_epoch_ns;
     }
@@ -281,6 +291,7 @@ char *recording_load(const char *folder, const struct load_options *options, str
                                     .progress = options->progress,
                                     .context = &loader});
     build_finish(build);
+    crates_finish(build);
     blind_spots_report(build);
 
     if (!problem && loader.files_read == 0)

@@ -91,14 +91,16 @@ json_t *report_build(const struct report *report) {
     uint64_t backend_ns = 0;
     uint64_t link_ns = 0;
     uint64_t waiting_ns = 0;
-    uint64_t links = 0;
+    uint64_t counts[UNIT_KIND_COUNT] = {0};
+    uint64_t crates = 0;
     uint64_t failures = 0;
     VECTOR_FOR_EACH (unit, &build->units) {
         frontend_ns += (*unit)->frontend_ns;
         backend_ns += (*unit)->backend_ns;
         link_ns += (*unit)->kind == UNIT_LINK ? (*unit)->wall_ns : 0;
-        waiting_ns += (*unit)->cpu_ns ? time_less((*unit)->wall_ns, (*unit)->cpu_ns) : 0;
-        links += (*unit)->kind == UNIT_LINK;
+        waiting_ns += (*unit)->cpu_ns ? time_less((*unit)->busy_ns, (*unit)->cpu_ns) : 0;
+        counts[(*unit)->kind]++;
+        crates += (*unit)->kind == UNIT_COMPILE && (*unit)->crate_kind[0];
         failures += (*unit)->status == STATUS_FAILED || (*unit)->status == STATUS_KILLED;
     }
     const struct {
@@ -108,8 +110,9 @@ json_t *report_build(const struct report *report) {
         {"wall_ns", build->wall_ns},
         {"cpu_ns", build->cpu_ns},
         {"processes", build->processes.count},
-        {"compiles", build->units.count - links},
-        {"links", links},
+        {"compiles", counts[UNIT_COMPILE]},
+        {"crates", crates},
+        {"links", counts[UNIT_LINK]},
         {"failures", failures},
         {"unit_ns", build_unit_time(build)},
         {"frontend_ns", frontend_ns},
@@ -142,6 +145,14 @@ json_t *report_warnings(const struct report *report) {
         json_array_append_new(warnings, json_string(warning));
     }
     return warnings;
+}
+
+char *report_legend(const struct section *section, const json_t *build) {
+    uint64_t crates = report_number(build, "crates");
+    const char *clang = report_number(build, "compiles") > crates ? section->clang_legend : NULL;
+    const char *rust = crates ? section->rust_legend : NULL;
+    return concat(section->legend, clang ? " " : "", clang ? clang : "", rust ? " " : "", rust,
+                  NULL);
 }
 
 bool report_shows(const struct report *report, const struct section *section) {

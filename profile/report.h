@@ -39,6 +39,8 @@ struct section {
     bool is_sequence;             /* Its rows are in order of time, and not of cost. */
     void (*fill)(struct report *report, table *rows);
     void (*describe)(json_t *object, const struct row *row);
+    const char *clang_legend; /* These go on from `legend`, in a build that has such units. */
+    const char *rust_legend;
 };
 
 extern const struct section sections[];
@@ -66,6 +68,9 @@ void report_free(struct report *report);
 /* The `build` object and the list of warnings. The caller owns them. */
 json_t *report_build(const struct report *report);
 json_t *report_warnings(const struct report *report);
+
+/* For free. */
+char *report_legend(const struct section *section, const json_t *build);
 
 bool report_shows(const struct report *report, const struct section *section);
 

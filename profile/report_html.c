@@ -23,8 +23,11 @@ static json_t *describe_section(struct report *report, const struct section *sec
                                                  column->heading, "type", types[column->type]));
     size_t left_out;
     json_t *rows = report_row_array(report, section, report->top, &left_out);
+    json_t *build = report_build(report);
+    AUTO_FREE char *legend = report_legend(section, build);
+    json_decref(build);
     return must(json_pack("{ss ss ss so so sI}", "key", section->key, "title", section->title,
-                          "legend", section->legend, "columns", columns, "rows", rows, "leftOut",
+                          "legend", legend, "columns", columns, "rows", rows, "leftOut",
                           (json_int_t)left_out));
 }
 

@@ -41,7 +41,8 @@ static void write_overview(const struct terminal *terminal, const json_t *build)
                 reconcat(split, split, split[0] ? ", " : ": ", parts[i][1], " ",
                          quantity_time(ns).text, " (", quantity_share(ns, unit_ns).text, ")", NULL);
     }
-    terminal_paragraph(terminal, "", INK_PLAIN, "The units' times add up to %s%s.",
+    terminal_paragraph(terminal, "", INK_PLAIN, "The units' times%s add up to %s%s.",
+                       report_number(build, "crates") ? ", on all their threads," : "",
                        quantity_time(unit_ns).text, split);
     free(split);
     uint64_t waiting_ns = report_number(build, "waiting_ns");
@@ -106,11 +107,17 @@ static void add_open_scopes(struct terminal_table *lines, const json_t *row, boo
     }
 }
 
+static const char *shown_name(const json_t *row) {
+    return report_text(row, report_text(row, "command")[0] ? "command"
+                            : report_text(row, "title")[0] ? "title"
+                                                           : "name");
+}
+
 /* `names` counts the rows of each name: units that share a source are told apart by output. */
 static struct terminal_row *add_name(struct terminal_table *lines, const json_t *row,
                                      const struct map *names) {
     const char *status = report_text(row, "status");
-    const char *name = report_text(row, report_text(row, "command")[0] ? "command" : "name");
+    const char *name = shown_name(row);
     const size_t *namesakes = map_find(names, name);
     bool is_bad = status[0] && strcmp(status, "ok") != 0;
     const char *tag = is_bad                                          ? status
@@ -140,7 +147,8 @@ static void write_table(const struct terminal *terminal, const struct section *s
     const json_t *row;
     struct map names = MAP_OF(size_t);
     json_array_foreach (rows, index, row)
-        ++*(size_t *)map_get(&names, report_text(row, "name"));
+        *(size_t *)map_get(&names, shown_name(row)) +=
+            strcmp(report_text(row, "kind"), "link") != 0;
     json_array_foreach (rows, index, row) {
         struct terminal_row *line = add_name(&lines, row, &names);
         for (size_t i = 0; i < figure_count; i++)
@@ -174,7 +182,8 @@ static bool write_section(const struct terminal *terminal, struct report *report
     bool has_rows = json_array_size(rows) > 0;
     if (has_rows) {
         terminal_title(terminal, section->title);
-        terminal_paragraph(terminal, "  ", INK_FAINT, "%s", section->legend);
+        AUTO_FREE char *legend = report_legend(section, build);
+        terminal_paragraph(terminal, "  ", INK_FAINT, "%s", legend);
         if (json_object_get(json_array_get(rows, 0), "advice"))
             write_findings(terminal, rows);
         else
@@ -204,6 +213,7 @@ void report_write_text(const struct terminal *terminal, struct report *report) {
                                           : "There are no such rows.");
     else if (!report->only && report_number(build, "frontend_ns"))
         terminal_paragraph(terminal, "", INK_FAINT,
-                           "`ccprof why NAME` explains one header, template or function.");
+                           "`ccprof why NAME` explains one %s or function.",
+                           report_number(build, "crates") ? "crate, item" : "header, template");
     json_decref(build);
 }

@@ -45,6 +45,19 @@ static uint64_t add_own_stretches(const struct process *process, change_list *ch
     }
 }
 
+static void add_threads(struct schedule *schedule, const struct build_unit *unit,
+                        change_list *changes) {
+    VECTOR_FOR_EACH (stretch, &unit->stretches) {
+        uint64_t start_ns =
+            smaller(unit->process->start_ns + stretch->start_ns, process_end(unit->process));
+        uint64_t end_ns = smaller(start_ns + stretch->duration_ns, process_end(unit->process));
+        VECTOR_PUSH(changes, (struct change){start_ns, stretch->threads});
+        VECTOR_PUSH(changes, (struct change){end_ns, -stretch->threads});
+        schedule->job_ns = stretch->threads > 0 ? schedule->job_ns + end_ns - start_ns
+                                                : time_less(schedule->job_ns, end_ns - start_ns);
+    }
+}
+
 static bool runs_under_same_tool(const struct process *process, const char *tool) {
     int level = 0;
     for (const struct process *at = process->parent; at && level++ < DEEPEST_RECURSION;
@@ -77,16 +90,33 @@ static void measure_idleness(struct schedule *schedule, change_list *changes, in
     VECTOR_FOR_EACH (change, changes) {
         if (jobs < cores) {
             schedule->underused_ns += change->time_ns - since_ns;
-            schedule->idle_core_ns += (change->time_ns - since_ns) * (uint64_t)(cores - jobs);
+            schedule->idle_core_ns +=
+                (change->time_ns - since_ns) * (uint64_t)(jobs > 0 ? cores - jobs : cores);
         }
         since_ns = change->time_ns;
         jobs += change->jobs;
     }
 }
 
-static int earliest_end_first(const void *left, const void *right) {
-    return COMPARE(process_end(*(const struct process *const *)left),
-                   process_end(*(const struct process *const *)right));
+/* A time at which a job may have let another start. */
+struct release {
+    const struct process *job;
+    uint64_t time_ns;
+};
+typedef VECTOR(struct release) release_list;
+
+/* Cargo starts a crate once those that it needs have written their metadata. */
+static void add_releases(release_list *releases, const struct process *job) {
+    const struct build_unit *unit = job->unit;
+    VECTOR_PUSH(releases, (struct release){job, process_end(job)});
+    if (unit && unit->metadata_ns && unit->metadata_ns < job->wall_ns &&
+        strcmp(unit->crate_kind, "library") == 0)
+        VECTOR_PUSH(releases, (struct release){job, job->start_ns + unit->metadata_ns});
+}
+
+static int earliest_first(const void *left, const void *right) {
+    return COMPARE(((const struct release *)left)->time_ns,
+                   ((const struct release *)right)->time_ns);
 }
 
 /* The path is found from its end, and so stored backwards at first. */
@@ -113,24 +143,24 @@ static void add_pause(struct tracer *tracer, const struct process *parent, uint6
 /* The recording has no dependencies, so each job is taken to have waited for the one that ended
  * last before it began. Takes the list. */
 // NOLINTNEXTLINE(misc-no-recursion): the depth is bounded
-static void trace_back(struct tracer *tracer, const struct process *parent, process_list jobs,
+static void trace_back(struct tracer *tracer, const struct process *parent, release_list jobs,
                        int depth) {
-    VECTOR_SORT(&jobs, earliest_end_first);
+    VECTOR_SORT(&jobs, earliest_first);
     uint64_t deadline_ns = parent ? process_end(parent) : UINT64_MAX;
     for (size_t i = jobs.count; i-- > 0;) {
-        const struct process *job = jobs.items[i];
+        const struct process *job = jobs.items[i].job;
+        uint64_t end_ns = jobs.items[i].time_ns;
         /* A daemon that was left running held nothing up. */
-        if (process_end(job) > deadline_ns ||
+        if (end_ns > deadline_ns ||
             (parent && parent->has_ended && !job->has_ended && !job->unit && !job->first_child))
             continue;
-        if (i > 0 && only_waits(job) &&
-            process_end(job) - process_end(jobs.items[i - 1]) < PIPE_DELAY_NS)
+        if (i > 0 && only_waits(job) && end_ns - jobs.items[i - 1].time_ns < PIPE_DELAY_NS)
             continue;
-        add_pause(tracer, parent, process_end(job));
-        process_list children = {0};
+        add_pause(tracer, parent, end_ns);
+        release_list children = {0};
         for (struct process *child = job->first_child;
              child && !job->unit && depth < DEEPEST_RECURSION; child = child->next_sibling)
-            VECTOR_PUSH(&children, child);
+            add_releases(&children, child);
         if (children.count)
             trace_back(tracer, job, children, depth + 1);
         else
@@ -165,14 +195,16 @@ static void finish_path(struct schedule *schedule, uint64_t lead_ns) {
 void schedule_analyse(struct schedule *schedule, const struct build *build) {
     *schedule = (struct schedule){.tools = MAP_OF(struct tool_row)};
     change_list changes = {0};
-    process_list roots = {0};
+    release_list roots = {0};
     VECTOR_FOR_EACH (process, &build->processes) {
         uint64_t own_ns = add_own_stretches(*process, &changes);
         schedule->job_ns += only_waits(*process) ? 0 : own_ns;
         add_tool(schedule, *process, own_ns);
         if (!(*process)->parent)
-            VECTOR_PUSH(&roots, *process);
+            add_releases(&roots, *process);
     }
+    VECTOR_FOR_EACH (unit, &build->units)
+        add_threads(schedule, *unit, &changes);
     measure_idleness(schedule, &changes, (int)build->cores);
     free(changes.items);
 

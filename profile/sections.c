@@ -66,15 +66,26 @@ static void fill_units(struct report *report, table *rows) {
         push_subject(report, rows, (*unit)->name, (*unit)->wall_ns, *unit);
 }
 
+static void set_crate(json_t *object, const struct build_unit *unit) {
+    if (strcmp(unit->title, unit->name) != 0)
+        set_text(object, "title", unit->title);
+    if (!unit->crate_kind[0])
+        return;
+    set_text(object, "crate_kind", unit->crate_kind);
+    set_text(object, "version", unit->crate_version);
+}
+
 static void describe_unit(json_t *object, const struct row *row) {
     const struct build_unit *unit = row->subject;
-    set_text(object, "kind", unit->kind == UNIT_LINK ? "link" : "compile");
+    set_text(object, "kind", unit_kind_name(unit->kind));
+    set_crate(object, unit);
     set_text(object, "tool", unit->tool);
     set_text(object, "output", unit->output);
     set_status(object, unit->status, unit->process);
     set_number(object, "start_ns", unit->process->start_ns);
     set_number(object, "wall_ns", unit->wall_ns);
     set_number(object, "cpu_ns", unit->cpu_ns);
+    set_number(object, "busy_ns", unit->busy_ns);
     set_number(object, "frontend_ns", unit->frontend_ns);
     set_number(object, "backend_ns", unit->backend_ns);
     set_number(object, "peak_rss_bytes", unit->peak_rss_bytes);
@@ -128,6 +139,7 @@ FILL_FROM(fill_function_sets, analysis.functions.sets)
 FILL_FROM(fill_passes, analysis.passes)
 FILL_FROM(fill_phases, analysis.phases)
 FILL_FROM(fill_items, analysis.items)
+FILL_FROM(fill_codegen_units, analysis.codegen_units)
 FILL_FROM(fill_tools, schedule.tools)
 
 static void describe_template_set(json_t *object, const struct row *row) {
@@ -146,6 +158,7 @@ static void describe_function(json_t *object, const struct row *row) {
 static void describe_function_set(json_t *object, const struct row *row) {
     describe_times(object, row);
     set_number(object, "instances", ((const struct function_set *)row)->instances);
+    set_number(object, "ir_instructions", ((const struct function_set *)row)->ir_instructions);
 }
 
 static void describe_tool(json_t *object, const struct row *row) {
@@ -163,6 +176,8 @@ static void describe_step(json_t *object, const struct row *row) {
     set_number(object, "start_ns", ((const struct path_step *)row)->start_ns);
     const struct process *process = row->subject;
     set_text(object, "tool", process->unit ? process->unit->tool : toolchain_tool_name(process));
+    if (process->unit)
+        set_crate(object, process->unit);
 }
 
 static void fill_processes(struct report *report, table *rows) {
@@ -199,7 +214,8 @@ const struct section sections[] = {
              SHOWN("of_ns", "of", TIME), SHOWN("summary", "summary", TEXT),
              SHOWN("advice", "advice", TEXT)),
      .is_ranked = true, .fill = fill_findings, .describe = describe_finding},
-    {"units", "Units", "Compiles and links. CPU time is less than wall time where a unit waited.",
+    {"units", "Units",
+     "Compiles and links. Wall time is elapsed time; CPU, front and back are sums over threads.",
      COLUMNS("unit", SHOWN("wall_ns", "wall", TIME), SHOWN("cpu_ns", "CPU", TIME),
              SHOWN("frontend_ns", "front", TIME), SHOWN("backend_ns", "back", TIME),
              SHOWN("peak_rss_bytes", "memory", BYTES), MINOR("work", "work", COUNT),
@@ -217,20 +233,31 @@ const struct section sections[] = {
              MINOR("units", "units", COUNT), MINOR("defined_at", "defined at", TEXT)),
      .fill = fill_template_sets, .describe = describe_template_set},
     {"functions", "Functions",
-     "Optimiser and code generator. A function that several units have is compiled in each.",
+     "Optimiser and code generator, summed over all threads and all units that have the function.",
      COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
-             SHOWN("count", "units", COUNT), SHOWN("ir_instructions", "IR size", COUNT)),
+             SHOWN("count", "compiled", COUNT), SHOWN("ir_instructions", "IR size", COUNT)),
      .fill = fill_functions, .describe = describe_function},
     {"function_sets", "Function sets", "All instances and overloads of a function together.",
      COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
-             SHOWN("count", "compiled", COUNT), SHOWN("instances", "instances", COUNT)),
+             SHOWN("count", "compiled", COUNT), SHOWN("instances", "instances", COUNT),
+             SHOWN("ir_instructions", "IR size", COUNT)),
      .fill = fill_function_sets, .describe = describe_function_set},
-    {"passes", "Passes", "Self time leaves out the analyses that a pass asks for.",
+    {"passes", "Passes", "Summed over threads. Self time leaves out the analyses that a pass asks for.",
      COLUMNS("pass", TOTAL_SELF_COUNT), .fill = fill_passes, .describe = describe_row},
-    {"phases", "Front-end phases", "Source, which is all headers, overlaps the others.",
-     COLUMNS("phase", TOTAL_SELF_COUNT), .fill = fill_phases, .describe = describe_row},
-    {"items", "Items", "The front end's time by item, from compilers that name them.",
-     COLUMNS("item", TOTAL_SELF_COUNT), .fill = fill_items, .describe = describe_row},
+    {"codegen_units", "Codegen units",
+     "LLVM's time on each part of a crate, which is named after its largest function.",
+     COLUMNS("codegen unit", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
+             MINOR("count", "steps", COUNT)),
+     .fill = fill_codegen_units, .describe = describe_times},
+    {"phases", "Front-end phases", "Wall time. Self time leaves out the phases inside.",
+     COLUMNS("phase", TOTAL_SELF_COUNT), .fill = fill_phases, .describe = describe_row,
+     .clang_legend = "Source, which is all headers, overlaps the others.",
+     .rust_legend = "codegen_crate and finish_ongoing_codegen include waits for LLVM's threads."},
+    {"items", "Items",
+     "Type checking, borrow checking and MIR, by item. {impl#0} is the first impl in its module.",
+     COLUMNS("item", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
+             SHOWN("count", "queries", COUNT)),
+     .fill = fill_items, .describe = describe_row},
     {"tools", "Tools", "Processes by program. Self time is that with no child running.",
      COLUMNS("tool", TOTAL_SELF_COUNT, SHOWN("cpu_ns", "CPU", TIME)),
      .fill = fill_tools, .describe = describe_tool},

@@ -96,6 +96,32 @@ char *shorten_to_set(const char *name) {
     return set;
 }
 
+static bool opens_rust_arguments(const char *name, const char *at) {
+    return *at == '<' && at > name && !starts_with(at, "<impl ") &&
+           (isalnum((unsigned char)at[-1]) || at[-1] == '_' || at[-1] == ':' || at[-1] == '}' ||
+            at[-1] & 0x80);
+}
+
+char *shorten_to_rust_set(const char *name) {
+    char *set = xmalloc(strlen(name) * 3 + 1);
+    char *end = set;
+    for (const char *at = name; *at;) {
+        if (!opens_rust_arguments(name, at)) {
+            *end++ = *at++;
+            continue;
+        }
+        size_t depth = 0;
+        do
+            depth += *at == '<' ? 1 : *at == '>' && at[-1] != '-' ? (size_t)-1 : 0;
+        while (*++at && depth);
+        while (end > set && end[-1] == ':')
+            end--;
+        end = stpcpy(end, "<$>");
+    }
+    *end = '\0';
+    return set;
+}
+
 /* The start of a list of template arguments, in about `size` bytes. */
 static char *put_start(char *end, const char *at, const char *close, size_t size) {
     const char *stop = end + size;

@@ -73,6 +73,17 @@ static struct subject *found(struct search *search, const struct row *row) {
     return subject;
 }
 
+static void search_rust(struct search *search, const struct analysis *analysis) {
+    VECTOR_FOR_EACH (item, &analysis->crates.values) {
+        if (matches_set(search, ((struct row *)*item)->name))
+            found(search, *item)->crate = *item;
+    }
+    VECTOR_FOR_EACH (item, &analysis->items.values) {
+        if (matches_set(search, ((struct row *)*item)->name))
+            found(search, *item)->item = *item;
+    }
+}
+
 static void search_all(struct search *search, const struct analysis *analysis) {
     VECTOR_FOR_EACH (item, &analysis->headers.rows.values) {
         const struct header *header = *item;
@@ -117,11 +128,13 @@ subject_list subjects_matching(const struct analysis *analysis, const char *want
     AUTO_FREE char *name = demangle(wanted);
     struct search search = {name, WHOLE_NAME, MAP_OF(struct subject)};
     /* A name that was shortened for a report, or spaced in another way, still has its set's. */
-    AUTO_FREE char *set = shorten_to_set(name);
+    AUTO_FREE char *set =
+        (analysis->crates.values.count ? shorten_to_rust_set : shorten_to_set)(name);
     for (int step = 0; step < 2 * CLOSENESS_COUNT && search.found.values.count == 0; step++) {
         search.wanted = step < CLOSENESS_COUNT || !set[0] ? name : set;
         search.closeness = step % CLOSENESS_COUNT;
         search_all(&search, analysis);
+        search_rust(&search, analysis);
     }
     subject_list subjects = {0};
     VECTOR_FOR_EACH (subject, &search.found.values)

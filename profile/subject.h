@@ -10,6 +10,8 @@ struct subject {
     const char *name;
     uint64_t total_ns;
     const struct header *header;
+    const struct row *crate;
+    const struct row *item;
     const struct template_set *template_set;
     const struct template_row *template;
     const struct function_set *function_set;

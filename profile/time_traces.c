@@ -4,6 +4,7 @@
 #include "profile/pipeline.h"
 #include "profile/recording.h"
 #include "profile/time_trace_file.h"
+#include "profile/unit_summary.h"
 
 #include <fts.h>
 
@@ -95,7 +96,7 @@ static void fold_trace(void *context, size_t index, void *item) {
     summary->is_time_trace = true;
     summary->process = add_process(loader, unit);
     summary->process->unit = summary;
-    build_summarise_unit(loader->build, summary, unit);
+    unit_summary_fill(loader->build, summary, unit);
     const struct unit_visitor *visitor = &loader->options->visitor;
     if (visitor->visit)
         visitor->visit(visitor->context, summary, unit);

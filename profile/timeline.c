@@ -106,7 +106,7 @@ static void write_process(struct writer *writer, const struct process *process) 
     AUTO_FREE char *command = process_command_line(process, LONGEST_COMMAND);
     const char *tool = toolchain_tool_name(process);
     AUTO_FREE char *name =
-        process->unit ? concat(tool, " ", process->unit->name, NULL) : xstrdup(tool);
+        process->unit ? concat(tool, " ", process->unit->title, NULL) : xstrdup(tool);
     json_t *more = json_pack("{ss ss sI sI sI sI}", "folder", process->directory, "status",
                              status_name(process->status), "pid", (json_int_t)process->pid,
                              "parent pid", (json_int_t)(process->parent ? process->parent->pid : 0),
@@ -137,23 +137,53 @@ static void write_inside(struct writer *writer, const struct process *process,
     chrome_span(&writer->chrome, row_of(writer, process, row_offset), &span);
 }
 
+/* rustc starts a thread for each step of each codegen unit. Those that never overlap share a row.
+ * For free. */
+static uint32_t *pack_threads(const struct unit *unit) {
+    struct span {
+        uint64_t start_ns;
+        uint64_t end_ns;
+    };
+    AUTO_FREE struct span *spans = xcalloc(unit->thread_count + 1, sizeof *spans);
+    for (size_t i = 0; i < unit->event_count; i++) {
+        const struct unit_event *event = &unit->events[i];
+        struct span *span = &spans[unit->nodes[event->node].thread];
+        if (!span->end_ns || event->start_ns < span->start_ns)
+            span->start_ns = event->start_ns;
+        if (event->start_ns + event->duration_ns >= span->end_ns)
+            span->end_ns = event->start_ns + event->duration_ns + 1;
+    }
+    uint32_t *rows = xcalloc(unit->thread_count + 1, sizeof *rows);
+    uint64_t free_from_ns[ROWS_PER_LANE / 2 - 1] = {UINT64_MAX};
+    for (size_t thread = 1; thread < unit->thread_count; thread++) {
+        uint32_t *row = &rows[thread];
+        while (*row + 1 < COUNT_OF(free_from_ns) && spans[thread].end_ns &&
+               free_from_ns[*row] > spans[thread].start_ns)
+            ++*row;
+        if (spans[thread].end_ns)
+            free_from_ns[*row] = spans[thread].end_ns;
+    }
+    return rows;
+}
+
 static void write_unit(void *context, const struct build_unit *summary, const struct unit *unit) {
     struct writer *writer = context;
     uint64_t shortest_ns = writer->cut.shortest_ns > unit->granularity_ns ? writer->cut.shortest_ns
                                                                           : unit->granularity_ns;
     /* A program's own scopes need not nest with the children that it runs. */
     uint32_t first_row = summary->process->first_child ? 2 : 0;
+    AUTO_FREE uint32_t *rows = pack_threads(unit);
     for (size_t i = unit->event_count; i-- > 0;) {
         const struct unit_event *event = &unit->events[i];
         const struct unit_node *node = &unit->nodes[event->node];
         if (event->duration_ns >= shortest_ns || event->open || node->category == CATEGORY_COMPILER)
-            write_inside(writer, summary->process, unit, first_row + node->thread * 2,
+            write_inside(writer, summary->process, unit, first_row + rows[node->thread] * 2,
                          chrome_span_of_event(unit, event));
     }
     for (size_t i = 0; i < unit->include_count; i++) {
         const struct unit_include *include = &unit->includes[i];
         if (include->duration_ns >= shortest_ns)
-            write_inside(writer, summary->process, unit, first_row + include->thread * 2 + 1,
+            write_inside(writer, summary->process, unit, first_row + rows[include->thread] * 2 + 1,
                          chrome_span_of_include(include));
     }
 }

@@ -138,7 +138,8 @@ bool toolchain_is_probe(const char *folder, const char *name, const char *output
     AUTO_FREE char *result = path_resolve(folder, output[0] ? output : name);
     return arguments_have(arguments, "-E") || arguments_have(arguments, "-Eonly") ||
            matches_any(source, places) || matches_any(result, places) ||
-           matches_any(path_last(name), LIST("conftest", "conftest[.0-9]*")) ||
+           matches_any(path_last(name),
+                       LIST("conftest", "conftest[.0-9]*", "flag_check", "flag_check.c*")) ||
            strcmp(name, "/dev/null") == 0 ||
            (strcmp(name, "stdin") == 0 && strcmp(output, "/dev/null") == 0);
 }

@@ -22,6 +22,28 @@ uint64_t *totals_self_times(const struct unit *unit) {
     return self_ns;
 }
 
+uint64_t *totals_busy_times(const struct unit *unit) {
+    uint64_t *times = calloc(unit->node_count + 1, sizeof *times);
+    /* Until its turn, a node's entry has the stalls of its children that were no such waits. */
+    uint64_t *waits = calloc(unit->node_count + 1, sizeof *waits);
+    for (size_t i = unit->node_count; times && waits && i-- > 0;) {
+        const struct unit_node *node = &unit->nodes[i];
+        if (node->category == CATEGORY_WAIT || node->category == CATEGORY_LINK)
+            waits[i] = time_less(node->stalled_ns, times[i]);
+        times[i] = time_less(node->total_ns, waits[i]);
+        if (node->parent != NO_INDEX) {
+            times[node->parent] += time_less(node->stalled_ns, waits[i]);
+            waits[node->parent] += waits[i];
+        }
+    }
+    if (!waits) {
+        free(times);
+        return NULL;
+    }
+    free(waits);
+    return times;
+}
+
 static void place_nodes(const struct unit *unit, struct placed_node *placed) {
     /* `first` holds the subtree's size at first, and `end` then grows as children are placed. */
     for (size_t i = unit->node_count; i-- > 0;) {

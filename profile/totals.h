@@ -22,4 +22,8 @@ int totals_longest_first(const void *left, const void *right);
 /* Returns each node's time less its children's, for free; or NULL if there is no memory. */
 uint64_t *totals_self_times(const struct unit *unit);
 
+/* Returns each node's time less its waits for other threads and processes, whose time counts as
+ * their own, for free; or NULL if there is no memory. */
+uint64_t *totals_busy_times(const struct unit *unit);
+
 #endif

@@ -10,7 +10,13 @@ struct unit_block {
 };
 
 void unit_init(struct unit *unit) {
-    *unit = (struct unit){.name = "", .output = "", .tool = "", .directory = "", .host = ""};
+    *unit = (struct unit){.name = "",
+                          .output = "",
+                          .tool = "",
+                          .directory = "",
+                          .host = "",
+                          .crate_kind = "",
+                          .crate_version = ""};
 }
 
 void unit_free(struct unit *unit) {

@@ -66,10 +66,11 @@ struct unit_include {
     uint64_t work;
 };
 
-/* A function that several threads worked on appears once for each. */
+/* A function or an item. One that several threads worked on appears once for each. */
 struct unit_function {
     const char *name;
     uint64_t total_ns;
+    uint64_t stalled_ns;
     uint32_t work;
     uint32_t ir_instructions;
 };
@@ -93,6 +94,8 @@ struct unit {
     const char *tool;
     const char *directory;
     const char *host;
+    const char *crate_kind; /* Empty unless the compiler is rustc. */
+    const char *crate_version;
     struct unit_strings arguments;
     struct unit_strings hooks;
     struct unit_strings notes;
@@ -117,6 +120,8 @@ struct unit {
     size_t include_count;
     struct unit_function *functions;
     size_t function_count;
+    struct unit_function *items;
+    size_t item_count;
     struct stated_total *stated_totals;
     size_t stated_total_count;
 

@@ -49,9 +49,13 @@ static bool read_property(struct reader *reader, const void *bytes) {
     const char *value = trailing_text(reader, record, sizeof *record, record->size);
     struct unit *unit = reader->unit;
     const char **fields[] = {
-        [PROPERTY_NAME] = &unit->name, [PROPERTY_OUTPUT] = &unit->output,
-        [PROPERTY_TOOL] = &unit->tool, [PROPERTY_DIRECTORY] = &unit->directory,
+        [PROPERTY_NAME] = &unit->name,
+        [PROPERTY_OUTPUT] = &unit->output,
+        [PROPERTY_TOOL] = &unit->tool,
+        [PROPERTY_DIRECTORY] = &unit->directory,
         [PROPERTY_HOST] = &unit->host,
+        [PROPERTY_CRATE_KIND] = &unit->crate_kind,
+        [PROPERTY_CRATE_VERSION] = &unit->crate_version,
     };
     struct unit_strings *list = record->key == PROPERTY_ARGUMENT ? &unit->arguments
                                 : record->key == PROPERTY_HOOK   ? &unit->hooks
@@ -59,7 +63,7 @@ static bool read_property(struct reader *reader, const void *bytes) {
                                                                  : NULL;
     if (value && list)
         list->items[list->count++] = value;
-    else if (value && record->key <= PROPERTY_HOST)
+    else if (value && record->key < sizeof fields / sizeof *fields)
         *fields[record->key] = value;
     return value != NULL;
 }
@@ -149,10 +153,17 @@ static bool read_include(struct reader *reader, const void *bytes) {
 static bool read_function(struct reader *reader, const void *bytes) {
     const struct function_record *record = bytes;
     struct unit *unit = reader->unit;
-    if (record->name > reader->string_count || record->total_ns >= LONGEST_NS)
+    if (record->name > reader->string_count ||
+        (record->total_ns | record->stalled_ns) >= LONGEST_NS)
         return false;
-    unit->functions[unit->function_count++] = (struct unit_function){
-        reader->strings[record->name], record->total_ns, record->work, record->ir_instructions};
+    struct unit_function *function = RECORD_TAG_TYPE(record->tag) == RECORD_ITEM
+                                         ? &unit->items[unit->item_count++]
+                                         : &unit->functions[unit->function_count++];
+    *function = (struct unit_function){.name = reader->strings[record->name],
+                                       .total_ns = record->total_ns,
+                                       .stalled_ns = record->stalled_ns,
+                                       .work = record->work,
+                                       .ir_instructions = record->ir_instructions};
     return true;
 }
 
@@ -168,6 +179,7 @@ static const struct {
     [RECORD_EVENT] = {sizeof(struct event_record), read_event},
     [RECORD_INCLUDE] = {sizeof(struct include_record), read_include},
     [RECORD_FUNCTION] = {sizeof(struct function_record), read_function},
+    [RECORD_ITEM] = {sizeof(struct function_record), read_function},
 };
 
 static uint32_t tag_at(const char *bytes) {
@@ -213,6 +225,7 @@ static void allocate_tables(struct reader *reader, const size_t counts[RECORD_TY
     unit->events = allocate(reader, counts[RECORD_EVENT], sizeof *unit->events);
     unit->includes = allocate(reader, counts[RECORD_INCLUDE], sizeof *unit->includes);
     unit->functions = allocate(reader, counts[RECORD_FUNCTION], sizeof *unit->functions);
+    unit->items = allocate(reader, counts[RECORD_ITEM], sizeof *unit->items);
 }
 
 /* A live stack changes as it is read, and can refer to records past those that were. So what does

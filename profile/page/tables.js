@@ -28,6 +28,14 @@ function linesUnder(row) {
   ];
 }
 
+/**
+ * @param {Row} row
+ * @returns {string}
+ */
+function shownName(row) {
+  return `${row.title ?? row.name}${row.title && row.kind === "link" ? " [link]" : ""}`;
+}
+
 class Tables {
   /** @param {Section[]} sections */
   constructor(sections) {
@@ -51,7 +59,7 @@ class Tables {
   /** @returns {Row[]} */
   chosenRows() {
     const wanted = this.filter.value.toLowerCase();
-    const rows = this.section.rows.filter((row) => row.name.toLowerCase().includes(wanted));
+    const rows = this.section.rows.filter((row) => shownName(row).toLowerCase().includes(wanted));
     if (!this.sortColumn) return rows;
     const { key, type } = this.sortColumn;
     const sign = this.ascending ? 1 : -1;
@@ -83,7 +91,7 @@ class Tables {
    * @returns {HTMLElement}
    */
   makeRow(row, share) {
-    const name = make("td", "name", row.name, ...linesUnder(row).map((line) => make("div", "", line)));
+    const name = make("td", "name", shownName(row), ...linesUnder(row).map((line) => make("div", "", line)));
     name.style.setProperty("--share", `${share * 100}%`);
     const cells = this.section.columns.slice(1).map(({ key, type }) => {
       if (type === "text") return make("td", type, String(row[key] ?? ""));

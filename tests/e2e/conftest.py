@@ -10,11 +10,18 @@ import support  # noqa: E402
 def pytest_collection_modifyitems(items):
     """Tests that share a module's compiles run on one worker."""
     for item in items:
-        clang = item.callspec.params.get("clang", "") if hasattr(item, "callspec") else ""
-        item.add_marker(pytest.mark.xdist_group(f"{item.module.__name__}{clang}"))
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        compiler = parameters.get("clang", parameters.get("rustc", ""))
+        item.add_marker(pytest.mark.xdist_group(f"{item.module.__name__}{compiler}"))
 
 
 @pytest.fixture(scope="module", params=support.CLANGS)
 def clang(request):
+    assert shutil.which(request.param), f"{request.param} is missing: run scripts/test"
+    return request.param
+
+
+@pytest.fixture(scope="module", params=support.RUSTCS)
+def rustc(request):
     assert shutil.which(request.param), f"{request.param} is missing: run scripts/test"
     return request.param

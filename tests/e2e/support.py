@@ -23,6 +23,7 @@ FULL = os.environ.get("TEST_FULL") == "1"
 CLANGS = os.environ.get("TEST_CLANGS", "clang-14 clang-16 clang-19 clang-22").split()
 # For behaviour that does not depend on the version.
 CLANG = "clang-19"
+RUSTCS = os.environ.get("TEST_RUSTCS", "rustc").split()
 
 
 def clean_environment(**variables):
@@ -125,6 +126,20 @@ class Terminal:
 
 def major_version(clang):
     return int(run([clang, "-dumpversion"], "/").stdout.split(b".")[0])
+
+
+def rust_version(rustc):
+    """As in 1.95."""
+    return int(run([rustc, "-V"], "/").stdout.split(b".")[1])
+
+
+def row(report, section, name):
+    (found,) = [row for row in report[section] if row["name"] == name]
+    return found
+
+
+def text_of(folder, *arguments, **options):
+    return " ".join(ccprof(folder, *arguments, **options).stdout.decode().split())
 
 
 def write_files(folder, files):

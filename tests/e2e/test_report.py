@@ -7,7 +7,7 @@ import re
 
 import pytest
 import support
-from support import CCPROF, CLANG, ccprof
+from support import CCPROF, CLANG, ccprof, row, text_of
 
 SECTIONS = "headers templates template_sets functions function_sets passes phases items tools".split()
 SLOW_HEADER = "".join(f"struct S{i} {{ int a, b; int sum() {{ return a + b; }} }};\n" for i in range(9000))
@@ -46,15 +46,6 @@ def built(tmp_path_factory):
 @pytest.fixture(scope="module")
 def report(built):
     return support.report(built)
-
-
-def row(report, section, name):
-    (found,) = [row for row in report[section] if row["name"] == name]
-    return found
-
-
-def text_of(folder, *arguments, **options):
-    return " ".join(ccprof(folder, *arguments, **options).stdout.decode().split())
 
 
 def test_each_plant_tops_its_list(report):
@@ -139,7 +130,7 @@ def test_why_lists_candidates_or_says_that_there_are_none(built):
 
 
 @pytest.mark.parametrize("columns", [40, 80, 200])
-@pytest.mark.parametrize("command", [["report"], ["why", "map"], ["why", "std::"]])
+@pytest.mark.parametrize("command", [["report"], ["why", "map"], ["why", ".h"]])
 def test_text_fits_the_terminal(built, command, columns):
     lines = ccprof(built, *command, env={"COLUMNS": columns}).stdout.decode().splitlines()
     assert len(lines) > 10 and max(map(len, lines)) <= columns and "\x1b" not in "".join(lines)

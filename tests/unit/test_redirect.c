@@ -2,6 +2,8 @@
 #include "companion/redirect.h"
 #include "tests/unit/support.h"
 
+#include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 
 #define FUNCTION(name, body)                                                        \
@@ -25,7 +27,7 @@ static int add_a_thousand(int value) {
 }
 
 static struct redirect redirect_of(int (*function)(int)) {
-    return (struct redirect){function, add_a_thousand, (void **)&original};
+    return (struct redirect){{function, 0}, add_a_thousand, (void **)&original};
 }
 
 static void divert(int (*function)(int)) {
@@ -61,10 +63,82 @@ static void one_unsafe_function_leaves_all_untouched(void **state) {
     }
 }
 
+struct pair {
+    long first;
+    long second;
+};
+
+static int entered, left;
+static uintptr_t second_argument;
+
+/* It spoils registers, as any real hook does. */
+static bool enter_if_odd(struct watch *watch, const uintptr_t *arguments) {
+    (void)watch;
+    char text[64];
+    snprintf(text, sizeof text, "%f %f", (double)entered, 1.5);
+    entered++;
+    second_argument = arguments[1];
+    return arguments[0] % 2;
+}
+
+static void count_leave(void) {
+    char text[64];
+    snprintf(text, sizeof text, "%f %d", (double)left, left);
+    left++;
+}
+
+#define WATCHED __attribute__((visibility("default"), noinline, patchable_function_entry(5)))
+
+WATCHED struct pair takes_many(long a, long b, long c, long d, long e, long f, long g, long h,
+                               double x);
+struct pair takes_many(long a, long b, long c, long d, long e, long f, long g, long h, double x) {
+    return (struct pair){a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f, 7 * g + 8 * h + (long)x};
+}
+
+WATCHED void *never_returns(void *result);
+void *never_returns(void *result) {
+    pthread_exit(result);
+}
+
+static void watch(struct watch *one, void *function) {
+    *one = (struct watch){.enter = enter_if_odd, .function = {function, 0}};
+    struct watch tiny = {.enter = enter_if_odd, .function = {is_tiny, 0}};
+    redirect_watch((struct watch *[]){&tiny, one}, 2, count_leave);
+    assert_non_null(strstr(tiny.problem, "too short"));
+    assert_null(one->problem);
+    entered = left = 0;
+}
+
+static void a_watch_keeps_every_argument_and_result(void **state) {
+    (void)state;
+    static struct watch one;
+    watch(&one, takes_many);
+    __typeof__(takes_many) *volatile function = takes_many;
+    for (long first = 1; first <= 2; first++) {
+        struct pair result = function(first, 10, 100, 1000, 10000, 100000, 3, 4, 9.0);
+        assert_int_equal(result.first, 654320 + first);
+        assert_int_equal(result.second, 62);
+    }
+    assert_true(entered == 2 && left == 1 && second_argument == 10);
+}
+
+static void a_watch_hears_of_a_call_that_is_unwound(void **state) {
+    (void)state;
+    static struct watch one;
+    watch(&one, never_returns);
+    pthread_t thread;
+    void *result;
+    assert_int_equal(pthread_create(&thread, NULL, never_returns, (char *)&one + 1), 0);
+    pthread_join(thread, &result);
+    assert_true(result == (char *)&one + 1 && entered == 1 && left == 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(moved_instructions_keep_their_meaning),
         cmocka_unit_test(one_unsafe_function_leaves_all_untouched),
+        cmocka_unit_test(a_watch_keeps_every_argument_and_result),
+        cmocka_unit_test(a_watch_hears_of_a_call_that_is_unwound),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

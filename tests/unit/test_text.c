@@ -32,6 +32,19 @@ static void sets_collapse_arguments_but_not_operators(void **state) {
         assert_owned_equal(shorten_to_set(cases[i][0]), cases[i][1]);
 }
 
+static void rust_sets_collapse_arguments_but_not_paths(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"core::ptr::drop_in_place::<Vec<fn() -> u8>>", "core::ptr::drop_in_place<$>"},
+        {"<a::Vec<T,A> as b::Drop>::drop", "<a::Vec<$> as b::Drop>::drop"},
+        {"<&T as Debug>::fmt::{closure#0}", "<&T as Debug>::fmt::{closure#0}"},
+        {"core::str::<impl str>::parse::<u8>", "core::str::<impl str>::parse<$>"},
+        {"broken<a<b", "broken<$>"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_owned_equal(shorten_to_rust_set(cases[i][0]), cases[i][1]);
+}
+
 static void long_names_lose_what_matters_least(void **state) {
     (void)state;
     const char *name = "ns::Table<Key<char, Traits<char>>, Value>::insert(Key<char>, bool)";
@@ -63,6 +76,8 @@ static void any_name_fits_and_stays_text(void **state) {
         assert_true(utf8_is_text(fitted, strlen(fitted)) && !strchr(fitted, '\n'));
         AUTO_FREE char *set = shorten_to_set(name);
         assert_in_range(strlen(set), 0, strlen(name) * 3);
+        AUTO_FREE char *rust_set = shorten_to_rust_set(name);
+        assert_in_range(strlen(rust_set), 0, strlen(name) * 3);
     }
 }
 
@@ -94,6 +109,8 @@ static void symbols_are_demangled_unless_vast(void **state) {
     (void)state;
     assert_owned_equal(demangle("_Z1fIiET_S0_"), "f<int>(int)");
     assert_owned_equal(demangle("_ZN4core3fmt5write17h0123456789abcdefE"), "core::fmt::write");
+    assert_owned_equal(demangle("_ZN1a1b17h0123456789abcdefE.llvm.42"), "a::b");
+    assert_owned_equal(demangle("_RNvCs1_5regex3new.7"), "regex::new");
     assert_owned_equal(demangle("_Zbroken"), "_Zbroken");
     assert_owned_equal(demangle_within("loop %a in function _Z1gv"), "loop %a in function g()");
 
@@ -133,6 +150,7 @@ static void quantities_round_into_the_next_unit(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sets_collapse_arguments_but_not_operators),
+        cmocka_unit_test(rust_sets_collapse_arguments_but_not_paths),
         cmocka_unit_test(long_names_lose_what_matters_least),
         cmocka_unit_test(any_name_fits_and_stays_text),
         cmocka_unit_test(the_top_of_a_table_is_that_of_its_sorted_rows),

@@ -1,0 +1,111 @@
+#include "companion/elf_file.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+struct search {
+    uintptr_t address;
+    struct dl_phdr_info found;
+};
+
+static int holds_address(struct dl_phdr_info *file, size_t size, void *data) {
+    (void)size;
+    struct search *search = data;
+    for (int i = 0; i < file->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &file->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            search->address - file->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
+            search->found = *file;
+            return 1;
+        }
+    }
+    return 0;
+}
+
+static bool is_as_loaded(Elf *elf, const struct dl_phdr_info *loaded) {
+    for (int i = 0; i < loaded->dlpi_phnum; i++) {
+        GElf_Phdr segment;
+        if (!gelf_getphdr(elf, i, &segment) || segment.p_vaddr != loaded->dlpi_phdr[i].p_vaddr ||
+            segment.p_memsz != loaded->dlpi_phdr[i].p_memsz)
+            return false;
+    }
+    return true;
+}
+
+bool elf_file_open(struct elf_file *file, const void *address) {
+    struct search search = {.address = (uintptr_t)address};
+    if (!dl_iterate_phdr(holds_address, &search))
+        return false;
+    const char *path = search.found.dlpi_name[0] ? search.found.dlpi_name : "/proc/self/exe";
+    *file = (struct elf_file){open(path, O_RDONLY | O_CLOEXEC), NULL, search.found.dlpi_addr};
+    if (file->fd < 0)
+        return false;
+    elf_version(EV_CURRENT);
+    file->elf = elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
+    if (file->elf && is_as_loaded(file->elf, &search.found))
+        return true;
+    elf_file_close(file);
+    return false;
+}
+
+void elf_file_close(struct elf_file *file) {
+    elf_end(file->elf);
+    close(file->fd);
+}
+
+struct elf_symbols elf_file_symbols(const struct elf_file *file, unsigned type) {
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) || header.sh_type != type)
+            continue;
+        const Elf_Data *table = elf_getdata(section, NULL);
+        const Elf_Data *names = elf_getdata(elf_getscn(file->elf, header.sh_link), NULL);
+        if (table && names && names->d_size && !((char *)names->d_buf)[names->d_size - 1])
+            return (struct elf_symbols){table->d_buf, table->d_size / sizeof(ElfW(Sym)),
+                                        names->d_buf, names->d_size};
+    }
+    return (struct elf_symbols){0};
+}
+
+void elf_file_measure(struct function_extent *const *functions, size_t count) {
+    size_t first = 0;
+    while (first < count && functions[first]->size)
+        first++;
+    struct elf_file file;
+    if (first == count || !elf_file_open(&file, functions[first]->entry))
+        return;
+    /* libLLVM has tens of thousands of symbols: most are turned away by one bit test. */
+    uint8_t wanted[4096] = {0};
+    for (size_t i = first; i < count; i++)
+        wanted[((uintptr_t)functions[i]->entry - file.base) / 16 % sizeof wanted] = 1;
+    struct elf_symbols symbols = elf_file_symbols(&file, SHT_DYNSYM);
+    for (size_t index = 0; index < symbols.count; index++) {
+        const ElfW(Sym) *symbol = &symbols.items[index];
+        for (size_t i = first; wanted[symbol->st_value / 16 % sizeof wanted] && i < count; i++) {
+            if (file.base + symbol->st_value == (uintptr_t)functions[i]->entry &&
+                GELF_ST_TYPE(symbol->st_info) == STT_FUNC)
+                functions[i]->size = symbol->st_size;
+        }
+    }
+    elf_file_close(&file);
+}
+
+size_t elf_file_read_section(const void *address, const char *name, void *bytes, size_t size) {
+    struct elf_file file;
+    if (!elf_file_open(&file, address))
+        return 0;
+    size_t names = 0;
+    ssize_t copied = 0;
+    elf_getshdrstrndx(file.elf, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file.elf, section));) {
+        GElf_Shdr header;
+        const char *its_name =
+            gelf_getshdr(section, &header) ? elf_strptr(file.elf, names, header.sh_name) : NULL;
+        if (its_name && strcmp(its_name, name) == 0)
+            copied = pread(file.fd, bytes, size < header.sh_size ? size : header.sh_size,
+                           (off_t)header.sh_offset);
+    }
+    elf_file_close(&file);
+    return copied > 0 ? (size_t)copied : 0;
+}

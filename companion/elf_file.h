@@ -1,0 +1,36 @@
+/* The file on disk behind a part of the host's memory. */
+#ifndef CCPROF_ELF_FILE_H
+#define CCPROF_ELF_FILE_H
+
+#include "include/companion.h"
+
+#include <gelf.h>
+#include <link.h>
+
+struct elf_file {
+    int fd;
+    Elf *elf;
+    uintptr_t base;
+};
+
+struct elf_symbols {
+    const ElfW(Sym) * items;
+    size_t count;
+    const char *names; /* The last of them ends in a NUL. */
+    size_t names_size;
+};
+
+/* Fails if the file cannot be read, or has been replaced since it was loaded. */
+bool elf_file_open(struct elf_file *file, const void *address);
+void elf_file_close(struct elf_file *file);
+
+/* The table of type SHT_DYNSYM or SHT_SYMTAB. It is empty if the file has none. */
+struct elf_symbols elf_file_symbols(const struct elf_file *file, unsigned type);
+
+/* Fills in the sizes that are 0, of exported functions in one loaded file. */
+void elf_file_measure(struct function_extent *const *functions, size_t count);
+
+/* See struct companion. */
+size_t elf_file_read_section(const void *address, const char *name, void *bytes, size_t size);
+
+#endif

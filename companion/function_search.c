@@ -1,0 +1,154 @@
+#include "companion/function_search.h"
+
+#include "companion/elf_file.h"
+#include "companion/partial_file.h"
+#include "include/unit_format.h"
+#include "profile/rust_symbols.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define MOST_NAMES 128
+#define LONGEST_NAME 256
+#define AMBIGUOUS UINT32_MAX
+/* Ends a local symbol that LTO has shared between modules. Any other suffix marks a fragment of a
+ * function, or a copy with other parameters. */
+#define SHARED_SUFFIX ".llvm."
+
+struct search {
+    struct elf_symbols symbols;
+    const char *const *names;
+    size_t count;
+    uint32_t indexes[MOST_NAMES]; /* In the symbol table, where 0 is no symbol. */
+};
+
+/* NULL unless it is a whole function that this file defines. */
+static const char *function_symbol(const struct search *search, size_t index) {
+    const ElfW(Sym) *symbol = &search->symbols.items[index];
+    if (GELF_ST_TYPE(symbol->st_info) != STT_FUNC || symbol->st_size == 0 ||
+        symbol->st_shndx == SHN_UNDEF || symbol->st_name >= search->symbols.names_size)
+        return NULL;
+    const char *name = search->symbols.names + symbol->st_name;
+    const char *suffix = strchr(name, '.');
+    if (suffix && strncmp(suffix, SHARED_SUFFIX, strlen(SHARED_SUFFIX)) == 0)
+        suffix = strchr(suffix + strlen(SHARED_SUFFIX), '.');
+    return suffix ? NULL : name;
+}
+
+static bool is_mangled(const char *name) {
+    return name[0] == '_' && name[1] == 'Z';
+}
+
+/* A path's last component ends its symbol, but for a reference to the crate that compiled it. */
+static bool may_end_in(const char *symbol, const char *path) {
+    const char *last = strrchr(path, ':') + 1;
+    const char *at = symbol;
+    while ((at = strstr(at + 1, last))) {
+        char next = at[strlen(last)];
+        if (!next || next == '.' || isupper((unsigned char)next))
+            return true;
+    }
+    return false;
+}
+
+static bool is_called(const char *symbol, const char *name) {
+    if (is_mangled(name))
+        return strncmp(symbol, name, strlen(name)) == 0;
+    char path[LONGEST_NAME];
+    return may_end_in(symbol, name) && rust_symbol_demangle(symbol, path, sizeof path) &&
+           strcmp(path, name) == 0;
+}
+
+static void scan(struct search *search) {
+    bool wants_rust = false;
+    for (size_t i = 0; i < search->count; i++)
+        wants_rust |= !is_mangled(search->names[i]);
+    for (uint32_t index = 1; index < search->symbols.count; index++) {
+        const char *symbol = function_symbol(search, index);
+        /* Most of rustc's are instances of generic functions, which start with _RI. */
+        if (!symbol || strncmp(symbol, wants_rust ? "_RNv" : "_ZN", wants_rust ? 4 : 3) != 0)
+            continue;
+        for (size_t i = 0; i < search->count; i++) {
+            if (is_called(symbol, search->names[i]))
+                search->indexes[i] = search->indexes[i] ? AMBIGUOUS : index;
+        }
+    }
+}
+
+/* rustup's libraries have no build id. */
+static bool make_cache_path(char path[PATH_MAX], const char *folder, int fd,
+                            const struct search *search) {
+    struct stat status;
+    if (fstat(fd, &status) < 0)
+        return false;
+    uint64_t identity[] = {status.st_dev, status.st_ino, (uint64_t)status.st_size,
+                           (uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec};
+    uint64_t key = XXH3_64bits(identity, sizeof identity);
+    for (size_t i = 0; i < search->count; i++)
+        key = XXH3_64bits_withSeed(search->names[i], strlen(search->names[i]), key);
+    return snprintf(path, PATH_MAX, "%s/%016" PRIx64 SEARCH_SUFFIX, folder, key) < PATH_MAX;
+}
+
+static bool recall(struct search *search, const char *path) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    struct stat status;
+    size_t size = search->count * sizeof *search->indexes;
+    bool is_right = fstat(fd, &status) == 0 && status.st_uid == geteuid() &&
+                    read(fd, search->indexes, size) == (ssize_t)size;
+    close(fd);
+    for (size_t i = 0; is_right && i < search->count; i++) {
+        uint32_t index = search->indexes[i];
+        const char *symbol = index < search->symbols.count ? function_symbol(search, index) : NULL;
+        is_right = !index || index == AMBIGUOUS || (symbol && is_called(symbol, search->names[i]));
+    }
+    if (!is_right)
+        memset(search->indexes, 0, size);
+    return is_right;
+}
+
+static void remember(const struct search *search, const char *path) {
+    char partial[PATH_MAX];
+    int fd = partial_file_create(partial, path);
+    if (fd < 0)
+        return;
+    size_t size = search->count * sizeof *search->indexes;
+    bool written = write(fd, search->indexes, size) == (ssize_t)size;
+    partial_file_commit(partial, path, (close(fd) == 0) & written);
+}
+
+const char *function_search(const void *address, const char *const *names,
+                            struct function_extent *functions, size_t count, const char *cache) {
+    memset(functions, 0, count * sizeof *functions);
+    struct elf_file file;
+    if (count > MOST_NAMES || !elf_file_open(&file, address))
+        return "the library's symbols cannot be read";
+    struct search search = {elf_file_symbols(&file, SHT_SYMTAB), names, count, {0}};
+    if (search.symbols.count == 0)
+        search.symbols = elf_file_symbols(&file, SHT_DYNSYM);
+    char path[PATH_MAX];
+    bool has_path = cache && make_cache_path(path, cache, file.fd, &search);
+    if (!has_path || !recall(&search, path)) {
+        scan(&search);
+        if (has_path)
+            remember(&search, path);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!search.indexes[i] || search.indexes[i] == AMBIGUOUS)
+            continue;
+        const ElfW(Sym) *symbol = &search.symbols.items[search.indexes[i]];
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives the base as an integer
+        functions[i] =
+            (struct function_extent){(void *)(file.base + symbol->st_value), symbol->st_size};
+    }
+    elf_file_close(&file);
+    return NULL;
+}

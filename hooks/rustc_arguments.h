@@ -1,0 +1,32 @@
+/* What the command line of rustc, clippy-driver or rustdoc, and cargo's variables, say of a crate.
+ */
+#ifndef CCPROF_RUSTC_ARGUMENTS_H
+#define CCPROF_RUSTC_ARGUMENTS_H
+
+#include "preload/base.h"
+
+struct rustc_arguments {
+    char **items; /* With each @file replaced by its lines. */
+    size_t count;
+};
+
+struct crate {
+    char *name;   /* A build script goes by its package. */
+    char *output; /* Without a file's extension. */
+    const char *kind;
+    const char *version; /* May be NULL. */
+};
+
+/* Nothing here is ever freed: a process compiles one crate. */
+bool rustc_arguments_read(struct rustc_arguments *arguments, char **given);
+
+/* The value of a -C or -Z option, which is empty if it has none; or NULL. */
+const char *rustc_arguments_setting(const struct rustc_arguments *arguments, const char *name);
+
+/* Whether --emit, or its default, asks for a kind of output that starts so. */
+bool rustc_arguments_emit(const struct rustc_arguments *arguments, const char *kind);
+
+/* Fails if the process compiles nothing. */
+bool rustc_arguments_crate(const struct rustc_arguments *arguments, struct crate *crate);
+
+#endif

@@ -1,0 +1,27 @@
+#include "hooks/watched.h"
+
+#include "preload/companion.h"
+
+static char token;
+
+static void leave(void) {
+    struct thread *thread = thread_current();
+    if (!thread)
+        return;
+    uint32_t depth = thread->depth;
+    while (depth > 0 && thread->scopes[depth - 1].token != &token)
+        depth--;
+    if (depth > 0)
+        scope_end_at(thread, depth - 1);
+}
+
+void watched_attach(struct watch *const *watches, size_t count) {
+    companion_watch(watches, count, leave);
+}
+
+bool watched_begin(struct thread *thread, struct text name, enum category category) {
+    struct scope *scope = scope_begin(thread, name, category);
+    if (scope)
+        scope->token = &token;
+    return scope != NULL;
+}

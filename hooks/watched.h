@@ -1,0 +1,14 @@
+/* Scopes that last for one call of a watched function, however that call ends. */
+#ifndef CCPROF_WATCHED_H
+#define CCPROF_WATCHED_H
+
+#include "include/companion.h"
+#include "preload/scope.h"
+
+/* Attaches what it can of watches in one loaded file. The process must have no other thread. */
+void watched_attach(struct watch *const *watches, size_t count);
+
+/* For a watch's `enter`, which is to return whether this succeeded. */
+bool watched_begin(struct thread *thread, struct text name, enum category category);
+
+#endif

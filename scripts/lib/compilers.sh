@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# Compilers that cannot simply be installed side by side. Sourced after build.sh, never run.
+
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/ccprof
+
+# The machine's own Rust if it has one, or else Debian's, and the crates of examples/logscan.
+need_rust() {
+    need rustc-web:rustc cargo-web:cargo rust-web-clippy:cargo-clippy git:git \
+        librust-regex-dev:/usr/share/doc/librust-regex-dev \
+        librust-serde-json-dev:/usr/share/doc/librust-serde-json-dev
+}
+
+# unpacked_rustc PACKAGE STANDARD-LIBRARY-PACKAGE: prints the path of that rustc. Debian's conflict
+# with each other, so they are unpacked and not installed. Their LLVM must be there already.
+unpacked_rustc() {
+    local prefix=$CACHE/$1 runtime package
+    if [ ! -x "$prefix/rustc" ]; then
+        echo "Unpacking Debian's $1 in $prefix" >&2
+        apt-cache show "$2" >/dev/null 2>&1 || as_root apt-get update -qq >&2
+        runtime=$(apt-cache depends "$2" | awk '$1 == "Depends:" && /libstd-rust/ { print $2 }')
+        rm -rf "$prefix"
+        mkdir -p "$prefix"
+        (cd "$prefix" && quietly apt-get download "$1" "$2" "$runtime") >&2 || return
+        for package in "$prefix"/*.deb; do
+            dpkg -x "$package" "$prefix" && rm "$package"
+        done
+        printf '#!/bin/sh\nLD_LIBRARY_PATH=%q exec %q "$@"\n' \
+            "$prefix/usr/lib/$(cc -print-multiarch)" "$prefix/usr/bin/rustc" >"$prefix/rustc"
+        chmod +x "$prefix/rustc"
+    fi
+    echo "$prefix/rustc"
+}
+
+# from_conda PREFIX ARGUMENT...: makes an environment of conda-forge's packages, once.
+from_conda() {
+    local prefix=$1
+    shift
+    [ ! -d "$prefix/bin" ] || return 0
+    command -v micromamba >/dev/null || {
+        echo "micromamba (https://mamba.readthedocs.io) is needed to install: $*" >&2
+        return 1
+    }
+    echo "Installing from conda-forge in $prefix: $*" >&2
+    quietly micromamba create -y -p "$prefix" -c conda-forge "$@"
+}

@@ -1,0 +1,179 @@
+"""Whole cargo builds: their units, their reports, and what a later plain build does."""
+
+import re
+import shutil
+
+import pytest
+import support
+from support import CLANG, ccprof, row, text_of
+
+PACKAGE = '[package]\nname = "{}"\nversion = "{}"\nedition = "2021"\n'
+WORKSPACE = {
+    "Cargo.toml": PACKAGE.format("my-app", "1.2.3") + '[dependencies]\nbase = { path = "base" }\ntwice = { path = "twice" }\n',
+    "build.rs": f"""
+        use std::process::Command;
+        fn main() {{
+            let out = std::env::var("OUT_DIR").unwrap();
+            let run = |command: &mut Command| assert!(command.status().unwrap().success());
+            run(Command::new(std::env::var("RUSTC").unwrap()).args(["--emit=metadata", "--out-dir", &out, "probe.rs"]));
+            run(Command::new("{CLANG}").args(["-O2", "-c", "native.c", "-o", &format!("{{out}}/native.o")]));
+            println!("cargo:rustc-link-arg={{out}}/native.o");
+        }}""",
+    "probe.rs": "fn main() {}",
+    "native.c": "#include <stdio.h>\nint native(int n) { return n * 3; }",
+    "src/main.rs": """
+        extern "C" { fn native(n: i32) -> i32; }
+        twice::twice! { fn one() -> usize { base::total(&[1u8]) + base::total(&["a"]) } }
+        fn main() { println!("{} {}", one(), unsafe { native(2) }); }
+        #[test] fn counts() { assert_eq!(one(), 2); }""",
+    "base/Cargo.toml": PACKAGE.format("base", "0.4.0"),
+    "base/src/lib.rs": """
+        /// ```
+        /// assert_eq!(base::total(&[1]), 1);
+        /// ```
+        #[inline(never)]
+        pub fn total<T: std::fmt::Debug>(items: &[T]) -> usize { items.iter().filter(|item| !format!("{item:?}").is_empty()).count() }""",
+    "twice/Cargo.toml": PACKAGE.format("twice", "0.1.0") + "[lib]\nproc-macro = true\n",
+    "twice/src/lib.rs": "#[proc_macro] pub fn twice(code: proc_macro::TokenStream) -> proc_macro::TokenStream { code }",
+}
+PLAIN = {"CARGO_INCREMENTAL": 0}
+
+
+def artifacts(folder):
+    """Cargo's own records have times in them."""
+    files = support.files_in(folder / "target")
+    return {name: content for name, content in files.items() if ".fingerprint" not in name and "/." not in "/" + name}
+
+
+def is_fresh(folder, *options, env=None):
+    return b"Compiling" not in support.run(["cargo", "build", *options], folder, env).stderr
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cargo")
+    support.write_files(folder, WORKSPACE)
+    support.record(folder, "cargo", "build", "--release")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def report(built):
+    return support.report(built)
+
+
+def test_units_are_crates_with_their_version_and_kind(report):
+    units = {(unit["name"], unit["kind"], unit.get("crate_kind"), unit.get("version")) for unit in report["units"]}
+    assert {unit for unit in units if unit[1] != "link"} == {
+        ("base", "compile", "library", "0.4.0"),
+        ("twice", "compile", "proc macro", "0.1.0"),
+        ("my_app", "compile", "binary", "1.2.3"),
+        ("my-app (build script)", "compile", "build script", "1.2.3"),
+        ("my-app (build script run)", "run", "build script", "1.2.3"),
+        ("native.c", "compile", None, None),
+    }
+    assert report["build"]["links"] == 3 and report["build"]["crates"] == 4 and report["warnings"] == []
+    run, native = row(report, "units", "my-app (build script run)"), row(report, "units", "native.c")
+    assert run["busy_ns"] == run["wall_ns"] - native["wall_ns"]
+
+
+def test_one_report_has_both_languages(report):
+    assert row(report, "functions", "native") and any(header["name"].endswith("stdio.h") for header in report["headers"])
+    assert row(report, "phases", "expand_proc_macro")["count"] == 1 and row(report, "items", "my_app::one")
+    assert [row["instances"] for row in report["function_sets"] if re.fullmatch(r"base::total(<\$>)?", row["name"])] == [2]
+    assert any(re.match(r"my_app-cgu\.\d+ with ", unit["name"]) for unit in report["codegen_units"])
+    assert report["critical_path"][-1]["name"] in ("my_app", "cargo")
+    assert sum(step["total_ns"] for step in report["critical_path"]) == report["build"]["wall_ns"]
+
+
+def test_the_text_says_what_is_elapsed_and_what_is_summed(built):
+    text = text_of(built, "report", env={"COLUMNS": 200})
+    assert "Wall time is elapsed time; CPU, front and back are sums over threads." in text
+    assert "my_app v1.2.3 (binary) [link]" in text and "my-app v1.2.3 (build script run)" in text
+    assert re.search(r"Compiling `\S+ v[\d.]+[^`]*` costs", text)
+
+
+def test_why_explains_a_crate_an_item_and_a_generic_function(built):
+    crate = text_of(built, "why", "my_app", "--top", "0")
+    assert crate.startswith("Crate `my_app`") and all(name in crate for name in ("base::total", "my_app::one", "typeck", "-cgu."))
+    total = text_of(built, "why", "total")
+    assert re.search(r"Item `base::total`.*base v0.4.0.*Functions? `base::total.*my_app v1.2.3", total) or "2 names match" in total
+
+
+def test_waiting_for_other_threads_is_not_in_the_flame_graph(built, report):
+    lines = ccprof(built, "export", "--format", "folded").stdout.decode().splitlines()
+    stacks = {stack: int(time) for stack, time in (line.rsplit(" ", 1) for line in lines)}
+    waiting = row(report, "phases", "finish_ongoing_codegen")["self_ns"]
+    assert stacks.get("rustc;ExecuteCompiler;finish_ongoing_codegen", 0) < waiting / 2
+
+
+def test_the_timeline_nests_with_few_rows(built):
+    ccprof(built, "export", "--format", "chrome", "-o", built / "target/timeline.json")
+    timeline = support.Trace(built / "target/timeline.json")
+    timeline.assert_nested()
+    assert timeline.named("rustc base v0.4.0") and not any(event["detail"].startswith("_ZN") for event in timeline.spans)
+
+
+@pytest.mark.parametrize("tracked", [False, True])
+def test_a_plain_build_afterwards_rebuilds_nothing(tmp_path, tracked):
+    support.write_files(tmp_path, {**WORKSPACE, ".gitignore": "target\n"})
+    if tracked:
+        support.run(["sh", "-c", "cargo generate-lockfile && git init && git add ."], tmp_path)
+    support.record(tmp_path, "cargo", "build")
+    assert is_fresh(tmp_path)
+    assert b"Compiling" not in support.record(tmp_path, "cargo", "build").stderr and is_fresh(tmp_path)
+    assert not tracked or b"ccprof" not in support.run(["git", "status", "--short"], tmp_path).stdout
+
+
+def test_the_incremental_cache_stays_valid(tmp_path):
+    support.write_files(tmp_path, WORKSPACE)
+    for build in (["record", "--"], None, ["record", "--"]):
+        (tmp_path / "base/src/lib.rs").touch()
+        support.run([*([support.CCPROF, *build] if build else []), "cargo", "build", "-p", "base"], tmp_path)
+    report = support.report(tmp_path)
+    phases = {phase["name"] for phase in report["phases"]}
+    assert "load_dep_graph" in phases and not phases & {"typeck", "mir_borrowck"} and report["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    "command, expected",
+    [
+        (["check"], {("my_app", "binary", "rustc"), ("base", "library", "rustc")}),
+        (["clippy"], {("my_app", "binary", "clippy-driver")}),
+        (["test", "--workspace"], {("my_app", "test", "rustc"), ("base", "test", "rustc"), ("rust_out", "binary", "rustc")}),
+        (["doc"], {("my_app", "documentation", "rustdoc"), ("base", "documentation", "rustdoc")}),
+    ],
+)
+def test_cargos_other_commands(tmp_path, command, expected):
+    support.write_files(tmp_path, {**WORKSPACE, "Cargo.toml": WORKSPACE["Cargo.toml"] + "[workspace]\n"})
+    support.record(tmp_path, "cargo", *command)
+    report = support.report(tmp_path)
+    assert expected <= {(unit["name"], unit.get("crate_kind"), unit["tool"]) for unit in report["units"]}
+    assert report["warnings"] == [] and row(report, "phases", "expand_crate")["count"] == report["build"]["crates"]
+
+
+@pytest.mark.parametrize("rustc", [rustc for rustc in support.RUSTCS if support.rust_version(rustc) >= 85])
+def test_artifacts_are_the_same_byte_for_byte(tmp_path, rustc):
+    support.write_files(tmp_path, WORKSPACE)
+    variables = {**PLAIN, "RUSTC": rustc}
+    support.record(tmp_path, "cargo", "build", env=variables)
+    recorded = artifacts(tmp_path)
+    assert is_fresh(tmp_path, env=variables) and len(support.report(tmp_path)["units"]) == 9
+    shutil.rmtree(tmp_path / "target")
+    support.run(["cargo", "build"], tmp_path, variables)
+    assert artifacts(tmp_path) == recorded
+
+
+def test_a_release_build_on_regex_and_serde_json(tmp_path):
+    project = shutil.copytree(support.ROOT / "examples/logscan", tmp_path / "logscan")
+    support.record(project, "cargo", "build", "--release")
+    recorded = artifacts(project)
+    report = support.report(project)
+    slowest = [unit["name"] for unit in sorted(report["units"], key=lambda unit: -unit["cpu_ns"])[:4]]
+    assert set(slowest) == {"regex", "regex_syntax", "serde", "serde_json"} and report["warnings"] == []
+    assert any(item["name"].endswith("::CASE_FOLDING_SIMPLE") for item in report["items"][:20])
+    assert row(report, "function_sets", "core::ptr::drop_in_place<$>")["instances"] > 300
+    assert "InstCombinePass" in [row["name"] for row in report["passes"][:6]]
+    shutil.rmtree(project / "target")
+    support.run(["cargo", "build", "--release"], project)
+    assert artifacts(project) == recorded

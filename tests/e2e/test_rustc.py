@@ -1,0 +1,189 @@
+"""One run of each rustc: what is seen in it, and that it is not harmed."""
+
+import collections
+import json
+import re
+import shutil
+import signal
+
+import pytest
+import support
+from support import INPUTS, assert_unharmed, row
+
+SOURCE = {"generics.rs": (INPUTS / "generics.rs").read_text()}
+UNSTABLE = {"RUSTC_BOOTSTRAP": "1"}
+COARSE = "parse_crate expand_crate resolve_crate hir_lowering analysis type_check_crate codegen_crate link_crate".split()
+FINE = "lint_checking collect_and_partition_mono_items generate_crate_metadata".split()
+BY_ITEM = "typeck mir_borrowck mir_built optimized_mir".split()
+
+
+@pytest.fixture(scope="module")
+def compiled(rustc, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("rustc")
+    command = [rustc, "-O", "-Ccodegen-units=4", "generics.rs"]
+    recording, result = assert_unharmed(folder, SOURCE, command, {"CCPROF_GRANULARITY": 0})
+    assert result.returncode == 0, result.stderr
+    return recording
+
+
+@pytest.fixture(scope="module")
+def report(compiled):
+    return support.report(compiled, ".")
+
+
+def unseen_phases(report):
+    lists = [warning.rsplit(": ", 1)[1] for warning in report["warnings"] if "these phases" in warning]
+    return {name for names in lists for name in names.split(", ")}
+
+
+def test_each_phase_is_seen_or_said_to_be_missing(rustc, report):
+    seen = {phase["name"] for phase in report["phases"]}
+    version = support.rust_version(rustc)
+    assert seen >= set(COARSE) and unseen_phases(report) == set(FINE + BY_ITEM) - seen
+    if version >= 95:
+        assert report["warnings"] == []
+    assert version < 85 or seen >= {*FINE, "mir_borrowck", "optimized_mir"}
+
+
+def test_items_are_named_where_the_convention_is_known(rustc, report, compiled):
+    if support.rust_version(rustc) < 85:
+        assert report["items"] == [] and any("items are not named" in warning for warning in report["warnings"])
+        return
+    assert report["items"][0]["name"] == "generics::table::laborious"
+    assert {"generics::main", "generics::spread"} <= {item["name"] for item in report["items"]}
+    assert not any("closure" in item["name"] for item in report["items"])
+    trace = support.only_trace(compiled)
+    for phase in set(BY_ITEM) - unseen_phases(report):
+        assert "generics::main" in trace.details(phase)
+
+
+def test_a_generic_functions_instances_are_one_set(report):
+    (spread,) = [row for row in report["function_sets"] if re.fullmatch(r"generics::spread(<\$>)?", row["name"])]
+    assert spread["instances"] == spread["count"] == 12 and spread["ir_instructions"] > 12 * 20
+    assert not any(re.search(r"^_ZN|^_R|::h[0-9a-f]{16}|\[[0-9a-f]{12}", row["name"]) for row in report["functions"])
+
+
+def test_the_unit_is_the_crate_and_its_link_is_another(report):
+    crate, link = sorted(report["units"], key=lambda unit: unit["kind"])
+    assert (crate["name"], crate["crate_kind"], crate["status"], link["kind"]) == ("generics", "binary", "ok", "link")
+    assert 0 < crate["frontend_ns"] and 0 < crate["backend_ns"] < crate["busy_ns"]
+    assert report["build"]["unit_ns"] == crate["busy_ns"] + link["busy_ns"]
+
+
+def test_the_trace_has_passes_on_each_thread_under_labelled_units(compiled):
+    trace = support.only_trace(compiled)
+    trace.assert_nested()
+    selections = trace.named("X86 DAG->DAG Instruction Selection")
+    assert "generics::main" in {event["detail"] for event in selections}
+    assert len({event["tid"] for event in selections}) > 1
+    assert any(event["cat"] == "analysis" for event in trace.spans) and trace.named("InstCombinePass")
+    labels = trace.details("LLVM_module_codegen") + trace.details("LLVM_module_optimize")
+    assert sum(bool(re.match(r"generics-cgu\.\d+ with \S*\w::\w", label)) for label in labels) >= 4
+    assert not any(event.get("args", {}).get("unfinished") for event in trace.spans)
+
+
+@pytest.mark.parametrize("lto", ["thin", "fat"])
+def test_passes_are_those_of_llvms_own_trace_through_lto(rustc, tmp_path, lto):
+    command = [rustc, "-O", f"-Clto={lto}", "-Ccodegen-units=2", "a.rs"]
+    source = {"a.rs": 'fn main() { println!("{}", std::env::args().count()); }'}
+    recording, _ = assert_unharmed(tmp_path, source, command, UNSTABLE)
+    ours = {row["name"]: row["count"] for row in support.report(recording, ".")["passes"]}
+    support.run([*command, "-Zllvm-time-trace"], tmp_path / "work", UNSTABLE)
+    (path,) = (tmp_path / "work").glob("*llvm_timings.json")
+    events = json.loads(path.read_text())["traceEvents"]
+    theirs = collections.Counter(event["args"]["detail"] for event in events if event["name"] == "RunPass")
+    generator = ["X86 DAG->DAG Instruction Selection", "Greedy Register Allocator", "X86 Assembly Printer"]
+    # Some versions leave the thread that does fat LTO out of their trace.
+    assert ours["InstCombinePass"] > 100 and all(ours[name] > 100 for name in generator)
+    assert lto == "fat" or [ours[name] for name in generator] == [theirs[name] for name in generator]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "fn main() { let a: u8 = \"\"; let b = 1; }",
+        "fn main() { let s = String::new(); drop(s); drop(s); }",
+        "fn main( {",
+        "mod missing; fn main() {}",
+        "const A: u8 = B; const B: u8 = A; fn main() { let _ = [0; A as usize]; }",
+        "fn f<T>(t: T) { f(&t) } fn main() { f(1) }",
+    ],
+)
+def test_errors_are_the_same(rustc, tmp_path, source):
+    recording, result = assert_unharmed(tmp_path, {"a.rs": source}, [rustc, "a.rs"], ignore=[".txt"])
+    report = support.report(recording, ".")
+    assert result.returncode == 1 and report["units"][0]["status"] == "failed"
+    assert "open_scopes" not in report["units"][0] and not any("did not end" in line for line in report["warnings"])
+
+
+def test_a_panic_unwinds_through_the_hooks(rustc, tmp_path):
+    support.write_files(tmp_path, {"a.rs": 'fn main() { let _: u8 = ""; }'})
+    variables = {**UNSTABLE, "RUST_BACKTRACE": 0, "RUSTC_ICE": 0}
+    plain, recorded = (
+        run([rustc, "-Ztreat-err-as-bug=1", "a.rs"], tmp_path, variables, check=False)
+        for run in (support.run, support.preloaded)
+    )
+    assert plain.returncode == recorded.returncode == 101
+    assert re.sub(rb"' \(\d+\)", b"", plain.stderr) == re.sub(rb"' \(\d+\)", b"", recorded.stderr)
+    assert support.units(tmp_path)["a"]["status"] == "failed"
+
+
+def test_stable_still_refuses_unstable_features(rustc, tmp_path):
+    source = {"a.rs": "#![feature(never_type)] fn main() {}"}
+    for options, refusal in (([], b"E0554"), (["-Ztime-passes"], b"nightly")):
+        command = ["env", "RUSTC_BOOTSTRAP=-1" if "nightly" in rustc else "A=", rustc, *options, "a.rs"]
+        _, result = assert_unharmed(tmp_path, source, command)
+        assert result.returncode == 1 and refusal in result.stderr
+
+
+def test_the_hosts_own_llvm_profiler_is_left_alone(rustc, tmp_path):
+    command = [rustc, "@options", "a.rs"]
+    files = {"a.rs": "fn main() {}", "options": "-Zllvm-time-trace\r\n--crate-name\r\nnamed\r\n"}
+    recording, _ = assert_unharmed(tmp_path, files, command, UNSTABLE, ignore=[".json"])
+    assert b"RunPass" in next((tmp_path / "work").glob("*.json")).read_bytes()
+    assert any(re.match("named.*LLVM's own profiler", line) for line in support.report(recording, ".")["warnings"])
+
+
+def test_questions_are_no_units(rustc, tmp_path):
+    script = f"{rustc} -vV; {rustc} - --crate-name ___ --print=file-names </dev/null; {rustc} --explain E0308"
+    support.record(tmp_path, "sh", "-c", script)
+    assert support.units(tmp_path) == {} and row(support.report(tmp_path), "tools", "rustc")["count"] == 3
+
+
+def test_a_killed_compile_names_its_item(tmp_path):
+    endless = "#![allow(long_running_const_eval)] fn stuck() -> [u8; { loop {} }] { todo!() } fn main() {}"
+    support.write_files(tmp_path, {"a.rs": endless})
+    process = support.start(["rustc", "a.rs"], tmp_path, {"LD_PRELOAD": support.LIBRARY})
+    support.wait_for(lambda: re.search(rb"a::stuck.*eval_to", support.ccprof(tmp_path, "top", check=False).stdout, re.S))
+    process.send_signal(signal.SIGKILL)
+    process.wait()
+    unit = support.units(tmp_path)["a"]
+    assert unit["status"] == "killed" and "a::stuck" in [scope["detail"] for scope in unit["open_scopes"]]
+
+
+def test_an_unknown_version_keeps_all_but_the_names_of_items(tmp_path):
+    (rustc,) = [rustc for rustc in support.RUSTCS if "rustc-web" in rustc]
+    prefix = support.Path(rustc).parent / "usr"
+    (driver,) = prefix.glob("lib/*/librustc_driver-*.so")
+    image = driver.read_bytes()
+    version = re.search(rb"rust\0\0\0.{20,40}?rustc 1\.", image, re.S).end()
+    (tmp_path / driver.name).write_bytes(image[:version] + b"999.0" + image[version + 5 :])
+    support.write_files(tmp_path, SOURCE)
+    command = [prefix / "bin/rustc", "--sysroot", prefix, "generics.rs"]
+    support.record(tmp_path, *command, env={"LD_LIBRARY_PATH": tmp_path})
+    report = support.report(tmp_path)
+    (warning,) = report["warnings"]
+    assert "items are not named: rustc 1.999 is newer" in warning and report["items"] == []
+    assert row(report, "phases", "typeck")["count"] > 2 and report["functions"]
+
+
+def test_a_wrong_memory_of_the_symbols_is_not_believed(tmp_path):
+    support.write_files(tmp_path, {"a.rs": "fn main() {}"})
+    support.preloaded(["rustc", "a.rs"], tmp_path)
+    remembered = list((tmp_path / "ccprof-out").glob("*.ccfind"))
+    for path in remembered:
+        path.write_bytes(path.read_bytes()[4:] + (77).to_bytes(4, "little"))
+    shutil.copy(tmp_path / "a.rs", tmp_path / "b.rs")
+    support.preloaded(["rustc", "b.rs"], tmp_path)
+    report = support.report(tmp_path)
+    assert len(remembered) == 2 and report["warnings"] == [] and row(report, "items", "b::main")
