@@ -5,9 +5,9 @@ AM_CFLAGS = -std=c11 -fPIC -fvisibility=hidden -pthread -Wa,-I$(srcdir) \
 	$(WERROR)
 ARFLAGS = cr
 
-# The two modules are only ever loaded by path, so they need none of libtool's versioning.
+# The modules are only ever loaded by path, so they need none of libtool's versioning.
 moduledir = $(libdir)
-module_PROGRAMS = libccprof.so libccprof-companion.so
+module_PROGRAMS = libccprof.so libccprof-companion.so libccprof-writer.so
 LINK_AS_MODULE = -shared -Wl,-z,defs -Wl,--as-needed
 
 RUNTIME_FILES = \
@@ -171,10 +171,13 @@ endif
 libccprof_companion_so_SOURCES = $(REDIRECT_FILES) \
 	companion/companion.c \
 	companion/function_search.c companion/function_search.h \
-	companion/outputs.c companion/outputs.h \
 	companion/partial_file.c companion/partial_file.h
 libccprof_companion_so_LDFLAGS = $(LINK_AS_MODULE) -Wl,--exclude-libs,ALL
-libccprof_companion_so_LDADD = $(UNIT_LIBS) $(REDIRECT_LIBS)
+libccprof_companion_so_LDADD = libunit.a -liberty $(REDIRECT_LIBS)
+
+libccprof_writer_so_SOURCES = companion/writer.c companion/partial_file.c
+libccprof_writer_so_LDFLAGS = $(libccprof_companion_so_LDFLAGS)
+libccprof_writer_so_LDADD = $(UNIT_LIBS)
 
 if HAVE_CMOCKA
 check_PROGRAMS = tests/unit/test_runtime tests/unit/test_unit_file tests/unit/test_text \

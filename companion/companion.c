@@ -1,7 +1,7 @@
 /* The companion's one export. */
 #include "companion/elf_file.h"
 #include "companion/function_search.h"
-#include "companion/outputs.h"
+
 #include "companion/redirect.h"
 #include "profile/rust_symbols.h"
 
@@ -12,7 +12,5 @@ __attribute__((visibility("default"))) const struct companion ccprof_companion =
     .find_functions = function_search,
     .read_section = elf_file_read_section,
     .demangle_rust = rust_symbol_demangle,
-    .write_trace = outputs_write_trace,
-    .pack_unit = outputs_pack_unit,
-    .pass_tree = outputs_pass_tree,
+
 };

@@ -7,6 +7,7 @@
 struct search {
     uintptr_t address;
     struct dl_phdr_info found;
+    const void *segment;
 };
 
 static int holds_address(struct dl_phdr_info *file, size_t size, void *data) {
@@ -17,10 +18,16 @@ static int holds_address(struct dl_phdr_info *file, size_t size, void *data) {
         if (segment->p_type == PT_LOAD &&
             search->address - file->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
             search->found = *file;
+            search->segment = segment;
             return 1;
         }
     }
     return 0;
+}
+
+const void *elf_file_segment_at(const void *address) {
+    struct search search = {.address = (uintptr_t)address};
+    return dl_iterate_phdr(holds_address, &search) ? search.segment : address;
 }
 
 static bool is_as_loaded(Elf *elf, const struct dl_phdr_info *loaded) {

@@ -24,6 +24,9 @@ struct elf_symbols {
 bool elf_file_open(struct elf_file *file, const void *address);
 void elf_file_close(struct elf_file *file);
 
+/* Stands for the loaded segment that holds `address`. */
+const void *elf_file_segment_at(const void *address);
+
 /* The table of type SHT_DYNSYM or SHT_SYMTAB. It is empty if the file has none. */
 struct elf_symbols elf_file_symbols(const struct elf_file *file, unsigned type);
 

@@ -29,13 +29,15 @@ struct search {
     uint32_t indexes[MOST_NAMES]; /* In the symbol table, where 0 is no symbol. */
 };
 
-/* NULL unless it is a whole function that this file defines. */
-static const char *function_symbol(const struct search *search, size_t index) {
+/* NULL unless it is a whole function that this file defines, and its symbol starts so. */
+static const char *function_symbol(const struct search *search, size_t index, const char *prefix) {
     const ElfW(Sym) *symbol = &search->symbols.items[index];
     if (GELF_ST_TYPE(symbol->st_info) != STT_FUNC || symbol->st_size == 0 ||
         symbol->st_shndx == SHN_UNDEF || symbol->st_name >= search->symbols.names_size)
         return NULL;
     const char *name = search->symbols.names + symbol->st_name;
+    if (strncmp(name, prefix, strlen(prefix)) != 0)
+        return NULL;
     const char *suffix = strchr(name, '.');
     if (suffix && strncmp(suffix, SHARED_SUFFIX, strlen(SHARED_SUFFIX)) == 0)
         suffix = strchr(suffix + strlen(SHARED_SUFFIX), '.');
@@ -46,37 +48,45 @@ static bool is_mangled(const char *name) {
     return name[0] == '_' && name[1] == 'Z';
 }
 
-/* A path's last component ends its symbol, but for a reference to the crate that compiled it. */
-static bool may_end_in(const char *symbol, const char *path) {
-    const char *last = strrchr(path, ':') + 1;
-    const char *at = symbol;
-    while ((at = strstr(at + 1, last))) {
-        char next = at[strlen(last)];
-        if (!next || next == '.' || isupper((unsigned char)next))
-            return true;
-    }
-    return false;
-}
-
 static bool is_called(const char *symbol, const char *name) {
     if (is_mangled(name))
         return strncmp(symbol, name, strlen(name)) == 0;
     char path[LONGEST_NAME];
-    return may_end_in(symbol, name) && rust_symbol_demangle(symbol, path, sizeof path) &&
-           strcmp(path, name) == 0;
+    return rust_symbol_demangle(symbol, path, sizeof path) && strcmp(path, name) == 0;
+}
+
+static uint32_t last_four_bytes(const char *text, size_t size) {
+    uint32_t bytes = 0;
+    if (size >= sizeof bytes)
+        memcpy(&bytes, text + size - sizeof bytes, sizeof bytes);
+    return bytes;
+}
+
+/* A Rust symbol ends as its path does, but for a reference `B..._` to the crate that compiled it.
+ */
+static uint32_t ending_of(const char *symbol) {
+    size_t size = strcspn(symbol, ".");
+    const char *reference = symbol[size - 1] == '_' ? memrchr(symbol, 'B', size) : NULL;
+    return last_four_bytes(symbol, reference ? (size_t)(reference - symbol) : size);
 }
 
 static void scan(struct search *search) {
-    bool wants_rust = false;
+    bool wants_rust = !is_mangled(search->names[0]);
+    uint32_t endings[MOST_NAMES];
     for (size_t i = 0; i < search->count; i++)
-        wants_rust |= !is_mangled(search->names[i]);
+        endings[i] = last_four_bytes(search->names[i], strlen(search->names[i]));
+    /* Most of rustc's are instances of generic functions, which start with _RI. */
+    const char *prefix = wants_rust ? "_RNv" : "_ZN";
     for (uint32_t index = 1; index < search->symbols.count; index++) {
-        const char *symbol = function_symbol(search, index);
-        /* Most of rustc's are instances of generic functions, which start with _RI. */
-        if (!symbol || strncmp(symbol, wants_rust ? "_RNv" : "_ZN", wants_rust ? 4 : 3) != 0)
-            continue;
-        for (size_t i = 0; i < search->count; i++) {
-            if (is_called(symbol, search->names[i]))
+        const char *symbol = function_symbol(search, index, prefix);
+        uint32_t ending = symbol && wants_rust ? ending_of(symbol) : 0;
+        char path[LONGEST_NAME];
+        path[0] = '\0';
+        for (size_t i = 0; symbol && i < search->count; i++) {
+            if (wants_rust ? ending == endings[i] &&
+                                 (path[0] || rust_symbol_demangle(symbol, path, sizeof path)) &&
+                                 strcmp(path, search->names[i]) == 0
+                           : is_called(symbol, search->names[i]))
                 search->indexes[i] = search->indexes[i] ? AMBIGUOUS : index;
         }
     }
@@ -107,7 +117,8 @@ static bool recall(struct search *search, const char *path) {
     close(fd);
     for (size_t i = 0; is_right && i < search->count; i++) {
         uint32_t index = search->indexes[i];
-        const char *symbol = index < search->symbols.count ? function_symbol(search, index) : NULL;
+        const char *symbol =
+            index < search->symbols.count ? function_symbol(search, index, "_") : NULL;
         is_right = !index || index == AMBIGUOUS || (symbol && is_called(symbol, search->names[i]));
     }
     if (!is_right)

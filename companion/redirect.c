@@ -31,11 +31,17 @@ static uint8_t *map_near(uint8_t *code) {
     return NULL;
 }
 
-/* The page stays executable throughout: a policy might refuse to make it so again. */
-static bool set_writable(uint8_t *entry, size_t size, bool writable) {
-    size_t offset = (uintptr_t)entry % (size_t)getpagesize();
+struct span {
+    const void *segment;
+    uint8_t *start;
+    uint8_t *end;
+};
+
+/* The pages stay executable throughout: a policy might refuse to make them so again. */
+static bool set_writable(const struct span *span, bool writable) {
+    uint8_t *page = span->start - (uintptr_t)span->start % (size_t)getpagesize();
     int protection = PROT_READ | PROT_EXEC | (writable ? PROT_WRITE : 0);
-    return mprotect(entry - offset, offset + size, protection) == 0;
+    return mprotect(page, (size_t)(span->end - page), protection) == 0;
 }
 
 struct plan {
@@ -71,23 +77,41 @@ static const char *first_problem(const struct plan *plans, size_t count) {
     return NULL;
 }
 
+/* A span for each segment, since the system call costs more than the pages between two entries. */
+static size_t find_spans(const struct plan *plans, size_t count, struct span *spans) {
+    size_t span_count = 0;
+    for (const struct plan *plan = plans; plan < plans + count; plan++) {
+        if (plan->problem)
+            continue;
+        uint8_t *entry = plan->function.entry;
+        struct span own = {elf_file_segment_at(entry), entry, entry + plan->patch.size};
+        struct span *span = spans;
+        while (span < spans + span_count && span->segment != own.segment)
+            span++;
+        if (span == spans + span_count)
+            spans[span_count++] = own;
+        span->start = own.start < span->start ? own.start : span->start;
+        span->end = own.end > span->end ? own.end : span->end;
+    }
+    return span_count;
+}
+
 /* Patches all that have no problem, or none. */
 static const char *apply(const struct plan *plans, size_t count) {
+    struct span spans[MOST_REDIRECTS];
+    size_t span_count = find_spans(plans, count, spans);
     size_t ready = 0;
-    while (ready < count && (plans[ready].problem || set_writable(plans[ready].function.entry,
-                                                                  plans[ready].patch.size, true)))
+    while (ready < span_count && set_writable(&spans[ready], true))
         ready++;
-    for (const struct plan *plan = plans; ready == count && plan < plans + count; plan++) {
+    for (const struct plan *plan = plans; ready == span_count && plan < plans + count; plan++) {
         if (!plan->problem) {
             *plan->original = plan->patch.original;
             memcpy(plan->function.entry, plan->patch.bytes, plan->patch.size);
         }
     }
-    for (const struct plan *plan = plans; plan < plans + ready; plan++) {
-        if (!plan->problem)
-            set_writable(plan->function.entry, plan->patch.size, false);
-    }
-    return ready == count ? NULL : "the system forbids writing to code";
+    for (size_t i = 0; i < ready; i++)
+        set_writable(&spans[i], false);
+    return ready == span_count ? NULL : "the system forbids writing to code";
 }
 
 static const char *carry_out(struct plan *plans, size_t count, bool all_or_none) {

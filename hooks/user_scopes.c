@@ -88,10 +88,10 @@ static char *pass_tree(char **message) {
     KEEP_ERRNO;
     struct thread *thread = thread_current();
     const char *problem = unit_was_opened() && !thread ? "nothing is being recorded" : NULL;
-    const struct companion *companion = thread ? companion_load(&problem) : NULL;
+    const struct writer *writer = thread ? companion_load_writer(&problem) : NULL;
     char *tree = NULL;
-    if (companion)
-        problem = companion->pass_tree(thread->unit->path, thread_tick(thread), &tree);
+    if (writer)
+        problem = writer->pass_tree(thread->unit->path, thread_tick(thread), &tree);
     if (problem)
         *message = format("there is no pass tree: %s", problem);
     else if (thread)

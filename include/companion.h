@@ -1,5 +1,6 @@
-/* What the runtime asks of its companion: the module, opened only in a compiler, that holds
- * everything which needs a library besides libc. */
+/* What the runtime asks of two modules that are opened only in a compiler, and hold everything
+ * which needs a library besides libc. The companion attaches hooks. The writer finishes a unit's
+ * files, and a small compile can do without it. */
 #ifndef CCPROF_COMPANION_H
 #define CCPROF_COMPANION_H
 
@@ -9,7 +10,9 @@
 
 #define COMPANION_FILE "libccprof-companion.so"
 #define COMPANION_SYMBOL "ccprof_companion"
-/* Raised whenever the table changes, so that files from two releases refuse each other. */
+#define WRITER_FILE "libccprof-writer.so"
+#define WRITER_SYMBOL "ccprof_writer"
+/* Raised whenever a table changes, so that files from two releases refuse each other. */
 #define COMPANION_ABI 2
 
 struct function_extent {
@@ -42,9 +45,9 @@ struct companion {
     /* The same, but for as many as it can. `leave` is called as a watched call returns, and also as
      * an exception passes through it. A process has one `leave`. */
     void (*watch)(struct watch *const *watches, size_t count, void (*leave)(void));
-    /* Finds functions, exported or not, in the loaded file that holds `address`. A name is a Rust
-     * path without hashes, or the start of a C++ symbol. One that is missing or ambiguous gets a
-     * NULL entry. The search is remembered in the folder `cache`. */
+    /* Finds functions, exported or not, in the loaded file that holds `address`. The names are Rust
+     * paths without hashes, or else the starts of C++ symbols. One that is missing or ambiguous
+     * gets a NULL entry. The search is remembered in the folder `cache`. */
     const char *(*find_functions)(const void *address, const char *const *names,
                                   struct function_extent *functions, size_t count,
                                   const char *cache);
@@ -52,6 +55,10 @@ struct companion {
     size_t (*read_section)(const void *address, const char *name, void *bytes, size_t size);
     /* Fails if the symbol is not Rust's, or if its name does not fit. */
     bool (*demangle_rust)(const char *symbol, char *name, size_t size);
+};
+
+struct writer {
+    unsigned abi;
     /* Writes the Chrome trace of a closed unit file. */
     const char *(*write_trace)(const char *unit_path, const char *trace_path);
     /* Replaces a closed unit file with its compressed form. */

@@ -9,34 +9,58 @@
 #include <stdlib.h>
 #include <sys/single_threaded.h>
 
-static const struct companion *loaded;
-static char failure[512];
+struct module {
+    const unsigned *table; /* Each table opens with its ABI. */
+    char failure[512];
+};
 
-static void load(void) {
+static struct module companion_module;
+static struct module writer_module;
+
+static void load(struct module *module, const char *file, const char *symbol) {
     KEEP_ERRNO;
     /* LD_PRELOAD may name a link to this library. */
-    char path[PATH_MAX + sizeof COMPANION_FILE];
+    char path[PATH_MAX + NAME_MAX];
     if (!settings()->library || !realpath(settings()->library, path)) {
-        snprintf(failure, sizeof failure, "cannot find the folder of libccprof.so");
+        snprintf(module->failure, sizeof module->failure, "cannot find the folder of libccprof.so");
         return;
     }
-    memcpy(strrchr(path, '/') + 1, COMPANION_FILE, sizeof COMPANION_FILE);
+    memcpy(strrchr(path, '/') + 1, file, strlen(file) + 1);
 
-    void *module = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-    const struct companion *table = module ? dlsym(module, COMPANION_SYMBOL) : NULL;
+    void *handle = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    const unsigned *table = handle ? dlsym(handle, symbol) : NULL;
     if (!table)
-        snprintf(failure, sizeof failure, "%s", dlerror());
-    else if (table->abi != COMPANION_ABI)
-        snprintf(failure, sizeof failure, COMPANION_FILE " is from another release of ccprof");
+        snprintf(module->failure, sizeof module->failure, "%s", dlerror());
+    else if (*table != COMPANION_ABI)
+        snprintf(module->failure, sizeof module->failure, "%s is from another release of ccprof",
+                 file);
     else
-        loaded = table;
+        module->table = table;
+}
+
+static void load_companion(void) {
+    load(&companion_module, COMPANION_FILE, COMPANION_SYMBOL);
+}
+
+static void load_writer(void) {
+    load(&writer_module, WRITER_FILE, WRITER_SYMBOL);
+}
+
+static const void *table_of(const struct module *module, const char **problem) {
+    *problem = module->table ? NULL : module->failure;
+    return module->table;
 }
 
 const struct companion *companion_load(const char **problem) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
-    *problem = loaded ? NULL : failure;
-    return loaded;
+    pthread_once(&once, load_companion);
+    return table_of(&companion_module, problem);
+}
+
+const struct writer *companion_load_writer(const char **problem) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_writer);
+    return table_of(&writer_module, problem);
 }
 
 static const struct companion *load_to_patch(const char **problem) {

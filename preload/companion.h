@@ -1,12 +1,13 @@
-/* Opens the companion, which lies beside this library. Only a compiler may call this: it loads
- * libraries, and allocates. */
+/* Opens the companion and the writer, which lie beside this library. Only a compiler may call this:
+ * it loads libraries, and allocates. */
 #ifndef CCPROF_PRELOAD_COMPANION_H
 #define CCPROF_PRELOAD_COMPANION_H
 
 #include "include/companion.h"
 
-/* Returns the companion, or NULL and the reason in `*problem`. */
+/* Each returns its module, or NULL and the reason in `*problem`. */
 const struct companion *companion_load(const char **problem);
+const struct writer *companion_load_writer(const char **problem);
 
 /* The companion's `redirect`, refused if other threads may be running. Returns NULL, or the reason
  * why nothing was redirected. */

@@ -45,6 +45,14 @@ static int make_folder(const char *path) {
     return (int)checked(syscall(SYS_mkdirat, AT_FDCWD, path, 0777));
 }
 
+void file_truncate(const char *path, uint64_t size) {
+    int fd = file_open(path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK);
+    if (fd >= 0) {
+        syscall(SYS_ftruncate, fd, size);
+        file_close(fd);
+    }
+}
+
 void file_make_parents(const char *path) {
     char parent[PATH_MAX];
     for (size_t i = 0; path[i] && i < sizeof parent; i++) {

@@ -16,6 +16,7 @@ void file_close(int fd);
 long file_read_at(int fd, void *buffer, size_t size, uint64_t offset);
 long file_write(int fd, const void *bytes, size_t size);
 
+void file_truncate(const char *path, uint64_t size);
 void file_make_parents(const char *path);
 
 /* Makes the recording folder, if it is missing. */

@@ -10,10 +10,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+
 #include <unistd.h>
 
 /* Leaves room under NAME_MAX for the id and the suffixes. */
 #define LONGEST_STEM 128
+/* Packing takes two milliseconds to start, which is much for a compile that records so little. */
+#define SMALLEST_PACKED (32 << 10)
 
 struct live_unit *unit_recording;
 static struct live_unit *open_unit;
@@ -133,18 +136,23 @@ bool unit_was_opened(void) {
     return __atomic_load_n(&was_opened, __ATOMIC_RELAXED);
 }
 
-static void write_outputs(struct live_unit *unit) {
+static void write_outputs(struct live_unit *unit, uint64_t size) {
     GUARD_FILE_SIZE;
+    bool is_small = size < SMALLEST_PACKED;
+    if (is_small)
+        file_truncate(unit->path, size);
+    if (is_small && !settings()->trace)
+        return;
     const char *problem;
-    const struct companion *companion = companion_load(&problem);
+    const struct writer *writer = companion_load_writer(&problem);
     if (settings()->trace) {
-        if (companion)
-            problem = companion->write_trace(unit->path, unit->trace_path);
+        if (writer)
+            problem = writer->write_trace(unit->path, unit->trace_path);
         if (problem)
             debug("cannot write %s: %s", unit->trace_path, problem);
     }
     /* Unpacked, the file is only larger. */
-    if (companion && (problem = companion->pack_unit(unit->path)))
+    if (writer && !is_small && (problem = writer->pack_unit(unit->path)))
         debug("cannot compress %s: %s", unit->path, problem);
 }
 
@@ -165,8 +173,9 @@ void unit_close(enum unit_state state) {
     header->peak_rss_bytes = file_peak_rss_bytes();
     __atomic_store_n(&header->state, state, __ATOMIC_RELEASE);
     /* The trace is made from a copy of the file, while the compiler's memory is at its peak. */
+    uint64_t size = header->used;
     journal_drop_pages(&unit->journal);
-    write_outputs(unit);
+    write_outputs(unit, size);
     unit_release(unit);
 }
 

@@ -1,6 +1,7 @@
 #include "profile/chrome.h"
 
 #include "profile/rust_symbols.h"
+#include "profile/utf8.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -49,6 +50,27 @@ static void open_event(struct chrome *chrome, struct chrome_row row, char phase,
     chrome->has_events = true;
 }
 
+/* Copies the text with each Rust symbol in it demangled, and cuts it short if it must. */
+static void demangle_rust_within(const char *text, char *result, size_t size) {
+    static const char separators[] = " ,()";
+    char *end = result;
+    while (*text) {
+        size_t length = strcspn(text, separators);
+        length += length == 0;
+        if (length >= size - (size_t)(end - result))
+            break;
+        *(char *)mempcpy(end, text, length) = '\0';
+        char name[4096];
+        if (rust_symbol_demangle(end, name, sizeof name) && utf8_is_text(name, strlen(name)) &&
+            strlen(name) < size - (size_t)(end - result))
+            end = stpcpy(end, name);
+        else
+            end += length;
+        text += length;
+    }
+    *end = '\0';
+}
+
 void chrome_span(struct chrome *chrome, struct chrome_row row, const struct chrome_span *span) {
     /* Rounding both ends the same way keeps events nested. */
     uint64_t start_us = (row.origin_ns + span->start_ns) / 1000;
@@ -63,7 +85,7 @@ void chrome_span(struct chrome *chrome, struct chrome_row row, const struct chro
         fputs(",\"args\":{\"detail\":", chrome->file);
         char demangled[LONGEST_RUST_DETAIL];
         if (span->has_rust_symbols)
-            rust_symbols_demangle_within(span->detail, demangled, sizeof demangled);
+            demangle_rust_within(span->detail, demangled, sizeof demangled);
         put_text(chrome, span->has_rust_symbols ? demangled : span->detail);
         if (span->more) {
             fputc(',', chrome->file);

@@ -44,8 +44,10 @@ static bool try_demangle(const char *symbol, struct name *name) {
 char *demangle(const char *symbol) {
     char rust_name[LONGEST_RUST_NAME];
     if (rust_symbol_length(symbol))
-        return xstrdup(rust_symbol_demangle(symbol, rust_name, sizeof rust_name) ? rust_name
-                                                                                 : symbol);
+        return xstrdup(rust_symbol_demangle(symbol, rust_name, sizeof rust_name) &&
+                               utf8_is_text(rust_name, strlen(rust_name))
+                           ? rust_name
+                           : symbol);
     struct name name;
     name.text = (__typeof__(name.text)){0};
     if (symbol[0] == '_' && symbol[1] == 'Z' && strlen(symbol) <= LONGEST_SYMBOL &&

@@ -1,7 +1,5 @@
 #include "profile/rust_symbols.h"
 
-#include "profile/utf8.h"
-
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 #include <setjmp.h>
@@ -50,26 +48,5 @@ bool rust_symbol_demangle(const char *symbol, char *name, size_t size) {
     char bare[length + 1];
     *(char *)mempcpy(bare, symbol, length) = '\0';
     struct name output = {.end = name, .room = size};
-    return demangle_into(bare, &output) && output.end > name &&
-           utf8_is_text(name, (size_t)(output.end - name));
-}
-
-void rust_symbols_demangle_within(const char *text, char *result, size_t size) {
-    static const char separators[] = " ,()";
-    char *end = result;
-    while (*text) {
-        size_t length = strcspn(text, separators);
-        length += length == 0;
-        if (length >= size - (size_t)(end - result))
-            break;
-        *(char *)mempcpy(end, text, length) = '\0';
-        char name[4096];
-        if (rust_symbol_demangle(end, name, sizeof name) &&
-            strlen(name) < size - (size_t)(end - result))
-            end = stpcpy(end, name);
-        else
-            end += length;
-        text += length;
-    }
-    *end = '\0';
+    return demangle_into(bare, &output) && output.end > name;
 }

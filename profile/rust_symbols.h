@@ -8,10 +8,8 @@
 /* The length of a Rust symbol without the suffixes that LLVM adds to it; 0 for any other. */
 size_t rust_symbol_length(const char *symbol);
 
-/* Writes the name, without hashes. Fails if the symbol is not Rust's, or the name does not fit. */
+/* Writes the name, which may not be valid UTF-8, without hashes. Fails if the symbol is not Rust's,
+ * or the name does not fit. */
 bool rust_symbol_demangle(const char *symbol, char *name, size_t size);
-
-/* Copies the text with each Rust symbol in it demangled, and cuts it short if it must. */
-void rust_symbols_demangle_within(const char *text, char *result, size_t size);
 
 #endif

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
-from . import builds, compiles, reports
+from . import builds, compiles, reports, rust
 from .measure import Options
 
 SECTIONS: dict[str, Callable[[Options], None]] = {
@@ -14,6 +14,9 @@ SECTIONS: dict[str, Callable[[Options], None]] = {
     "processes": builds.short_processes,
     "scale": reports.scale,
     "traces": reports.traces,
+    "rust": rust.beside_self_profile,
+    "phases": rust.phase_times,
+    "attach": rust.attaching,
 }
 
 

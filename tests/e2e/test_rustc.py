@@ -1,17 +1,14 @@
 """One run of each rustc: what is seen in it, and that it is not harmed."""
 
-import collections
-import json
 import re
 import shutil
-import signal
 
 import pytest
 import support
 from support import INPUTS, assert_unharmed, row
 
 SOURCE = {"generics.rs": (INPUTS / "generics.rs").read_text()}
-UNSTABLE = {"RUSTC_BOOTSTRAP": "1"}
+UNSTABLE = ["env", "RUSTC_BOOTSTRAP=1"]
 COARSE = "parse_crate expand_crate resolve_crate hir_lowering analysis type_check_crate codegen_crate link_crate".split()
 FINE = "lint_checking collect_and_partition_mono_items generate_crate_metadata".split()
 BY_ITEM = "typeck mir_borrowck mir_built optimized_mir".split()
@@ -83,19 +80,16 @@ def test_the_trace_has_passes_on_each_thread_under_labelled_units(compiled):
 
 
 @pytest.mark.parametrize("lto", ["thin", "fat"])
-def test_passes_are_those_of_llvms_own_trace_through_lto(rustc, tmp_path, lto):
-    command = [rustc, "-O", f"-Clto={lto}", "-Ccodegen-units=2", "a.rs"]
-    source = {"a.rs": 'fn main() { println!("{}", std::env::args().count()); }'}
-    recording, _ = assert_unharmed(tmp_path, source, command, UNSTABLE)
+def test_every_pass_that_llvm_logs_is_counted_through_lto(rustc, tmp_path, lto):
+    command = [*UNSTABLE, rustc, "-O", f"-Clto={lto}", "-Ccodegen-units=2", "a.rs"]
+    recording, _ = assert_unharmed(tmp_path, {"a.rs": "fn main() {}"}, command)
     ours = {row["name"]: row["count"] for row in support.report(recording, ".")["passes"]}
-    support.run([*command, "-Zllvm-time-trace"], tmp_path / "work", UNSTABLE)
-    (path,) = (tmp_path / "work").glob("*llvm_timings.json")
-    events = json.loads(path.read_text())["traceEvents"]
-    theirs = collections.Counter(event["args"]["detail"] for event in events if event["name"] == "RunPass")
-    generator = ["X86 DAG->DAG Instruction Selection", "Greedy Register Allocator", "X86 Assembly Printer"]
-    # Some versions leave the thread that does fat LTO out of their trace.
-    assert ours["InstCombinePass"] > 100 and all(ours[name] > 100 for name in generator)
-    assert lto == "fat" or [ours[name] for name in generator] == [theirs[name] for name in generator]
+    logging = [*command, "-Cllvm-args=-debug-pass=Executions"]
+    serial = "-Zno-parallel-backend" if support.rust_version(rustc) >= 85 else "-Zno-parallel-llvm"
+    log = support.run([*logging, serial], tmp_path / "work").stderr.decode()
+    for name in ("X86 DAG->DAG Instruction Selection", "Greedy Register Allocator", "X86 Assembly Printer"):
+        assert ours[name] == log.count(f"Executing Pass '{name}'") > 100
+    assert ours["InstCombinePass"] > 100
 
 
 @pytest.mark.parametrize(
@@ -106,11 +100,11 @@ def test_passes_are_those_of_llvms_own_trace_through_lto(rustc, tmp_path, lto):
         "fn main( {",
         "mod missing; fn main() {}",
         "const A: u8 = B; const B: u8 = A; fn main() { let _ = [0; A as usize]; }",
-        "fn f<T>(t: T) { f(&t) } fn main() { f(1) }",
+        "struct A<T>(T); impl<T> A<T> { const B: () = panic!(); } fn f<T>() { A::<T>::B } fn main() { f::<u8>() }",
     ],
 )
 def test_errors_are_the_same(rustc, tmp_path, source):
-    recording, result = assert_unharmed(tmp_path, {"a.rs": source}, [rustc, "a.rs"], ignore=[".txt"])
+    recording, result = assert_unharmed(tmp_path, {"a.rs": source}, [rustc, "--edition=2021", "a.rs"])
     report = support.report(recording, ".")
     assert result.returncode == 1 and report["units"][0]["status"] == "failed"
     assert "open_scopes" not in report["units"][0] and not any("did not end" in line for line in report["warnings"])
@@ -118,9 +112,9 @@ def test_errors_are_the_same(rustc, tmp_path, source):
 
 def test_a_panic_unwinds_through_the_hooks(rustc, tmp_path):
     support.write_files(tmp_path, {"a.rs": 'fn main() { let _: u8 = ""; }'})
-    variables = {**UNSTABLE, "RUST_BACKTRACE": 0, "RUSTC_ICE": 0}
+    variables = {"RUST_BACKTRACE": 0, "RUSTC_ICE": 0}
     plain, recorded = (
-        run([rustc, "-Ztreat-err-as-bug=1", "a.rs"], tmp_path, variables, check=False)
+        run([*UNSTABLE, rustc, "-Ztreat-err-as-bug=1", "a.rs"], tmp_path, variables, check=False)
         for run in (support.run, support.preloaded)
     )
     assert plain.returncode == recorded.returncode == 101
@@ -137,9 +131,9 @@ def test_stable_still_refuses_unstable_features(rustc, tmp_path):
 
 
 def test_the_hosts_own_llvm_profiler_is_left_alone(rustc, tmp_path):
-    command = [rustc, "@options", "a.rs"]
+    command = [*UNSTABLE, rustc, "@options", "a.rs"]
     files = {"a.rs": "fn main() {}", "options": "-Zllvm-time-trace\r\n--crate-name\r\nnamed\r\n"}
-    recording, _ = assert_unharmed(tmp_path, files, command, UNSTABLE, ignore=[".json"])
+    recording, _ = assert_unharmed(tmp_path, files, command, ignore=[".json"])
     assert b"RunPass" in next((tmp_path / "work").glob("*.json")).read_bytes()
     assert any(re.match("named.*LLVM's own profiler", line) for line in support.report(recording, ".")["warnings"])
 
@@ -151,12 +145,14 @@ def test_questions_are_no_units(rustc, tmp_path):
 
 
 def test_a_killed_compile_names_its_item(tmp_path):
-    endless = "#![allow(long_running_const_eval)] fn stuck() -> [u8; { loop {} }] { todo!() } fn main() {}"
+    endless = "#![allow(long_running_const_eval)] fn stuck() { let _ = [0; loop {}]; } fn main() {}"
     support.write_files(tmp_path, {"a.rs": endless})
-    process = support.start(["rustc", "a.rs"], tmp_path, {"LD_PRELOAD": support.LIBRARY})
-    support.wait_for(lambda: re.search(rb"a::stuck.*eval_to", support.ccprof(tmp_path, "top", check=False).stdout, re.S))
-    process.send_signal(signal.SIGKILL)
-    process.wait()
+    process = support.start(["rustc", "-Awarnings", "a.rs"], tmp_path, {"LD_PRELOAD": support.LIBRARY})
+    try:
+        support.wait_for(lambda: re.search(rb"a::stuck.*eval_to", support.ccprof(tmp_path, "top", check=False).stdout, re.S))
+    finally:
+        process.kill()
+        process.wait()
     unit = support.units(tmp_path)["a"]
     assert unit["status"] == "killed" and "a::stuck" in [scope["detail"] for scope in unit["open_scopes"]]
 

@@ -1,6 +1,6 @@
-#include "companion/outputs.h"
-
+/* What a unit leaves besides its mapped file. Each output appears whole or not at all. */
 #include "companion/partial_file.h"
+#include "include/companion.h"
 #include "profile/chrome.h"
 #include "profile/path_tree.h"
 #include "profile/unit_file.h"
@@ -22,7 +22,7 @@ static bool write_trace(int fd, const struct unit *unit) {
     return (fclose(file) == 0) & written;
 }
 
-const char *outputs_write_trace(const char *unit_path, const char *trace_path) {
+static const char *write_trace_file(const char *unit_path, const char *trace_path) {
     struct unit unit;
     const char *problem = unit_file_read(unit_path, &unit);
     if (problem)
@@ -82,7 +82,7 @@ static bool write_packed(int source, int fd) {
     return (close(fd) == 0) & written;
 }
 
-const char *outputs_pack_unit(const char *unit_path) {
+static const char *pack_unit(const char *unit_path) {
     int source = open(unit_path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
     if (source < 0)
         return strerror(errno);
@@ -95,7 +95,7 @@ const char *outputs_pack_unit(const char *unit_path) {
     return problem;
 }
 
-const char *outputs_pass_tree(const char *unit_path, uint64_t now_ns, char **text) {
+static const char *pass_tree(const char *unit_path, uint64_t now_ns, char **text) {
     struct unit unit;
     const char *problem = unit_file_read(unit_path, &unit);
     if (problem)
@@ -117,3 +117,6 @@ const char *outputs_pass_tree(const char *unit_path, uint64_t now_ns, char **tex
     unit_free(&unit);
     return made ? NULL : strerror(ENOMEM);
 }
+
+__attribute__((visibility("default")))
+const struct writer ccprof_writer = {COMPANION_ABI, write_trace_file, pack_unit, pass_tree};
