@@ -187,7 +187,7 @@ json_t *pictures_scopes(struct pictures *pictures, const struct report *report) 
         [CATEGORY_COMPILER] = "tool",     [CATEGORY_FRONTEND] = "frontend",
         [CATEGORY_TEMPLATE] = "template", [CATEGORY_BACKEND] = "backend",
         [CATEGORY_PASS] = "backend",      [CATEGORY_ANALYSIS] = "analysis",
-        [CATEGORY_USER] = "own",          [CATEGORY_WAIT] = "tool",
+        [CATEGORY_USER] = "own",          [CATEGORY_WAIT] = "frontend",
         [CATEGORY_LINK] = "link"};
     stacks_add_processes(&pictures->scopes, &report->build);
     return flame_of(&pictures->scopes.tree, kinds);
