@@ -82,6 +82,19 @@ libprofile_a_SOURCES = \
 	profile/build.c profile/build.h \
 	profile/crates.c profile/crates.h \
 	profile/demangle.c profile/demangle.h \
+	profile/diff/baseline.c profile/diff/baseline.h \
+	profile/diff/baseline_json.c profile/diff/baseline_json.h \
+	profile/diff/baseline_load.c profile/diff/baseline_load.h \
+	profile/diff/cause_words.c profile/diff/cause_words.h \
+	profile/diff/causes.c profile/diff/causes.h \
+	profile/diff/collector.c profile/diff/collector.h \
+	profile/diff/comparison.c profile/diff/comparison.h \
+	profile/diff/flags.c profile/diff/flags.h \
+	profile/diff/pairing.c profile/diff/pairing.h \
+	profile/diff/parts.c profile/diff/parts.h \
+	profile/diff/slowdowns.c profile/diff/slowdowns.h \
+	profile/diff/verdict.c profile/diff/verdict.h \
+	profile/diff/verdict_formats.c profile/diff/verdict_formats.h \
 	profile/events.c profile/events.h \
 	profile/evidence.c profile/evidence.h \
 	profile/explain.c profile/explain.h \
@@ -110,6 +123,7 @@ libprofile_a_SOURCES = \
 	profile/report_html.c profile/report_html.h \
 	profile/report_json.c \
 	profile/report_text.c \
+	profile/saved_report.c profile/saved_report.h \
 	profile/schedule.c profile/schedule.h \
 	profile/sections.c \
 	profile/shorten.c profile/shorten.h \
@@ -123,8 +137,9 @@ libprofile_a_SOURCES = \
 	profile/time_traces.c profile/time_traces.h \
 	profile/timeline.c profile/timeline.h \
 	profile/toolchain.c profile/toolchain.h \
-	profile/unit_summary.c profile/unit_summary.h
-PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS)
+	profile/unit_summary.c profile/unit_summary.h \
+	profile/words.c profile/words.h
+PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) -lm
 
 # The assembler embeds the page's files. The variable keeps automake from taking the last line for
 # a rule that replaces its own.
@@ -136,6 +151,7 @@ $(PAGE_OBJECT): $(PAGE_FILES)
 bin_PROGRAMS = ccprof
 ccprof_SOURCES = \
 	cli/cli.c cli/cli.h \
+	cli/diff.c \
 	cli/export.c \
 	cli/folder.c cli/folder.h \
 	cli/library.c cli/library.h \

@@ -103,7 +103,7 @@ void cli_load(const char *path, const struct unit_visitor *visitor, struct build
         options.visitor = *visitor;
     char *problem = load_profile(path, &options, build);
     if (problem && has_suffix(problem, time_trace_other_json))
-        cli_fail("%s (a saved report works with `ccprof report` only)", problem);
+        cli_fail("%s (a saved report works with `ccprof report` and `ccprof diff` only)", problem);
     if (problem)
         cli_fail("%s", problem);
 }

@@ -20,8 +20,8 @@ struct command {
     int (*run)(int argc, char **argv);
 };
 
-extern const struct command record_command, report_command, why_command, export_command,
-    top_command;
+extern const struct command record_command, report_command, why_command, diff_command,
+    export_command, top_command;
 
 /* getopt_long for `command`. It answers --help and refuses bad options itself, and exits. */
 int cli_next_option(const struct command *command, int argc, char **argv);

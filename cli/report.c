@@ -3,6 +3,7 @@
 
 #include "cli/cli.h"
 #include "cli/output.h"
+#include "profile/diff/baseline_json.h"
 #include "profile/paths.h"
 #include "profile/report_html.h"
 
@@ -83,6 +84,8 @@ static int run(int argc, char **argv) {
     for (int option; (option = cli_next_option(&report_command, argc, argv)) != -1;) {
         if (option == 'o')
             path = optarg;
+        else if (option == 's' && strcmp(optarg, BASELINE_KEY) == 0)
+            report->baseline_only = true;
         else if (option == 's')
             report->only = section_called(optarg);
         else if (option == 'F')
@@ -93,8 +96,13 @@ static int run(int argc, char **argv) {
             cli_misuse(&report_command, "--format must be text, json, csv or html");
         has_top |= option == 't';
     }
-    format = format ? format : format_of_file(path);
+    format = format ? format : report->baseline_only ? format_called("json") : format_of_file(path);
+    if (report->baseline_only && (format->write != write_json || report->only))
+        cli_misuse(&report_command, "the baseline is JSON, and stands alone");
     report->top = has_top ? report->top : format->default_top;
+    report->wants_baseline =
+        report->baseline_only ||
+        (format->write == write_json && !report->only && !report->top && !report->filter);
     if (format->write == write_html)
         pictures_init(&request.pictures, report);
 
@@ -123,7 +131,7 @@ const struct command report_command = {
         "  --format FORMAT     text, json, csv or html (default: as FILE ends, or else text)\n"
         "  --section NAME      only one of findings, units, headers, templates, template_sets,\n"
         "                      functions, function_sets, passes, codegen_units, phases, items,\n"
-        "                      tools, critical_path and processes\n"
+        "                      tools, critical_path, processes, and baseline (for `ccprof diff`)\n"
         "  --top N             the most rows in a section, or 0 for all\n"
         "                      (default: 10 in text, 2000 in HTML, all in JSON and CSV)\n"
         "  --filter GLOB       only rows whose name matches GLOB, or holds it\n"

@@ -123,10 +123,7 @@ static bool copy_local(struct scope *scope, const void *captures) {
 static bool defer(struct scope *scope, struct cxx_closure closure, unsigned timing) {
     if (!(timing & DETAIL_LATE) || host->version[0] > LLVM_NEWEST_CHECKED)
         return false;
-    if (timing & DETAIL_EVIDENCE && !scope->has_evidence) {
-        scope->has_evidence = true;
-        return false;
-    }
+
     memcpy(scope->saved, closure.captures, CAPTURE_WORDS * sizeof(void *));
     scope->saved[SAVED_CALL] = closure.call;
     if (timing & DETAIL_COPY_LOCAL && !copy_local(scope, closure.captures))
@@ -135,16 +132,27 @@ static bool defer(struct scope *scope, struct cxx_closure closure, unsigned timi
     return true;
 }
 
+static bool is_standard(struct text name) {
+    return name.size >= 5 &&
+           (memcmp(name.data, "std::", 5) == 0 || memcmp(name.data, "__", 2) == 0);
+}
+
 void details_attach(struct thread *thread, struct cxx_closure closure, unsigned timing) {
     if (!host || (timing & DETAIL_CAN_DIAGNOSE && why_not_muted) ||
         (names_only && !(timing & DETAIL_NAME)))
         return;
     struct cxx_trace_metadata result;
     struct scope *scope = &thread->scopes[thread->depth - 1];
-    if ((thread->granularity_ns > 0 && defer(scope, closure, timing)) ||
+    bool is_evidence = timing & DETAIL_EVIDENCE && !scope->has_evidence;
+    scope->has_evidence |= is_evidence;
+    if ((thread->granularity_ns > 0 && !is_evidence && defer(scope, closure, timing)) ||
         !render(thread, closure, &result))
         return;
-    keep_place(thread, &thread->scopes[thread->depth - 1], &result);
+    scope = &thread->scopes[thread->depth - 1];
+    /* Thousands of small instantiations can slow a build, and these have their names already. */
+    scope->is_steady = is_evidence && scope->node->category == CATEGORY_TEMPLATE &&
+                       !is_standard(cxx_text(&result.detail));
+    keep_place(thread, scope, &result);
     scope_add_detail(thread, cxx_text(&result.detail));
     cxx_release(&result, host->operator_delete);
 }

@@ -98,12 +98,24 @@ static void describe_scc(struct thread *thread, const struct llvm *llvm, const s
     scope_add_detail(thread, TEXT(")"));
 }
 
+static unsigned size_of(const struct llvm *llvm, void *function) {
+    return LLVM_CALL(llvm, LLVM_INSTRUCTION_COUNT, unsigned(void *), function);
+}
+
+static void describe_function(struct thread *thread, const struct llvm *llvm, void *function) {
+    const struct string *name =
+        scope_set_function(thread, name_of(llvm, LLVM_VALUE_NAME, function));
+    scope_set_detail(thread, name);
+    if (name && !name->function->first_ir_instructions && llvm->entries[LLVM_INSTRUCTION_COUNT])
+        name->function->first_ir_instructions = size_of(llvm, function);
+}
+
 void llvm_ir_describe(struct thread *thread, const struct llvm *llvm, const void *any) {
     const struct any_storage *storage = *(const struct any_storage *const *)any;
     const void *type = storage->vtable->id(storage);
     void *unit = storage->value;
     if (type == llvm->entries[LLVM_FUNCTION_ID])
-        scope_set_detail(thread, scope_set_function(thread, name_of(llvm, LLVM_VALUE_NAME, unit)));
+        describe_function(thread, llvm, unit);
     else if (type == llvm->entries[LLVM_LOOP_ID])
         describe_loop(thread, llvm, unit);
     else if (type == llvm->entries[LLVM_SCC_ID])
@@ -123,10 +135,6 @@ static void *next_function(const struct llvm *llvm, void *module, void *function
         return convert(llvm, LLVM_NEXT_FUNCTION, function);
     return has_all(llvm, needed, COUNT_OF(needed)) ? convert(llvm, LLVM_FIRST_FUNCTION, module)
                                                    : NULL;
-}
-
-static unsigned size_of(const struct llvm *llvm, void *function) {
-    return LLVM_CALL(llvm, LLVM_INSTRUCTION_COUNT, unsigned(void *), function);
 }
 
 struct llvm_module_outline llvm_ir_outline(const struct llvm *llvm, void *module) {

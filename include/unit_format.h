@@ -163,6 +163,9 @@ struct node_record {
     uint64_t stalled_ns; /* The part of the total for which the thread had no core. */
 };
 
+/* In an event's `work`: it would have been kept however fast it was. */
+#define EVENT_IS_STEADY (1U << 31)
+
 /* One scope, written as it ends. */
 struct event_record {
     uint32_t tag;
@@ -199,6 +202,8 @@ struct function_record {
     uint32_t ir_instructions; /* As it reached the code generator; 0 if it never did. */
     uint64_t total_ns;
     uint64_t stalled_ns;
+    uint32_t first_ir_instructions; /* As it reached its first pass of the optimiser. */
+    uint32_t reserved;
 };
 
 #endif

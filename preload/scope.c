@@ -81,7 +81,7 @@ struct scope *scope_begin(struct thread *thread, struct text name, enum category
     scope->has_evidence = parent->has_evidence;
     scope->file = scope->line = 0;
     scope->token = NULL;
-    scope->doubled = false;
+    scope->doubled = scope->is_steady = false;
     scope->render = NULL;
 
     thread->frames[depth] = (struct stack_frame){.node = scope->node->number,
@@ -143,15 +143,19 @@ void scope_end(struct thread *thread) {
     uint64_t stalled_ns = thread->stalled_ns - scope->stalled_before_ns;
     uint64_t work = thread->stack->work - frame->work_before;
 
-    if (duration_ns >= thread->granularity_ns || scope->node->category == CATEGORY_COMPILER ||
-        (work >= SCOPE_TEMPLATE_WORK && scope->node->category == CATEGORY_TEMPLATE))
-        keep_event(thread, (struct event_record){
-                               .node = frame->node,
-                               .work = work < UINT32_MAX ? (uint32_t)work : UINT32_MAX,
-                               .start_ns = frame->start_ns,
-                               .duration_ns = duration_ns,
-                               .stalled_ns = stalled_ns,
-                           });
+    bool is_steady = scope->is_steady ||
+                     (work >= SCOPE_TEMPLATE_WORK && scope->node->category == CATEGORY_TEMPLATE);
+    if (duration_ns >= thread->granularity_ns || is_steady ||
+        scope->node->category == CATEGORY_COMPILER)
+        keep_event(thread,
+                   (struct event_record){
+                       .node = frame->node,
+                       .work = (uint32_t)(work < EVENT_IS_STEADY ? work : EVENT_IS_STEADY - 1) |
+                               (is_steady ? EVENT_IS_STEADY : 0),
+                       .start_ns = frame->start_ns,
+                       .duration_ns = duration_ns,
+                       .stalled_ns = stalled_ns,
+                   });
 
     thread->depth = depth;
     __atomic_store_n(&thread->stack->depth, depth, __ATOMIC_RELEASE);

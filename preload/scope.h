@@ -29,6 +29,7 @@ struct scope {
     struct string *function;
     /* Inherited: this scope or one around it was named as it began, in case of a hang. */
     bool has_evidence;
+    bool is_steady; /* Keep it however fast it is. */
     /* For hooks: what identifies the scope's end, and whether the host reports it twice. */
     void *token;
     bool doubled;

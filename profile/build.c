@@ -154,6 +154,12 @@ void build_warn(struct build *build, const char *subject, const char *format, ..
         warning->first_subject = arena_copy(&build->arena, subject);
 }
 
+void build_leave_out(struct build *build, const char *path, const char *problem) {
+    build_warn(build, NULL, "%s: left out: %s", path, problem);
+    if (!build->first_loss)
+        build->first_loss = arena_text(&build->arena, path, strlen(path));
+}
+
 char *build_warning(const struct build *build, size_t index) {
     const struct warning *warning = build->warnings.values.items[index];
     const char *message = map_key(&build->warnings, warning);

@@ -100,6 +100,7 @@ struct build {
     uint64_t cpu_ns;
     unsigned cores; /* 0 if it is not known. */
     bool is_from_time_traces;
+    const char *first_loss; /* A file that could not be read, or was recorded in part; or NULL. */
     process_list processes;
     VECTOR(struct build_unit *) units;
     struct map warnings; /* Read them with build_warning. */
@@ -152,6 +153,9 @@ void build_finish(struct build *build);
  * NULL, become one. */
 void build_warn(struct build *build, const char *subject, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* Warns that a file could not be read. */
+void build_leave_out(struct build *build, const char *path, const char *problem);
 
 /* The warning at `index`, below `warnings.values.count`. For free. */
 char *build_warning(const struct build *build, size_t index);

@@ -1,15 +1,17 @@
-/* The words that findings are put together from. Every text lives in the build's arena. */
+/* What findings are put together from. */
 #ifndef CCPROF_FINDING_MAKER_H
 #define CCPROF_FINDING_MAKER_H
 
 #include "profile/findings.h"
 #include "profile/quantities.h"
+#include "profile/words.h"
 
 /* In a tiny build, less than this is only the compiler warming up. */
 #define SHORTEST_FINDING_NS 20000000
 
 struct maker {
     struct build *build;
+    struct arena *arena; /* The build's. */
     table *rows;
     uint64_t unit_ns; /* The time of all compiles and links. */
 };
@@ -20,8 +22,6 @@ bool reaches(uint64_t part, uint64_t whole, unsigned percent);
 /* Whether a time reaches that share of all compiles and links. */
 bool matters(const struct maker *maker, uint64_t ns, unsigned percent);
 
-const char *say(struct maker *maker, const char *format, ...) __attribute__((format(printf, 2, 3)));
-const char *quote(struct maker *maker, const char *name);
 /* A time, and its share. */
 const char *cost(struct maker *maker, uint64_t ns);
 /* `one` is named if the count is 1. It may be NULL. */

@@ -13,11 +13,11 @@ static void find_function(struct maker *maker, const struct function_set *set) {
     struct finding *finding = add_finding(maker, "function", row->name, row->total_ns);
     if (stands_out) {
         const char *size = function->ir_instructions
-                               ? say(maker, "; it grows to %s IR instructions",
+                               ? say(maker->arena, "; it grows to %s IR instructions",
                                      quantity_count(function->ir_instructions).text)
                                : "";
-        finding->summary = say(maker, "Optimising %s costs %s %s%s.", quote(maker, row->name),
-                               cost(maker, row->total_ns),
+        finding->summary = say(maker->arena, "Optimising %s costs %s %s%s.",
+                               quote(maker->arena, row->name), cost(maker, row->total_ns),
                                in_units(maker, row->units, function->costliest_unit), size);
         finding->advice =
             row->units > 1
@@ -25,8 +25,8 @@ static void find_function(struct maker *maker, const struct function_set *set) {
                 : "Split it, or have less inlined and unrolled in it; `ccprof why` with "
                   "its name shows which passes take the time.";
     } else {
-        finding->summary = say(maker, "Optimising the %s instances of %s costs %s.",
-                               quantity_count(set->instances).text, quote(maker, row->name),
+        finding->summary = say(maker->arena, "Optimising the %s instances of %s costs %s.",
+                               quantity_count(set->instances).text, quote(maker->arena, row->name),
                                cost(maker, row->total_ns));
         finding->advice =
             "`ccprof why` with its name shows the instances, and the units that have them.";
@@ -48,10 +48,10 @@ static void find_unfinished(struct maker *maker, const struct build_unit *unit) 
     const struct open_scope *scope = unit_summary_culprit(unit);
     AUTO_FREE char *detail = demangle_within(scope ? scope->detail : "");
     const char *where = !scope ? ""
-                               : say(maker, ", in %s%s%s", scope->name, detail[0] ? " " : "",
-                                     detail[0] ? quote(maker, detail) : "");
+                               : say(maker->arena, ", in %s%s%s", scope->name, detail[0] ? " " : "",
+                                     detail[0] ? quote(maker->arena, detail) : "");
     finding->summary =
-        say(maker, "%s %s after %s, with a peak of %s%s.", quote(maker, unit->title),
+        say(maker->arena, "%s %s after %s, with a peak of %s%s.", quote(maker->arena, unit->title),
             unit->status == STATUS_RUNNING  ? "is still running"
             : unit->status == STATUS_KILLED ? "was killed"
                                             : "crashed",
@@ -62,9 +62,9 @@ static void find_unfinished(struct maker *maker, const struct build_unit *unit) 
 /* No one function stands out, so none would be named. */
 static void find_bulk(struct maker *maker, const struct build_unit *unit) {
     struct finding *finding = add_finding(maker, "unit", unit->name, unit->backend_ns);
-    finding->summary =
-        say(maker, "Optimising %s costs %s, spread over %s functions.", quote(maker, unit->title),
-            cost(maker, unit->backend_ns), quantity_count(unit->function_count).text);
+    finding->summary = say(maker->arena, "Optimising %s costs %s, spread over %s functions.",
+                           quote(maker->arena, unit->title), cost(maker, unit->backend_ns),
+                           quantity_count(unit->function_count).text);
     finding->advice = "Have it instantiate and inline less code, or optimise it at a lower level.";
 }
 
@@ -87,8 +87,9 @@ static void find_units(struct maker *maker) {
             continue;
         } else if (unit->kind == UNIT_LINK && matters(maker, unit->wall_ns, 10)) {
             struct finding *finding = add_finding(maker, "link", unit->name, unit->wall_ns);
-            finding->summary = say(maker, "Linking %s with %s costs %s.", quote(maker, unit->title),
-                                   quote(maker, unit->tool), cost(maker, unit->wall_ns));
+            finding->summary =
+                say(maker->arena, "Linking %s with %s costs %s.", quote(maker->arena, unit->title),
+                    quote(maker->arena, unit->tool), cost(maker, unit->wall_ns));
             finding->advice = advise_on_link(unit);
         } else if (matters(maker, unit->backend_ns, 10) && unit->function_count >= 100 &&
                    !reaches(unit->costliest_function_ns, unit->backend_ns, 25)) {
@@ -96,11 +97,11 @@ static void find_units(struct maker *maker) {
         } else if (!unit->file && unit->status == STATUS_OK && maker->build->units.count > 2 &&
                    matters(maker, unit->wall_ns, 25)) {
             struct finding *finding = add_finding(maker, "unit", unit->name, unit->wall_ns);
-            finding->summary = say(maker, "Compiling %s costs %s.", quote(maker, unit->title),
-                                   cost(maker, unit->wall_ns));
+            finding->summary = say(maker->arena, "Compiling %s costs %s.",
+                                   quote(maker->arena, unit->title), cost(maker, unit->wall_ns));
             finding->advice =
-                say(maker, "%s was seen from outside only: build with clang to see why.",
-                    quote(maker, unit->tool));
+                say(maker->arena, "%s was seen from outside only: build with clang to see why.",
+                    quote(maker->arena, unit->tool));
         }
     }
 }
@@ -118,18 +119,19 @@ static void find_idle_cores(struct maker *maker, const struct schedule *schedule
     const struct build_unit *unit = ((const struct process *)longest->row.subject)->unit;
     finding->whole_ns = build->wall_ns;
     finding->summary =
-        say(maker, "The %u cores stood idle for %s of the time: %.1f jobs ran at once, on average.",
+        say(maker->arena,
+            "The %u cores stood idle for %s of the time: %.1f jobs ran at once, on average.",
             build->cores, quantity_share(saving_ns, build->wall_ns).text,
             (double)schedule->job_ns / (double)build->wall_ns);
     if (reaches(build->wall_ns, schedule->job_ns, 97) && !(unit && unit->crate_kind[0]))
-        finding->advice =
-            say(maker, "If the jobs do not depend on each other, run them in parallel (`-j%u`).",
-                build->cores);
+        finding->advice = say(
+            maker->arena, "If the jobs do not depend on each other, run them in parallel (`-j%u`).",
+            build->cores);
     else
         finding->advice = say(
-            maker,
+            maker->arena,
             "The longest step of the critical path is %s, at %s: split it, or start it earlier.",
-            quote(maker, unit ? unit->title : longest->row.name),
+            quote(maker->arena, unit ? unit->title : longest->row.name),
             quantity_time(longest->row.total_ns).text);
 }
 
@@ -141,11 +143,11 @@ static void find_tools(struct maker *maker, const struct schedule *schedule) {
             continue;
         struct finding *finding = add_finding(maker, "tool", tool->row.name, ns);
         finding->whole_ns = maker->build->cpu_ns;
-        finding->summary =
-            say(maker, "%s takes %s of CPU time (%s) outside any compile or link, in %s run%s.",
-                quote(maker, tool->row.name), quantity_time(ns).text,
-                quantity_share(ns, finding->whole_ns).text, quantity_count(tool->row.count).text,
-                plural(tool->row.count));
+        finding->summary = say(
+            maker->arena, "%s takes %s of CPU time (%s) outside any compile or link, in %s run%s.",
+            quote(maker->arena, tool->row.name), quantity_time(ns).text,
+            quantity_share(ns, finding->whole_ns).text, quantity_count(tool->row.count).text,
+            plural(tool->row.count));
         finding->advice = "`ccprof report --section processes` shows the command lines.";
     }
 }
@@ -165,7 +167,7 @@ static int highest_rank_first(const void *left, const void *right) {
 
 void findings_make(table *rows, struct build *build, const struct analysis *analysis,
                    const struct schedule *schedule) {
-    struct maker maker = {build, rows, build_unit_time(build)};
+    struct maker maker = {build, &build->arena, rows, build_unit_time(build)};
     findings_in_cxx(&maker, analysis);
     findings_in_rust(&maker, analysis);
     find_functions(&maker, analysis);

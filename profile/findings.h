@@ -1,12 +1,10 @@
 /* The few biggest costs of a build, each in a sentence, with a next step. A finding states only
- * what the recording shows. Names in its sentences stand between FINDING_QUOTE characters. */
+ * what the recording shows. Names in its sentences stand between backquotes. */
 #ifndef CCPROF_FINDINGS_H
 #define CCPROF_FINDINGS_H
 
 #include "profile/analysis.h"
 #include "profile/schedule.h"
-
-#define FINDING_QUOTE '`'
 
 struct finding {
     struct row row;

@@ -7,20 +7,21 @@ static void find_system_header(struct maker *maker, const struct header *header)
     if (!matters(maker, all.total_ns, 2))
         return;
     struct finding *finding = add_finding(maker, "header", header->row.name, all.total_ns);
-    const char *name = quote(maker, header->spelling);
+    const char *name = quote(maker->arena, header->spelling);
     const char *share =
         main.count == all.count
             ? all.count > 1 ? "all " : ""
-            : say(maker, "%s of it ", quantity_share(main.total_ns, all.total_ns).text);
-    const char *through =
-        main.name ? say(maker, "through %s", quote(maker, main.name)) : "included directly";
+            : say(maker->arena, "%s of it ", quantity_share(main.total_ns, all.total_ns).text);
+    const char *through = main.name
+                              ? say(maker->arena, "through %s", quote(maker->arena, main.name))
+                              : "included directly";
     uint64_t units = all.count < header->row.units ? all.count : header->row.units;
-    finding->summary = say(maker, "%s costs %s %s, %s%s.", name, cost(maker, all.total_ns),
+    finding->summary = say(maker->arena, "%s costs %s %s, %s%s.", name, cost(maker, all.total_ns),
                            in_units(maker, units, main.unit), share, through);
     if (main.name)
-        finding->advice =
-            say(maker, "Move the include from %s to the sources that need it, or precompile it.",
-                quote(maker, main.name));
+        finding->advice = say(
+            maker->arena, "Move the include from %s to the sources that need it, or precompile it.",
+            quote(maker->arena, main.name));
     else
         finding->advice = units > 1 ? "Remove the include where it is not needed, or precompile it."
                                     : "Remove the include if it is not needed.";
@@ -31,13 +32,14 @@ static void find_own_header(struct maker *maker, const struct header *header) {
     struct includer all;
     struct includer main = header_main_includer(header, false, &all);
     struct finding *finding = add_finding(maker, "header", row->name, row->self_ns);
-    const char *through =
-        main.name ? say(maker, ", %s through %s",
-                        main.count == all.count ? "always" : "most of all", quote(maker, main.name))
-                  : "";
-    finding->summary = say(maker, "%s costs %s by itself, apart from what it includes, %s%s.",
-                           quote(maker, row->name), cost(maker, row->self_ns),
-                           in_units(maker, row->units, row->subject), through);
+    const char *through = main.name ? say(maker->arena, ", %s through %s",
+                                          main.count == all.count ? "always" : "most of all",
+                                          quote(maker->arena, main.name))
+                                    : "";
+    finding->summary =
+        say(maker->arena, "%s costs %s by itself, apart from what it includes, %s%s.",
+            quote(maker->arena, row->name), cost(maker, row->self_ns),
+            in_units(maker, row->units, row->subject), through);
     finding->advice = "Move its definitions into a source file, or include it in fewer places.";
 }
 
@@ -53,9 +55,9 @@ static void find_umbrella(struct maker *maker, const struct headers *headers,
         return;
     const struct row *row = &header->row;
     struct finding *finding = add_finding(maker, "header", row->name, row->total_ns);
-    finding->summary =
-        say(maker, "%s costs %s with all that it includes, %s.", quote(maker, row->name),
-            cost(maker, row->total_ns), in_units(maker, row->units, row->subject));
+    finding->summary = say(maker->arena, "%s costs %s with all that it includes, %s.",
+                           quote(maker->arena, row->name), cost(maker, row->total_ns),
+                           in_units(maker, row->units, row->subject));
     finding->advice = "Precompile it, or split it so that each source includes only what it needs.";
 }
 
@@ -76,20 +78,20 @@ static void find_template(struct maker *maker, const struct template_set *set) {
     AUTO_FREE char *place = set->is_library ? NULL : template_set_place(set);
     const char *origin = "";
     if (set->asker && reaches(set->asker_ns, set->blamed_ns, 50))
-        origin = say(maker, ", mostly for %s", quote(maker, set->asker->row.name));
+        origin = say(maker->arena, ", mostly for %s", quote(maker->arena, set->asker->row.name));
     uint64_t library_ns = set->blamed_ns - set->blamed_own_ns;
     if (!set->is_library && reaches(library_ns, set->blamed_ns, 50))
-        origin = say(maker, "%s; %s of that is in the library templates that it uses", origin,
-                     quantity_share(library_ns, set->blamed_ns).text);
+        origin = say(maker->arena, "%s; %s of that is in the library templates that it uses",
+                     origin, quantity_share(library_ns, set->blamed_ns).text);
     finding->summary =
-        say(maker, "Instantiating %s%s costs %s %s%s.", quote(maker, set->row.name),
-            place ? say(maker, " (%s)", quote(maker, place)) : "", cost(maker, set->blamed_ns),
-            in_units(maker, set->row.units, set->row.subject), origin);
+        say(maker->arena, "Instantiating %s%s costs %s %s%s.", quote(maker->arena, set->row.name),
+            place ? say(maker->arena, " (%s)", quote(maker->arena, place)) : "",
+            cost(maker, set->blamed_ns), in_units(maker, set->row.units, set->row.subject), origin);
     if (set->row.units > 1 && set->row.count >= 2 * set->instances)
         finding->advice = "The units repeat each other's work: use it in one source file only, or "
                           "declare it `extern template` and instantiate it once.";
     else if (set->instances >= 10)
-        finding->advice = say(maker,
+        finding->advice = say(maker->arena,
                               "It has at least %s distinct instances: give it fewer, or move "
                               "what does not depend on its arguments out of it.",
                               quantity_count(set->instances).text);
@@ -109,9 +111,9 @@ void findings_in_cxx(struct maker *maker, const struct analysis *analysis) {
         if (!matters(maker, row->total_ns, 2))
             continue;
         struct finding *finding = add_finding(maker, "constant", row->name, row->total_ns);
-        finding->summary =
-            say(maker, "Evaluating %s at compile time costs %s %s.", quote(maker, row->name),
-                cost(maker, row->total_ns), in_units(maker, row->units, row->subject));
+        finding->summary = say(maker->arena, "Evaluating %s at compile time costs %s %s.",
+                               quote(maker->arena, row->name), cost(maker, row->total_ns),
+                               in_units(maker, row->units, row->subject));
         finding->advice = "Compute it in one source file, in a generator, or at run time.";
     }
 }

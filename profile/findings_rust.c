@@ -1,46 +1,44 @@
 /* Findings on crates, build scripts, macros, items and generic functions. */
 #include "profile/finding_maker.h"
-#include "profile/paths.h"
 
 static void find_crate(struct maker *maker, const struct build_unit *crate) {
     struct finding *finding = add_finding(maker, "crate", crate->name, crate->busy_ns);
     bool is_mostly_llvm = crate->backend_ns > crate->frontend_ns;
     finding->summary =
-        say(maker, "Compiling %s costs %s, of which %s is in %s.", quote(maker, crate->title),
-            cost(maker, crate->busy_ns),
+        say(maker->arena, "Compiling %s costs %s, of which %s is in %s.",
+            quote(maker->arena, crate->title), cost(maker, crate->busy_ns),
             quantity_share(is_mostly_llvm ? crate->backend_ns : crate->frontend_ns, crate->busy_ns)
                 .text,
             is_mostly_llvm ? "LLVM" : "the front end");
     finding->advice = say(
-        maker,
+        maker->arena,
         "%s shows which parts. If it is a dependency, turn off the features that you do not use%s.",
-        quote(maker, say(maker, "ccprof why %s", crate->name)),
+        quote(maker->arena, say(maker->arena, "ccprof why %s", crate->name)),
         is_mostly_llvm ? ", or lower its `opt-level`" : "");
 }
 
 static void find_script_run(struct maker *maker, const struct build_unit *run) {
     struct finding *finding = add_finding(maker, "crate", run->name, run->busy_ns);
-    finding->summary = say(maker, "%s costs %s, apart from the compilers that it runs.",
-                           quote(maker, run->title), cost(maker, run->busy_ns));
+    finding->summary = say(maker->arena, "%s costs %s, apart from the compilers that it runs.",
+                           quote(maker->arena, run->title), cost(maker, run->busy_ns));
     finding->advice = "Have it print `cargo:rerun-if-changed`, so that it runs only when it must.";
 }
 
 static void find_generic(struct maker *maker, const struct function_set *set) {
     struct finding *finding = add_finding(maker, "function", set->row.name, set->row.total_ns);
-    const char *name = quote(maker, set->row.name);
+    const char *name = quote(maker->arena, set->row.name);
     if (set->instances == 1) {
         finding->summary =
-            say(maker, "Optimising %s costs %s %s.", name, cost(maker, set->row.total_ns),
+            say(maker->arena, "Optimising %s costs %s %s.", name, cost(maker, set->row.total_ns),
                 in_units(maker, set->row.units, set->costliest->costliest_unit));
         finding->advice = "Split it, or have less inlined in it; `ccprof why` with its name shows "
                           "which passes take the time.";
         return;
     }
     finding->summary =
-        say(maker, "Optimising the %s instances of %s costs %s.",
+        say(maker->arena, "Optimising the %s instances of %s costs %s.",
             quantity_count(set->instances).text, name, cost(maker, set->row.total_ns));
-    finding->advice = matches_any(set->row.name + (set->row.name[0] == '<'),
-                                  LIST("core::*", "alloc::*", "std::*"))
+    finding->advice = functions_is_rust_library(set->row.name)
                           ? "There is one for each type that it is used with; `ccprof why` with "
                             "its name shows in which crates."
                           : "Move what does not depend on its type parameters into a function that "
@@ -49,9 +47,9 @@ static void find_generic(struct maker *maker, const struct function_set *set) {
 
 static void find_item(struct maker *maker, const struct row *item) {
     struct finding *finding = add_finding(maker, "item", item->name, item->total_ns);
-    finding->summary =
-        say(maker, "Checking %s and making its MIR costs %s %s.", quote(maker, item->name),
-            cost(maker, item->total_ns), in_units(maker, item->units, item->subject));
+    finding->summary = say(maker->arena, "Checking %s and making its MIR costs %s %s.",
+                           quote(maker->arena, item->name), cost(maker, item->total_ns),
+                           in_units(maker, item->units, item->subject));
     finding->advice = "Split it, or spell out more of its types; `ccprof why` with its name shows "
                       "which phases take the time.";
 }
@@ -77,7 +75,7 @@ void findings_in_rust(struct maker *maker, const struct analysis *analysis) {
     const struct row *macros = map_find(&analysis->phases, SCOPE_PROC_MACRO);
     if (macros && matters(maker, macros->total_ns, 5)) {
         struct finding *finding = add_finding(maker, "macro", macros->name, macros->total_ns);
-        finding->summary = say(maker, "Running procedural macros %s times costs %s %s.",
+        finding->summary = say(maker->arena, "Running procedural macros %s times costs %s %s.",
                                quantity_count(macros->count).text, cost(maker, macros->total_ns),
                                in_units(maker, macros->units, macros->subject));
         finding->advice = "Cargo builds them unoptimised unless `[profile.*.build-override]` sets "

@@ -1,6 +1,7 @@
 #include "profile/functions.h"
 
 #include "profile/demangle.h"
+#include "profile/paths.h"
 #include "profile/pipeline.h"
 #include "profile/rust_symbols.h"
 #include "profile/shorten.h"
@@ -24,8 +25,12 @@ void functions_free(struct functions *functions) {
     map_free(&functions->sets);
 }
 
-/* LTO renames a function as it shares it between modules. */
-static size_t key_size(const char *symbol) {
+bool functions_is_rust_library(const char *set) {
+    return matches_any(set + strspn(set, "<&"), LIST("core::*", "alloc::*", "std::*",
+                                                     "hashbrown::*", "? as *", "[[]?] as *"));
+}
+
+size_t functions_key_size(const char *symbol) {
     size_t size = rust_symbol_length(symbol);
     const char *suffix = size ? NULL : strstr(symbol, ".llvm.");
     return size ? size : suffix ? (size_t)(suffix - symbol) : strlen(symbol);
@@ -33,7 +38,7 @@ static size_t key_size(const char *symbol) {
 
 const struct function_symbol *functions_find(const struct functions *functions,
                                              const char *symbol) {
-    return map_find_bytes(&functions->symbols, symbol, key_size(symbol));
+    return map_find_bytes(&functions->symbols, symbol, functions_key_size(symbol));
 }
 
 void functions_add_unit(struct functions *functions, const struct build_unit *summary,
@@ -43,7 +48,7 @@ void functions_add_unit(struct functions *functions, const struct build_unit *su
         if (function->total_ns == 0)
             continue;
         struct function_symbol *symbol =
-            map_get_bytes(&functions->symbols, function->name, key_size(function->name));
+            map_get_bytes(&functions->symbols, function->name, functions_key_size(function->name));
         symbol->row.name = map_key(&functions->symbols, symbol);
         symbol->is_rust |= unit->crate_kind[0] != 0;
         row_count_unit(&symbol->row, summary);

@@ -43,6 +43,11 @@ void functions_free(struct functions *functions);
 void functions_add_unit(struct functions *functions, const struct build_unit *summary,
                         const struct unit *unit);
 
+/* The length of a symbol without what LTO adds as it shares a function between modules. */
+size_t functions_key_size(const char *symbol);
+
+bool functions_is_rust_library(const char *set);
+
 /* NULL if no time went to it. */
 const struct function_symbol *functions_find(const struct functions *functions, const char *symbol);
 

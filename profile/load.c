@@ -50,7 +50,7 @@ static void visit_again(void *context, size_t index, void *item) {
     const struct build_unit *summary = revisit->build->units.items[index];
     struct read_unit *read = item;
     if (read->problem) {
-        build_warn(revisit->build, NULL, "%s: left out: %s", summary->file, read->problem);
+        build_leave_out(revisit->build, summary->file, read->problem);
     } else if (summary->file) {
         revisit->visitor->visit(revisit->visitor->context, summary, &read->unit);
         unit_free(&read->unit);

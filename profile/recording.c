@@ -34,7 +34,7 @@ struct loader {
 static void reject_file(struct loader *loader, const char *path, const char *problem) {
     if (problem == unit_file_starting)
         return;
-    build_warn(loader->build, NULL, "%s: left out: %s", path, problem);
+    build_leave_out(loader->build, path, problem);
     if (!loader->first_problem)
         loader->first_problem = text_format("%s: %s", path, problem);
 }

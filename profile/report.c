@@ -1,10 +1,10 @@
 #include "profile/report.h"
 
-#include "profile/json_file.h"
+#include "profile/diff/baseline_json.h"
 #include "profile/load.h"
+#include "profile/saved_report.h"
 
 #include <fnmatch.h>
-#include <sys/stat.h>
 
 uint64_t report_number(const json_t *row, const char *key) {
     const json_t *value = json_object_get(row, key);
@@ -19,58 +19,33 @@ const char *report_text(const json_t *row, const char *key) {
     return text ? text : "";
 }
 
-static char *check_saved(const json_t *saved) {
-    if (report_number(saved, "version") > REPORT_VERSION)
-        return xstrdup("saved by a newer ccprof; upgrade to read it");
-    if (report_number(saved, "version") == 0 || !json_is_object(json_object_get(saved, "build")))
-        return xstrdup("neither a saved report nor a trace from -ftime-trace");
-    for (const struct section *section = sections; section < sections + section_count; section++) {
-        const json_t *rows = json_object_get(saved, section->key);
-        if (rows && !json_is_array(rows))
-            return text_format("`%s` is not a list", section->key);
-        for (size_t i = 0; i < json_array_size(rows); i++) {
-            if (!json_is_string(json_object_get(json_array_get(rows, i), "name")))
-                return text_format("row %zu of `%s` has no name", i + 1, section->key);
-        }
-    }
-    return NULL;
-}
-
-/* Leaves `saved` NULL, with no message, if the path is something else. */
-static char *load_saved(struct report *report, const char *path) {
-    struct stat status;
-    if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
-        return NULL;
-    AUTO_FREE char *problem = NULL;
-    report->saved = json_file_read(path, "\"wall_ns\"", &problem);
-    if (json_object_get(report->saved, "traceEvents")) {
-        json_decref(report->saved);
-        report->saved = NULL;
-    }
-    if (report->saved)
-        problem = check_saved(report->saved);
-    if (report->saved && !problem && report->only &&
-        !json_object_get(report->saved, report->only->key))
-        problem = text_format("was saved without `%s`", report->only->key);
-    return problem ? text_format("%s: %s", path, problem) : NULL;
-}
-
 static void visit_unit(void *context, const struct build_unit *summary, const struct unit *unit) {
     struct report *report = context;
     analysis_add_unit(&report->analysis, summary, unit);
+    if (report->wants_baseline)
+        collector_add_unit(&report->collector, summary, unit);
     if (report->visitor.visit)
         report->visitor.visit(report->visitor.context, summary, unit);
 }
 
 char *report_load(struct report *report, const char *path, void (*progress)(size_t, size_t)) {
     report->path = path;
-    char *problem = load_is_recording_file(path) ? NULL : load_saved(report, path);
+    char *problem = saved_report_read(path, &report->saved);
+    const char *needed = report->only            ? report->only->key
+                         : report->baseline_only ? BASELINE_KEY
+                                                 : NULL;
+    if (!problem && report->saved && needed && !json_object_get(report->saved, needed))
+        problem = text_format("%s: was saved without `%s`", path, needed);
     if (problem || report->saved)
         return problem;
     analysis_init(&report->analysis, &report->build);
     report->analysis.templates.tree = report->template_tree;
     struct load_options options = {.visitor = {visit_unit, report}, .progress = progress};
+    if (report->wants_baseline)
+        collector_init(&report->collector, &report->baseline, &report->build);
     problem = load_profile(path, &options, &report->build);
+    if (report->wants_baseline)
+        collector_finish(&report->collector, &report->build);
     functions_name(&report->analysis.functions);
     schedule_analyse(&report->schedule, &report->build);
     return problem;
@@ -78,6 +53,7 @@ char *report_load(struct report *report, const char *path, void (*progress)(size
 
 void report_free(struct report *report) {
     json_decref(report->saved);
+    baseline_free(&report->baseline);
     schedule_free(&report->schedule);
     analysis_free(&report->analysis);
     build_free(&report->build);
@@ -156,7 +132,7 @@ char *report_legend(const struct section *section, const json_t *build) {
 }
 
 bool report_shows(const struct report *report, const struct section *section) {
-    if (report->only)
+    if (report->only || report->baseline_only)
         return report->only == section;
     return report->saved ? json_object_get(report->saved, section->key) != NULL
                          : !section->on_request;

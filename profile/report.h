@@ -4,6 +4,7 @@
 #define CCPROF_REPORT_H
 
 #include "profile/analysis.h"
+#include "profile/diff/collector.h"
 #include "profile/schedule.h"
 #include "profile/terminal.h"
 
@@ -48,9 +49,11 @@ extern const size_t section_count;
 
 struct report {
     /* The choices. */
-    const struct section *only;      /* NULL for all. */
-    size_t top;                      /* 0 for all. */
-    const char *filter;              /* A glob for names, or NULL. */
+    const struct section *only; /* NULL for all. */
+    size_t top;                 /* 0 for all. */
+    const char *filter;         /* A glob for names, or NULL. */
+    bool wants_baseline;        /* What `ccprof diff` needs. Only JSON has it. */
+    bool baseline_only;
     struct unit_visitor visitor;     /* Also sees each unit. May be zero. */
     struct path_tree *template_tree; /* As in struct templates. */
 
@@ -59,6 +62,8 @@ struct report {
     struct build build;
     struct analysis analysis;
     struct schedule schedule;
+    struct collector collector;
+    struct baseline baseline;
 };
 
 /* Set the choices first, and zero the rest. Returns NULL, or a message for free. */

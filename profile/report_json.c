@@ -1,4 +1,5 @@
 /* A row to a line, and one at a time, so that a large report takes little memory. */
+#include "profile/diff/baseline_json.h"
 #include "profile/report.h"
 #include "profile/utf8.h"
 
@@ -42,5 +43,12 @@ void report_write_json(FILE *file, struct report *report) {
     if (filter[0] && utf8_is_text(filter, strlen(filter)))
         write_member(file, "filter", json_string(filter));
     write_member(file, "warnings", report_warnings(report));
+    json_t *saved = json_object_get(report->saved, BASELINE_KEY);
+    if (report->wants_baseline && saved) {
+        write_member(file, BASELINE_KEY, json_incref(saved));
+    } else if (report->wants_baseline && !report->saved) {
+        fputs(",\n\"" BASELINE_KEY "\": ", file);
+        baseline_json_write(file, &report->baseline);
+    }
     fputs("\n}\n", file);
 }

@@ -96,6 +96,19 @@ char *shorten_to_set(const char *name) {
     return set;
 }
 
+char *shorten_without_arguments(const char *name) {
+    char *bare = xstrdup(name);
+    char *end = bare;
+    for (const char *at = name; *at;) {
+        if (strncmp(at, "<$>", 3) == 0)
+            at += 3;
+        else
+            *end++ = *at++;
+    }
+    *end = '\0';
+    return bare;
+}
+
 static bool opens_rust_arguments(const char *name, const char *at) {
     return *at == '<' && at > name && !starts_with(at, "<impl ") &&
            (isalnum((unsigned char)at[-1]) || at[-1] == '_' || at[-1] == ':' || at[-1] == '}' ||

@@ -19,20 +19,6 @@ struct search {
     struct map found;
 };
 
-/* The name without its `<$>`s. For free. */
-static char *without_arguments(const char *name) {
-    char *bare = xstrdup(name);
-    char *end = bare;
-    for (const char *at = name; *at;) {
-        if (strncmp(at, "<$>", 3) == 0)
-            at += 3;
-        else
-            *end++ = *at++;
-    }
-    *end = '\0';
-    return bare;
-}
-
 static bool ends_in(const char *name, const char *wanted, char separator) {
     if (!has_suffix(name, wanted))
         return false;
@@ -43,7 +29,7 @@ static bool ends_in(const char *name, const char *wanted, char separator) {
 static bool matches_set(const struct search *search, const char *name) {
     if (search->closeness == WHOLE_NAME || search->closeness == PART_OF_INSTANCE)
         return strcmp(name, search->wanted) == 0;
-    AUTO_FREE char *bare = without_arguments(name);
+    AUTO_FREE char *bare = shorten_without_arguments(name);
     if (search->closeness == LAST_COMPONENTS)
         return ends_in(bare, search->wanted, ':') || ends_in(name, search->wanted, ':');
     return strstr(bare, search->wanted) || strstr(name, search->wanted);

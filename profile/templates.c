@@ -33,17 +33,20 @@ void templates_free(struct templates *templates) {
     map_free(&templates->askers);
 }
 
+bool templates_is_library(const char *set, const struct header *file) {
+    return file ? file->is_system : matches_any(set, LIST("std::*", "__*", "boost::*", "Eigen::*"));
+}
+
 static struct template_set *set_of(struct templates *templates, const struct walk *walk) {
-    static const char *const libraries[] = {"std::*", "__*", "boost::*", "Eigen::*", NULL};
     const struct unit_event *event = walk_current(walk)->event;
     AUTO_FREE char *name = shorten_to_set(event->detail);
     struct template_set *set = row_get(&templates->sets, name);
     if (set->instances++ == 0)
-        set->is_library = matches_any(name, libraries);
+        set->is_library = templates_is_library(name, NULL);
     if (!set->file && event->file[0]) {
         set->file = headers_resolve(templates->headers, walk->unit, event->file);
         set->line = event->line;
-        set->is_library = set->file->is_system;
+        set->is_library = templates_is_library(name, set->file);
     }
     return set;
 }

@@ -44,6 +44,9 @@ void templates_free(struct templates *templates);
 void templates_add_unit(struct templates *templates, const struct build_unit *summary,
                         const struct unit *unit);
 
+/* `file` is where the set is defined, or NULL if that is not known. */
+bool templates_is_library(const char *set, const struct header *file);
+
 /* `file:line`, or NULL. For free. */
 char *template_set_place(const struct template_set *set);
 

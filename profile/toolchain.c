@@ -144,15 +144,29 @@ bool toolchain_is_probe(const char *folder, const char *name, const char *output
            (strcmp(name, "stdin") == 0 && strcmp(output, "/dev/null") == 0);
 }
 
-const char *toolchain_linked_into(const struct process *process) {
-    /* The driver's last step is the link, which gcc runs through collect2. */
-    const struct process *driver = process->parent;
-    const struct process *last = driver ? driver->last_child : NULL;
+const struct process *toolchain_driver_of(const struct process *process) {
     bool is_step = arguments_have(&process->arguments, "-cc1") ||
                    arguments_have(&process->arguments, "-cc1as") ||
                    matches_any(process->tool, gcc_compilers);
-    if (!is_step)
-        last = process->last_child;
+    bool has_driver =
+        process->parent && (!matches_any(process->tool, clangs) ||
+                            matches_any(process->parent->tool, LIST("*clang*", "cc", "c++")));
+    return is_step && has_driver ? process->parent : process;
+}
+
+const char *toolchain_cached_source(const struct process *process) {
+    if (!matches_any(toolchain_tool_name(process), caches))
+        return NULL;
+    for (size_t i = 1; i < process->arguments.count; i++) {
+        if (strcmp(process->arguments.items[i - 1], "--crate-name") == 0)
+            return process->arguments.items[i];
+    }
+    return find_source(process);
+}
+
+const char *toolchain_linked_into(const struct process *process) {
+    /* The driver's last step is the link, which gcc runs through collect2. */
+    const struct process *last = toolchain_driver_of(process)->last_child;
     if (last && (is_linker(last) || strcmp(last->tool, "collect2") == 0))
         return link_output(last);
     return NULL;

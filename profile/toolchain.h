@@ -24,6 +24,12 @@ bool toolchain_is_probe(const char *folder, const char *name, const char *output
 /* If the process's driver goes on to link what it compiles, the link's output; or else NULL. */
 const char *toolchain_linked_into(const struct process *process);
 
+/* The process that has the command line that the user wrote for this step. */
+const struct process *toolchain_driver_of(const struct process *process);
+
+/* If the process is a compiler cache, the source or the crate that it was asked for; or NULL. */
+const char *toolchain_cached_source(const struct process *process);
+
 /* The name that a process is listed under: a cache that poses as the compiler gets its own. */
 const char *toolchain_tool_name(const struct process *process);
 

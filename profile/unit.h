@@ -47,7 +47,8 @@ struct unit_event {
     const char *file; /* Where a template is defined, or empty. */
     uint32_t line;
     uint32_t node;
-    bool open; /* It had not ended when the recording did. */
+    bool open;      /* It had not ended when the recording did. */
+    bool is_steady; /* It is listed on any machine, however fast. */
     uint64_t start_ns;
     uint64_t duration_ns;
     uint64_t stalled_ns;
@@ -73,6 +74,7 @@ struct unit_function {
     uint64_t stalled_ns;
     uint32_t work;
     uint32_t ir_instructions;
+    uint32_t first_ir_instructions;
 };
 
 /* A total that a clang trace gives, which takes in the events that it does not list. */
@@ -102,6 +104,7 @@ struct unit {
 
     enum status status;
     bool closed; /* The writer set the totals below. Otherwise they are as of its last hook. */
+    bool is_cut_short; /* Recording stopped before the compile did. */
     uint32_t pid;
     uint64_t image;
     uint64_t start_epoch_ns;

@@ -83,6 +83,7 @@ static void copy_header(struct unit *unit, const struct unit_header *header, boo
                                            [UNIT_CRASHED] = STATUS_FAILED};
     unit->closed = header->state != UNIT_OPEN;
     unit->status = running ? STATUS_RUNNING : statuses[header->state];
+    unit->is_cut_short = header->stop_errno != 0;
     unit->pid = header->pid;
     unit->image = header->image;
     unit->start_epoch_ns = header->start_epoch_ns;

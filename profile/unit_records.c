@@ -123,7 +123,8 @@ static bool read_event(struct reader *reader, const void *bytes) {
         .start_ns = record->start_ns,
         .duration_ns = record->duration_ns,
         .stalled_ns = record->stalled_ns,
-        .work = record->work,
+        .work = record->work & ~EVENT_IS_STEADY,
+        .is_steady = record->work & EVENT_IS_STEADY,
     };
     return true;
 }
@@ -163,7 +164,8 @@ static bool read_function(struct reader *reader, const void *bytes) {
                                        .total_ns = record->total_ns,
                                        .stalled_ns = record->stalled_ns,
                                        .work = record->work,
-                                       .ir_instructions = record->ir_instructions};
+                                       .ir_instructions = record->ir_instructions,
+                                       .first_ir_instructions = record->first_ir_instructions};
     return true;
 }
 

@@ -85,6 +85,8 @@ void unit_summary_fill(struct build *build, struct build_unit *summary, const st
         events_walk(unit, NULL, add_stretch,
                     &(struct threads){summary, time_less(unit->start_epoch_ns,
                                                          summary->process->start_epoch_ns)});
+    if (unit->is_cut_short && !build->first_loss)
+        build->first_loss = summary->name;
     if (unit->status != STATUS_OK)
         copy_open_scopes(build, summary, unit);
     for (size_t i = 0; i < unit->notes.count; i++)

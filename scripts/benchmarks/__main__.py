@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
-from . import builds, compiles, reports, rust
+from . import builds, compiles, gate, reports, rust
 from .measure import Options
 
 SECTIONS: dict[str, Callable[[Options], None]] = {
@@ -17,6 +17,7 @@ SECTIONS: dict[str, Callable[[Options], None]] = {
     "rust": rust.beside_self_profile,
     "phases": rust.phase_times,
     "attach": rust.attaching,
+    "gate": gate.gate,
 }
 
 

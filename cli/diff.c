@@ -1,0 +1,155 @@
+/* ccprof diff */
+#include "cli/cli.h"
+#include "cli/output.h"
+#include "profile/diff/baseline_load.h"
+#include "profile/diff/verdict.h"
+#include "profile/diff/verdict_formats.h"
+#include "profile/paths.h"
+
+#define DEFAULT_TOP 5
+#define EXIT_GATE_FAILED 1
+
+static const struct format {
+    const char *name;
+    const char *suffix;
+    void (*write)(const struct terminal *terminal, const json_t *verdict, size_t top);
+} formats[] = {{"text", ".txt", verdict_write_text},
+               {"json", ".json", verdict_write_json},
+               {"markdown", ".md", verdict_write_markdown},
+               {"junit", ".xml", verdict_write_junit}};
+
+struct request {
+    VECTOR(const char *) sides[2];
+    struct gates gates;
+    const struct format *format;
+    const char *path;
+    size_t top;
+};
+
+static double percentage(const char *option) {
+    char *end;
+    double percent = strtod(optarg, &end);
+    if (end == optarg || optarg[strspn(optarg, "0123456789.")] != *end ||
+        (*end && strcmp(end, "%") != 0) || percent > 1e6)
+        cli_misuse(&diff_command, "%s takes a percentage such as 5 or 2.5, not `%s`", option,
+                   optarg);
+    return percent;
+}
+
+static const struct format *format_called(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (strcmp(name, formats[i].name) == 0)
+            return &formats[i];
+    }
+    cli_misuse(&diff_command, "--format must be text, json, markdown or junit");
+}
+
+static void parse_options(struct request *request, int argc, char **argv) {
+    for (int option; (option = cli_next_option(&diff_command, argc, argv)) != -1;) {
+        if (option == 'o')
+            request->path = optarg;
+        else if (option == 'f')
+            request->format = format_called(optarg);
+        else if (option == 't')
+            request->top = cli_number(&diff_command, "--top", UINT32_MAX);
+        else if (option == 'b' || option == 'n')
+            VECTOR_PUSH(&request->sides[option == 'n'], optarg);
+        else if (option == 'a')
+            request->gates.count_added = true;
+        else if (option == 'F')
+            request->gates.percents[GATE_BUILD] = percentage("--fail-over");
+        else if (option == 'U')
+            request->gates.percents[GATE_UNIT] = percentage("--fail-unit-over");
+        else
+            request->gates.percents[GATE_MEMORY] = percentage("--fail-memory-over");
+    }
+    if (argc - optind != 2)
+        cli_misuse(&diff_command, "name two builds, BASE and NEW");
+    for (size_t i = 0; !request->format && i < COUNT_OF(formats); i++)
+        request->format =
+            request->path && has_suffix(request->path, formats[i].suffix) ? &formats[i] : NULL;
+    request->format = request->format ? request->format : &formats[0];
+}
+
+static void load(struct baseline *baseline, const char *path) {
+    char *problem = baseline_load(path, baseline, cli_progress);
+    if (problem)
+        cli_fail("%s", problem);
+}
+
+static int run(int argc, char **argv) {
+    struct request request = {.gates = {.percents = {-1, -1, -1}}, .top = DEFAULT_TOP};
+    parse_options(&request, argc, argv);
+    char **paths = argv + optind;
+    struct baseline sides[2];
+    for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
+        load(&sides[side], paths[side]);
+        VECTOR_FOR_EACH (path, &request.sides[side]) {
+            struct baseline other;
+            load(&other, *path);
+            if (!pairing_merge(&sides[side], &other))
+                cli_fail("%s and %s have no unit in common", paths[side], *path);
+            baseline_free(&other);
+        }
+        free(request.sides[side].items);
+    }
+    struct comparison comparison;
+    comparison_make(&comparison, &sides[SIDE_BASE], &sides[SIDE_NEW]);
+    if (!comparison_has_compile(&comparison))
+        cli_fail("%s and %s have no compile in common (are they clean builds of one project, "
+                 "without a compiler cache?)",
+                 paths[SIDE_BASE], paths[SIDE_NEW]);
+
+    json_t *verdict = verdict_make(&comparison, &request.gates);
+    struct output output = output_open(request.path);
+    struct terminal terminal = output_terminal(&output);
+    request.format->write(&terminal, verdict, request.top);
+    output_close(&output);
+    bool has_passed = json_is_true(json_object_get(verdict, "passed"));
+    if (!has_passed && request.path)
+        cli_say("a gate failed; %s says why", request.path);
+    json_decref(verdict);
+    comparison_free(&comparison);
+    baseline_free(&sides[SIDE_BASE]);
+    baseline_free(&sides[SIDE_NEW]);
+    return has_passed ? EXIT_SUCCESS : EXIT_GATE_FAILED;
+}
+
+const struct command diff_command = {
+    .name = "diff",
+    .summary = "Says what made a build slower or faster, and fails CI on it",
+    .help =
+        "usage: ccprof diff BASE NEW [OPTION...]\n"
+        "\n"
+        "Compares two clean builds, each a recording or a report that was saved as JSON, and "
+        "names\n"
+        "the causes of any change. Differences in the machine's speed or load do not count.\n"
+        "The exit status is 1 if a gate fails, and 2 if the builds cannot be compared.\n"
+        "\n"
+        "  --fail-over PERCENT          fail if the build's CPU time rose by more\n"
+        "  --fail-unit-over PERCENT     fail if that of a unit did, unless the unit is tiny\n"
+        "  --fail-memory-over PERCENT   fail if the peak memory of a unit did\n"
+        "  --count-added                count the units that only one side has\n"
+        "  --base PROFILE               one more build of BASE, to narrow the margin; may repeat\n"
+        "  --new PROFILE                the same for NEW\n"
+        "  --format FORMAT              text, json, markdown or junit (default: as FILE ends)\n"
+        "  --top N                      the most causes each way, or 0 for all (default: 5)\n"
+        "  -o, --output FILE            write to FILE\n"
+        "\n"
+        "Examples:\n"
+        "  ccprof report --section baseline -o base.json.gz\n"
+        "  ccprof diff base.json.gz ccprof-out --fail-over 5 -o comment.md\n",
+    .short_options = ":ho:",
+    .long_options = (const struct option[]){{"fail-over", required_argument, NULL, 'F'},
+                                            {"fail-unit-over", required_argument, NULL, 'U'},
+                                            {"fail-memory-over", required_argument, NULL, 'M'},
+                                            {"count-added", no_argument, NULL, 'a'},
+                                            {"base", required_argument, NULL, 'b'},
+                                            {"new", required_argument, NULL, 'n'},
+                                            {"format", required_argument, NULL, 'f'},
+                                            {"top", required_argument, NULL, 't'},
+                                            {"output", required_argument, NULL, 'o'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}},
+    .run = run,
+};

@@ -1,0 +1,96 @@
+/* One build, as `ccprof diff` needs it: each unit's CPU time, cut into parts that have names.
+ * Beside its time, a part has measures that are the same on any machine under any load. */
+#ifndef CCPROF_BASELINE_H
+#define CCPROF_BASELINE_H
+
+#include "profile/build.h"
+
+/* Saved reports have these numbers. */
+enum part_kind {
+    /* These add up to the unit. */
+    PART_HEADER,
+    PART_TEMPLATE, /* A set, with the library's templates that it asks for. */
+    PART_ITEM,
+    PART_SOURCE,   /* The rest of the front end. */
+    PART_FUNCTION, /* A set. */
+    PART_MODULE,   /* The rest of the back end. */
+    PART_PROCESS,  /* The rest of the process; all of one that was seen from outside. */
+    /* These cut the front end and the back end in another way. */
+    PART_PHASE,
+    PART_PASS,
+    PART_CONSTANT, /* A long evaluation. */
+    PART_KIND_COUNT
+};
+
+enum measure {
+    MEASURE_COUNT, /* Of inclusions or instances. */
+    MEASURE_WORK,
+    MEASURE_FIRST_SIZE, /* In IR instructions, before the optimiser */
+    MEASURE_LAST_SIZE,  /* and after it. */
+    MEASURE_KIND_COUNT
+};
+
+struct part_name {
+    uint32_t index;
+    enum part_kind kind;
+    const char *text;
+    /* How a header is included, where a template is defined, or a set's costliest function. */
+    const char *label;
+    bool is_library;
+    struct part_name *twin; /* While two baselines are paired: the other's name for the same. */
+};
+
+struct part {
+    struct part_name *name;
+    /* The header that includes a header or asks for a template, or a function's costliest pass. */
+    struct part_name *origin;
+    double cpu_ns;
+    uint32_t measures[MEASURE_KIND_COUNT];
+};
+
+struct baseline_unit {
+    const char *name;
+    const char *title;
+    const char *kind;    /* As in a report, and then a space and the kind of a crate. */
+    const char *variant; /* Tells apart those of one name: an output, or a crate's version. */
+    const char *compiler;
+    const char *flags; /* One to a line. */
+    double cpu_ns;
+    uint64_t peak_rss_bytes;
+    unsigned builds; /* Its times are the mean of this many. */
+    VECTOR(struct part) parts;
+};
+
+struct baseline {
+    const char *flaw; /* Why it cannot be compared, or NULL. */
+    uint64_t wall_ns;
+    unsigned builds;
+    VECTOR(struct baseline_unit *) units;
+    struct map cached; /* The keys are the file names that a compiler cache was asked for. */
+    struct map names;  /* Of struct part_name, by index. */
+    struct map texts;
+    struct arena arena;
+};
+
+void baseline_init(struct baseline *baseline);
+void baseline_free(struct baseline *baseline);
+
+struct baseline_unit *baseline_add_unit(struct baseline *baseline);
+struct part_name *baseline_name(struct baseline *baseline, enum part_kind kind, const char *text);
+/* A copy that all equal texts share. */
+const char *baseline_text(struct baseline *baseline, const char *text);
+
+static inline bool baseline_is_link(const struct baseline_unit *unit) {
+    return strncmp(unit->kind, "link", strlen("link")) == 0;
+}
+
+static inline bool baseline_is_crate(const struct baseline_unit *unit) {
+    return strchr(unit->kind, ' ') != NULL;
+}
+
+/* Whether anything of the unit's inside is known. */
+static inline bool baseline_has_inside(const struct baseline_unit *unit) {
+    return unit->parts.count > 1;
+}
+
+#endif

@@ -1,0 +1,16 @@
+/* A baseline as part of a saved report. docs/format.md describes it. */
+#ifndef CCPROF_BASELINE_JSON_H
+#define CCPROF_BASELINE_JSON_H
+
+#include "profile/diff/baseline.h"
+
+#include <jansson.h>
+
+#define BASELINE_KEY "baseline"
+
+void baseline_json_write(FILE *file, const struct baseline *baseline);
+
+/* Fills an empty baseline. Returns NULL, or what is wrong, for free. */
+char *baseline_json_read(const json_t *saved, struct baseline *baseline);
+
+#endif

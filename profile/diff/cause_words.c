@@ -1,0 +1,228 @@
+#include "profile/diff/cause_words.h"
+
+#include "profile/quantities.h"
+#include "profile/words.h"
+
+#include <math.h>
+
+static const char *count_of(struct arena *arena, const struct part_change *change, enum side side,
+                            enum measure measure) {
+    return say(arena, "%s", quantity_count(change_measure(change, side, measure)).text);
+}
+
+/* `from 3 to 5` */
+static const char *span_of(struct arena *arena, const struct part_change *change,
+                           enum measure measure) {
+    return say(arena, "from %s to %s", count_of(arena, change, SIDE_BASE, measure),
+               count_of(arena, change, SIDE_NEW, measure));
+}
+
+static const char *shown(const struct part_change *change) {
+    const struct part_name *name = change_name(change);
+    uint32_t instances =
+        change_measure(change, change->sides[SIDE_NEW] ? SIDE_NEW : SIDE_BASE, MEASURE_COUNT);
+    bool has_label = name->kind == PART_HEADER ||
+                     (name->kind == PART_FUNCTION && instances == 1 && !strchr(name->text, '$'));
+    return has_label && name->label[0] ? name->label : name->text;
+}
+
+static void describe_include(struct arena *arena, const struct cause *cause,
+                             struct cause_words *words) {
+    bool is_added = cause->part->sides[SIDE_NEW] != NULL;
+    const struct part *part = cause->part->sides[is_added];
+    const char *header = quote(arena, shown(cause->part));
+    const char *includer =
+        quote(arena, part->origin ? part->origin->label : cause->unit->sides[SIDE_NEW]->name);
+    const char *others = !part->origin && cause->units.count > 1 ? ", among others," : "";
+    const char *below =
+        cause->headers_below
+            ? say(arena, ", which %s %s more header%s", is_added ? "brings" : "brought",
+                  quantity_count(cause->headers_below).text, plural(cause->headers_below))
+            : "";
+    words->kind = "header";
+    words->summary = say(arena, "%s%s %s %s%s.", includer, others,
+                         is_added ? "now includes" : "no longer includes", header, below);
+    const char *directive = part->name->is_library
+                                ? quote(arena, say(arena, "#include %s", shown(cause->part)))
+                                : say(arena, "the `#include` of %s", header);
+    words->advice = say(arena, "Remove %s from %s%s.", directive, includer,
+                        part->origin ? ", or move it to the source files that need it" : "");
+}
+
+static void describe_header(struct arena *arena, const struct part_change *change,
+                            struct cause_words *words) {
+    const char *name = quote(arena, shown(change));
+    words->kind = "header";
+    words->advice =
+        "Move what was added to it into a source file, or into a header that fewer units include.";
+    if (change_direction(change, MEASURE_COUNT))
+        words->summary = say(arena, "The number of times that a unit reads %s went %s.", name,
+                             span_of(arena, change, MEASURE_COUNT));
+    else
+        words->summary = say(arena, "The steps that it takes to parse %s went %s.", name,
+                             span_of(arena, change, MEASURE_WORK));
+}
+
+static void describe_template(struct arena *arena, const struct part_change *change,
+                              struct cause_words *words) {
+    const struct part_name *name = change_name(change);
+    const struct part *part = change->sides[change->delta_ns > 0];
+    const char *place =
+        name->label[0] && !name->is_library ? say(arena, " (%s)", quote(arena, name->label)) : "";
+    const char *asker =
+        part && part->origin ? say(arena, ", for %s", quote(arena, part->origin->label)) : "";
+    words->kind = "template";
+    words->summary =
+        say(arena, "The steps that it takes to instantiate %s%s went %s%s.",
+            quote(arena, name->text), place, span_of(arena, change, MEASURE_WORK), asker);
+    words->advice =
+        "Give it fewer distinct arguments, or move what does not depend on them out of it.";
+}
+
+static void describe_function(struct arena *arena, const struct part_change *change,
+                              struct cause_words *words) {
+    const char *name = quote(arena, shown(change));
+    const struct part *part = change->sides[change->delta_ns > 0];
+    const char *pass = part && part->origin ? say(arena, " Its costliest pass is %s.",
+                                                  quote(arena, part->origin->text))
+                                            : "";
+    enum measure size = change_direction(change, MEASURE_LAST_SIZE) * change->delta_ns > 0
+                            ? MEASURE_LAST_SIZE
+                            : MEASURE_FIRST_SIZE;
+    words->kind = "function";
+    words->advice = "Split it, or have less inlined and unrolled in it.";
+    if (change_direction(change, MEASURE_COUNT) && part && part->measures[MEASURE_COUNT] > 1) {
+        words->summary = say(arena, "The instances of %s went %s.%s", name,
+                             span_of(arena, change, MEASURE_COUNT), pass);
+        words->advice = "Use it with fewer types, or move what does not depend on them into a "
+                        "function of its own.";
+    } else if (!change->sides[SIDE_BASE] || !change->sides[SIDE_NEW]) {
+        words->summary = say(arena, "%s is %s, with %s IR instructions.%s", name,
+                             change->sides[SIDE_NEW] ? "new" : "gone",
+                             count_of(arena, change, change->sides[SIDE_NEW] != NULL, size), pass);
+    } else if (change_direction(change, size)) {
+        words->summary = say(arena, "%s %s %s IR instructions.%s", name,
+                             change_direction(change, size) > 0 ? "grew" : "shrank",
+                             span_of(arena, change, size), pass);
+    } else {
+        words->summary = say(arena, "The passes that run on %s went %s.%s", name,
+                             span_of(arena, change, MEASURE_WORK), pass);
+    }
+}
+
+static void describe_item(struct arena *arena, const struct part_change *change,
+                          struct cause_words *words) {
+    const char *name = quote(arena, shown(change));
+    words->kind = "function";
+    words->summary = say(arena, "%s %s, and its time is in rustc's front end.", name,
+                         !change->sides[SIDE_BASE]  ? "is new"
+                         : !change->sides[SIDE_NEW] ? "is gone"
+                                                    : "has changed");
+    words->advice = "Split it, or spell out more of its types.";
+}
+
+/* The constant whose evaluation accounts for most of a change in the front end, or NULL. */
+static const struct part_change *find_constant(const struct cause *cause) {
+    const struct unit_change *unit = cause->units.items[0].unit;
+    VECTOR_FOR_EACH (change, &unit->parts) {
+        double delta_ns =
+            change_time(change, SIDE_NEW) / unit->scale - change_time(change, SIDE_BASE);
+        if (change_name(change)->kind == PART_CONSTANT &&
+            delta_ns / cause->units.items[0].delta_ns > 0.5)
+            return change;
+    }
+    return NULL;
+}
+
+/* Time is all that tells of it. */
+static void describe_slowdown(struct arena *arena, const struct cause *cause,
+                              struct cause_words *words) {
+    static const char *const kinds[PART_KIND_COUNT] = {
+        [PART_HEADER] = "header",     [PART_TEMPLATE] = "template", [PART_ITEM] = "function",
+        [PART_FUNCTION] = "function", [PART_PHASE] = "pass",        [PART_PASS] = "pass"};
+    const struct part_change *change = cause->part;
+    enum part_kind kind = change_name(change)->kind;
+    double base_ns = change_time(change, SIDE_BASE);
+    const char *pace =
+        base_ns * 1000 < change->delta_ns ? "is new or far slower"
+        : change->delta_ns > 0
+            ? say(arena, "takes %.1f times as long", 1 + change->delta_ns / base_ns)
+            : say(arena, "takes %s less time",
+                  quantity_share((uint64_t)-change->delta_ns, (uint64_t)base_ns).text);
+    words->kind = kinds[kind] ? kinds[kind] : "unit";
+    words->summary = say(arena, "%s%s %s, on input of the same size.",
+                         kind == PART_PASS    ? "The pass "
+                         : kind == PART_PHASE ? "The phase "
+                                              : "",
+                         quote(arena, shown(change)), pace);
+    words->advice = kind == PART_PASS ? "Look for a change in the compiler, or in a plugin."
+                                      : "Look for a change that adds no declaration: a longer loop "
+                                        "in a constant, or more macros.";
+}
+
+static void describe_unit(struct arena *arena, const struct cause *cause,
+                          struct cause_words *words) {
+    const struct baseline_unit *unit = cause->unit->sides[SIDE_NEW];
+    const char *name =
+        say(arena, "%s%s", baseline_is_link(unit) ? "The link of " : "", quote(arena, unit->title));
+    words->kind = "unit";
+    if (baseline_has_inside(unit) && cause->unit->has_changed)
+        words->summary = say(arena, "%s has %s code, in many small pieces.", name,
+                             cause->delta_ns > 0 ? "more" : "less");
+    else
+        words->summary =
+            say(arena, "%s takes %s; %s.", name, cause->delta_ns > 0 ? "longer" : "less time",
+                baseline_has_inside(unit) ? "no count in it has changed"
+                                          : "it is seen from outside only");
+    words->advice = "";
+}
+
+static void describe_root(struct arena *arena, const struct cause *cause,
+                          struct cause_words *words) {
+    if (cause->root == ROOT_FLAGS || cause->root == ROOT_COMPILER) {
+        words->kind = "flags";
+        words->summary =
+            say(arena, "The %s changed: %s.", cause->root == ROOT_FLAGS ? "flags" : "compiler",
+                quote(arena, cause->name));
+    } else if (cause->root == ROOT_INCLUDE) {
+        describe_include(arena, cause, words);
+    } else if (cause->root == ROOT_UNIT) {
+        describe_unit(arena, cause, words);
+    } else if (!cause->part->has_changed) {
+        describe_slowdown(arena, cause, words);
+    } else {
+        enum part_kind kind = change_name(cause->part)->kind;
+        (kind == PART_HEADER     ? describe_header
+         : kind == PART_TEMPLATE ? describe_template
+         : kind == PART_ITEM     ? describe_item
+                                 : describe_function)(arena, cause->part, words);
+    }
+}
+
+struct cause_words cause_words(struct arena *arena, const struct cause *cause) {
+    struct cause_words words = {.name = cause->name, .advice = ""};
+    describe_root(arena, cause, &words);
+    const struct part_change *part = cause->part;
+    enum part_kind kind = part ? change_name(part)->kind : PART_PROCESS;
+    if (kind == PART_FUNCTION)
+        words.name = shown(part);
+    if (kind == PART_FUNCTION && strstr(cause->name, "<$>") &&
+        !baseline_is_crate(cause->unit->sides[SIDE_NEW]))
+        words.kind = "template";
+
+    const struct part_change *constant =
+        kind == PART_PHASE || cause->root == ROOT_UNIT ? find_constant(cause) : NULL;
+    if (constant) {
+        words = (struct cause_words){"function", change_name(constant)->text, NULL,
+                                     "Compute it in a generator, or at run time."};
+        words.summary = say(arena, "Evaluating %s at compile time takes %s.",
+                            quote(arena, words.name), cause->delta_ns > 0 ? "longer" : "less time");
+    } else if (cause->largest && cause->root != ROOT_INCLUDE &&
+               strcmp(change_name(cause->largest)->text, cause->name) != 0) {
+        words.summary = say(arena, "%s The largest part of that is %s.", words.summary,
+                            quote(arena, shown(cause->largest)));
+    }
+    if (cause->delta_ns < 0)
+        words.advice = "";
+    return words;
+}

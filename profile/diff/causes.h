@@ -1,0 +1,38 @@
+/* Traces each priced difference to its root. */
+#ifndef CCPROF_CAUSES_H
+#define CCPROF_CAUSES_H
+
+#include "profile/diff/comparison.h"
+
+enum root {
+    ROOT_INCLUDE, /* A header that is included on one side only. */
+    ROOT_PART,
+    ROOT_FLAGS,
+    ROOT_COMPILER,
+    ROOT_UNIT
+};
+
+struct cause_in_unit {
+    const struct unit_change *unit;
+    double delta_ns;
+};
+
+struct cause {
+    enum root root;
+    const char *name;
+    double delta_ns;
+    VECTOR(struct cause_in_unit) units; /* Costliest first. */
+
+    /* These are from the unit in which its own part changed most. */
+    const struct unit_change *unit;
+    const struct part_change *part; /* NULL unless the root is an include or a part. */
+    size_t headers_below;
+
+    const struct part_change *largest; /* Of all that it accounts for. */
+};
+
+/* The values are causes.  */
+struct map causes_find(const struct comparison *comparison);
+void causes_free(struct map *causes);
+
+#endif

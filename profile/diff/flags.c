@@ -1,0 +1,91 @@
+#include "profile/diff/flags.h"
+
+#include "profile/map.h"
+#include "profile/paths.h"
+
+static const char *const *const take_value =
+    LIST("-[DUxCZAWF]", "-include", "-include-pch", "-imacros", "-mllvm", "-Xclang", "-target",
+         "-triple", "-target-*", "-arch", "--param", "--cfg", "--crate-type", "--edition",
+         "--target", "--cap-lints");
+static const char *const *const say_where =
+    LIST("-[oILl]", "-M[FTQJ]", "-i[sqd]*", "-internal-*", "-main-file-name", "-dependency-file",
+         "-resource-dir", "-dump*", "--out-dir", "--extern", "--crate-name", "--check-cfg",
+         "--sysroot", "--remap-path-prefix");
+static const char *const *const change_nothing =
+    LIST("-[cIL]*/*", "-c", "-I*", "-M*", "-o*", "-*color*", "-*-dir=*", "-*prefix-map=*",
+         "-frandom-seed=*", "-fmessage-length*", "-Cmetadata=*", "-Cextra-filename=*", "--json*",
+         "--error-format*", "--diagnostic-width*", "--remap-path*");
+static const char *const *const change_source =
+    LIST("-[DU]*", "-include*", "-imacros*", "-std=*", "-stdlib=*", "--cfg*", "--edition*");
+
+char *flags_from(const struct unit_strings *arguments) {
+    char *text;
+    size_t size;
+    FILE *file = must(open_memstream(&text, &size));
+    for (size_t i = 0; i < arguments->count; i++) {
+        const char *option = arguments->items[i];
+        bool has_value = i + 1 < arguments->count && matches_any(option, take_value);
+        if (option[0] != '-' || (!has_value && matches_any(option, say_where))) {
+            i += option[0] == '-' && !strchr(option, '/');
+            continue;
+        }
+        const char *value = has_value ? arguments->items[++i] : "";
+        AUTO_FREE char *flag = concat(option, has_value && option[2] ? " " : "", value, NULL);
+        if (matches_any(flag, change_nothing))
+            continue;
+        /* Of a path, only the last component stays the same. */
+        size_t kept = strchr(flag, '/') ? strcspn(flag, "= /") : strlen(flag);
+        kept += flag[kept] == '=' || flag[kept] == ' ';
+        for (char *at = flag; (at = strchr(at, '\n'));)
+            *at = ' ';
+        fprintf(file, "%.*s%s\n", (int)kept, flag,
+                strncmp(flag, "-Cincremental=", kept) == 0 ? "" : path_last(flag + kept));
+    }
+    fclose(file);
+    return must(text);
+}
+
+/* The flags of `these` that `others` lacks, with spaces between. Counts their names in `names`. */
+static char *only_in(const char *these, const char *others, struct map *names, int sign,
+                     enum flags_reach *reach) {
+    struct map known = {0};
+    for (const char *at = others; *at; at += strcspn(at, "\n"), at += *at != '\0')
+        map_get_bytes(&known, at, strcspn(at, "\n"));
+    char *text;
+    size_t size;
+    FILE *file = must(open_memstream(&text, &size));
+    for (const char *at = these; *at; at += strcspn(at, "\n"), at += *at != '\0') {
+        AUTO_FREE char *flag = xstrndup(at, strcspn(at, "\n"));
+        if (map_find(&known, flag))
+            continue;
+        map_get(&known, flag);
+        fprintf(file, "%s%s", ftell(file) ? " " : "", flag);
+        bool is_macro = strncmp(flag, "-D", 2) == 0;
+        enum flags_reach its = is_macro                           ? FLAGS_VALUES
+                               : matches_any(flag, change_source) ? FLAGS_SOURCE
+                                                                  : FLAGS_BACK_END;
+        *reach = its > *reach ? its : *reach;
+        if (is_macro)
+            *(int64_t *)map_get_bytes(names, flag, strcspn(flag, "=")) += sign;
+    }
+    fclose(file);
+    map_free(&known);
+    return must(text);
+}
+
+char *flags_compare(const char *base, const char *new, enum flags_reach *reach) {
+    *reach = FLAGS_SAME;
+    if (strcmp(base, new) == 0)
+        return NULL;
+    struct map macros = MAP_OF(int64_t);
+    AUTO_FREE char *gone = only_in(base, new, &macros, -1, reach);
+    AUTO_FREE char *added = only_in(new, base, &macros, 1, reach);
+    VECTOR_FOR_EACH (balance, &macros.values) {
+        if (*(int64_t *)*balance)
+            *reach = FLAGS_SOURCE;
+    }
+    map_free(&macros);
+    if (gone[0] && added[0])
+        return concat(gone, " -> ", added, NULL);
+    return gone[0] || added[0] ? concat(added[0] ? "+ " : "- ", gone, added, NULL) : NULL;
+}

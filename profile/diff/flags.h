@@ -1,0 +1,21 @@
+/* The flags of a compile, without what differs from one checkout or build to the next. */
+#ifndef CCPROF_FLAGS_H
+#define CCPROF_FLAGS_H
+
+#include "profile/unit.h"
+
+/* What a change of flags can account for. */
+enum flags_reach {
+    FLAGS_SAME,
+    FLAGS_VALUES,   /* Only the value of a macro, such as a build's number. */
+    FLAGS_BACK_END, /* An option, such as -O2. */
+    FLAGS_SOURCE    /* What the compiler reads: a macro, a feature, or the standard. */
+};
+
+/* One to a line, each with its value. For free. */
+char *flags_from(const struct unit_strings *arguments);
+
+/* `-O0 -> -O2`, `+ -g` or `- -g`. For free; NULL if they are the same, but for their order. */
+char *flags_compare(const char *base, const char *new, enum flags_reach *reach);
+
+#endif

@@ -1,0 +1,236 @@
+#include "profile/diff/pairing.h"
+
+#include "profile/paths.h"
+
+#define DEEPEST_SUFFIX 8
+/* With less work than this, two units are alike by chance. */
+#define LEAST_RENAMED_WORK 20
+
+/* Something to pair, by ever looser keys. */
+struct candidate {
+    void *item;
+    enum side side;
+    const char *group; /* It pairs only within this. */
+    const char *path;
+    const char *variant;
+    const char *flags;
+    uint64_t work;
+    struct candidate *twin;
+};
+
+typedef VECTOR(struct candidate) candidates;
+typedef char *key_maker(const struct candidate *candidate, size_t depth);
+
+struct bucket {
+    struct candidate *last[2];
+    size_t counts[2];
+};
+
+/* Pairs those that are alone, on each side, in having a key. */
+static void pair_by(candidates *all, key_maker *make_key, size_t depth) {
+    struct map buckets = MAP_OF(struct bucket);
+    VECTOR_FOR_EACH (candidate, all) {
+        AUTO_FREE char *key = candidate->twin ? NULL : make_key(candidate, depth);
+        struct bucket *bucket = key ? map_get(&buckets, key) : NULL;
+        if (bucket) {
+            bucket->last[candidate->side] = candidate;
+            bucket->counts[candidate->side]++;
+        }
+    }
+    VECTOR_FOR_EACH (item, &buckets.values) {
+        struct bucket *bucket = *item;
+        for (int side = 0; side < 2 && bucket->counts[0] == 1 && bucket->counts[1] == 1; side++)
+            bucket->last[side]->twin = bucket->last[!side];
+    }
+    map_free(&buckets);
+}
+
+/* Its last `depth` components, or all if that is 0. */
+static const char *suffix_of(const char *path, size_t depth) {
+    const char *at = path + strlen(path);
+    while (depth && at > path && (at[-1] != '/' || --depth))
+        at--;
+    return at == path + strlen(path) ? path : at;
+}
+
+static char *by_path(const struct candidate *candidate, size_t depth) {
+    return concat(candidate->group, "\n", suffix_of(candidate->path, depth), NULL);
+}
+
+static char *by_variant(const struct candidate *candidate, size_t depth) {
+    return concat(candidate->group, "\n", suffix_of(candidate->path, depth), "\n",
+                  suffix_of(candidate->variant, depth), NULL);
+}
+
+static char *by_flags(const struct candidate *candidate, size_t depth) {
+    return concat(candidate->group, "\n", suffix_of(candidate->path, depth), "\n", candidate->flags,
+                  NULL);
+}
+
+static char *by_work(const struct candidate *candidate, size_t depth) {
+    (void)depth;
+    return candidate->work < LEAST_RENAMED_WORK
+               ? NULL
+               : text_format("%s\n%llu", candidate->group, (unsigned long long)candidate->work);
+}
+
+/* The whole path first, and then less and less of its end. */
+static void pair_by_ends(candidates *all, key_maker *const *makers) {
+    for (size_t step = 0; step <= DEEPEST_SUFFIX; step++) {
+        for (key_maker *const *maker = makers; *maker; maker++)
+            pair_by(all, *maker, step ? DEEPEST_SUFFIX + 1 - step : 0);
+    }
+}
+
+static int least_work_first(const void *left, const void *right) {
+    const struct candidate *a = *(struct candidate *const *)left;
+    const struct candidate *b = *(struct candidate *const *)right;
+    int order = strcmp(a->group, b->group);
+    order = order ? order : strcmp(path_last(a->path), path_last(b->path));
+    order = order ? order : COMPARE(a->side, b->side);
+    return order ? order : a->work != b->work ? COMPARE(a->work, b->work) : COMPARE(a, b);
+}
+
+static bool are_namesakes(const struct candidate *a, const struct candidate *b) {
+    return strcmp(a->group, b->group) == 0 && strcmp(path_last(a->path), path_last(b->path)) == 0;
+}
+
+/* Units that nothing tells apart, such as a crate that is built for the host and for the target. */
+static void pair_namesakes(candidates *all) {
+    VECTOR(struct candidate *) left = {0};
+    VECTOR_FOR_EACH (candidate, all) {
+        if (!candidate->twin)
+            VECTOR_PUSH(&left, candidate);
+    }
+    VECTOR_SORT(&left, least_work_first);
+    for (size_t start = 0, end; start < left.count; start = end) {
+        size_t middle = start;
+        for (end = start; end < left.count && are_namesakes(left.items[start], left.items[end]);
+             end++)
+            middle += left.items[end]->side == SIDE_BASE;
+        for (size_t i = 0; start + i < middle && middle + i < end; i++) {
+            left.items[start + i]->twin = left.items[middle + i];
+            left.items[middle + i]->twin = left.items[start + i];
+        }
+    }
+    free(left.items);
+}
+
+static void pair_names(struct baseline *const sides[2]) {
+    candidates headers = {0};
+    for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
+        VECTOR_FOR_EACH (item, &sides[side]->names.values) {
+            struct part_name *name = *item;
+            name->twin = map_find(&sides[!side]->names, map_key(&sides[side]->names, name));
+            if (!name->twin && name->kind == PART_HEADER)
+                VECTOR_PUSH(&headers, (struct candidate){.item = name,
+                                                         .side = side,
+                                                         .group = name->is_library ? "system" : "",
+                                                         .path = name->text});
+        }
+    }
+    pair_by_ends(&headers, (key_maker *const[]){by_path, NULL});
+    VECTOR_FOR_EACH (header, &headers)
+        ((struct part_name *)header->item)->twin = header->twin ? header->twin->item : NULL;
+    free(headers.items);
+}
+
+static uint64_t work_of(const struct baseline_unit *unit) {
+    uint64_t work = 0;
+    VECTOR_FOR_EACH (part, &unit->parts)
+        work += part->name->kind < PART_PROCESS ? part->measures[MEASURE_WORK] : 0;
+    return work;
+}
+
+/* An absolute path may differ only because the checkout does. */
+static bool is_renamed(const char *base, const char *new) {
+    bool are_relative = base[0] != '/' && new[0] != '/' && !strstr(base, "/build/");
+    return strcmp(path_last(base), path_last(new)) != 0 || (are_relative && strcmp(base, new) != 0);
+}
+
+unit_pairs pairing_make(struct baseline *base, struct baseline *new) {
+    struct baseline *const sides[2] = {base, new};
+    pair_names(sides);
+    candidates all = {0};
+    for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
+        VECTOR_FOR_EACH (item, &sides[side]->units) {
+            struct baseline_unit *unit = *item;
+            VECTOR_PUSH(&all, (struct candidate){unit, side, unit->kind, unit->name, unit->variant,
+                                                 unit->flags, work_of(unit), NULL});
+        }
+    }
+    pair_by_ends(&all, (key_maker *const[]){by_variant, by_flags, by_path, NULL});
+    pair_namesakes(&all);
+    pair_by(&all, by_work, 0);
+
+    unit_pairs pairs = {0};
+    VECTOR_FOR_EACH (candidate, &all) {
+        const struct candidate *twin = candidate->twin;
+        if (twin && candidate->side == SIDE_NEW)
+            continue;
+        struct unit_pair pair = {.is_renamed = twin && is_renamed(candidate->path, twin->path)};
+        pair.sides[candidate->side] = candidate->item;
+        pair.sides[!candidate->side] = twin ? twin->item : NULL;
+        VECTOR_PUSH(&pairs, pair);
+    }
+    free(all.items);
+    return pairs;
+}
+
+static int by_index(const void *left, const void *right) {
+    return COMPARE(((const struct part *)left)->name->index,
+                   ((const struct part *)right)->name->index);
+}
+
+part_pairs pairing_parts(const struct unit_pair *pair) {
+    struct baseline_unit *new = pair->sides[SIDE_NEW];
+    VECTOR_SORT(&new->parts, by_index);
+    part_pairs pairs = {0};
+    VECTOR_FOR_EACH (part, &new->parts)
+        VECTOR_PUSH(&pairs, (struct part_pair){{NULL, part}});
+    VECTOR_FOR_EACH (part, &pair->sides[SIDE_BASE]->parts) {
+        struct part wanted = {.name = part->name->twin};
+        const struct part *twin = wanted.name ? bsearch(&wanted, new->parts.items, new->parts.count,
+                                                        sizeof wanted, by_index)
+                                              : NULL;
+        if (twin && pairs.items)
+            pairs.items[twin - new->parts.items].sides[SIDE_BASE] = part;
+        else
+            VECTOR_PUSH(&pairs, (struct part_pair){{part, NULL}});
+    }
+    return pairs;
+}
+
+static void average(const struct unit_pair *pair) {
+    struct baseline_unit *unit = pair->sides[SIDE_BASE];
+    const struct baseline_unit *other = pair->sides[SIDE_NEW];
+    double weight = 1.0 / ++unit->builds;
+    part_pairs parts = pairing_parts(pair);
+    VECTOR_FOR_EACH (part, &parts) {
+        if (part->sides[SIDE_BASE] && part->sides[SIDE_NEW])
+            part->sides[SIDE_BASE]->cpu_ns +=
+                weight * (part->sides[SIDE_NEW]->cpu_ns - part->sides[SIDE_BASE]->cpu_ns);
+    }
+    unit->cpu_ns += weight * (other->cpu_ns - unit->cpu_ns);
+    unit->peak_rss_bytes =
+        (unit->peak_rss_bytes * (unit->builds - 1) + other->peak_rss_bytes) / unit->builds;
+    free(parts.items);
+}
+
+bool pairing_merge(struct baseline *baseline, struct baseline *other) {
+    unit_pairs pairs = pairing_make(baseline, other);
+    bool has_common = false;
+    VECTOR_FOR_EACH (pair, &pairs) {
+        if (pair->sides[SIDE_BASE] && pair->sides[SIDE_NEW]) {
+            average(pair);
+            has_common = true;
+        }
+    }
+    if (has_common) {
+        baseline->wall_ns =
+            (baseline->wall_ns * baseline->builds + other->wall_ns) / (baseline->builds + 1);
+        baseline->builds++;
+    }
+    free(pairs.items);
+    return has_common;
+}

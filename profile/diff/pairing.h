@@ -1,0 +1,35 @@
+/* Finds what is the same in two builds, which may be of different checkouts. */
+#ifndef CCPROF_PAIRING_H
+#define CCPROF_PAIRING_H
+
+#include "profile/diff/baseline.h"
+
+enum side {
+    SIDE_BASE,
+    SIDE_NEW
+};
+
+/* Either may be NULL. */
+struct unit_pair {
+    struct baseline_unit *sides[2];
+    bool is_renamed;
+};
+
+struct part_pair {
+    struct part *sides[2];
+};
+
+typedef VECTOR(struct unit_pair) unit_pairs;
+typedef VECTOR(struct part_pair) part_pairs;
+
+/* Gives the names of each their twins, and pairs the units. Free the items. */
+unit_pairs pairing_make(struct baseline *base, struct baseline *new);
+
+/* The parts of a pair that has both sides, whose order it changes. Free the items. */
+part_pairs pairing_parts(const struct unit_pair *pair);
+
+/* Averages another build of the same sources into `baseline`. Returns false, and changes nothing,
+ * if they have no unit in common. */
+bool pairing_merge(struct baseline *baseline, struct baseline *other);
+
+#endif

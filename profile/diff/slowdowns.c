@@ -1,0 +1,178 @@
+#include "profile/diff/slowdowns.h"
+
+#include <math.h>
+#include <stdio.h>
+
+/* A unit's scopes are compared if no more than this share of their input has changed. */
+#define MOST_CHANGED_INPUT 0.1
+/* A scope's siblings count as much as the unit's scale once they take this long. */
+#define OWN_SCALE_NS 10e6
+#define MOST_SLOW_SCOPES 16
+
+/* What noise can do, as shares of the time in question. */
+struct limits {
+    double shared;   /* In all units alike: contention for the caches slows some code more. */
+    double own;      /* In each by itself. */
+    double share;    /* Less than this share of the build is never believed, */
+    double least_ns; /* nor is less than this, */
+    double lone_ns;  /* nor less than this if one unit has nearly all of it. */
+};
+
+/* Passes take turns every few microseconds, and so meet the same load. Phases and parts do not. */
+static const struct limits pass_limits = {0.15, 0.35, 0.005, 4e6, 30e6};
+static const struct limits phase_limits = {0.35, 0.7, 0.015, 15e6, 50e6};
+static const struct limits part_limits = {0.5, 1.2, 0.02, 30e6, 60e6};
+
+/* One name's parts in all units. */
+struct suspect {
+    double delta_ns;
+    double before_ns; /* The lesser side's time, which is what noise would be a share of. */
+    double squares;
+    double extremes_ns[2]; /* The lowest and the highest of any unit. */
+    bool is_believed;
+};
+
+static void add_evidence(struct suspect *suspect, double base_ns, double delta_ns) {
+    double before_ns = base_ns + fmin(delta_ns, 0);
+    suspect->delta_ns += delta_ns;
+    suspect->before_ns += before_ns;
+    suspect->squares += before_ns * before_ns;
+    suspect->extremes_ns[0] = fmin(suspect->extremes_ns[0], delta_ns);
+    suspect->extremes_ns[1] = fmax(suspect->extremes_ns[1], delta_ns);
+}
+
+/* How many times over the change is beyond noise; 1 or more is believed. */
+static double strength_of(const struct comparison *comparison, const struct suspect *suspect,
+                          const struct limits *limits) {
+    double size_ns = fabs(suspect->delta_ns);
+    double noise_ns = limits->shared * suspect->before_ns +
+                      comparison->noise * limits->own * sqrt(suspect->squares);
+    double others_ns = size_ns - fabs(suspect->extremes_ns[suspect->delta_ns > 0]);
+    if (others_ns < fmax(noise_ns, size_ns) / 4)
+        noise_ns += comparison->noise * limits->lone_ns;
+    double least_ns =
+        comparison->noise * fmax(limits->share * comparison->base_ns, limits->least_ns);
+    return size_ns < least_ns ? 0 : size_ns / fmax(noise_ns, 1);
+}
+
+static struct suspect *suspect_for(struct map *suspects, const void *key) {
+    return map_get_bytes(suspects, &key, sizeof key);
+}
+
+static bool has_same_input(const struct unit_change *unit, bool is_back) {
+    double all_ns = 0;
+    double changed_ns = 0;
+    VECTOR_FOR_EACH (change, &unit->parts) {
+        enum part_kind kind = change_name(change)->kind;
+        if (kind >= PART_PROCESS || part_is_in_back_end(kind) != is_back)
+            continue;
+        double time_ns =
+            fmax(change_time(change, SIDE_BASE), change_time(change, SIDE_NEW) / unit->scale);
+        all_ns += time_ns;
+        changed_ns += kind != PART_MODULE && change_is_in_input(change) ? time_ns : 0;
+    }
+    return unit->reach < FLAGS_BACK_END && changed_ns <= MOST_CHANGED_INPUT * all_ns;
+}
+
+/* Adds the unit's evidence on each scope that is not yet believed; or, with `chosen`, gives that
+ * one its difference. */
+static void weigh_scopes(struct unit_change *unit, enum part_kind kind, struct map *suspects,
+                         const struct suspect *chosen) {
+    double all_ns[2] = {OWN_SCALE_NS, OWN_SCALE_NS * unit->scale};
+    VECTOR_FOR_EACH (change, &unit->parts) {
+        for (enum side side = SIDE_BASE;
+             side <= SIDE_NEW && change_name(change)->kind == kind && change->delta_ns == 0; side++)
+            all_ns[side] += change_time(change, side);
+    }
+    VECTOR_FOR_EACH (change, &unit->parts) {
+        if (change_name(change)->kind != kind || change->delta_ns != 0)
+            continue;
+        double base_ns = change_time(change, SIDE_BASE);
+        double new_ns = change_time(change, SIDE_NEW);
+        double delta_ns =
+            new_ns * (all_ns[SIDE_BASE] - base_ns) / (all_ns[SIDE_NEW] - new_ns) - base_ns;
+        struct suspect *suspect = suspect_for(suspects, change_name(change));
+        if (!chosen)
+            add_evidence(suspect, base_ns, delta_ns);
+        if (suspect == chosen) {
+            change->delta_ns = delta_ns;
+            unit->scopes_ns[kind == PART_PASS] += delta_ns;
+        }
+    }
+}
+
+void slowdowns_in_scopes(struct comparison *comparison, enum part_kind kind) {
+    VECTOR(struct unit_change *) units = {0};
+    VECTOR_FOR_EACH (unit, &comparison->units) {
+        if (has_same_input(unit, kind == PART_PASS))
+            VECTOR_PUSH(&units, unit);
+    }
+    /* A slow scope makes its siblings look fast, so the plainest is taken out before the next. */
+    bool has_found = true;
+    for (int round = 0; has_found && round < MOST_SLOW_SCOPES; round++) {
+        struct map suspects = MAP_OF(struct suspect);
+        VECTOR_FOR_EACH (unit, &units)
+            weigh_scopes(*unit, kind, &suspects, NULL);
+        const struct suspect *plainest = NULL;
+        double strongest = 1;
+        VECTOR_FOR_EACH (suspect, &suspects.values) {
+            double strength =
+                strength_of(comparison, *suspect, kind == PART_PASS ? &pass_limits : &phase_limits);
+            if (getenv("DBG") && strength > 0.3)
+                fprintf(stderr, "DBG %d %.2f %.2f%% %.1f/%.1f %s\n", kind, strength,
+                        ((struct suspect *)*suspect)->delta_ns / comparison->base_ns * 100,
+                        ((struct suspect *)*suspect)->delta_ns / 1e6,
+                        ((struct suspect *)*suspect)->before_ns / 1e6,
+                        (*(struct part_name **)map_key(&suspects, *suspect))->text);
+            plainest = strength >= strongest ? *suspect : plainest;
+            strongest = fmax(strongest, strength);
+        }
+        has_found = plainest != NULL;
+        for (size_t i = 0; has_found && i < units.count; i++)
+            weigh_scopes(units.items[i], kind, &suspects, plainest);
+        map_free(&suspects);
+    }
+    free(units.items);
+}
+
+/* NULL for a part that is priced already. One with no name is suspected by itself. */
+static struct suspect *suspect_part(struct map *suspects, const struct part_change *change) {
+    enum part_kind kind = change_name(change)->kind;
+    if (kind > PART_PROCESS || change->has_changed)
+        return NULL;
+    return suspect_for(suspects,
+                       change_name(change)->text[0] ? change_name(change) : (const void *)change);
+}
+
+static double delta_of(const struct unit_change *unit, const struct part_change *change) {
+    return change_time(change, SIDE_NEW) / unit->scale - change_time(change, SIDE_BASE);
+}
+
+void slowdowns_in_parts(struct comparison *comparison) {
+    struct map suspects = MAP_OF(struct suspect);
+    VECTOR_FOR_EACH (unit, &comparison->units) {
+        VECTOR_FOR_EACH (change, &unit->parts) {
+            struct suspect *suspect = suspect_part(&suspects, change);
+            if (suspect)
+                add_evidence(suspect, change_time(change, SIDE_BASE), delta_of(unit, change));
+        }
+    }
+    VECTOR_FOR_EACH (suspect, &suspects.values) {
+        if (getenv("DBG") && strength_of(comparison, *suspect, &part_limits) > 0.3)
+            fprintf(stderr, "DBG part %.2f %.2f%% %.1f/%.1f\n",
+                    strength_of(comparison, *suspect, &part_limits),
+                    ((struct suspect *)*suspect)->delta_ns / comparison->base_ns * 100,
+                    ((struct suspect *)*suspect)->delta_ns / 1e6,
+                    ((struct suspect *)*suspect)->before_ns / 1e6);
+        ((struct suspect *)*suspect)->is_believed =
+            strength_of(comparison, *suspect, &part_limits) >= 1;
+    }
+    VECTOR_FOR_EACH (unit, &comparison->units) {
+        VECTOR_FOR_EACH (change, &unit->parts) {
+            const struct suspect *suspect = suspect_part(&suspects, change);
+            if (suspect && suspect->is_believed)
+                change->delta_ns = delta_of(unit, change);
+        }
+    }
+    map_free(&suspects);
+}

@@ -1,0 +1,14 @@
+/* Changes for which time is the only evidence. One is believed only if it is beyond what load does
+ * to identical builds; `scripts/bench gate` is the trial. Each sets the `delta_ns` of its parts. */
+#ifndef CCPROF_SLOWDOWNS_H
+#define CCPROF_SLOWDOWNS_H
+
+#include "profile/diff/comparison.h"
+
+/* Passes or phases, each against the others of its process, with which it takes turns. */
+void slowdowns_in_scopes(struct comparison *comparison, enum part_kind kind);
+
+/* Any other part, against the unit's scale. */
+void slowdowns_in_parts(struct comparison *comparison);
+
+#endif
