@@ -17,8 +17,7 @@ struct SlowPass : llvm::PassInfoMixin<SlowPass> {
 
 extern "C" llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
     return {LLVM_PLUGIN_API_VERSION, "slow", "1", [](llvm::PassBuilder &builder) {
-                builder.registerPeepholeEPCallback([](llvm::FunctionPassManager &passes, auto) {
-                    passes.addPass(SlowPass());
-                });
+                builder.registerPeepholeEPCallback(
+                    [](llvm::FunctionPassManager &passes, auto) { passes.addPass(SlowPass()); });
             }};
 }

@@ -1,0 +1,263 @@
+"""`ccprof diff`. The plants are large, so that no verdict rests on how fast the machine is."""
+
+import copy
+import gzip
+import json
+import re
+import shutil
+import xml.etree.ElementTree as xml
+
+import pytest
+import support
+from support import CLANG, INPUTS, ccprof
+
+USES = '#include "util.h"\nint {0}(std::vector<int> v) {{ v.push_back([] {{ return 1; }}()); return v[0] + helper(v[1]); }}\n'
+PROJECT = {
+    "inc/util.h": "#pragma once\n#include <vector>\ninline int helper(int n) { return n + 1; }\n",
+    "src/a.cpp": USES.format("a"),
+    "src/b.cpp": USES.format("b") + "std::vector<long> more(3);\n",
+    "src/loop.cpp": "int loop(int *a, int n) {\n#pragma unroll\nfor (int i = 0; i < 8; i++) if (a[i] > n) n += a[n & i]; else a[i] = n;\nreturn n; }\n",
+    "src/mix.cpp": "constexpr unsigned mix(unsigned n) { unsigned h = 1; while (n--) h = h * 31 + n; return h; }\nextern constexpr unsigned table = mix(10);\n",
+}
+FAN = """template <int D, int I> struct Fan { static const int n = Fan<D - 1, 2 * I>::n + Fan<D - 1, 2 * I + 1>::n; };
+template <int I> struct Fan<0, I> { static const int n = 1; };
+int fans = Fan<12, 1>::n;"""
+STATEMENTS = "".join(f"if (n & {i}) n = n * {i} + n / (n | {i}); else n ^= n >> 3;\n" for i in range(1, 400))
+
+
+def build(folder, files=None, flags="-O2", compiler=CLANG, env=None):
+    """Out of the tree, and by absolute paths, as CMake does it. A file of None is removed."""
+    checkout = folder / "checkout"
+    support.write_files(checkout, {name: text for name, text in {**PROJECT, **(files or {})}.items() if text is not None})
+    (folder / "build").mkdir()
+    script = f"for f in {checkout}/src/*.cpp; do {compiler} {flags} -fPIC -I{checkout}/inc -c $f || exit; done; {CLANG} -shared *.o -o app.so"
+    ccprof(folder / "build", "record", "-o", folder / "out", "--", "sh", "-c", script, env=env, check=False)
+    return folder / "out"
+
+
+@pytest.fixture(scope="module")
+def base(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("base"))
+
+
+@pytest.fixture(scope="module")
+def with_regex(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("regex"), {"inc/util.h": PROJECT["inc/util.h"] + "#include <regex>\n"})
+
+
+@pytest.fixture(scope="module")
+def saved(base):
+    return support.report(base, ".")
+
+
+def diff(base, new, *options, status=0):
+    result = ccprof("/", "diff", base, new, "--format", "json", *options, check=False)
+    assert result.returncode == status, (result.stdout, result.stderr)
+    return json.loads(result.stdout)
+
+
+def first_cause(base, new):
+    outcome = diff(base, new, "--fail-over", "5", status=1)
+    assert outcome["verdict"] == "regressed" and outcome["change_percent"] > 5
+    return outcome["causes"][0]
+
+
+def edited(saved, path, time=lambda kind, name, microseconds: microseconds, **changes):
+    """Writes the report again, with other times for its parts and other keys for its units."""
+    report = copy.deepcopy(saved)
+    names = report["baseline"]["names"]
+    for unit in report["baseline"]["units"]:
+        parts = [part.split() for part in unit["parts"].split(";")[:-1]]
+        for part in parts:
+            part[2] = str(round(time(*names[int(part[0])][:2], int(part[2]))))
+        unit.update({key: change(unit[key]) for key, change in changes.items()}, parts="".join(" ".join(part) + ";" for part in parts))
+    path.write_text(json.dumps(report))
+    return path
+
+
+def test_another_checkout_with_more_comments_is_unchanged(base, tmp_path):
+    new = build(tmp_path, {name: "// A comment.\n\n" + text for name, text in PROJECT.items()})
+    outcome = diff(base, new, "--fail-over", "5", "--fail-unit-over", "50", "--fail-memory-over", "10")
+    assert (outcome["version"], outcome["verdict"], outcome["change_percent"]) == (1, "unchanged", 0)
+    assert outcome["causes"] == outcome["notes"] == [] and len(outcome["gates"]) == 3
+
+
+def test_a_slower_machine_is_no_regression(base, saved, tmp_path):
+    slow = edited(saved, tmp_path / "slow.json", lambda kind, name, time: time * 2.5, cpu_ns=lambda time: time * 2.5)
+    outcome = diff(base, slow, "--fail-over", "0")
+    assert outcome["verdict"] == "unchanged" and outcome["scale"] == 2.5
+
+
+def test_a_new_include_is_the_one_root_of_all_its_headers(base, with_regex):
+    cause = first_cause(base, with_regex)
+    assert cause["kind"] == "header" and cause["name"].endswith("/regex") and cause["delta_ns"] > 0
+    assert sorted(name[-5:] for name in cause["units"]) == ["a.cpp", "b.cpp"]
+    outcome = diff(base, with_regex)
+    assert cause["delta_ns"] > 0.9 * outcome["delta_ns"] and outcome["passed"]
+
+
+def test_the_markdown_says_what_to_undo(base, with_regex, tmp_path):
+    result = ccprof(tmp_path, "diff", base, with_regex, "--fail-over", "5%", "-o", "comment.md", check=False)
+    text = (tmp_path / "comment.md").read_text()
+    assert result.returncode == 1 and b"comment.md" in result.stderr and text.startswith("### Compile time regressed: +")
+    assert re.search(r"^1\. \*\*\+[\d.]+% .*now includes `<regex>`.*Remove `#include <regex>` from `\S*inc/util.h`", text, re.M)
+
+
+def test_an_improvement_is_shown_and_passes(base, with_regex):
+    outcome = diff(with_regex, base, "--fail-over", "0")
+    assert outcome["verdict"] == "improved" and outcome["causes"][0]["delta_ns"] < 0
+    assert re.search(r"Faster 1\. -.*no longer includes `<regex>`", support.text_of("/", "diff", with_regex, base))
+
+
+@pytest.mark.parametrize(
+    "files, kind, name",
+    [
+        ({"src/mix.cpp": PROJECT["src/mix.cpp"] + FAN}, "template", "Fan<$>"),
+        ({"src/loop.cpp": PROJECT["src/loop.cpp"].replace("< 8", "< 600")}, "function", "loop(int*, int)"),
+        ({"inc/util.h": PROJECT["inc/util.h"].replace("{ return", "{" + STATEMENTS + "return")}, "function", "helper(int)"),
+        ({"src/mix.cpp": PROJECT["src/mix.cpp"].replace("(10)", "(500000)")}, "function", "table"),
+        ({"inc/util.h": PROJECT["inc/util.h"] + "".join(f"struct S{i} {{ int f() {{ return 1; }} }};" for i in range(4000))}, "header", "util.h"),
+        (
+            {"src/mix.cpp": PROJECT["src/mix.cpp"] + "template <int N> struct Tiny { int a[N], b, c; int f(); };" + "".join(f"Tiny<{i}> t{i};" for i in range(1, 9000))},
+            "template",
+            "Tiny<$>",
+        ),
+    ],
+    ids=["fan", "unrolled", "inlined", "constant", "header", "small instances"],
+)
+def test_a_plant_is_caught_and_named_first(base, tmp_path, files, kind, name):
+    cause = first_cause(base, build(tmp_path, files))
+    assert (cause["kind"], cause["name"].rsplit("/")[-1]) == (kind, name)
+
+
+def test_a_pass_that_slows_on_the_same_input_is_named(tmp_path):
+    flags = support.run(["llvm-config-22", "--cxxflags"], "/").stdout.decode().split()
+    support.run(["clang++-22", *flags, "-shared", "-fPIC", INPUTS / "slow_pass.cpp", "-o", "slow.so"], tmp_path)
+    sides = [
+        build(tmp_path / str(rounds), flags=f"-O2 -fpass-plugin={tmp_path}/slow.so", compiler="clang-22", env={"SLOW_PASS_ROUNDS": rounds})
+        for rounds in (1, 1500)
+    ]
+    cause = first_cause(*sides)
+    assert (cause["kind"], cause["name"]) == ("pass", "SlowPass")
+
+
+def test_a_flag_is_stated_and_is_the_root(tmp_path):
+    files = {"src/loop.cpp": PROJECT["src/loop.cpp"].replace("< 8", "< 600")}
+    sides = [build(tmp_path / level, files, f"-{level} -DSTAMP={level}") for level in ("O0", "O2")]
+    cause = first_cause(*sides)
+    assert (cause["kind"], cause["name"]) == ("flags", "-O0 -DSTAMP=O0 -> -O2 -DSTAMP=O2")
+
+
+def test_a_macros_value_and_another_compiler_are_stated(base, saved, tmp_path):
+    stamped = [edited(saved, tmp_path / f"{n}.json", flags=lambda flags, n=n: f"{flags}-DBUILD={n}\n") for n in (1, 2)]
+    outcome = diff(*stamped, "--fail-over", "0")
+    assert outcome["notes"] == ["The flags differ (`-DBUILD=1 -> -DBUILD=2`) in 5 units."] and outcome["causes"] == []
+    for compiler in ("clang-16", "g++"):
+        notes = diff(base, build(tmp_path / compiler, compiler=compiler))["notes"]
+        assert any(re.match(r"The compiler differs \(`LLVM 19\S+ -> (LLVM 16\S+|g\+\+)`\) in 4 units", note) for note in notes)
+
+
+def test_added_removed_and_renamed_units_are_no_slowdown(base, tmp_path):
+    files = {"src/a.cpp": None, "src/first.cpp": PROJECT["src/a.cpp"], "src/mix.cpp": None, "src/new.cpp": "#include <regex>"}
+    new = build(tmp_path, files)
+    outcome = diff(base, new, "--fail-over", "5")
+    names = {key: [unit["name"].rsplit("/")[-1] for unit in units] for key, units in outcome["units"].items()}
+    assert names == {"added": ["new.cpp"], "removed": ["mix.cpp"], "renamed": ["first.cpp"], "cached": []}
+    assert outcome["verdict"] == "unchanged" and len(outcome["notes"]) == 3
+    cause = diff(base, new, "--fail-over", "5", "--count-added", status=1)["causes"][0]
+    assert cause["kind"] == "unit" and cause["name"].endswith("new.cpp")
+
+
+def test_a_cache_hit_on_one_side_is_told_apart(tmp_path):
+    sides = []
+    for side, files in (("cold", {}), ("warm", {"src/mix.cpp": "int changed;"})):
+        shutil.rmtree(tmp_path / "here", ignore_errors=True)
+        recording = build(tmp_path / "here", files, compiler=f"ccache {CLANG}", env={"CCACHE_DIR": tmp_path / "cache"})
+        sides.append(shutil.move(recording, tmp_path / side))
+    outcome = diff(*reversed(sides), "--fail-over", "5", "--count-added")
+    assert len(outcome["units"]["cached"]) == 3 and outcome["units"]["added"] == []
+
+
+def test_a_saved_baseline_gives_the_recordings_result(base, with_regex, tmp_path):
+    ccprof(tmp_path, "report", base, "--section", "baseline", "-o", "small.json.gz")
+    whole = support.report(with_regex, ".")
+    (tmp_path / "windows.json").write_bytes(b"\xef\xbb\xbf" + json.dumps(whole, indent=1, sort_keys=True).replace("\n", "\r\n").encode())
+    ccprof(tmp_path, "report", "windows.json", "-o", "again.json")
+    direct = diff(base, with_regex)
+    for new in ("windows.json", "again.json"):
+        outcome = diff(tmp_path / "small.json.gz", tmp_path / new)
+        assert outcome["change_percent"] == pytest.approx(direct["change_percent"], rel=0.01)
+        assert outcome["causes"][0]["summary"] == direct["causes"][0]["summary"]
+    assert set(json.loads(gzip.decompress((tmp_path / "small.json.gz").read_bytes()))) == {"version", "build", "warnings", "baseline"}
+
+
+def test_the_released_sample_can_be_compared():
+    samples = support.ROOT / "tests/samples"
+    assert diff(samples / "report-version-1.json", samples / "version-1", "--fail-over", "0")["verdict"] == "unchanged"
+
+
+def test_more_builds_narrow_the_margin(base, with_regex):
+    one = diff(base, with_regex)
+    four = diff(base, with_regex, *["--base", base, "--new", with_regex] * 3)
+    assert four["base"]["builds"] == 4 and four["margin_percent"] == pytest.approx(one["margin_percent"] / 2, rel=0.02)
+
+
+def test_the_gates_on_a_unit_and_on_memory(base, with_regex, saved, tmp_path):
+    build_gate, unit_gate = diff(base, with_regex, "--fail-over", "100000", "--fail-unit-over", "20", status=1)["gates"]
+    assert build_gate["failures"] == [] and len(unit_gate["failures"]) == 2
+    heavy = edited(saved, tmp_path / "heavy.json", peak_rss_bytes=lambda size: size * 1.5 if size > 50e6 else size)
+    (gate,) = diff(base, heavy, "--fail-memory-over", "40", status=1)["gates"]
+    assert len(gate["failures"]) >= 4 and "rose by 50%" in gate["failures"][0]
+    diff(base, heavy, "--fail-memory-over", "60")
+
+
+def test_names_stay_text_in_every_format(base, tmp_path):
+    name = "x`<b>&]]>|*\x1b[2J@team.h"
+    new = build(tmp_path, {f"inc/{name}": "#include <regex>\n", "src/a.cpp": f'#include "{name}"\n' + PROJECT["src/a.cpp"]})
+    shown = "]]>|*\\x1b[2J@team.h`"
+    outputs = {form: ccprof("/", "diff", base, new, "--format", form, "--fail-over", "5", check=False).stdout for form in ("text", "markdown", "junit")}
+    assert not any(b"\x1b" in output for output in outputs.values()) and shown in outputs["markdown"].decode()
+    assert "<b>" not in re.sub("`[^`]*`", "", outputs["markdown"].decode())
+    suite = xml.fromstring(outputs["junit"]).find("testsuite")
+    assert (suite.get("tests"), suite.get("failures")) == ("1", "1") and shown in suite.find("testcase/failure").text
+
+
+def test_what_cannot_be_compared_never_passes(base, saved, tmp_path):
+    (tmp_path / "empty").mkdir()
+    support.write_files(tmp_path, {"other.c": "int a;"})
+    ccprof(tmp_path, "record", "-o", "idle", "--", "true")
+    ccprof(tmp_path, "record", "-o", "other", "--", CLANG, "-ftime-trace", "-c", "other.c")
+    ccprof(tmp_path, "record", "-o", "late", "--", "sh", "-c", f"{CLANG} -c other.c; exit 3", check=False)
+    ccprof(tmp_path, "record", "-o", "killed", "--", "sh", "-c", f"{CLANG} -c other.c; kill -9 $PPID $$", check=False)
+    ccprof(tmp_path, "report", build(tmp_path / "broken", {"src/mix.cpp": "error"}), "-o", "broken.json")
+    ccprof(tmp_path, "report", base, "--top", "3", "-o", "cut.json")
+    next(shutil.copytree(base, tmp_path / "damaged").glob("a.cpp.*")).write_bytes(b"CCPRUNIT")
+    edited(saved, tmp_path / "edited.json").write_text(json.dumps(saved).replace('"parts": "', '"parts": "99999 0 1;'))
+    causes = {
+        "missing": "No such file", "empty": "holds no", "idle": "no compiler ran", "other": "no compile in common",
+        "late": "sh failed", "killed": "did not finish", "broken/out": "mix.cpp failed", "broken.json": "mix.cpp failed",
+        "cut.json": "without its baseline", "damaged": "incomplete", "other.json": "clang's own traces", "edited.json": "damaged",
+    }  # fmt: skip
+    for side, cause in causes.items():
+        for sides in ((base, side), (side, base)):
+            result = ccprof(tmp_path, "diff", *sides, "--fail-over", "5", check=False)
+            assert (result.returncode, result.stdout) == (2, b"") and side in result.stderr.decode(), side
+            assert cause in result.stderr.decode()
+    for percent in ("-1", "five", "nan", "1e2", ""):
+        assert b"takes a percentage" in ccprof(tmp_path, "diff", base, base, "--fail-over", percent, check=False).stderr
+
+
+def test_a_cargo_build_in_another_checkout(tmp_path):
+    def cargo(name, source):
+        manifest = '[package]\nname = "app"\nversion = "0.1.0"\n'
+        support.write_files(tmp_path / name, {"Cargo.toml": manifest, "build.rs": "fn main() {}", "src/main.rs": source})
+        support.record(tmp_path / name, "cargo", "build", "--release")
+        return tmp_path / name / "ccprof-out"
+
+    whole = (INPUTS / "generics.rs").read_text().replace("often! { often! { often! {", "{ { {")
+    few = whole.replace(" 3 4 5 6 7 8 9 10 11 12", "")
+    base = cargo("base", few)
+    outcome = diff(base, cargo("commented", "// A comment.\n" + few), "--fail-over", "5")
+    assert outcome["verdict"] == "unchanged" and outcome["notes"] == []
+    cause = first_cause(base, cargo("more", whole.replace("11 12", " ".join(map(str, range(11, 31))))))
+    assert cause["name"].startswith("app::spread") and "from 2 to 30" in cause["summary"]
