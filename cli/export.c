@@ -21,7 +21,8 @@ struct request {
 
 static bool unit_matches(const struct build_unit *unit, const char *wanted, bool exactly) {
     if (exactly)
-        return strcmp(unit->name, wanted) == 0 || strcmp(unit->output, wanted) == 0;
+        return strcmp(unit->name, wanted) == 0 || build_unit_is_crate(unit, wanted) ||
+               strcmp(unit->output, wanted) == 0;
     return strstr(unit->name, wanted) || strstr(unit->output, wanted);
 }
 

@@ -98,7 +98,38 @@ static void hide_from_git(int folder) {
         close(fd);
 }
 
+/* Cargo refuses a workspace in which a folder matches `members` and is no package. */
+static void check_workspace(const char *path) {
+    AUTO_FREE char *whole = path_resolve("", path);
+    AUTO_FREE char *manifest =
+        text_format("%.*s" CARGO_MARKER, (int)(path_last(whole) - whole), whole);
+    FILE *file = fopen(manifest, "re");
+    if (!file)
+        return;
+    AUTO_FREE char *text = NULL;
+    const char *members =
+        getdelim(&text, &(size_t){0}, '\0', file) > 0 ? strstr(text, "members") : NULL;
+    const char *star = members ? strstr(members, "\"*\"") : NULL;
+    fclose(file);
+    if (star && star < members + strcspn(members, "]") && !strstr(text, path_last(whole)))
+        cli_fail("%s: cargo would take this for a member of the workspace, since %s has `members = "
+                 "[\"*\"]`; name a folder elsewhere with -o",
+                 path, manifest);
+}
+
+/* See hooks/cargo.c. Any recording in a package has this effect, whatever was recorded. */
+static void hide_from_cargo(int folder, const char *absolute) {
+    AUTO_FREE char *parent = xstrdup(absolute);
+    for (char *slash; (slash = strrchr(parent, '/'));) {
+        *slash = '\0';
+        AUTO_FREE char *manifest = concat(parent, "/" CARGO_MARKER, NULL);
+        if (access(manifest, F_OK) == 0)
+            mkdirat(folder, CARGO_MARKER, 0777);
+    }
+}
+
 char *folder_prepare(const char *path, bool append) {
+    check_workspace(path);
     int folder = open_folder(path);
     if (!append && flock(folder, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK) {
         cli_say("%s: another `ccprof record` is writing here, so this one adds to its recording",
@@ -128,5 +159,7 @@ char *folder_prepare(const char *path, bool append) {
     char *absolute = realpath(path, NULL);
     if (!absolute)
         cli_fail("%s: cannot record there: %s", path, strerror(errno));
+    if (contents.foreign_count == 0)
+        hide_from_cargo(folder, absolute);
     return absolute;
 }

@@ -29,12 +29,13 @@ static void add_module_name(struct thread *thread, struct text name) {
     scope_add_detail(thread, name);
 }
 
-/* A module's number says nothing to a person, so its largest function stands for it. */
-static size_t describe_module(struct thread *thread, void *module) {
+/* A module's number says nothing to a person, so its largest function stands for it. Returns
+ * whether it has code besides the allocator's shims, which rustc adds to any program. */
+static bool describe_module(struct thread *thread, void *module) {
     struct llvm_module_outline outline = llvm_ir_outline(attached, module);
     add_module_name(thread, outline.name);
     if (outline.function_count == 0)
-        return 0;
+        return false;
     char symbol[LONGEST_NAME * 4];
     char name[LONGEST_NAME];
     char description[2 * LONGEST_NAME];
@@ -49,7 +50,7 @@ static size_t describe_module(struct thread *thread, void *module) {
         snprintf(description, sizeof description, " with %s and %zu more", name,
                  outline.function_count - 1);
     scope_add_detail(thread, text_of(description));
-    return outline.function_count;
+    return strncmp(name, "__rust", strlen("__rust")) != 0;
 }
 
 /* The arguments are the result's address, `this`, and the module. */

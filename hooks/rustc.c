@@ -5,12 +5,14 @@
 #include "hooks/rustc_phases.h"
 #include "preload/companion.h"
 
+#include <dirent.h>
 #include <stdlib.h>
 
 #define DRIVER_LIBRARY "librustc_driver-"
 #define VERSION_PREFIX "rustc 1."
 
 static struct rustc_arguments arguments;
+static bool had_cache;
 
 /* The library's metadata opens with the version that built it, which is its own. Returns the minor
  * version, or 0 if that is compressed, as it was before 1.73. */
@@ -33,11 +35,25 @@ static bool emits(const char *kind) {
     return rustc_arguments_emit(&arguments, kind);
 }
 
+/* Whether an earlier compile may have left answers that this one need not work out again. */
+static bool has_cache(const struct crate *crate) {
+    const char *folder = rustc_arguments_setting(&arguments, "incremental");
+    DIR *listing = folder ? opendir(folder) : NULL;
+    const struct dirent *entry = NULL;
+    size_t size = strlen(crate->own_name);
+    while (listing && (entry = readdir(listing)) &&
+           (strncmp(entry->d_name, crate->own_name, size) != 0 || entry->d_name[size] != '-'))
+        continue;
+    if (listing)
+        closedir(listing);
+    return entry != NULL;
+}
+
 static void end_unit(int status, void *unused) {
     (void)unused;
     if (status == 0 && unit_is_open())
-        rustc_phases_check(rustc_arguments_setting(&arguments, "incremental") != NULL,
-                           emits("link"));
+        rustc_phases_check(had_cache,
+                           emits("link") && !rustc_arguments_setting(&arguments, "no-link"));
     unit_close(status == 0 ? UNIT_SUCCEEDED : UNIT_FAILED);
 }
 
@@ -53,6 +69,7 @@ static void attach_llvm(const void *driver) {
 static void begin_unit(const void *driver, const struct crate *crate) {
     if (!unit_open(crate->name, UNIT_OPEN))
         return;
+    had_cache = has_cache(crate);
     on_exit(end_unit, NULL);
     unit_set(PROPERTY_OUTPUT, crate->output);
     unit_set(PROPERTY_CRATE_KIND, crate->kind);

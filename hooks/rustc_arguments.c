@@ -149,7 +149,10 @@ static const char *kind_of(const struct rustc_arguments *arguments, const char *
     const char *type = value_of(arguments, "--crate-type");
     if (strcmp(program_invocation_short_name, "rustdoc") == 0)
         return CRATE_DOCUMENTATION;
-    if (has_flag(arguments, "--test") || (settings_find(environ, "CARGO_TARGET_TMPDIR") && !type))
+    bool is_doctest = settings_find(environ, "UNSTABLE_RUSTDOC_TEST_PATH") ||
+                      strncmp(name, "doctest_", strlen("doctest_")) == 0;
+    if (has_flag(arguments, "--test") || is_doctest ||
+        (settings_find(environ, "CARGO_TARGET_TMPDIR") && !type))
         return "test";
     if (strncmp(name, "build_script_", strlen("build_script_")) == 0)
         return CRATE_BUILD_SCRIPT;
@@ -182,7 +185,7 @@ bool rustc_arguments_crate(const struct rustc_arguments *arguments, struct crate
     if (!input || strstr(program_invocation_short_name, "fmt") ||
         (strcmp(program_invocation_short_name, "rustdoc") == 0 && has_flag(arguments, "--test")))
         return false;
-    crate->name = name_crate(arguments, input);
+    crate->name = crate->own_name = name_crate(arguments, input);
     if (!crate->name)
         return false;
     crate->kind = kind_of(arguments, crate->name);

@@ -11,6 +11,7 @@ struct rustc_arguments {
 };
 
 struct crate {
+    char *own_name;
     char *name;   /* A build script goes by its package. */
     char *output; /* Without a file's extension. */
     const char *kind;

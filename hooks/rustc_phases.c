@@ -90,7 +90,7 @@ static const struct phase phases[] = {
     {"LLVM_thinlto", {LTO("run_thin_lto")}, .category = CATEGORY_BACKEND},
     {"LLVM_lto_optimize", {LTO("optimize_and_codegen_thin"), LTO("optimize_thin")},
      .category = CATEGORY_BACKEND},
-    {"LLVM_fatlto",
+    {SCOPE_FAT_LTO,
      {LTO("optimize_and_codegen_fat_lto"), LTO("run_and_optimize_fat_lto"), LTO("run_fat_lto")},
      .category = CATEGORY_BACKEND},
     {"link_crate", {BACKEND("backend::CodegenBackend", "link")},
@@ -208,12 +208,12 @@ static bool has_run(const char *name) {
     return back_end_has_generated_code();
 }
 
-void rustc_phases_check(bool is_incremental, bool links) {
+void rustc_phases_check(bool had_cache, bool links) {
     bool silent[PHASE_COUNT];
     for (size_t i = 0; i < PHASE_COUNT; i++) {
         const struct phase *phase = &phases[i];
-        bool may_be_skipped = (is_incremental && phase->key != KEY_NONE) ||
-                              (!links && phase->category == CATEGORY_LINK);
+        bool may_be_skipped =
+            (had_cache && phase->key != KEY_NONE) || (!links && phase->category == CATEGORY_LINK);
         silent[i] = phase->witness && hooks[i].watch.original && !hooks[i].has_run &&
                     !may_be_skipped && has_run(phase->witness);
     }

@@ -8,6 +8,6 @@
 void rustc_phases_attach(const void *driver, const char *crate, unsigned minor);
 
 /* After a compile that succeeded, notes the phases that must have run, and were not seen. */
-void rustc_phases_check(bool is_incremental, bool links);
+void rustc_phases_check(bool had_cache, bool links);
 
 #endif

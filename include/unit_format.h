@@ -92,6 +92,7 @@ enum property_key {
 /* Front-end scopes that readers know by name. */
 #define SCOPE_METADATA "generate_crate_metadata"
 #define SCOPE_PROC_MACRO "expand_proc_macro"
+#define SCOPE_FAT_LTO "LLVM_fatlto"
 /* LLVM's work on one module, in hosts that have several. The detail starts with the module's name,
  * and may go on with a description after a space. */
 #define SCOPE_OPTIMISE_MODULE "LLVM_module_optimize"

@@ -4,12 +4,18 @@
 #include "profile/paths.h"
 #include "profile/totals.h"
 
+struct codegen_unit {
+    struct row row;
+    uint64_t longest_ns;
+};
+
 void analysis_init(struct analysis *analysis, const struct build *build) {
     headers_init(&analysis->headers, build);
     templates_init(&analysis->templates, &analysis->headers);
     functions_init(&analysis->functions);
-    analysis->passes = analysis->phases = analysis->items = analysis->codegen_units =
-        analysis->crates = analysis->constants = MAP_OF(struct row);
+    analysis->codegen_units = MAP_OF(struct codegen_unit);
+    analysis->passes = analysis->phases = analysis->items = analysis->crates =
+        analysis->crate_titles = analysis->constants = MAP_OF(struct row);
 }
 
 void analysis_free(struct analysis *analysis) {
@@ -21,6 +27,7 @@ void analysis_free(struct analysis *analysis) {
     map_free(&analysis->items);
     map_free(&analysis->codegen_units);
     map_free(&analysis->crates);
+    map_free(&analysis->crate_titles);
     map_free(&analysis->constants);
 }
 
@@ -79,7 +86,7 @@ static void add_items(struct analysis *analysis, const struct build_unit *summar
     }
 }
 
-/* A module keeps the description that it had at first, before inlining changed it. */
+/* Inlining and LTO change a module, so it is described as it was in its longest step. */
 static void add_codegen_units(struct analysis *analysis, const struct build_unit *summary,
                               const struct unit *unit) {
     for (const struct unit_event *event = unit->events; event < unit->events + unit->event_count;
@@ -91,11 +98,14 @@ static void add_codegen_units(struct analysis *analysis, const struct build_unit
         int size = (int)strcspn(event->detail, " ");
         AUTO_FREE char *key = text_format("%p %.*s", (const void *)summary, size, event->detail);
         struct row *row = map_get(&analysis->codegen_units, key);
-        if (!row->name) {
+        if (event->duration_ns > ((struct codegen_unit *)row)->longest_ns || !row->name) {
+            ((struct codegen_unit *)row)->longest_ns = event->duration_ns;
             /* An incremental build's names do not say whose they are. */
+            bool is_fat = node->parent != NO_INDEX &&
+                          strcmp(unit->nodes[node->parent].name, SCOPE_FAT_LTO) == 0;
             bool has_crate = strstr(event->detail, "-cgu.") || !unit->crate_kind[0];
-            AUTO_FREE char *name =
-                concat(has_crate ? "" : summary->name, has_crate ? "" : " ", event->detail, NULL);
+            AUTO_FREE char *name = concat(has_crate ? "" : summary->name, has_crate ? "" : " ",
+                                          event->detail, is_fat ? ", after fat LTO" : "", NULL);
             row->name = arena_copy(&analysis->codegen_units.arena, name);
         }
         row->count++;
@@ -113,8 +123,10 @@ void analysis_add_unit(void *context, const struct build_unit *summary, const st
     if (unit->crate_kind[0]) {
         add_items(analysis, summary, unit);
         add_codegen_units(analysis, summary, unit);
-        struct row *crate = row_get(&analysis->crates, summary->name);
-        crate->total_ns += summary->frontend_ns + summary->backend_ns;
+        ((struct row *)row_get(&analysis->crates, summary->name))->total_ns += summary->cpu_ns;
+        if (strcmp(summary->title, summary->name) != 0)
+            ((struct row *)row_get(&analysis->crate_titles, summary->title))->total_ns +=
+                summary->cpu_ns;
     }
     events_each_constant(unit, add_constant, &(struct visit){analysis, summary, unit});
 }

@@ -16,7 +16,8 @@ struct analysis {
     struct map phases; /* The front end's scopes, by name. */
     struct map items;  /* Rust's functions and types; clang names none. */
     struct map codegen_units;
-    struct map crates;    /* By name alone, for look-up. */
+    struct map crates; /* By name alone, for look-up. */
+    struct map crate_titles;
     struct map constants; /* Evaluations outside any template, by what they evaluate. */
 };
 

@@ -137,6 +137,11 @@ struct build_unit *build_add_unit(struct build *build, const char *folder, const
 
 const char *unit_kind_name(enum unit_kind kind);
 
+static inline bool build_unit_is_crate(const struct build_unit *unit, const char *name_or_title) {
+    return unit->crate_kind[0] &&
+           (strcmp(unit->name, name_or_title) == 0 || strcmp(unit->title, name_or_title) == 0);
+}
+
 /* `path` as seen from `folder`, and relative to the build's folder if it lies in it. */
 const char *build_display_path(struct build *build, const char *folder, const char *path);
 

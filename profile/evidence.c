@@ -200,7 +200,7 @@ static void visit_unit(void *context, const struct build_unit *summary, const st
         if (strcmp(unit->items[i].name, subject->item->name) == 0)
             charge(&evidence->item_units, summary->title, unit->items[i].total_ns);
     }
-    if (subject->crate && strcmp(summary->name, subject->crate->name) == 0)
+    if (subject->crate && build_unit_is_crate(summary, subject->crate->name))
         analysis_add_unit(&evidence->crate, summary, unit);
     if (subject->template_set || subject->function_set || subject->item)
         events_walk(unit, enter, leave, &visit);

@@ -157,7 +157,7 @@ static void explain_crate(const struct page *page, const struct build *build, co
     struct map sides = MAP_OF(struct row);
     VECTOR_FOR_EACH (item, &build->units) {
         const struct build_unit *unit = *item;
-        if (!unit->crate_kind[0] || strcmp(unit->name, name) != 0)
+        if (!build_unit_is_crate(unit, name))
             continue;
         whole.total_ns += unit->busy_ns;
         whole.units++;

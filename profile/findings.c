@@ -51,11 +51,12 @@ static void find_unfinished(struct maker *maker, const struct build_unit *unit) 
                                : say(maker->arena, ", in %s%s%s", scope->name, detail[0] ? " " : "",
                                      detail[0] ? quote(maker->arena, detail) : "");
     finding->summary =
-        say(maker->arena, "%s %s after %s, with a peak of %s%s.", quote(maker->arena, unit->title),
+        say(maker->arena, "%s %s after %s%s%s%s.", quote(maker->arena, unit->title),
             unit->status == STATUS_RUNNING  ? "is still running"
             : unit->status == STATUS_KILLED ? "was killed"
                                             : "crashed",
-            quantity_time(unit->wall_ns).text, quantity_bytes(unit->peak_rss_bytes).text, where);
+            quantity_time(unit->wall_ns).text, unit->peak_rss_bytes ? ", with a peak of " : "",
+            unit->peak_rss_bytes ? quantity_bytes(unit->peak_rss_bytes).text : "", where);
     finding->advice = "`ccprof report --section units` shows all that it had open.";
 }
 

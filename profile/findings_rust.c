@@ -3,6 +3,13 @@
 
 static void find_crate(struct maker *maker, const struct build_unit *crate) {
     struct finding *finding = add_finding(maker, "crate", crate->name, crate->busy_ns);
+    if (strcmp(crate->crate_kind, CRATE_DOCUMENTATION) == 0) {
+        finding->summary = say(maker->arena, "Documenting %s costs %s.",
+                               quote(maker->arena, crate->name), cost(maker, crate->busy_ns));
+        finding->advice =
+            "rustdoc's own work has no phases here. `cargo doc --no-deps` skips the dependencies.";
+        return;
+    }
     bool is_mostly_llvm = crate->backend_ns > crate->frontend_ns;
     finding->summary =
         say(maker->arena, "Compiling %s costs %s, of which %s is in %s.",
@@ -21,18 +28,23 @@ static void find_script_run(struct maker *maker, const struct build_unit *run) {
     struct finding *finding = add_finding(maker, "crate", run->name, run->busy_ns);
     finding->summary = say(maker->arena, "%s costs %s, apart from the compilers that it runs.",
                            quote(maker->arena, run->title), cost(maker, run->busy_ns));
-    finding->advice = "Have it print `cargo:rerun-if-changed`, so that it runs only when it must.";
+    finding->advice = "`ccprof report --section processes` shows what it runs. Unless it prints "
+                      "`cargo:rerun-if-changed`, any edit to its package runs it again.";
 }
 
 static void find_generic(struct maker *maker, const struct function_set *set) {
     struct finding *finding = add_finding(maker, "function", set->row.name, set->row.total_ns);
     const char *name = quote(maker->arena, set->row.name);
-    if (set->instances == 1) {
+    if (set->instances == 1 || !set->is_generic) {
         finding->summary =
             say(maker->arena, "Optimising %s costs %s %s.", name, cost(maker, set->row.total_ns),
-                in_units(maker, set->row.units, set->costliest->costliest_unit));
-        finding->advice = "Split it, or have less inlined in it; `ccprof why` with its name shows "
-                          "which passes take the time.";
+                in_units(maker, set->row.count, set->costliest->costliest_unit));
+        finding->advice =
+            functions_is_rust_library(set->row.name)
+                ? "It is the standard library's; `ccprof why` with its name shows which crates pay "
+                  "for it."
+                : "Split it, or have less inlined in it; `ccprof why` with its name shows "
+                  "which passes take the time.";
         return;
     }
     finding->summary =
@@ -75,9 +87,10 @@ void findings_in_rust(struct maker *maker, const struct analysis *analysis) {
     const struct row *macros = map_find(&analysis->phases, SCOPE_PROC_MACRO);
     if (macros && matters(maker, macros->total_ns, 5)) {
         struct finding *finding = add_finding(maker, "macro", macros->name, macros->total_ns);
-        finding->summary = say(maker->arena, "Running procedural macros %s times costs %s %s.",
-                               quantity_count(macros->count).text, cost(maker, macros->total_ns),
-                               in_units(maker, macros->units, macros->subject));
+        finding->summary =
+            say(maker->arena, "Running procedural macros %s time%s costs %s %s.",
+                quantity_count(macros->count).text, plural(macros->count),
+                cost(maker, macros->total_ns), in_units(maker, macros->units, macros->subject));
         finding->advice = "Cargo builds them unoptimised unless `[profile.*.build-override]` sets "
                           "an `opt-level`.";
     }

@@ -94,6 +94,8 @@ static void fold_batch(void *context, size_t index, void *item) {
             function->set = row_get(&functions->sets, batch->sets[i]);
         struct function_set *set = function->set;
         set->is_rust = symbol->is_rust;
+        set->is_generic |= set->row.subject == symbol->row.subject || strstr(set->row.name, "<$>");
+        set->row.subject = symbol->row.subject;
         set->instances += is_new_instance;
         set->ir_instructions += symbol->ir_instructions;
         if (symbol->row.total_ns > function->row.total_ns)

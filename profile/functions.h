@@ -11,6 +11,7 @@ struct function_set {
     uint64_t instances;
     uint64_t ir_instructions; /* Of all of them. */
     bool is_rust;
+    bool is_generic; /* Its instances are not merely one function in several crates. */
     const struct function_row *costliest;
 };
 

@@ -27,7 +27,8 @@ struct column {
     const char *key;
     const char *heading;
     enum column_type type;
-    bool is_minor; /* The text leaves it out. */
+    bool is_minor;    /* The text leaves it out. */
+    bool is_csv_only; /* So does the page. */
 };
 
 struct section {

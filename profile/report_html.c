@@ -18,7 +18,8 @@ static json_t *describe_section(struct report *report, const struct section *sec
                                         [COLUMN_TIME] = "time",
                                         [COLUMN_BYTES] = "bytes"};
     json_t *columns = json_array();
-    for (const struct column *column = section->columns; column->key; column++)
+    for (const struct column *column = section->columns; column->key && !column->is_csv_only;
+         column++)
         json_array_append_new(columns, json_pack("{ss ss ss}", "key", column->key, "heading",
                                                  column->heading, "type", types[column->type]));
     size_t left_out;

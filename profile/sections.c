@@ -202,9 +202,10 @@ static void describe_process(json_t *object, const struct row *row) {
 
 // clang-format off
 #define COLUMNS(name_heading, ...) \
-    (const struct column[]){{"name", name_heading, COLUMN_TEXT, false}, __VA_ARGS__, {0}}
-#define SHOWN(key, heading, type) {key, heading, COLUMN_##type, false}
-#define MINOR(key, heading, type) {key, heading, COLUMN_##type, true}
+    (const struct column[]){{"name", name_heading, COLUMN_TEXT, false, false}, __VA_ARGS__, {0}}
+#define SHOWN(key, heading, type) {key, heading, COLUMN_##type, false, false}
+#define MINOR(key, heading, type) {key, heading, COLUMN_##type, true, false}
+#define IN_CSV(key) {key, key, COLUMN_TEXT, true, true}
 #define TOTAL_SELF_COUNT \
     SHOWN("total_ns", "total", TIME), SHOWN("self_ns", "self", TIME), SHOWN("count", "count", COUNT)
 
@@ -220,7 +221,8 @@ const struct section sections[] = {
              SHOWN("frontend_ns", "front", TIME), SHOWN("backend_ns", "back", TIME),
              SHOWN("peak_rss_bytes", "memory", BYTES), MINOR("work", "work", COUNT),
              MINOR("kind", "kind", TEXT), MINOR("tool", "tool", TEXT),
-             MINOR("status", "status", TEXT)),
+             MINOR("status", "status", TEXT), IN_CSV("version"), IN_CSV("crate_kind"),
+             IN_CSV("output")),
      .fill = fill_units, .describe = describe_unit},
     {"headers", "Headers", "Self time leaves out the headers that it includes.",
      COLUMNS("header", TOTAL_SELF_COUNT, MINOR("units", "units", COUNT)),

@@ -60,8 +60,16 @@ static struct subject *found(struct search *search, const struct row *row) {
 }
 
 static void search_rust(struct search *search, const struct analysis *analysis) {
+    const struct row *titled = map_find(&analysis->crate_titles, search->wanted);
+    if (titled)
+        found(search, titled)->crate = titled;
+    /* Cargo shows the name of a crate's package, which may have dashes. */
+    AUTO_FREE char *own_name = xstrdup(search->wanted);
+    for (char *dash = own_name; (dash = strchr(dash, '-'));)
+        *dash = '_';
     VECTOR_FOR_EACH (item, &analysis->crates.values) {
-        if (matches_set(search, ((struct row *)*item)->name))
+        if (matches_set(search, ((struct row *)*item)->name) ||
+            strcmp(((struct row *)*item)->name, own_name) == 0)
             found(search, *item)->crate = *item;
     }
     VECTOR_FOR_EACH (item, &analysis->items.values) {

@@ -91,6 +91,10 @@ static void add_yardstick(const struct unit_change *unit, double times_ns[2]) {
         bool is_rest = kind == PART_SOURCE || kind == PART_MODULE;
         bool counts = kind == PART_PROCESS ? !baseline_has_inside(unit->sides[SIDE_NEW])
                                            : kind < PART_PROCESS && !(is_rest && unit->has_changed);
+        /* An option leaves only the front end, less its making of IR, to go by. */
+        if (unit->reach == FLAGS_BACK_END && baseline_has_inside(unit->sides[SIDE_NEW]))
+            counts = kind == PART_PHASE && !change_direction(change, MEASURE_WORK) &&
+                     !strcasestr(change_name(change)->text, "codegen");
         if (counts && !change->has_changed && change->delta_ns == 0 &&
             unit->scopes_ns[part_is_in_back_end(kind)] == 0) {
             times_ns[SIDE_BASE] += change_time(change, SIDE_BASE);

@@ -61,7 +61,9 @@ static char *only_in(const char *these, const char *others, struct map *names, i
         map_get(&known, flag);
         fprintf(file, "%s%s", ftell(file) ? " " : "", flag);
         bool is_macro = strncmp(flag, "-D", 2) == 0;
-        enum flags_reach its = is_macro                           ? FLAGS_VALUES
+        enum flags_reach its = is_macro || matches_any(flag, LIST("-[WAFw]*", "--cap-lints*",
+                                                                  "--allow*", "--warn*", "--deny*"))
+                                   ? FLAGS_VALUES
                                : matches_any(flag, change_source) ? FLAGS_SOURCE
                                                                   : FLAGS_BACK_END;
         *reach = its > *reach ? its : *reach;

@@ -7,7 +7,7 @@
 /* What a change of flags can account for. */
 enum flags_reach {
     FLAGS_SAME,
-    FLAGS_VALUES,   /* Only the value of a macro, such as a build's number. */
+    FLAGS_VALUES,   /* Only warnings, or the value of a macro, such as a build's number. */
     FLAGS_BACK_END, /* An option, such as -O2. */
     FLAGS_SOURCE    /* What the compiler reads: a macro, a feature, or the standard. */
 };

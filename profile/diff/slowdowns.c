@@ -1,7 +1,6 @@
 #include "profile/diff/slowdowns.h"
 
 #include <math.h>
-#include <stdio.h>
 
 /* A unit's scopes are compared if no more than this share of their input has changed. */
 #define MOST_CHANGED_INPUT 0.1
@@ -14,13 +13,13 @@ struct limits {
     double shared;   /* In all units alike: contention for the caches slows some code more. */
     double own;      /* In each by itself. */
     double share;    /* Less than this share of the build is never believed, */
-    double least_ns; /* nor is less than this, */
+    double least_ns; /* nor is less than this, which page faults in cold code can take, */
     double lone_ns;  /* nor less than this if one unit has nearly all of it. */
 };
 
 /* Passes take turns every few microseconds, and so meet the same load. Phases and parts do not. */
-static const struct limits pass_limits = {0.15, 0.35, 0.005, 4e6, 30e6};
-static const struct limits phase_limits = {0.35, 0.7, 0.015, 15e6, 50e6};
+static const struct limits pass_limits = {0.12, 0.25, 0.005, 22e6, 30e6};
+static const struct limits phase_limits = {0.35, 0.7, 0.015, 30e6, 50e6};
 static const struct limits part_limits = {0.5, 1.2, 0.02, 30e6, 60e6};
 
 /* One name's parts in all units. */
@@ -118,12 +117,6 @@ void slowdowns_in_scopes(struct comparison *comparison, enum part_kind kind) {
         VECTOR_FOR_EACH (suspect, &suspects.values) {
             double strength =
                 strength_of(comparison, *suspect, kind == PART_PASS ? &pass_limits : &phase_limits);
-            if (getenv("DBG") && strength > 0.3)
-                fprintf(stderr, "DBG %d %.2f %.2f%% %.1f/%.1f %s\n", kind, strength,
-                        ((struct suspect *)*suspect)->delta_ns / comparison->base_ns * 100,
-                        ((struct suspect *)*suspect)->delta_ns / 1e6,
-                        ((struct suspect *)*suspect)->before_ns / 1e6,
-                        (*(struct part_name **)map_key(&suspects, *suspect))->text);
             plainest = strength >= strongest ? *suspect : plainest;
             strongest = fmax(strongest, strength);
         }
@@ -157,16 +150,9 @@ void slowdowns_in_parts(struct comparison *comparison) {
                 add_evidence(suspect, change_time(change, SIDE_BASE), delta_of(unit, change));
         }
     }
-    VECTOR_FOR_EACH (suspect, &suspects.values) {
-        if (getenv("DBG") && strength_of(comparison, *suspect, &part_limits) > 0.3)
-            fprintf(stderr, "DBG part %.2f %.2f%% %.1f/%.1f\n",
-                    strength_of(comparison, *suspect, &part_limits),
-                    ((struct suspect *)*suspect)->delta_ns / comparison->base_ns * 100,
-                    ((struct suspect *)*suspect)->delta_ns / 1e6,
-                    ((struct suspect *)*suspect)->before_ns / 1e6);
+    VECTOR_FOR_EACH (suspect, &suspects.values)
         ((struct suspect *)*suspect)->is_believed =
             strength_of(comparison, *suspect, &part_limits) >= 1;
-    }
     VECTOR_FOR_EACH (unit, &comparison->units) {
         VECTOR_FOR_EACH (change, &unit->parts) {
             const struct suspect *suspect = suspect_part(&suspects, change);

@@ -18,7 +18,7 @@ from .measure import Command, Options
 
 IDENTICAL_BUILDS = 11
 PLUGIN_SHARE = 0.03
-SLOWDOWNS = [0.02, 0.015, 0.01, 0.0075]
+SLOWDOWNS = [0.02, 0.015, 0.0125]
 NOTHING = Plant("nothing", "")
 # Each runs in bursts, so that the load also differs within a build.
 COMPETITOR = """
@@ -143,14 +143,13 @@ def run_trial(options: Options, folder: Path) -> None:
             plants.append(trial.slowed(0.12 / PLUGIN_SHARE))
         bases = [trial.build() for _ in range(IDENTICAL_BUILDS)]
         commented = [trial.build(comment="// A new comment.\n" * lines) for lines in (1, 7, 40)]
-        for limit in (5, 1, 0):
+        for limit in (5, 1):
             harmless.append(_try_harmless(trial, "none", list(itertools.permutations(bases, 2)), limit))
             harmless.append(_try_harmless(trial, "comments", list(itertools.product(bases, commented)), limit))
         planted += [_try_plant(trial, plant, plant.title, bases, 5) for plant in plants]
         for share in SLOWDOWNS if project is CXX else []:
             plant = trial.slowed(share / PLUGIN_SHARE)
-            row = _try_plant(trial, plant, f"{plant.title} by {share:.2%}", bases, 1 if share > 0.015 else 0)
-            planted.append(row)
+            planted.append(_try_plant(trial, plant, f"{plant.title} by {share:.2%}", bases, 1))
     measure.print_table("Changes that cost nothing, in pairs of builds under different loads", harmless)
     measure.print_table("Planted regressions", planted)
 

@@ -48,7 +48,7 @@ CXX_FILES = {
 }
 FAN = """template <int D, int I> struct Fan { static const int n = Fan<D - 1, 2 * I>::n + Fan<D - 1, 2 * I + 1>::n; };
 template <int I> struct Fan<0, I> { static const int n = 1; };
-int fans = Fan<11, 1>::n + Fan<10, 7>::n;"""
+int fans = Fan<11, 1>::n + Fan<11, 7>::n;"""
 CXX = Project(
     "C++",
     CXX_FILES,
@@ -74,7 +74,7 @@ CXX = Project(
             {"table.cpp": _add("int enormous(int *a, int n) {\n" + _steps("if (a[@] > n) n += a[n & @] * @; else a[@] = n;", 270) + "return n; }")},
         ),
         Plant("a function that grows", "kernel", {"kernel.cpp": ("i < 64", "i < 350")}),
-        Plant("a longer constant", "table", {"table.cpp": ("mix(1000)", "mix(170000)")}),
+        Plant("a longer constant", "table", {"table.cpp": ("mix(1000)", "mix(220000)")}),
         Plant("a flag", "-fsanitize", variables={"CXXFLAGS": "-fsanitize=null,alignment,signed-integer-overflow,pointer-overflow"}),
     ],
 )
@@ -142,7 +142,7 @@ RUST = Project(
         Plant(
             "many derives",
             "words",
-            {"words/src/lib.rs": _add(_steps("#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)] pub struct S@ { a: u8, b: u64, c: i32 }", 55))},
+            {"words/src/lib.rs": _add(_steps("#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)] pub struct S@ { a: u8, b: u64, c: i32 }", 75))},
         ),
         Plant("a flag", "debuginfo", {"Cargo.toml": ("[profile.release]", "[profile.release]\ndebug = true")}),
     ],

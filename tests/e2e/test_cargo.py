@@ -140,7 +140,7 @@ def test_the_incremental_cache_stays_valid(tmp_path):
     [
         (["check"], {("my_app", "binary", "rustc"), ("base", "library", "rustc")}),
         (["clippy"], {("my_app", "binary", "clippy-driver")}),
-        (["test", "--workspace"], {("my_app", "test", "rustc"), ("base", "test", "rustc"), ("rust_out", "binary", "rustc")}),
+        (["test", "--workspace"], {("my_app", "test", "rustc"), ("base", "test", "rustc"), ("rust_out", "test", "rustc")}),
         (["doc"], {("my_app", "documentation", "rustdoc"), ("base", "documentation", "rustdoc")}),
     ],
 )
@@ -177,3 +177,23 @@ def test_a_release_build_on_regex_and_serde_json(tmp_path):
     shutil.rmtree(project / "target")
     support.run(["cargo", "build", "--release"], project)
     assert artifacts(project) == recorded
+
+
+def test_why_and_export_take_the_names_that_are_printed(built):
+    for name in ("my-app", "my_app v1.2.3 (binary)"):
+        assert text_of(built, "why", name).startswith("Crate `my_app")
+    assert b"typeck" in ccprof(built, "export", "--format", "folded", "--unit", "base v0.4.0").stdout
+    assert b'"0.4.0","library"' in ccprof(built, "report", "--section", "units", "--format", "csv").stdout
+
+
+def test_a_recording_of_anything_in_a_package_is_hidden_from_cargo(tmp_path):
+    support.write_files(tmp_path, {"Cargo.toml": PACKAGE.format("a", "0.1.0"), "build.rs": "fn main() {}", "src/lib.rs": ""})
+    support.run(["cargo", "build"], tmp_path)
+    support.record(tmp_path, "true")
+    assert is_fresh(tmp_path)
+
+
+def test_a_workspace_of_all_folders_gets_no_recording_among_them(tmp_path):
+    support.write_files(tmp_path, {"Cargo.toml": '[workspace]\nmembers = [\n"*",\n]\n'})
+    result = support.record(tmp_path, "cargo", "build", check=False)
+    assert result.returncode == 2 and b"with -o" in result.stderr and not (tmp_path / "ccprof-out").exists()

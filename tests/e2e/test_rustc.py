@@ -138,6 +138,14 @@ def test_the_hosts_own_llvm_profiler_is_left_alone(rustc, tmp_path):
     assert any(re.match("named.*LLVM's own profiler", line) for line in support.report(recording, ".")["warnings"])
 
 
+def test_an_incremental_or_empty_crate_has_the_same_warnings(rustc, report, tmp_path):
+    support.write_files(tmp_path, {**SOURCE, "empty.rs": ""})
+    support.record(tmp_path, rustc, "-Cincremental=cache", "generics.rs")
+    assert unseen_phases(support.report(tmp_path)) == unseen_phases(report)
+    support.record(tmp_path, rustc, "--crate-type=staticlib", "empty.rs")
+    assert not any("never called" in warning for warning in support.report(tmp_path)["warnings"])
+
+
 def test_questions_are_no_units(rustc, tmp_path):
     script = f"{rustc} -vV; {rustc} - --crate-name ___ --print=file-names </dev/null; {rustc} --explain E0308"
     support.record(tmp_path, "sh", "-c", script)
