@@ -1,5 +1,5 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(ELF_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS) \
-	$(ZSTD_CFLAGS) $(XXHASH_CFLAGS)
+	$(ZSTD_CFLAGS) $(XXHASH_CFLAGS) $(UNWIND_CFLAGS)
 AM_CFLAGS = -std=c11 -fPIC -fvisibility=hidden -pthread -Wa,-I$(srcdir) \
 	-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	$(WERROR)
@@ -7,12 +7,13 @@ ARFLAGS = cr
 
 # The modules are only ever loaded by path, so they need none of libtool's versioning.
 moduledir = $(libdir)
-module_PROGRAMS = libccprof.so libccprof-companion.so libccprof-writer.so
+module_PROGRAMS = libccprof.so libccprof-companion.so libccprof-writer.so libccprof-unwinder.so
 LINK_AS_MODULE = -shared -Wl,-z,defs -Wl,--as-needed
 
 RUNTIME_FILES = \
 	include/companion.h \
 	include/process_format.h \
+	include/sample_format.h \
 	include/unit_format.h \
 	include/user_scopes.h \
 	preload/base.h \
@@ -32,14 +33,17 @@ RUNTIME_FILES = \
 libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/back_end.c hooks/back_end.h \
 	hooks/cargo.c \
-	hooks/clang.c \
+	hooks/clang.c hooks/clang.h \
 	hooks/clang_arguments.c hooks/clang_arguments.h \
 	hooks/cxx.c hooks/cxx.h \
 	hooks/details.c hooks/details.h \
+	hooks/harvest.c hooks/harvest.h \
 	hooks/inlined_profiler.c hooks/inlined_profiler.h \
 	hooks/legacy_pass_manager.c hooks/legacy_pass_manager.h \
 	hooks/llvm.c hooks/llvm.h \
 	hooks/llvm_ir.c hooks/llvm_ir.h \
+	hooks/llvm_program.c hooks/llvm_program.h \
+	hooks/llvm_redirects.c \
 	hooks/new_pass_manager.c hooks/new_pass_manager.h \
 	hooks/pass_callbacks.c hooks/pass_callbacks.h \
 	hooks/render_guard.c hooks/render_guard.h \
@@ -48,6 +52,7 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/rustc_items.c hooks/rustc_items.h \
 	hooks/rustc_phases.c hooks/rustc_phases.h \
 	hooks/scope_kinds.c hooks/scope_kinds.h \
+	hooks/static_host.c \
 	hooks/time_trace.c hooks/time_trace.h \
 	hooks/user_scopes.c \
 	hooks/watched.c hooks/watched.h \
@@ -55,6 +60,8 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	preload/executable.c preload/executable.h \
 	preload/launch.c preload/launch.h \
 	preload/libc.c preload/libc.h \
+	preload/sample_file.c preload/sample_file.h \
+	preload/sampling.c \
 	preload/spawn.c \
 	preload/wait.c
 libccprof_so_LDFLAGS = $(LINK_AS_MODULE) -Wl,-z,nodelete \
@@ -123,12 +130,14 @@ libprofile_a_SOURCES = \
 	profile/report_html.c profile/report_html.h \
 	profile/report_json.c \
 	profile/report_text.c \
+	profile/samples.c profile/samples.h \
 	profile/saved_report.c profile/saved_report.h \
 	profile/schedule.c profile/schedule.h \
 	profile/sections.c \
 	profile/shorten.c profile/shorten.h \
 	profile/stacks.c profile/stacks.h \
 	profile/subject.c profile/subject.h \
+	profile/symboliser.c profile/symboliser.h \
 	profile/table.c profile/table.h \
 	profile/templates.c profile/templates.h \
 	profile/terminal.c profile/terminal.h \
@@ -139,7 +148,7 @@ libprofile_a_SOURCES = \
 	profile/toolchain.c profile/toolchain.h \
 	profile/unit_summary.c profile/unit_summary.h \
 	profile/words.c profile/words.h
-PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) -lm
+PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) $(ELF_LIBS) -lm
 
 # The assembler embeds the page's files. The variable keeps automake from taking the last line for
 # a rule that replaces its own.
@@ -150,8 +159,10 @@ $(PAGE_OBJECT): $(PAGE_FILES)
 
 bin_PROGRAMS = ccprof
 ccprof_SOURCES = \
+	cli/checkup.c cli/checkup.h \
 	cli/cli.c cli/cli.h \
 	cli/diff.c \
+	cli/doctor.c \
 	cli/export.c \
 	cli/folder.c cli/folder.h \
 	cli/library.c cli/library.h \
@@ -194,6 +205,10 @@ libccprof_companion_so_LDADD = libunit.a -liberty $(REDIRECT_LIBS)
 libccprof_writer_so_SOURCES = companion/writer.c companion/partial_file.c
 libccprof_writer_so_LDFLAGS = $(libccprof_companion_so_LDFLAGS)
 libccprof_writer_so_LDADD = $(UNIT_LIBS)
+
+libccprof_unwinder_so_SOURCES = companion/unwinder.c
+libccprof_unwinder_so_LDFLAGS = $(LINK_AS_MODULE)
+libccprof_unwinder_so_LDADD = $(UNWIND_LIBS)
 
 if HAVE_CMOCKA
 check_PROGRAMS = tests/unit/test_runtime tests/unit/test_unit_file tests/unit/test_text \

@@ -98,7 +98,7 @@ void cli_progress(size_t done, size_t total) {
 }
 
 void cli_load(const char *path, const struct unit_visitor *visitor, struct build *build) {
-    struct load_options options = {.progress = cli_progress};
+    struct load_options options = {.progress = cli_progress, .with_samples = true};
     if (visitor)
         options.visitor = *visitor;
     char *problem = load_profile(path, &options, build);

@@ -48,8 +48,8 @@ static const struct build_unit *choose_unit(const struct build *build, const cha
     return unit;
 }
 
-static void load_chosen_unit(const struct request *request, struct build *build,
-                             struct unit *unit) {
+static const struct build_unit *load_chosen_unit(const struct request *request, struct build *build,
+                                                 struct unit *unit) {
     cli_load(request->profile, NULL, build);
     const struct build_unit *summary = choose_unit(build, request->unit);
     if (!summary->file)
@@ -58,6 +58,7 @@ static void load_chosen_unit(const struct request *request, struct build *build,
     const char *problem = load_unit(summary, unit);
     if (problem)
         cli_fail("%s: %s", summary->file, problem);
+    return summary;
 }
 
 static void export_unit_trace(const struct request *request, struct build *build) {
@@ -99,9 +100,8 @@ static void export_tree(const struct request *request, struct build *build,
     struct stacks stacks = {.content = content};
     if (request->unit) {
         struct unit unit;
-        load_chosen_unit(request, build, &unit);
-        if (!path_tree_add_unit(&stacks.tree, NULL, &unit, content))
-            memory_exhausted();
+        const struct build_unit *summary = load_chosen_unit(request, build, &unit);
+        stacks_add_inside(&stacks, NULL, summary->process, &unit);
         unit_free(&unit);
     } else {
         cli_load(request->profile, &(struct unit_visitor){stacks_add_unit, &stacks}, build);

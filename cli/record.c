@@ -3,6 +3,7 @@
 #include "cli/folder.h"
 #include "cli/library.h"
 #include "cli/supervise.h"
+#include "include/sample_format.h"
 #include "profile/demangle.h"
 #include "profile/live.h"
 #include "profile/paths.h"
@@ -25,6 +26,7 @@
 struct recording {
     const char *given_folder;
     const char *granularity;
+    unsigned sample_hz;
     bool append;
     bool traces;
     char **command;
@@ -47,6 +49,10 @@ static void parse_options(struct recording *recording, int argc, char **argv) {
         } else if (option == 'g') {
             cli_number(&record_command, "--granularity", UINT32_MAX);
             recording->granularity = optarg;
+        } else if (option == 's') {
+            recording->sample_hz =
+                optarg ? (unsigned)cli_number(&record_command, "--sample", MOST_SAMPLE_HZ)
+                       : DEFAULT_SAMPLE_HZ;
         }
         recording->append |= option == 'a';
         recording->traces |= option == 't';
@@ -91,6 +97,9 @@ static void become_command(void *context) {
     setenv("CCPROF_TRACE", recording->traces ? "1" : "0", 1);
     if (recording->granularity)
         setenv("CCPROF_GRANULARITY", recording->granularity, 1);
+    AUTO_FREE char *sample_hz = text_format("%u", recording->sample_hz);
+    if (recording->sample_hz)
+        setenv("CCPROF_SAMPLE", sample_hz, 1);
     set_preload(recording->library);
 
     void *library = dlopen(recording->library, RTLD_NOW | RTLD_LOCAL);
@@ -207,6 +216,8 @@ const struct command record_command = {
         "      --append          add to the recording in DIR, and do not replace it\n"
         "      --traces          also write a Chrome trace of each compile\n"
         "      --granularity US  list events this long, and only total the rest (default: 500)\n"
+        "      --sample[=HZ]     also take native stacks, this many in a second of CPU (default: "
+        "97)\n"
         "\n"
         "Examples:\n"
         "  ccprof record -- make -j8\n"
@@ -216,6 +227,7 @@ const struct command record_command = {
                                             {"append", no_argument, NULL, 'a'},
                                             {"traces", no_argument, NULL, 't'},
                                             {"granularity", required_argument, NULL, 'g'},
+                                            {"sample", optional_argument, NULL, 's'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}},
     .run = run,

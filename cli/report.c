@@ -131,7 +131,7 @@ const struct command report_command = {
         "  --format FORMAT     text, json, csv or html (default: as FILE ends, or else text)\n"
         "  --section NAME      only one of findings, units, headers, templates, template_sets,\n"
         "                      functions, function_sets, passes, codegen_units, phases, items,\n"
-        "                      tools, critical_path, processes, and baseline (for `ccprof diff`)\n"
+        "                      samples, tools, critical_path, processes, and baseline (for diff)\n"
         "  --top N             the most rows in a section, or 0 for all\n"
         "                      (default: 10 in text, 2000 in HTML, all in JSON and CSV)\n"
         "  --filter GLOB       only rows whose name matches GLOB, or holds it\n"

@@ -5,6 +5,7 @@
 #include "profile/live.h"
 #include "profile/quantities.h"
 #include "profile/recording.h"
+#include "profile/samples.h"
 #include "profile/shorten.h"
 
 #include <poll.h>
@@ -89,14 +90,18 @@ static void put_unit(struct screen *screen, const struct build_unit *unit, size_
     put_columns(screen, quantity_time(unit->wall_ns).text,
                 is_here ? quantity_time(live.cpu_ns).text : "?",
                 is_here ? quantity_bytes(live.rss_bytes).text : "?", pid, tool, unit->title);
-    put_stack(screen, unit, room);
+    const struct native_frame *frame = room > 2 ? samples_latest(unit->process) : NULL;
+    put_stack(screen, unit, room - (frame != NULL));
+    if (frame)
+        put_line(screen, "             at ", frame->function->name);
 }
 
 /* Returns NULL, or why there is nothing to show, for free. */
 static char *draw(struct screen *screen, const char *folder) {
     struct build build;
     build_init(&build);
-    char *problem = recording_load(folder, &(struct load_options){.running_only = true}, &build);
+    char *problem = recording_load(
+        folder, &(struct load_options){.with_samples = true, .running_only = true}, &build);
     size_t count = build.units.count;
     VECTOR_SORT(&build.units, longest_running_first);
     if (!problem && count == 0) {

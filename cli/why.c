@@ -27,10 +27,11 @@ static int run(int argc, char **argv) {
     subject_list subjects = subjects_matching(&analysis, wanted);
     if (subjects.count == 0) {
         cli_say_warnings(&build);
-        cli_fail("%s: no header, template, function, crate or item matches `%s` (a template that "
-                 "was always "
-                 "quicker than the granularity has no name here)",
-                 profile, wanted);
+        cli_fail(
+            "%s: no header, template, function, crate, item or pass matches `%s` (a template that "
+            "was always "
+            "quicker than the granularity has no name here)",
+            profile, wanted);
     }
 
     struct output output = output_open(path);
@@ -53,22 +54,21 @@ static int run(int argc, char **argv) {
 
 const struct command why_command = {
     .name = "why",
-    .summary = "Explains the cost of one header, template, function, crate or item",
-    .help =
-        "usage: ccprof why NAME [PROFILE] [OPTION...]\n"
-        "\n"
-        "Says which units of PROFILE (default: ccprof-out) pay for a header, a template or a\n"
-        "function, through which includes or instantiations, and in which passes. For a Rust\n"
-        "crate or item, it says where the time went. Part of a name will do; if several match,\n"
-        "they are listed.\n"
-        "\n"
-        "  --top N             the most rows in a list, or 0 for all (default: 10)\n"
-        "  -o, --output FILE   write to FILE\n"
-        "\n"
-        "Examples:\n"
-        "  ccprof why '<regex>'\n"
-        "  ccprof why std::variant\n"
-        "  ccprof why serde_json\n",
+    .summary = "Explains the cost of one header, template, function, crate or pass",
+    .help = "usage: ccprof why NAME [PROFILE] [OPTION...]\n"
+            "\n"
+            "Says which units of PROFILE (default: ccprof-out) pay for a header, a template or a\n"
+            "function, through which includes or instantiations, and in which passes. For a Rust\n"
+            "crate or item, or a pass, it says where the time went. Part of a name will do; if\n"
+            "several match, they are listed.\n"
+            "\n"
+            "  --top N             the most rows in a list, or 0 for all (default: 10)\n"
+            "  -o, --output FILE   write to FILE\n"
+            "\n"
+            "Examples:\n"
+            "  ccprof why '<regex>'\n"
+            "  ccprof why std::variant\n"
+            "  ccprof why serde_json\n",
     .short_options = ":ho:",
     .long_options = (const struct option[]){{"top", required_argument, NULL, 't'},
                                             {"output", required_argument, NULL, 'o'},

@@ -11,6 +11,7 @@ __attribute__((visibility("default"))) const struct companion ccprof_companion =
     .watch = redirect_watch,
     .find_functions = function_search,
     .read_section = elf_file_read_section,
+    .has_text = elf_file_has_text,
     .demangle_rust = rust_symbol_demangle,
 
 };

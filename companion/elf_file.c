@@ -98,21 +98,37 @@ void elf_file_measure(struct function_extent *const *functions, size_t count) {
     elf_file_close(&file);
 }
 
+static const Elf_Data *section_called(const struct elf_file *file, const char *name) {
+    size_t names = 0;
+    elf_getshdrstrndx(file->elf, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        GElf_Shdr header;
+        const char *its_name =
+            gelf_getshdr(section, &header) ? elf_strptr(file->elf, names, header.sh_name) : NULL;
+        if (its_name && strcmp(its_name, name) == 0 && header.sh_type != SHT_NOBITS)
+            return elf_rawdata(section, NULL);
+    }
+    return NULL;
+}
+
 size_t elf_file_read_section(const void *address, const char *name, void *bytes, size_t size) {
     struct elf_file file;
     if (!elf_file_open(&file, address))
         return 0;
-    size_t names = 0;
-    ssize_t copied = 0;
-    elf_getshdrstrndx(file.elf, &names);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file.elf, section));) {
-        GElf_Shdr header;
-        const char *its_name =
-            gelf_getshdr(section, &header) ? elf_strptr(file.elf, names, header.sh_name) : NULL;
-        if (its_name && strcmp(its_name, name) == 0)
-            copied = pread(file.fd, bytes, size < header.sh_size ? size : header.sh_size,
-                           (off_t)header.sh_offset);
-    }
+    const Elf_Data *data = section_called(&file, name);
+    size = !data ? 0 : size < data->d_size ? size : data->d_size;
+    if (size)
+        memcpy(bytes, data->d_buf, size);
     elf_file_close(&file);
-    return copied > 0 ? (size_t)copied : 0;
+    return size;
+}
+
+bool elf_file_has_text(const void *address, const char *text) {
+    struct elf_file file;
+    if (!elf_file_open(&file, address))
+        return false;
+    const Elf_Data *data = section_called(&file, ".rodata");
+    bool has_text = data && memmem(data->d_buf, data->d_size, text, strlen(text));
+    elf_file_close(&file);
+    return has_text;
 }

@@ -35,5 +35,6 @@ void elf_file_measure(struct function_extent *const *functions, size_t count);
 
 /* See struct companion. */
 size_t elf_file_read_section(const void *address, const char *name, void *bytes, size_t size);
+bool elf_file_has_text(const void *address, const char *text);
 
 #endif

@@ -5,8 +5,8 @@
 #include "include/unit_format.h"
 #include "profile/rust_symbols.h"
 
-#include <ctype.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -44,15 +44,18 @@ static const char *function_symbol(const struct search *search, size_t index, co
     return suffix ? NULL : name;
 }
 
-static bool is_mangled(const char *name) {
-    return name[0] == '_' && name[1] == 'Z';
+static bool is_rust_path(const char *name) {
+    return strstr(name, "::") != NULL;
 }
 
 static bool is_called(const char *symbol, const char *name) {
-    if (is_mangled(name))
-        return strncmp(symbol, name, strlen(name)) == 0;
+    if (name[0] == '?')
+        return fnmatch(name + 1, symbol, 0) == 0;
     char path[LONGEST_NAME];
-    return rust_symbol_demangle(symbol, path, sizeof path) && strcmp(path, name) == 0;
+    if (is_rust_path(name))
+        return rust_symbol_demangle(symbol, path, sizeof path) && strcmp(path, name) == 0;
+    size_t size = strcspn(name, "*");
+    return strncmp(symbol, name, size) == 0 && (name[size] || !symbol[size] || symbol[size] == '.');
 }
 
 static uint32_t last_four_bytes(const char *text, size_t size) {
@@ -70,24 +73,29 @@ static uint32_t ending_of(const char *symbol) {
     return last_four_bytes(symbol, reference ? (size_t)(reference - symbol) : size);
 }
 
+static void note_match(struct search *search, size_t which, uint32_t index) {
+    bool is_second = search->indexes[which] && search->names[which][0] != '?';
+    search->indexes[which] = is_second ? AMBIGUOUS : index;
+}
+
+/* A symbol is compared only with the names that end as it does. */
 static void scan(struct search *search) {
-    bool wants_rust = !is_mangled(search->names[0]);
-    uint32_t endings[MOST_NAMES];
+    bool wants_rust = is_rust_path(search->names[0]);
+    uint32_t endings[MOST_NAMES]; /* 0 for any. */
     for (size_t i = 0; i < search->count; i++)
-        endings[i] = last_four_bytes(search->names[i], strlen(search->names[i]));
-    /* Most of rustc's are instances of generic functions, which start with _RI. */
-    const char *prefix = wants_rust ? "_RNv" : "_ZN";
+        endings[i] = strchr(search->names[i], '*')
+                         ? 0
+                         : last_four_bytes(search->names[i], strlen(search->names[i]));
     for (uint32_t index = 1; index < search->symbols.count; index++) {
-        const char *symbol = function_symbol(search, index, prefix);
-        uint32_t ending = symbol && wants_rust ? ending_of(symbol) : 0;
-        char path[LONGEST_NAME];
-        path[0] = '\0';
-        for (size_t i = 0; symbol && i < search->count; i++) {
-            if (wants_rust ? ending == endings[i] &&
-                                 (path[0] || rust_symbol_demangle(symbol, path, sizeof path)) &&
-                                 strcmp(path, search->names[i]) == 0
-                           : is_called(symbol, search->names[i]))
-                search->indexes[i] = search->indexes[i] ? AMBIGUOUS : index;
+        /* Most of rustc's are instances of generic functions, which start with _RI. */
+        const char *symbol = function_symbol(search, index, wants_rust ? "_RNv" : "");
+        if (!symbol)
+            continue;
+        uint32_t ending =
+            wants_rust ? ending_of(symbol) : last_four_bytes(symbol, strcspn(symbol, "."));
+        for (size_t i = 0; i < search->count; i++) {
+            if ((!endings[i] || ending == endings[i]) && is_called(symbol, search->names[i]))
+                note_match(search, i, index);
         }
     }
 }
@@ -118,7 +126,7 @@ static bool recall(struct search *search, const char *path) {
     for (size_t i = 0; is_right && i < search->count; i++) {
         uint32_t index = search->indexes[i];
         const char *symbol =
-            index < search->symbols.count ? function_symbol(search, index, "_") : NULL;
+            index < search->symbols.count ? function_symbol(search, index, "") : NULL;
         is_right = !index || index == AMBIGUOUS || (symbol && is_called(symbol, search->names[i]));
     }
     if (!is_right)

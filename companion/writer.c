@@ -18,7 +18,8 @@ static bool write_trace(int fd, const struct unit *unit) {
         close(fd);
         return false;
     }
-    bool written = chrome_write_unit(file, unit);
+    bool written =
+        unit->harvest[0] ? fputs(unit->harvest, file) >= 0 : chrome_write_unit(file, unit);
     return (fclose(file) == 0) & written;
 }
 
@@ -104,7 +105,7 @@ static const char *pass_tree(const char *unit_path, uint64_t now_ns, char **text
     struct path_tree tree = {0};
     size_t size;
     FILE *file = open_memstream(text, &size);
-    bool made = file && path_tree_add_unit(&tree, NULL, &unit, PATH_TREE_PASSES);
+    bool made = file && path_tree_add_unit(&tree, NULL, &unit, PATH_TREE_PASSES, NULL);
     if (made)
         path_tree_write_passes(file, &tree);
     if (file && (fclose(file) != 0 || !made)) {

@@ -2,7 +2,6 @@
 
 #include "hooks/inlined_profiler.h"
 #include "hooks/llvm_ir.h"
-#include "hooks/time_trace.h"
 #include "hooks/watched.h"
 #include "preload/companion.h"
 
@@ -13,6 +12,8 @@
 #define HASH_SHOWN 8
 
 static const struct llvm *attached;
+static struct back_end_host host;
+static const char *problem_with_passes;
 static bool profiler_is_inlined;
 static bool has_generated_code;
 
@@ -23,6 +24,8 @@ static void add_module_name(struct thread *thread, struct text name) {
     if (number) {
         scope_add_detail(thread, (struct text){name.data, (size_t)(dot - name.data)});
         name = (struct text){number, name.size - (size_t)(number - name.data)};
+    } else if (memchr(name.data, ' ', name.size)) { /* As in `libx.a(x.o at 1234)`. */
+        name.size = (size_t)((const char *)memchr(name.data, ' ', name.size) - name.data);
     } else if (!dot && name.size > 2 * HASH_SHOWN) {
         name.size = HASH_SHOWN;
     }
@@ -53,37 +56,71 @@ static bool describe_module(struct thread *thread, void *module) {
     return strncmp(name, "__rust", strlen("__rust")) != 0;
 }
 
+static void say_how_attached(void) {
+    if (problem_with_passes)
+        unit_note("the code generator's passes are missing: %s", problem_with_passes);
+    else
+        unit_attached("code generator",
+                      profiler_is_inlined ? "redirected inside the profiler" : "redirected");
+}
+
+static void open_unit(void) {
+    host.open_unit();
+    llvm_describe(attached);
+    say_how_attached();
+}
+
+/* A program can also run clang, whose units have scopes of their own around LLVM. */
+static bool is_in_charge(const struct llvm *llvm) {
+    return llvm == attached && time_trace_reach() != TRACE_CLANG;
+}
+
+struct thread *back_end_thread(const struct llvm *llvm) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!is_in_charge(llvm))
+        return thread_current();
+    if (host.open_unit && !unit_is_open())
+        pthread_once(&once, open_unit);
+    return thread_current();
+}
+
+void back_end_enter(struct thread *thread) {
+    if (thread->llvm_depth++ == 0 && profiler_is_inlined)
+        inlined_profiler_start(thread);
+}
+
+void back_end_leave(struct thread *thread) {
+    if (--thread->llvm_depth == 0 && profiler_is_inlined)
+        inlined_profiler_stop(thread);
+}
+
 /* The arguments are the result's address, `this`, and the module. */
 static bool enter_optimiser(struct watch *watch, const uintptr_t *arguments) {
     (void)watch;
-    struct thread *thread = thread_current();
+    struct thread *thread = is_in_charge(attached) ? back_end_thread(attached) : NULL;
     const struct scope *outer = thread ? scope_innermost(thread) : NULL;
     if (!thread || (outer && outer->node->category == CATEGORY_PASS) ||
-        !watched_begin(thread, TEXT(SCOPE_OPTIMISE_MODULE), CATEGORY_BACKEND))
+        !watched_begin(thread, TEXT(SCOPE_OPTIMISE_MODULE), CATEGORY_BACKEND, back_end_leave))
         return false;
     describe_module(thread, (void *)arguments[2]); // NOLINT(performance-no-int-to-ptr)
+    back_end_enter(thread);
     return true;
 }
 
 bool back_end_begin_generating(struct thread *thread, const struct llvm *llvm, void *module) {
-    if (llvm != attached || thread->in_code_generator ||
-        !scope_begin(thread, TEXT(SCOPE_GENERATE_MODULE), CATEGORY_BACKEND))
+    if (!is_in_charge(llvm) || !scope_begin(thread, TEXT(SCOPE_GENERATE_MODULE), CATEGORY_BACKEND))
         return false;
     if (describe_module(thread, module))
         __atomic_store_n(&has_generated_code, true, __ATOMIC_RELAXED);
-    thread->in_code_generator = true;
-    if (profiler_is_inlined)
-        inlined_profiler_start();
+    back_end_enter(thread);
     return true;
 }
 
 void back_end_end_generating(void) {
-    if (profiler_is_inlined)
-        inlined_profiler_stop();
     struct thread *thread = thread_current();
     if (!thread)
         return;
-    thread->in_code_generator = false;
+    back_end_leave(thread);
     uint32_t depth = thread->depth;
     while (depth > 0 &&
            !text_equal(thread->scopes[depth - 1].node->name, TEXT(SCOPE_GENERATE_MODULE)))
@@ -92,31 +129,45 @@ void back_end_end_generating(void) {
         scope_end_at(thread, depth - 1);
 }
 
+bool back_end_lacks_passes(void) {
+    return problem_with_passes != NULL;
+}
+
 bool back_end_has_generated_code(void) {
     return __atomic_load_n(&has_generated_code, __ATOMIC_RELAXED);
 }
 
-static const char *attach_code_generator(struct llvm *llvm, bool has_own_profiler) {
-    static const struct llvm_hook *const hooks[] = {time_trace_hooks, NULL};
-    if (has_own_profiler)
-        return "the host was asked to run LLVM's own profiler";
+static const char *attach_scopes(struct llvm *llvm) {
+    time_trace_set_reach(host.reach);
     profiler_is_inlined = inlined_profiler_attach(llvm);
-    if (profiler_is_inlined)
-        return NULL;
-    const char *problem = time_trace_attach(llvm, TRACE_CODE_GENERATOR);
-    return problem ? problem : llvm_redirect(llvm, hooks);
+    if (!profiler_is_inlined) {
+        const char *problem = time_trace_attach(llvm, host.reach);
+        return problem ? problem : llvm_redirect(llvm, true);
+    }
+    const char *problem = llvm_redirect(llvm, false);
+    profiler_is_inlined = !host.has_own_profiler;
+    return host.has_own_profiler ? "the host was asked to run LLVM's own profiler" : problem;
 }
 
-void back_end_attach(struct llvm *llvm, bool has_own_profiler) {
+void back_end_attach(struct llvm *llvm, struct back_end_host new_host) {
     static struct watch optimiser = {.enter = enter_optimiser};
+    if (attached)
+        return;
     attached = llvm;
-    optimiser.function.entry = llvm->entries[LLVM_RUN_ON_MODULE];
+    host = new_host;
+    optimiser.function = (struct function_extent){llvm->entries[LLVM_RUN_ON_MODULE],
+                                                  llvm->sizes[LLVM_RUN_ON_MODULE]};
     if (optimiser.function.entry)
         watched_attach(&(struct watch *){&optimiser}, 1);
-    const char *problem = attach_code_generator(llvm, has_own_profiler);
-    if (problem)
-        unit_note("the code generator's passes are missing: %s", problem);
-    else
-        unit_attached("code generator",
-                      profiler_is_inlined ? "redirected inside the profiler" : "redirected");
+    problem_with_passes = attach_scopes(llvm);
+    if (!host.open_unit)
+        say_how_attached();
+    /* All that a linker does on its first thread is in scopes. */
+    struct thread *thread = host.reach == TRACE_LINKER ? thread_current() : NULL;
+    if (thread)
+        back_end_enter(thread);
+}
+
+bool back_end_is_attached(void) {
+    return attached != NULL;
 }

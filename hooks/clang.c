@@ -1,13 +1,12 @@
-/* Clang: each call of ExecuteCompilerInvocation is a unit. Outside that call clang must see no
- * profiler, or it would try to write a trace of its own. */
+#include "hooks/clang.h"
+
 #include "hooks/clang_arguments.h"
 #include "hooks/details.h"
-#include "hooks/legacy_pass_manager.h"
-#include "hooks/new_pass_manager.h"
 #include "hooks/render_guard.h"
 #include "hooks/time_trace.h"
+#include "preload/companion.h"
+#include "preload/settings.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 /* static bool CompilerInvocation::CreateFromArgs(CompilerInvocation &, ArrayRef<const char *>,
@@ -23,8 +22,18 @@ struct array_ref {
     size_t count;
 };
 
-static const struct llvm_hook *const hooks[] = {time_trace_hooks, new_pass_manager_hooks,
-                                                legacy_hooks, render_guard_hooks, NULL};
+typedef bool create_function(void *invocation, struct array_ref arguments, void *diagnostics,
+                             const char *program);
+typedef bool execute_function(void *compiler);
+typedef bool run_safely_function(void *context, struct cxx_closure body);
+
+/* What a static clang has in place of dlsym. */
+static struct {
+    struct llvm *llvm;
+    create_function *create;
+    execute_function *execute;
+    struct function_extent guard_functions[RENDER_GUARD_SYMBOL_COUNT];
+} linked_in;
 
 /* From the latest CreateFromArgs, which in cc1 comes just before the compile. */
 static struct clang_arguments *latest_arguments;
@@ -36,52 +45,49 @@ static struct clang_arguments *exchange_arguments(struct clang_arguments *argume
 /* Valgrind, by which our cost is measured, misses a change to code that has already run. cc1 calls
  * the profiler just before the compile, so the redirects are made before that. */
 static void redirect_early(const void *caller, const void *clang_code) {
+    KEEP_ERRNO;
     struct loaded_file file;
     if (!symbols_file_at(caller, &file) || file.path[0])
         return;
     struct llvm *llvm = llvm_for(clang_code, LLVM_TRACE_INSTANCE);
-    if (llvm && !time_trace_attach(llvm, TRACE_EVERYTHING))
-        llvm_redirect(llvm, hooks);
+    if (llvm && !llvm_redirected && !time_trace_attach(llvm, TRACE_CLANG))
+        llvm_redirect(llvm, true);
 }
 
-EXPORT bool create_from_args(void *invocation, struct array_ref arguments, void *diagnostics,
-                             const char *program) __asm__(MANGLED_CREATE_FROM_ARGS);
+static void keep_arguments(struct array_ref arguments) {
+    KEEP_ERRNO;
+    free(exchange_arguments(clang_arguments_copy(arguments.items, arguments.count)));
+}
+
+EXPORT create_function create_from_args __asm__(MANGLED_CREATE_FROM_ARGS);
 bool create_from_args(void *invocation, struct array_ref arguments, void *diagnostics,
                       const char *program) {
-    __typeof__(create_from_args) *original =
+    create_function *original =
         symbols_find(symbols_scope(CALLER, MANGLED_CREATE_FROM_ARGS), MANGLED_CREATE_FROM_ARGS);
-    {
-        KEEP_ERRNO;
-        free(exchange_arguments(clang_arguments_copy(arguments.items, arguments.count)));
-        redirect_early(CALLER, original);
-    }
+    keep_arguments(arguments);
+    redirect_early(CALLER, original);
     return original && original(invocation, arguments, diagnostics, program);
 }
 
-static void describe_host(const struct llvm *llvm) {
-    char version[64];
-    struct loaded_file file;
-    if (llvm->version[0]) {
-        snprintf(version, sizeof version, "LLVM %u.%u.%u", llvm->version[0], llvm->version[1],
-                 llvm->version[2]);
-        unit_set(PROPERTY_HOST, version);
-    } else if (symbols_file_at(llvm->entries[LLVM_TRACE_INSTANCE], &file)) {
-        unit_set(PROPERTY_HOST, basename(file.path));
-    }
-}
-
+/* `clang_scope` is NULL for a static clang. */
 static void attach(void *clang_scope, const void *clang_code) {
-    struct llvm *llvm = llvm_for(clang_code, LLVM_TRACE_INSTANCE);
+    struct llvm *llvm = clang_scope ? llvm_for(clang_code, LLVM_TRACE_INSTANCE) : linked_in.llvm;
     const char *problem =
-        llvm ? time_trace_attach(llvm, TRACE_EVERYTHING) : "no shared LLVM exports its profiler";
+        llvm ? time_trace_attach(llvm, TRACE_CLANG) : "no shared LLVM exports its profiler";
     if (problem) {
         unit_note("the front end and the code generator are missing: %s", problem);
         return;
     }
-    describe_host(llvm);
-    unit_attached("front end", "interposed");
-    details_start(llvm, clang_scope);
-    problem = llvm_redirect(llvm, hooks);
+    llvm_describe(llvm);
+    unit_attached("front end", clang_scope ? "interposed" : "redirected");
+    struct function_extent found[RENDER_GUARD_SYMBOL_COUNT];
+    for (size_t i = 0; i < COUNT_OF(found); i++)
+        found[i] =
+            clang_scope
+                ? (struct function_extent){symbols_find(clang_scope, render_guard_symbols[i]), 0}
+                : linked_in.guard_functions[i];
+    details_start(llvm, found);
+    problem = llvm_redirect(llvm, true);
     if (problem)
         unit_note("the code generator's passes are missing: %s", problem);
     else
@@ -100,14 +106,10 @@ COLD static bool begin_unit(void *clang_scope, const void *clang_code) {
     KEEP_ERRNO;
     struct clang_arguments *arguments = exchange_arguments(NULL);
     const char *input = clang_arguments_input(arguments);
-    const char *output = clang_arguments_value(arguments, "-o");
-    bool has_output = output && strcmp(output, "-") != 0;
+
     bool opened = unit_open(input, UNIT_CRASHED); /* A fatal error leaves through exit. */
     if (opened) {
-        if (has_output)
-            unit_set(PROPERTY_OUTPUT, output);
-        for (size_t i = 0; arguments && i < arguments->count; i++)
-            unit_set(PROPERTY_ARGUMENT, arguments->items[i]);
+        const char *output = clang_arguments_describe(arguments);
         attach(clang_scope, clang_code);
         if (clang_arguments_have_prefix(arguments, "-print-stats") ||
             clang_arguments_have_prefix(arguments, "-stats-file"))
@@ -116,7 +118,7 @@ COLD static bool begin_unit(void *clang_scope, const void *clang_code) {
             details_avoid_locations();
         struct thread *thread = thread_current();
         if (thread && scope_begin(thread, TEXT("ExecuteCompiler"), CATEGORY_COMPILER))
-            scope_add_detail(thread, text_of(has_output ? output : input));
+            scope_add_detail(thread, text_of(output ? output : input));
     }
     free(arguments);
     return opened;
@@ -129,26 +131,29 @@ COLD static void end_unit(bool succeeded) {
     unit_close(succeeded ? UNIT_SUCCEEDED : UNIT_FAILED);
 }
 
-EXPORT bool execute_compiler(void *compiler) __asm__(MANGLED_EXECUTE);
-bool execute_compiler(void *compiler) {
-    void *clang_scope = symbols_scope(CALLER, MANGLED_EXECUTE);
-    __typeof__(execute_compiler) *original = symbols_find(clang_scope, MANGLED_EXECUTE);
-    if (!original)
-        return false;
+static bool execute(execute_function *original, void *clang_scope, void *compiler) {
+    enum trace_reach reach = time_trace_reach();
     bool recording = begin_unit(clang_scope, original);
     bool succeeded = original(compiler);
-    if (recording)
+    if (recording) {
         end_unit(succeeded);
+        time_trace_set_reach(reach);
+    }
     return succeeded;
+}
+
+EXPORT execute_function execute_compiler __asm__(MANGLED_EXECUTE);
+bool execute_compiler(void *compiler) {
+    void *clang_scope = symbols_scope(CALLER, MANGLED_EXECUTE);
+    execute_function *original = symbols_find(clang_scope, MANGLED_EXECUTE);
+    return original && execute(original, clang_scope, compiler);
 }
 
 /* The driver survives a crash of its integrated cc1 by jumping back here, past the ends of all
  * scopes. Their closures are then dead, so the unit must close before any other hook runs. */
-EXPORT bool run_safely(void *context, struct cxx_closure body) __asm__(MANGLED_RUN_SAFELY);
-bool run_safely(void *context, struct cxx_closure body) {
-    const struct llvm *llvm = llvm_for(CALLER, LLVM_RUN_SAFELY);
+static bool run_safely_in(const struct llvm *llvm, void *context, struct cxx_closure body) {
     bool was_open = unit_is_open();
-    bool finished = llvm && LLVM_CALL(llvm, LLVM_RUN_SAFELY, run_safely, context, body);
+    bool finished = llvm && LLVM_CALL(llvm, LLVM_RUN_SAFELY, run_safely_function, context, body);
     /* The crash may have come while a detail was being rendered. */
     if (!finished && thread_self) {
         thread_self->rendering = NULL;
@@ -157,4 +162,45 @@ bool run_safely(void *context, struct cxx_closure body) {
     if (!was_open && thread_self && thread_self->depth > 0 && unit_is_open())
         unit_close(UNIT_CRASHED);
     return finished;
+}
+
+EXPORT run_safely_function run_safely __asm__(MANGLED_RUN_SAFELY);
+bool run_safely(void *context, struct cxx_closure body) {
+    return run_safely_in(llvm_for(CALLER, LLVM_RUN_SAFELY), context, body);
+}
+
+static bool static_create(void *invocation, struct array_ref arguments, void *diagnostics,
+                          const char *program) {
+    keep_arguments(arguments);
+    return linked_in.create(invocation, arguments, diagnostics, program);
+}
+
+static bool static_execute(void *compiler) {
+    return execute(linked_in.execute, NULL, compiler);
+}
+
+static bool static_run_safely(void *context, struct cxx_closure body) {
+    return run_safely_in(linked_in.llvm, context, body);
+}
+
+bool clang_attach_static(struct llvm *llvm, const void *program) {
+    const char *names[] = {MANGLED_CREATE_FROM_ARGS, MANGLED_EXECUTE, render_guard_symbols[0],
+                           render_guard_symbols[1]};
+    struct function_extent found[COUNT_OF(names)];
+    if (companion_find(program, names, found, COUNT_OF(names)) || !found[0].entry ||
+        !found[1].entry)
+        return false;
+    linked_in.llvm = llvm;
+    memcpy(linked_in.guard_functions, found + 2, sizeof linked_in.guard_functions);
+    const enum llvm_symbol safely = LLVM_RUN_SAFELY;
+    struct redirect redirects[] = {{found[0], static_create, (void **)&linked_in.create},
+                                   {found[1], static_execute, (void **)&linked_in.execute},
+                                   {{llvm->entries[safely], llvm->sizes[safely]},
+                                    static_run_safely,
+                                    &llvm->originals[safely]}};
+    const char *problem =
+        companion_redirect(redirects, COUNT_OF(redirects) - !llvm->entries[safely]);
+    if (problem)
+        debug("this static clang cannot be redirected: %s", problem);
+    return true;
 }

@@ -1,5 +1,7 @@
 #include "hooks/clang_arguments.h"
 
+#include "preload/unit.h"
+
 #include <stdlib.h>
 
 struct clang_arguments *clang_arguments_copy(const char *const *items, size_t count) {
@@ -57,6 +59,16 @@ static const char *find_input(const struct clang_arguments *arguments) {
 const char *clang_arguments_input(const struct clang_arguments *arguments) {
     const char *input = find_input(arguments);
     return strcmp(input, "-") == 0 ? "stdin" : input;
+}
+
+const char *clang_arguments_describe(const struct clang_arguments *arguments) {
+    const char *output = clang_arguments_value(arguments, "-o");
+    output = output && strcmp(output, "-") != 0 ? output : NULL;
+    if (output)
+        unit_set(PROPERTY_OUTPUT, output);
+    for (size_t i = 0; arguments && i < arguments->count; i++)
+        unit_set(PROPERTY_ARGUMENT, arguments->items[i]);
+    return output;
 }
 
 bool clang_arguments_have_prefix(const struct clang_arguments *arguments, const char *prefix) {

@@ -17,6 +17,9 @@ const char *clang_arguments_value(const struct clang_arguments *arguments, const
 
 const char *clang_arguments_input(const struct clang_arguments *arguments);
 
+/* Gives the unit its output and its arguments. Returns the output, or NULL. */
+const char *clang_arguments_describe(const struct clang_arguments *arguments);
+
 bool clang_arguments_have_prefix(const struct clang_arguments *arguments, const char *prefix);
 
 #endif

@@ -1,6 +1,7 @@
 #include "hooks/details.h"
 
 #include "hooks/render_guard.h"
+#include "preload/settings.h"
 
 /* No closure marked DETAIL_LATE captures more than three words. */
 #define CAPTURE_WORDS 6
@@ -22,16 +23,16 @@ void details_stop(const char *reason) {
         unit_note("front-end scopes lack their details: %s", reason);
 }
 
-void details_start(const struct llvm *llvm, void *clang_scope) {
+void details_start(const struct llvm *llvm, const struct function_extent *guard_functions) {
     host = llvm;
     stopped = names_only = false;
     abandoned = 0;
-    why_not_muted = render_guard_mute(clang_scope);
+    why_not_muted = render_guard_mute(guard_functions);
     if (why_not_muted)
         unit_note("function definitions are parsed without their names: %s", why_not_muted);
     if (llvm->version[0] > LLVM_NEWEST_CHECKED)
-        unit_note("LLVM %u is newer than this ccprof, which makes details slower to record",
-                  llvm->version[0]);
+        debug("LLVM %u is newer than this ccprof, which makes details slower to record",
+              llvm->version[0]);
 }
 
 void details_avoid_locations(void) {
@@ -121,7 +122,8 @@ static bool copy_local(struct scope *scope, const void *captures) {
 
 /* The closure dies with the call that brought it, so its captures are copied. */
 static bool defer(struct scope *scope, struct cxx_closure closure, unsigned timing) {
-    if (!(timing & DETAIL_LATE) || host->version[0] > LLVM_NEWEST_CHECKED)
+    /* In a static host, an end that was inlined would leave us with a dead closure. */
+    if (!(timing & DETAIL_LATE) || host->is_static || host->version[0] > LLVM_NEWEST_CHECKED)
         return false;
 
     memcpy(scope->saved, closure.captures, CAPTURE_WORDS * sizeof(void *));

@@ -22,7 +22,7 @@ enum detail_timing {
 };
 
 /* Prepares for a compile by the clang whose symbols are in `clang_scope`. */
-void details_start(const struct llvm *llvm, void *clang_scope);
+void details_start(const struct llvm *llvm, const struct function_extent *guard_functions);
 
 /* Renders no more closures in this compile, and notes the reason. */
 void details_stop(const char *reason);

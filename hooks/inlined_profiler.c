@@ -2,6 +2,7 @@
 
 #include "hooks/legacy_pass_manager.h"
 #include "hooks/scope_kinds.h"
+#include "hooks/time_trace.h"
 #include "preload/companion.h"
 #include "preload/scope.h"
 
@@ -13,7 +14,7 @@ static const char *const symbols[] = {
     /* TimeTraceProfilerEntry *TimeTraceProfiler::begin(std::string, function_ref<std::string()>,
        ...) */
     "_ZN4llvm17TimeTraceProfiler5beginENSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEENS_"
-    "12function_refIFS6_vEEE",
+    "12function_refIFS6_vEEE*",
     /* void TimeTraceProfiler::end(TimeTraceProfilerEntry &) */
     "_ZN4llvm17TimeTraceProfiler3endERNS_22TimeTraceProfilerEntryE",
 };
@@ -52,23 +53,18 @@ static void prove(void *caller) {
                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
-static struct thread *recording_thread(void) {
+/* The host may have started a profiler of its own. */
+static struct thread *recording_thread(const void *profiler) {
     struct thread *thread = trial.has_passed ? thread_current() : NULL;
-    return thread && thread->in_code_generator ? thread : NULL;
+    return thread && thread->llvm_profiler == profiler ? thread : NULL;
 }
 
-static bool begin_other(struct thread *thread, struct text name, struct cxx_closure closure,
-                        const struct scope_kind *kind) {
-    if (!scope_begin(thread, name, CATEGORY_BACKEND))
-        return false;
+static bool begin_other(struct thread *thread, struct text name, struct cxx_closure closure) {
     struct cxx_trace_metadata rendered;
     cxx_render(closure, &rendered);
-    if (kind && kind->role == ROLE_FUNCTION)
-        scope_set_detail(thread, scope_set_function(thread, cxx_text(&rendered.detail)));
-    else
-        scope_add_detail(thread, cxx_text(&rendered.detail));
+    bool has_begun = time_trace_begin_scope(thread, name, cxx_text(&rendered.detail));
     cxx_release(&rendered, host->operator_delete);
-    return true;
+    return has_begun;
 }
 
 static void *begin(void *profiler, const struct cxx_string *name, struct cxx_closure detail,
@@ -77,11 +73,11 @@ static void *begin(void *profiler, const struct cxx_string *name, struct cxx_clo
         trial = (struct trial){true, false, profiler, detail, NULL};
         return &stand_in_entry;
     }
-    struct thread *thread = recording_thread();
+    struct thread *thread = recording_thread(profiler);
     const struct scope_kind *kind = thread ? scope_kind_of(cxx_text(name)) : NULL;
     bool is_pass = kind && kind->role == ROLE_LEGACY_PASS;
     bool has_begun = thread && (is_pass ? legacy_begin_pass(thread, host, TEXT(""), detail)
-                                        : begin_other(thread, cxx_text(name), detail, kind));
+                                        : begin_other(thread, cxx_text(name), detail));
     void *entry =
         is_pass && is_proven(CALLER) ? &stand_in_entry : real_begin(profiler, name, detail, type);
     if (has_begun) {
@@ -96,11 +92,14 @@ static void end(void *profiler, void *entry) {
         trial.ended = entry;
         return;
     }
-    struct thread *thread = recording_thread();
+    struct thread *thread = recording_thread(profiler);
     uint32_t depth = thread ? thread->depth : 0;
     while (depth > 0 && thread->scopes[depth - 1].token != entry)
         depth--;
-    if (depth > 0) {
+    if (depth > 0 && thread->scopes[depth - 1].doubled) {
+        thread->scopes[depth - 1].doubled = false;
+        thread->scopes[depth - 1].token = NULL;
+    } else if (depth > 0) {
         if (thread->scopes[depth - 1].saved[0])
             prove(thread->scopes[depth - 1].saved[0]);
         scope_end_at(thread, depth - 1);
@@ -109,15 +108,30 @@ static void end(void *profiler, void *entry) {
         real_end(profiler, entry);
 }
 
-void inlined_profiler_start(void) {
+static void *instance(void) {
+    return LLVM_CALL(host, LLVM_TRACE_INSTANCE, void *(void));
+}
+
+static void *start_profiler(void) {
     KEEP_ERRNO;
     LLVM_CALL(host, LLVM_TRACE_INITIALIZE, void(unsigned, struct text, bool), UINT_MAX, TEXT(""),
               false);
+    return instance();
 }
 
-void inlined_profiler_stop(void) {
+static void stop_profiler(void) {
     KEEP_ERRNO;
     LLVM_CALL(host, LLVM_TRACE_CLEANUP, void(void));
+}
+
+void inlined_profiler_start(struct thread *thread) {
+    thread->llvm_profiler = instance() ? NULL : start_profiler();
+}
+
+void inlined_profiler_stop(struct thread *thread) {
+    if (thread->llvm_profiler && thread->llvm_profiler == instance())
+        stop_profiler();
+    thread->llvm_profiler = NULL;
 }
 
 static void render_nothing(struct cxx_string *result) {
@@ -127,24 +141,23 @@ static void render_nothing(struct cxx_string *result) {
 static bool run_trial(void) {
     struct cxx_closure detail = {(void (*)(void))render_nothing, &trial};
     trial.is_running = true;
-    inlined_profiler_start();
+    void *profiler = start_profiler();
     void *entry = LLVM_CALL(host, LLVM_TRACE_BEGIN_STRING, void *(struct text, struct cxx_closure),
                             TEXT("trial"), detail);
     bool is_sound = entry == &stand_in_entry && trial.detail.call == detail.call &&
-                    trial.detail.captures == detail.captures &&
-                    trial.profiler == LLVM_CALL(host, LLVM_TRACE_INSTANCE, void *(void));
+                    trial.detail.captures == detail.captures && trial.profiler == profiler;
     if (is_sound)
         LLVM_CALL(host, LLVM_TRACE_END_ENTRY, void(void *), entry);
-    inlined_profiler_stop();
+    stop_profiler();
     trial.is_running = false;
     return is_sound && trial.ended == entry;
 }
 
 bool inlined_profiler_attach(const struct llvm *llvm) {
     struct function_extent found[COUNT_OF(symbols)];
-    if (!llvm->entries[LLVM_TRACE_INITIALIZE] || !llvm->entries[LLVM_TRACE_CLEANUP] ||
-        !llvm->entries[LLVM_TRACE_BEGIN_STRING] || !llvm->entries[LLVM_TRACE_END_ENTRY] ||
-        !llvm->operator_delete ||
+    if (llvm->is_static || !llvm->entries[LLVM_TRACE_INITIALIZE] ||
+        !llvm->entries[LLVM_TRACE_CLEANUP] || !llvm->entries[LLVM_TRACE_BEGIN_STRING] ||
+        !llvm->entries[LLVM_TRACE_END_ENTRY] || !llvm->operator_delete ||
         companion_find(llvm->entries[LLVM_TRACE_INITIALIZE], symbols, found, COUNT_OF(symbols)) ||
         !found[0].entry || !found[1].entry)
         return false;

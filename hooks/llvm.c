@@ -1,8 +1,10 @@
 #include "hooks/llvm.h"
 
 #include "preload/companion.h"
+#include "preload/unit.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* void operator delete(void *) */
@@ -15,7 +17,6 @@ static const char *const names[LLVM_SYMBOL_COUNT] = {
 };
 
 const struct llvm_caller *llvm_callers;
-struct llvm *llvm_redirected;
 static struct llvm *llvms;
 
 /* The lists only grow, and take no lock: a hook can run under the loader's, which these look-ups
@@ -54,18 +55,53 @@ static struct llvm *add_llvm(void *scope) {
     return llvm;
 }
 
-COLD struct llvm *llvm_look_up(const void *caller, enum llvm_symbol symbol) {
+struct llvm *llvm_in(void *scope, enum llvm_symbol symbol) {
     KEEP_ERRNO;
-    void *scope = symbols_scope(caller, names[symbol]);
     void *entry = symbols_find(scope, names[symbol]);
     if (!entry)
         return NULL;
     struct llvm *llvm = __atomic_load_n(&llvms, __ATOMIC_ACQUIRE);
     while (llvm && llvm->entries[symbol] != entry)
         llvm = llvm->next;
-    if (!llvm)
-        llvm = add_llvm(scope);
+    return llvm ? llvm : add_llvm(scope);
+}
 
+struct llvm *llvm_in_program(const void *program) {
+    const char *wanted[LLVM_SYMBOL_COUNT + 1] = {[LLVM_SYMBOL_COUNT] = MANGLED_DELETE};
+    struct function_extent found[COUNT_OF(wanted)];
+    memcpy(wanted, names, sizeof names);
+    if (companion_find(program, wanted, found, COUNT_OF(wanted)) ||
+        !found[LLVM_TRACE_BEGIN_STRING].entry)
+        return NULL;
+    struct llvm *llvm = allocate(sizeof *llvm);
+    if (!llvm)
+        return NULL;
+    for (size_t i = 0; i < LLVM_SYMBOL_COUNT; i++) {
+        llvm->entries[i] = llvm->originals[i] = found[i].entry;
+        llvm->sizes[i] = found[i].size;
+    }
+    llvm->is_static = true;
+    llvm->operator_delete = found[LLVM_SYMBOL_COUNT].entry;
+    if (!llvm->operator_delete)
+        llvm->operator_delete = symbols_find(RTLD_DEFAULT, MANGLED_DELETE);
+    return llvm;
+}
+
+void llvm_describe(const struct llvm *llvm) {
+    char version[64];
+    struct loaded_file file;
+    if (llvm->version[0]) {
+        snprintf(version, sizeof version, "LLVM %u.%u.%u", llvm->version[0], llvm->version[1],
+                 llvm->version[2]);
+        unit_set(PROPERTY_HOST, version);
+    } else if (!llvm->is_static && symbols_file_at(llvm->entries[LLVM_TRACE_INSTANCE], &file)) {
+        unit_set(PROPERTY_HOST, basename(file.path));
+    }
+}
+
+COLD struct llvm *llvm_look_up(const void *caller, enum llvm_symbol symbol) {
+    KEEP_ERRNO;
+    struct llvm *llvm = llvm_in(symbols_scope(caller, names[symbol]), symbol);
     struct loaded_file file;
     struct llvm_caller *known =
         llvm && symbols_file_at(caller, &file) ? allocate(sizeof *known) : NULL;
@@ -74,23 +110,4 @@ COLD struct llvm *llvm_look_up(const void *caller, enum llvm_symbol symbol) {
         PUSH(llvm_callers, known);
     }
     return llvm;
-}
-
-const char *llvm_redirect(struct llvm *llvm, const struct llvm_hook *const *lists) {
-    if (llvm_redirected)
-        return llvm_redirected == llvm ? NULL : "another LLVM in the process is redirected";
-    struct redirect redirects[LLVM_SYMBOL_COUNT];
-    size_t count = 0;
-    for (; *lists; lists++) {
-        for (const struct llvm_hook *hook = *lists; hook->replacement; hook++) {
-            if (llvm->entries[hook->symbol])
-                redirects[count++] = (struct redirect){{llvm->entries[hook->symbol], 0},
-                                                       hook->replacement,
-                                                       &llvm->originals[hook->symbol]};
-        }
-    }
-    const char *problem = companion_redirect(redirects, count);
-    if (!problem)
-        llvm_redirected = llvm;
-    return problem;
 }

@@ -45,42 +45,46 @@
 /* char Any::TypeId<const TYPE *>::Id */
 #define MANGLED_TYPE_ID(type) "_ZN4llvm3Any6TypeIdIPKNS_" type "EE2IdE"
 
-#define LLVM_SYMBOLS(X)                                                                   \
-    X(TRACE_INSTANCE, MANGLED_TRACE_INSTANCE)                                             \
-    X(TRACE_VERBOSE, MANGLED_TRACE_VERBOSE)                                               \
-    X(TRACE_BEGIN_TEXT, MANGLED_TRACE_BEGIN_TEXT)                                         \
-    X(TRACE_BEGIN_STRING, MANGLED_TRACE_BEGIN_STRING)                                     \
-    X(TRACE_BEGIN_METADATA, MANGLED_TRACE_BEGIN_METADATA)                                 \
-    X(TRACE_BEGIN_ASYNC, MANGLED_TRACE_BEGIN_ASYNC)                                       \
-    X(TRACE_END, MANGLED_TRACE_END)                                                       \
-    X(TRACE_END_ENTRY, MANGLED_TRACE_END_ENTRY)                                           \
-    X(REGISTER_WITH_FUNCTION, MANGLED_REGISTER_WITH_FUNCTION)                             \
-    X(REGISTER_WITH_MODULE, MANGLED_REGISTER_WITH_MODULE)                                 \
-    X(LEGACY_RUN, MANGLED_LEGACY_RUN)                                                     \
-    X(RUN_SAFELY, MANGLED_RUN_SAFELY)                                                     \
-    /* void raw_svector_ostream::write_impl(const char *, size_t) */                      \
-    X(WRITE_TO_VECTOR, "_ZN4llvm19raw_svector_ostream10write_implEPKcm")                  \
-    /* void raw_string_ostream::write_impl(const char *, size_t) */                       \
-    X(WRITE_TO_STRING, "_ZN4llvm18raw_string_ostream10write_implEPKcm")                   \
-    /* timeTraceProfilerInitialize(unsigned, StringRef, bool), from 19 */                 \
-    X(TRACE_INITIALIZE, "_ZN4llvm27timeTraceProfilerInitializeEjNS_9StringRefEb")         \
-    X(TRACE_CLEANUP, "_ZN4llvm24timeTraceProfilerCleanupEv")                              \
-    /* PreservedAnalyses PassManager<Module>::run(Module &, AnalysisManager<Module> &) */ \
-    X(RUN_ON_MODULE,                                                                      \
-      "_ZN4llvm11PassManagerINS_6ModuleENS_15AnalysisManagerIS1_JEEEJEE3runERS1_RS3_")    \
-    X(MODULE_ID, MANGLED_TYPE_ID("6Module"))                                              \
-    X(FUNCTION_ID, MANGLED_TYPE_ID("8Function"))                                          \
-    X(LOOP_ID, MANGLED_TYPE_ID("4Loop"))                                                  \
-    X(SCC_ID, MANGLED_TYPE_ID("13LazyCallGraph3SCC"))                                     \
-    /* unsigned Function::getInstructionCount() const */                                  \
-    X(INSTRUCTION_COUNT, "_ZNK4llvm8Function19getInstructionCountEv")                     \
-    X(GET_VERSION, "LLVMGetVersion") /* From 16. */                                       \
-    X(MODULE_NAME, "LLVMGetModuleIdentifier")                                             \
-    X(VALUE_NAME, "LLVMGetValueName2")                                                    \
-    X(BLOCK_AS_VALUE, "LLVMBasicBlockAsValue")                                            \
-    X(BLOCK_PARENT, "LLVMGetBasicBlockParent")                                            \
-    X(AS_FUNCTION, "LLVMIsAFunction")                                                     \
-    X(FIRST_FUNCTION, "LLVMGetFirstFunction")                                             \
+#define LLVM_SYMBOLS(X)                                                                            \
+    X(TRACE_INSTANCE, MANGLED_TRACE_INSTANCE)                                                      \
+    X(TRACE_VERBOSE, MANGLED_TRACE_VERBOSE)                                                        \
+    X(TRACE_BEGIN_TEXT, MANGLED_TRACE_BEGIN_TEXT)                                                  \
+    X(TRACE_BEGIN_STRING, MANGLED_TRACE_BEGIN_STRING)                                              \
+    X(TRACE_BEGIN_METADATA, MANGLED_TRACE_BEGIN_METADATA)                                          \
+    X(TRACE_BEGIN_ASYNC, MANGLED_TRACE_BEGIN_ASYNC)                                                \
+    X(TRACE_END, MANGLED_TRACE_END)                                                                \
+    X(TRACE_END_ENTRY, MANGLED_TRACE_END_ENTRY)                                                    \
+    X(REGISTER_WITH_FUNCTION, MANGLED_REGISTER_WITH_FUNCTION)                                      \
+    X(REGISTER_WITH_MODULE, MANGLED_REGISTER_WITH_MODULE)                                          \
+    X(LEGACY_RUN, MANGLED_LEGACY_RUN)                                                              \
+    X(RUN_SAFELY, MANGLED_RUN_SAFELY)                                                              \
+    /* void raw_svector_ostream::write_impl(const char *, size_t) */                               \
+    X(WRITE_TO_VECTOR, "_ZN4llvm19raw_svector_ostream10write_implEPKcm")                           \
+    /* void raw_string_ostream::write_impl(const char *, size_t) */                                \
+    X(WRITE_TO_STRING, "_ZN4llvm18raw_string_ostream10write_implEPKcm")                            \
+    /* timeTraceProfilerInitialize(unsigned, StringRef, bool), from 19 */                          \
+    X(TRACE_INITIALIZE, "_ZN4llvm27timeTraceProfilerInitializeEjNS_9StringRefEb")                  \
+    /* void TimeProfilingPassesHandler::registerCallbacks(PassInstrumentationCallbacks &), from 16 \
+     */                                                                                            \
+    X(REGISTER_HANDLER, "_ZN4llvm26TimeProfilingPassesHandler17registerCallbacksERNS_"             \
+                        "28PassInstrumentationCallbacksE")                                         \
+    X(TRACE_CLEANUP, "_ZN4llvm24timeTraceProfilerCleanupEv")                                       \
+    /* PreservedAnalyses PassManager<Module>::run(Module &, AnalysisManager<Module> &) */          \
+    X(RUN_ON_MODULE,                                                                               \
+      "_ZN4llvm11PassManagerINS_6ModuleENS_15AnalysisManagerIS1_JEEEJEE3runERS1_RS3_")             \
+    X(MODULE_ID, MANGLED_TYPE_ID("6Module"))                                                       \
+    X(FUNCTION_ID, MANGLED_TYPE_ID("8Function"))                                                   \
+    X(LOOP_ID, MANGLED_TYPE_ID("4Loop"))                                                           \
+    X(SCC_ID, MANGLED_TYPE_ID("13LazyCallGraph3SCC"))                                              \
+    /* unsigned Function::getInstructionCount() const */                                           \
+    X(INSTRUCTION_COUNT, "_ZNK4llvm8Function19getInstructionCountEv")                              \
+    X(GET_VERSION, "LLVMGetVersion") /* From 16. */                                                \
+    X(MODULE_NAME, "LLVMGetModuleIdentifier")                                                      \
+    X(VALUE_NAME, "LLVMGetValueName2")                                                             \
+    X(BLOCK_AS_VALUE, "LLVMBasicBlockAsValue")                                                     \
+    X(BLOCK_PARENT, "LLVMGetBasicBlockParent")                                                     \
+    X(AS_FUNCTION, "LLVMIsAFunction")                                                              \
+    X(FIRST_FUNCTION, "LLVMGetFirstFunction")                                                      \
     X(NEXT_FUNCTION, "LLVMGetNextFunction")
 
 enum llvm_symbol {
@@ -96,6 +100,9 @@ struct llvm {
     /* The same, but past any redirect: what a hook calls. */
     void *originals[LLVM_SYMBOL_COUNT];
     void (*operator_delete)(void *);
+    size_t sizes[LLVM_SYMBOL_COUNT]; /* Known only if it is static. */
+    bool is_static; /* It is linked into the program, which may lack any function that it does not
+                       use. */
     unsigned version[3]; /* Zeros before 16. */
 };
 
@@ -113,6 +120,15 @@ extern const struct llvm_caller *llvm_callers;
 
 /* The one whose entries are redirected, for the hooks that those lead to. */
 extern struct llvm *llvm_redirected;
+
+/* The LLVM that has `symbol` in a scope for dlsym, or NULL. */
+struct llvm *llvm_in(void *scope, enum llvm_symbol symbol);
+
+/* The LLVM that is linked into the program at this address, if it has its symbols; or NULL. */
+struct llvm *llvm_in_program(const void *program);
+
+/* Tells the unit which LLVM this is. */
+void llvm_describe(const struct llvm *llvm);
 
 struct llvm *llvm_look_up(const void *caller, enum llvm_symbol symbol);
 
@@ -134,8 +150,8 @@ struct llvm_hook {
     void *replacement;
 };
 
-/* Redirects the hooks in a NULL-ended array of lists, once in a process, leaving out the symbols
- * that this LLVM lacks. Returns NULL, or the reason why none was redirected. */
-const char *llvm_redirect(struct llvm *llvm, const struct llvm_hook *const *lists);
+/* Redirects all hooks, once in a process, leaving out the symbols that this LLVM lacks. Without
+ * `with_time_trace`, only those of the pass managers. Returns NULL, or the reason why not. */
+const char *llvm_redirect(struct llvm *llvm, bool with_time_trace);
 
 #endif

@@ -126,6 +126,27 @@ void llvm_ir_describe(struct thread *thread, const struct llvm *llvm, const void
         scope_set_detail(thread, scope_innermost(thread)->function);
 }
 
+void llvm_ir_describe_as(struct thread *thread, struct text name) {
+    static const char in_function[] = " in function ";
+    const char *end = name.data + name.size;
+    const char *loop = name.size > 6 && memcmp(name.data, "loop %", 6) == 0
+                           ? memmem(name.data, name.size, in_function, strlen(in_function))
+                           : NULL;
+    const char *start = loop ? loop + strlen(in_function) : name.data + (name.data[0] == '(');
+    if (name.data[0] == '(') {
+        const char *comma = memchr(start, ',', (size_t)(end - start));
+        end = comma ? comma : end - (end > start);
+    }
+    const struct string *function =
+        name.data[0] == '['
+            ? NULL
+            : scope_set_function(thread, (struct text){start, (size_t)(end - start)});
+    if (function && start == name.data)
+        scope_set_detail(thread, function);
+    else
+        scope_add_detail(thread, name);
+}
+
 /* The module's first function if `function` is NULL; NULL after the last, or if they cannot be
  * measured. */
 static void *next_function(const struct llvm *llvm, void *module, void *function) {

@@ -12,6 +12,9 @@ bool llvm_ir_can_describe(const struct llvm *llvm);
  * at once, since a pass can delete its unit. */
 void llvm_ir_describe(struct thread *thread, const struct llvm *llvm, const void *any);
 
+/* The same from the name that LLVM's own handler gives the IR unit. */
+void llvm_ir_describe_as(struct thread *thread, struct text name);
+
 struct llvm_module_outline {
     struct text name;
     size_t function_count; /* Those that it defines. */

@@ -1,5 +1,6 @@
 #include "hooks/new_pass_manager.h"
 
+#include "hooks/back_end.h"
 #include "hooks/llvm_ir.h"
 #include "hooks/pass_callbacks.h"
 #include "preload/scope.h"
@@ -37,13 +38,31 @@ static void after(void *const *context, struct text name, const void *any) {
         scope_end_at(thread, depth - 1);
 }
 
+/* LLVM's handler needs no layout of ours, but builds the name of each IR unit. It registers only if
+ * it sees a profiler, and has done so already if the host runs one. */
+static void use_handler(struct thread *thread, const struct llvm *llvm, void *instrumentation,
+                        const char *why) {
+    static char handler; /* It has no state. */
+    if (!llvm->entries[LLVM_REGISTER_HANDLER] || llvm != llvm_redirected) {
+        unit_note("the optimiser's passes are missing: %s", why);
+        return;
+    }
+    time_trace_expect_passes();
+    bool has_profiler = LLVM_CALL(llvm, LLVM_TRACE_INSTANCE, void *(void));
+    back_end_enter(thread);
+    if (!has_profiler)
+        LLVM_CALL(llvm, LLVM_REGISTER_HANDLER, void(void *, void *), &handler, instrumentation);
+    back_end_leave(thread);
+    unit_attached("optimiser", "LLVM's own handler");
+}
+
 static void register_callbacks(struct llvm *llvm, enum llvm_symbol symbol, void *self,
                                void *instrumentation, void *analyses) {
     static const struct pass_callbacks callbacks = {before_pass, before_analysis, after};
     if (!llvm)
         return;
-    /* Seeing a profiler, LLVM would add callbacks that build the name of each IR unit. */
-    struct thread *thread = thread_current();
+    /* Seeing our profiler, LLVM would add its handler. */
+    struct thread *thread = back_end_thread(llvm);
     if (thread)
         thread->paused = true;
     LLVM_CALL(llvm, symbol, void(void *, void *, void *), self, instrumentation, analyses);
@@ -53,9 +72,11 @@ static void register_callbacks(struct llvm *llvm, enum llvm_symbol symbol, void 
 
     bool can_describe = llvm_ir_can_describe(llvm);
     const char *problem =
-        pass_callbacks_add(instrumentation, llvm, &callbacks, can_describe ? llvm : NULL);
+        !can_describe && llvm->entries[LLVM_REGISTER_HANDLER] && llvm == llvm_redirected
+            ? "this LLVM hides its IR types"
+            : pass_callbacks_add(instrumentation, llvm, &callbacks, can_describe ? llvm : NULL);
     if (problem)
-        unit_note("the optimiser's passes are missing: %s", problem);
+        use_handler(thread, llvm, instrumentation, problem);
     else if (!can_describe)
         unit_note("the optimiser's passes lack their functions: this LLVM hides its IR types");
     if (!problem)

@@ -35,15 +35,16 @@ static bool emit_unless_rendering(void *engine, void *second, void *third) {
     return false;
 }
 
-const char *render_guard_mute(void *clang_scope) {
+const char *const render_guard_symbols[RENDER_GUARD_SYMBOL_COUNT] = {MANGLED_EMIT,
+                                                                     MANGLED_EMIT_CURRENT};
+
+const char *render_guard_mute(const struct function_extent found[RENDER_GUARD_SYMBOL_COUNT]) {
     if (original_emit)
         return NULL;
-    void *entry = symbols_find(clang_scope, MANGLED_EMIT);
-    if (!entry)
-        entry = symbols_find(clang_scope, MANGLED_EMIT_CURRENT);
-    if (!entry)
+    struct function_extent function = found[0].entry ? found[0] : found[1];
+    if (!function.entry)
         return "this clang emits diagnostics in an unknown way";
-    struct redirect redirect = {{entry, 0}, emit_unless_rendering, (void **)&original_emit};
+    struct redirect redirect = {function, emit_unless_rendering, (void **)&original_emit};
     return companion_redirect(&redirect, 1);
 }
 

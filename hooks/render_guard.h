@@ -20,8 +20,11 @@ enum render_outcome {
 /* Among LLVM's redirects: the guard against vast names. */
 extern const struct llvm_hook render_guard_hooks[];
 
+#define RENDER_GUARD_SYMBOL_COUNT 2
+extern const char *const render_guard_symbols[RENDER_GUARD_SYMBOL_COUNT];
+
 /* Installs the guard against diagnostics, once. Returns NULL, or the reason why it could not. */
-const char *render_guard_mute(void *clang_scope);
+const char *render_guard_mute(const struct function_extent found[RENDER_GUARD_SYMBOL_COUNT]);
 
 enum render_outcome render_guarded(struct thread *thread, struct cxx_closure closure,
                                    struct cxx_trace_metadata *result);

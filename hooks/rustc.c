@@ -4,6 +4,7 @@
 #include "hooks/rustc_arguments.h"
 #include "hooks/rustc_phases.h"
 #include "preload/companion.h"
+#include "preload/session.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -60,7 +61,10 @@ static void end_unit(int status, void *unused) {
 static void attach_llvm(const void *driver) {
     struct llvm *llvm = llvm_for(driver, LLVM_LEGACY_RUN);
     if (llvm)
-        back_end_attach(llvm, rustc_arguments_setting(&arguments, "llvm-time-trace") != NULL);
+        back_end_attach(llvm,
+                        (struct back_end_host){
+                            TRACE_INSIDE_LLVM,
+                            rustc_arguments_setting(&arguments, "llvm-time-trace") != NULL, NULL});
     else
         unit_note(
             "the optimiser and the code generator are missing: this rustc has no shared LLVM");
@@ -83,14 +87,13 @@ static void begin_unit(const void *driver, const struct crate *crate) {
         attach_llvm(driver);
 }
 
-/* glibc passes the program's arguments to constructors. */
-__attribute__((constructor)) static void start(int count, char **given) {
-    (void)count;
+__attribute__((constructor(105))) static void start(void) {
     struct loaded_file driver;
     if (!symbols_library(DRIVER_LIBRARY, &driver))
         return;
     KEEP_ERRNO;
     struct crate crate;
-    if (rustc_arguments_read(&arguments, given) && rustc_arguments_crate(&arguments, &crate))
+    if (rustc_arguments_read(&arguments, session_arguments()) &&
+        rustc_arguments_crate(&arguments, &crate))
         begin_unit((const void *)driver.start, &crate); // NOLINT(performance-no-int-to-ptr)
 }

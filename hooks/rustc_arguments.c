@@ -42,9 +42,9 @@ static bool append_lines(struct rustc_arguments *arguments, const char *path) {
     return appended;
 }
 
-bool rustc_arguments_read(struct rustc_arguments *arguments, char **given) {
+bool rustc_arguments_read(struct rustc_arguments *arguments, char *const *given) {
     *arguments = (struct rustc_arguments){0};
-    for (char **at = given + 1; *given && *at; at++) {
+    for (char *const *at = given + 1; *given && *at; at++) {
         /* What we read from a pipe, rustc would miss. */
         bool is_file = **at == '@' && strncmp(*at, "@/dev/", strlen("@/dev/")) != 0 &&
                        is_regular_file(*at + 1);

@@ -19,7 +19,7 @@ struct crate {
 };
 
 /* Nothing here is ever freed: a process compiles one crate. */
-bool rustc_arguments_read(struct rustc_arguments *arguments, char **given);
+bool rustc_arguments_read(struct rustc_arguments *arguments, char *const *given);
 
 /* The value of a -C or -Z option, which is empty if it has none; or NULL. */
 const char *rustc_arguments_setting(const struct rustc_arguments *arguments, const char *name);

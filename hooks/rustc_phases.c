@@ -126,7 +126,7 @@ static bool enter(struct watch *watch, const uintptr_t *arguments) {
     __atomic_store_n(&hook->has_run, true, __ATOMIC_RELAXED);
     if (thread->depth == 0)
         begin_compile(thread);
-    if (!watched_begin(thread, hook->name, phases[hook - hooks].category))
+    if (!watched_begin(thread, hook->name, phases[hook - hooks].category, NULL))
         return false;
     if (hook->key != KEY_NONE)
         rustc_items_name(thread, arguments);

@@ -38,6 +38,9 @@ static const struct scope_kind kinds[] = {
     {NAME("ReadAST"), CATEGORY_FRONTEND, DETAIL_AT_ONCE, ROLE_LOAD_AST},
     {NAME("Module Load"), CATEGORY_FRONTEND, DETAIL_AT_ONCE, ROLE_LOAD_AST},
     {NAME("Backend"), CATEGORY_BACKEND, DETAIL_AT_ONCE, ROLE_PLAIN},
+    {NAME("ExecuteLinker"), CATEGORY_COMPILER, DETAIL_AT_ONCE, ROLE_PLAIN},
+    {NAME("LTO"), CATEGORY_WAIT, DETAIL_AT_ONCE, ROLE_PLAIN},
+    {NAME("Thin backend"), CATEGORY_BACKEND, DETAIL_AT_ONCE, ROLE_PLAIN},
 };
 
 const struct scope_kind *scope_kind_of(struct text name) {

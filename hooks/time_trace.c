@@ -2,6 +2,7 @@
 
 #include "hooks/details.h"
 #include "hooks/legacy_pass_manager.h"
+#include "hooks/llvm_ir.h"
 #include "hooks/scope_kinds.h"
 #include "preload/includes.h"
 
@@ -18,6 +19,7 @@ struct detail {
 
 static const struct llvm *attached;
 static enum trace_reach attached_reach;
+static bool expects_passes;
 
 /* Callers only compare the profiler with null, except isTimeTraceVerbose, which reads a flag near
  * its end. This is several times its size, and never touched otherwise. */
@@ -31,8 +33,7 @@ static char bare_include;
 
 static inline struct thread *recording_thread(const struct llvm *llvm) {
     struct thread *thread = llvm == attached ? thread_current() : NULL;
-    return thread && (attached_reach == TRACE_EVERYTHING || thread->in_code_generator) ? thread
-                                                                                       : NULL;
+    return thread && (attached_reach != TRACE_INSIDE_LLVM || thread->llvm_depth) ? thread : NULL;
 }
 
 static inline bool has_entries(const struct llvm *llvm) {
@@ -60,8 +61,27 @@ static bool ends_bare_include(void *caller) {
 }
 
 static enum category inherited_category(const struct scope *parent) {
-    bool in_backend = parent && category_is_backend(parent->node->category);
-    return in_backend ? CATEGORY_BACKEND : CATEGORY_FRONTEND;
+    enum category outer = parent ? parent->node->category : CATEGORY_COMPILER;
+    if (category_is_backend(outer) || attached_reach == TRACE_INSIDE_LLVM)
+        return CATEGORY_BACKEND;
+    if (attached_reach == TRACE_CLANG)
+        return CATEGORY_FRONTEND;
+    return outer == CATEGORY_WAIT ? CATEGORY_WAIT : CATEGORY_LINK;
+}
+
+/* LLVM's handler gives each pass and analysis its IR unit for a detail, and does not say which of
+ * the two it is. */
+static bool begin_handled_pass(struct thread *thread, struct text name, struct text detail) {
+    const char *arguments = memchr(name.data, '<', name.size);
+    size_t size = arguments ? (size_t)(arguments - name.data) : name.size;
+    bool is_analysis =
+        !(size >= 4 && memcmp(name.data + size - 4, "Pass", 4) == 0) &&
+        (memmem(name.data, size, "Analysis", 8) || memmem(name.data, size, "Proxy", 5) ||
+         (size >= 2 && memcmp(name.data + size - 2, "AA", 2) == 0));
+    if (!scope_begin(thread, name, is_analysis ? CATEGORY_ANALYSIS : CATEGORY_PASS))
+        return false;
+    llvm_ir_describe_as(thread, detail);
+    return true;
 }
 
 /* LLVM may report a pass that our own callback has just begun. */
@@ -75,6 +95,9 @@ static bool begin_scope(struct thread *thread, const struct scope_kind *kind, st
     struct scope *parent = scope_innermost(thread);
     if (!kind && doubles_innermost(parent, name))
         return parent->doubled = true;
+    if (!kind && expects_passes && detail->text.size && !thread->in_code_generator &&
+        inherited_category(parent) == CATEGORY_BACKEND)
+        return begin_handled_pass(thread, name, detail->text);
     if (kind && kind->role == ROLE_LEGACY_PASS)
         return legacy_begin_pass(thread, attached, detail->text, detail->closure);
     if (kind && kind->role == ROLE_LOAD_AST)
@@ -89,6 +112,10 @@ static bool begin_scope(struct thread *thread, const struct scope_kind *kind, st
     else
         scope_add_detail(thread, detail->text);
     return true;
+}
+
+bool time_trace_begin_scope(struct thread *thread, struct text name, struct text detail) {
+    return begin_scope(thread, scope_kind_of(name), name, &(struct detail){.text = detail});
 }
 
 /* Returns what the host is to pass to the matching end. */
@@ -212,6 +239,14 @@ HOOK(TRACE_END, void, (void), end_innermost(llvm, CALLER))
 HOOK(TRACE_END_ENTRY, void, (void *token), end_entry(llvm, token))
 // clang-format on
 
+static bool redirected_verbose(void) {
+    return thread_self && thread_self->rendering
+               ? details_want_locations()
+               : LLVM_CALL(llvm_redirected, LLVM_TRACE_VERBOSE, bool(void));
+}
+
+const struct llvm_hook time_trace_static_hooks[] = {{LLVM_TRACE_VERBOSE, redirected_verbose}, {0}};
+
 const struct llvm_hook time_trace_hooks[] = {
     {LLVM_TRACE_INSTANCE, redirected_TRACE_INSTANCE},
     {LLVM_TRACE_BEGIN_TEXT, redirected_TRACE_BEGIN_TEXT},
@@ -232,4 +267,16 @@ const char *time_trace_attach(const struct llvm *llvm, enum trace_reach reach) {
     attached = llvm;
     attached_reach = reach;
     return NULL;
+}
+
+enum trace_reach time_trace_reach(void) {
+    return attached_reach;
+}
+
+void time_trace_set_reach(enum trace_reach reach) {
+    attached_reach = reach;
+}
+
+void time_trace_expect_passes(void) {
+    __atomic_store_n(&expects_passes, true, __ATOMIC_RELAXED);
 }

@@ -8,7 +8,8 @@
 /* Attaches what it can of watches in one loaded file. The process must have no other thread. */
 void watched_attach(struct watch *const *watches, size_t count);
 
-/* For a watch's `enter`, which is to return whether this succeeded. */
-bool watched_begin(struct thread *thread, struct text name, enum category category);
+/* For a watch's `enter`, which is to return whether this succeeded. `on_leave` may be NULL. */
+bool watched_begin(struct thread *thread, struct text name, enum category category,
+                   void (*on_leave)(struct thread *));
 
 #endif

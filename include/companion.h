@@ -1,6 +1,6 @@
-/* What the runtime asks of two modules that are opened only in a compiler, and hold everything
+/* What the runtime asks of three modules that are opened only when needed, and hold everything
  * which needs a library besides libc. The companion attaches hooks. The writer finishes a unit's
- * files, and a small compile can do without it. */
+ * files, and a small compile can do without it. The unwinder is for sampling. */
 #ifndef CCPROF_COMPANION_H
 #define CCPROF_COMPANION_H
 
@@ -12,6 +12,8 @@
 #define COMPANION_SYMBOL "ccprof_companion"
 #define WRITER_FILE "libccprof-writer.so"
 #define WRITER_SYMBOL "ccprof_writer"
+#define UNWINDER_FILE "libccprof-unwinder.so"
+#define UNWINDER_SYMBOL "ccprof_unwinder"
 /* Raised whenever a table changes, so that files from two releases refuse each other. */
 #define COMPANION_ABI 2
 
@@ -46,13 +48,16 @@ struct companion {
      * an exception passes through it. A process has one `leave`. */
     void (*watch)(struct watch *const *watches, size_t count, void (*leave)(void));
     /* Finds functions, exported or not, in the loaded file that holds `address`. The names are Rust
-     * paths without hashes, or else the starts of C++ symbols. One that is missing or ambiguous
-     * gets a NULL entry. The search is remembered in the folder `cache`. */
+     * paths without hashes, or else symbols: whole, or their start and a `*`, or after a `?` a
+     * shell pattern that any symbol may match. One that is missing or ambiguous gets a NULL entry.
+     * The search is remembered in the folder `cache`. */
     const char *(*find_functions)(const void *address, const char *const *names,
                                   struct function_extent *functions, size_t count,
                                   const char *cache);
     /* Copies the start of a section of that file, and returns how many bytes that was. */
     size_t (*read_section)(const void *address, const char *name, void *bytes, size_t size);
+    /* Whether the constants of that file hold the text. */
+    bool (*has_text)(const void *address, const char *text);
     /* Fails if the symbol is not Rust's, or if its name does not fit. */
     bool (*demangle_rust)(const char *symbol, char *name, size_t size);
 };
@@ -65,6 +70,12 @@ struct writer {
     const char *(*pack_unit)(const char *unit_path);
     /* Makes the pass tree of an open unit, `now_ns` after its start, for free. */
     const char *(*pass_tree)(const char *unit_path, uint64_t now_ns, char **tree);
+};
+
+struct unwinder {
+    unsigned abi;
+    /* Safe in a signal handler, once the thread has called it outside one. */
+    int (*backtrace)(void **frames, int capacity);
 };
 
 #endif

@@ -85,6 +85,7 @@ enum property_key {
     PROPERTY_NOTE,       /* One for each thing that was not seen, with the reason. */
     PROPERTY_CRATE_KIND, /* Only rustc's units have one. */
     PROPERTY_CRATE_VERSION,
+    PROPERTY_HARVEST, /* The compiler's own -ftime-trace, in place of all other records. */
 };
 
 #define CRATE_BUILD_SCRIPT "build script"
@@ -141,6 +142,7 @@ enum category {
     CATEGORY_USER, /* From ccprof.h. */
     CATEGORY_WAIT, /* Front-end work that also waits for other threads. */
     CATEGORY_LINK,
+    CATEGORY_NATIVE, /* A sampled function. Only readers make these. */
     CATEGORY_COUNT
 };
 

@@ -16,6 +16,7 @@ struct module {
 
 static struct module companion_module;
 static struct module writer_module;
+static struct module unwinder_module;
 
 static void load(struct module *module, const char *file, const char *symbol) {
     KEEP_ERRNO;
@@ -63,22 +64,37 @@ const struct writer *companion_load_writer(const char **problem) {
     return table_of(&writer_module, problem);
 }
 
-static const struct companion *load_to_patch(const char **problem) {
+const struct unwinder *companion_load_unwinder(const char **problem) {
+    load(&unwinder_module, UNWINDER_FILE, UNWINDER_SYMBOL);
+    return table_of(&unwinder_module, problem);
+}
+
+static const struct loaded_file *unused_file;
+
+void companion_vouch_for(const struct loaded_file *file) {
+    unused_file = file;
+}
+
+static const struct companion *load_to_patch(const void *entry, const char **problem) {
     *problem = "the host had already started threads";
-    return __libc_single_threaded ? companion_load(problem) : NULL;
+    bool is_unused = unused_file && (uintptr_t)entry >= unused_file->start &&
+                     (uintptr_t)entry < unused_file->end;
+    return __libc_single_threaded || is_unused ? companion_load(problem) : NULL;
 }
 
 const char *companion_redirect(const struct redirect *redirects, size_t count) {
     KEEP_ERRNO;
     const char *problem;
-    const struct companion *companion = load_to_patch(&problem);
+    const struct companion *companion =
+        load_to_patch(count ? redirects->function.entry : NULL, &problem);
     return companion ? companion->redirect(redirects, count) : problem;
 }
 
 void companion_watch(struct watch *const *watches, size_t count, void (*leave)(void)) {
     KEEP_ERRNO;
     const char *problem;
-    const struct companion *companion = load_to_patch(&problem);
+    const struct companion *companion =
+        load_to_patch(count ? watches[0]->function.entry : NULL, &problem);
     for (size_t i = 0; i < count; i++)
         watches[i]->problem = problem;
     if (companion)

@@ -9,7 +9,7 @@ static bool found;
 
 /* A hook that runs before the constructors calls this itself. */
 __attribute__((constructor(103))) static void find_functions(void) {
-    static const char names[LIBC_FUNCTION_COUNT][16] = {
+    static const char names[LIBC_FUNCTION_COUNT][20] = {
 #define X(name) #name,
         LIBC_FUNCTIONS(X)
 #undef X

@@ -46,6 +46,10 @@ uint64_t session_image(void) {
     return session.start.header.image;
 }
 
+char *const *session_arguments(void) {
+    return session.arguments;
+}
+
 static char *put_id(char *text, uint64_t id) {
     for (int shift = 60; shift >= 0; shift -= 4)
         *text++ = "0123456789abcdef"[id >> shift & 15];

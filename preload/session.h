@@ -19,6 +19,9 @@ uint64_t session_epoch_ns(void);
 
 uint64_t session_image(void);
 
+/* The program's, which end with NULL. */
+char *const *session_arguments(void);
+
 /* Makes sure that the log is there, and says whether the build is still being recorded. The first
  * process leaves nothing on disk until it calls this, to compile or to start a child. */
 bool session_join(void);

@@ -1,5 +1,7 @@
 #include "preload/settings.h"
 
+#include "include/sample_format.h"
+
 #include <dlfcn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -91,6 +93,8 @@ __attribute__((constructor(102))) static void load(void) {
     load_granularity();
     current.trace = strcmp(passed_variable("CCPROF_TRACE", "1"), "0") != 0;
     current.debug = strcmp(passed_variable("CCPROF_DEBUG", "0"), "0") != 0;
+    unsigned long sample_hz = strtoul(passed_variable("CCPROF_SAMPLE", "0"), NULL, 10);
+    current.sample_hz = sample_hz < MOST_SAMPLE_HZ ? (unsigned)sample_hz : MOST_SAMPLE_HZ;
     load_paths();
     loaded = true;
 }

@@ -7,7 +7,7 @@
 
 #include <limits.h>
 
-#define SETTINGS_PASSED_ON 3
+#define SETTINGS_PASSED_ON 4
 
 /* A variable that children get back if the build clears it. */
 struct passed_setting {
@@ -18,6 +18,7 @@ struct passed_setting {
 struct settings {
     uint64_t granularity_ns;
     bool granularity_ignored; /* The variable was set, but not to a number. */
+    unsigned sample_hz;
     bool trace;
     bool debug;
     const char *directory; /* Absolute, or NULL if it cannot be made so. */

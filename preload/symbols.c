@@ -47,8 +47,7 @@ void *symbols_find(void *scope, const char *name) {
     return address;
 }
 
-/* The library's handle, if it or one that it needs defines `name`. */
-static void *library_scope(const struct loaded_file *library, const char *name) {
+void *symbols_library_scope(const struct loaded_file *library, const char *name) {
     if (!library->path[0])
         return NULL;
     void *scope = dlopen(library->path, RTLD_LAZY | RTLD_NOLOAD);
@@ -67,14 +66,14 @@ static void *library_scope(const struct loaded_file *library, const char *name) 
 void *symbols_scope(const void *caller, const char *name) {
     KEEP_ERRNO;
     struct loaded_file file;
-    void *scope = symbols_file_at(caller, &file) ? library_scope(&file, name) : NULL;
+    void *scope = symbols_file_at(caller, &file) ? symbols_library_scope(&file, name) : NULL;
     if (!scope && symbols_find(RTLD_NEXT, name))
         return RTLD_NEXT;
     /* After a tail call, the return address is in a file that knows nothing of the symbol. */
     for (size_t i = 0; !scope; i++) {
         if (!dl_iterate_phdr(visit, &(struct search){.skip = i, .file = &file}))
             return RTLD_NEXT;
-        scope = library_scope(&file, name);
+        scope = symbols_library_scope(&file, name);
     }
     return scope;
 }

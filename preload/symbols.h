@@ -22,6 +22,9 @@ bool symbols_library(const char *prefix, struct loaded_file *file);
  * is never closed, so addresses from it stay valid. */
 void *symbols_scope(const void *caller, const char *name);
 
+/* The library's handle, if it or one that it needs defines `name`. */
+void *symbols_library_scope(const struct loaded_file *library, const char *name);
+
 /* dlsym, which leaves no error for the host's dlerror to find. */
 void *symbols_find(void *scope, const char *name);
 

@@ -16,8 +16,10 @@ struct thread {
     bool paused; /* The host is to see no profiler, and its scopes are not recorded. */
     struct rendering *rendering; /* For hooks: set while host code renders a detail for us. */
 
-    bool in_code_generator; /* For hooks. */
-    struct string **items;  /* For hooks: the names of rustc's items, by their number. */
+    bool in_code_generator; /* For hooks, as are the next two. */
+    unsigned llvm_depth;
+    void *llvm_profiler;
+    struct string **items; /* For hooks: the names of rustc's items, by their number. */
     size_t item_capacity;
 
     struct table strings;

@@ -21,6 +21,7 @@
 struct live_unit *unit_recording;
 static struct live_unit *open_unit;
 static bool was_opened;
+static pid_t quick_exit_pid;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* The input's last component, in characters that are safe in any shell and file system. */
@@ -184,11 +185,23 @@ __attribute__((destructor)) static void close_at_exit(void) {
         unit_close(open_unit->state_at_exit);
 }
 
+void unit_close_on_quick_exit(void) {
+    quick_exit_pid = getpid();
+}
+
+void unit_before_quick_exit(int status) {
+    if (quick_exit_pid && quick_exit_pid == getpid())
+        unit_close(status == 0 ? UNIT_SUCCEEDED : UNIT_FAILED);
+}
+
 void unit_set(enum property_key key, const char *value) {
+    unit_set_text(key, text_of(value));
+}
+
+void unit_set_text(enum property_key key, struct text text) {
     struct live_unit *unit = unit_acquire();
     if (!unit)
         return;
-    struct text text = text_of(value);
     struct property_record record = {.key = key, .size = (uint32_t)text.size};
     journal_append(&unit->journal, RECORD_PROPERTY, &record, sizeof record, text, 1);
     unit_release(unit);

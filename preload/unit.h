@@ -31,7 +31,12 @@ bool unit_was_opened(void);
 /* Finishes the unit's file and writes its trace. Scopes that are open stay so, as evidence. */
 void unit_close(enum unit_state state);
 
+/* For a host that leaves through _exit, and never does so in a signal handler. */
+void unit_close_on_quick_exit(void);
+void unit_before_quick_exit(int status);
+
 void unit_set(enum property_key key, const char *value);
+void unit_set_text(enum property_key key, struct text text);
 /* Says what was not seen, and why.  A repeat is dropped. */
 void unit_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Says in which way a hook was attached. */

@@ -2,6 +2,7 @@
  * tells of one whose parent is not recorded. All of these may run in signal handlers. */
 #include "preload/libc.h"
 #include "preload/session.h"
+#include "preload/unit.h"
 
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -47,6 +48,7 @@ EXPORT int waitid(idtype_t idtype, id_t id, siginfo_t *infop, int options) {
 
 /* Shells and lld leave this way, and run no handler. */
 EXPORT void _exit(int status) {
+    unit_before_quick_exit(status);
     session_log_exit(status);
     LIBC(_exit)(status);
     __builtin_unreachable();

@@ -1,5 +1,6 @@
 #include "profile/analysis.h"
 
+#include "profile/demangle.h"
 #include "profile/events.h"
 #include "profile/paths.h"
 #include "profile/totals.h"
@@ -103,9 +104,10 @@ static void add_codegen_units(struct analysis *analysis, const struct build_unit
             /* An incremental build's names do not say whose they are. */
             bool is_fat = node->parent != NO_INDEX &&
                           strcmp(unit->nodes[node->parent].name, SCOPE_FAT_LTO) == 0;
-            bool has_crate = strstr(event->detail, "-cgu.") || !unit->crate_kind[0];
+            bool has_crate = strstr(event->detail, "-cgu.") != NULL;
+            AUTO_FREE char *detail = demangle_within(event->detail);
             AUTO_FREE char *name = concat(has_crate ? "" : summary->name, has_crate ? "" : " ",
-                                          event->detail, is_fat ? ", after fat LTO" : "", NULL);
+                                          detail, is_fat ? ", after fat LTO" : "", NULL);
             row->name = arena_copy(&analysis->codegen_units.arena, name);
         }
         row->count++;
@@ -120,9 +122,11 @@ void analysis_add_unit(void *context, const struct build_unit *summary, const st
     templates_add_unit(&analysis->templates, summary, unit);
     functions_add_unit(&analysis->functions, summary, unit);
     add_totals(analysis, summary, unit);
+    if (unit->crate_kind[0] || summary->kind == UNIT_LINK)
+        add_codegen_units(analysis, summary, unit);
     if (unit->crate_kind[0]) {
         add_items(analysis, summary, unit);
-        add_codegen_units(analysis, summary, unit);
+
         ((struct row *)row_get(&analysis->crates, summary->name))->total_ns += summary->cpu_ns;
         if (strcmp(summary->title, summary->name) != 0)
             ((struct row *)row_get(&analysis->crate_titles, summary->title))->total_ns +=

@@ -21,6 +21,10 @@ void build_free(struct build *build) {
         free((*unit)->open_scopes.items);
         free((*unit)->stretches.items);
     }
+    VECTOR_FOR_EACH (process, &build->processes)
+        free((*process)->samples.items);
+    map_free(&build->native_functions);
+    map_free(&build->native_frames);
     free(build->processes.items);
     free(build->units.items);
     map_free(&build->warnings);
@@ -107,7 +111,8 @@ static void measure_busy_times(struct build *build) {
     VECTOR_FOR_EACH (item, &build->units) {
         struct build_unit *unit = *item;
         uint64_t waiting_ns = 0;
-        unit->busy_ns = unit->wall_ns;
+        unit->busy_ns =
+            unit->kind == UNIT_LINK && unit->cpu_ns > unit->wall_ns ? unit->cpu_ns : unit->wall_ns;
         VECTOR_FOR_EACH (stretch, &unit->stretches)
             *(stretch->threads > 0 ? &unit->busy_ns : &waiting_ns) += stretch->duration_ns;
         unit->busy_ns = time_less(unit->busy_ns, waiting_ns);

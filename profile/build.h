@@ -7,6 +7,14 @@
 #include "profile/map.h"
 #include "profile/unit.h"
 
+struct native_sample {
+    const struct native_frame *innermost;
+    uint64_t unit_start_epoch_ns; /* The rest is as in struct sample_stack. */
+    uint64_t cpu_ns;
+    uint32_t node;
+    uint32_t detail;
+};
+
 struct process {
     size_t index;
     struct process *parent; /* It comes earlier. NULL for the first process of a run. */
@@ -35,7 +43,8 @@ struct process {
     int exit_code;
     int signal;
 
-    bool is_superseded; /* It ran a unit whose output was built again. */
+    VECTOR(struct native_sample) samples; /* In order of time. */
+    bool is_superseded;                   /* It ran a unit whose output was built again. */
     unsigned unit_file_count;
     struct build_unit *unit; /* The latest that it ran, if any. */
 };
@@ -76,8 +85,10 @@ struct build_unit {
     const char *file; /* Where its inside can be read, or NULL if it has times only. */
     uint64_t wall_ns;
     uint64_t cpu_ns;
-    bool is_time_trace;      /* That file is clang's own. */
-    uint64_t inside_wall_ns; /* Without the start and the end of its process. */
+    bool is_time_trace; /* That file is clang's own. */
+    bool is_harvested;
+    uint64_t unscoped_cpu_ns; /* Of the start and the end of its process. */
+    uint64_t inside_wall_ns;  /* Without the start and the end of its process. */
     /* Its time on all its threads, less their waits for each other and for units that it started.
      */
     uint64_t busy_ns;
@@ -104,6 +115,8 @@ struct build {
     process_list processes;
     VECTOR(struct build_unit *) units;
     struct map warnings; /* Read them with build_warning. */
+    struct map native_functions;
+    struct map native_frames;
     struct arena arena;
 };
 
@@ -122,7 +135,8 @@ struct read_unit {
 struct load_options {
     struct unit_visitor visitor;                 /* May be zero. */
     void (*progress)(size_t done, size_t total); /* May be NULL. */
-    bool running_only;                           /* Leave out the units that have ended. */
+    bool with_samples;
+    bool running_only; /* Leave out the units that have ended. */
 };
 
 void build_init(struct build *build);

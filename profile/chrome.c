@@ -129,7 +129,7 @@ struct chrome_span chrome_span_of_event(const struct unit *unit, const struct un
         [CATEGORY_TEMPLATE] = "template", [CATEGORY_BACKEND] = "backend",
         [CATEGORY_PASS] = "pass",         [CATEGORY_ANALYSIS] = "analysis",
         [CATEGORY_USER] = "user",         [CATEGORY_WAIT] = "wait",
-        [CATEGORY_LINK] = "link",
+        [CATEGORY_LINK] = "link",         [CATEGORY_NATIVE] = "native",
     };
     const struct unit_node *node = &unit->nodes[event->node];
     return (struct chrome_span){.name = node->name,

@@ -1,11 +1,15 @@
 #include "profile/evidence.h"
 
+#include "profile/demangle.h"
 #include "profile/events.h"
 #include "profile/include_times.h"
 #include "profile/load.h"
+#include "profile/samples.h"
+#include "profile/totals.h"
 
 /* Of a deeper stack, the middle is left out. */
 #define STEPS_AT_EACH_END 4
+#define DEEPEST_SCOPE 256
 
 struct visit {
     struct evidence *evidence;
@@ -182,12 +186,58 @@ static void leave(struct walk *walk) {
                time_less(frame->event->duration_ns, frame->children_ns));
 }
 
+static void gather_scope(struct evidence *evidence, const struct build_unit *summary,
+                         const struct unit *unit) {
+    const char *name = evidence->subject->scope->name;
+    size_t count;
+    AUTO_FREE struct name_total *totals = must(totals_by_name(unit, &count));
+    for (const struct name_total *total = totals; total < totals + count; total++) {
+        struct row *row =
+            strcmp(total->name, name) == 0 ? row_get(&evidence->scope_units, summary->title) : NULL;
+        if (row) {
+            row->count += total->count;
+            row->total_ns += total->total_ns;
+        }
+    }
+    for (const struct unit_event *event = unit->events; event < unit->events + unit->event_count;
+         event++) {
+        AUTO_FREE char *detail =
+            event->detail[0] && strcmp(unit->nodes[event->node].name, name) == 0
+                ? demangle_within(event->detail)
+                : NULL;
+        if (detail)
+            charge(&evidence->scope_details, detail, event->duration_ns);
+    }
+}
+
+static bool is_about_subject(const struct evidence *evidence, const struct native_sample *sample,
+                             const struct unit *unit) {
+    const struct subject *subject = evidence->subject;
+    const struct unit_node *node = sample_node(sample, unit);
+    const char *detail = sample_detail(sample, unit);
+    if ((subject->function_set && is_subject_symbol(evidence, detail)) ||
+        (subject->item && strcmp(detail, subject->item->name) == 0))
+        return true;
+    for (int level = 0; subject->scope && node && level < DEEPEST_SCOPE; level++) {
+        if (strcmp(node->name, subject->scope->name) == 0)
+            return true;
+        node = node->parent == NO_INDEX ? NULL : &unit->nodes[node->parent];
+    }
+    return false;
+}
+
 static void visit_unit(void *context, const struct build_unit *summary, const struct unit *unit) {
     struct evidence *evidence = context;
     const struct subject *subject = evidence->subject;
     struct visit visit = {.evidence = evidence, .summary = summary};
     if (subject->header)
         gather_header(&visit, unit);
+    if (subject->scope)
+        gather_scope(evidence, summary, unit);
+    VECTOR_FOR_EACH (sample, &summary->process->samples) {
+        if (is_about_subject(evidence, sample, unit))
+            charge(&evidence->sampled, sample->innermost->function->name, sample->cpu_ns);
+    }
     bool has_function = false;
     for (size_t i = 0; subject->function_set && i < unit->function_count; i++) {
         if (unit->functions[i].total_ns && is_subject_symbol(evidence, unit->functions[i].name)) {
@@ -207,11 +257,12 @@ static void visit_unit(void *context, const struct build_unit *summary, const st
     free(visit.templates.items);
 }
 
-#define MAPS_OF(evidence)                                                            \
-    {                                                                                \
-        &(evidence)->header_units, &(evidence)->template_units, &(evidence)->stacks, \
-            &(evidence)->callees, &(evidence)->function_units, &(evidence)->passes,  \
-            &(evidence)->item_units, &(evidence)->item_phases                        \
+#define MAPS_OF(evidence)                                                                \
+    {                                                                                    \
+        &(evidence)->header_units, &(evidence)->template_units, &(evidence)->stacks,     \
+            &(evidence)->callees, &(evidence)->function_units, &(evidence)->passes,      \
+            &(evidence)->item_units, &(evidence)->item_phases, &(evidence)->scope_units, \
+            &(evidence)->scope_details, &(evidence)->sampled                             \
     }
 
 void evidence_gather(struct evidence *evidence, struct build *build, struct analysis *analysis,

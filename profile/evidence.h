@@ -19,7 +19,10 @@ struct evidence {
     char *function_place;       /* Where a function of the name was parsed, or NULL. */
     struct map item_units;
     struct map item_phases; /* Of the listed runs only. */
-    struct analysis crate;  /* Of the units by that name alone. */
+    struct map scope_units;
+    struct map scope_details; /* Of the listed runs only. */
+    struct map sampled;       /* The compiler's own functions. */
+    struct analysis crate;    /* Of the units by that name alone. */
 };
 
 void evidence_gather(struct evidence *evidence, struct build *build, struct analysis *analysis,

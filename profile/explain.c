@@ -151,6 +151,13 @@ static void explain_item(const struct page *page, const struct row *item) {
     say_unlisted(page, &page->evidence->item_phases, item->total_ns);
 }
 
+static void explain_scope(const struct page *page, const struct row *scope) {
+    print_cost(page, "Pass or phase", scope, scope->units);
+    print_map(page, "Who pays", "unit", &page->evidence->scope_units);
+    print_map(page, "On what, in its listed runs", "function or item",
+              &page->evidence->scope_details);
+}
+
 static void explain_crate(const struct page *page, const struct build *build, const char *name) {
     const struct analysis *inside = &page->evidence->crate;
     struct row whole = {.name = name};
@@ -225,6 +232,10 @@ void explain_subject(const struct terminal *terminal, const struct build *build,
         explain_template(&page, subject);
     if (subject->function_set && begin_part(terminal, &parts))
         explain_function(&page, subject);
+    if (subject->scope && begin_part(terminal, &parts))
+        explain_scope(&page, subject->scope);
+    print_map(&page, "In which of the compiler's own functions, by samples", "function",
+              &evidence->sampled);
 }
 
 void explain_candidates(const struct terminal *terminal, const subject_list *subjects,
@@ -239,6 +250,7 @@ void explain_candidates(const struct terminal *terminal, const subject_list *sub
         struct terminal_row *line = terminal_add_row(&lines, INK_PLAIN, "%s", subject->name);
         line->figures[0] = quantity_time(subject->total_ns);
         line->figures[1] = subject->header          ? (struct quantity){"header"}
+                           : subject->scope         ? (struct quantity){"pass"}
                            : subject->crate         ? (struct quantity){"crate"}
                            : subject->template_set  ? (struct quantity){"template"}
                            : !subject->function_set ? (struct quantity){"item"}

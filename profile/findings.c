@@ -72,10 +72,14 @@ static void find_bulk(struct maker *maker, const struct build_unit *unit) {
 static const char *advise_on_link(const struct build_unit *link) {
     const struct build_unit *outer = process_outer_unit(link->process);
     bool is_fast = strstr(link->tool, "lld") || strstr(link->tool, "mold");
+    if (link->backend_ns > link->busy_ns / 2)
+        return "ThinLTO (`-flto=thin`) uses all cores, and with a cache repeats only what has "
+               "changed.";
     if (outer && outer->kind == UNIT_COMPILE && outer->crate_kind[0])
         return is_fast ? "If it has debug information, try `debug = \"line-tables-only\"`."
                        : "Try a faster linker: `-Clink-arg=-fuse-ld=lld`.";
-    return is_fast ? "If it does link-time optimisation, try `-flto=thin` and its cache."
+    return is_fast ? "If it has debug information, try `-gsplit-dwarf`; `--section phases` shows "
+                     "its steps."
                    : "Try a faster linker: `-fuse-ld=lld` or `-fuse-ld=mold`.";
 }
 
@@ -86,11 +90,14 @@ static void find_units(struct maker *maker) {
             find_unfinished(maker, unit);
         } else if (unit->crate_kind[0]) {
             continue;
-        } else if (unit->kind == UNIT_LINK && matters(maker, unit->wall_ns, 10)) {
-            struct finding *finding = add_finding(maker, "link", unit->name, unit->wall_ns);
-            finding->summary =
-                say(maker->arena, "Linking %s with %s costs %s.", quote(maker->arena, unit->title),
-                    quote(maker->arena, unit->tool), cost(maker, unit->wall_ns));
+        } else if (unit->kind == UNIT_LINK && matters(maker, unit->busy_ns, 10)) {
+            struct finding *finding = add_finding(maker, "link", unit->name, unit->busy_ns);
+            finding->summary = say(
+                maker->arena, "Linking %s with %s costs %s%s.", quote(maker->arena, unit->title),
+                quote(maker->arena, unit->tool), cost(maker, unit->busy_ns),
+                unit->backend_ns ? say(maker->arena, ", of which %s is link-time optimisation",
+                                       quantity_share(unit->backend_ns, unit->busy_ns).text)
+                                 : "");
             finding->advice = advise_on_link(unit);
         } else if (matters(maker, unit->backend_ns, 10) && unit->function_count >= 100 &&
                    !reaches(unit->costliest_function_ns, unit->backend_ns, 25)) {

@@ -54,7 +54,7 @@ static bool belongs(enum category category, enum path_tree_content content) {
 }
 
 bool path_tree_add_unit(struct path_tree *tree, struct path_node *parent, const struct unit *unit,
-                        enum path_tree_content content) {
+                        enum path_tree_content content, struct path_node **places) {
     struct placement *placements = calloc(unit->node_count + 1, sizeof *placements);
     uint64_t *busy_ns = totals_busy_times(unit);
     bool added = placements && busy_ns;
@@ -71,6 +71,8 @@ bool path_tree_add_unit(struct path_tree *tree, struct path_node *parent, const 
         if (added)
             place->node->total_ns += busy_ns[i];
     }
+    for (size_t i = 0; added && places && i < unit->node_count; i++)
+        places[i] = placements[i].node;
     free(busy_ns);
     free(placements);
     return added;

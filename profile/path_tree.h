@@ -32,9 +32,10 @@ enum path_tree_content {
 struct path_node *path_tree_child(struct path_tree *tree, struct path_node *parent,
                                   const char *name, enum category category);
 
-/* Adds the unit's totals below `parent`. Returns false if there is no memory. */
+/* Adds the unit's totals below `parent`. Returns false if there is no memory. `places`, unless it
+ * is NULL, receives the place of each of the unit's nodes. */
 bool path_tree_add_unit(struct path_tree *tree, struct path_node *parent, const struct unit *unit,
-                        enum path_tree_content content);
+                        enum path_tree_content content, struct path_node **places);
 
 /* Walks parents first: NULL gives the first node, and the last gives NULL. */
 const struct path_node *path_tree_next(const struct path_tree *tree, const struct path_node *node);

@@ -188,7 +188,7 @@ json_t *pictures_scopes(struct pictures *pictures, const struct report *report) 
         [CATEGORY_TEMPLATE] = "template", [CATEGORY_BACKEND] = "backend",
         [CATEGORY_PASS] = "backend",      [CATEGORY_ANALYSIS] = "analysis",
         [CATEGORY_USER] = "own",          [CATEGORY_WAIT] = "frontend",
-        [CATEGORY_LINK] = "link"};
+        [CATEGORY_LINK] = "link",         [CATEGORY_NATIVE] = "native"};
     stacks_add_processes(&pictures->scopes, &report->build);
     return flame_of(&pictures->scopes.tree, kinds);
 }

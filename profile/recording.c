@@ -6,6 +6,8 @@
 #include "profile/paths.h"
 #include "profile/pipeline.h"
 #include "profile/process_log.h"
+#include "profile/samples.h"
+#include "profile/time_trace_file.h"
 #include "profile/toolchain.h"
 #include "profile/unit_file.h"
 #include "profile/unit_summary.h"
@@ -24,6 +26,7 @@ struct candidate {
 struct loader {
     const struct load_options *options;
     struct build *build;
+    struct symboliser symboliser;
     struct map images;
     struct map outputs; /* Those of the units so far, which are the later ones. */
     VECTOR(struct candidate) candidates;
@@ -74,6 +77,17 @@ static void add_log(struct loader *loader, const char *path) {
         reject_file(loader, path, problem);
     else
         loader->files_read++;
+}
+
+static void add_samples(struct loader *loader, const char *path) {
+    uint64_t image = strtoull(path_last(path), NULL, 16);
+    struct process **process = map_find_bytes(&loader->images, &image, sizeof image);
+    if (!loader->options->with_samples || !process ||
+        (loader->options->running_only && (*process)->status != STATUS_RUNNING))
+        return;
+    const char *problem = samples_read(path, &loader->symboliser, loader->build, *process);
+    if (problem)
+        build_warn(loader->build, NULL, "%s: some samples are left out: %s", path, problem);
 }
 
 static void add_jobs(struct loader *loader) {
@@ -191,10 +205,14 @@ static void fold_unit(struct loader *loader, const struct candidate *candidate,
                       const struct unit *unit) {
     struct process *process = candidate->process;
     complete_process(loader->build, process, unit);
-    struct build_unit *summary = admit(loader, process, unit->directory, unit->name, unit->output,
+    struct outside_job job = {UNIT_COMPILE, unit->name, unit->output, unit->tool, NULL, false};
+    if (toolchain_is_linker(process) && !toolchain_find_job(process, &job))
+        return;
+    struct build_unit *summary = admit(loader, process, unit->directory, job.name, job.output,
                                        &unit->arguments, unit->crate_kind[0]);
     if (!summary)
         return;
+    summary->kind = job.kind;
     summary->file = candidate->file;
     if (unit->crate_kind[0])
         crates_describe(loader->build, summary, unit);
@@ -204,21 +222,30 @@ static void fold_unit(struct loader *loader, const struct candidate *candidate,
         summary->cpu_ns = process->cpu_ns > unit->cpu_ns ? process->cpu_ns : unit->cpu_ns;
         if (process->peak_rss_bytes > summary->peak_rss_bytes)
             summary->peak_rss_bytes = process->peak_rss_bytes;
-        if ((!process->first_child || unit->crate_kind[0]) &&
+        if ((!process->first_child || unit->crate_kind[0] || job.kind == UNIT_LINK) &&
             process->end_epoch_ns > process->start_epoch_ns + unit->wall_ns)
             summary->wall_ns = process->end_epoch_ns - process->start_epoch_ns;
     }
     summary->inside_wall_ns = unit->wall_ns;
+    summary->is_harvested = unit->harvest[0];
+    summary->unscoped_cpu_ns = unit->closed ? time_less(summary->cpu_ns, unit->cpu_ns) : 0;
     const struct unit_visitor *visitor = &loader->options->visitor;
     if (visitor->visit)
         visitor->visit(visitor->context, summary, unit);
+}
+
+static const char *read_unit(const char *path, struct unit *unit) {
+    const char *problem = unit_file_read(path, unit);
+    if (!problem && unit->harvest[0])
+        time_trace_unpack_harvest(unit);
+    return problem;
 }
 
 static void read_candidate(void *context, size_t index, void *item) {
     const struct loader *loader = context;
     struct read_unit *read = item;
     if (loader->candidates.items[index].file)
-        read->problem = unit_file_read(loader->candidates.items[index].file, &read->unit);
+        read->problem = read_unit(loader->candidates.items[index].file, &read->unit);
 }
 
 static void fold_candidate(void *context, size_t index, void *item) {
@@ -260,14 +287,19 @@ static char *list_files(struct loader *loader, const char *folder) {
     int count = scandir(folder, &entries, NULL, alphasort);
     if (count < 0)
         return text_format("%s: %s", folder, strerror(errno));
-    /* Unit files refer to the logs. */
-    for (int pass = 0; pass < 2; pass++) {
+    /* The others refer to the logs. */
+    static const struct {
+        const char *suffix;
+        void (*add)(struct loader *loader, const char *path);
+    } kinds[] = {
+        {LOG_SUFFIX, add_log}, {UNIT_SUFFIX, add_unit_file}, {SAMPLES_SUFFIX, add_samples}};
+    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
         for (int i = 0; i < count; i++) {
-            if (!has_suffix(entries[i]->d_name, pass == 0 ? LOG_SUFFIX : UNIT_SUFFIX))
+            if (!has_suffix(entries[i]->d_name, kinds[kind].suffix))
                 continue;
             AUTO_FREE char *path =
                 concat(folder, has_suffix(folder, "/") ? "" : "/", entries[i]->d_name, NULL);
-            (pass == 0 ? add_log : add_unit_file)(loader, path);
+            kinds[kind].add(loader, path);
         }
     }
     for (int i = 0; i < count; i++)
@@ -281,7 +313,9 @@ char *recording_load(const char *folder, const struct load_options *options, str
                             .build = build,
                             .images = MAP_OF(struct process *),
                             .outputs = MAP_OF(uint64_t)};
+    symboliser_init(&loader.symboliser, &build->native_functions);
     char *problem = list_files(&loader, folder);
+    symboliser_free(&loader.symboliser);
     add_jobs(&loader);
     VECTOR_SORT(&loader.candidates, latest_first);
     pipeline_run(&(struct pipeline){.count = loader.candidates.count,
@@ -307,7 +341,7 @@ char *recording_load(const char *folder, const struct load_options *options, str
 }
 
 const char *recording_reread(const struct build_unit *summary, struct unit *unit) {
-    const char *problem = unit_file_read(summary->file, unit);
+    const char *problem = read_unit(summary->file, unit);
     if (!problem)
         unit_settle(unit, summary->inside_wall_ns);
     return problem;

@@ -40,7 +40,9 @@ char *report_load(struct report *report, const char *path, void (*progress)(size
         return problem;
     analysis_init(&report->analysis, &report->build);
     report->analysis.templates.tree = report->template_tree;
-    struct load_options options = {.visitor = {visit_unit, report}, .progress = progress};
+    struct load_options options = {.visitor = {visit_unit, report},
+                                   .progress = progress,
+                                   .with_samples = !report->baseline_only};
     if (report->wants_baseline)
         collector_init(&report->collector, &report->baseline, &report->build);
     problem = load_profile(path, &options, &report->build);
@@ -53,6 +55,7 @@ char *report_load(struct report *report, const char *path, void (*progress)(size
 
 void report_free(struct report *report) {
     json_decref(report->saved);
+    map_free(&report->sampled);
     baseline_free(&report->baseline);
     schedule_free(&report->schedule);
     analysis_free(&report->analysis);
@@ -73,7 +76,8 @@ json_t *report_build(const struct report *report) {
     VECTOR_FOR_EACH (unit, &build->units) {
         frontend_ns += (*unit)->frontend_ns;
         backend_ns += (*unit)->backend_ns;
-        link_ns += (*unit)->kind == UNIT_LINK ? (*unit)->wall_ns : 0;
+        link_ns +=
+            (*unit)->kind == UNIT_LINK ? time_less((*unit)->busy_ns, (*unit)->backend_ns) : 0;
         waiting_ns += (*unit)->cpu_ns ? time_less((*unit)->busy_ns, (*unit)->cpu_ns) : 0;
         counts[(*unit)->kind]++;
         crates += (*unit)->kind == UNIT_COMPILE && (*unit)->crate_kind[0];

@@ -63,6 +63,7 @@ struct report {
     struct build build;
     struct analysis analysis;
     struct schedule schedule;
+    struct map sampled;
     struct collector collector;
     struct baseline baseline;
 };

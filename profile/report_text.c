@@ -105,6 +105,10 @@ static void add_open_scopes(struct terminal_table *lines, const json_t *row, boo
         line->figures[0] = time_at(scope, "wall_ns");
         line->indent = 2;
     }
+    const json_t *frames = json_object_get(row, "native_stack");
+    for (size_t i = json_array_size(frames); i-- > 0;)
+        terminal_add_row(lines, INK_FAINT, "at %s", report_text(json_array_get(frames, i), "name"))
+            ->indent = 2;
 }
 
 static const char *shown_name(const json_t *row) {

@@ -2,9 +2,11 @@
 #include "profile/demangle.h"
 #include "profile/findings.h"
 #include "profile/report.h"
+#include "profile/samples.h"
 #include "profile/toolchain.h"
 
 #define CHAINS_SHOWN 3
+#define NATIVE_FRAMES_SHOWN 8
 
 static void set_number(json_t *object, const char *key, uint64_t value) {
     json_object_set_new_nocheck(object, key, json_integer((json_int_t)(value & INT64_MAX)));
@@ -99,6 +101,12 @@ static void describe_unit(json_t *object, const struct row *row) {
         set_text(item, "detail", detail);
         set_number(item, "wall_ns", scope->duration_ns);
     }
+    const struct native_frame *frame =
+        unit->status == STATUS_KILLED || unit->status == STATUS_RUNNING
+            ? samples_latest(unit->process)
+            : NULL;
+    for (int depth = 0; frame && depth < NATIVE_FRAMES_SHOWN; depth++, frame = frame->caller)
+        set_text(add_object(object, "native_stack"), "name", frame->function->name);
     if (unit->open_header[0])
         set_text(object, "open_header", unit->open_header);
 }
@@ -159,6 +167,26 @@ static void describe_function_set(json_t *object, const struct row *row) {
     describe_times(object, row);
     set_number(object, "instances", ((const struct function_set *)row)->instances);
     set_number(object, "ir_instructions", ((const struct function_set *)row)->ir_instructions);
+}
+
+static void fill_samples(struct report *report, table *rows) {
+    report->sampled.value_size = sizeof(struct row);
+    bool is_filled = report->sampled.values.count > 0;
+    VECTOR_FOR_EACH (process, &report->build.processes) {
+        for (size_t i = 0; !is_filled && i < (*process)->samples.count; i++) {
+            const struct native_sample *sample = &(*process)->samples.items[i];
+            struct row *row = row_get(&report->sampled, sample->innermost->function->name);
+            row->count++;
+            row->self_ns = row->total_ns += sample->cpu_ns;
+            row->subject = *process;
+        }
+    }
+    table_append(rows, &report->sampled);
+}
+
+static void describe_sampled(json_t *object, const struct row *row) {
+    describe_times(object, row);
+    set_text(object, "tool", toolchain_tool_name(row->subject));
 }
 
 static void describe_tool(json_t *object, const struct row *row) {
@@ -247,11 +275,11 @@ const struct section sections[] = {
     {"passes", "Passes", "Summed over threads. Self time leaves out the analyses that a pass asks for.",
      COLUMNS("pass", TOTAL_SELF_COUNT), .fill = fill_passes, .describe = describe_row},
     {"codegen_units", "Codegen units",
-     "LLVM's time on each part of a crate, which is named after its largest function.",
+     "LLVM's time on each part of a crate or a link, which is named after its largest function.",
      COLUMNS("codegen unit", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
              MINOR("count", "steps", COUNT)),
      .fill = fill_codegen_units, .describe = describe_times},
-    {"phases", "Front-end phases", "Wall time. Self time leaves out the phases inside.",
+    {"phases", "Phases", "Wall time in front ends and linkers. Self time leaves out the phases inside.",
      COLUMNS("phase", TOTAL_SELF_COUNT), .fill = fill_phases, .describe = describe_row,
      .clang_legend = "Source, which is all headers, overlaps the others.",
      .rust_legend = "codegen_crate and finish_ongoing_codegen include waits for LLVM's threads."},
@@ -260,6 +288,11 @@ const struct section sections[] = {
      COLUMNS("item", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
              SHOWN("count", "queries", COUNT)),
      .fill = fill_items, .describe = describe_row},
+    {"samples", "Sampled functions",
+     "The compilers' own code, by the CPU time in it. A name in brackets is a file with no symbol there.",
+     COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
+             SHOWN("count", "samples", COUNT), MINOR("tool", "tool", TEXT)),
+     .fill = fill_samples, .describe = describe_sampled},
     {"tools", "Tools", "Processes by program. Self time is that with no child running.",
      COLUMNS("tool", TOTAL_SELF_COUNT, SHOWN("cpu_ns", "CPU", TIME)),
      .fill = fill_tools, .describe = describe_tool},

@@ -10,6 +10,10 @@ struct stacks {
     struct path_tree tree;
 };
 
+/* Adds one unit's scopes and samples below `parent`, which may be NULL, and returns their time. */
+uint64_t stacks_add_inside(struct stacks *stacks, struct path_node *parent,
+                           const struct process *process, const struct unit *unit);
+
 /* A visitor. */
 void stacks_add_unit(void *stacks, const struct build_unit *summary, const struct unit *unit);
 

@@ -78,6 +78,20 @@ static void search_rust(struct search *search, const struct analysis *analysis) 
     }
 }
 
+/* Their names are many and long, so they are not matched in part unless nothing else is. */
+static void search_scopes(struct search *search, const struct analysis *analysis) {
+    const struct map *maps[] = {&analysis->passes, &analysis->phases};
+    bool in_part = search->closeness == PART_OF_INSTANCE && search->found.values.count == 0;
+    for (size_t i = 0; i < COUNT_OF(maps); i++) {
+        VECTOR_FOR_EACH (item, &maps[i]->values) {
+            const struct row *row = *item;
+            if (in_part ? strstr(row->name, search->wanted) != NULL
+                        : strcmp(row->name, search->wanted) == 0)
+                found(search, row)->scope = row;
+        }
+    }
+}
+
 static void search_all(struct search *search, const struct analysis *analysis) {
     VECTOR_FOR_EACH (item, &analysis->headers.rows.values) {
         const struct header *header = *item;
@@ -129,6 +143,7 @@ subject_list subjects_matching(const struct analysis *analysis, const char *want
         search.closeness = step % CLOSENESS_COUNT;
         search_all(&search, analysis);
         search_rust(&search, analysis);
+        search_scopes(&search, analysis);
     }
     subject_list subjects = {0};
     VECTOR_FOR_EACH (subject, &search.found.values)

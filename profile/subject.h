@@ -12,6 +12,7 @@ struct subject {
     const struct header *header;
     const struct row *crate;
     const struct row *item;
+    const struct row *scope; /* A pass or a phase. */
     const struct template_set *template_set;
     const struct template_row *template;
     const struct function_set *function_set;

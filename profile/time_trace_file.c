@@ -152,3 +152,19 @@ char *time_trace_file_read(const char *path, struct unit *unit) {
         name_unit(unit, path);
     return problem;
 }
+
+void time_trace_unpack_harvest(struct unit *unit) {
+    json_t *document = json_loads(unit->harvest, 0, NULL);
+    const struct unit outside = *unit;
+    AUTO_FREE char *problem = read_document(document, unit);
+    json_decref(document);
+    unit->name = outside.name;
+    unit->tool = outside.tool;
+    unit->pid = outside.pid;
+    unit->start_epoch_ns = outside.start_epoch_ns;
+    unit->wall_ns = outside.wall_ns > unit->wall_ns ? outside.wall_ns : unit->wall_ns;
+    if (problem) {
+        static const char *note = "has times only: its own trace cannot be read";
+        unit->notes = (struct unit_strings){&note, 1};
+    }
+}

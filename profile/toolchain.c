@@ -50,7 +50,7 @@ static const char *find_source(const struct process *process) {
     return NULL;
 }
 
-static bool is_linker(const struct process *process) {
+bool toolchain_is_linker(const struct process *process) {
     return matches_any(process->tool, linkers) && !strstr(process->tool, ".so");
 }
 
@@ -69,7 +69,8 @@ static bool find_link(const struct process *process, struct outside_job *job) {
     for (size_t i = 1; i < arguments->count; i++)
         has_input |= arguments->items[i][0] != '-';
     if (!has_input || arguments_have(arguments, "--version") ||
-        arguments_have(arguments, "--help") || (process->parent && is_linker(process->parent)))
+        arguments_have(arguments, "--help") ||
+        (process->parent && toolchain_is_linker(process->parent)))
         return false;
     const char *output = link_output(process);
     *job = (struct outside_job){
@@ -122,7 +123,7 @@ static bool find_clang_compile(const struct process *process, struct outside_job
 }
 
 bool toolchain_find_job(const struct process *process, struct outside_job *job) {
-    if (is_linker(process))
+    if (toolchain_is_linker(process))
         return find_link(process, job);
     if (matches_any(process->tool, gcc_compilers))
         return find_gcc_compile(process, job);
@@ -167,7 +168,7 @@ const char *toolchain_cached_source(const struct process *process) {
 const char *toolchain_linked_into(const struct process *process) {
     /* The driver's last step is the link, which gcc runs through collect2. */
     const struct process *last = toolchain_driver_of(process)->last_child;
-    if (last && (is_linker(last) || strcmp(last->tool, "collect2") == 0))
+    if (last && (toolchain_is_linker(last) || strcmp(last->tool, "collect2") == 0))
         return link_output(last);
     return NULL;
 }

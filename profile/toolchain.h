@@ -14,7 +14,9 @@ struct outside_job {
     bool is_unseen_clang;
 };
 
-/* Whether the process, which left no unit file, is such a job. */
+bool toolchain_is_linker(const struct process *process);
+
+/* Whether the process is such a job. */
 bool toolchain_find_job(const struct process *process, struct outside_job *job);
 
 /* Whether a job only preprocesses, or is a build system's test of the toolchain. */

@@ -15,6 +15,7 @@ void unit_init(struct unit *unit) {
                           .tool = "",
                           .directory = "",
                           .host = "",
+                          .harvest = "",
                           .crate_kind = "",
                           .crate_version = ""};
 }

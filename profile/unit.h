@@ -98,6 +98,7 @@ struct unit {
     const char *host;
     const char *crate_kind; /* Empty unless the compiler is rustc. */
     const char *crate_version;
+    const char *harvest; /* The compiler's own trace, if the unit has that and no more; or empty. */
     struct unit_strings arguments;
     struct unit_strings hooks;
     struct unit_strings notes;
@@ -113,6 +114,8 @@ struct unit {
     uint64_t peak_rss_bytes;
     uint64_t granularity_ns;
 
+    const char **strings; /* By their numbers in the file, for samples. */
+    size_t string_count;
     struct unit_thread *threads;
     size_t thread_count;
     struct unit_node *nodes;

@@ -54,6 +54,7 @@ static bool read_property(struct reader *reader, const void *bytes) {
         [PROPERTY_TOOL] = &unit->tool,
         [PROPERTY_DIRECTORY] = &unit->directory,
         [PROPERTY_HOST] = &unit->host,
+        [PROPERTY_HARVEST] = &unit->harvest,
         [PROPERTY_CRATE_KIND] = &unit->crate_kind,
         [PROPERTY_CRATE_VERSION] = &unit->crate_version,
     };
@@ -301,6 +302,8 @@ const char *unit_records_read(struct unit *unit, const struct unit_header *heade
         if (reader.stacks[thread])
             add_open_scopes(&reader, reader.stacks[thread]);
     }
+    unit->strings = reader.strings;
+    unit->string_count = reader.string_count + 1;
     add_header_notes(&reader, header);
     return reader.out_of_memory ? no_memory : NULL;
 }

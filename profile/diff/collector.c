@@ -35,8 +35,11 @@ void collector_add_unit(void *context, const struct build_unit *summary,
     /* The driver's flags are those that the user wrote, but may be in a file that has gone. */
     const struct unit_strings *written = &toolchain_driver_of(summary->process)->arguments;
     bool is_complete = written->count > 1 && !arguments_match(written, LIST("@*"));
-    set_flags(baseline, unit, is_complete ? written : &inside->arguments);
-    cutter_cut(&collector->cutter, inside, unit);
+    if (summary->kind != UNIT_LINK)
+        set_flags(baseline, unit, is_complete ? written : &inside->arguments);
+    /* What a harvested trace lists depends on timing. */
+    if (!inside->harvest[0])
+        cutter_cut(&collector->cutter, inside, unit);
 }
 
 /* A crate's link goes by the crate, since its output has a hash. */

@@ -102,7 +102,9 @@ static void add_scopes(const struct cut *cut) {
         if (node->parent != NO_INDEX)
             self_ns[node->parent] -= cpu_ns;
         bool is_back = category_is_backend(node->category) || node->category == CATEGORY_USER;
-        if (node->category == CATEGORY_COMPILER)
+        /* A linker shares its work out among threads as they come free. */
+        if (node->category == CATEGORY_COMPILER ||
+            (node->category == CATEGORY_LINK && !inside->crate_kind[0]))
             continue;
         charge(cut, sides[is_back], self_ns[i], node->count);
         const char *name =

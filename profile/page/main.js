@@ -11,7 +11,7 @@
 const KIND_NAMES = {
   compile: "compile", link: "link", failed: "did not succeed", tool: "other", frontend: "front end",
   template: "instantiation", backend: "back end", analysis: "analysis", own: "yours", library: "library",
-  critical: "critical path",
+  native: "sampled function", critical: "critical path",
 };
 
 /**

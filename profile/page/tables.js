@@ -25,6 +25,7 @@ function linesUnder(row) {
       return `${count}× ${way}${count === 1 ? `, in ${unit}` : ""}`;
     }),
     ...scopes.map(({ name, detail }) => `in ${name} ${detail}`),
+    ...(Array.isArray(row.native_stack) ? row.native_stack : []).map(({ name }) => `at ${name}`).reverse(),
   ];
 }
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
-from . import builds, compiles, gate, reports, rust
+from . import builds, compiles, gate, hosts, reports, rust
 from .measure import Options
 
 SECTIONS: dict[str, Callable[[Options], None]] = {
@@ -18,6 +18,8 @@ SECTIONS: dict[str, Callable[[Options], None]] = {
     "phases": rust.phase_times,
     "attach": rust.attaching,
     "gate": gate.gate,
+    "link": hosts.link,
+    "sampling": hosts.sampling,
 }
 
 

@@ -43,3 +43,41 @@ from_conda() {
     echo "Installing from conda-forge in $prefix: $*" >&2
     quietly micromamba create -y -p "$prefix" -c conda-forge "$@"
 }
+
+# conda_clang VERSION: prints the path of that clang.
+conda_clang() {
+    local prefix=$CACHE/clang-$1
+    from_conda "$prefix" "clangxx=$1" || return
+    # Its own C++ library is too new for it, and its sysroot hides the workloads' headers.
+    rm -f "$prefix"/bin/*.cfg
+    echo "--target=$(cc -dumpmachine) --sysroot=/ --gcc-toolchain=/usr" >"$prefix/bin/clang.cfg"
+    echo "$prefix/bin/clang"
+}
+
+# Builds ccprof for aarch64, with warnings as errors, against Debian's libraries for it.
+cross_build() {
+    local root=$CACHE/arm64 triple=aarch64-linux-gnu package
+    need gcc-aarch64-linux-gnu:$triple-gcc libc6-dev-arm64-cross:/usr/$triple/include/stdio.h
+    if [ ! -d "$root/usr" ]; then
+        echo "Unpacking Debian's libraries for arm64 in $root" >&2
+        local apt=(apt-get -o APT::Architecture=arm64 -o APT::Architectures=arm64
+            -o Dir::State::lists="$root/lists" -o Dir::Cache="$root")
+        mkdir -p "$root/lists/partial"
+        "${apt[@]}" update -qq >&2 || true
+        (cd "$root" && quietly "${apt[@]}" download libelf{1,-dev} libjansson{4,-dev} zlib1g{,-dev} \
+            libunistring{2,-dev} libzstd{1,-dev} libiberty-dev libxxhash-dev libunwind{8,-dev} \
+            liblzma{5,-dev})
+        for package in "$root"/*.deb; do
+            dpkg -x "$package" "$root"
+        done
+    fi
+    rm -rf "$BUILD/arm64"
+    mkdir "$BUILD/arm64"
+    local libraries=$root/usr/lib/$triple
+    ln -sf "$root/lib/$triple/libz.so.1" "$libraries/libz.so"
+    (cd "$BUILD/arm64" && quietly "$ROOT/configure" --host=$triple --enable-werror \
+        PKG_CONFIG_LIBDIR="$libraries/pkgconfig" PKG_CONFIG_SYSROOT_DIR="$root" \
+        CPPFLAGS="-isystem $root/usr/include -isystem $root/usr/include/$triple" \
+        LDFLAGS="-L$libraries -Wl,-rpath-link,$libraries:$root/lib/$triple")
+    quietly make -C "$BUILD/arm64" -j"$(nproc)"
+}

@@ -20,7 +20,7 @@ def trace(clang, tmp_path_factory):
 
 
 def test_passes_name_their_module_function_loop_or_scc(trace):
-    assert set(trace.details("GlobalOptPass")) == {str(support.INPUTS / "everything.cpp")}
+    assert set(trace.details("GlobalOptPass")) in ({str(support.INPUTS / "everything.cpp")}, {"[module]"})
     assert "sum_all" in trace.details("InstCombinePass")
     assert "loop %<unnamed loop> in function sum_all" in trace.details("LoopRotatePass")
     assert {"(is_even, is_odd)", "(is_odd, is_even)"} & set(trace.details("InlinerPass"))

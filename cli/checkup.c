@@ -1,0 +1,252 @@
+#include "cli/checkup.h"
+
+#include "cli/cli.h"
+#include "profile/paths.h"
+#include "profile/recording.h"
+#include "profile/words.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MOST_ARGUMENTS 16
+#define PRINTED_FILE "printed"
+#define OUTPUT_FILE "output"
+
+const char *const checkup_parts[CHECKUP_PART_COUNT] = {"front end", "optimiser", "code generator"};
+
+static const char c_source[] = "struct pair { int a, b; };\nint sum(struct pair *p, int n) { int s "
+                               "= 0; while (n--) s += p[n].a * p[n].b; return s; }\n";
+static const char ir_source[] =
+    "define i32 @twice(i32 %n) {\n  %m = add i32 %n, %n\n  ret i32 %m\n}\n";
+static const char rust_source[] =
+    "pub fn sum(items: &[u32]) -> u32 { items.iter().map(|item| item * 3).sum() }\n#[no_mangle] "
+    "pub fn seven(items: &[u32]) -> u32 { sum(items) + 7 }\n";
+
+/* The first whose pattern matches the compiler's name is taken. */
+static const struct recipe {
+    const char *pattern;
+    const char *input;
+    const char *source;
+    const char *arguments[6];
+    bool lacks[CHECKUP_PART_COUNT];
+} recipes[] = {
+    {"*rustc*",
+     "input.rs",
+     rust_source,
+     {"-O", "--crate-type=lib", "--emit=obj", "input.rs"},
+     {false}},
+    {"*lld*", "input.c", c_source, {"-shared", "input.o"}, {true}},
+    {"opt*", "input.ll", ir_source, {"-O2", "input.ll"}, {true, false, true}},
+    {"llc*", "input.ll", ir_source, {"input.ll"}, {true, true}},
+    {"*cc1", "input.c", c_source, {"-cc1", "-O2", "-emit-obj", "input.c"}, {false}},
+    {"*", "input.c", c_source, {"-O2", "-c", "-xc", "input.c"}, {false}},
+};
+
+struct contents {
+    char *bytes;
+    size_t size;
+};
+
+struct result {
+    int status; /* As wait gives it, or a negative errno. */
+    struct contents printed;
+    struct contents output;
+};
+
+static struct contents take_file(const char *folder, const char *name) {
+    AUTO_FREE char *path = concat(folder, "/", name, NULL);
+    struct contents contents;
+    FILE *copy = must(open_memstream(&contents.bytes, &contents.size));
+    FILE *file = fopen(path, "rbe");
+    for (int byte; file && (byte = getc(file)) != EOF;)
+        putc(byte, copy);
+    if (file)
+        fclose(file);
+    fclose(copy);
+    unlink(path);
+    return contents;
+}
+
+/* `variables` end with NULL, and come before the user's, which they so override. */
+static struct result run_in(const char *folder, const char *const *arguments,
+                            const char *const *variables) {
+    VECTOR(char *) environment = {0};
+    for (; *variables; variables++)
+        VECTOR_PUSH(&environment, (char *)*variables);
+    for (char **at = environ; *at; at++) {
+        if (!matches_any(*at, LIST("CCPROF_*", "LD_PRELOAD=*")))
+            VECTOR_PUSH(&environment, *at);
+    }
+    VECTOR_PUSH(&environment, NULL);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addchdir_np(&actions, folder);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, PRINTED_FILE, O_WRONLY | O_CREAT,
+                                     0600);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    pid_t pid;
+    struct result result = {.status = -posix_spawnp(&pid, arguments[0], &actions, NULL,
+                                                    (char *const *)arguments, environment.items)};
+    if (result.status == 0)
+        waitpid(pid, &result.status, 0);
+    posix_spawn_file_actions_destroy(&actions);
+    free(environment.items);
+    result.printed = take_file(folder, PRINTED_FILE);
+    result.output = take_file(folder, OUTPUT_FILE);
+    return result;
+}
+
+static void free_result(struct result *result) {
+    free(result->printed.bytes);
+    free(result->output.bytes);
+}
+
+static bool are_same(struct contents a, struct contents b) {
+    return a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
+}
+
+/* NULL if it succeeded. */
+static const char *failure_of(struct arena *arena, const char *program,
+                              const struct result *result) {
+    if (result->status < 0)
+        return say(arena, "%s cannot be run: %s", quote(arena, program), strerror(-result->status));
+    const char *line =
+        say(arena, "%.*s", (int)strcspn(result->printed.bytes, "\n"), result->printed.bytes);
+    return result->status ? say(arena, "it fails without ccprof too%s%s", line[0] ? ", with " : "",
+                                line[0] ? quote(arena, line) : "")
+                          : NULL;
+}
+
+/* A linker's input is bitcode, from the clang that is named like it. */
+static const char *make_input(struct arena *arena, const char *folder, const char *compiler,
+                              const struct recipe *recipe) {
+    FILE *file = fopen(say(arena, "%s/%s", folder, recipe->input), "we");
+    if (!file || (fputs(recipe->source, file) < 0) | (fclose(file) != 0))
+        cli_fail("%s: cannot write there: %s", folder, strerror(errno));
+    const char *name = path_last(compiler);
+    if (!strstr(name, "lld"))
+        return NULL;
+    const char *clang = say(arena, "%.*sclang%s", (int)(name - compiler), compiler,
+                            strstr(name, "lld") + strlen("lld"));
+    struct result result =
+        run_in(folder, LIST(clang, "-O2", "-fPIC", "-flto", "-c", recipe->input), LIST(NULL));
+    const char *failure =
+        result.status
+            ? say(arena, "it needs bitcode from %s, which cannot be had", quote(arena, clang))
+            : NULL;
+    free_result(&result);
+    return failure;
+}
+
+static const char *way_of(const struct unit *unit, const char *part) {
+    for (size_t i = 0; i < unit->hooks.count; i++) {
+        if (strncmp(unit->hooks.items[i], part, strlen(part)) == 0 &&
+            unit->hooks.items[i][strlen(part)])
+            return unit->hooks.items[i] + strlen(part) + strlen(": ");
+    }
+    return "recorded";
+}
+
+/* A hook counts only if it has fired. The code generator's passes have spaces in their names. */
+static void visit_unit(void *context, const struct build_unit *summary, const struct unit *unit) {
+    (void)summary;
+    struct checkup *checkup = context;
+    checkup->host = arena_copy(&checkup->arena, unit->host);
+    for (const struct unit_node *node = unit->nodes; node < unit->nodes + unit->node_count;
+         node++) {
+        size_t part = category_is_frontend(node->category)          ? 0
+                      : strcmp(node->name, "InstCombinePass") == 0  ? 1
+                      : strstr(node->name, "Instruction Selection") ? 2
+                                                                    : CHECKUP_PART_COUNT;
+        if (part < CHECKUP_PART_COUNT && !checkup->sights[part])
+            checkup->sights[part] =
+                say(&checkup->arena, "yes: %s", way_of(unit, checkup_parts[part]));
+    }
+}
+
+static void read_recording(struct checkup *checkup, const char *folder,
+                           const struct recipe *recipe) {
+    struct build build;
+    build_init(&build);
+    free(recording_load(folder, &(struct load_options){.visitor = {visit_unit, checkup}}, &build));
+    bool has_any = false;
+    for (size_t part = 0; part < CHECKUP_PART_COUNT; part++) {
+        has_any |= checkup->sights[part] != NULL;
+        if (!checkup->sights[part])
+            checkup->sights[part] = recipe->lacks[part] ? "has none" : "no";
+    }
+    for (size_t i = 0; i < build.warnings.values.count; i++) {
+        AUTO_FREE char *warning = build_warning(&build, i);
+        VECTOR_PUSH(&checkup->notes, arena_copy(&checkup->arena, warning));
+    }
+    if (!has_any && checkup->notes.count == 0)
+        VECTOR_PUSH(&checkup->notes,
+                    build.processes.count
+                        ? "ccprof finds no LLVM in it to attach to, and has its time and memory "
+                          "only. `ccprof record --sample` shows its functions."
+                        : "It did not load ccprof's library: it may be linked statically, or with "
+                          "another C library.");
+    build_free(&build);
+}
+
+static void try_twice(struct checkup *checkup, const char *folder, const char *compiler,
+                      const char *library, const struct recipe *recipe) {
+    const char *arguments[MOST_ARGUMENTS] = {compiler};
+    size_t count = 1;
+    for (const char *const *argument = recipe->arguments; *argument; argument++)
+        arguments[count++] = *argument;
+    arguments[count++] = "-o";
+    arguments[count] = OUTPUT_FILE;
+    struct result plain = run_in(folder, arguments, LIST(NULL));
+    checkup->failure = failure_of(&checkup->arena, compiler, &plain);
+    if (!checkup->failure && plain.output.size == 0)
+        checkup->failure = "it writes no output";
+    if (!checkup->failure) {
+        const char *preload = say(&checkup->arena, "LD_PRELOAD=%s", library);
+        struct result recorded =
+            run_in(folder, arguments, LIST(preload, "CCPROF_DIR=out", "CCPROF_GRANULARITY=0"));
+        checkup->difference = recorded.status != plain.status              ? "exit status"
+                              : !are_same(recorded.output, plain.output)   ? "output file"
+                              : !are_same(recorded.printed, plain.printed) ? "printed text"
+                                                                           : NULL;
+        read_recording(checkup, say(&checkup->arena, "%s/out", folder), recipe);
+        free_result(&recorded);
+    }
+    free_result(&plain);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
+    (void)status;
+    (void)type;
+    (void)place;
+    return remove(path);
+}
+
+struct checkup checkup_run(const char *compiler, const char *library) {
+    struct checkup checkup = {.host = ""};
+    const struct recipe *recipe = recipes;
+    while (!matches_any(path_last(compiler), LIST(recipe->pattern)))
+        recipe++;
+    AUTO_FREE char *here = getcwd(NULL, 0);
+    if (strchr(compiler, '/') && compiler[0] != '/')
+        compiler = say(&checkup.arena, "%s/%s", here ? here : ".", compiler);
+    AUTO_FREE char *folder =
+        concat(getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir, "/ccprof-doctor-XXXXXX", NULL);
+    if (!mkdtemp(folder))
+        cli_fail("%s: cannot make a folder: %s", folder, strerror(errno));
+    checkup.failure = make_input(&checkup.arena, folder, compiler, recipe);
+    if (!checkup.failure)
+        try_twice(&checkup, folder, compiler, library, recipe);
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return checkup;
+}
+
+void checkup_free(struct checkup *checkup) {
+    free(checkup->notes.items);
+    arena_free(&checkup->arena);
+}

@@ -1,0 +1,22 @@
+/* One compiler's trial run, with and without the library, in a temporary folder. */
+#ifndef CCPROF_CHECKUP_H
+#define CCPROF_CHECKUP_H
+
+#include "profile/memory.h"
+
+#define CHECKUP_PART_COUNT 3
+extern const char *const checkup_parts[CHECKUP_PART_COUNT];
+
+struct checkup {
+    const char *failure;    /* Why it could not be tried, or NULL. */
+    const char *difference; /* What the library changed, or NULL. */
+    const char *host;
+    const char *sights[CHECKUP_PART_COUNT]; /* What was seen of each part, and by which way. */
+    VECTOR(const char *) notes;
+    struct arena arena;
+};
+
+struct checkup checkup_run(const char *compiler, const char *library);
+void checkup_free(struct checkup *checkup);
+
+#endif

@@ -1,0 +1,142 @@
+/* ccprof doctor */
+#include "cli/checkup.h"
+#include "cli/cli.h"
+#include "cli/library.h"
+#include "cli/output.h"
+#include "profile/paths.h"
+#include "profile/words.h"
+
+#include <glob.h>
+#include <unistd.h>
+
+#define EXIT_HARMED 1
+
+typedef VECTOR(char *) name_list;
+
+/* Several names often lead to one program. ld.lld's tells it which linker to be. */
+static void add_matches(name_list *names, struct map *seen, const char *folder,
+                        const char *pattern) {
+    AUTO_FREE char *whole = concat(folder, "/", pattern, NULL);
+    glob_t matches;
+    if (glob(whole, 0, NULL, &matches) != 0)
+        return;
+    for (size_t i = 0; i < matches.gl_pathc; i++) {
+        const char *path = matches.gl_pathv[i];
+        AUTO_FREE char *real = realpath(path, NULL);
+        if (!real || access(path, X_OK) < 0 || map_find(seen, real) ||
+            map_find(seen, path_last(path)))
+            continue;
+        map_get(seen, real);
+        map_get(seen, path_last(path));
+        VECTOR_PUSH(names, xstrdup(path_last(path)));
+    }
+    globfree(&matches);
+}
+
+static name_list find_compilers(void) {
+    const char *const *patterns = LIST("clang", "clang-[0-9]*", "rustc", "gcc", "cc", "ld.lld",
+                                       "ld.lld-[0-9]*", "opt", "opt-[0-9]*", "llc", "llc-[0-9]*");
+    name_list names = {0};
+    struct map seen = {0};
+    for (; *patterns; patterns++) {
+        AUTO_FREE char *folders = xstrdup(getenv("PATH") ? getenv("PATH") : "");
+        for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));)
+            add_matches(&names, &seen, folder[0] ? folder : ".", *patterns);
+    }
+    map_free(&seen);
+    return names;
+}
+
+static void print_checkup(const struct terminal *terminal, const char *name,
+                          const struct checkup *checkup) {
+    terminal_paragraph(terminal, "", INK_STRONG, "%s%s%s", name, checkup->host[0] ? ": " : "",
+                       checkup->host);
+    if (checkup->failure)
+        terminal_paragraph(terminal, "  ", INK_ALERT, "It was not tried: %s.", checkup->failure);
+    else if (checkup->difference)
+        terminal_paragraph(
+            terminal, "  ", INK_ALERT,
+            "Its %s differs under ccprof. Do not record with it, and please report this.",
+            checkup->difference);
+    else
+        terminal_paragraph(terminal, "  ", INK_PLAIN, "Its output is the same under ccprof.");
+    for (size_t part = 0; !checkup->failure && part < CHECKUP_PART_COUNT; part++) {
+        AUTO_FREE char *lead = text_format("  %-16s", checkup_parts[part]);
+        terminal_paragraph(terminal, lead, INK_PLAIN, "%s", checkup->sights[part]);
+    }
+    VECTOR_FOR_EACH (note, &checkup->notes)
+        terminal_paragraph(terminal, "  - ", INK_FAINT, "%s", *note);
+}
+
+static void print_row(FILE *file, const char *name, const struct checkup *checkup,
+                      struct arena *arena) {
+    char *quoted = (char *)quote(arena, name);
+    for (char *bar = quoted; (bar = strchr(bar, '|'));)
+        *bar = '/';
+    fprintf(file, "| %s | %s |", quoted,
+            checkup->failure      ? "not tried"
+            : checkup->difference ? "differs"
+                                  : "same");
+    for (size_t part = 0; part < CHECKUP_PART_COUNT; part++)
+        fprintf(file, " %s |", checkup->failure ? "" : checkup->sights[part]);
+    fputc('\n', file);
+}
+
+static int run(int argc, char **argv) {
+    bool is_table = false;
+    while (cli_next_option(&doctor_command, argc, argv) != -1)
+        is_table = true;
+    name_list names = optind == argc ? find_compilers() : (name_list){0};
+    bool are_named = optind < argc;
+    for (; optind < argc; optind++)
+        VECTOR_PUSH(&names, xstrdup(argv[optind]));
+    if (names.count == 0)
+        cli_fail("there is no clang, rustc, gcc, lld, opt or llc on PATH; name a compiler");
+
+    AUTO_FREE char *library = library_find();
+    struct output output = output_open(NULL);
+    struct terminal terminal = output_terminal(&output);
+    if (is_table)
+        fputs("| Host | Output | Front end | Optimiser | Code generator |\n| --- | --- | --- | --- "
+              "| --- |\n",
+              output.file);
+    int status = EXIT_SUCCESS;
+    VECTOR_FOR_EACH (name, &names) {
+        struct checkup checkup = checkup_run(*name, library);
+        fputs(!is_table && name > names.items ? "\n" : "", output.file);
+        if (is_table)
+            print_row(output.file, *name, &checkup, &checkup.arena);
+        else
+            print_checkup(&terminal, *name, &checkup);
+        fflush(output.file);
+        if (checkup.difference || (checkup.failure && are_named && status == EXIT_SUCCESS))
+            status = checkup.difference ? EXIT_HARMED : EXIT_BAD_INPUT;
+        checkup_free(&checkup);
+        free(*name);
+    }
+    free(names.items);
+    output_close(&output);
+    return status;
+}
+
+const struct command doctor_command = {
+    .name = "doctor",
+    .summary = "Tries each compiler, and says what ccprof sees in it",
+    .help =
+        "usage: ccprof doctor [COMPILER...] [--table]\n"
+        "\n"
+        "Has each COMPILER (default: those on PATH) compile a small input with and without\n"
+        "ccprof, checks that the results are the same, and says what ccprof sees in it, by\n"
+        "which way, and why not the rest. The exit status is 1 if a result differs, and 2 if a\n"
+        "compiler that was named cannot be tried.\n"
+        "\n"
+        "  --table   print a Markdown table\n"
+        "\n"
+        "Example:\n"
+        "  ccprof doctor clang++ rustc /opt/llvm/bin/ld.lld\n",
+    .short_options = ":h",
+    .long_options = (const struct option[]){{"table", no_argument, NULL, 't'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}},
+    .run = run,
+};

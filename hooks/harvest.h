@@ -1,0 +1,9 @@
+/* A clang that cannot be hooked is given -ftime-trace, and its trace is kept in the unit. The trace
+ * goes to a file in memory, so none is left behind, whatever becomes of the process. */
+#ifndef CCPROF_HARVEST_H
+#define CCPROF_HARVEST_H
+
+/* Call it before main. It does nothing unless the program is a clang with one source to compile. */
+void harvest_start(const void *program);
+
+#endif

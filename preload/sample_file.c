@@ -1,0 +1,125 @@
+#include "preload/sample_file.h"
+
+#include "preload/files.h"
+#include "preload/session.h"
+#include "preload/settings.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <link.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define MOST_MODULES 256
+
+static char path[PATH_MAX];
+
+/* The rest is for the one thread that is writing. */
+static bool is_writing;
+static struct {
+    uintptr_t start;
+    uintptr_t end;
+} known[MOST_MODULES];
+static size_t known_count;
+static struct {
+    struct sample_module module;
+    char path[PATH_MAX + 8];
+} record;
+
+bool sample_file_prepare(void) {
+    return settings()->directory &&
+           snprintf(path, sizeof path, "%s/%016" PRIx64 SAMPLES_SUFFIX, settings()->directory,
+                    session_image()) < (int)sizeof path;
+}
+
+static void copy_build_id(const char *notes, size_t size) {
+    for (const char *end = notes + size; (size_t)(end - notes) >= sizeof(ElfW(Nhdr));) {
+        const ElfW(Nhdr) *note = (const void *)notes;
+        size_t name_size = (note->n_namesz + 3UL) & ~3UL;
+        size_t whole = sizeof *note + name_size + ((note->n_descsz + 3UL) & ~3UL);
+        if (whole > (size_t)(end - notes))
+            return;
+        if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof "GNU" &&
+            note->n_descsz <= LONGEST_BUILD_ID) {
+            record.module.build_id_size = note->n_descsz;
+            memcpy(record.module.build_id, notes + sizeof *note + name_size, note->n_descsz);
+        }
+        notes += whole;
+    }
+}
+
+static void copy_path(const char *name) {
+    char *end = record.path;
+    if (!name[0]) {
+        long size = syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", end, PATH_MAX - 1);
+        end += size > 0 ? size : 0;
+    } else if (strlen(settings()->first_folder) + strlen(name) < PATH_MAX - 1) {
+        if (name[0] != '/' && strchr(name, '/'))
+            end = stpcpy(stpcpy(end, settings()->first_folder), "/");
+        end = stpcpy(end, name);
+    }
+    memset(end, 0, 8);
+    record.module.header = (struct sample_header){
+        SAMPLE_MODULE,
+        (uint32_t)(sizeof record.module + ((size_t)(end - record.path) + 8) / 8 * 8)};
+}
+
+static int describe_module(struct dl_phdr_info *file, size_t size, void *address) {
+    (void)size;
+    record.module = (struct sample_module){.start = UINT64_MAX, .base = file->dlpi_addr};
+    const ElfW(Phdr) *segments = file->dlpi_phdr;
+    for (const ElfW(Phdr) *segment = segments; segment < segments + file->dlpi_phnum; segment++) {
+        uint64_t start = file->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD) {
+            record.module.start = start < record.module.start ? start : record.module.start;
+            record.module.end = start + segment->p_memsz;
+        }
+    }
+    if ((uintptr_t)address < record.module.start || (uintptr_t)address >= record.module.end)
+        return 0;
+    for (const ElfW(Phdr) *segment = segments; segment < segments + file->dlpi_phnum; segment++) {
+        if (segment->p_type == PT_NOTE && segment->p_align <= 4)
+            copy_build_id((const char *)(file->dlpi_addr + segment->p_vaddr),
+                          segment->p_memsz); // NOLINT(performance-no-int-to-ptr)
+    }
+    copy_path(file->dlpi_name);
+    struct stat status;
+    if (syscall(SYS_newfstatat, AT_FDCWD, record.path, &status, 0) == 0) {
+        record.module.file_size = (uint64_t)status.st_size;
+        record.module.modified_epoch_ns =
+            (uint64_t)status.st_mtim.tv_sec * 1000000000U + (uint64_t)status.st_mtim.tv_nsec;
+    }
+    return 1;
+}
+
+static void write_module(int fd, void *address) {
+    for (size_t i = 0; i < known_count; i++) {
+        if ((uintptr_t)address >= known[i].start && (uintptr_t)address < known[i].end)
+            return;
+    }
+    if (known_count == MOST_MODULES || !dl_iterate_phdr(describe_module, address))
+        return;
+    known[known_count].start = record.module.start;
+    known[known_count++].end = record.module.end;
+    file_write(fd, &record, record.module.header.size);
+}
+
+void sample_file_write(struct sample *sample, size_t frame_count) {
+    /* A handler must not wait, so of two samples at one instant, one is lost. */
+    if (__atomic_exchange_n(&is_writing, true, __ATOMIC_ACQUIRE))
+        return;
+    int fd = file_open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK);
+    if (fd == -ENOENT && session_join())
+        fd = file_open(path, O_WRONLY | O_APPEND | O_CREAT | O_EXCL);
+    if (fd >= 0) {
+        for (size_t i = 0; i < frame_count; i++)
+            write_module(fd, sample->frames[i]);
+        sample->stack.header = (struct sample_header){
+            SAMPLE_STACK, (uint32_t)(sizeof sample->stack + frame_count * sizeof(void *))};
+        file_write(fd, sample, sample->stack.header.size);
+        file_close(fd);
+    }
+    __atomic_store_n(&is_writing, false, __ATOMIC_RELEASE);
+}
