@@ -22,6 +22,7 @@ RUNTIME_FILES = \
 	preload/includes.c preload/includes.h \
 	preload/journal.c preload/journal.h \
 	preload/names.c preload/names.h \
+	preload/new_threads.c preload/new_threads.h \
 	preload/scope.c preload/scope.h \
 	preload/session.c preload/session.h \
 	preload/settings.c preload/settings.h \

@@ -122,7 +122,7 @@ static const char *failure_of(struct arena *arena, const char *program,
                           : NULL;
 }
 
-/* A linker's input is bitcode, from the clang that is named like it. */
+/* A linker's input is bitcode, from the clang that is named like it: beside it, or on PATH. */
 static const char *make_input(struct arena *arena, const char *folder, const char *compiler,
                               const struct recipe *recipe) {
     FILE *file = fopen(say(arena, "%s/%s", folder, recipe->input), "we");
@@ -133,6 +133,8 @@ static const char *make_input(struct arena *arena, const char *folder, const cha
         return NULL;
     const char *clang = say(arena, "%.*sclang%s", (int)(name - compiler), compiler,
                             strstr(name, "lld") + strlen("lld"));
+    if (access(clang, X_OK) < 0)
+        clang = path_last(clang);
     struct result result =
         run_in(folder, LIST(clang, "-O2", "-fPIC", "-flto", "-c", recipe->input), LIST(NULL));
     const char *failure =

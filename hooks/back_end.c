@@ -4,6 +4,7 @@
 #include "hooks/llvm_ir.h"
 #include "hooks/watched.h"
 #include "preload/companion.h"
+#include "preload/new_threads.h"
 
 #include <stdio.h>
 
@@ -149,6 +150,13 @@ static const char *attach_scopes(struct llvm *llvm) {
     return host.has_own_profiler ? "the host was asked to run LLVM's own profiler" : problem;
 }
 
+/* All that a linker does is in scopes. */
+static void enter_for_good(void) {
+    struct thread *thread = thread_current();
+    if (thread)
+        back_end_enter(thread);
+}
+
 void back_end_attach(struct llvm *llvm, struct back_end_host new_host) {
     static struct watch optimiser = {.enter = enter_optimiser};
     if (attached)
@@ -162,10 +170,11 @@ void back_end_attach(struct llvm *llvm, struct back_end_host new_host) {
     problem_with_passes = attach_scopes(llvm);
     if (!host.open_unit)
         say_how_attached();
-    /* All that a linker does on its first thread is in scopes. */
-    struct thread *thread = host.reach == TRACE_LINKER ? thread_current() : NULL;
-    if (thread)
-        back_end_enter(thread);
+    if (host.reach != TRACE_LINKER)
+        return;
+    enter_for_good();
+    if (profiler_is_inlined)
+        new_threads_call(enter_for_good);
 }
 
 bool back_end_is_attached(void) {

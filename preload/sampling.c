@@ -3,6 +3,7 @@
  * pending after an exec harms nothing. Sampling stops for good if the host wants that signal. */
 #include "preload/companion.h"
 #include "preload/libc.h"
+#include "preload/new_threads.h"
 #include "preload/sample_file.h"
 #include "preload/scope.h"
 #include "preload/settings.h"
@@ -17,8 +18,7 @@
 #define MOST_THREADS 1024
 /* The handler's own frame, and the kernel's return from it. */
 #define OWN_FRAMES 2
-/* The unwinder's needs, and a signal's frame with the widest registers. */
-#define STACK_NEEDED (48 << 10)
+
 #define LOWEST_PIPE 64
 
 static const struct unwinder *unwinder;
@@ -161,6 +161,7 @@ __attribute__((constructor(108))) static void start(void) {
     action = (struct sigaction){.sa_sigaction = take_sample, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigfillset(&action.sa_mask);
     is_on = LIBC(sigaction)(SIGURG, &action, NULL) == 0;
+    new_threads_call(start_timer);
     start_timer();
 }
 
@@ -189,32 +190,4 @@ EXPORT int sigaction(int sig, const struct sigaction *act, struct sigaction *oac
 EXPORT __sighandler_t signal(int sig, __sighandler_t handler) {
     give_way(sig);
     return LIBC(signal)(sig, handler);
-}
-
-struct beginning {
-    void *(*function)(void *);
-    void *argument;
-};
-
-static void *begin_thread(void *block) {
-    struct beginning beginning = *(struct beginning *)block;
-    free(block);
-    start_timer();
-    return beginning.function(beginning.argument);
-}
-
-EXPORT int pthread_create(pthread_t *newthread, const pthread_attr_t *attr,
-                          void *(*start_routine)(void *), void *arg) {
-    size_t stack_size = SIZE_MAX;
-    if (is_sampling() && attr)
-        pthread_attr_getstacksize(attr, &stack_size);
-    struct beginning *beginning =
-        is_sampling() && stack_size >= 4 * STACK_NEEDED ? malloc(sizeof *beginning) : NULL;
-    if (!beginning)
-        return LIBC(pthread_create)(newthread, attr, start_routine, arg);
-    *beginning = (struct beginning){start_routine, arg};
-    int error = LIBC(pthread_create)(newthread, attr, begin_thread, beginning);
-    if (error)
-        free(beginning);
-    return error;
 }

@@ -104,7 +104,7 @@ def test_llvms_own_tools(tmp_path, command, expected):
 @pytest.mark.parametrize("version", [19, 22])
 def test_an_unknown_program_that_opens_llvm_under_another_name(tmp_path, version):
     support.run(["cc", INPUTS / "jit.c", "-o", "mystery"], tmp_path)
-    (tmp_path / "engine.so").write_bytes(Path(f"/usr/lib/llvm-{version}/lib/libLLVM.so.1").read_bytes())
+    (tmp_path / "engine.so").write_bytes(next(Path("/usr/lib").glob(f"*/libLLVM.so.{version}.*")).read_bytes())
     recording, result = assert_unharmed(tmp_path, {}, [tmp_path / "mystery", tmp_path / "engine.so"])
     report = support.report(recording, ".")
     assert b"answer:" in result.stdout and report["units"][0]["tool"] == "mystery" and report["warnings"] == []
