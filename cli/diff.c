@@ -66,8 +66,7 @@ static void parse_options(struct request *request, int argc, char **argv) {
     if (argc - optind != 2)
         cli_misuse(&diff_command, "name two builds, BASE and NEW");
     for (size_t i = 0; !request->format && i < COUNT_OF(formats); i++)
-        request->format =
-            request->path && has_suffix(request->path, formats[i].suffix) ? &formats[i] : NULL;
+        request->format = output_is_named(request->path, formats[i].suffix) ? &formats[i] : NULL;
     request->format = request->format ? request->format : &formats[0];
 }
 
@@ -88,16 +87,20 @@ static int run(int argc, char **argv) {
             struct baseline other;
             load(&other, *path);
             if (!pairing_merge(&sides[side], &other))
-                cli_fail("%s and %s have no unit in common", paths[side], *path);
+                cli_fail("%s and %s are not builds of the same code", paths[side], *path);
             baseline_free(&other);
         }
         free(request.sides[side].items);
     }
     struct comparison comparison;
-    comparison_make(&comparison, &sides[SIDE_BASE], &sides[SIDE_NEW]);
+    comparison_make(&comparison, &sides[SIDE_BASE], &sides[SIDE_NEW], request.gates.count_added);
     if (!comparison_has_compile(&comparison))
         cli_fail("%s and %s have no compile in common (are they clean builds of one project, "
                  "without a compiler cache?)",
+                 paths[SIDE_BASE], paths[SIDE_NEW]);
+
+    if (comparison.unknown_ns > comparison.base_ns / 2)
+        cli_fail("%s took most of what %s compiled from a cache; record it without one",
                  paths[SIDE_BASE], paths[SIDE_NEW]);
 
     json_t *verdict = verdict_make(&comparison, &request.gates);

@@ -21,6 +21,11 @@ static int close_compressed(void *stream) {
     return gzclose(stream) == Z_OK ? 0 : EOF;
 }
 
+bool output_is_named(const char *path, const char *suffix) {
+    AUTO_FREE char *compressed = concat(suffix, ".gz", NULL);
+    return path && (has_suffix(path, suffix) || has_suffix(path, compressed));
+}
+
 struct output output_open(const char *path) {
     if (!path || strcmp(path, "-") == 0)
         return (struct output){.file = stdout};

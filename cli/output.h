@@ -11,6 +11,9 @@ struct output {
     char *temporary;
 };
 
+/* Whether `path`, which may be NULL, ends so, before any `.gz`. */
+bool output_is_named(const char *path, const char *suffix);
+
 /* `path` may be NULL or "-" for stdout. */
 struct output output_open(const char *path);
 void output_close(struct output *output);

@@ -49,8 +49,7 @@ static const struct format *format_called(const char *name) {
 static const struct format *format_of_file(const char *path) {
     for (size_t i = 0; path && i < COUNT_OF(formats); i++) {
         AUTO_FREE char *plain = concat(".", formats[i].name, NULL);
-        AUTO_FREE char *compressed = concat(plain, ".gz", NULL);
-        if (has_suffix(path, plain) || has_suffix(path, compressed))
+        if (output_is_named(path, plain))
             return &formats[i];
     }
     return &formats[0];

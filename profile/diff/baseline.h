@@ -4,6 +4,7 @@
 #define CCPROF_BASELINE_H
 
 #include "profile/build.h"
+#include "profile/paths.h"
 
 /* Saved reports have these numbers. */
 enum part_kind {
@@ -86,6 +87,15 @@ static inline bool baseline_is_link(const struct baseline_unit *unit) {
 
 static inline bool baseline_is_crate(const struct baseline_unit *unit) {
     return strchr(unit->kind, ' ') != NULL;
+}
+
+static inline bool baseline_has_cached(const struct baseline *baseline,
+                                       const struct baseline_unit *unit) {
+    return !baseline_is_link(unit) && map_find(&baseline->cached, path_last(unit->name));
+}
+
+static inline bool part_is_own_function(const struct part *part) {
+    return part->name->kind == PART_FUNCTION && !part->name->is_library;
 }
 
 /* Whether anything of the unit's inside is known. */

@@ -97,9 +97,11 @@ static void describe_function(struct arena *arena, const struct part_change *cha
         words->advice = "Use it with fewer types, or move what does not depend on them into a "
                         "function of its own.";
     } else if (!change->sides[SIDE_BASE] || !change->sides[SIDE_NEW]) {
-        words->summary = say(arena, "%s is %s, with %s IR instructions.%s", name,
-                             change->sides[SIDE_NEW] ? "new" : "gone",
-                             count_of(arena, change, change->sides[SIDE_NEW] != NULL, size), pass);
+        words->summary =
+            say(arena, "%s is %s, with %s IR instruction%s.%s", name,
+                change->sides[SIDE_NEW] ? "new" : "gone",
+                count_of(arena, change, change->sides[SIDE_NEW] != NULL, size),
+                plural(change_measure(change, change->sides[SIDE_NEW] != NULL, size)), pass);
     } else if (change_direction(change, size)) {
         words->summary = say(arena, "%s %s %s IR instructions.%s", name,
                              change_direction(change, size) > 0 ? "grew" : "shrank",
@@ -181,9 +183,11 @@ static void describe_root(struct arena *arena, const struct cause *cause,
                           struct cause_words *words) {
     if (cause->root == ROOT_FLAGS || cause->root == ROOT_COMPILER) {
         words->kind = "flags";
-        words->summary =
-            say(arena, "The %s changed: %s.", cause->root == ROOT_FLAGS ? "flags" : "compiler",
-                quote(arena, cause->name));
+        words->summary = say(arena, "The %s changed: %s.",
+                             cause->root == ROOT_FLAGS                        ? "flags"
+                             : baseline_is_link(cause->unit->sides[SIDE_NEW]) ? "linker"
+                                                                              : "compiler",
+                             quote(arena, cause->name));
     } else if (cause->root == ROOT_INCLUDE) {
         describe_include(arena, cause, words);
     } else if (cause->root == ROOT_UNIT) {

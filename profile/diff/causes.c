@@ -52,6 +52,16 @@ static const struct part_change *lone_header_around(const struct tracer *tracer,
     return root;
 }
 
+/* What a library's header includes follows from the flags, if those changed. With a precompiled
+ * header, all do. */
+static bool follows_from_settings(const struct unit_change *unit,
+                                  const struct part_change *header) {
+    const struct part_name *includer = header->sides[header->sides[SIDE_NEW] != NULL]->origin;
+    return unit->compiler || (unit->reach >= FLAGS_BACK_END &&
+                              ((includer && includer->is_library) ||
+                               strstr(unit->flags, "-include") || strstr(unit->flags, "-stdlib")));
+}
+
 static struct group *group_called(struct tracer *tracer, enum root root, const char *name) {
     /* A function template is instantiated, optimised and, in Rust, checked under one name. */
     AUTO_FREE char *bare = shorten_without_arguments(name);
@@ -73,10 +83,9 @@ static struct group *group_of(struct tracer *tracer, const struct part_change *c
     const struct unit_change *unit = tracer->unit;
     const struct part_name *name = change_name(change);
     bool is_scope = name->kind > PART_PROCESS;
-    const struct part_change *header =
-        unit->reach == FLAGS_SOURCE || unit->compiler ? NULL : lone_header_around(tracer, change);
+    const struct part_change *header = lone_header_around(tracer, change);
     struct group *group;
-    if (header) {
+    if (header && !follows_from_settings(unit, header)) {
         group = group_called(tracer, ROOT_INCLUDE, change_name(header)->text);
         group->part = header;
         group->is_own = true;

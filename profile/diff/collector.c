@@ -21,8 +21,8 @@ static struct baseline_unit *unit_of(struct collector *collector,
 }
 
 static void set_flags(struct baseline *baseline, struct baseline_unit *unit,
-                      const struct unit_strings *arguments) {
-    AUTO_FREE char *flags = flags_from(arguments);
+                      const struct unit_strings *arguments, bool is_link) {
+    AUTO_FREE char *flags = flags_from(arguments, is_link);
     unit->flags = baseline_text(baseline, flags);
 }
 
@@ -36,7 +36,7 @@ void collector_add_unit(void *context, const struct build_unit *summary,
     const struct unit_strings *written = &toolchain_driver_of(summary->process)->arguments;
     bool is_complete = written->count > 1 && !arguments_match(written, LIST("@*"));
     if (summary->kind != UNIT_LINK)
-        set_flags(baseline, unit, is_complete ? written : &inside->arguments);
+        set_flags(baseline, unit, is_complete ? written : &inside->arguments, false);
     /* What a harvested trace lists depends on timing. */
     if (!inside->harvest[0])
         cutter_cut(&collector->cutter, inside, unit);
@@ -59,8 +59,9 @@ static void describe(struct baseline *baseline, struct baseline_unit *unit,
     unit->peak_rss_bytes = summary->peak_rss_bytes;
     if (!unit->compiler)
         unit->compiler = baseline_text(baseline, summary->tool);
-    if (!unit->flags && summary->kind == UNIT_COMPILE)
-        set_flags(baseline, unit, &toolchain_driver_of(summary->process)->arguments);
+    if (!unit->flags && (summary->kind == UNIT_COMPILE || (summary->kind == UNIT_LINK && !outer)))
+        set_flags(baseline, unit, &toolchain_driver_of(summary->process)->arguments,
+                  summary->kind == UNIT_LINK);
     unit->flags = unit->flags ? unit->flags : "";
 
     struct part rest = {.name = baseline_name(baseline, PART_PROCESS, ""), .cpu_ns = unit->cpu_ns};

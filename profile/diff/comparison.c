@@ -16,6 +16,8 @@
  */
 #define SMALLEST_YARDSTICK 0.03
 #define GOOD_YARDSTICK 0.15
+/* Even -O2 brings a few headers of its own. */
+#define OTHER_SOURCE_SHARE 0.1
 /* The error of one part's scaled time, and of raw time, as standard deviations. */
 #define PART_NOISE 0.08
 #define RAW_NOISE 0.2
@@ -83,16 +85,34 @@ static void add_unit(struct comparison *comparison, const struct unit_pair *pair
     VECTOR_PUSH(&comparison->units, unit);
 }
 
+/* Whether headers or items came or went. The count of a phase does not show that. */
+static bool reads_other_source(const struct unit_change *unit) {
+    double all_ns = 0;
+    double lone_ns = 0;
+    VECTOR_FOR_EACH (change, &unit->parts) {
+        enum part_kind kind = change_name(change)->kind;
+        double ns = kind == PART_HEADER || kind == PART_ITEM
+                        ? change_time(change, SIDE_BASE) + change_time(change, SIDE_NEW)
+                        : 0;
+        all_ns += ns;
+        lone_ns += change->sides[SIDE_BASE] && change->sides[SIDE_NEW] ? 0 : ns;
+    }
+    return lone_ns > OTHER_SOURCE_SHARE * all_ns;
+}
+
 /* Adds up the times of the unit's work that is the same on both sides. Starting and ending a
  * compiler slows in its own way under load, and is left out. */
 static void add_yardstick(const struct unit_change *unit, double times_ns[2]) {
+    bool goes_by_phases = unit->reach == FLAGS_BACK_END &&
+                          baseline_has_inside(unit->sides[SIDE_NEW]) && !reads_other_source(unit);
+
     VECTOR_FOR_EACH (change, &unit->parts) {
         enum part_kind kind = change_name(change)->kind;
         bool is_rest = kind == PART_SOURCE || kind == PART_MODULE;
         bool counts = kind == PART_PROCESS ? !baseline_has_inside(unit->sides[SIDE_NEW])
                                            : kind < PART_PROCESS && !(is_rest && unit->has_changed);
         /* An option leaves only the front end, less its making of IR, to go by. */
-        if (unit->reach == FLAGS_BACK_END && baseline_has_inside(unit->sides[SIDE_NEW]))
+        if (goes_by_phases)
             counts = kind == PART_PHASE && !change_direction(change, MEASURE_WORK) &&
                      !strcasestr(change_name(change)->text, "codegen");
         if (counts && !change->has_changed && change->delta_ns == 0 &&
@@ -134,14 +154,33 @@ static double price(const struct unit_change *unit, const struct part_change *ch
         agrees |= change_direction(change, measure) * delta_ns > 0;
         disagrees |= change_direction(change, measure) * delta_ns < 0;
     }
+    if (!baseline_has_inside(unit->sides[SIDE_NEW]) && memory_differs(unit))
+        disagrees =
+            COMPARE(unit->sides[SIDE_NEW]->peak_rss_bytes, unit->sides[SIDE_BASE]->peak_rss_bytes) *
+                delta_ns <
+            0;
     return agrees || !disagrees || unit->reach >= FLAGS_BACK_END || unit->compiler ? delta_ns : 0;
+}
+
+/* A function that went to a unit of its own, or came from one, has two halves. Counting one of them
+ * would be wrong. */
+static bool has_moved(const struct comparison *comparison, const struct part_change *change) {
+    return !(change->sides[SIDE_BASE] && change->sides[SIDE_NEW]) &&
+           map_find_bytes(&comparison->in_lone_units, &change_name(change)->twin, sizeof(void *));
+}
+
+static void add_lone_unit(struct comparison *comparison, const struct baseline_unit *unit) {
+    VECTOR_FOR_EACH (part, &unit->parts) {
+        if (part_is_own_function(part))
+            map_get_bytes(&comparison->in_lone_units, &part->name, sizeof(void *));
+    }
 }
 
 static void price_unit(const struct comparison *comparison, struct unit_change *unit) {
     double times_ns[2] = {0};
     double sides_ns[2] = {0};
     VECTOR_FOR_EACH (change, &unit->parts) {
-        if (change->has_changed)
+        if (change->has_changed && !has_moved(comparison, change))
             change->delta_ns = price(unit, change);
         enum part_kind kind = change_name(change)->kind;
         if (kind <= PART_PROCESS)
@@ -163,7 +202,8 @@ static void price_unit(const struct comparison *comparison, struct unit_change *
     unit->margin_ns = 2 * comparison->noise * at_stake_ns * comparison->error;
 }
 
-void comparison_make(struct comparison *comparison, struct baseline *base, struct baseline *new) {
+void comparison_make(struct comparison *comparison, struct baseline *base, struct baseline *new,
+                     bool counts_lone_units) {
     *comparison = (struct comparison){.sides = {base, new},
                                       .pairs = pairing_make(base, new),
                                       .noise = sqrt((1.0 / base->builds + 1.0 / new->builds) / 2)};
@@ -171,6 +211,10 @@ void comparison_make(struct comparison *comparison, struct baseline *base, struc
         comparison->base_ns += pair->sides[SIDE_BASE] ? pair->sides[SIDE_BASE]->cpu_ns : 0;
         if (pair->sides[SIDE_BASE] && pair->sides[SIDE_NEW])
             add_unit(comparison, pair);
+        else if (!pair->sides[SIDE_BASE] && baseline_has_cached(base, pair->sides[SIDE_NEW]))
+            comparison->unknown_ns += pair->sides[SIDE_NEW]->cpu_ns;
+        else if (!counts_lone_units)
+            add_lone_unit(comparison, pair->sides[pair->sides[SIDE_NEW] != NULL]);
     }
     /* Each slowdown that is found leaves the yardstick. */
     find_scales(comparison);
@@ -180,6 +224,8 @@ void comparison_make(struct comparison *comparison, struct baseline *base, struc
     slowdowns_in_parts(comparison);
     find_scales(comparison);
 
+    comparison->unknown_ns /= comparison->scale;
+    comparison->base_ns += comparison->unknown_ns;
     double squares = 0;
     double sum = 0;
     VECTOR_FOR_EACH (unit, &comparison->units) {
@@ -211,5 +257,6 @@ void comparison_free(struct comparison *comparison) {
         free(unit->parts.items);
     free(comparison->units.items);
     free(comparison->pairs.items);
+    map_free(&comparison->in_lone_units);
     arena_free(&comparison->arena);
 }

@@ -30,6 +30,8 @@ struct comparison {
     unit_pairs pairs;
     VECTOR(struct unit_change) units; /* Those on both sides. */
     double base_ns;                   /* The CPU time of all the base's units. */
+    double unknown_ns; /* The part of that which it took from a cache, going by the new build. */
+    struct map in_lone_units; /* The names of their functions, unless those units count. */
     double scale;
     bool has_yardstick; /* Enough work is unchanged to find the scale from. */
     double error;       /* Of a scaled time, as a share of it. */
@@ -40,7 +42,8 @@ struct comparison {
 };
 
 /* The baselines must outlive it. */
-void comparison_make(struct comparison *comparison, struct baseline *base, struct baseline *new);
+void comparison_make(struct comparison *comparison, struct baseline *base, struct baseline *new,
+                     bool counts_lone_units);
 void comparison_free(struct comparison *comparison);
 
 /* Links can share a name, such as a.out, by chance. */

@@ -11,14 +11,28 @@ static const char *const *const say_where =
     LIST("-[oILl]", "-M[FTQJ]", "-i[sqd]*", "-internal-*", "-main-file-name", "-dependency-file",
          "-resource-dir", "-dump*", "--out-dir", "--extern", "--crate-name", "--check-cfg",
          "--sysroot", "--remap-path-prefix");
-static const char *const *const change_nothing =
-    LIST("-[cIL]*/*", "-c", "-I*", "-M*", "-o*", "-*color*", "-*-dir=*", "-*prefix-map=*",
-         "-frandom-seed=*", "-fmessage-length*", "-Cmetadata=*", "-Cextra-filename=*", "--json*",
-         "--error-format*", "--diagnostic-width*", "--remap-path*");
+static const char *const *const change_nothing = LIST(
+    "-[cIL]*/*", "-c", "-I*", "-M*", "-o*", "-f*color*", "--color*", "-*-dir=*", "-*prefix-map=*",
+    "-frandom-seed=*", "-fmessage-length*", "-Cmetadata=*", "-Cextra-filename=*", "--json*",
+    "--error-format*", "--diagnostic-width*", "--remap-path*");
 static const char *const *const change_source =
-    LIST("-[DU]*", "-include*", "-imacros*", "-std=*", "-stdlib=*", "--cfg*", "--edition*");
+    LIST("-[DU]*", "-include*", "-Xclang -include*", "-imacros*", "-std=*", "-stdlib=*", "--cfg*",
+         "--edition*");
 
-char *flags_from(const struct unit_strings *arguments) {
+/* Most of a link's arguments name files, often with a hash. */
+static const char *const *const change_link =
+    LIST("-O*", "--lto-*O[0-9]", "--lto-partitions=*", "-*plugin-opt=O*", "--icf*", "--gc-sections",
+         "-static");
+
+static size_t last_level(const struct unit_strings *arguments) {
+    size_t last = arguments->count;
+    while (last > 0 && strncmp(arguments->items[last - 1], "-O", 2) != 0)
+        last--;
+    return last - 1;
+}
+
+char *flags_from(const struct unit_strings *arguments, bool is_link) {
+    size_t level = last_level(arguments);
     char *text;
     size_t size;
     FILE *file = must(open_memstream(&text, &size));
@@ -31,11 +45,13 @@ char *flags_from(const struct unit_strings *arguments) {
         }
         const char *value = has_value ? arguments->items[++i] : "";
         AUTO_FREE char *flag = concat(option, has_value && option[2] ? " " : "", value, NULL);
-        if (matches_any(flag, change_nothing))
+        if (matches_any(flag, change_nothing) || (is_link && !matches_any(flag, change_link)) ||
+            (strncmp(flag, "-O", 2) == 0 && i != level))
             continue;
         /* Of a path, only the last component stays the same. */
         size_t kept = strchr(flag, '/') ? strcspn(flag, "= /") : strlen(flag);
         kept += flag[kept] == '=' || flag[kept] == ' ';
+        kept += flag[kept] == '"';
         for (char *at = flag; (at = strchr(at, '\n'));)
             *at = ' ';
         fprintf(file, "%.*s%s\n", (int)kept, flag,

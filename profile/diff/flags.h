@@ -13,7 +13,7 @@ enum flags_reach {
 };
 
 /* One to a line, each with its value. For free. */
-char *flags_from(const struct unit_strings *arguments);
+char *flags_from(const struct unit_strings *arguments, bool is_link);
 
 /* `-O0 -> -O2`, `+ -g` or `- -g`. For free; NULL if they are the same, but for their order. */
 char *flags_compare(const char *base, const char *new, enum flags_reach *reach);

@@ -2,7 +2,10 @@
 
 #include "profile/paths.h"
 
+#include <math.h>
+
 #define DEEPEST_SUFFIX 8
+#define SAME_CODE_TOLERANCE 0.01
 /* With less work than this, two units are alike by chance. */
 #define LEAST_RENAMED_WORK 20
 
@@ -74,6 +77,11 @@ static char *by_work(const struct candidate *candidate, size_t depth) {
                : text_format("%s\n%llu", candidate->group, (unsigned long long)candidate->work);
 }
 
+static char *by_folder(const struct candidate *candidate, size_t depth) {
+    const char *end = suffix_of(candidate->path, depth);
+    return candidate->group[0] ? NULL : xstrndup(end, (size_t)(path_last(end) - end));
+}
+
 /* The whole path first, and then less and less of its end. */
 static void pair_by_ends(candidates *all, key_maker *const *makers) {
     for (size_t step = 0; step <= DEEPEST_SUFFIX; step++) {
@@ -130,6 +138,10 @@ static void pair_names(struct baseline *const sides[2]) {
         }
     }
     pair_by_ends(&headers, (key_maker *const[]){by_path, NULL});
+    /* If a folder of the user's lost one header and gained one, it was renamed. */
+    pair_by(&headers, by_folder, 2);
+    pair_by(&headers, by_folder, 1);
+
     VECTOR_FOR_EACH (header, &headers)
         ((struct part_name *)header->item)->twin = header->twin ? header->twin->item : NULL;
     free(headers.items);
@@ -140,6 +152,54 @@ static uint64_t work_of(const struct baseline_unit *unit) {
     VECTOR_FOR_EACH (part, &unit->parts)
         work += part->name->kind < PART_PROCESS ? part->measures[MEASURE_WORK] : 0;
     return work;
+}
+
+static size_t count_own_functions(const struct baseline_unit *unit) {
+    size_t count = 0;
+    VECTOR_FOR_EACH (part, &unit->parts)
+        count += part_is_own_function(part);
+    return count;
+}
+
+/* A file that was renamed and edited still has most of the functions that were its alone. */
+static void pair_by_functions(candidates *all) {
+    struct owner {
+        struct candidate *candidate;
+        size_t count;
+    };
+    struct map owners = MAP_OF(struct owner);
+    VECTOR_FOR_EACH (candidate, all) {
+        const struct baseline_unit *unit = candidate->item;
+        for (size_t i = 0;
+             !candidate->twin && candidate->side == SIDE_BASE && i < unit->parts.count; i++) {
+            struct owner *owner =
+                map_get_bytes(&owners, &unit->parts.items[i].name, sizeof(void *));
+            *owner = (struct owner){candidate, owner->count + 1};
+        }
+    }
+    VECTOR_FOR_EACH (candidate, all) {
+        const struct baseline_unit *unit = candidate->item;
+        struct map votes = MAP_OF(struct owner);
+        for (size_t i = 0; !candidate->twin && candidate->side == SIDE_NEW && i < unit->parts.count;
+             i++) {
+            const struct part *part = &unit->parts.items[i];
+            const struct owner *owner = map_find_bytes(&owners, &part->name->twin, sizeof(void *));
+            struct candidate *old =
+                owner && owner->count == 1 && part_is_own_function(part) ? owner->candidate : NULL;
+            if (!old || old->twin || strcmp(old->group, candidate->group) != 0)
+                continue;
+            /* The count is of the votes that it still needs. */
+            struct owner *vote = map_get_bytes(&votes, &old, sizeof(void *));
+            if (!vote->candidate)
+                *vote = (struct owner){old, count_own_functions(old->item) / 2 + 1};
+            if (--vote->count == 0) {
+                old->twin = candidate;
+                candidate->twin = old;
+            }
+        }
+        map_free(&votes);
+    }
+    map_free(&owners);
 }
 
 /* An absolute path may differ only because the checkout does. */
@@ -162,6 +222,7 @@ unit_pairs pairing_make(struct baseline *base, struct baseline *new) {
     pair_by_ends(&all, (key_maker *const[]){by_variant, by_flags, by_path, NULL});
     pair_namesakes(&all);
     pair_by(&all, by_work, 0);
+    pair_by_functions(&all);
 
     unit_pairs pairs = {0};
     VECTOR_FOR_EACH (candidate, &all) {
@@ -220,17 +281,23 @@ static void average(const struct unit_pair *pair) {
 bool pairing_merge(struct baseline *baseline, struct baseline *other) {
     unit_pairs pairs = pairing_make(baseline, other);
     bool has_common = false;
+    double work = 0;
+    double other_work = 0;
     VECTOR_FOR_EACH (pair, &pairs) {
         if (pair->sides[SIDE_BASE] && pair->sides[SIDE_NEW]) {
             average(pair);
             has_common = true;
+            work += (double)work_of(pair->sides[SIDE_BASE]);
+            other_work += fabs((double)work_of(pair->sides[SIDE_BASE]) -
+                               (double)work_of(pair->sides[SIDE_NEW]));
         }
     }
-    if (has_common) {
+    bool is_same = has_common && other_work <= SAME_CODE_TOLERANCE * work;
+    if (is_same) {
         baseline->wall_ns =
             (baseline->wall_ns * baseline->builds + other->wall_ns) / (baseline->builds + 1);
         baseline->builds++;
     }
     free(pairs.items);
-    return has_common;
+    return is_same;
 }

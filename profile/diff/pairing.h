@@ -28,8 +28,8 @@ unit_pairs pairing_make(struct baseline *base, struct baseline *new);
 /* The parts of a pair that has both sides, whose order it changes. Free the items. */
 part_pairs pairing_parts(const struct unit_pair *pair);
 
-/* Averages another build of the same sources into `baseline`. Returns false, and changes nothing,
- * if they have no unit in common. */
+/* Averages another build of the same sources into `baseline`. Returns false if it is a build
+ * of other sources. */
 bool pairing_merge(struct baseline *baseline, struct baseline *other);
 
 #endif

@@ -1,7 +1,7 @@
 #include "profile/diff/verdict.h"
 
 #include "profile/diff/cause_words.h"
-#include "profile/paths.h"
+
 #include "profile/report.h"
 #include "profile/words.h"
 
@@ -84,7 +84,7 @@ static void add_causes(struct judge *judge) {
 static void add_lone_unit(struct judge *judge, const struct baseline_unit *unit, enum side side) {
     const struct comparison *comparison = judge->comparison;
     bool is_link = baseline_is_link(unit);
-    bool is_cached = !is_link && map_find(&comparison->sides[!side]->cached, path_last(unit->name));
+    bool is_cached = baseline_has_cached(comparison->sides[!side], unit);
     double delta_ns = side == SIDE_NEW ? unit->cpu_ns / comparison->scale : -unit->cpu_ns;
     json_array_append_new(judge->listings[is_cached          ? CACHED
                                           : side == SIDE_NEW ? ADDED
@@ -160,8 +160,10 @@ static void note_settings(struct judge *judge) {
     VECTOR_FOR_EACH (unit, &judge->comparison->units) {
         const struct baseline_unit *const *sides = unit->sides;
         if (unit->compiler)
-            ++*(size_t *)map_get(
-                &counts, say(arena, "The compiler differs (%s)", quote(arena, unit->compiler)));
+            ++*(size_t *)map_get(&counts,
+                                 say(arena, "The %s differs (%s)",
+                                     baseline_is_link(sides[SIDE_NEW]) ? "linker" : "compiler",
+                                     quote(arena, unit->compiler)));
         if (unit->flags)
             ++*(size_t *)map_get(&counts,
                                  say(arena, "The flags differ (%s)", quote(arena, unit->flags)));

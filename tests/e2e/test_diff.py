@@ -174,8 +174,50 @@ def test_a_cache_hit_on_one_side_is_told_apart(tmp_path):
         shutil.rmtree(tmp_path / "here", ignore_errors=True)
         recording = build(tmp_path / "here", files, compiler=f"ccache {CLANG}", env={"CCACHE_DIR": tmp_path / "cache"})
         sides.append(shutil.move(recording, tmp_path / side))
-    outcome = diff(*reversed(sides), "--fail-over", "5", "--count-added")
-    assert len(outcome["units"]["cached"]) == 3 and outcome["units"]["added"] == []
+    outcome = diff(*sides, "--fail-over", "5", "--count-added")
+    assert len(outcome["units"]["cached"]) == 3 and outcome["units"]["removed"] == []
+    unknown = ccprof(tmp_path, "diff", *reversed(sides), check=False)
+    assert unknown.returncode == 2 and b"from a cache" in unknown.stderr
+
+
+REGEX = "#include <regex>\n"
+
+
+@pytest.mark.parametrize(
+    "files, flags",
+    [
+        ({"inc/util.h": PROJECT["inc/util.h"] + REGEX}, "-O2 -fno-plt"),
+        ({"inc/util.h": PROJECT["inc/util.h"] + REGEX}, "-O2 -DUNRELATED"),
+        ({"src/a.cpp": None, "src/first.cpp": PROJECT["src/a.cpp"] + REGEX}, "-O2"),
+        ({"inc/util.h": None, "inc/tools.h": PROJECT["inc/util.h"] + REGEX, **{name: PROJECT[name].replace("util", "tools") for name in ("src/a.cpp", "src/b.cpp")}}, "-O2"),
+    ],
+    ids=["option", "macro", "renamed source", "renamed header"],
+)  # fmt: skip
+def test_another_change_does_not_hide_a_new_include(base, tmp_path, files, flags):
+    assert first_cause(base, build(tmp_path, files, flags))["name"].endswith("/regex")
+
+
+def test_a_function_that_moves_out_of_a_removed_file_is_not_new(tmp_path):
+    large = f"int large(int n) {{ {STATEMENTS} return n; }}"
+    apart = build(tmp_path / "apart", {"src/large.cpp": large})
+    merged = build(tmp_path / "merged", {"src/loop.cpp": PROJECT["src/loop.cpp"] + large})
+    for sides in ((apart, merged), (merged, apart)):
+        assert not any(cause["name"].startswith("large") for cause in diff(*sides)["causes"])
+
+
+def test_only_the_last_level_of_optimisation_counts_and_a_links_flags_do(tmp_path):
+    for name, first, last in (("slow", 2, 0), ("fast", 0, 2)):
+        support.write_files(tmp_path, {"a.c": "int main(void) { return 0; }"})
+        ccprof(tmp_path, "record", "-o", name, "--", CLANG, f"-O{first}", f"-O{last}", f"-Wl,-O{last}", "-xc", "a.c")
+    assert diff(tmp_path / "slow", tmp_path / "fast")["notes"][:2] == [
+        f"The flags differ (`{change}`) in 1 unit." for change in ("-O0 -Wl,-O0 -> -O2 -Wl,-O2", "-O0 -> -O2")
+    ]
+
+
+def test_a_further_build_must_be_of_the_same_code(base, with_regex):
+    result = ccprof("/", "diff", base, base, "--new", with_regex, check=False)
+    assert result.returncode == 2 and b"not builds of the same code" in result.stderr
+
 
 
 def test_a_saved_baseline_gives_the_recordings_result(base, with_regex, tmp_path):
