@@ -12,8 +12,8 @@ AM_PROG_AR
 AC_PROG_RANLIB
 PKG_PROG_PKG_CONFIG
 
-AC_CHECK_FUNC([execveat], [],
-              [AC_MSG_ERROR([ccprof needs Linux with glibc 2.34 or later])])
+AC_CHECK_FUNC([_dl_find_object], [],
+              [AC_MSG_ERROR([ccprof needs Linux with glibc 2.35 or later])])
 PKG_CHECK_MODULES([ELF], [libelf])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
 PKG_CHECK_MODULES([UNWIND], [libunwind])

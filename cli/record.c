@@ -175,7 +175,7 @@ static void summarise(const struct recording *recording, uint64_t since_epoch_ns
     cli_say_warnings(&build);
     if (problem)
         cli_say("warning: %s", problem);
-    else if (counts[UNIT_COMPILE] == 0)
+    else if (units == 0)
         cli_say("%s: no compiler ran (was the build up to date?)", folder);
     if (units > 0) {
         const char *words[] = {"ccprof", "report", folder};

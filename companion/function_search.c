@@ -165,8 +165,8 @@ const char *function_search(const void *address, const char *const *names,
             continue;
         const ElfW(Sym) *symbol = &search.symbols.items[search.indexes[i]];
         // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives the base as an integer
-        functions[i] =
-            (struct function_extent){(void *)(file.base + symbol->st_value), symbol->st_size};
+        void *entry = (void *)(file.base + symbol->st_value);
+        functions[i] = (struct function_extent){entry, symbol->st_size};
     }
     elf_file_close(&file);
     return NULL;

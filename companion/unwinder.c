@@ -1,8 +1,73 @@
-/* A module of its own, so that only a process that is sampled loads libunwind. */
+/* A module of its own, so that only a process that is sampled loads libunwind. It is opened with
+ * RTLD_DEEPBIND, so libunwind calls the stand-ins here for what could harm the host. */
 #include "include/companion.h"
 
 #define UNW_LOCAL_ONLY
+#include <dlfcn.h>
+#include <errno.h>
 #include <libunwind.h>
+#include <limits.h>
+#include <link.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-__attribute__((visibility("default")))
-const struct unwinder ccprof_unwinder = {COMPANION_ABI, unw_backtrace};
+#define EXPORT __attribute__((visibility("default")))
+/* No descriptor has this number. */
+#define NO_PIPE INT_MAX
+
+static long (*real_syscall)(long, ...);
+
+__attribute__((constructor)) static void find_syscall(void) {
+    real_syscall = dlsym(RTLD_NEXT, "syscall");
+}
+
+/* The real one takes the loader's lock, which a handler must not. libunwind wants the one file that
+ * holds an address, and its `struct dwarf_callback_data` opens with that. */
+EXPORT int dl_iterate_phdr(int (*callback)(struct dl_phdr_info *, size_t, void *), void *data) {
+    struct dl_find_object found;
+    if (_dl_find_object(*(void **)data, &found) != 0 || !found.dlfo_eh_frame)
+        return 0;
+    uintptr_t base = found.dlfo_link_map->l_addr;
+    size_t size = (size_t)((char *)found.dlfo_map_end - (char *)found.dlfo_map_start);
+    const ElfW(Phdr) segments[] = {
+        {.p_type = PT_LOAD,
+         .p_vaddr = (uintptr_t)found.dlfo_map_start - base,
+         .p_filesz = size,
+         .p_memsz = size},
+        {.p_type = PT_GNU_EH_FRAME, .p_vaddr = (uintptr_t)found.dlfo_eh_frame - base}};
+    struct dl_phdr_info file = {.dlpi_addr = base,
+                                .dlpi_name = found.dlfo_link_map->l_name,
+                                .dlpi_phdr = segments,
+                                .dlpi_phnum = 2};
+    return callback(&file, offsetof(struct dl_phdr_info, dlpi_adds), data);
+}
+
+/* libunwind tests an address by writing its byte to a pipe. The host knows nothing of those
+ * descriptors, and may put a file of its own in their place. */
+EXPORT int pipe2(int pipedes[2], int flags) {
+    (void)flags;
+    pipedes[0] = pipedes[1] = NO_PIPE;
+    return 0;
+}
+
+/* The kernel reads a new signal mask before it refuses the request. */
+static bool is_readable(long address) {
+    real_syscall(SYS_rt_sigprocmask, -1L, address & ~7L, NULL, (long)(NSIG / CHAR_BIT));
+    return address > CHAR_BIT && errno == EINVAL;
+}
+
+EXPORT long syscall(long sysno, ...) {
+    long values[6];
+    va_list list;
+    va_start(list, sysno);
+    for (size_t i = 0; i < 6; i++)
+        values[i] = va_arg(list, long);
+    va_end(list);
+    if (sysno == SYS_write && (int)values[0] == NO_PIPE)
+        return is_readable(values[1]) ? 1 : -1;
+    return real_syscall(sysno, values[0], values[1], values[2], values[3], values[4], values[5]);
+}
+
+EXPORT const struct unwinder ccprof_unwinder = {COMPANION_ABI, unw_backtrace};

@@ -71,13 +71,25 @@ static void open_unit(void) {
     say_how_attached();
 }
 
+/* An LLVM that is split shows more of itself to some of its libraries than to others. */
+static bool is_attached(const struct llvm *llvm) {
+    return attached && llvm->entries[LLVM_LEGACY_RUN] == attached->entries[LLVM_LEGACY_RUN];
+}
+
+static void note_other_llvm(void) {
+    unit_note("the passes of a second LLVM in this process are incomplete");
+}
+
 /* A program can also run clang, whose units have scopes of their own around LLVM. */
 static bool is_in_charge(const struct llvm *llvm) {
-    return llvm == attached && time_trace_reach() != TRACE_CLANG;
+    return is_attached(llvm) && time_trace_reach() != TRACE_CLANG;
 }
 
 struct thread *back_end_thread(const struct llvm *llvm) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static pthread_once_t once_for_other = PTHREAD_ONCE_INIT;
+    if (host.open_unit && unit_is_open() && !is_attached(llvm))
+        pthread_once(&once_for_other, note_other_llvm);
     if (!is_in_charge(llvm))
         return thread_current();
     if (host.open_unit && !unit_is_open())

@@ -105,10 +105,14 @@ static const char *add_arguments(const struct clang_arguments *arguments) {
     char *const for_driver[] = {
         "--start-no-unused-arguments", "-Xclang", output, "-Xclang", granularity,
         "--end-no-unused-arguments",   NULL};
-    memcpy(all, session_arguments(), arguments->count * sizeof *all);
-    changed_count = (int)arguments->count;
+    /* They go first, since the last argument may be an option that lacks its value. */
+    size_t first = is_cc1(arguments) ? 2 : 1;
+    memcpy(all, session_arguments(), first * sizeof *all);
+    changed_count = (int)first;
     for (char *const *added = is_cc1(arguments) ? for_cc1 : for_driver; *added; added++)
         all[changed_count++] = *added;
+    for (size_t i = first; i < arguments->count; i++)
+        all[changed_count++] = session_arguments()[i];
     changed_arguments = all;
     return NULL;
 }

@@ -47,8 +47,10 @@ static void open_unit(void) {
     char *const *arguments = session_arguments();
     for (char *const *at = arguments + 1; *arguments && *at; at++) {
         struct stat status;
-        if (strcmp(at[-1], "-o") == 0)
+        if (strcmp(at[-1], "-o") == 0 || strcmp(at[-1], "--output") == 0)
             output = *at;
+        else if (strncmp(*at, "--output=", strlen("--output=")) == 0)
+            output = *at + strlen("--output=");
         else if (!input && **at != '-' && stat(*at, &status) == 0 && S_ISREG(status.st_mode))
             input = *at;
     }
@@ -100,7 +102,7 @@ COLD static void look_into(const void *address) {
     KEEP_ERRNO;
     struct loaded_file file;
     if (!symbols_file_at(address, &file) || file.end - file.start < SMALLEST_LLVM ||
-        back_end_is_attached() || unit_was_opened())
+        back_end_is_attached() || unit_was_opened() || !symbols_has_name(&file, MANGLED_LEGACY_RUN))
         return;
     void *scope = symbols_library_scope(&file, MANGLED_LEGACY_RUN);
     uintptr_t entry = scope ? (uintptr_t)symbols_find(scope, MANGLED_LEGACY_RUN) : 0;

@@ -18,7 +18,7 @@ static struct module companion_module;
 static struct module writer_module;
 static struct module unwinder_module;
 
-static void load(struct module *module, const char *file, const char *symbol) {
+static void load(struct module *module, const char *file, const char *symbol, int binding) {
     KEEP_ERRNO;
     /* LD_PRELOAD may name a link to this library. */
     char path[PATH_MAX + NAME_MAX];
@@ -28,7 +28,7 @@ static void load(struct module *module, const char *file, const char *symbol) {
     }
     memcpy(strrchr(path, '/') + 1, file, strlen(file) + 1);
 
-    void *handle = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    void *handle = dlopen(path, RTLD_LOCAL | binding);
     const unsigned *table = handle ? dlsym(handle, symbol) : NULL;
     if (!table)
         snprintf(module->failure, sizeof module->failure, "%s", dlerror());
@@ -40,11 +40,11 @@ static void load(struct module *module, const char *file, const char *symbol) {
 }
 
 static void load_companion(void) {
-    load(&companion_module, COMPANION_FILE, COMPANION_SYMBOL);
+    load(&companion_module, COMPANION_FILE, COMPANION_SYMBOL, RTLD_LAZY);
 }
 
 static void load_writer(void) {
-    load(&writer_module, WRITER_FILE, WRITER_SYMBOL);
+    load(&writer_module, WRITER_FILE, WRITER_SYMBOL, RTLD_LAZY);
 }
 
 static const void *table_of(const struct module *module, const char **problem) {
@@ -65,7 +65,7 @@ const struct writer *companion_load_writer(const char **problem) {
 }
 
 const struct unwinder *companion_load_unwinder(const char **problem) {
-    load(&unwinder_module, UNWINDER_FILE, UNWINDER_SYMBOL);
+    load(&unwinder_module, UNWINDER_FILE, UNWINDER_SYMBOL, RTLD_NOW | RTLD_DEEPBIND);
     return table_of(&unwinder_module, problem);
 }
 

@@ -3,18 +3,19 @@
 #ifndef CCPROF_LIBC_H
 #define CCPROF_LIBC_H
 
-#define LIBC_FUNCTIONS(X)                                                                  \
-    X(execve)                                                                              \
-    X(execvpe)                                                                             \
-    X(execveat)                                                                            \
-    X(fexecve)                                                                             \
-    X(posix_spawn)                                                                         \
-    X(posix_spawnp)                                                                        \
-    X(system)                                                                              \
-    X(popen)                                                                               \
-    X(wait4)                                                                               \
-    X(waitid) X(_exit) X(__cxa_atexit) X(__libc_start_main) X(pthread_create) X(sigaction) \
-        X(signal)
+#define LIBC_FUNCTIONS(X) \
+    X(execve)             \
+    X(execvpe)            \
+    X(execveat)           \
+    X(fexecve)            \
+    X(posix_spawn)        \
+    X(posix_spawnp)       \
+    X(system)             \
+    X(popen)              \
+    X(wait4)              \
+    X(waitid)             \
+    X(_exit)              \
+    X(__cxa_atexit) X(__libc_start_main) X(pthread_create) X(sigaction) X(signal) X(pthread_sigmask)
 
 enum libc_function {
 #define X(name) LIBC_##name,

@@ -4,6 +4,7 @@
 #include "preload/session.h"
 #include "preload/settings.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <link.h>
@@ -13,6 +14,7 @@
 #include <unistd.h>
 
 #define MOST_MODULES 256
+#define SMALLEST_PAGE 4096
 
 static char path[PATH_MAX];
 
@@ -66,32 +68,31 @@ static void copy_path(const char *name) {
         (uint32_t)(sizeof record.module + ((size_t)(end - record.path) + 8) / 8 * 8)};
 }
 
-static int describe_module(struct dl_phdr_info *file, size_t size, void *address) {
-    (void)size;
-    record.module = (struct sample_module){.start = UINT64_MAX, .base = file->dlpi_addr};
-    const ElfW(Phdr) *segments = file->dlpi_phdr;
-    for (const ElfW(Phdr) *segment = segments; segment < segments + file->dlpi_phnum; segment++) {
-        uint64_t start = file->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD) {
-            record.module.start = start < record.module.start ? start : record.module.start;
-            record.module.end = start + segment->p_memsz;
-        }
-    }
-    if ((uintptr_t)address < record.module.start || (uintptr_t)address >= record.module.end)
-        return 0;
-    for (const ElfW(Phdr) *segment = segments; segment < segments + file->dlpi_phnum; segment++) {
+/* The program headers are mapped with the first page, unless a tool such as BOLT moved them. */
+static void find_build_id(const ElfW(Ehdr) * header) {
+    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
+        header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) > SMALLEST_PAGE)
+        return;
+    const ElfW(Phdr) *segments = (const void *)((const char *)header + header->e_phoff);
+    for (const ElfW(Phdr) *segment = segments; segment < segments + header->e_phnum; segment++) {
+        uintptr_t notes = record.module.base + segment->p_vaddr;
         if (segment->p_type == PT_NOTE && segment->p_align <= 4)
-            copy_build_id((const char *)(file->dlpi_addr + segment->p_vaddr),
-                          segment->p_memsz); // NOLINT(performance-no-int-to-ptr)
+            copy_build_id((void *)notes, segment->p_memsz); // NOLINT(performance-no-int-to-ptr)
     }
-    copy_path(file->dlpi_name);
+}
+
+static void describe_module(const struct dl_find_object *file) {
+    record.module = (struct sample_module){.start = (uintptr_t)file->dlfo_map_start,
+                                           .end = (uintptr_t)file->dlfo_map_end,
+                                           .base = file->dlfo_link_map->l_addr};
+    find_build_id(file->dlfo_map_start);
+    copy_path(file->dlfo_link_map->l_name);
     struct stat status;
     if (syscall(SYS_newfstatat, AT_FDCWD, record.path, &status, 0) == 0) {
         record.module.file_size = (uint64_t)status.st_size;
         record.module.modified_epoch_ns =
             (uint64_t)status.st_mtim.tv_sec * 1000000000U + (uint64_t)status.st_mtim.tv_nsec;
     }
-    return 1;
 }
 
 static void write_module(int fd, void *address) {
@@ -99,8 +100,10 @@ static void write_module(int fd, void *address) {
         if ((uintptr_t)address >= known[i].start && (uintptr_t)address < known[i].end)
             return;
     }
-    if (known_count == MOST_MODULES || !dl_iterate_phdr(describe_module, address))
+    struct dl_find_object file;
+    if (known_count == MOST_MODULES || _dl_find_object(address, &file) != 0)
         return;
+    describe_module(&file);
     known[known_count].start = record.module.start;
     known[known_count++].end = record.module.end;
     file_write(fd, &record, record.module.header.size);

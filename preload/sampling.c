@@ -7,19 +7,20 @@
 #include "preload/sample_file.h"
 #include "preload/scope.h"
 #include "preload/settings.h"
+#include "preload/symbols.h"
 
-#include <fcntl.h>
+#include <dlfcn.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #define MOST_THREADS 1024
-/* The handler's own frame, and the kernel's return from it. */
-#define OWN_FRAMES 2
+/* The handler's own frames, and the kernel's return from it. */
+#define OWN_FRAMES 3
 
-#define LOWEST_PIPE 64
+/* By the unwinder, beyond the signal's frame. */
+#define STACK_NEEDED (32 << 10)
 
 static const struct unwinder *unwinder;
 static bool is_on;
@@ -28,12 +29,12 @@ static pthread_key_t exit_key;
 /* The kernel's ids, plus 1. 0 is a free place. */
 static int timers[MOST_THREADS];
 
-/* libunwind tests an address by writing it to a pipe. If the host closed that, and got the number
- * for a file of its own, the byte would go there. */
-static struct {
-    int fd;
-    ino_t inode;
-} pipe_ends[2];
+static __thread struct {
+    int *timer;
+    uintptr_t stack_start;
+    uintptr_t stack_end;
+    struct timespec time_left; /* Set while its timer is paused. */
+} self __attribute__((tls_model("initial-exec")));
 
 static bool is_sampling(void) {
     return __atomic_load_n(&is_on, __ATOMIC_RELAXED);
@@ -51,16 +52,6 @@ static void stop(void) {
         delete_timer(&timers[i]);
 }
 
-static ino_t pipe_at(int fd) {
-    struct stat status;
-    return syscall(SYS_fstat, fd, &status) == 0 && S_ISFIFO(status.st_mode) ? status.st_ino : 0;
-}
-
-static bool has_its_pipe(void) {
-    return !pipe_ends[0].inode || (pipe_at(pipe_ends[0].fd) == pipe_ends[0].inode &&
-                                   pipe_at(pipe_ends[1].fd) == pipe_ends[1].inode);
-}
-
 /* The frames are in the unit's file, which stays mapped while the thread is part of the unit. */
 static void find_scope(struct sample_stack *stack) {
     const struct thread *thread = thread_self;
@@ -73,16 +64,7 @@ static void find_scope(struct sample_stack *stack) {
         stack->detail = thread->frames[--depth].detail;
 }
 
-static void take_sample(int signal, siginfo_t *info, void *context) {
-    (void)signal;
-    (void)context;
-    KEEP_ERRNO;
-    if (info->si_code != SI_TIMER || !is_sampling())
-        return;
-    if (!has_its_pipe()) {
-        stop();
-        return;
-    }
+__attribute__((noinline)) static void record_stack(const siginfo_t *info) {
     struct sample sample;
     sample.stack = (struct sample_stack){.cpu_ns = period_ns * (1 + (uint64_t)info->si_overrun)};
     find_scope(&sample.stack);
@@ -93,10 +75,55 @@ static void take_sample(int signal, siginfo_t *info, void *context) {
     sample_file_write(&sample, (size_t)count);
 }
 
+/* The size of any other stack, such as a coroutine's, is unknown. */
+static void take_sample(int signal, siginfo_t *info, void *context) {
+    (void)signal;
+    (void)context;
+    KEEP_ERRNO;
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    if (info->si_code == SI_TIMER && is_sampling() && here > self.stack_start + STACK_NEEDED &&
+        here < self.stack_end)
+        record_stack(info);
+}
+
 /* libunwind allocates in a thread's first call, which in a handler could deadlock. */
 static void warm_up(void) {
     void *frames[4];
     unwinder->backtrace(frames, COUNT_OF(frames));
+}
+
+static void find_stack(void) {
+    pthread_attr_t attributes;
+    void *start;
+    size_t size;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return;
+    if (pthread_attr_getstack(&attributes, &start, &size) == 0) {
+        self.stack_start = (uintptr_t)start;
+        self.stack_end = self.stack_start + size;
+    }
+    pthread_attr_destroy(&attributes);
+}
+
+static struct timespec period(void) {
+    return (struct timespec){(time_t)(period_ns / 1000000000U), (long)(period_ns % 1000000000U)};
+}
+
+/* While the thread blocks the signal, one would stay pending for sigwait or ppoll to find. */
+static void set_paused(bool is_paused) {
+    int timer = self.timer ? __atomic_load_n(self.timer, __ATOMIC_RELAXED) : 0;
+    if (!timer || is_paused == (self.time_left.tv_sec || self.time_left.tv_nsec))
+        return;
+    KEEP_ERRNO;
+    struct itimerspec old = {0};
+    syscall(SYS_timer_settime, timer - 1, 0, &(struct itimerspec){period(), self.time_left}, &old);
+    self.time_left = is_paused ? old.it_value : (struct timespec){0};
+    self.time_left.tv_nsec |= is_paused;
+}
+
+static void follow_mask(void) {
+    sigset_t mask;
+    set_paused(LIBC(pthread_sigmask)(SIG_BLOCK, NULL, &mask) != 0 || sigismember(&mask, SIGURG));
 }
 
 static void start_timer(void) {
@@ -104,20 +131,27 @@ static void start_timer(void) {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGURG};
     event._sigev_un._tid = gettid();
     int timer;
-    if (!is_sampling() || !has_its_pipe() ||
-        syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer) < 0)
+    if (!is_sampling() || syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer) < 0)
         return;
     warm_up();
+    find_stack();
     size_t place = 0;
     while (place < MOST_THREADS &&
            !__atomic_compare_exchange_n(&timers[place], &(int){0}, timer + 1, false,
                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         place++;
-    struct timespec period = {(time_t)(period_ns / 1000000000U), (long)(period_ns % 1000000000U)};
-    if (place == MOST_THREADS)
+    if (place == MOST_THREADS) {
         syscall(SYS_timer_delete, timer);
-    else if (pthread_setspecific(exit_key, &timers[place]) == 0 && is_sampling())
-        syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){period, period}, NULL);
+    } else if (pthread_setspecific(exit_key, &timers[place]) == 0 && is_sampling()) {
+        self.timer = &timers[place];
+        self.time_left = period();
+        follow_mask();
+    }
+}
+
+static void end_thread(void *place) {
+    self.timer = NULL;
+    delete_timer(place);
 }
 
 /* A child has no timers, and its own may get the same ids. */
@@ -126,39 +160,34 @@ static void forget_in_child(void) {
     memset(timers, 0, sizeof timers);
 }
 
-/* Keeps libunwind's pipe out of the low numbers, which the host may expect to get. */
-static void open_pipe_high(void) {
-    int fillers[LOWEST_PIPE];
-    size_t count = 0;
-    int fd = open("/", O_PATH | O_CLOEXEC);
-    for (; fd >= 0 && fd < LOWEST_PIPE; fd = fcntl(fd, F_DUPFD_CLOEXEC, 0))
-        fillers[count++] = fd;
-    int next = fd < 0 ? fd : fcntl(fd, F_DUPFD_CLOEXEC, 0);
-    close(fd);
-    close(next);
-    warm_up();
-    pipe_ends[0].inode = pipe_at(pipe_ends[0].fd = fd);
-    pipe_ends[1].inode = pipe_at(pipe_ends[1].fd = next);
-    while (count > 0)
-        close(fillers[--count]);
+static const char *find_risk(void) {
+    struct sigaction action;
+    struct loaded_file loader;
+    struct loaded_file libc;
+    if (LIBC(sigaction)(SIGURG, NULL, &action) != 0 || action.sa_handler != SIG_DFL)
+        return "the host has a use for SIGURG";
+    if (symbols_library("libunwind.so.8", &loader))
+        return "the host uses libunwind itself";
+    /* Sanitizers stand in for most of libc, and keep their own books of threads and stacks. */
+    return symbols_file_at(symbols_find(RTLD_DEFAULT, "dlopen"), &loader) &&
+                   symbols_library("libc.so", &libc) && loader.start == libc.start
+               ? NULL
+               : "the host has a sanitizer";
 }
 
 __attribute__((constructor(108))) static void start(void) {
     if (!settings()->sample_hz)
         return;
     KEEP_ERRNO;
-    struct sigaction action;
-    const char *problem = "the host has a use for SIGURG";
-    if (LIBC(sigaction)(SIGURG, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
-        unwinder = companion_load_unwinder(&problem);
-    if (!unwinder || !sample_file_prepare() || pthread_key_create(&exit_key, delete_timer) != 0) {
+    const char *problem = find_risk();
+    unwinder = problem ? NULL : companion_load_unwinder(&problem);
+    if (!unwinder || !sample_file_prepare() || pthread_key_create(&exit_key, end_thread) != 0) {
         unit_note("there are no samples: %s", problem ? problem : "they cannot be written");
         return;
     }
     period_ns = 1000000000U / settings()->sample_hz;
-    open_pipe_high();
     pthread_atfork(NULL, NULL, forget_in_child);
-    action = (struct sigaction){.sa_sigaction = take_sample, .sa_flags = SA_SIGINFO | SA_RESTART};
+    struct sigaction action = {.sa_sigaction = take_sample, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigfillset(&action.sa_mask);
     is_on = LIBC(sigaction)(SIGURG, &action, NULL) == 0;
     new_threads_call(start_timer);
@@ -190,4 +219,25 @@ EXPORT int sigaction(int sig, const struct sigaction *act, struct sigaction *oac
 EXPORT __sighandler_t signal(int sig, __sighandler_t handler) {
     give_way(sig);
     return LIBC(signal)(sig, handler);
+}
+
+static int change_mask(int how, const sigset_t *mask, sigset_t *old) {
+    if (!mask || !is_sampling())
+        return LIBC(pthread_sigmask)(how, mask, old);
+    if (how != SIG_UNBLOCK && sigismember(mask, SIGURG))
+        set_paused(true);
+    int error = LIBC(pthread_sigmask)(how, mask, old);
+    follow_mask();
+    return error;
+}
+
+EXPORT int pthread_sigmask(int how, const sigset_t *newmask, sigset_t *oldmask) {
+    return change_mask(how, newmask, oldmask);
+}
+
+EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *oset) {
+    int error = change_mask(how, set, oset);
+    if (error)
+        errno = error;
+    return error ? -1 : 0;
 }

@@ -16,10 +16,13 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data) {
     if (search->prefix &&
         strncmp(basename(info->dlpi_name), search->prefix, strlen(search->prefix)) != 0)
         return 0;
-    struct loaded_file file = {.start = UINTPTR_MAX, .path = info->dlpi_name};
+    struct loaded_file file = {
+        .start = UINTPTR_MAX, .path = info->dlpi_name, .base = info->dlpi_addr};
     for (int i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
         uintptr_t start = info->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_DYNAMIC)
+            file.dynamic_section = start;
         if (segment->p_type == PT_LOAD) {
             file.start = start < file.start ? start : file.start;
             file.end = start + segment->p_memsz;
@@ -37,6 +40,20 @@ bool symbols_file_at(const void *address, struct loaded_file *file) {
 
 bool symbols_library(const char *prefix, struct loaded_file *file) {
     return dl_iterate_phdr(visit, &(struct search){.prefix = prefix, .file = file});
+}
+
+bool symbols_has_name(const struct loaded_file *file, const char *name) {
+    uintptr_t names = 0;
+    size_t size = 0;
+    // NOLINTBEGIN(performance-no-int-to-ptr): the loader gives addresses as integers
+    for (const ElfW(Dyn) *entry = (void *)file->dynamic_section; entry && entry->d_tag; entry++) {
+        names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
+        size = entry->d_tag == DT_STRSZ ? entry->d_un.d_val : size;
+    }
+    /* The loader relocates the entry only if the section can be written. */
+    names += names && names < file->start ? file->base : 0;
+    return names && memmem((void *)names, size, name, strlen(name) + 1);
+    // NOLINTEND(performance-no-int-to-ptr)
 }
 
 void *symbols_find(void *scope, const char *name) {

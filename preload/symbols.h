@@ -10,6 +10,8 @@ struct loaded_file {
     uintptr_t start;
     uintptr_t end;
     const char *path; /* Empty for the program itself. */
+    uintptr_t base;
+    uintptr_t dynamic_section; /* Or 0. */
 };
 
 /* Finds the loaded file that holds `address`. */
@@ -17,6 +19,9 @@ bool symbols_file_at(const void *address, struct loaded_file *file);
 
 /* Finds a loaded library whose file's name starts with `prefix`. It does not allocate. */
 bool symbols_library(const char *prefix, struct loaded_file *file);
+
+/* Whether the file defines or imports `name`. Unlike dlopen, it takes no lock. */
+bool symbols_has_name(const struct loaded_file *file, const char *name);
 
 /* A handle in which `name` means what it would to the code at `caller` without this library. It
  * is never closed, so addresses from it stay valid. */

@@ -47,6 +47,7 @@ bool rust_symbol_demangle(const char *symbol, char *name, size_t size) {
         return false;
     char bare[length + 1];
     *(char *)mempcpy(bare, symbol, length) = '\0';
-    struct name output = {.end = name, .room = size};
+    struct name output = {.room = size};
+    output.end = name;
     return demangle_into(bare, &output) && output.end > name;
 }

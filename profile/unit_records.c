@@ -64,7 +64,8 @@ static bool read_property(struct reader *reader, const void *bytes) {
                                                                  : NULL;
     if (value && list)
         list->items[list->count++] = value;
-    else if (value && record->key < sizeof fields / sizeof *fields)
+    else if (value && record->key < sizeof fields / sizeof *fields && fields[record->key])
+
         *fields[record->key] = value;
     return value != NULL;
 }

@@ -167,3 +167,19 @@ def test_passes_come_from_llvms_handler_when_there_is_no_room_for_ours(tmp_path)
     assert trace.notes == [] and {(event["cat"], event["detail"]) for event in trace.named("InstCombinePass")} == {("pass", "twice")}
     assert trace.named("DominatorTreeAnalysis")[0]["cat"] == "analysis"
     assert b"own handler" in support.preloaded(command, tmp_path / "work", {"CCPROF_DEBUG": 1}).stderr
+
+
+def test_the_search_for_llvm_leaves_the_loader_alone(tmp_path):
+    """A large library registers a destructor while another thread is inside dlopen, and while an error is pending."""
+    files = {
+        "large.cpp": "#include <string>\nchar pad[3 << 20];\nint lazy() { static std::string text(99, 'a'); return text.size(); }",
+        "plugin.cpp": "#include <thread>\nint lazy();\nint started = (std::thread(lazy).join(), 1);",
+        "main.cpp": """#include <cstdio>\n#include <dlfcn.h>\nint lazy();
+            int main(int, char **file) { bool opened = dlopen(file[1], RTLD_NOW); lazy(); std::puts(opened ? "opened" : dlerror()); }""",
+    }
+    support.write_files(tmp_path, files)
+    for name in ("large", "plugin"):
+        support.run(["c++", "-shared", "-fPIC", f"{name}.cpp", "-o", f"{name}.so"], tmp_path)
+    support.run(["c++", "main.cpp", tmp_path / "large.so", "-o", "main"], tmp_path)
+    assert support.preloaded(["timeout", "-sKILL", "20", "./main", "./plugin.so"], tmp_path).stdout == b"opened\n"
+    assert b"No such file" in support.preloaded(["./main", "./missing.so"], tmp_path).stdout

@@ -55,11 +55,19 @@ def test_samples_reach_the_report_the_page_and_why(sampled):
         assert re.search("compiler's own functions, by samples.* llvm::", text_of(sampled, "why", name, "--top", "0"))
 
 
-@pytest.mark.parametrize("deed", ["nothing", "handle", "reuse", "exec"])
+@pytest.mark.parametrize("deed", ["nothing", "handle", "reuse", "exec", "block", "coroutine", "lock"])
 def test_the_hosts_signals_and_descriptors_are_its_own(manners, tmp_path, deed):
     recording, result = assert_unharmed(tmp_path, {}, [manners, deed], FAST)
     assert result.stdout.endswith(b"replaced\n" if deed == "exec" else b"0 interruptions, 0 signals\n")
     assert any(stack.endswith(";burn") and ";main;" not in stack for stack in folded(recording, "."))
+    assert deed == "handle" or any(stack.endswith(";main;burn") for stack in folded(recording, "."))
+
+
+def test_a_host_with_a_sanitizer_is_left_alone(tmp_path):
+    support.run(["gcc", "-D_GNU_SOURCE", "-fsanitize=address", "-static-libasan", INPUTS / "signal_manners.c", "-o", "checked"], tmp_path)
+    recording, result = assert_unharmed(tmp_path, {}, [tmp_path / "checked"], FAST)
+    assert result.returncode == 0 and not list(recording.glob("*.ccsamp"))
+
 
 
 def test_a_file_that_has_changed_gives_no_names(tmp_path):

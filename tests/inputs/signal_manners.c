@@ -1,10 +1,13 @@
 /* Prints what a sampler could disturb. Its argument chooses what it does before its second burn. */
 #include <fcntl.h>
+#include <link.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 static volatile sig_atomic_t received[NSIG];
@@ -23,6 +26,40 @@ __attribute__((noinline)) static void *burn(void *unused) {
     return unused;
 }
 
+static void burn_with_signals_blocked(void) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    burn(NULL);
+    interruptions += sigtimedwait(&all, NULL, &(struct timespec){0}) > 0;
+    sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+static void spin(void) {
+    for (volatile int i = 0; i < 50000000; i++)
+        continue;
+}
+
+/* It has room for the kernel's frame of a signal, and little else. */
+static void spin_on_small_stack(void) {
+    size_t guard = 1 << 20;
+    size_t size = (size_t)sysconf(_SC_MINSIGSTKSZ) + 4096;
+    char *stack = mmap(NULL, guard + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(stack + guard, size, PROT_READ | PROT_WRITE);
+    static ucontext_t outer;
+    static ucontext_t inner;
+    getcontext(&inner);
+    inner.uc_stack = (stack_t){.ss_sp = stack + guard, .ss_size = size};
+    inner.uc_link = &outer;
+    makecontext(&inner, spin, 0);
+    swapcontext(&outer, &inner);
+}
+
+static int stop_at_first(struct dl_phdr_info *file, size_t size, void *unused) {
+    return file && size && !unused;
+}
+
 int main(int argument_count, char **arguments) {
     struct sigaction before;
     sigaction(SIGURG, NULL, &before);
@@ -39,6 +76,12 @@ int main(int argument_count, char **arguments) {
         for (int fd = file + 1; fd < 100; fd++)
             dup2(file, fd);
     }
+    if (strcmp(deed, "block") == 0)
+        burn_with_signals_blocked();
+    if (strcmp(deed, "coroutine") == 0)
+        spin_on_small_stack();
+    for (int i = strcmp(deed, "lock") == 0 ? 20000000 : 0; i > 0; i--)
+        dl_iterate_phdr(stop_at_first, NULL);
     burn(NULL);
     if (strcmp(deed, "exec") == 0)
         execl("/bin/echo", "echo", "replaced", NULL);
