@@ -59,6 +59,7 @@ static const char *value_at(const struct rustc_arguments *arguments, size_t inde
                             const char *option) {
     const char *item = arguments->items[index];
     size_t length = strlen(option);
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): no item is NULL
     if (strncmp(item, option, length) != 0)
         return NULL;
     if (!item[length])
@@ -77,6 +78,7 @@ static const char *value_of(const struct rustc_arguments *arguments, const char 
 
 static bool has_flag(const struct rustc_arguments *arguments, const char *flag) {
     for (size_t i = 0; i < arguments->count; i++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): no item is NULL
         if (strcmp(arguments->items[i], flag) == 0)
             return true;
     }

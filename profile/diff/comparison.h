@@ -6,6 +6,8 @@
 #include "profile/diff/flags.h"
 #include "profile/diff/pairing.h"
 
+#include <assert.h>
+
 struct part_change {
     const struct part *sides[2]; /* Either may be NULL. */
     bool has_changed;            /* Something other than its time says so. */
@@ -50,6 +52,7 @@ void comparison_free(struct comparison *comparison);
 bool comparison_has_compile(const struct comparison *comparison);
 
 static inline const struct part_name *change_name(const struct part_change *change) {
+    assert(change->sides[SIDE_BASE] || change->sides[SIDE_NEW]);
     return change->sides[change->sides[SIDE_NEW] ? SIDE_NEW : SIDE_BASE]->name;
 }
 

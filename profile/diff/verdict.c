@@ -139,6 +139,7 @@ static void add_listings(struct judge *judge) {
     VECTOR_FOR_EACH (pair, &judge->comparison->pairs) {
         const struct baseline_unit *base = pair->sides[SIDE_BASE];
         const struct baseline_unit *new = pair->sides[SIDE_NEW];
+        assert(base || new);
         if (!base || !new)
             add_lone_unit(judge, new ? new : base, new ? SIDE_NEW : SIDE_BASE);
         else if (pair->is_renamed)

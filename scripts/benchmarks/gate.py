@@ -144,7 +144,7 @@ def run_trial(options: Options, folder: Path) -> None:
         bases = [trial.build() for _ in range(IDENTICAL_BUILDS)]
         commented = [trial.build(comment="// A new comment.\n" * lines) for lines in (1, 7, 40)]
         for limit in (5, 1):
-            harmless.append(_try_harmless(trial, "none", list(itertools.permutations(bases, 2)), limit))
+            harmless.append(_try_harmless(trial, "none", [(a, b) for a in bases for b in bases if a != b], limit))
             harmless.append(_try_harmless(trial, "comments", list(itertools.product(bases, commented)), limit))
         planted += [_try_plant(trial, plant, plant.title, bases, 5) for plant in plants]
         for share in SLOWDOWNS if project is CXX else []:

@@ -36,7 +36,7 @@ def sampling(options: Options) -> None:
     }
     rows = [["", "recorded", "sampled, to that", "under 1.05"]]
     for title, arguments in compiles.items():
-        sides = [Command([options.program, "record", *option, "--", *arguments]) for option in ([], ["--sample"])]
+        sides = [Command([options.program, "record", *option.split(), "--", *arguments]) for option in ("", "--sample")]
         pairs = []
         with tempfile.TemporaryDirectory() as name:
             for turn in range(options.rounds * 2):
