@@ -22,7 +22,6 @@ RUNTIME_FILES = \
 	preload/includes.c preload/includes.h \
 	preload/journal.c preload/journal.h \
 	preload/names.c preload/names.h \
-	preload/new_threads.c preload/new_threads.h \
 	preload/scope.c preload/scope.h \
 	preload/session.c preload/session.h \
 	preload/settings.c preload/settings.h \
@@ -61,6 +60,7 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	preload/executable.c preload/executable.h \
 	preload/launch.c preload/launch.h \
 	preload/libc.c preload/libc.h \
+	preload/new_threads.c preload/new_threads.h \
 	preload/sample_file.c preload/sample_file.h \
 	preload/sampling.c \
 	preload/spawn.c \
