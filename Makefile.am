@@ -12,6 +12,7 @@ LINK_AS_MODULE = -shared -Wl,-z,defs -Wl,--as-needed
 
 RUNTIME_FILES = \
 	include/companion.h \
+	include/count_format.h \
 	include/process_format.h \
 	include/sample_format.h \
 	include/unit_format.h \
@@ -35,6 +36,8 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/cargo.c \
 	hooks/clang.c hooks/clang.h \
 	hooks/clang_arguments.c hooks/clang_arguments.h \
+	hooks/compiler_caches.c \
+	hooks/counting.c hooks/counting.h \
 	hooks/cxx.c hooks/cxx.h \
 	hooks/details.c hooks/details.h \
 	hooks/harvest.c hooks/harvest.h \
@@ -88,6 +91,10 @@ libprofile_a_SOURCES = \
 	profile/arguments.c profile/arguments.h \
 	profile/blind_spots.c profile/blind_spots.h \
 	profile/build.c profile/build.h \
+	profile/counts/count_exports.c profile/counts/count_exports.h \
+	profile/counts/count_file.c profile/counts/count_file.h \
+	profile/counts/count_sections.c profile/counts/count_sections.h \
+	profile/counts/counts.c profile/counts/counts.h \
 	profile/crates.c profile/crates.h \
 	profile/demangle.c profile/demangle.h \
 	profile/diff/baseline.c profile/diff/baseline.h \
@@ -167,6 +174,7 @@ ccprof_SOURCES = \
 	cli/export.c \
 	cli/folder.c cli/folder.h \
 	cli/library.c cli/library.h \
+	cli/listing.c cli/listing.h \
 	cli/main.c \
 	cli/output.c cli/output.h \
 	cli/record.c \
@@ -180,7 +188,7 @@ dist_man_MANS = man/ccprof.1
 
 include_HEADERS = include/ccprof.h
 lib_LIBRARIES = libccprof-api.a
-libccprof_api_a_SOURCES = api/ccprof.c
+libccprof_api_a_SOURCES = api/ccprof.c api/counts.c
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = ccprof.pc
 
@@ -198,10 +206,23 @@ endif
 
 libccprof_companion_so_SOURCES = $(REDIRECT_FILES) \
 	companion/companion.c \
+	counting/instrument.c counting/instrument.h counting/llvm_c.h counting/plan.c counting/plan.h \
 	companion/function_search.c companion/function_search.h \
 	companion/partial_file.c companion/partial_file.h
 libccprof_companion_so_LDFLAGS = $(LINK_AS_MODULE) -Wl,--exclude-libs,ALL
 libccprof_companion_so_LDADD = libunit.a -liberty $(REDIRECT_LIBS)
+
+# Counted programs get these bytes, so the flags of this build must not reach them.
+if X86_64
+INSTRUMENT_OBJECT = counting/instrument.$(OBJEXT)
+$(INSTRUMENT_OBJECT): counting/runtime.bin
+counting/runtime.bin: counting/runtime.c counting/runtime.ld include/count_format.h
+	$(AM_V_GEN)$(MKDIR_P) counting && $(CC) -D_GNU_SOURCE -I$(top_srcdir) -Os -Wall $(WERROR) \
+	    -ffreestanding -fPIE -fno-stack-protector -fno-jump-tables -mgeneral-regs-only -nostdlib \
+	    -static -Wl,-T,$(srcdir)/counting/runtime.ld,--oformat=binary,--build-id=none \
+	    $(srcdir)/counting/runtime.c -o $@
+CLEANFILES = counting/runtime.bin
+endif
 
 libccprof_writer_so_SOURCES = companion/writer.c companion/partial_file.c
 libccprof_writer_so_LDFLAGS = $(libccprof_companion_so_LDFLAGS)
@@ -234,7 +255,8 @@ tests_unit_test_redirect_SOURCES = tests/unit/test_redirect.c $(REDIRECT_FILES)
 tests_unit_test_redirect_LDFLAGS = -rdynamic
 tests_unit_test_redirect_LDADD = $(REDIRECT_LIBS) $(CMOCKA_LIBS)
 
-EXTRA_DIST = $(PAGE_FILES) LICENSE README.md preload/libccprof.map docs examples scripts \
+EXTRA_DIST = counting/runtime.c counting/runtime.ld \
+	$(PAGE_FILES) LICENSE README.md preload/libccprof.map docs examples scripts \
 	tests/e2e tests/inputs tests/samples
 
 dist-hook:

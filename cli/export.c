@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "profile/chrome.h"
+#include "profile/counts/count_exports.h"
 #include "profile/load.h"
 #include "profile/path_tree.h"
 #include "profile/quantities.h"
@@ -124,10 +125,36 @@ static void export_passes(const struct request *request, struct build *build) {
     export_tree(request, build, PATH_TREE_PASSES);
 }
 
+static void export_counts(const struct request *request, struct build *build,
+                          void (*write)(FILE *, const struct counts *)) {
+    struct counts counts;
+    char *problem =
+        load_profile(request->profile, &(struct load_options){.with_counts = true}, build);
+    if (problem)
+        cli_fail("%s", problem);
+    counts_load(&counts, request->profile, build);
+    if (counts.functions.count == 0) {
+        cli_say_warnings(build);
+        cli_fail("%s: has no counts (build and run a program with `ccprof record --count`)",
+                 request->profile);
+    }
+    struct output output = output_open(request->output);
+    write(output.file, &counts);
+    output_close(&output);
+    counts_free(&counts);
+}
+
 static const struct {
     const char *name;
     void (*export)(const struct request *request, struct build *build);
-} formats[] = {{"chrome", export_chrome}, {"folded", export_folded}, {"passes", export_passes}};
+    void (*write_counts)(FILE *file, const struct counts *counts);
+} formats[] = {{"chrome", export_chrome, NULL},
+               {"folded", export_folded, NULL},
+               {"passes", export_passes, NULL},
+               {"lines", NULL, counts_write_lines},
+               {"counters", NULL, counts_write_counters},
+               {"lcov", NULL, counts_write_lcov},
+               {"sample-profile", NULL, counts_write_sample_profile}};
 
 static int run(int argc, char **argv) {
     struct request request = {.max_bytes = (uint64_t)DEFAULT_MEGABYTES << 20};
@@ -146,18 +173,22 @@ static int run(int argc, char **argv) {
     for (size_t i = 0; format && i < COUNT_OF(formats); i++) {
         if (strcmp(format, formats[i].name) == 0) {
             struct build build;
-            formats[i].export(&request, &build);
+            if (formats[i].export)
+                formats[i].export(&request, &build);
+            else
+                export_counts(&request, &build, formats[i].write_counts);
             cli_say_warnings(&build);
             build_free(&build);
             return EXIT_SUCCESS;
         }
     }
-    cli_misuse(&export_command, "--format must be chrome, folded or passes");
+    cli_misuse(&export_command, "--format must be chrome, folded or passes, or for counts, lines, "
+                                "counters, lcov or sample-profile");
 }
 
 const struct command export_command = {
     .name = "export",
-    .summary = "Writes a timeline, folded stacks or the pass tree",
+    .summary = "Writes a timeline, folded stacks, the pass tree or counts",
     .help = "usage: ccprof export [PROFILE] --format FORMAT [OPTION...]\n"
             "\n"
             "Writes PROFILE (default: ccprof-out) for other tools.\n"
@@ -165,6 +196,10 @@ const struct command export_command = {
             "  --format chrome     one timeline of the build, for Perfetto or speedscope\n"
             "  --format folded     `frame;frame nanoseconds`, for flame graph tools\n"
             "  --format passes     `parent.child<TAB>nanoseconds`, summed over all runs\n"
+            "  --format lines      counts by source location, with tabs between the fields\n"
+            "  --format counters   each function's counters\n"
+            "  --format lcov       counts for genhtml and coverage services\n"
+            "  --format sample-profile   counts for clang's -fprofile-sample-use\n"
             "  --unit NAME         one unit, in full; part of its source or output will do\n"
             "  --max-size MB       drop a timeline's shortest events past this size (default: 64)\n"
             "  -o, --output FILE   write to FILE, compressed if it ends in .gz\n"

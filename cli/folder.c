@@ -1,6 +1,7 @@
 #include "cli/folder.h"
 
 #include "cli/cli.h"
+#include "include/count_format.h"
 #include "include/sample_format.h"
 #include "profile/paths.h"
 
@@ -13,15 +14,11 @@
 
 /* Our files are named `ID.SUFFIX` or `NAME.ID.SUFFIX`. */
 static bool has_our_name(const char *name) {
-    static const char *const suffixes[] = {SEALED_LOG_SUFFIX,
-                                           LOG_SUFFIX,
-                                           UNIT_SUFFIX,
-                                           UNIT_SUFFIX PARTIAL_SUFFIX,
-                                           TRACE_SUFFIX,
-                                           TRACE_SUFFIX PARTIAL_SUFFIX,
-                                           SAMPLES_SUFFIX,
-                                           SEARCH_SUFFIX,
-                                           SEARCH_SUFFIX PARTIAL_SUFFIX};
+    static const char *const suffixes[] = {SEALED_LOG_SUFFIX, LOG_SUFFIX,
+                                           UNIT_SUFFIX,       UNIT_SUFFIX PARTIAL_SUFFIX,
+                                           TRACE_SUFFIX,      TRACE_SUFFIX PARTIAL_SUFFIX,
+                                           SAMPLES_SUFFIX,    COUNTS_SUFFIX,
+                                           SEARCH_SUFFIX,     SEARCH_SUFFIX PARTIAL_SUFFIX};
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         size_t tail = ID_DIGITS + strlen(suffixes[i]);
         if (strlen(name) >= tail && has_suffix(name, suffixes[i])) {

@@ -4,6 +4,7 @@
 #include "cli/library.h"
 #include "cli/supervise.h"
 #include "include/sample_format.h"
+#include "profile/counts/counts.h"
 #include "profile/demangle.h"
 #include "profile/live.h"
 #include "profile/paths.h"
@@ -27,6 +28,7 @@ struct recording {
     const char *given_folder;
     const char *granularity;
     unsigned sample_hz;
+    const char *counting; /* The value of CCPROF_COUNT, or NULL. */
     bool append;
     bool traces;
     char **command;
@@ -43,12 +45,18 @@ static void parse_options(struct recording *recording, int argc, char **argv) {
     /* Inside another recording, that variable names the other's folder. */
     recording->given_folder =
         folder && *folder && !getenv(PARENT_VARIABLE) ? folder : DEFAULT_PROFILE;
+    const char *counting = getenv("CCPROF_COUNT");
+    recording->counting = counting && matches_any(counting, LIST("1", "atomic")) ? counting : NULL;
     for (int option; (option = cli_next_option(&record_command, argc, argv)) != -1;) {
         if (option == 'o') {
             recording->given_folder = optarg;
         } else if (option == 'g') {
             cli_number(&record_command, "--granularity", UINT32_MAX);
             recording->granularity = optarg;
+        } else if (option == 'c') {
+            if (optarg && strcmp(optarg, "atomic") != 0)
+                cli_misuse(&record_command, "--count takes no value but `atomic`");
+            recording->counting = optarg ? optarg : "1";
         } else if (option == 's') {
             recording->sample_hz =
                 optarg ? (unsigned)cli_number(&record_command, "--sample", MOST_SAMPLE_HZ)
@@ -71,6 +79,15 @@ static void open_log(struct recording *recording) {
     recording->log = open(recording->log_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (recording->log < 0)
         cli_fail("%s: cannot record there: %s", recording->given_folder, strerror(errno));
+}
+
+/* An empty file of counts tells readers of the mode, even if no counted program runs. */
+static void mark_counted(const struct recording *recording) {
+    AUTO_FREE char *path =
+        text_format("%s/%016" PRIx64 COUNTS_SUFFIX, recording->folder, recording->session);
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd >= 0)
+        close(fd);
 }
 
 /* The user's own preloads stay first. Two copies of ours would record everything twice. */
@@ -100,6 +117,14 @@ static void become_command(void *context) {
     AUTO_FREE char *sample_hz = text_format("%u", recording->sample_hz);
     if (recording->sample_hz)
         setenv("CCPROF_SAMPLE", sample_hz, 1);
+    if (recording->counting) {
+        setenv("CCPROF_COUNT", recording->counting, 1);
+        /* A static ccache or sccache does not load the library, which would see to this. */
+        setenv("CCACHE_DISABLE", "1", 1);
+        const char *wrapper = getenv("RUSTC_WRAPPER");
+        if (wrapper && strcmp(path_last(wrapper), "sccache") == 0)
+            setenv("RUSTC_WRAPPER", "", 1);
+    }
     set_preload(recording->library);
 
     void *library = dlopen(recording->library, RTLD_NOW | RTLD_LOCAL);
@@ -156,6 +181,27 @@ static void name_unfinished(const struct build *build, uint64_t since_epoch_ns) 
     }
 }
 
+static void summarise_counts(const struct recording *recording, struct build *build,
+                             size_t compiles) {
+    struct counts counts;
+    counts_load(&counts, recording->folder, build);
+    size_t called = 0;
+    VECTOR_FOR_EACH (function, &counts.functions)
+        called += (*function)->counters[0] > 0;
+    if (counts.functions.count)
+        cli_say("counted %s function%s, of which %s ran",
+                quantity_count(counts.functions.count).text, plural(counts.functions.count),
+                quantity_count(called).text);
+    else if (compiles)
+        cli_say("no counted program ran; `ccprof record --append -- PROGRAM` adds a run");
+    if (compiles)
+        cli_say("the build folder now holds counted objects: clean it before an ordinary build");
+    else
+        build_warn(build, NULL,
+                   "nothing was compiled, so no counters were added: clean the build first");
+    counts_free(&counts);
+}
+
 static void summarise(const struct recording *recording, uint64_t since_epoch_ns) {
     const char *folder = recording->given_folder;
     uint64_t wall_ns = live_now_epoch_ns() - since_epoch_ns;
@@ -172,10 +218,12 @@ static void summarise(const struct recording *recording, uint64_t since_epoch_ns
             quantity_count(counts[UNIT_LINK]).text, plural(counts[UNIT_LINK]),
             quantity_time(wall_ns).text);
     name_unfinished(&build, since_epoch_ns);
+    if (recording->counting)
+        summarise_counts(recording, &build, counts[UNIT_COMPILE]);
     cli_say_warnings(&build);
     if (problem)
         cli_say("warning: %s", problem);
-    else if (units == 0)
+    else if (units == 0 && !counts_are_in(recording->folder))
         cli_say("%s: no compiler ran (was the build up to date?)", folder);
     if (units > 0) {
         const char *words[] = {"ccprof", "report", folder};
@@ -194,6 +242,8 @@ static int run(int argc, char **argv) {
     recording.library = library_find();
     recording.folder = folder_prepare(recording.given_folder, recording.append);
     open_log(&recording);
+    if (recording.counting)
+        mark_counted(&recording);
 
     uint64_t start_epoch_ns = live_now_epoch_ns();
     struct outcome outcome = supervise_run(become_command, &recording);
@@ -218,16 +268,19 @@ const struct command record_command = {
         "      --granularity US  list events this long, and only total the rest (default: 500)\n"
         "      --sample[=HZ]     also take native stacks, this many in a second of CPU (default: "
         "97)\n"
+        "      --count[=atomic]  add counters to the compiled code, and count what programs run\n"
         "\n"
         "Examples:\n"
         "  ccprof record -- make -j8\n"
-        "  ccprof record -o before -- ninja -C build\n",
+        "  ccprof record -o before -- ninja -C build\n"
+        "  ccprof record --count -- make check\n",
     .short_options = "+:ho:",
     .long_options = (const struct option[]){{"output", required_argument, NULL, 'o'},
                                             {"append", no_argument, NULL, 'a'},
                                             {"traces", no_argument, NULL, 't'},
                                             {"granularity", required_argument, NULL, 'g'},
                                             {"sample", optional_argument, NULL, 's'},
+                                            {"count", optional_argument, NULL, 'c'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}},
     .run = run,

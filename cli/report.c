@@ -2,6 +2,7 @@
 #include "profile/report.h"
 
 #include "cli/cli.h"
+#include "cli/listing.h"
 #include "cli/output.h"
 #include "profile/diff/baseline_json.h"
 #include "profile/paths.h"
@@ -79,6 +80,7 @@ static int run(int argc, char **argv) {
     struct report *report = &request.report;
     const struct format *format = NULL;
     const char *path = NULL;
+    const char *source = NULL;
     bool has_top = false;
     for (int option; (option = cli_next_option(&report_command, argc, argv)) != -1;) {
         if (option == 'o')
@@ -87,6 +89,8 @@ static int run(int argc, char **argv) {
             report->baseline_only = true;
         else if (option == 's')
             report->only = section_called(optarg);
+        else if (option == 'S')
+            source = optarg;
         else if (option == 'F')
             report->filter = optarg;
         else if (option == 't')
@@ -109,9 +113,13 @@ static int run(int argc, char **argv) {
     char *problem = report_load(report, profile, cli_progress);
     if (problem)
         cli_fail("%s", problem);
-    struct output output = output_open(path);
-    format->write(&output, &request);
-    output_close(&output);
+    if (source) {
+        listing_write(&report->counts, source, path);
+    } else {
+        struct output output = output_open(path);
+        format->write(&output, &request);
+        output_close(&output);
+    }
     say_warnings(report);
     pictures_free(&request.pictures);
     report_free(report);
@@ -130,7 +138,10 @@ const struct command report_command = {
         "  --format FORMAT     text, json, csv or html (default: as FILE ends, or else text)\n"
         "  --section NAME      only one of findings, units, headers, templates, template_sets,\n"
         "                      functions, function_sets, passes, codegen_units, phases, items,\n"
-        "                      samples, tools, critical_path, processes, and baseline (for diff)\n"
+        "                      samples, hot_lines, hot_functions, never_ran, tools, "
+        "critical_path,\n"
+        "                      processes, and baseline (for diff)\n"
+        "  --source FILE       instead, print a source file with its counts in the margin\n"
         "  --top N             the most rows in a section, or 0 for all\n"
         "                      (default: 10 in text, 2000 in HTML, all in JSON and CSV)\n"
         "  --filter GLOB       only rows whose name matches GLOB, or holds it\n"
@@ -143,6 +154,7 @@ const struct command report_command = {
     .short_options = ":ho:",
     .long_options = (const struct option[]){{"format", required_argument, NULL, 'f'},
                                             {"section", required_argument, NULL, 's'},
+                                            {"source", required_argument, NULL, 'S'},
                                             {"top", required_argument, NULL, 't'},
                                             {"filter", required_argument, NULL, 'F'},
                                             {"output", required_argument, NULL, 'o'},

@@ -1,8 +1,8 @@
 /* The companion's one export. */
 #include "companion/elf_file.h"
 #include "companion/function_search.h"
-
 #include "companion/redirect.h"
+#include "counting/instrument.h"
 #include "profile/rust_symbols.h"
 
 __attribute__((visibility("default"))) const struct companion ccprof_companion = {
@@ -13,5 +13,6 @@ __attribute__((visibility("default"))) const struct companion ccprof_companion =
     .read_section = elf_file_read_section,
     .has_text = elf_file_has_text,
     .demangle_rust = rust_symbol_demangle,
-
+    .instrument_prepare = instrument_prepare,
+    .instrument_module = instrument_module,
 };

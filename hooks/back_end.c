@@ -1,5 +1,6 @@
 #include "hooks/back_end.h"
 
+#include "hooks/counting.h"
 #include "hooks/inlined_profiler.h"
 #include "hooks/llvm_ir.h"
 #include "hooks/watched.h"
@@ -110,12 +111,14 @@ void back_end_leave(struct thread *thread) {
 /* The arguments are the result's address, `this`, and the module. */
 static bool enter_optimiser(struct watch *watch, const uintptr_t *arguments) {
     (void)watch;
+    void *module = (void *)arguments[2]; // NOLINT(performance-no-int-to-ptr)
+    counting_add_to(module);
     struct thread *thread = is_in_charge(attached) ? back_end_thread(attached) : NULL;
     const struct scope *outer = thread ? scope_innermost(thread) : NULL;
     if (!thread || (outer && outer->node->category == CATEGORY_PASS) ||
         !watched_begin(thread, TEXT(SCOPE_OPTIMISE_MODULE), CATEGORY_BACKEND, back_end_leave))
         return false;
-    describe_module(thread, (void *)arguments[2]); // NOLINT(performance-no-int-to-ptr)
+    describe_module(thread, module);
     back_end_enter(thread);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "hooks/clang.h"
 
 #include "hooks/clang_arguments.h"
+#include "hooks/counting.h"
 #include "hooks/details.h"
 #include "hooks/render_guard.h"
 #include "hooks/time_trace.h"
@@ -42,12 +43,16 @@ static struct clang_arguments *exchange_arguments(struct clang_arguments *argume
     return __atomic_exchange_n(&latest_arguments, arguments, __ATOMIC_ACQ_REL);
 }
 
+static bool is_program(const void *caller) {
+    struct loaded_file file;
+    return symbols_file_at(caller, &file) && !file.path[0];
+}
+
 /* Valgrind, by which our cost is measured, misses a change to code that has already run. cc1 calls
  * the profiler just before the compile, so the redirects are made before that. */
 static void redirect_early(const void *caller, const void *clang_code) {
     KEEP_ERRNO;
-    struct loaded_file file;
-    if (!symbols_file_at(caller, &file) || file.path[0])
+    if (!is_program(caller))
         return;
     struct llvm *llvm = llvm_for(clang_code, LLVM_TRACE_INSTANCE);
     if (llvm && !llvm_redirected && !time_trace_attach(llvm, TRACE_CLANG))
@@ -66,7 +71,18 @@ bool create_from_args(void *invocation, struct array_ref arguments, void *diagno
         symbols_find(symbols_scope(CALLER, MANGLED_CREATE_FROM_ARGS), MANGLED_CREATE_FROM_ARGS);
     keep_arguments(arguments);
     redirect_early(CALLER, original);
-    return original && original(invocation, arguments, diagnostics, program);
+    /* Tools such as clangd parse command lines too. */
+    const char *extra = counting_prepare_clang(
+        settings()->counting && is_program(CALLER) ? latest_arguments : NULL, original);
+    const char **longer = extra ? calloc(arguments.count + 1, sizeof *longer) : NULL;
+    if (longer) {
+        memcpy(longer, arguments.items, arguments.count * sizeof *longer);
+        longer[arguments.count++] = extra;
+        arguments.items = longer;
+    }
+    bool is_valid = original && original(invocation, arguments, diagnostics, program);
+    free(longer);
+    return is_valid;
 }
 
 /* `clang_scope` is NULL for a static clang. */
@@ -111,6 +127,8 @@ COLD static bool begin_unit(void *clang_scope, const void *clang_code) {
     if (opened) {
         const char *output = clang_arguments_describe(arguments);
         attach(clang_scope, clang_code);
+        if (clang_scope)
+            counting_describe();
         if (clang_arguments_have_prefix(arguments, "-print-stats") ||
             clang_arguments_have_prefix(arguments, "-stats-file"))
             details_stop("rendering them would change the statistics that clang prints");

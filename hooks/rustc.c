@@ -1,6 +1,7 @@
 /* rustc, and the tools that are built on its library: a process that compiles a crate is a unit.
  * Its threads start at once, so all is attached before its main runs. */
 #include "hooks/back_end.h"
+#include "hooks/counting.h"
 #include "hooks/rustc_arguments.h"
 #include "hooks/rustc_phases.h"
 #include "preload/companion.h"
@@ -71,8 +72,13 @@ static void attach_llvm(const void *driver) {
 }
 
 static void begin_unit(const void *driver, const struct crate *crate) {
+    bool generates_code = strcmp(crate->kind, CRATE_DOCUMENTATION) != 0 &&
+                          (emits("link") || emits("obj") || emits("asm") || emits("llvm-"));
+    if (generates_code)
+        counting_prepare_rustc(&arguments, crate, driver);
     if (!unit_open(crate->name, UNIT_OPEN))
         return;
+    counting_describe();
     had_cache = has_cache(crate);
     on_exit(end_unit, NULL);
     unit_set(PROPERTY_OUTPUT, crate->output);
@@ -82,8 +88,7 @@ static void begin_unit(const void *driver, const struct crate *crate) {
     for (size_t i = 0; i < arguments.count; i++)
         unit_set(PROPERTY_ARGUMENT, arguments.items[i]);
     rustc_phases_attach(driver, crate->name, describe_host(driver));
-    if (strcmp(crate->kind, CRATE_DOCUMENTATION) != 0 &&
-        (emits("link") || emits("obj") || emits("asm") || emits("llvm-")))
+    if (generates_code)
         attach_llvm(driver);
 }
 

@@ -1,7 +1,8 @@
 /* Scopes of your own in ccprof's recordings, for compilers, plugins and build tools.
  *
  * Link with `pkg-config --cflags --libs ccprof`. The library is static and small. Unless the
- * program runs under `ccprof record` or LD_PRELOAD=libccprof.so, these calls do nothing.
+ * program runs under `ccprof record` or LD_PRELOAD=libccprof.so, the calls for
+ * scopes do nothing.
  *
  * Each thread has its own scopes. No call is fatal, and none may be made from a signal handler.
  * A `message` parameter may be NULL. Otherwise it receives NULL, or a sentence about what went
@@ -33,6 +34,14 @@ int ccprof_end(const char *name, char **message);
  * If this thread has scopes of yours open, they count up to now, and the message names the
  * outermost and the innermost. */
 char *ccprof_pass_tree(char **message);
+
+/* For a program that was built by `ccprof record --count`, whether or not it runs under ccprof.
+ * Writes the counts so far of all its loaded modules to a new file at `path`, and returns 0.
+ * Returns -1 if that fails, or if nothing in the program is being counted. */
+int ccprof_write_counts(const char *path, char **message);
+
+/* Sets those counts to zero. */
+void ccprof_reset_counts(void);
 
 /* Frees a string from one of the calls above. NULL is allowed. */
 void ccprof_free(char *text);

@@ -38,6 +38,11 @@ struct watch {
     const char *problem; /* Or else why not. */
 };
 
+struct counting_choices {
+    bool is_atomic;
+    bool strips_debug_information;
+};
+
 /* Those that return text return NULL on success, and otherwise the reason, which is never freed. */
 struct companion {
     unsigned abi;
@@ -60,6 +65,10 @@ struct companion {
     bool (*has_text)(const void *address, const char *text);
     /* Fails if the symbol is not Rust's, or if its name does not fit. */
     bool (*demangle_rust)(const char *symbol, char *name, size_t size);
+    /* Finds the C API of the LLVM that holds `llvm_code`. Call it before the host has threads. */
+    const char *(*instrument_prepare)(const void *llvm_code);
+    /* Adds counters to a module that has none yet. */
+    const char *(*instrument_module)(void *module, struct counting_choices choices);
 };
 
 struct writer {

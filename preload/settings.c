@@ -95,6 +95,10 @@ __attribute__((constructor(102))) static void load(void) {
     current.debug = strcmp(passed_variable("CCPROF_DEBUG", "0"), "0") != 0;
     unsigned long sample_hz = strtoul(passed_variable("CCPROF_SAMPLE", "0"), NULL, 10);
     current.sample_hz = sample_hz < MOST_SAMPLE_HZ ? (unsigned)sample_hz : MOST_SAMPLE_HZ;
+    const char *counting = passed_variable("CCPROF_COUNT", "0");
+    current.counting = strcmp(counting, "atomic") == 0 ? COUNTING_ATOMIC
+                       : strcmp(counting, "1") == 0    ? COUNTING_PLAIN
+                                                       : COUNTING_OFF;
     load_paths();
     loaded = true;
 }

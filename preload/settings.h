@@ -7,7 +7,7 @@
 
 #include <limits.h>
 
-#define SETTINGS_PASSED_ON 4
+#define SETTINGS_PASSED_ON 5
 
 /* A variable that children get back if the build clears it. */
 struct passed_setting {
@@ -15,7 +15,14 @@ struct passed_setting {
     char variable[64]; /* NAME=value, or empty if it was not set. */
 };
 
+enum counting {
+    COUNTING_OFF,
+    COUNTING_PLAIN,
+    COUNTING_ATOMIC
+};
+
 struct settings {
+    enum counting counting;
     uint64_t granularity_ns;
     bool granularity_ignored; /* The variable was set, but not to a number. */
     unsigned sample_hz;

@@ -87,6 +87,7 @@ struct build_unit {
     uint64_t cpu_ns;
     bool is_time_trace; /* That file is clang's own. */
     bool is_harvested;
+    bool is_counted;          /* Or has no use for counters. */
     uint64_t unscoped_cpu_ns; /* Of the start and the end of its process. */
     uint64_t inside_wall_ns;  /* Without the start and the end of its process. */
     /* Its time on all its threads, less their waits for each other and for units that it started.
@@ -136,6 +137,7 @@ struct load_options {
     struct unit_visitor visitor;                 /* May be zero. */
     void (*progress)(size_t done, size_t total); /* May be NULL. */
     bool with_samples;
+    bool with_counts;  /* The caller reads those, so they are a profile by themselves. */
     bool running_only; /* Leave out the units that have ended. */
 };
 

@@ -1,5 +1,6 @@
 #include "profile/load.h"
 
+#include "profile/counts/counts.h"
 #include "profile/paths.h"
 #include "profile/pipeline.h"
 #include "profile/recording.h"
@@ -21,6 +22,8 @@ char *load_profile(const char *path, const struct load_options *options, struct 
                                            : "");
     if (recording_is_in(path))
         return recording_load(path, options, build);
+    if (options->with_counts && counts_are_in(path))
+        return NULL;
     if (load_is_recording_file(path))
         return text_format("%s: is one file of a recording; name its folder", path);
     return time_traces_load(path, options, build);

@@ -30,7 +30,7 @@ static void visit_unit(void *context, const struct build_unit *summary, const st
 
 char *report_load(struct report *report, const char *path, void (*progress)(size_t, size_t)) {
     report->path = path;
-    char *problem = saved_report_read(path, &report->saved);
+    char *problem = counts_are_in(path) ? NULL : saved_report_read(path, &report->saved);
     const char *needed = report->only            ? report->only->key
                          : report->baseline_only ? BASELINE_KEY
                                                  : NULL;
@@ -42,12 +42,15 @@ char *report_load(struct report *report, const char *path, void (*progress)(size
     report->analysis.templates.tree = report->template_tree;
     struct load_options options = {.visitor = {visit_unit, report},
                                    .progress = progress,
-                                   .with_samples = !report->baseline_only};
+                                   .with_samples = !report->baseline_only,
+                                   .with_counts = !report->baseline_only};
     if (report->wants_baseline)
         collector_init(&report->collector, &report->baseline, &report->build);
     problem = load_profile(path, &options, &report->build);
     if (report->wants_baseline)
         collector_finish(&report->collector, &report->build);
+    if (!problem && options.with_counts)
+        counts_load(&report->counts, path, &report->build);
     functions_name(&report->analysis.functions);
     schedule_analyse(&report->schedule, &report->build);
     return problem;
@@ -56,6 +59,7 @@ char *report_load(struct report *report, const char *path, void (*progress)(size
 void report_free(struct report *report) {
     json_decref(report->saved);
     map_free(&report->sampled);
+    counts_free(&report->counts);
     baseline_free(&report->baseline);
     schedule_free(&report->schedule);
     analysis_free(&report->analysis);
@@ -138,8 +142,9 @@ char *report_legend(const struct section *section, const json_t *build) {
 bool report_shows(const struct report *report, const struct section *section) {
     if (report->only || report->baseline_only)
         return report->only == section;
-    return report->saved ? json_object_get(report->saved, section->key) != NULL
-                         : !section->on_request;
+    return report->saved
+               ? json_object_get(report->saved, section->key) != NULL
+               : !section->on_request && (!section->is_of_counts || report->counts.was_counted);
 }
 
 /* The filter is part of the name, or a glob for the whole of it or for what follows a slash. */

@@ -4,6 +4,7 @@
 #define CCPROF_REPORT_H
 
 #include "profile/analysis.h"
+#include "profile/counts/counts.h"
 #include "profile/diff/collector.h"
 #include "profile/schedule.h"
 #include "profile/terminal.h"
@@ -37,6 +38,7 @@ struct section {
     const char *legend;           /* What the figures mean. */
     const struct column *columns; /* Ends with a NULL key. */
     bool on_request;              /* Only --section shows it. */
+    bool is_of_counts;            /* Only a counted build has it. */
     bool is_ranked;               /* Its rows come in an order of their own. */
     bool is_sequence;             /* Its rows are in order of time, and not of cost. */
     void (*fill)(struct report *report, table *rows);
@@ -64,6 +66,7 @@ struct report {
     struct analysis analysis;
     struct schedule schedule;
     struct map sampled;
+    struct counts counts;
     struct collector collector;
     struct baseline baseline;
 };

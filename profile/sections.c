@@ -1,4 +1,5 @@
 /* The sections of a report: their rows, the keys of those, and how they are shown. */
+#include "profile/counts/count_sections.h"
 #include "profile/demangle.h"
 #include "profile/findings.h"
 #include "profile/report.h"
@@ -293,6 +294,18 @@ const struct section sections[] = {
      COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
              SHOWN("count", "samples", COUNT), MINOR("tool", "tool", TEXT)),
      .fill = fill_samples, .describe = describe_sampled},
+    {"hot_lines", "Hottest lines", "How often each line of the counted programs ran.",
+     COLUMNS("line", SHOWN("count", "runs", COUNT)), .is_of_counts = true,
+     .fill = count_sections_fill_lines, .describe = count_sections_describe_line},
+    {"hot_functions", "Hottest functions", "By how often their own lines ran, in all.",
+     COLUMNS("function", SHOWN("lines_run", "lines run", COUNT), SHOWN("count", "calls", COUNT),
+             MINOR("defined_at", "defined at", TEXT)), .is_of_counts = true,
+     .fill = count_sections_fill_functions, .describe = count_sections_describe_function},
+    {"never_ran", "Compiled and never run",
+     "Functions in the counted programs that no run called, by LLVM's time on them.",
+     COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("defined_at", "defined at", TEXT)),
+     .is_of_counts = true,
+     .fill = count_sections_fill_never_ran, .describe = count_sections_describe_never_ran},
     {"tools", "Tools", "Processes by program. Self time is that with no child running.",
      COLUMNS("tool", TOTAL_SELF_COUNT, SHOWN("cpu_ns", "CPU", TIME)),
      .fill = fill_tools, .describe = describe_tool},

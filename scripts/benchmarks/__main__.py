@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
-from . import builds, compiles, gate, hosts, reports, rust
+from . import builds, compiles, counting, gate, hosts, reports, rust
 from .measure import Options
 
 SECTIONS: dict[str, Callable[[Options], None]] = {
@@ -20,6 +20,7 @@ SECTIONS: dict[str, Callable[[Options], None]] = {
     "gate": gate.gate,
     "link": hosts.link,
     "sampling": hosts.sampling,
+    "counting": counting.counting,
 }
 
 

@@ -1,0 +1,20 @@
+/* Where a module's counters go, and the table that ties them to the source. */
+#ifndef CCPROF_PLAN_H
+#define CCPROF_PLAN_H
+
+#include "counting/llvm_c.h"
+
+#include <stdbool.h>
+
+/* Both arrays are for free. */
+struct plan {
+    ref *points; /* Each counter goes before its instruction. */
+    size_t point_count;
+    char *table;
+    size_t table_size;
+};
+
+/* Fails if there is no memory. */
+bool plan_make(struct plan *plan, ref module);
+
+#endif

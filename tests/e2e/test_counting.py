@@ -1,0 +1,206 @@
+"""`ccprof record --count`."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+import support
+from support import CLANG, CLANGS, INPUTS, RUSTCS, ccprof, row, text_of
+
+TICK = "volatile int sink;\nvoid tick(void) {\n sink++;\n}\n"
+LOOP = "void tick(void);\nint main(void) {\n for (int i = 0; i < 7; i++)\n  tick();\n}\n"
+
+
+def count(folder, script, *options, files=None, **others):
+    support.write_files(folder, {"tick.c": TICK, "main.c": LOOP, **(files or {})})
+    return ccprof(folder, "record", "--count", *options, "--", "sh", "-c", script, **others)
+
+
+def read_lcov(text):
+    counts = {}
+    for line in text.decode().splitlines():
+        if line.startswith("SF:"):
+            source = line[3:]
+        elif line.startswith("DA:"):
+            number, runs = line[3:].split(",")[:2]
+            counts[source, int(number)] = int(runs)
+    return counts
+
+
+def lines(folder, name, *profile):
+    counts = read_lcov(ccprof(folder, "export", "--format", "lcov", *profile).stdout)
+    return {number: runs for (source, number), runs in counts.items() if source.endswith("/" + name)}
+
+
+def assert_known_counts(folder, name, compiler):
+    source = INPUTS / "counted" / name
+    count(folder, f"{compiler} {source} -o program && ./program")
+    known = {number: int(found[1]) for number, line in enumerate(source.read_text().splitlines(), 1) if (found := re.search(r"// (\d+)$", line))}
+    counted = lines(folder, name)
+    if name == "flow.rs" and "-O" in compiler:  # rustc's own optimiser leaves some lines no code.
+        known = {number: runs for number, runs in known.items() if number in counted}
+    assert len(known) > 10 and {number: counted.get(number) for number in known} == known
+    assert support.report(folder)["warnings"] == []
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("name, mode", [("flow.c", "gcc"), ("flow.cpp", "g++")])
+@pytest.mark.parametrize("clang", CLANGS)
+def test_lines_have_their_known_counts(tmp_path, clang, name, mode, level):
+    assert_known_counts(tmp_path, name, f"{clang} --driver-mode={mode} {level}")
+
+
+@pytest.mark.parametrize("flags", ["", "-g", "-O", "-O -Clto"])
+@pytest.mark.parametrize("rustc", RUSTCS)
+def test_rusts_lines_have_their_known_counts(tmp_path, rustc, flags):
+    assert_known_counts(tmp_path, "flow.rs", f"{rustc} {flags}")
+
+
+@pytest.mark.parametrize("flags", ["-g", "-static", "-no-pie", "-flto -fuse-ld=lld", "-flto=thin -fuse-ld=lld", "-ffunction-sections -Wl,--gc-sections"])
+def test_every_way_of_linking(tmp_path, flags):
+    count(tmp_path, f"{CLANG} -O2 {flags} main.c tick.c && ./a.out")
+    assert lines(tmp_path, "tick.c")[3] == 7 and lines(tmp_path, "main.c")[3] == 8
+
+
+def test_debug_information_is_only_what_was_asked_for(tmp_path):
+    files = {"a.rs": "#[no_mangle] pub fn a() {}"}
+    count(tmp_path, f"{CLANG} -c tick.c && {CLANG} -g -c main.c && rustc --crate-type=lib --emit=obj a.rs", files=files)
+    sections = [support.run(["readelf", "-Ss", name], tmp_path).stdout for name in ("tick.o", "a.o", "main.o")]
+    assert all(b"__ccprof_counters" in text for text in sections) and [b".debug" in text for text in sections] == [False, False, True]
+
+
+def test_freestanding_code_links_and_another_target_is_not_counted(tmp_path):
+    files = {"bare.c": 'void _start(void) { __asm__("syscall" : : "a"(60), "D"(0)); }'}
+    script = f"{CLANG} -ffreestanding -nostdlib -static bare.c && ./a.out && {CLANG} --target=aarch64-linux-gnu -c tick.c && gcc -c main.c"
+    said = count(tmp_path, script, files=files).stderr
+    warnings = " ".join(support.report(tmp_path)["warnings"])
+    assert "not x86-64 Linux" in warnings and re.search(r"main\.c.*was not counted", warnings) and "bare.c" not in warnings
+    assert b"now holds counted objects" in said and b"no counted program ran" in said
+    counted = (tmp_path / "tick.o").read_bytes()
+    assert b"ccprof_counters" not in counted and b".debug" not in counted
+
+
+@pytest.mark.parametrize("ending, ticks", [("_exit(0)", 1), ("raise(SIGKILL)", 1), ("raise(SIGSEGV)", 1), ("if (fork()) wait(0); tick()", 3)])
+def test_counts_survive_any_end_and_a_fork(tmp_path, ending, ticks):
+    source = f"#include <signal.h>\n#include <sys/wait.h>\n#include <unistd.h>\nvoid tick(void);\nint main(void) {{ tick(); {ending}; }}"
+    count(tmp_path, f"{CLANG} -O2 end.c tick.c && ./a.out; true", files={"end.c": source})
+    assert lines(tmp_path, "tick.c")[3] == ticks
+
+
+def test_a_library_that_is_opened_and_closed_twice(tmp_path):
+    source = """#include <dlfcn.h>
+        int main(void) { for (int i = 0; i < 2; i++) { void *l = dlopen("./tick.so", RTLD_NOW); ((void (*)(void))dlsym(l, "tick"))(); dlclose(l); } }"""
+    count(tmp_path, f"{CLANG} -shared -fPIC tick.c -o tick.so && {CLANG} open.c && ./a.out", files={"open.c": source})
+    assert lines(tmp_path, "tick.c")[3] == 2
+
+
+def test_atomic_counts_are_exact_under_threads(tmp_path):
+    source = """#include <pthread.h>
+        void tick(void);
+        static void *work(void *unused) { for (int i = 0; i < 2000000; i++) tick(); return unused; }
+        int main(void) { pthread_t other; pthread_create(&other, 0, work, 0); work(0); pthread_join(other, 0); }"""
+    count(tmp_path, f"{CLANG} -O2 threads.c tick.c && ./a.out", "--count=atomic", files={"threads.c": source})
+    assert lines(tmp_path, "tick.c")[3] == 4000000
+
+
+def test_runs_without_ccprof_write_files_that_merge(tmp_path):
+    count(tmp_path, f"{CLANG} main.c tick.c")
+    for name in ("", "", "run-%p", "both", "both", "no/such/folder", "/dev/zero"):
+        support.run(["./a.out"], tmp_path, {"CCPROF_COUNT_FILE": name})
+    support.run(["sh", "-c", "ulimit -f 1; ./a.out"], tmp_path, {"CCPROF_COUNT_FILE": "limited"})
+    (single,) = tmp_path.glob("run-[0-9]*")
+    assert [lines(tmp_path, "tick.c", profile)[3] for profile in (".", single, "both")] == [14, 7, 14]
+    assert row(support.report(tmp_path, "both"), "hot_functions", "tick")["count"] == 14
+    whole = single.read_bytes()
+    for damaged, cause in ((whole[:-9], b"cut off"), (whole[:4096] + b"\x07" + whole[4097:], b"damaged")):
+        single.write_bytes(damaged)
+        result = ccprof(tmp_path, "export", single, "--format", "counters")
+        assert cause in result.stderr and single.name.encode() in result.stderr and result.stdout.count(b"\n\n") == 1
+
+
+def test_a_program_writes_and_resets_its_counts(tmp_path):
+    source = """#include <ccprof.h>
+        void tick(void);
+        int main(void) { tick(); ccprof_reset_counts(); tick(); tick(); int result = ccprof_write_counts("middle", 0); tick(); return result; }"""
+    build = f"{CLANG} -I{support.PREFIX}/include api.c tick.c -L{support.PREFIX}/lib -lccprof-api && ./a.out"
+    count(tmp_path, build, files={"api.c": source})
+    assert (lines(tmp_path, "tick.c", "middle")[3], lines(tmp_path, "tick.c")[3]) == (2, 3)
+    assert support.run(["sh", "-c", build], tmp_path, check=False).returncode == 255
+
+
+def test_another_version_of_a_source_is_never_merged(tmp_path):
+    count(tmp_path, f"{CLANG} main.c tick.c && ./a.out && sed -i s/sink++/sink--/ tick.c && {CLANG} main.c tick.c && ./a.out")
+    assert (lines(tmp_path, "tick.c")[3], lines(tmp_path, "main.c")[4]) == (7, 14)
+    assert any("tick.c" in warning and "latest version" in warning for warning in support.report(tmp_path)["warnings"])
+
+
+def test_an_inline_function_is_summed_over_units(tmp_path):
+    files = {"h.h": "inline int one() {\n return 1;\n}", "a.cpp": '#include "h.h"\nint a() { return one(); }', "b.cpp": '#include "h.h"\nint a();\nint main() { return a() - one(); }'}
+    count(tmp_path, f"{CLANG} -O2 -c a.cpp && {CLANG} b.cpp a.o && ./a.out", files=files)
+    assert lines(tmp_path, "h.h")[2] == 2
+
+
+@pytest.mark.parametrize("cache", ["ccache", "sccache"])
+def test_a_cache_neither_gives_nor_keeps_objects(tmp_path, cache):
+    env = {"CCACHE_DIR": tmp_path / "cache", "SCCACHE_DIR": tmp_path / "cache", "CCPROF_COUNT": 1}
+    support.write_files(tmp_path, {"tick.c": TICK})
+    command = [cache, CLANG, "-c", "tick.c"]
+    support.preloaded(command, tmp_path, env)
+    assert b"ccprof_counters" in (tmp_path / "tick.o").read_bytes() and not support.files_in(tmp_path / "cache")
+    if cache == "ccache":
+        support.run(command, tmp_path, env)
+        assert b"ccprof_counters" not in (tmp_path / "tick.o").read_bytes()
+        support.preloaded(command, tmp_path, env)
+        assert b"ccprof_counters" in (tmp_path / "tick.o").read_bytes()
+
+
+def test_cargo_test_is_counted_and_an_up_to_date_build_is_said(tmp_path):
+    files = {
+        "Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"',
+        "build.rs": "fn main() {}",
+        "src/lib.rs": "pub fn one(n: u8) -> u8 {\n n + 1\n}\n#[test] fn both() { assert_eq!(one(0), one(0)); }",
+    }
+    count(tmp_path, "cargo test --offline --lib", files=files)
+    assert lines(tmp_path, "lib.rs")[2] == 2 and lines(tmp_path, "build.rs") == {}
+    assert not list(tmp_path.glob("target/debug/incremental/a-*"))
+    assert b"clean the build first" in ccprof(tmp_path, "record", "--count", "--", "cargo", "test", "--offline", "--lib").stderr
+
+
+def test_the_report_and_the_exports(tmp_path):
+    count(tmp_path, f"{CLANG} -O2 main.c tick.c && ./a.out", files={"tick.c": TICK + "void unused(void) { sink--; } // \x1b[2J\r\n"})
+    report = support.report(tmp_path)
+    assert report["hot_lines"][0] == {"name": "main.c:3", "count": 8}
+    assert row(report, "hot_functions", "tick") == {"name": "tick", "count": 7, "lines_run": 21, "defined_at": "tick.c:2"}
+    assert [function["name"] for function in report["never_ran"]] == ["unused"] and "Hottest lines" in text_of(tmp_path, "report")
+    assert text_of(tmp_path, "report", "--source", "tick.c").endswith("7 3 | sink++; 7 4 | } 0 5 | void unused(void) { sink--; } // \ufffd[2J")
+
+    def export(format):
+        return ccprof(tmp_path, "export", "--format", format).stdout.decode()
+
+    assert f"{tmp_path}\ttick.c\t3\t6\t7\n" in export("lines") and "tick 1\n7\n\n" in export("counters")
+    support.write_files(tmp_path, {"a.info": export("lcov"), "a.prof": export("sample-profile")})
+    assert b"(2 of 3 functions)" in support.run(["genhtml", "a.info", "-o", "html"], tmp_path).stdout
+    assert b"Function: tick: 21, 7," in support.run(["llvm-profdata-19", "show", "--sample", "a.prof"], tmp_path).stdout
+    guided = support.run([CLANG, "-O2", "-gmlt", "-fprofile-sample-use=a.prof", "-S", "-emit-llvm", "-o-", "tick.c"], tmp_path)
+    assert b'"function_entry_count", i64 8' in guided.stdout and guided.stderr == b""
+    shutil.rmtree(tmp_path / "ccprof-out")
+    support.record(tmp_path, CLANG, "-c", "tick.c")
+    assert b"has no counts" in ccprof(tmp_path, "export", "--format", "lcov", check=False).stderr
+
+
+def test_googletests_samples_agree_with_llvm_cov(tmp_path):
+    root = "/usr/src/googletest/googletest"
+    samples = [f"{root}/samples/{name}.cc" for name in ("sample1", "sample2", "sample4", *(f"sample{n}_unittest" for n in range(1, 9)))]
+    support.run(["clang++-19", "-c", f"-I{root}/include", f"-I{root}", f"{root}/src/gtest-all.cc", f"{root}/src/gtest_main.cc"], tmp_path)
+    build = f"clang++-19 -I{root}/include {' '.join(samples if support.FULL else samples[:7])} gtest-all.o gtest_main.o"
+    count(tmp_path, f"{build} && ./a.out")
+    support.run(["sh", "-c", f"{build} -fprofile-instr-generate -fcoverage-mapping && ./a.out && llvm-profdata-19 merge default.profraw -o a.data"], tmp_path)
+    theirs = read_lcov(support.run(["llvm-cov-19", "export", "--format=lcov", "a.out", "--instr-profile=a.data"], tmp_path).stdout)
+    ours = read_lcov(ccprof(tmp_path, "export", "--format", "lcov").stdout)
+    shared = [place for place in ours if place in theirs and "/samples/" in place[0]]
+    # llvm-cov gives a closing brace, or a `for` with no condition on its line, the count of a neighbour.
+    no_code = re.compile(r"\s*(}|for \(.*;;.*|for \([^;]*;)")
+    shared = [(source, line) for source, line in shared if not no_code.fullmatch(Path(source).read_text().splitlines()[line - 1])]
+    differing = {place: (ours[place], theirs[place]) for place in shared if ours[place] != theirs[place]}
+    assert len(shared) > 100 and differing == {}
