@@ -78,17 +78,32 @@ static void note_match(struct search *search, size_t which, uint32_t index) {
     search->indexes[which] = is_second ? AMBIGUOUS : index;
 }
 
+/* What all the wanted symbols start with. */
+static void find_common_start(const struct search *search, char start[LONGEST_NAME]) {
+    snprintf(start, LONGEST_NAME, "%s", search->names[0]);
+    start[strcspn(start, "*?")] = '\0';
+    for (size_t i = 1; i < search->count; i++) {
+        size_t size = 0;
+        while (start[size] && start[size] == search->names[i][size])
+            size++;
+        start[size] = '\0';
+    }
+}
+
 /* A symbol is compared only with the names that end as it does. */
 static void scan(struct search *search) {
     bool wants_rust = is_rust_path(search->names[0]);
+    /* Most of rustc's are instances of generic functions, which start with _RI. */
+    char start[LONGEST_NAME] = "_RNv";
+    if (!wants_rust)
+        find_common_start(search, start);
     uint32_t endings[MOST_NAMES]; /* 0 for any. */
     for (size_t i = 0; i < search->count; i++)
         endings[i] = strchr(search->names[i], '*')
                          ? 0
                          : last_four_bytes(search->names[i], strlen(search->names[i]));
     for (uint32_t index = 1; index < search->symbols.count; index++) {
-        /* Most of rustc's are instances of generic functions, which start with _RI. */
-        const char *symbol = function_symbol(search, index, wants_rust ? "_RNv" : "");
+        const char *symbol = function_symbol(search, index, start);
         if (!symbol)
             continue;
         uint32_t ending =
