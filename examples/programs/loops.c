@@ -6,6 +6,7 @@
 static char composite[SIZE];
 static unsigned numbers[SIZE];
 
+// NOLINTNEXTLINE(misc-no-recursion): calls are what it measures
 static void sort(unsigned *items, int last) {
     int low = 0;
     int high = last;

@@ -29,6 +29,7 @@ out:
     return 0; // 4
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): it tests a tail call
 static int count_down(int n) {                          // 6
     if (n == 0)                                         // 6
         return 0;                                       // 1
