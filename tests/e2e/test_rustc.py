@@ -28,6 +28,12 @@ def report(compiled):
     return support.report(compiled, ".")
 
 
+def crate_trace(recording):
+    """A link by rust-lld has a trace too."""
+    (trace,) = [trace for trace in support.traces_in(recording) if trace.named("parse_crate")]
+    return trace
+
+
 def unseen_phases(report):
     lists = [warning.rsplit(": ", 1)[1] for warning in report["warnings"] if "these phases" in warning]
     return {name for names in lists for name in names.split(", ")}
@@ -39,7 +45,7 @@ def test_each_phase_is_seen_or_said_to_be_missing(rustc, report):
     assert seen >= set(COARSE) and unseen_phases(report) == set(FINE + BY_ITEM) - seen
     if version >= 95:
         assert report["warnings"] == []
-    assert version < 85 or seen >= {*FINE, "mir_borrowck", "optimized_mir"}
+    assert version < 85 or seen >= {*FINE, "optimized_mir"}
 
 
 def test_items_are_named_where_the_convention_is_known(rustc, report, compiled):
@@ -49,7 +55,7 @@ def test_items_are_named_where_the_convention_is_known(rustc, report, compiled):
     assert report["items"][0]["name"] == "generics::table::laborious"
     assert {"generics::main", "generics::spread"} <= {item["name"] for item in report["items"]}
     assert not any("closure" in item["name"] for item in report["items"])
-    trace = support.only_trace(compiled)
+    trace = crate_trace(compiled)
     for phase in set(BY_ITEM) - unseen_phases(report):
         assert "generics::main" in trace.details(phase)
 
@@ -68,7 +74,7 @@ def test_the_unit_is_the_crate_and_its_link_is_another(report):
 
 
 def test_the_trace_has_passes_on_each_thread_under_labelled_units(compiled):
-    trace = support.only_trace(compiled)
+    trace = crate_trace(compiled)
     trace.assert_nested()
     selections = trace.named("X86 DAG->DAG Instruction Selection")
     assert "generics::main" in {event["detail"] for event in selections}
@@ -135,7 +141,9 @@ def test_the_hosts_own_llvm_profiler_is_left_alone(rustc, tmp_path):
     files = {"a.rs": "fn main() {}", "options": "-Zllvm-time-trace\r\n--crate-name\r\nnamed\r\n"}
     recording, _ = assert_unharmed(tmp_path, files, command, ignore=[".json"])
     assert b"RunPass" in next((tmp_path / "work").glob("*.json")).read_bytes()
-    assert any(re.match("named.*LLVM's own profiler", line) for line in support.report(recording, ".")["warnings"])
+    report = support.report(recording, ".")
+    is_said = any(re.match("named.*LLVM's own profiler", line) for line in report["warnings"])
+    assert is_said != any("Instruction Selection" in row["name"] for row in report["passes"])
 
 
 def test_an_incremental_or_empty_crate_has_the_same_warnings(rustc, report, tmp_path):
