@@ -84,6 +84,11 @@
     X(BLOCK_AS_VALUE, "LLVMBasicBlockAsValue")                                                     \
     X(BLOCK_PARENT, "LLVMGetBasicBlockParent")                                                     \
     X(AS_FUNCTION, "LLVMIsAFunction")                                                              \
+    X(FIRST_BLOCK, "LLVMGetFirstBasicBlock")                                                       \
+    X(NEXT_BLOCK, "LLVMGetNextBasicBlock")                                                         \
+    X(FIRST_INSTRUCTION, "LLVMGetFirstInstruction")                                                \
+    X(NEXT_INSTRUCTION, "LLVMGetNextInstruction")                                                  \
+    X(AS_DEBUG_INTRINSIC, "LLVMIsADbgInfoIntrinsic")                                               \
     X(FIRST_FUNCTION, "LLVMGetFirstFunction")                                                      \
     X(NEXT_FUNCTION, "LLVMGetNextFunction")
 

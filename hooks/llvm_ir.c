@@ -98,8 +98,21 @@ static void describe_scc(struct thread *thread, const struct llvm *llvm, const s
     scope_add_detail(thread, TEXT(")"));
 }
 
+/* LLVM's own count copies a std::function for each block. A static host may have only that. */
 static unsigned size_of(const struct llvm *llvm, void *function) {
-    return LLVM_CALL(llvm, LLVM_INSTRUCTION_COUNT, unsigned(void *), function);
+    static const enum llvm_symbol needed[] = {LLVM_FIRST_BLOCK, LLVM_NEXT_BLOCK,
+                                              LLVM_FIRST_INSTRUCTION, LLVM_NEXT_INSTRUCTION,
+                                              LLVM_AS_DEBUG_INTRINSIC};
+    if (!has_all(llvm, needed, COUNT_OF(needed)))
+        return LLVM_CALL(llvm, LLVM_INSTRUCTION_COUNT, unsigned(void *), function);
+    unsigned size = 0;
+    for (void *block = convert(llvm, LLVM_FIRST_BLOCK, function); block;
+         block = convert(llvm, LLVM_NEXT_BLOCK, block)) {
+        for (void *at = convert(llvm, LLVM_FIRST_INSTRUCTION, block); at;
+             at = convert(llvm, LLVM_NEXT_INSTRUCTION, at))
+            size += !convert(llvm, LLVM_AS_DEBUG_INTRINSIC, at);
+    }
+    return size;
 }
 
 static void describe_function(struct thread *thread, const struct llvm *llvm, void *function) {

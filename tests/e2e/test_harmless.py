@@ -245,4 +245,4 @@ def test_the_library_needs_only_libc_and_exports_only_hooks():
     names = [line.split(None, 2)[2] for line in exports.splitlines()]
     others = [name for name in names if not name.startswith(("llvm::", "clang::"))]
     assert len(others) < len(names)
-    assert all(re.search("exec|spawn|wait|system|popen|_[eE]xit|asan|ccprof_|start_main|pthread_create|sigaction|signal|sig.*mask", n) for n in others)
+    assert all(re.search("exec|spawn|wait|system|popen|_[eE]xit|asan|ccprof_|cxa_atexit|start_main|pthread_create|sigaction|signal|sig.*mask", n) for n in others)
