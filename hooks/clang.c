@@ -112,9 +112,8 @@ static void attach(void *clang_scope, const void *clang_code) {
 
 /* Otherwise clang checks, as it loads a module or a precompiled header, that its sources exist. */
 static bool trusts_prebuilt_files(const struct clang_arguments *arguments) {
-    return clang_arguments_have_prefix(arguments, "-fmodule-file=") ||
-           clang_arguments_have_prefix(arguments, "-fprebuilt-module-path") ||
-           clang_arguments_have_prefix(arguments, "-fno-validate-pch");
+    return CLANG_HAS_OPTION(arguments, "-fmodule-file=", "-fprebuilt-module-path",
+                            "-fno-validate-pch");
 }
 
 /* Out of line, to add as little as can be to the stack: clang warns as it nears its end. */
@@ -129,8 +128,7 @@ COLD static bool begin_unit(void *clang_scope, const void *clang_code) {
         attach(clang_scope, clang_code);
         if (clang_scope)
             counting_describe();
-        if (clang_arguments_have_prefix(arguments, "-print-stats") ||
-            clang_arguments_have_prefix(arguments, "-stats-file"))
+        if (CLANG_HAS_OPTION(arguments, "-print-stats", "-stats-file"))
             details_stop("rendering them would change the statistics that clang prints");
         if (trusts_prebuilt_files(arguments))
             details_avoid_locations();

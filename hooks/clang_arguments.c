@@ -71,10 +71,13 @@ const char *clang_arguments_describe(const struct clang_arguments *arguments) {
     return output;
 }
 
-bool clang_arguments_have_prefix(const struct clang_arguments *arguments, const char *prefix) {
+bool clang_arguments_have_prefix(const struct clang_arguments *arguments,
+                                 const char *const *prefixes) {
     for (size_t i = 0; arguments && i < arguments->count; i++) {
-        if (strncmp(arguments->items[i], prefix, strlen(prefix)) == 0)
-            return true;
+        for (const char *const *prefix = prefixes; *prefix; prefix++) {
+            if (strncmp(arguments->items[i], *prefix, strlen(*prefix)) == 0)
+                return true;
+        }
     }
     return false;
 }

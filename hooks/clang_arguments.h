@@ -20,6 +20,10 @@ const char *clang_arguments_input(const struct clang_arguments *arguments);
 /* Gives the unit its output and its arguments. Returns the output, or NULL. */
 const char *clang_arguments_describe(const struct clang_arguments *arguments);
 
-bool clang_arguments_have_prefix(const struct clang_arguments *arguments, const char *prefix);
+/* Whether an argument starts with any of the prefixes, which end with NULL. */
+bool clang_arguments_have_prefix(const struct clang_arguments *arguments,
+                                 const char *const *prefixes);
+#define CLANG_HAS_OPTION(arguments, ...) \
+    clang_arguments_have_prefix(arguments, (const char *const[]){__VA_ARGS__, NULL})
 
 #endif

@@ -38,14 +38,6 @@ static bool enter_optimiser(struct watch *watch, const uintptr_t *arguments) {
     return false;
 }
 
-static bool has_option(const struct clang_arguments *arguments, const char *const *prefixes) {
-    while (*prefixes && !clang_arguments_have_prefix(arguments, *prefixes))
-        prefixes++;
-    return *prefixes != NULL;
-}
-
-#define HAS_OPTION(arguments, ...) has_option(arguments, (const char *const[]){__VA_ARGS__, NULL})
-
 const char *counting_prepare_clang(const struct clang_arguments *arguments,
                                    const void *clang_code) {
     static struct watch optimiser = {.enter = enter_optimiser};
@@ -53,11 +45,11 @@ const char *counting_prepare_clang(const struct clang_arguments *arguments,
     problem = NULL;
     const char *input = settings()->counting ? clang_arguments_input(arguments) : NULL;
     /* A build system's probes would only add noise. */
-    if (!input || !HAS_OPTION(arguments, "-emit-obj", "-emit-llvm", "-S") ||
+    if (!input || !CLANG_HAS_OPTION(arguments, "-emit-obj", "-emit-llvm", "-S") ||
         strstr(input, "conftest.") || strstr(input, "CompilerId."))
         return NULL;
-    if (HAS_OPTION(arguments, "-disable-llvm-passes", "-fno-experimental-new-pass-manager",
-                   "-flegacy-pass-manager", "-fthinlto-index")) {
+    if (CLANG_HAS_OPTION(arguments, "-disable-llvm-passes", "-fno-experimental-new-pass-manager",
+                         "-flegacy-pass-manager", "-fthinlto-index")) {
         problem = "it does not run the new pass manager on its source";
         return NULL;
     }
@@ -71,7 +63,7 @@ const char *counting_prepare_clang(const struct clang_arguments *arguments,
         instrumenter = NULL;
     }
     choices.strips_debug_information =
-        !HAS_OPTION(arguments, "-debug-info-kind=", "-coverage-notes-file");
+        !CLANG_HAS_OPTION(arguments, "-debug-info-kind=", "-coverage-notes-file");
     return instrumenter && choices.strips_debug_information ? "-debug-info-kind=line-tables-only"
                                                             : NULL;
 }
