@@ -206,7 +206,9 @@ endif
 
 libccprof_companion_so_SOURCES = $(REDIRECT_FILES) \
 	companion/companion.c \
-	counting/instrument.c counting/instrument.h counting/llvm_c.h counting/plan.c counting/plan.h \
+	counting/flow.c counting/flow.h \
+	counting/instrument.c counting/instrument.h counting/llvm_c.h \
+	counting/plan.c counting/plan.h \
 	companion/function_search.c companion/function_search.h \
 	companion/partial_file.c companion/partial_file.h
 libccprof_companion_so_LDFLAGS = $(LINK_AS_MODULE) -Wl,--exclude-libs,ALL

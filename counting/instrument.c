@@ -118,6 +118,8 @@ static ref add_counters(const struct editor *editor, const struct plan *plan, bo
     ref empty = llvm_c.MDNodeInContext(editor->context, NULL, 0);
     ref builder = editor->builder;
     for (size_t i = 0; i < plan->point_count; i++) {
+        if (!plan->points[i])
+            continue;
         llvm_c.PositionBuilderBefore(builder, plan->points[i]);
         ref address = llvm_c.BuildInBoundsGEP2(
             builder, type, counters, (ref[]){word(editor, 0), word(editor, HEADER_WORDS + i)}, 2,

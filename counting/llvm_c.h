@@ -30,12 +30,19 @@ enum {
     X(ref, GetNextFunction, (ref)) \
     X(ref, GetFirstBasicBlock, (ref)) \
     X(ref, GetNextBasicBlock, (ref)) \
+    X(unsigned, CountBasicBlocks, (ref)) \
+    X(ref, GetBasicBlockTerminator, (ref)) \
+    X(unsigned, GetNumSuccessors, (ref)) \
+    X(ref, GetSuccessor, (ref, unsigned)) \
     X(ref, GetFirstInstruction, (ref)) \
     X(ref, GetNextInstruction, (ref)) \
     X(unsigned, GetInstructionOpcode, (ref)) \
     X(const char *, GetValueName2, (ref, size_t *)) \
     X(ref, IsACallInst, (ref)) \
     X(ref, IsAInvokeInst, (ref)) \
+    X(ref, IsACallBrInst, (ref)) \
+    X(ref, IsAReturnInst, (ref)) \
+    X(int, GetLinkage, (ref)) \
     X(ref, IsAFunction, (ref)) \
     X(ref, IsAPHINode, (ref)) \
     X(ref, IsALandingPadInst, (ref)) \

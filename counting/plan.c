@@ -1,6 +1,6 @@
 #include "counting/plan.h"
 
-#include "include/count_format.h"
+#include "counting/flow.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -14,6 +14,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#define DEEPEST_CALL 32
+
 struct known_node {
     ref node;
     uint32_t number;
@@ -21,8 +23,9 @@ struct known_node {
 
 struct planner {
     FILE *table;
-    FILE *points;
-    void *nodes; /* A tree of struct known_node: files, and calls that were inlined. */
+    struct plan *plan;
+    size_t point_capacity;
+    void *nodes; /* A tree of struct known_node: files, callees and inlined calls. */
     uint32_t file_count;
     bool has_failed;
     struct count_function function;
@@ -107,8 +110,25 @@ static uint32_t file_of(struct planner *planner, ref scope) {
 }
 
 static void add_counter(struct planner *planner, ref instruction) {
-    fwrite(&instruction, sizeof instruction, 1, planner->points);
+    struct plan *plan = planner->plan;
+    if (plan->point_count == planner->point_capacity) {
+        size_t capacity = 2 * planner->point_capacity + 64;
+        ref *points = reallocarray(plan->points, capacity, sizeof(ref));
+        planner->has_failed |= !points;
+        if (!points)
+            return;
+        plan->points = points;
+        planner->point_capacity = capacity;
+    }
+    plan->points[plan->point_count++] = instruction;
     planner->function.counter_count++;
+}
+
+static void add_term(void *context, struct count_term term) {
+    struct planner *planner = context;
+    struct plan *plan = planner->plan;
+    plan->points[plan->point_count - planner->function.counter_count + term.sum] = NULL;
+    put_record(planner, COUNT_TERM, &term, sizeof term);
 }
 
 static void add_place(struct planner *planner, struct count_place place) {
@@ -135,25 +155,62 @@ static void add_location(struct planner *planner, ref location) {
     } while (location && remember(planner, &(struct known_node){location, 0}));
 }
 
-/* Markers that only some levels of optimisation have must not make a line count. */
-static bool is_marker(ref instruction) {
+static bool is_intrinsic(ref instruction, const char *prefix) {
     size_t size = 0;
     const char *name = llvm_c.IsAIntrinsicInst(instruction)
                            ? llvm_c.GetValueName2(llvm_c.GetCalledValue(instruction), &size)
                            : "";
-    return llvm_c.IsADbgInfoIntrinsic(instruction) ||
-           memmem(name, size, ".lifetime.", strlen(".lifetime."));
+    return size >= strlen(prefix) && memcmp(name, prefix, strlen(prefix)) == 0;
 }
 
-/* Any call may exit, throw, jump or return twice. Nothing may follow one that must be a tail call.
- */
-static bool ends_straight_run(ref instruction) {
-    return llvm_c.IsACallInst(instruction) && !llvm_c.IsAIntrinsicInst(instruction) &&
-           !llvm_c.IsTailCall(instruction);
+/* Markers that only some levels of optimisation have must not make a line count. */
+static bool is_marker(ref instruction) {
+    return llvm_c.IsADbgInfoIntrinsic(instruction) || is_intrinsic(instruction, "llvm.lifetime.");
+}
+
+/* After one of these, a block may be left by none of its exits, or by two. */
+static bool hides_flow(ref instruction) {
+    return llvm_c.IsAInvokeInst(instruction) || llvm_c.IsACallBrInst(instruction) ||
+           is_intrinsic(instruction, "llvm.coro.suspend") ||
+           is_intrinsic(instruction, "llvm.eh.sjlj.");
+}
+
+static bool is_real_call(ref instruction) {
+    return llvm_c.IsACallInst(instruction) && !llvm_c.IsAIntrinsicInst(instruction);
+}
+
+/* Any call may exit, throw, jump or return twice, unless it leads to straight code that no other
+ * definition can replace. Most calls in templates do. */
+// NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_CALL deep
+static bool returns_once(struct planner *planner, ref call, unsigned depth) {
+    ref callee = llvm_c.IsAFunction(llvm_c.GetCalledValue(call));
+    ref block = callee ? llvm_c.GetFirstBasicBlock(callee) : NULL;
+    int linkage = block ? llvm_c.GetLinkage(callee) : -1;
+    if ((linkage != LLVM_INTERNAL_LINKAGE && linkage != LLVM_LINK_ONCE_ODR_LINKAGE) ||
+        !llvm_c.IsAReturnInst(llvm_c.GetBasicBlockTerminator(block)) || depth == DEEPEST_CALL)
+        return false;
+    struct known_node **known = tfind(&(struct known_node){callee, 0}, &planner->nodes, by_node);
+    if (known)
+        return (*known)->number;
+    bool returns = true;
+    for (ref at = llvm_c.GetFirstInstruction(block); at && returns;
+         at = llvm_c.GetNextInstruction(at))
+        returns = is_real_call(at) ? returns_once(planner, at, depth + 1) : !hides_flow(at);
+    remember(planner, &(struct known_node){callee, returns});
+    return returns;
+}
+
+/* Nothing may follow a call that must be a tail call. */
+static bool ends_straight_run(struct planner *planner, ref instruction) {
+    return is_real_call(instruction) && !llvm_c.IsTailCall(instruction) &&
+           !returns_once(planner, instruction, 0);
 }
 
 /* A run of instructions gets its counter once one of them has a place in the source. */
-static void plan_block(struct planner *planner, ref block, bool has_counter) {
+static struct flow_block plan_block(struct planner *planner, ref block, bool has_counter) {
+    struct flow_block counted = {block, FLOW_UNCOUNTED, FLOW_UNCOUNTED};
+    bool is_first_run = true;
+    bool is_hidden = false;
     for (ref at = llvm_c.GetFirstInstruction(block); at; at = llvm_c.GetNextInstruction(at)) {
         if (llvm_c.IsAPHINode(at) || llvm_c.IsALandingPadInst(at) || is_marker(at))
             continue;
@@ -166,8 +223,27 @@ static void plan_block(struct planner *planner, ref block, bool has_counter) {
         }
         if (line)
             add_location(planner, location);
-        has_counter &= !ends_straight_run(at);
+        if (has_counter && is_first_run)
+            counted.first = planner->function.counter_count - 1;
+        is_hidden |= hides_flow(at);
+        if (ends_straight_run(planner, at))
+            has_counter = is_first_run = false;
     }
+    if (has_counter && !is_hidden)
+        counted.last = planner->function.counter_count - 1;
+    return counted;
+}
+
+static void plan_blocks(struct planner *planner, ref function) {
+    struct flow_block *blocks = calloc(llvm_c.CountBasicBlocks(function), sizeof *blocks);
+    size_t count = 0;
+    for (ref block = llvm_c.GetFirstBasicBlock(function); blocks && block;
+         block = llvm_c.GetNextBasicBlock(block), count++)
+        blocks[count] = plan_block(planner, block, count == 0);
+    planner->has_failed |= !blocks;
+    if (!planner->has_failed)
+        flow_find_sums(blocks, count, add_term, planner);
+    free(blocks);
 }
 
 static void plan_function(struct planner *planner, ref function) {
@@ -183,31 +259,22 @@ static void plan_function(struct planner *planner, ref function) {
     if (planner->function.line)
         add_place(planner, (struct count_place){.file = planner->function.file,
                                                 .line = planner->function.line});
-    for (ref block = entry; block; block = llvm_c.GetNextBasicBlock(block))
-        plan_block(planner, block, block == entry);
+    plan_blocks(planner, function);
     size_t size;
     const char *symbol = llvm_c.GetValueName2(function, &size);
     put_record(planner, COUNT_FUNCTION, &planner->function, sizeof planner->function);
     put_text(planner, symbol, size);
 }
 
-static bool finish(FILE *stream) {
-    return stream && !(ferror(stream) | fclose(stream));
-}
-
 bool plan_make(struct plan *plan, ref module) {
     *plan = (struct plan){0};
-    char *points = NULL;
-    size_t points_size = 0;
     struct planner planner = {.table = open_memstream(&plan->table, &plan->table_size),
-                              .points = open_memstream(&points, &points_size)};
-    for (ref function = llvm_c.GetFirstFunction(module);
-         function && planner.table && planner.points; function = llvm_c.GetNextFunction(function))
+                              .plan = plan};
+    if (!planner.table)
+        return false;
+    for (ref function = llvm_c.GetFirstFunction(module); function;
+         function = llvm_c.GetNextFunction(function))
         plan_function(&planner, function);
     tdestroy(planner.nodes, free);
-    bool has_table = finish(planner.table);
-    bool has_points = finish(planner.points);
-    plan->points = (ref *)points;
-    plan->point_count = points_size / sizeof(ref);
-    return has_table && has_points && !planner.has_failed;
+    return !(ferror(planner.table) | fclose(planner.table)) && !planner.has_failed;
 }

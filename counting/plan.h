@@ -8,7 +8,7 @@
 
 /* Both arrays are for free. */
 struct plan {
-    ref *points; /* Each counter goes before its instruction. */
+    ref *points; /* Each counter goes before its instruction. NULL for a sum of others. */
     size_t point_count;
     char *table;
     size_t table_size;

@@ -32,7 +32,8 @@ static inline uint64_t count_table_offset(uint64_t counter_count) {
 enum count_record {
     COUNT_FILE = 1,
     COUNT_FUNCTION,
-    COUNT_PLACE
+    COUNT_PLACE,
+    COUNT_TERM
 };
 
 /* Its folder and its name follow, each with a NUL. Files are numbered from 0. */
@@ -48,6 +49,13 @@ struct count_place {
     uint32_t column;  /* 0 for a function's entry. */
     uint32_t counter; /* Among the function's. */
     uint32_t site;    /* Not 0 if the front end inlined it, and the same for all of one copy. */
+};
+
+/* In the function whose record comes next, the program leaves the counter `sum` at 0. A reader adds
+ * `source` to it, in the order of the records. */
+struct count_term {
+    uint32_t sum;
+    uint32_t source;
 };
 
 /* Its symbol follows, with a NUL. Its counters follow those of the one before, entry first. */

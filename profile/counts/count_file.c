@@ -19,6 +19,7 @@ struct block_reader {
     uint64_t counters_left;
     VECTOR(struct counted_file *) files;
     counted_places places;
+    VECTOR(struct count_term) terms;
 };
 
 static bool take(struct block_reader *reader, void *record, size_t size) {
@@ -71,6 +72,14 @@ static bool read_place(struct block_reader *reader) {
     return true;
 }
 
+static bool read_term(struct block_reader *reader) {
+    struct count_term term;
+    if (!take(reader, &term, sizeof term))
+        return false;
+    VECTOR_PUSH(&reader->terms, term);
+    return true;
+}
+
 static void merge_function(struct block_reader *reader, struct count_function record,
                            const char *symbol) {
     struct counts *counts = reader->counts;
@@ -91,8 +100,12 @@ static void merge_function(struct block_reader *reader, struct count_function re
         if (size)
             memcpy(function->places, reader->places.items, size);
     }
+    AUTO_FREE uint64_t *run = xmalloc(record.counter_count * sizeof *run);
+    memcpy(run, reader->counters, record.counter_count * sizeof *run);
+    VECTOR_FOR_EACH (term, &reader->terms)
+        run[term->sum] += run[term->source];
     for (size_t i = 0; i < record.counter_count; i++)
-        function->counters[i] += reader->counters[i];
+        function->counters[i] += run[i];
 }
 
 static bool read_function(struct block_reader *reader) {
@@ -105,11 +118,15 @@ static bool read_function(struct block_reader *reader) {
         if (place->counter >= record.counter_count)
             return false;
     }
+    VECTOR_FOR_EACH (term, &reader->terms) {
+        if (term->sum >= record.counter_count || term->source >= record.counter_count)
+            return false;
+    }
     if (!reader->only_checks)
         merge_function(reader, record, symbol);
     reader->counters += record.counter_count;
     reader->counters_left -= record.counter_count;
-    reader->places.count = 0;
+    reader->places.count = reader->terms.count = 0;
     return true;
 }
 
@@ -125,9 +142,11 @@ static bool read_block(struct counts *counts, const struct count_block *block, b
     for (uint8_t type; is_sound && take(&reader, &type, sizeof type);)
         is_sound = type == COUNT_FILE    ? read_file(&reader)
                    : type == COUNT_PLACE ? read_place(&reader)
+                   : type == COUNT_TERM  ? read_term(&reader)
                                          : type == COUNT_FUNCTION && read_function(&reader);
     free(reader.files.items);
     free(reader.places.items);
+    free(reader.terms.items);
     return is_sound && reader.counters_left == 0;
 }
 

@@ -1,5 +1,6 @@
 """`ccprof record --count`."""
 
+import random
 import re
 import shutil
 from pathlib import Path
@@ -55,6 +56,52 @@ def test_lines_have_their_known_counts(tmp_path, clang, name, mode, level):
 @pytest.mark.parametrize("rustc", RUSTCS)
 def test_rusts_lines_have_their_known_counts(tmp_path, rustc, flags):
     assert_known_counts(tmp_path, "flow.rs", f"{rustc} {flags}")
+
+
+def random_statements(chance, depth, in_loop):
+    """Each `HERE` counts its own line."""
+    for _ in range(chance.randint(1, 3)):
+        kind = chance.randrange(10 if depth else 4)
+        inner = lambda looping=in_loop: random_statements(chance, depth - 1, looping)
+        condition = chance.choice(["COIN", "COIN && COIN", "COIN || COIN", "(COIN ? COIN : coin())"])
+        if kind == 0:
+            yield chance.choice(["straight();", "wrapped_jump();", "maybe_jump();"])
+        elif kind == 1:
+            yield f"if ({condition}) " + chance.choice(["return;", "goto out;", *["break;", "continue;"] * in_loop])
+        elif kind in (4, 5):
+            yield from [f"if ({condition}) {{", *inner(), *(["} else {", *inner()] if kind == 5 else []), "}"]
+        elif kind == 6:
+            yield from ["while (COIN) {", *inner(True), "}"]
+        elif kind == 7:
+            yield from ["do {", *inner(True), "} while (COIN && COIN);"]
+        elif kind == 8:
+            yield from ["for (int i = 0; i < 2; i++) {", *inner(True), "}"]
+        elif kind == 9:
+            yield from ["switch (COIN ? 2 : COIN) { case 0:", *inner(), "case 1:", *inner(), "break; default:", *inner(), "}"]
+        if chance.random() < 0.7:
+            yield "HERE;"
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_random_programs_agree_with_their_own_counts(tmp_path, level):
+    chance = random.Random(8)
+    source = [
+        "#include <setjmp.h>",
+        "#include <stdio.h>",
+        "#define HERE ran[__LINE__]++",
+        "#define COIN ((state = state * 1103515245 + 12345) >> 16 & 1)",
+        "unsigned state, ran[100000]; jmp_buf back;",
+        "static int coin(void) { return COIN; } static void straight(void) { coin(); }",
+        "static void maybe_jump(void) { if (COIN && COIN) longjmp(back, 1); } static void wrapped_jump(void) { maybe_jump(); }",
+    ]
+    for number in range(60):
+        source += [f"void f{number}(void) {{", *random_statements(chance, 3, False), "out:", "HERE;", "}"]
+    calls = " ".join(f"if (!setjmp(back)) f{number}();" for number in range(60))
+    source += [f'int main(void) {{ for (volatile int i = 0; i < 50; i++) {{ {calls} }} for (int i = 0; i < {len(source) + 1}; i++) printf("%u ", ran[i]); }}']
+    ran = count(tmp_path, f"{CLANG} -w {level} random.c && ./a.out", files={"random.c": "\n".join(source)}).stdout.split()
+    known = {number: int(ran[number]) for number, line in enumerate(source, 1) if line == "HERE;"}
+    counted = lines(tmp_path, "random.c")
+    assert len(known) > 500 and {number: counted.get(number) for number in known} == known
 
 
 @pytest.mark.parametrize("flags", ["-g", "-static", "-no-pie", "-flto -fuse-ld=lld", "-flto=thin -fuse-ld=lld", "-ffunction-sections -Wl,--gc-sections"])
