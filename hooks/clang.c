@@ -130,6 +130,9 @@ COLD static bool begin_unit(void *clang_scope, const void *clang_code) {
             counting_describe();
         if (CLANG_HAS_OPTION(arguments, "-print-stats", "-stats-file"))
             details_stop("rendering them would change the statistics that clang prints");
+        if (CLANG_HAS_OPTION(arguments, "-fconstexpr-steps",
+                             "-fexperimental-new-constant-interpreter"))
+            details_expect_long_evaluations();
         if (trusts_prebuilt_files(arguments))
             details_avoid_locations();
         struct thread *thread = thread_current();

@@ -33,6 +33,12 @@ void cxx_render(struct cxx_closure closure, struct cxx_trace_metadata *result);
 /* Frees a result, with the host's operator delete. */
 void cxx_release(struct cxx_trace_metadata *result, void (*operator_delete)(void *));
 
+/* Whether a captured address is of a local variable, which lies in the closure's own frame. */
+static inline bool cxx_is_local(struct cxx_closure closure, const void *captured) {
+    const uintptr_t frame_reach = 4096;
+    return (uintptr_t)captured - (uintptr_t)closure.captures + frame_reach < 2 * frame_reach;
+}
+
 static inline struct text cxx_text(const struct cxx_string *string) {
     return (struct text){string->data, string->size};
 }

@@ -7,8 +7,7 @@
 #define CAPTURE_WORDS 6
 #define SAVED_CALL CAPTURE_WORDS
 #define SAVED_LOCAL (CAPTURE_WORDS + 1)
-/* A captured local lies in the same frame as its closure. */
-#define FRAME_REACH 4096
+
 /* Each abandoned name leaks a few megabytes. */
 #define MOST_ABANDONED 3
 
@@ -17,6 +16,7 @@ static const char *why_not_muted;
 static bool stopped;
 static bool names_only;
 static unsigned abandoned;
+static unsigned evidence_timings;
 
 void details_stop(const char *reason) {
     if (!__atomic_exchange_n(&stopped, true, __ATOMIC_RELAXED))
@@ -27,6 +27,7 @@ void details_start(const struct llvm *llvm, const struct function_extent *guard_
     host = llvm;
     stopped = names_only = false;
     abandoned = 0;
+    evidence_timings = DETAIL_EVIDENCE;
     why_not_muted = render_guard_mute(guard_functions);
     if (why_not_muted)
         unit_note("function definitions are parsed without their names: %s", why_not_muted);
@@ -39,6 +40,10 @@ void details_avoid_locations(void) {
     names_only = true;
     unit_note("source locations are left out, since the sources of a prebuilt module or header may "
               "be gone");
+}
+
+void details_expect_long_evaluations(void) {
+    evidence_timings |= DETAIL_EVALUATION;
 }
 
 bool details_want_locations(void) {
@@ -107,11 +112,10 @@ static uint32_t render_with_local(struct thread *thread, struct scope *scope) {
 }
 
 /* Of the two captures, one is `this`, on the heap, and the other the local's address. */
-static bool copy_local(struct scope *scope, const void *captures) {
+static bool copy_local(struct scope *scope, struct cxx_closure closure) {
     bool in_frame[2];
     for (size_t i = 0; i < 2; i++)
-        in_frame[i] =
-            (uintptr_t)scope->saved[i] - (uintptr_t)captures + FRAME_REACH < 2UL * FRAME_REACH;
+        in_frame[i] = cxx_is_local(closure, scope->saved[i]);
     if (in_frame[0] == in_frame[1])
         return false;
     void **capture = &scope->saved[in_frame[1]];
@@ -128,7 +132,7 @@ static bool defer(struct scope *scope, struct cxx_closure closure, unsigned timi
 
     memcpy(scope->saved, closure.captures, CAPTURE_WORDS * sizeof(void *));
     scope->saved[SAVED_CALL] = closure.call;
-    if (timing & DETAIL_COPY_LOCAL && !copy_local(scope, closure.captures))
+    if (timing & DETAIL_COPY_LOCAL && !copy_local(scope, closure))
         return false;
     scope->render = timing & DETAIL_COPY_LOCAL ? render_with_local : render_saved;
     return true;
@@ -139,22 +143,26 @@ static bool is_standard(struct text name) {
            (memcmp(name.data, "std::", 5) == 0 || memcmp(name.data, "__", 2) == 0);
 }
 
-void details_attach(struct thread *thread, struct cxx_closure closure, unsigned timing) {
-    if (!host || (timing & DETAIL_CAN_DIAGNOSE && why_not_muted) ||
-        (names_only && !(timing & DETAIL_NAME)))
-        return;
+COLD static void attach_now(struct thread *thread, struct cxx_closure closure, bool is_evidence) {
     struct cxx_trace_metadata result;
-    struct scope *scope = &thread->scopes[thread->depth - 1];
-    bool is_evidence = timing & DETAIL_EVIDENCE && !scope->has_evidence;
-    scope->has_evidence |= is_evidence;
-    if ((thread->granularity_ns > 0 && !is_evidence && defer(scope, closure, timing)) ||
-        !render(thread, closure, &result))
+    if (!render(thread, closure, &result))
         return;
-    scope = &thread->scopes[thread->depth - 1];
+    struct scope *scope = thread->innermost;
     /* Thousands of small instantiations can slow a build, and these have their names already. */
     scope->is_steady = is_evidence && scope->node->category == CATEGORY_TEMPLATE &&
                        !is_standard(cxx_text(&result.detail));
     keep_place(thread, scope, &result);
     scope_add_detail(thread, cxx_text(&result.detail));
     cxx_release(&result, host->operator_delete);
+}
+
+void details_attach(struct thread *thread, struct cxx_closure closure, unsigned timing) {
+    if (!host || (timing & DETAIL_CAN_DIAGNOSE && why_not_muted) ||
+        (names_only && !(timing & DETAIL_NAME)))
+        return;
+    struct scope *scope = thread->innermost;
+    bool is_evidence = timing & evidence_timings && !scope->has_evidence;
+    scope->has_evidence |= is_evidence;
+    if (thread->granularity_ns == 0 || is_evidence || !defer(scope, closure, timing))
+        attach_now(thread, closure, is_evidence);
 }

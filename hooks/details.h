@@ -19,6 +19,8 @@ enum detail_timing {
     DETAIL_CAN_DIAGNOSE = 8,
     /* It is a name, and no location. */
     DETAIL_NAME = 16,
+    /* With DETAIL_LATE: it is DETAIL_EVIDENCE if evaluation has no small limit. */
+    DETAIL_EVALUATION = 32,
 };
 
 /* Prepares for a compile by the clang whose symbols are in `clang_scope`. */
@@ -31,6 +33,9 @@ void details_stop(const char *reason);
  * the first who asks for a location in it, so we must not be the first. */
 void details_avoid_locations(void);
 bool details_want_locations(void);
+
+/* Clang gives up on a constant after a second or so, unless it is told to go on. */
+void details_expect_long_evaluations(void);
 
 /* Tells of a precompiled header or module, whose sources may be gone. */
 void details_before_loading_ast(void);

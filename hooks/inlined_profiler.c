@@ -76,7 +76,7 @@ static void *begin(void *profiler, const struct cxx_string *name, struct cxx_clo
     struct thread *thread = recording_thread(profiler);
     const struct scope_kind *kind = thread ? scope_kind_of(cxx_text(name)) : NULL;
     bool is_pass = kind && kind->role == ROLE_LEGACY_PASS;
-    bool has_begun = thread && (is_pass ? legacy_begin_pass(thread, host, TEXT(""), detail)
+    bool has_begun = thread && (is_pass ? legacy_begin_pass(thread, host, TEXT(""), detail) != NULL
                                         : begin_other(thread, cxx_text(name), detail));
     void *entry =
         is_pass && is_proven(CALLER) ? &stand_in_entry : real_begin(profiler, name, detail, type);

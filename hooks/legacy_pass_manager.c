@@ -4,19 +4,39 @@
 #include "hooks/llvm_ir.h"
 #include "preload/scope.h"
 
-bool legacy_begin_pass(struct thread *thread, const struct llvm *llvm, struct text name,
-                       struct cxx_closure closure) {
+/* From 18, the name is in a closure that holds the pass's address, and nothing else. */
+static const void *pass_in(const struct llvm *llvm, struct cxx_closure closure) {
+    const void *captured = *(void **)closure.captures;
+    return llvm->version[0] <= LLVM_NEWEST_CHECKED && !cxx_is_local(closure, captured) ? captured
+                                                                                       : NULL;
+}
+
+COLD static struct node *name_pass(struct thread *thread, const struct llvm *llvm,
+                                   struct cxx_closure closure) {
     struct cxx_trace_metadata rendered;
-    if (closure.call) {
-        cxx_render(closure, &rendered);
-        name = cxx_text(&rendered.detail);
-    }
-    const struct scope *scope = scope_begin(thread, name, CATEGORY_PASS);
+    cxx_render(closure, &rendered);
+    struct node *node =
+        names_node(thread, thread->innermost->node, cxx_text(&rendered.detail), CATEGORY_PASS);
+    cxx_release(&rendered, llvm->operator_delete);
+    /* Only `run` tells when the passes may be destroyed. */
+    if (node && thread->in_code_generator && pass_in(llvm, closure))
+        names_remember(thread, pass_in(llvm, closure), node);
+    return node;
+}
+
+struct scope *legacy_begin_pass(struct thread *thread, const struct llvm *llvm, struct text name,
+                                struct cxx_closure closure) {
+    struct node *node =
+        closure.call ? names_recall(thread, thread->innermost->node, *(void **)closure.captures)
+                     : NULL;
+    if (closure.call && !node)
+        node = name_pass(thread, llvm, closure);
+    struct scope *scope = node           ? scope_begin_node(thread, node)
+                          : closure.call ? NULL
+                                         : scope_begin(thread, name, CATEGORY_PASS);
     if (scope)
         scope_set_detail(thread, scope->function);
-    if (closure.call)
-        cxx_release(&rendered, llvm->operator_delete);
-    return scope != NULL;
+    return scope;
 }
 
 static bool run(const struct llvm *llvm, void *manager, void *module) {
@@ -36,8 +56,10 @@ static bool run(const struct llvm *llvm, void *manager, void *module) {
     if (thread && llvm == llvm_redirected && scope_work(thread) == work_before &&
         !back_end_lacks_passes())
         unit_note("the code generator's passes are missing: this LLVM has inlined its profiler");
-    if (thread)
+    if (thread) {
         thread->in_code_generator = was_inside;
+        names_forget(thread);
+    }
     if (has_own_scope)
         back_end_end_generating();
     return changed;

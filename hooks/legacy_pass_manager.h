@@ -10,7 +10,7 @@
 extern const struct llvm_hook legacy_hooks[];
 
 /* Begins a scope named after the pass, whose name LLVM gives as a closure, or else as text. */
-bool legacy_begin_pass(struct thread *thread, const struct llvm *llvm, struct text name,
-                       struct cxx_closure closure);
+struct scope *legacy_begin_pass(struct thread *thread, const struct llvm *llvm, struct text name,
+                                struct cxx_closure closure);
 
 #endif

@@ -27,6 +27,12 @@ static void after(void *const *context, struct text name, const void *any) {
     struct thread *thread = thread_current();
     if (!thread)
         return;
+    const struct node *node = thread->innermost->node;
+    if (node && !thread->innermost->doubled &&
+        names_recall(thread, node->parent, name.data) == node) {
+        scope_end(thread);
+        return;
+    }
     uint32_t depth = thread->depth;
     while (depth > 0 && !text_equal(thread->scopes[depth - 1].node->name, name))
         depth--;

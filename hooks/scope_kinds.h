@@ -5,6 +5,8 @@
 #include "include/unit_format.h"
 #include "preload/base.h"
 
+#define SCOPE_LEGACY_PASS "RunPass"
+
 enum scope_role {
     ROLE_PLAIN,
     ROLE_INCLUDE,     /* The detail is a header. */

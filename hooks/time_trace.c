@@ -103,8 +103,12 @@ static bool begin_scope(struct thread *thread, const struct scope_kind *kind, st
     if (kind && kind->role == ROLE_LOAD_AST)
         details_before_loading_ast();
 
-    if (!scope_begin(thread, name, kind ? kind->category : inherited_category(parent)))
+    struct scope *scope =
+        scope_begin(thread, name, kind ? kind->category : inherited_category(parent));
+    if (!scope)
         return false;
+    if (kind && kind->role == ROLE_PLAIN)
+        scope->node->meaning = kind;
     if (detail->closure.call)
         details_attach(thread, detail->closure, kind ? kind->timing : DETAIL_AT_ONCE);
     else if (kind && kind->role == ROLE_FUNCTION)
@@ -119,8 +123,8 @@ bool time_trace_begin_scope(struct thread *thread, struct text name, struct text
 }
 
 /* Returns what the host is to pass to the matching end. */
-static void *begin(const struct llvm *llvm, void *entry, struct text name,
-                   const struct detail *detail, void *caller) {
+__attribute__((noinline)) static void *begin(const struct llvm *llvm, void *entry, struct text name,
+                                             const struct detail *detail, void *caller) {
     struct thread *thread = recording_thread(llvm);
     if (!thread)
         return entry;
@@ -145,11 +149,28 @@ static inline void *begin_text(const struct llvm *llvm, enum llvm_symbol symbol,
     return begin(llvm, entry, name, &(struct detail){.text = detail}, caller);
 }
 
+/* Nearly all scopes take this way, which returns NULL for the others. */
+static inline struct scope *begin_known(struct thread *thread, struct text name,
+                                        struct cxx_closure detail) {
+    if (text_equal(name, TEXT(SCOPE_LEGACY_PASS)))
+        return legacy_begin_pass(thread, attached, TEXT(""), detail);
+    struct node *node = names_recall(thread, thread->innermost->node, name.data);
+    const struct scope_kind *kind = node && node->name.size == name.size ? node->meaning : NULL;
+    if (!kind || !scope_begin_node(thread, node))
+        return NULL;
+    details_attach(thread, detail, kind->timing);
+    return thread->innermost;
+}
+
 static inline void *begin_closure(const struct llvm *llvm, enum llvm_symbol symbol,
                                   struct text name, struct cxx_closure detail) {
     if (!llvm)
         return NULL;
     void *entry = LLVM_CALL(llvm, symbol, begin_with_closure, name, detail);
+    struct thread *thread = entry ? NULL : recording_thread(llvm);
+    struct scope *scope = thread ? begin_known(thread, name, detail) : NULL;
+    if (scope)
+        return scope->token = make_token(thread);
     return begin(llvm, entry, name, &(struct detail){.closure = detail}, NULL);
 }
 
@@ -180,7 +201,7 @@ static void end_innermost(const struct llvm *llvm, void *caller) {
     LLVM_CALL(llvm, LLVM_TRACE_END, void(void));
 }
 
-static void end_entry(const struct llvm *llvm, void *token) {
+__attribute__((noinline)) static void end_any_entry(const struct llvm *llvm, void *token) {
     if (!llvm)
         return;
     struct thread *thread = token ? recording_thread(llvm) : NULL;
@@ -195,6 +216,14 @@ static void end_entry(const struct llvm *llvm, void *token) {
     }
     if (!((uintptr_t)token & 1))
         LLVM_CALL(llvm, LLVM_TRACE_END_ENTRY, void(void *), token);
+}
+
+static inline void end_entry(const struct llvm *llvm, void *token) {
+    struct thread *thread = (uintptr_t)token & 1 && llvm ? recording_thread(llvm) : NULL;
+    if (thread && thread->innermost->token == token && !thread->innermost->doubled)
+        scope_end(thread);
+    else
+        end_any_entry(llvm, token);
 }
 
 static void *instance(const struct llvm *llvm) {

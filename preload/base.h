@@ -38,10 +38,14 @@ static inline void restore_errno(const int *saved) {
 /* Gives the host its errno back as the enclosing block is left. */
 #define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int kept_errno = errno
 
+static inline uint64_t ns_of(struct timespec time) {
+    return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
+}
+
 static inline uint64_t clock_ns(clockid_t clock) {
     struct timespec now = {0};
     clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+    return ns_of(now);
 }
 
 #endif

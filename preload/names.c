@@ -1,5 +1,6 @@
 #include "preload/names.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
 static struct string *add_string(struct thread *thread, struct text text, uint64_t hash) {
@@ -56,8 +57,8 @@ static struct node *add_node(struct thread *thread, struct node *parent, struct 
     return node;
 }
 
-struct node *names_find_node(struct thread *thread, struct node *parent, struct text name,
-                             enum category category) {
+struct node *names_node(struct thread *thread, struct node *parent, struct text name,
+                        enum category category) {
     uint64_t hash = hash_mix(hash_text(name), (uintptr_t)parent | category);
     struct node *found = NULL;
     for (struct table_entry *at = table_chain(&thread->nodes, hash); at && !found; at = at->next) {
@@ -68,9 +69,10 @@ struct node *names_find_node(struct thread *thread, struct node *parent, struct 
     }
     if (!found)
         found = add_node(thread, parent, name, category, hash);
-    if (parent && parent->latest_child)
-        parent->latest_child->follower = found;
-    if (parent)
-        parent->latest_child = found;
+    /* A compiler's names that lie in its files are constants. A user's may be in a static buffer.
+     */
+    struct dl_find_object file;
+    if (found && category != CATEGORY_USER && _dl_find_object((void *)name.data, &file) == 0)
+        names_remember(thread, name.data, found);
     return found;
 }

@@ -15,12 +15,12 @@ struct string {
 struct node {
     struct table_entry entry;
     struct node *parent;
-    struct node *latest_child;
-    struct node *follower; /* The sibling that ran next, the last time that another did. */
+
     struct text name;
     enum category category;
     uint32_t number;
     struct node_record *record;
+    const void *meaning; /* For hooks. */
 };
 
 struct string *names_string(struct thread *thread, struct text text);
@@ -28,20 +28,31 @@ struct string *names_string(struct thread *thread, struct text text);
 /* The string `name`, with its `function` totals in a RECORD_FUNCTION or a RECORD_ITEM. */
 struct string *names_totalled(struct thread *thread, struct text name, enum record_type type);
 
-struct node *names_find_node(struct thread *thread, struct node *parent, struct text name,
-                             enum category category);
+/* The totals of the scopes called `name` under `parent`, which is NULL at the top. If the name is a
+ * constant, names_recall will know its address. */
+struct node *names_node(struct thread *thread, struct node *parent, struct text name,
+                        enum category category);
 
-/* The totals of the scopes called `name` under `parent`, which is NULL at the top. */
-static inline struct node *names_node(struct thread *thread, struct node *parent, struct text name,
-                                      enum category category) {
-    /* The front end repeats one kind of scope, and a pass manager one sequence of them. */
-    struct node *latest = parent ? parent->latest_child : NULL;
-    if (latest && text_equal(latest->name, name) && latest->category == category)
-        return latest;
-    struct node *follower = latest ? latest->follower : NULL;
-    if (follower && text_equal(follower->name, name) && follower->category == category)
-        return parent->latest_child = follower;
-    return names_find_node(thread, parent, name, category);
+static inline struct shortcut *names_shortcut(struct thread *thread, const struct node *parent,
+                                              const void *key) {
+    uint64_t hash = ((uintptr_t)key ^ (uintptr_t)parent) * HASH_MULTIPLIER;
+    return &thread->shortcuts[hash >> (64 - SHORTCUT_BITS)];
+}
+
+/* The child of `parent` that an address has stood for lately, or NULL. */
+static inline struct node *names_recall(struct thread *thread, const struct node *parent,
+                                        const void *key) {
+    const struct shortcut *shortcut = names_shortcut(thread, parent, key);
+    return shortcut->key == key && key && shortcut->node->parent == parent ? shortcut->node : NULL;
+}
+
+static inline void names_remember(struct thread *thread, const void *key, struct node *node) {
+    *names_shortcut(thread, node->parent, key) = (struct shortcut){key, node};
+}
+
+/* For when an address that was remembered may come to stand for something else. */
+static inline void names_forget(struct thread *thread) {
+    memset(thread->shortcuts, 0, sizeof thread->shortcuts);
 }
 
 #endif

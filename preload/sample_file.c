@@ -90,8 +90,7 @@ static void describe_module(const struct dl_find_object *file) {
     struct stat status;
     if (syscall(SYS_newfstatat, AT_FDCWD, record.path, &status, 0) == 0) {
         record.module.file_size = (uint64_t)status.st_size;
-        record.module.modified_epoch_ns =
-            (uint64_t)status.st_mtim.tv_sec * 1000000000U + (uint64_t)status.st_mtim.tv_nsec;
+        record.module.modified_epoch_ns = ns_of(status.st_mtim);
     }
 }
 

@@ -3,6 +3,8 @@
 #define FIRST_FRAMES 64
 #define FIRST_TEXT_BYTES 2048
 
+struct scope scope_outside;
+
 /* Moves the stack to a larger record. A reader takes the last one, so it is appended whole. */
 COLD static bool grow_stack(struct thread *thread, size_t frames, size_t text_bytes) {
     struct stack_record old = thread->stack ? *thread->stack : (struct stack_record){0};
@@ -16,6 +18,8 @@ COLD static bool grow_stack(struct thread *thread, size_t frames, size_t text_by
     if (!scopes)
         return false;
     thread->scopes = scopes;
+    if (thread->depth)
+        thread->innermost = &scopes[thread->depth - 1];
 
     struct stack_record record = old;
     record.thread = thread->number;
@@ -28,6 +32,7 @@ COLD static bool grow_stack(struct thread *thread, size_t frames, size_t text_by
     if (!stack)
         return false;
     thread->stack = stack;
+    thread->capacity = stack->frame_capacity;
     thread->frames = (struct stack_frame *)(stack + 1);
     char *text = (char *)(thread->frames + frame_capacity);
     if (old.text_capacity)
@@ -44,16 +49,16 @@ static void render(struct thread *thread, uint32_t depth) {
     scope->render = NULL;
 }
 
-/* A hung compile may never call a hook again, so a scope is named at the first chance after it is
- * sure to be kept, and not at its end. */
-static inline void render_overdue(struct thread *thread, uint64_t now_ns) {
-    while (thread->overdue_depth < thread->depth &&
-           now_ns - thread->frames[thread->overdue_depth].start_ns >= thread->granularity_ns)
-        render(thread, thread->overdue_depth++);
+static inline bool has_overdue(const struct thread *thread, uint64_t now_ns) {
+    return thread->overdue_depth < thread->depth &&
+           now_ns - thread->frames[thread->overdue_depth].start_ns >= thread->granularity_ns;
 }
 
-void scope_render_overdue(struct thread *thread, uint64_t now_ns) {
-    render_overdue(thread, now_ns);
+/* A hung compile may never call a hook again, so a scope is named at the first chance after it is
+ * sure to be kept, and not at its end. */
+COLD void scope_render_overdue(struct thread *thread, uint64_t now_ns) {
+    while (has_overdue(thread, now_ns))
+        render(thread, thread->overdue_depth++);
 }
 
 void scope_render_all(struct thread *thread) {
@@ -61,35 +66,40 @@ void scope_render_all(struct thread *thread) {
         render(thread, depth);
 }
 
-struct scope *scope_begin(struct thread *thread, struct text name, enum category category) {
-    static const struct scope outside;
+struct scope *scope_begin_node(struct thread *thread, struct node *node) {
     uint64_t now_ns = thread_tick(thread);
-    render_overdue(thread, now_ns);
+    if (has_overdue(thread, now_ns))
+        scope_render_overdue(thread, now_ns);
+    if (thread->depth == thread->capacity && !grow_stack(thread, thread->depth + 1, 0))
+        return NULL;
     uint32_t depth = thread->depth;
-    if ((!thread->stack || depth == thread->stack->frame_capacity) &&
-        !grow_stack(thread, depth + 1, 0))
-        return NULL;
-    struct scope *scope = &thread->scopes[depth];
-    const struct scope *parent = depth ? scope - 1 : &outside;
-    scope->node = names_node(thread, parent->node, name, category);
-    if (!scope->node)
-        return NULL;
+    const struct scope *parent = thread->innermost;
+    struct scope *scope = thread->innermost = &thread->scopes[depth];
+    scope->node = node;
     scope->children_ns = 0;
     scope->stalled_before_ns = thread->stalled_ns;
-    scope->text_end = parent->text_end;
     scope->function = parent->function;
+    scope->text_end = parent->text_end;
     scope->has_evidence = parent->has_evidence;
-    scope->file = scope->line = 0;
-    scope->token = NULL;
     scope->doubled = scope->is_steady = false;
+    scope->token = NULL;
+    scope->file = scope->line = 0;
     scope->render = NULL;
 
-    thread->frames[depth] = (struct stack_frame){.node = scope->node->number,
+    struct stack_record *stack = thread->stack;
+    thread->frames[depth] = (struct stack_frame){.node = node->number,
                                                  .text_offset = scope->text_end,
                                                  .start_ns = now_ns,
-                                                 .work_before = ++thread->stack->work};
-    __atomic_store_n(&thread->stack->depth, ++thread->depth, __ATOMIC_RELEASE);
+                                                 .work_before = ++stack->work};
+    __atomic_store_n(&stack->depth, thread->depth = depth + 1, __ATOMIC_RELEASE);
     return scope;
+}
+
+struct scope *scope_begin(struct thread *thread, struct text name, enum category category) {
+    struct node *node = names_recall(thread, thread->innermost->node, name.data);
+    if (!node || node->name.size != name.size || node->category != category)
+        node = names_node(thread, thread->innermost->node, name, category);
+    return node ? scope_begin_node(thread, node) : NULL;
 }
 
 void scope_add_detail(struct thread *thread, struct text text) {
@@ -103,10 +113,6 @@ void scope_add_detail(struct thread *thread, struct text text) {
     __atomic_store_n(&frame->text_size, (uint32_t)end - frame->text_offset, __ATOMIC_RELEASE);
 }
 
-void scope_set_detail(struct thread *thread, const struct string *string) {
-    thread->frames[thread->depth - 1].detail = string ? string->number : 0;
-}
-
 struct string *scope_set_function(struct thread *thread, struct text name) {
     struct scope *scope = scope_innermost(thread);
     if (!scope->function || !text_equal(scope->function->text, name))
@@ -114,19 +120,32 @@ struct string *scope_set_function(struct thread *thread, struct text name) {
     return scope->function;
 }
 
-static void keep_event(struct thread *thread, struct event_record event) {
+COLD static void keep_event(struct thread *thread, uint64_t now_ns, bool is_steady) {
+    scope_render_overdue(thread, now_ns);
     uint32_t depth = thread->depth - 1;
     render(thread, depth);
+    const struct scope *scope = &thread->scopes[depth];
     const struct stack_frame *frame = &thread->frames[depth];
-    event.detail = frame->detail;
-    event.file = thread->scopes[depth].file;
-    event.line = thread->scopes[depth].line;
+    uint64_t work = thread->stack->work - frame->work_before;
+    struct event_record event = {
+        .node = frame->node,
+        .detail = frame->detail,
+        .work = (uint32_t)(work < EVENT_IS_STEADY ? work : EVENT_IS_STEADY - 1) |
+                (is_steady ? EVENT_IS_STEADY : 0),
+        .file = scope->file,
+        .line = scope->line,
+        .start_ns = frame->start_ns,
+        .duration_ns = now_ns - frame->start_ns,
+        .stalled_ns = thread->stalled_ns - scope->stalled_before_ns,
+    };
     if (!event.detail && frame->text_size) {
         struct text text = {thread->text + frame->text_offset, frame->text_size};
         const struct string *string = names_string(thread, text);
         event.detail = string ? string->number : 0;
     }
     thread_append(thread, RECORD_EVENT, &event, sizeof event, TEXT(""), 0);
+    if (thread->overdue_depth > depth)
+        thread->overdue_depth = depth;
 }
 
 void scope_end(struct thread *thread) {
@@ -135,39 +154,30 @@ void scope_end(struct thread *thread) {
         return;
     }
     uint64_t now_ns = thread_tick(thread);
-    render_overdue(thread, now_ns);
-    uint32_t depth = thread->depth - 1;
-    struct scope *scope = &thread->scopes[depth];
-    const struct stack_frame *frame = &thread->frames[depth];
+    const struct scope *scope = thread->innermost;
+    const struct stack_frame *frame = &thread->frames[thread->depth - 1];
     uint64_t duration_ns = now_ns - frame->start_ns;
-    uint64_t stalled_ns = thread->stalled_ns - scope->stalled_before_ns;
-    uint64_t work = thread->stack->work - frame->work_before;
+    enum category category = scope->node->category;
+    bool is_steady =
+        scope->is_steady || (category == CATEGORY_TEMPLATE &&
+                             thread->stack->work - frame->work_before >= SCOPE_TEMPLATE_WORK);
+    if (duration_ns >= thread->granularity_ns || is_steady || category == CATEGORY_COMPILER)
+        keep_event(thread, now_ns, is_steady);
+    else if (has_overdue(thread, now_ns))
+        scope_render_overdue(thread, now_ns);
 
-    bool is_steady = scope->is_steady ||
-                     (work >= SCOPE_TEMPLATE_WORK && scope->node->category == CATEGORY_TEMPLATE);
-    if (duration_ns >= thread->granularity_ns || is_steady ||
-        scope->node->category == CATEGORY_COMPILER)
-        keep_event(thread,
-                   (struct event_record){
-                       .node = frame->node,
-                       .work = (uint32_t)(work < EVENT_IS_STEADY ? work : EVENT_IS_STEADY - 1) |
-                               (is_steady ? EVENT_IS_STEADY : 0),
-                       .start_ns = frame->start_ns,
-                       .duration_ns = duration_ns,
-                       .stalled_ns = stalled_ns,
-                   });
-
-    thread->depth = depth;
+    scope = thread->innermost;
+    uint32_t depth = --thread->depth;
     __atomic_store_n(&thread->stack->depth, depth, __ATOMIC_RELEASE);
-    if (thread->overdue_depth > depth)
-        thread->overdue_depth = depth;
     if (depth)
-        scope[-1].children_ns += duration_ns;
+        (--thread->innermost)->children_ns += duration_ns;
+    else
+        thread->innermost = &scope_outside;
 
     struct node_record *totals = scope->node->record;
     totals->count++;
     totals->total_ns += duration_ns;
-    totals->stalled_ns += stalled_ns;
+    totals->stalled_ns += thread->stalled_ns - scope->stalled_before_ns;
     if (scope->function) {
         scope->function->function->total_ns += duration_ns - scope->children_ns;
         scope->function->function->work++;

@@ -22,23 +22,27 @@ struct scope {
     struct node *node;
     uint64_t children_ns;
     uint64_t stalled_before_ns;
-    uint32_t text_end;
-    uint32_t file; /* As in struct event_record. */
-    uint32_t line;
     /* Inherited: a scope that names no function spends its time on its parent's. */
     struct string *function;
+    uint32_t text_end;
     /* Inherited: this scope or one around it was named as it began, in case of a hang. */
     bool has_evidence;
     bool is_steady; /* Keep it however fast it is. */
-    /* For hooks: what identifies the scope's end, and whether the host reports it twice. */
-    void *token;
+    /* For hooks: whether the host reports the scope twice, and what identifies its end. */
     bool doubled;
+    void *token;
+    uint32_t file; /* As in struct event_record. */
+    uint32_t line;
     late_renderer *render;
     void *saved[LATE_DETAIL_WORDS];
 };
 
-/* Returns NULL if recording has had to stop. */
+/* What an outermost scope inherits from. It stays zeroed. */
+extern struct scope scope_outside __attribute__((visibility("hidden")));
+
+/* These return NULL if recording has had to stop. The node must be a child of the innermost's. */
 struct scope *scope_begin(struct thread *thread, struct text name, enum category category);
+struct scope *scope_begin_node(struct thread *thread, struct node *node);
 
 /* Ends the innermost scope. If there is none, counts a mismatch. */
 void scope_end(struct thread *thread);
@@ -53,7 +57,9 @@ void scope_count_mismatch(struct thread *thread);
 void scope_add_detail(struct thread *thread, struct text text);
 
 /* Makes a string the innermost scope's detail. */
-void scope_set_detail(struct thread *thread, const struct string *string);
+static inline void scope_set_detail(struct thread *thread, const struct string *string) {
+    thread->frames[thread->depth - 1].detail = string ? string->number : 0;
+}
 
 /* Charges the innermost scope, and those that will open in it, to the function `name`. Returns
  * the name's string, or NULL. */
@@ -71,7 +77,7 @@ static inline uint64_t scope_work(const struct thread *thread) {
 }
 
 static inline struct scope *scope_innermost(const struct thread *thread) {
-    return thread->depth ? &thread->scopes[thread->depth - 1] : NULL;
+    return thread->depth ? thread->innermost : NULL;
 }
 
 #endif

@@ -25,7 +25,7 @@ static struct {
 uint64_t session_epoch_ns(void) {
     struct timespec now = {0};
     syscall(SYS_clock_gettime, CLOCK_REALTIME, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+    return ns_of(now);
 }
 
 static pid_t own_pid(void) {

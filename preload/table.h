@@ -5,6 +5,8 @@
 
 #include "preload/base.h"
 
+#define HASH_MULTIPLIER 0x9e3779b97f4a7c15U
+
 struct table_entry {
     struct table_entry *next;
     uint64_t hash;
@@ -26,7 +28,7 @@ static inline struct table_entry *table_chain(const struct table *table, uint64_
 }
 
 static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    hash = (hash ^ word) * HASH_MULTIPLIER;
     return hash ^ hash >> 32;
 }
 

@@ -48,6 +48,7 @@ static void watch_exits_and_forks(void) {
 static bool start(struct thread *thread) {
     if (!table_init(&thread->strings) || !table_init(&thread->nodes))
         return false;
+    thread->innermost = &scope_outside;
     thread->origin_ns = thread->unit->start_ns;
     thread->granularity_ns = thread->unit->journal.header->granularity_ns;
     thread->sampled_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);

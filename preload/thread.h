@@ -7,6 +7,13 @@
 
 #define STALL_GAP_NS 500000
 
+#define SHORTCUT_BITS 10
+
+struct shortcut {
+    const void *key;
+    struct node *node;
+};
+
 struct thread {
     struct live_unit *unit;
     uint32_t number;
@@ -29,6 +36,9 @@ struct thread {
     struct stack_frame *frames; /* In the file; `scopes` has their private halves. */
     char *text;
     struct scope *scopes;
+    struct scope *innermost; /* At depth 0, scope_outside. */
+
+    uint32_t capacity;
     uint32_t depth;
     uint32_t overdue_depth; /* This many outer scopes have outlived the granularity. */
 
@@ -39,6 +49,8 @@ struct thread {
     uint64_t stalled_ns; /* Wall time less CPU time, as of the latest sample. */
     uint64_t sampled_ns;
     uint64_t sampled_cpu_ns;
+
+    struct shortcut shortcuts[1 << SHORTCUT_BITS];
 };
 
 extern THREAD_LOCAL struct thread *thread_self;
@@ -63,7 +75,9 @@ void thread_sample_stall(struct thread *thread, uint64_t now_ns);
  * The CPU clock is too slow to read for each scope. A wait for a core shows as a long gap between
  * two hook calls, so it is read only after such a gap. */
 static inline uint64_t thread_tick(struct thread *thread) {
-    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC) - thread->origin_ns;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    uint64_t now_ns = ns_of(now) - thread->origin_ns;
     if (now_ns - thread->record->last_seen_ns >= STALL_GAP_NS)
         thread_sample_stall(thread, now_ns);
     thread->record->last_seen_ns = now_ns;
