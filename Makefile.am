@@ -206,7 +206,9 @@ endif
 
 libccprof_companion_so_SOURCES = $(REDIRECT_FILES) \
 	companion/companion.c \
+	counting/calls.c counting/calls.h \
 	counting/flow.c counting/flow.h \
+	counting/known.c counting/known.h \
 	counting/instrument.c counting/instrument.h counting/llvm_c.h \
 	counting/plan.c counting/plan.h \
 	companion/function_search.c companion/function_search.h \

@@ -40,7 +40,8 @@ static char *read_source(const struct counted_file *source, size_t *size) {
     char *text = xmalloc((size_t)status.st_size + 1);
     *size = fread(text, 1, (size_t)status.st_size, file);
     fclose(file);
-    if ((XXH64(text, *size, 0) | 1) != source->version.content_hash)
+    uint64_t hash = source->version.content_hash;
+    if (hash && (XXH64(text, *size, 0) | 1) != hash)
         cli_say(
             "warning: %s has changed since it was compiled, so counts may be on the wrong lines",
             source->path);

@@ -185,6 +185,9 @@ static void summarise_counts(const struct recording *recording, struct build *bu
                              size_t compiles) {
     struct counts counts;
     counts_load(&counts, recording->folder, build);
+    bool has_counters = false;
+    VECTOR_FOR_EACH (unit, &build->units)
+        has_counters |= (*unit)->has_counters;
     size_t called = 0;
     VECTOR_FOR_EACH (function, &counts.functions)
         called += (*function)->counters[0] > 0;
@@ -192,11 +195,11 @@ static void summarise_counts(const struct recording *recording, struct build *bu
         cli_say("counted %s function%s, of which %s ran",
                 quantity_count(counts.functions.count).text, plural(counts.functions.count),
                 quantity_count(called).text);
-    else if (compiles)
+    else if (has_counters)
         cli_say("no counted program ran; `ccprof record --append -- PROGRAM` adds a run");
-    if (compiles)
+    if (compiles && has_counters)
         cli_say("the build folder now holds counted objects: clean it before an ordinary build");
-    else
+    else if (!compiles)
         build_warn(build, NULL,
                    "nothing was compiled, so no counters were added: clean the build first");
     counts_free(&counts);

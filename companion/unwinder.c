@@ -10,6 +10,7 @@
 #include <link.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -17,9 +18,16 @@
 /* No descriptor has this number. */
 #define NO_PIPE INT_MAX
 
-static long (*real_syscall)(long, ...);
+struct tls_index {
+    unsigned long module;
+    unsigned long offset;
+};
 
-__attribute__((constructor)) static void find_syscall(void) {
+static long (*real_syscall)(long, ...);
+static void *(*real_tls_address)(const struct tls_index *index);
+
+__attribute__((constructor)) static void find_real_functions(void) {
+    real_tls_address = dlsym(RTLD_NEXT, "__tls_get_addr");
     real_syscall = dlsym(RTLD_NEXT, "syscall");
 }
 
@@ -42,6 +50,30 @@ EXPORT int dl_iterate_phdr(int (*callback)(struct dl_phdr_info *, size_t, void *
                                 .dlpi_phdr = segments,
                                 .dlpi_phnum = 2};
     return callback(&file, offsetof(struct dl_phdr_info, dlpi_adds), data);
+}
+
+/* The real one allocates as it catches up with each later dlopen. Only libunwind calls this, first
+ * from outside a handler, and a thread's block never moves. */
+EXPORT void *__tls_get_addr(const struct tls_index *index);
+void *__tls_get_addr(const struct tls_index *index) {
+    static __thread char *block __attribute__((tls_model("initial-exec")));
+    if (!block)
+        block = real_tls_address(&(struct tls_index){index->module, 0});
+    return block + index->offset;
+}
+
+/* The real ones would act on a request to cancel the thread. */
+EXPORT ssize_t read(int fd, void *buf, size_t nbytes) {
+    errno = EAGAIN;
+    return fd == NO_PIPE ? -1 : real_syscall(SYS_read, fd, buf, nbytes);
+}
+
+EXPORT int close(int fd) {
+    return (int)real_syscall(SYS_close, fd);
+}
+
+EXPORT int msync(void *addr, size_t len, int flags) {
+    return (int)real_syscall(SYS_msync, addr, len, flags);
 }
 
 /* libunwind tests an address by writing its byte to a pipe. The host knows nothing of those

@@ -10,6 +10,7 @@ struct node {
     bool has_other_entry; /* One that is not the only, counted exit of its block. */
     bool has_back_entry;
     bool is_sum_of_exits;
+    bool is_its_meeting;
 };
 
 struct graph {
@@ -64,8 +65,9 @@ static void sum_exits(const struct graph *graph, struct node *node) {
     if (node->exit_count < 2 || node->counted.last == FLOW_UNCOUNTED || node->counted.last == 0)
         return;
     const struct node *join = meeting_of(graph, node);
-    if (join) {
-        node->is_sum_of_exits = true;
+    /* A crash leaves a sum short, so these must not chain through a whole function. */
+    if (join && !join->is_its_meeting) {
+        node->is_sum_of_exits = node->is_its_meeting = true;
         graph->add(graph->context, (struct count_term){node->counted.last, join->counted.first});
         return;
     }

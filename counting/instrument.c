@@ -40,9 +40,10 @@ const char *instrument_prepare(const void *llvm_code) {
     size_t size = (uintptr_t)runtime_end - (uintptr_t)runtime_start;
     if (!is_complete || !size)
         return size ? "this LLVM lacks part of its C API" : "ccprof counts on x86-64 only";
-    char *end = runtime_assembly = malloc(sizeof ".byte" + size * strlen(",255"));
+    char *end = runtime_assembly = malloc(sizeof ".ascii \"\"" + size * strlen("\\377"));
     for (size_t i = 0; end && i < size; i++)
-        end += sprintf(end, i ? ",%d" : ".byte %d", runtime_start[i]);
+        end += sprintf(end, "%s\\%o%s", i ? "" : ".ascii \"", runtime_start[i],
+                       i + 1 < size ? "" : "\"");
     return runtime_assembly ? NULL : "there is no memory";
 }
 
@@ -223,7 +224,7 @@ const char *instrument_module(void *module, struct counting_choices choices) {
     if (strncmp(target, "x86_64", strlen("x86_64")) != 0 || !strstr(target, "linux") ||
         strstr(target, "x32"))
         problem = "its target is not x86-64 Linux";
-    else if (!plan_make(&plan, module) ||
+    else if (!plan_make(&plan, module, choices) ||
              (plan.point_count && !carry_out(module, &plan, choices.is_atomic)))
         problem = "there is no memory";
     if (choices.strips_debug_information)

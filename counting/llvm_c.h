@@ -43,6 +43,13 @@ enum {
     X(ref, IsACallBrInst, (ref)) \
     X(ref, IsAReturnInst, (ref)) \
     X(int, GetLinkage, (ref)) \
+    X(ref, IsALoadInst, (ref)) \
+    X(ref, IsAStoreInst, (ref)) \
+    X(ref, IsAAllocaInst, (ref)) \
+    X(ref, IsACastInst, (ref)) \
+    X(ref, IsATerminatorInst, (ref)) \
+    X(int, GetVolatile, (ref)) \
+    X(ref, GetFirstUse, (ref)) \
     X(ref, IsAFunction, (ref)) \
     X(ref, IsAPHINode, (ref)) \
     X(ref, IsALandingPadInst, (ref)) \

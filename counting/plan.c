@@ -1,10 +1,11 @@
 #include "counting/plan.h"
 
+#include "counting/calls.h"
 #include "counting/flow.h"
 
 #include <fcntl.h>
 #include <limits.h>
-#include <search.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,18 +15,13 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#define DEEPEST_CALL 32
-
-struct known_node {
-    ref node;
-    uint32_t number;
-};
-
 struct planner {
     FILE *table;
     struct plan *plan;
     size_t point_capacity;
-    void *nodes; /* A tree of struct known_node: files, callees and inlined calls. */
+    struct counting_choices choices;
+    struct known known;  /* Files, callees and inlined calls. */
+    struct known silent; /* Blocks, and instructions in one, after which no counter may go. */
     uint32_t file_count;
     bool has_failed;
     struct count_function function;
@@ -79,34 +75,14 @@ static void put_file(struct planner *planner, ref node) {
     put_text(planner, name, name_size);
 }
 
-static int by_node(const void *left, const void *right) {
-    return memcmp(left, right, sizeof(ref));
-}
-
-/* Returns whether the node is new, and else its number in `known`. */
-static bool remember(struct planner *planner, struct known_node *known) {
-    struct known_node **found = tfind(known, &planner->nodes, by_node);
-    if (found) {
-        *known = **found;
-        return false;
-    }
-    struct known_node *copy = malloc(sizeof *copy);
-    if (copy)
-        *copy = *known;
-    if (!copy || !tsearch(copy, &planner->nodes, by_node)) {
-        free(copy);
-        planner->has_failed = true;
-    }
-    return true;
-}
-
 static uint32_t file_of(struct planner *planner, ref scope) {
-    struct known_node file = {llvm_c.DIScopeGetFile(scope), planner->file_count};
-    if (remember(planner, &file)) {
-        put_file(planner, file.node);
-        planner->file_count++;
-    }
-    return file.number;
+    ref file = llvm_c.DIScopeGetFile(scope);
+    const uint32_t *number = known_find(&planner->known, file);
+    if (number)
+        return *number;
+    known_add(&planner->known, file, planner->file_count);
+    put_file(planner, file);
+    return planner->file_count++;
 }
 
 static void add_counter(struct planner *planner, ref instruction) {
@@ -143,7 +119,7 @@ static void add_place(struct planner *planner, struct count_place place) {
 
 /* All that is left of a call that rustc inlined is its body, whose start stands for it. */
 static void add_location(struct planner *planner, ref location) {
-    do {
+    for (;;) {
         ref call = llvm_c.DILocationGetInlinedAt(location);
         struct count_place place = {file_of(planner, llvm_c.DILocationGetScope(location)),
                                     llvm_c.DILocationGetLine(location),
@@ -151,73 +127,27 @@ static void add_location(struct planner *planner, ref location) {
                                     call ? (uint32_t)(uintptr_t)call | 1 : 0};
         if (place.line)
             add_place(planner, place);
+        if (!call || known_find(&planner->known, call))
+            return;
+        known_add(&planner->known, call, 0);
         location = call;
-    } while (location && remember(planner, &(struct known_node){location, 0}));
-}
-
-static bool is_intrinsic(ref instruction, const char *prefix) {
-    size_t size = 0;
-    const char *name = llvm_c.IsAIntrinsicInst(instruction)
-                           ? llvm_c.GetValueName2(llvm_c.GetCalledValue(instruction), &size)
-                           : "";
-    return size >= strlen(prefix) && memcmp(name, prefix, strlen(prefix)) == 0;
-}
-
-/* Markers that only some levels of optimisation have must not make a line count. */
-static bool is_marker(ref instruction) {
-    return llvm_c.IsADbgInfoIntrinsic(instruction) || is_intrinsic(instruction, "llvm.lifetime.");
-}
-
-/* After one of these, a block may be left by none of its exits, or by two. */
-static bool hides_flow(ref instruction) {
-    return llvm_c.IsAInvokeInst(instruction) || llvm_c.IsACallBrInst(instruction) ||
-           is_intrinsic(instruction, "llvm.coro.suspend") ||
-           is_intrinsic(instruction, "llvm.eh.sjlj.");
-}
-
-static bool is_real_call(ref instruction) {
-    return llvm_c.IsACallInst(instruction) && !llvm_c.IsAIntrinsicInst(instruction);
-}
-
-/* Any call may exit, throw, jump or return twice, unless it leads to straight code that no other
- * definition can replace. Most calls in templates do. */
-// NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_CALL deep
-static bool returns_once(struct planner *planner, ref call, unsigned depth) {
-    ref callee = llvm_c.IsAFunction(llvm_c.GetCalledValue(call));
-    ref block = callee ? llvm_c.GetFirstBasicBlock(callee) : NULL;
-    int linkage = block ? llvm_c.GetLinkage(callee) : -1;
-    if ((linkage != LLVM_INTERNAL_LINKAGE && linkage != LLVM_LINK_ONCE_ODR_LINKAGE) ||
-        !llvm_c.IsAReturnInst(llvm_c.GetBasicBlockTerminator(block)) || depth == DEEPEST_CALL)
-        return false;
-    struct known_node **known = tfind(&(struct known_node){callee, 0}, &planner->nodes, by_node);
-    if (known)
-        return (*known)->number;
-    bool returns = true;
-    for (ref at = llvm_c.GetFirstInstruction(block); at && returns;
-         at = llvm_c.GetNextInstruction(at))
-        returns = is_real_call(at) ? returns_once(planner, at, depth + 1) : !hides_flow(at);
-    remember(planner, &(struct known_node){callee, returns});
-    return returns;
-}
-
-/* Nothing may follow a call that must be a tail call. */
-static bool ends_straight_run(struct planner *planner, ref instruction) {
-    return is_real_call(instruction) && !llvm_c.IsTailCall(instruction) &&
-           !returns_once(planner, instruction, 0);
+    }
 }
 
 /* A run of instructions gets its counter once one of them has a place in the source. */
 static struct flow_block plan_block(struct planner *planner, ref block, bool has_counter) {
     struct flow_block counted = {block, FLOW_UNCOUNTED, FLOW_UNCOUNTED};
+    if (!has_counter && known_find(&planner->silent, block))
+        return counted;
     bool is_first_run = true;
     bool is_hidden = false;
     for (ref at = llvm_c.GetFirstInstruction(block); at; at = llvm_c.GetNextInstruction(at)) {
-        if (llvm_c.IsAPHINode(at) || llvm_c.IsALandingPadInst(at) || is_marker(at))
+        if (llvm_c.IsAPHINode(at) || llvm_c.IsALandingPadInst(at) || calls_is_marker(at))
             continue;
         planner->function.shape = planner->function.shape * 31 + llvm_c.GetInstructionOpcode(at);
         ref location = llvm_c.InstructionGetDebugLoc(at);
         unsigned line = location ? llvm_c.DILocationGetLine(location) : 0;
-        if (!has_counter && (line || (llvm_c.IsACallInst(at) && llvm_c.IsTailCall(at)))) {
+        if (!has_counter && line) {
             add_counter(planner, at);
             has_counter = true;
         }
@@ -225,8 +155,11 @@ static struct flow_block plan_block(struct planner *planner, ref block, bool has
             add_location(planner, location);
         if (has_counter && is_first_run)
             counted.first = planner->function.counter_count - 1;
-        is_hidden |= hides_flow(at);
-        if (ends_straight_run(planner, at))
+        is_hidden |= calls_hides_flow(at);
+
+        if (llvm_c.IsACallInst(at) && known_find(&planner->silent, at))
+            return counted;
+        if (calls_ends_straight_run(&planner->known, at))
             has_counter = is_first_run = false;
     }
     if (has_counter && !is_hidden)
@@ -246,12 +179,27 @@ static void plan_blocks(struct planner *planner, ref function) {
     free(blocks);
 }
 
+/* A doc test's lines claim to be in the file that holds its text, which they are not. */
+static bool is_doc_test(const struct planner *planner, ref source) {
+    ref file = planner->choices.is_doc_test ? llvm_c.DIScopeGetFile(source) : NULL;
+    unsigned folder_size = 0;
+    unsigned size = 0;
+    const char *name = file ? llvm_c.DIFileGetFilename(file, &size) : NULL;
+    if (!size)
+        return false;
+    llvm_c.DIFileGetDirectory(file, &folder_size);
+    return (!folder_size && name[0] != '/') ||
+           memmem(name, size, "/rustdoctest", strlen("/rustdoctest"));
+}
+
 static void plan_function(struct planner *planner, ref function) {
     ref entry = llvm_c.GetFirstBasicBlock(function);
     ref source = entry ? llvm_c.GetSubprogram(function) : NULL;
     unsigned naked = llvm_c.GetEnumAttributeKindForName("naked", strlen("naked"));
-    if (!source || llvm_c.GetEnumAttributeAtIndex(function, LLVM_FUNCTION_INDEX, naked))
+    if (!source || llvm_c.GetEnumAttributeAtIndex(function, LLVM_FUNCTION_INDEX, naked) ||
+        is_doc_test(planner, source))
         return;
+    calls_find_tails(&planner->known, function, planner->choices.is_optimised, &planner->silent);
     planner->function =
         (struct count_function){file_of(planner, source), llvm_c.DISubprogramGetLine(source), 0, 0};
     planner->latest = (struct count_place){0};
@@ -266,15 +214,17 @@ static void plan_function(struct planner *planner, ref function) {
     put_text(planner, symbol, size);
 }
 
-bool plan_make(struct plan *plan, ref module) {
+bool plan_make(struct plan *plan, ref module, struct counting_choices choices) {
     *plan = (struct plan){0};
-    struct planner planner = {.table = open_memstream(&plan->table, &plan->table_size),
-                              .plan = plan};
+    struct planner planner = {
+        .table = open_memstream(&plan->table, &plan->table_size), .plan = plan, .choices = choices};
     if (!planner.table)
         return false;
     for (ref function = llvm_c.GetFirstFunction(module); function;
          function = llvm_c.GetNextFunction(function))
         plan_function(&planner, function);
-    tdestroy(planner.nodes, free);
-    return !(ferror(planner.table) | fclose(planner.table)) && !planner.has_failed;
+    known_free(&planner.known);
+    known_free(&planner.silent);
+    return !(ferror(planner.table) | fclose(planner.table)) && !planner.has_failed &&
+           !planner.known.has_failed && !planner.silent.has_failed;
 }

@@ -3,8 +3,7 @@
 #define CCPROF_PLAN_H
 
 #include "counting/llvm_c.h"
-
-#include <stdbool.h>
+#include "include/companion.h"
 
 /* Both arrays are for free. */
 struct plan {
@@ -15,6 +14,6 @@ struct plan {
 };
 
 /* Fails if there is no memory. */
-bool plan_make(struct plan *plan, ref module);
+bool plan_make(struct plan *plan, ref module, struct counting_choices choices);
 
 #endif

@@ -4,7 +4,8 @@
 #include "include/count_format.h"
 
 #include <fcntl.h>
-#include <limits.h>
+#include <linux/limits.h>
+#include <linux/prctl.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/file.h>
@@ -84,6 +85,22 @@ static bool choose_path(struct scratch *scratch) {
     return !*at;
 }
 
+/* A build script or a proc macro can call a library that was counted for the program's sake. */
+static bool is_part_of_compile(void) {
+    char name[16] = {0};
+    CALL(prctl, PR_GET_NAME, name, 0, 0);
+    for (const char *known = "rustc\0rustdoc\0clippy-driver\0build-script-bu\0"; *known; known++) {
+        const char *at = name;
+        while (*known && *at == *known)
+            at++, known++;
+        if (!*known && !*at)
+            return true;
+        while (*known)
+            known++;
+    }
+    return false;
+}
+
 /* A set-user-ID program must not write where its caller says. */
 static long open_file(void) {
     long address = call6(SYS_mmap, 0, ENVIRONMENT_SIZE, PROT_READ | PROT_WRITE,
@@ -114,7 +131,7 @@ __attribute__((section(".text.entry"))) void start_counting(struct count_block *
                                                             uint64_t counter_count,
                                                             const void *table,
                                                             uint64_t table_size) {
-    long fd = open_file();
+    long fd = is_part_of_compile() ? -1 : open_file();
     if (fd < 0)
         return;
     *block = (struct count_block){COUNTS_MAGIC, COUNTS_VERSION, counter_count, table_size};

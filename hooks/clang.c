@@ -72,12 +72,14 @@ bool create_from_args(void *invocation, struct array_ref arguments, void *diagno
     keep_arguments(arguments);
     redirect_early(CALLER, original);
     /* Tools such as clangd parse command lines too. */
-    const char *extra = counting_prepare_clang(
+    const char *const *extra = counting_prepare_clang(
         settings()->counting && is_program(CALLER) ? latest_arguments : NULL, original);
-    const char **longer = extra ? calloc(arguments.count + 1, sizeof *longer) : NULL;
+    const char **longer =
+        extra ? calloc(arguments.count + COUNTING_MOST_ARGUMENTS, sizeof *longer) : NULL;
     if (longer) {
         memcpy(longer, arguments.items, arguments.count * sizeof *longer);
-        longer[arguments.count++] = extra;
+        while (*extra)
+            longer[arguments.count++] = *extra++;
         arguments.items = longer;
     }
     bool is_valid = original && original(invocation, arguments, diagnostics, program);
@@ -116,6 +118,27 @@ static bool trusts_prebuilt_files(const struct clang_arguments *arguments) {
                             "-fno-validate-pch");
 }
 
+/* Printing a name can load declarations, which would then be in the file that is written. */
+static bool loads_and_writes_ast(const struct clang_arguments *arguments) {
+    return CLANG_HAS_OPTION(arguments, "-fmodules-cache-path", "-chain-include") ||
+           (CLANG_HAS_OPTION(arguments, "-include-pch",
+                             "-fmodule-file=", "-fprebuilt-module-path") &&
+            CLANG_HAS_OPTION(arguments, "-emit-pch", "-emit-module", "-emit-reduced-module",
+                             "-emit-header", "-fmodule-output"));
+}
+
+static void limit_details(const struct clang_arguments *arguments) {
+    if (CLANG_HAS_OPTION(arguments, "-print-stats", "-stats-file"))
+        details_stop("rendering them would change the statistics that clang prints");
+    else if (loads_and_writes_ast(arguments))
+        details_stop(
+            "rendering them would change the module or precompiled header that is written");
+    else if (trusts_prebuilt_files(arguments))
+        details_avoid_locations();
+    if (CLANG_HAS_OPTION(arguments, "-fconstexpr-steps", "-fexperimental-new-constant-interpreter"))
+        details_expect_long_evaluations();
+}
+
 /* Out of line, to add as little as can be to the stack: clang warns as it nears its end. */
 COLD static bool begin_unit(void *clang_scope, const void *clang_code) {
     KEEP_ERRNO;
@@ -128,13 +151,7 @@ COLD static bool begin_unit(void *clang_scope, const void *clang_code) {
         attach(clang_scope, clang_code);
         if (clang_scope)
             counting_describe();
-        if (CLANG_HAS_OPTION(arguments, "-print-stats", "-stats-file"))
-            details_stop("rendering them would change the statistics that clang prints");
-        if (CLANG_HAS_OPTION(arguments, "-fconstexpr-steps",
-                             "-fexperimental-new-constant-interpreter"))
-            details_expect_long_evaluations();
-        if (trusts_prebuilt_files(arguments))
-            details_avoid_locations();
+        limit_details(arguments);
         struct thread *thread = thread_current();
         if (thread && scope_begin(thread, TEXT("ExecuteCompiler"), CATEGORY_COMPILER))
             scope_add_detail(thread, text_of(output ? output : input));

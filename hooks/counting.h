@@ -6,8 +6,11 @@
 #include "hooks/clang_arguments.h"
 #include "hooks/rustc_arguments.h"
 
-/* Returns an argument to add to those of cc1, or NULL. */
-const char *counting_prepare_clang(const struct clang_arguments *arguments, const void *clang_code);
+#define COUNTING_MOST_ARGUMENTS 2
+
+/* Returns NULL, or arguments to add to those of cc1, which end with NULL. */
+const char *const *counting_prepare_clang(const struct clang_arguments *arguments,
+                                          const void *clang_code);
 
 /* Starts rustc again, and so does not return, if its arguments must change. */
 void counting_prepare_rustc(const struct rustc_arguments *arguments, const struct crate *crate,

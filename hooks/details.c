@@ -13,6 +13,7 @@
 
 static const struct llvm *host;
 static const char *why_not_muted;
+static bool delays_diagnostics;
 static bool stopped;
 static bool names_only;
 static unsigned abandoned;
@@ -29,6 +30,8 @@ void details_start(const struct llvm *llvm, const struct function_extent *guard_
     abandoned = 0;
     evidence_timings = DETAIL_EVIDENCE;
     why_not_muted = render_guard_mute(guard_functions);
+    /* With one diagnostic withheld, such a clang keeps the next for later. */
+    delays_diagnostics = !guard_functions[0].entry;
     if (why_not_muted)
         unit_note("function definitions are parsed without their names: %s", why_not_muted);
     if (llvm->version[0] > LLVM_NEWEST_CHECKED)
@@ -37,6 +40,11 @@ void details_start(const struct llvm *llvm, const struct function_extent *guard_
 }
 
 void details_avoid_locations(void) {
+    if (delays_diagnostics) {
+        details_stop("the sources of a prebuilt module or header may be gone, which clang before "
+                     "20 would then report");
+        return;
+    }
     names_only = true;
     unit_note("source locations are left out, since the sources of a prebuilt module or header may "
               "be gone");

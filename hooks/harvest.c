@@ -65,6 +65,10 @@ static const char *find_risk(const struct clang_arguments *arguments) {
     if (MATCHES(arguments, "-fmodule*", "-fprebuilt-module*", "-fno-validate-pch", "-print-stats",
                 "-stats-file*", "-save-stats*"))
         return "that could change what it reports of modules or statistics";
+    /* The driver turns -include into -include-pch if it finds one. */
+    if (MATCHES(arguments, "-include-pch", "pcm", "*.pcm") ||
+        (!is_cc1(arguments) && MATCHES(arguments, "-include*", "--include", "--include=*")))
+        return "that can crash it on a module or a precompiled header";
     struct rlimit limit;
     return getrlimit(RLIMIT_FSIZE, &limit) < 0 || limit.rlim_cur != RLIM_INFINITY
                ? "the size of its files is limited"

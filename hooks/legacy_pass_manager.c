@@ -4,7 +4,7 @@
 #include "hooks/llvm_ir.h"
 #include "preload/scope.h"
 
-/* From 18, the name is in a closure that holds the pass's address, and nothing else. */
+/* The name may be in a closure that holds the pass's address, and nothing else. */
 static const void *pass_in(const struct llvm *llvm, struct cxx_closure closure) {
     const void *captured = *(void **)closure.captures;
     return llvm->version[0] <= LLVM_NEWEST_CHECKED && !cxx_is_local(closure, captured) ? captured

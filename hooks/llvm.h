@@ -7,7 +7,7 @@
 #include "preload/symbols.h"
 
 /* The newest release whose source was read for what no run-time check can confirm. */
-#define LLVM_NEWEST_CHECKED 22
+#define LLVM_NEWEST_CHECKED 23
 
 /* TimeTraceProfiler *getTimeTraceProfilerInstance() */
 #define MANGLED_TRACE_INSTANCE "_ZN4llvm28getTimeTraceProfilerInstanceEv"

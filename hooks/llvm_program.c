@@ -101,7 +101,7 @@ __attribute__((constructor(107))) static void start(void) {
 COLD static void look_into(const void *address) {
     KEEP_ERRNO;
     struct loaded_file file;
-    if (!symbols_file_at(address, &file) || file.end - file.start < SMALLEST_LLVM ||
+    if (!symbols_library_at(address, &file) || file.end - file.start < SMALLEST_LLVM ||
         back_end_is_attached() || unit_was_opened() || !symbols_has_name(&file, MANGLED_LEGACY_RUN))
         return;
     void *scope = symbols_library_scope(&file, MANGLED_LEGACY_RUN);

@@ -76,7 +76,7 @@ static const char *value_of(const struct rustc_arguments *arguments, const char 
     return value;
 }
 
-static bool has_flag(const struct rustc_arguments *arguments, const char *flag) {
+bool rustc_arguments_have(const struct rustc_arguments *arguments, const char *flag) {
     for (size_t i = 0; i < arguments->count; i++) {
         // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): no item is NULL
         if (strcmp(arguments->items[i], flag) == 0)
@@ -85,10 +85,11 @@ static bool has_flag(const struct rustc_arguments *arguments, const char *flag) 
     return false;
 }
 
-const char *rustc_arguments_setting(const struct rustc_arguments *arguments, const char *name) {
+static const char *setting_at(const struct rustc_arguments *arguments, size_t index,
+                              const char *name) {
     static const char *const options[] = {"-C", "-Z", "--codegen"};
-    for (size_t i = arguments->count * COUNT_OF(options); i-- > 0;) {
-        const char *at = value_at(arguments, i / COUNT_OF(options), options[i % COUNT_OF(options)]);
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        const char *at = value_at(arguments, index, options[i]);
         const char *wanted = name;
         while (at && *wanted && (*at == *wanted || (*at == '_' && *wanted == '-')))
             at++, wanted++;
@@ -96,6 +97,23 @@ const char *rustc_arguments_setting(const struct rustc_arguments *arguments, con
             return at + (*at == '=');
     }
     return NULL;
+}
+
+/* Short options without a value can be written together, as in `-gO`. */
+static bool has_letter(const char *item, char letter) {
+    return letter && item[0] == '-' && memchr(item + 1, letter, strspn(item + 1, "gOvVh"));
+}
+
+const char *rustc_arguments_level(const struct rustc_arguments *arguments, const char *name,
+                                  char letter) {
+    const char *value = NULL;
+    for (size_t i = arguments->count; !value && i-- > 0;)
+        value = has_letter(arguments->items[i], letter) ? "2" : setting_at(arguments, i, name);
+    return value;
+}
+
+const char *rustc_arguments_setting(const struct rustc_arguments *arguments, const char *name) {
+    return rustc_arguments_level(arguments, name, '\0');
 }
 
 bool rustc_arguments_emit(const struct rustc_arguments *arguments, const char *kind) {
@@ -114,11 +132,14 @@ bool rustc_arguments_emit(const struct rustc_arguments *arguments, const char *k
 static bool only_answers(const struct rustc_arguments *arguments) {
     for (size_t i = 0; i < arguments->count; i++) {
         const char *subject = value_at(arguments, i, "--print");
-        if (subject && !strstr(subject, "link-args") && !strstr(subject, "native-static-libs"))
+        const char *lint = value_at(arguments, i, "-W");
+        if ((subject && !strstr(subject, "link-args") && !strstr(subject, "native-static-libs")) ||
+            (lint && strcmp(lint, "help") == 0) || has_letter(arguments->items[i], 'V') ||
+            has_letter(arguments->items[i], 'h'))
             return true;
     }
-    return has_flag(arguments, "-vV") || has_flag(arguments, "-V") ||
-           has_flag(arguments, "--version");
+    return rustc_arguments_have(arguments, "--help") ||
+           rustc_arguments_have(arguments, "--version");
 }
 
 static const char *find_input(const struct rustc_arguments *arguments) {
@@ -147,13 +168,17 @@ static char *name_crate(const struct rustc_arguments *arguments, const char *inp
     return name;
 }
 
+static bool is_doc_test(const char *name) {
+    return settings_find(environ, "UNSTABLE_RUSTDOC_TEST_PATH") ||
+           strncmp(name, "doctest_", strlen("doctest_")) == 0;
+}
+
 static const char *kind_of(const struct rustc_arguments *arguments, const char *name) {
     const char *type = value_of(arguments, "--crate-type");
     if (strcmp(program_invocation_short_name, "rustdoc") == 0)
         return CRATE_DOCUMENTATION;
-    bool is_doctest = settings_find(environ, "UNSTABLE_RUSTDOC_TEST_PATH") ||
-                      strncmp(name, "doctest_", strlen("doctest_")) == 0;
-    if (has_flag(arguments, "--test") || is_doctest ||
+
+    if (rustc_arguments_have(arguments, "--test") || is_doc_test(name) ||
         (settings_find(environ, "CARGO_TARGET_TMPDIR") && !type))
         return "test";
     if (strncmp(name, "build_script_", strlen("build_script_")) == 0)
@@ -183,14 +208,17 @@ static char *name_output(const struct rustc_arguments *arguments, const struct c
 
 bool rustc_arguments_crate(const struct rustc_arguments *arguments, struct crate *crate) {
     const char *input = only_answers(arguments) ? NULL : find_input(arguments);
-    /* rustfmt only parses, and `rustdoc --test` has each test compiled by a rustc. */
-    if (!input || strstr(program_invocation_short_name, "fmt") ||
-        (strcmp(program_invocation_short_name, "rustdoc") == 0 && has_flag(arguments, "--test")))
+    /* rustfmt only parses. cargo-clippy and `rustdoc --test` start other processes to compile. */
+    if (!input || strncmp(program_invocation_short_name, "cargo", strlen("cargo")) == 0 ||
+        strstr(program_invocation_short_name, "fmt") ||
+        (strcmp(program_invocation_short_name, "rustdoc") == 0 &&
+         rustc_arguments_have(arguments, "--test")))
         return false;
     crate->name = crate->own_name = name_crate(arguments, input);
     if (!crate->name)
         return false;
     crate->kind = kind_of(arguments, crate->name);
+    crate->is_doc_test = is_doc_test(crate->name);
     crate->version = settings_find(environ, "CARGO_PKG_VERSION");
     crate->output = name_output(arguments, crate);
     const char *package = settings_find(environ, "CARGO_PKG_NAME");

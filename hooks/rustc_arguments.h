@@ -16,6 +16,7 @@ struct crate {
     char *output; /* Without a file's extension. */
     const char *kind;
     const char *version; /* May be NULL. */
+    bool is_doc_test;
 };
 
 /* Nothing here is ever freed: a process compiles one crate. */
@@ -23,6 +24,12 @@ bool rustc_arguments_read(struct rustc_arguments *arguments, char *const *given)
 
 /* The value of a -C or -Z option, which is empty if it has none; or NULL. */
 const char *rustc_arguments_setting(const struct rustc_arguments *arguments, const char *name);
+
+/* The same, for one that a short option such as -g also sets. The last one counts. */
+const char *rustc_arguments_level(const struct rustc_arguments *arguments, const char *name,
+                                  char letter);
+
+bool rustc_arguments_have(const struct rustc_arguments *arguments, const char *flag);
 
 /* Whether --emit, or its default, asks for a kind of output that starts so. */
 bool rustc_arguments_emit(const struct rustc_arguments *arguments, const char *kind);

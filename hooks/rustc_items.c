@@ -27,7 +27,8 @@ const char *const rustc_item_functions[RUSTC_ITEM_FUNCTION_COUNT] = {
 };
 
 /* Neither runs a query, so the incremental cache does not see them. The prettier def_path_str
- * would. Both return their result through a first argument. */
+ * would. Printing may intern a symbol, by whose number rustc orders nothing. Both return their
+ * result through a first argument. */
 static void (*get_path)(struct def_path *result, uintptr_t context, uint32_t index, uint32_t crate);
 static void (*print_path)(struct rust_vector *result, const struct def_path *path);
 static const char *crate_name;

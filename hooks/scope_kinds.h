@@ -13,6 +13,8 @@ enum scope_role {
     ROLE_LOAD_AST,    /* A precompiled header or module is read. */
     ROLE_FUNCTION,    /* The detail is the function that the passes inside work on. */
     ROLE_LEGACY_PASS, /* The detail is a pass's name. */
+    /* In 21 and 22, printing any name now can load declarations and free a table that is in use. */
+    ROLE_FRAGILE,
 };
 
 struct scope_kind {

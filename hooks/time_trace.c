@@ -130,6 +130,8 @@ __attribute__((noinline)) static void *begin(const struct llvm *llvm, void *entr
         return entry;
     void *token = entry && has_entries(llvm) ? entry : make_token(thread);
     const struct scope_kind *kind = scope_kind_of(name);
+    if (kind && kind->role == ROLE_FRAGILE && !entry && has_entries(llvm))
+        return NULL;
     if (kind && kind->role == ROLE_INCLUDE) {
         if (has_entries(llvm))
             include_begin(thread, detail->text, token);

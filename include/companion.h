@@ -40,6 +40,8 @@ struct watch {
 
 struct counting_choices {
     bool is_atomic;
+    bool is_optimised;
+    bool is_doc_test;
     bool strips_debug_information;
 };
 

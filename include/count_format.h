@@ -11,6 +11,7 @@
 #define COUNTS_PAGE 4096U
 /* A unit's hook of this name says that it has counters, or has no use for any. */
 #define COUNTS_HOOK "counters"
+#define COUNTS_ADDED "added"
 
 /* The counters follow, and on the next page their table. */
 struct count_block {

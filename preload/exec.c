@@ -92,7 +92,12 @@ EXPORT int execveat(int fd, const char *path, char *const argv[], char *const en
                                              .context = &flags}));
 }
 
-EXPORT int fexecve(int fd, char *const argv[], char *const envp[]) {
-    return fail_with(launch(&(struct launch){
-        .folder = fd, .path = "", .arguments = argv, .environment = envp, .run = run_descriptor}));
+EXPORT int
+fexecve(int fd, char *const argv[],
+        char *const envp[]) { /* Unlike execve, it refuses to go without an environment. */
+    return fail_with(launch(&(struct launch){.folder = fd,
+                                             .path = envp ? "" : NULL,
+                                             .arguments = argv,
+                                             .environment = envp,
+                                             .run = run_descriptor}));
 }

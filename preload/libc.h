@@ -15,7 +15,9 @@
     X(wait4)              \
     X(waitid)             \
     X(_exit)              \
-    X(__cxa_atexit) X(__libc_start_main) X(pthread_create) X(sigaction) X(signal) X(pthread_sigmask)
+    X(__cxa_atexit)       \
+    X(__libc_start_main)  \
+    X(pthread_create) X(sigaction) X(signal) X(__sysv_signal) X(pthread_sigmask)
 
 enum libc_function {
 #define X(name) LIBC_##name,

@@ -24,6 +24,7 @@
 
 static const struct unwinder *unwinder;
 static bool is_on;
+static pid_t sampled_pid;
 static uint64_t period_ns;
 static pthread_key_t exit_key;
 /* The kernel's ids, plus 1. 0 is a free place. */
@@ -116,7 +117,10 @@ static void set_paused(bool is_paused) {
         return;
     KEEP_ERRNO;
     struct itimerspec old = {0};
-    syscall(SYS_timer_settime, timer - 1, 0, &(struct itimerspec){period(), self.time_left}, &old);
+    /* The child of a vfork shares our memory, and not our timers. */
+    if (syscall(SYS_timer_settime, timer - 1, 0, &(struct itimerspec){period(), self.time_left},
+                &old) < 0)
+        return;
     self.time_left = is_paused ? old.it_value : (struct timespec){0};
     self.time_left.tv_nsec |= is_paused;
 }
@@ -185,6 +189,7 @@ __attribute__((constructor(108))) static void start(void) {
         unit_note("there are no samples: %s", problem ? problem : "they cannot be written");
         return;
     }
+    sampled_pid = getpid();
     period_ns = 1000000000U / settings()->sample_hz;
     pthread_atfork(NULL, NULL, forget_in_child);
     struct sigaction action = {.sa_sigaction = take_sample, .sa_flags = SA_SIGINFO | SA_RESTART};
@@ -200,7 +205,8 @@ static void give_way(int signal) {
     if (signal != SIGURG || !unwinder)
         return;
     KEEP_ERRNO;
-    stop();
+    if (getpid() == sampled_pid)
+        stop();
     if (LIBC(sigaction)(SIGURG, NULL, &action) == 0 && action.sa_sigaction == take_sample)
         LIBC(sigaction)(SIGURG, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 }
@@ -219,6 +225,12 @@ EXPORT int sigaction(int sig, const struct sigaction *act, struct sigaction *oac
 EXPORT __sighandler_t signal(int sig, __sighandler_t handler) {
     give_way(sig);
     return LIBC(signal)(sig, handler);
+}
+
+/* What `signal` is called in a program that was compiled as strict ISO C. */
+EXPORT __sighandler_t __sysv_signal(int sig, __sighandler_t handler) {
+    give_way(sig);
+    return LIBC(__sysv_signal)(sig, handler);
 }
 
 static int change_mask(int how, const sigset_t *mask, sigset_t *old) {

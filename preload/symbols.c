@@ -38,6 +38,19 @@ bool symbols_file_at(const void *address, struct loaded_file *file) {
     return dl_iterate_phdr(visit, &(struct search){.address = (uintptr_t)address, .file = file});
 }
 
+bool symbols_library_at(const void *address, struct loaded_file *file) {
+    struct dl_find_object found;
+    if (_dl_find_object((void *)address, &found) != 0)
+        return false;
+    const struct link_map *map = found.dlfo_link_map;
+    *file = (struct loaded_file){.start = (uintptr_t)found.dlfo_map_start,
+                                 .end = (uintptr_t)found.dlfo_map_end,
+                                 .path = map->l_name,
+                                 .base = map->l_addr,
+                                 .dynamic_section = (uintptr_t)map->l_ld};
+    return map->l_name[0];
+}
+
 bool symbols_library(const char *prefix, struct loaded_file *file) {
     return dl_iterate_phdr(visit, &(struct search){.prefix = prefix, .file = file});
 }

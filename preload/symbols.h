@@ -17,6 +17,9 @@ struct loaded_file {
 /* Finds the loaded file that holds `address`. */
 bool symbols_file_at(const void *address, struct loaded_file *file);
 
+/* The same, but not for the program. It takes no lock, which a fork may have left held. */
+bool symbols_library_at(const void *address, struct loaded_file *file);
+
 /* Finds a loaded library whose file's name starts with `prefix`. It does not allocate. */
 bool symbols_library(const char *prefix, struct loaded_file *file);
 

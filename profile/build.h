@@ -87,6 +87,7 @@ struct build_unit {
     uint64_t cpu_ns;
     bool is_time_trace; /* That file is clang's own. */
     bool is_harvested;
+    bool has_counters;
     bool is_counted;          /* Or has no use for counters. */
     uint64_t unscoped_cpu_ns; /* Of the start and the end of its process. */
     uint64_t inside_wall_ns;  /* Without the start and the end of its process. */

@@ -228,8 +228,10 @@ static void fold_unit(struct loader *loader, const struct candidate *candidate,
             summary->wall_ns = process->end_epoch_ns - process->start_epoch_ns;
     }
     summary->inside_wall_ns = unit->wall_ns;
-    for (size_t i = 0; i < unit->hooks.count; i++)
+    for (size_t i = 0; i < unit->hooks.count; i++) {
         summary->is_counted |= strncmp(unit->hooks.items[i], COUNTS_HOOK, strlen(COUNTS_HOOK)) == 0;
+        summary->has_counters |= strcmp(unit->hooks.items[i], COUNTS_HOOK ": " COUNTS_ADDED) == 0;
+    }
     summary->is_harvested = unit->harvest[0];
     summary->unscoped_cpu_ns = unit->closed ? time_less(summary->cpu_ns, unit->cpu_ns) : 0;
     const struct unit_visitor *visitor = &loader->options->visitor;

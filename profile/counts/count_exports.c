@@ -59,8 +59,9 @@ void counts_write_lcov(FILE *file, const struct counts *counts) {
         const struct counted_file *source = lines[start].file;
         for (end = start; end < counts->lines.count && lines[end].file == source;)
             end++;
-        /* genhtml fails on a source that it cannot read, such as that of Rust's library. */
-        if (!source->version.content_hash)
+        /* genhtml fails on a source that it cannot read, such as that of Rust's library. A relative
+         * path is the work of -ffile-prefix-map, and genhtml can be told its base. */
+        if (!source->version.content_hash && source->path[0] == '/')
             continue;
         fputs("SF:", file);
         put_name(file, source->path, "\n");

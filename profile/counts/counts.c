@@ -1,5 +1,6 @@
 #include "profile/counts/counts.h"
 
+#include "profile/arguments.h"
 #include "profile/counts/count_file.h"
 #include "profile/demangle.h"
 #include "profile/paths.h"
@@ -118,6 +119,17 @@ static uint32_t number_of(struct map *numbers, const char *key) {
     return *number;
 }
 
+/* The same for two functions from one text, whatever they are called. All that a macro or the
+ * compiler wrote is in one place, and such a function goes by its name. For free. */
+static char *describe_text(const struct counted_function *function, const counted_places *own,
+                           const char *name) {
+    if (!name[0] || own->count < 2 || (own->count == 2 && own->items[0].line == own->items[1].line))
+        return xstrdup(name);
+    const struct counted_place *last = &own->items[own->count - 1];
+    return text_format("%u %u:%u %u:%u", function->line, own->items[1].line, own->items[1].column,
+                       last->line, last->column);
+}
+
 /* Builds of a symbol add up, and so do instances of a template. The symbols of one destructor call
  * each other, and the functions from one macro share its place, so of those the most counts. Rust
  * has neither, and its front end inlines one function into another. */
@@ -126,6 +138,7 @@ static void add_up(struct counts *counts) {
         SYMBOL,
         NAME,
         TEMPLATE,
+        TEXT,
         LEVEL_COUNT
     };
     struct map numbers = MAP_OF(uint32_t);
@@ -137,9 +150,10 @@ static void add_up(struct counts *counts) {
         const char *symbol = has_suffix(function->file->name, ".rs") ? "" : function->symbol;
         AUTO_FREE char *name = demangle(symbol);
         AUTO_FREE char *template = shorten_to_set(name);
-        for (const char *const *key = LIST(symbol, name, template); *key; key++)
-            VECTOR_PUSH(&groups, number_of(&numbers, *key));
         counted_places own = counts_places_of(function);
+        AUTO_FREE char *text = describe_text(function, &own, template);
+        for (const char *const *key = LIST(symbol, name, template, text); *key; key++)
+            VECTOR_PUSH(&groups, number_of(&numbers, *key));
         VECTOR_FOR_EACH (place, &own) {
             place->counter = (uint32_t)counts->functions.count;
             VECTOR_PUSH(&counts->places, *place);
@@ -151,7 +165,7 @@ static void add_up(struct counts *counts) {
         VECTOR_FOR_EACH (place, &counts->places)
             place->site =
                 level < LEVEL_COUNT ? groups.items[place->counter * LEVEL_COUNT + level] : 0;
-        fold(&counts->places, level == SYMBOL || level == TEMPLATE);
+        fold(&counts->places, level != NAME && level != LEVEL_COUNT);
     }
     free(groups.items);
     map_free(&numbers);
@@ -159,6 +173,26 @@ static void add_up(struct counts *counts) {
     VECTOR_FOR_EACH (place, &counts->places)
         VECTOR_PUSH(&counts->lines, *place);
     counts_keep_lines(&counts->lines);
+}
+
+/* make leaves alone an object that is newer than its source. */
+static void warn_of_old_objects(struct build *build) {
+    struct map outputs = MAP_OF(bool);
+    VECTOR_FOR_EACH (unit, &build->units)
+        *(bool *)map_get(&outputs, path_last((*unit)->output)) = true;
+    VECTOR_FOR_EACH (item, &build->processes) {
+        const struct process *process = *item;
+        bool packs = (process->unit && process->unit->kind == UNIT_LINK) ||
+                     matches_any(process->tool, LIST("ar", "*-ar", "llvm-ar-*"));
+        for (size_t i = 1; packs && i < process->arguments.count; i++) {
+            const char *path = process->arguments.items[i];
+            if (path[0] != '/' && has_suffix(path, ".o") && !has_suffix(path, ".rcgu.o") &&
+                !map_find(&outputs, path_last(path)))
+                build_warn(build, path,
+                           "was not compiled in this recording, so it may have no counters");
+        }
+    }
+    map_free(&outputs);
 }
 
 void counts_load(struct counts *counts, const char *path, struct build *build) {
@@ -174,6 +208,8 @@ void counts_load(struct counts *counts, const char *path, struct build *build) {
     free_paths(&paths);
     mark_outdated(counts, build);
     add_up(counts);
+    if (counts->was_counted)
+        warn_of_old_objects(build);
     VECTOR_FOR_EACH (unit, &build->units) {
         if (counts->was_counted && (*unit)->kind == UNIT_COMPILE && (*unit)->status == STATUS_OK &&
             !(*unit)->is_counted)

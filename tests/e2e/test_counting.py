@@ -34,10 +34,14 @@ def lines(folder, name, *profile):
     return {number: runs for (source, number), runs in counts.items() if source.endswith("/" + name)}
 
 
+def known_counts(source):
+    return {number: int(found[1]) for number, line in enumerate(source.splitlines(), 1) if (found := re.search(r"// (\d+)$", line))}
+
+
 def assert_known_counts(folder, name, compiler):
     source = INPUTS / "counted" / name
     count(folder, f"{compiler} {source} -o program && ./program")
-    known = {number: int(found[1]) for number, line in enumerate(source.read_text().splitlines(), 1) if (found := re.search(r"// (\d+)$", line))}
+    known = known_counts(source.read_text())
     counted = lines(folder, name)
     if name == "flow.rs" and "-O" in compiler:  # rustc's own optimiser leaves some lines no code.
         known = {number: runs for number, runs in known.items() if number in counted}
@@ -108,6 +112,99 @@ def test_random_programs_agree_with_their_own_counts(tmp_path, level):
 def test_every_way_of_linking(tmp_path, flags):
     count(tmp_path, f"{CLANG} -O2 {flags} main.c tick.c && ./a.out")
     assert lines(tmp_path, "tick.c")[3] == 7 and lines(tmp_path, "main.c")[3] == 8
+
+
+SYMMETRIC_TRANSFER = """#include <coroutine>
+using handle = std::coroutine_handle<>;
+struct task {
+  struct promise_type {
+    handle next = std::noop_coroutine();
+    task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+    std::suspend_always initial_suspend() { return {}; }
+    struct end : std::suspend_always { handle await_suspend(std::coroutine_handle<promise_type> own) noexcept { return own.promise().next; } };
+    end final_suspend() noexcept { return {}; }
+    void return_void() {}
+    void unhandled_exception() { throw; }
+  };
+  std::coroutine_handle<promise_type> own;
+  ~task() { own.destroy(); }
+  bool await_ready() { return false; }
+  handle await_suspend(handle next) { own.promise().next = next; return own; }
+  void await_resume() {}
+};
+volatile int sink;
+task leaf() {
+  sink = 1; // 1000000
+  co_return;
+}
+task loop() { for (int i = 0; i < 1000000; i++) co_await leaf(); }
+task fail() { throw 1; co_return; }
+void step(handle own) {
+  own.resume(); // 1
+  sink = 2; // 0
+}
+int main() { loop().own.resume(); try { step((new task(fail()))->own); } catch (int) {} }"""
+TAIL_CALLS = """volatile int sink;
+__attribute__((noinline)) int odd(unsigned n);
+__attribute__((noinline)) int even(unsigned n) {
+  if (!n) return 1; // 5000001
+  return odd(n - 1); // 5000000
+}
+int odd(unsigned n) { return n ? even(n - 1) : 0; }
+void walk(unsigned n) {
+  if (n) { // 10000001
+    sink = n; // 10000000
+    walk(n - 1);
+  }
+}
+int main(int count, char **) { walk(10000000 * count); return !even(10000000 * count); }"""
+ONE_TEXT = """template <class T> struct box {
+  operator T() const {
+    return 0; // 2
+  }
+};
+int main() { return box<int>().operator int() + box<long>().operator long(); }"""
+
+
+@pytest.mark.parametrize("source", [SYMMETRIC_TRANSFER, TAIL_CALLS, ONE_TEXT], ids=["coroutines", "tail calls", "conversions"])
+@pytest.mark.parametrize("clang", [clang for clang in CLANGS if clang != "clang-13"])
+def test_calls_that_must_not_grow_the_stack_and_functions_from_one_text(tmp_path, clang, source):
+    count(tmp_path, f"{clang} --driver-mode=g++ -std=c++20 -O2 a.cpp && ./a.out", files={"a.cpp": source})
+    counted, known = lines(tmp_path, "a.cpp"), known_counts(source)
+    assert known and {number: counted.get(number) for number in known} == known
+
+
+def test_counters_fail_neither_thread_sanitizer_nor_a_pragma(tmp_path):
+    source = """#include <pthread.h>
+        void fill(int *items, int size) {
+        #pragma clang loop vectorize(enable)
+            for (int i = 0; i < size; i++) items[i] = items[i] & 1 ? i : items[i] + 1;
+        }
+        static void *work(void *unused) { int items[999] = {0}; fill(items, 999); return unused; }
+        int main(void) { pthread_t other; pthread_create(&other, 0, work, 0); work(0); pthread_join(other, 0); }"""
+    count(tmp_path, f"{CLANG} -O2 -Werror -c a.c && {CLANG} -w -O2 -fsanitize=thread a.c && setarch -R ./a.out", files={"a.c": source})
+    assert lines(tmp_path, "a.c")[4] == 2000
+
+
+def test_an_object_from_an_earlier_build_is_said(tmp_path):
+    support.write_files(tmp_path, {"tick.c": TICK})
+    support.run([CLANG, "-c", "tick.c"], tmp_path)
+    said = count(tmp_path, f"{CLANG} -c main.c && {CLANG} main.o tick.o").stderr
+    assert re.findall(rb"(\S+): was not compiled in this recording", said) == [b"tick.o"]
+    assert b"counted objects" not in count(tmp_path, "gcc -c tick.c").stderr
+
+
+@pytest.mark.parametrize("arguments, has_debug_information", [("-- a.rs", False), ("-Og a.rs", True), ("-g -Cdebuginfo=0 a.rs", False)])
+def test_rustcs_command_line_is_read_as_rustc_does(tmp_path, arguments, has_debug_information):
+    count(tmp_path, f"rustc --emit=obj {arguments}", files={"a.rs": "fn main() {}"})
+    sections = support.run(["readelf", "-Ss", "a.o"], tmp_path).stdout
+    assert b"__ccprof_counters" in sections and (b".debug_info" in sections) == has_debug_information
+
+
+def test_a_rustc_that_cannot_leave_its_cache_is_not_counted(tmp_path):
+    files = {"a.rs": "fn main() {}", "arguments": f'-Cincremental=cache\n--cfg=a="{"x" * 140000}"\na.rs'}
+    said = count(tmp_path, "rustc @arguments", files=files).stderr
+    assert b"cannot be counted" in said and b"__ccprof_counters" not in (tmp_path / "a").read_bytes()
 
 
 def test_debug_information_is_only_what_was_asked_for(tmp_path):
@@ -204,12 +301,15 @@ def test_a_cache_neither_gives_nor_keeps_objects(tmp_path, cache):
 
 def test_cargo_test_is_counted_and_an_up_to_date_build_is_said(tmp_path):
     files = {
-        "Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"',
-        "build.rs": "fn main() {}",
-        "src/lib.rs": "pub fn one(n: u8) -> u8 {\n n + 1\n}\n#[test] fn both() { assert_eq!(one(0), one(0)); }",
+        "Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n[build-dependencies]\nb.path = "b"',
+        "b/Cargo.toml": '[package]\nname = "b"\nversion = "0.1.0"',
+        "b/src/lib.rs": "pub fn help() {}",
+        "build.rs": "fn main() { b::help() }",
+        "src/lib.rs": "/** ```\na::one(1);\n``` */ pub fn one(n: u8) -> u8 {\n n + 1\n}\n#[test] fn both() { assert_eq!(one(0), one(0)); }",
     }
-    count(tmp_path, "cargo test --offline --lib", files=files)
-    assert lines(tmp_path, "lib.rs")[2] == 2 and lines(tmp_path, "build.rs") == {}
+    count(tmp_path, "cargo test --offline && cargo clippy --offline --manifest-path Cargo.toml --target-dir linted", files=files)
+    sources = {source for source, _ in read_lcov(ccprof(tmp_path, "export", "--format", "lcov").stdout) if "library/" not in source}
+    assert lines(tmp_path, "lib.rs")[4] == 3 and sources == {f"{tmp_path}/src/lib.rs"}
     assert not list(tmp_path.glob("target/debug/incremental/a-*"))
     assert b"clean the build first" in ccprof(tmp_path, "record", "--count", "--", "cargo", "test", "--offline", "--lib").stderr
 

@@ -82,7 +82,7 @@ def test_each_way_to_run_clang(tmp_path, clang, way):
 def test_a_module_built_on_another_thread_is_seen(tmp_path, clang):
     command = script(WAYS["implicit modules"][0], clang)
     trace = support.only_trace(assert_unharmed(tmp_path, FILES, command, EVERY_EVENT)[0])
-    assert "H" in trace.details("Module Compile") and "H" in trace.details("ParseClass")
+    assert "H" in trace.details("Module Compile") and trace.named("ParseClass") and "would change the module" in trace.notes[0]
 
 
 def test_the_users_own_time_trace_is_whole(tmp_path, clang):
@@ -108,9 +108,39 @@ def test_a_module_whose_source_has_moved(tmp_path, clang, flag):
     recording, result = assert_unharmed(tmp_path, FILES, script(command, clang), EVERY_EVENT)
     if support.major_version(clang) >= 19:
         assert (result.returncode == 0) == (flag == "")
+    if support.major_version(clang) >= 20:
         importer = support.traces_in(recording)[0]
         assert "locations are left out" in importer.notes[0]
         assert "F<3>" in importer.details("InstantiateClass")
+
+
+OVERLOADS = "namespace lib { inline namespace v1 { template <class T> T g(T v) { return v; } template <> inline int g(int) { return 1; } } %s }"
+
+
+def test_a_name_whose_printing_loads_from_a_precompiled_header(tmp_path, clang):
+    """-ftime-trace crashes clang 21 and 22 here."""
+    others = " ".join(f"struct S{i}; template <class T> T g(T, S{i} *); template <> int g(int, S{i} *);" for i in range(200))
+    files = {"a.h": OVERLOADS % others, "a.cpp": "int main() { return lib::v1::g(7); }"}
+    command = "$CC -x c++-header -Xclang -fno-pch-timestamp a.h -o a.pch && $CC -include-pch a.pch -c a.cpp"
+    assert assert_unharmed(tmp_path, files, ["env", f"CC={clang}", "sh", "-c", command], EVERY_EVENT)[1].returncode == 0
+
+
+def test_a_compile_that_loads_one_precompiled_header_and_writes_another(tmp_path, clang):
+    files = {"a.h": OVERLOADS % "int g(char *, int); int g(char *, long);", "b.h": "namespace lib { int other(); } inline int b() { return lib::v1::g(1L); }"}
+    command = "$CC -x c++-header a.h -o a.pch && $CC -include-pch a.pch -x c++-header b.h -o b.pch"
+    recording, result = assert_unharmed(tmp_path, files, ["env", f"CC={clang} -Xclang -fno-pch-timestamp", "sh", "-c", command], EVERY_EVENT)
+    assert result.returncode == 0 and [len(trace.notes) for trace in support.traces_in(recording)] == [0, 1]
+
+
+def test_a_name_with_two_locations_whose_sources_are_gone(tmp_path, clang):
+    files = {
+        "1.h": "inline auto one = [] {};",
+        "2.h": "inline auto two = [] {};",
+        "a.h": '#include "1.h"\n#include "2.h"\ntemplate <class, class> struct P {};',
+        "a.cpp": "int n = sizeof(P<decltype(one), decltype(two)>);\n#warning later",
+    }
+    command = "$CC -x c++-header a.h -o a.pch && rm 1.h 2.h && $CC -Xclang -fno-validate-pch -include-pch a.pch -c a.cpp"
+    assert_unharmed(tmp_path, files, ["env", f"CC={clang} -std=c++17", "sh", "-c", command], ignore=[".pch"])
 
 
 def test_naming_a_malformed_function_repeats_no_error(tmp_path, clang):

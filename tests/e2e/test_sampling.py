@@ -55,19 +55,27 @@ def test_samples_reach_the_report_the_page_and_why(sampled):
         assert re.search("compiler's own functions, by samples.* llvm::", text_of(sampled, "why", name, "--top", "0"))
 
 
-@pytest.mark.parametrize("deed", ["nothing", "handle", "reuse", "exec", "block", "coroutine", "lock"])
+@pytest.mark.parametrize("deed", ["nothing", "handle", "reuse", "exec", "block", "coroutine", "cancel", "vfork", "handle-in-iso-c", "lock"])
 def test_the_hosts_signals_and_descriptors_are_its_own(manners, tmp_path, deed):
     recording, result = assert_unharmed(tmp_path, {}, [manners, deed], FAST)
     assert result.stdout.endswith(b"replaced\n" if deed == "exec" else b"0 interruptions, 0 signals\n")
     assert any(stack.endswith(";burn") and ";main;" not in stack for stack in folded(recording, "."))
-    assert deed == "handle" or any(stack.endswith(";main;burn") for stack in folded(recording, "."))
+    assert deed.startswith("handle") or any(stack.endswith(";main;burn") for stack in folded(recording, "."))
+
+
+def test_a_host_that_opens_many_libraries_with_thread_local_storage(tmp_path, manners):
+    support.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", "0.so"], tmp_path, input=b"__thread int own;")
+    libraries = [tmp_path / f"{number}.so" for number in range(1, 40)]
+    for library in libraries:
+        library.write_bytes((tmp_path / "0.so").read_bytes())
+    for _ in range(3):
+        assert support.preloaded([manners, "open", *libraries], tmp_path, FAST).stdout.endswith(b"0 interruptions, 0 signals\n")
 
 
 def test_a_host_with_a_sanitizer_is_left_alone(tmp_path):
     support.run(["gcc", "-D_GNU_SOURCE", "-fsanitize=address", "-static-libasan", INPUTS / "signal_manners.c", "-o", "checked"], tmp_path)
     recording, result = assert_unharmed(tmp_path, {}, [tmp_path / "checked"], FAST)
     assert result.returncode == 0 and not list(recording.glob("*.ccsamp"))
-
 
 
 def test_a_file_that_has_changed_gives_no_names(tmp_path):

@@ -1,10 +1,12 @@
 /* Prints what a sampler could disturb. Its argument chooses what it does before its second burn. */
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -60,6 +62,37 @@ static int stop_at_first(struct dl_phdr_info *file, size_t size, void *unused) {
     return file && size && !unused;
 }
 
+static void *spin_though_cancelled(void *unused) {
+    pthread_cancel(pthread_self());
+    interruptions++;
+    spin();
+    interruptions--;
+    return unused;
+}
+
+/* The loader catches up with each library's thread-local storage when some code next asks for its
+ * own, and then it allocates. */
+static void allocate_after_opening(char **libraries) {
+    for (; *libraries; libraries++)
+        interruptions += !dlopen(*libraries, RTLD_NOW);
+    for (int i = 0; i < 3000000; i++) {
+        void *volatile block = malloc(5000);
+        free(block);
+    }
+}
+
+static void unblock_in_child_of_vfork(void) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    // NOLINTBEGIN(clang-analyzer-*fork): as Python does
+    if (vfork() == 0)
+        _exit(sigprocmask(SIG_SETMASK, &before, NULL));
+    // NOLINTEND(clang-analyzer-*fork)
+    sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
 int main(int argument_count, char **arguments) {
     struct sigaction before;
     sigaction(SIGURG, NULL, &before);
@@ -76,6 +109,15 @@ int main(int argument_count, char **arguments) {
         for (int fd = file + 1; fd < 100; fd++)
             dup2(file, fd);
     }
+    if (strcmp(deed, "handle-in-iso-c") == 0)
+        __sysv_signal(SIGURG, count);
+    if (strcmp(deed, "cancel") == 0 &&
+        pthread_create(&thread, NULL, spin_though_cancelled, NULL) == 0)
+        pthread_join(thread, NULL);
+    if (strcmp(deed, "open") == 0)
+        allocate_after_opening(arguments + 2);
+    if (strcmp(deed, "vfork") == 0)
+        unblock_in_child_of_vfork();
     if (strcmp(deed, "block") == 0)
         burn_with_signals_blocked();
     if (strcmp(deed, "coroutine") == 0)
