@@ -68,7 +68,9 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	preload/sampling.c \
 	preload/spawn.c \
 	preload/wait.c
-libccprof_so_LDFLAGS = $(LINK_AS_MODULE) -Wl,-z,nodelete \
+# Each segment costs every process of a build a mapping and a page fault.
+libccprof_so_LDFLAGS = $(LINK_AS_MODULE) -Wl,-z,nodelete -Wl,-z,noseparate-code \
+	-Wl,--sort-section=name \
 	-Wl,--version-script=$(srcdir)/preload/libccprof.map
 EXTRA_libccprof_so_DEPENDENCIES = preload/libccprof.map
 

@@ -29,7 +29,7 @@ static struct llvm *llvms;
 
 /* The host cannot go on without its call, so running out of memory must not lose that. */
 static void *allocate(size_t size) {
-    static _Alignas(16) char reserve[4096];
+    LARGE static _Alignas(16) char reserve[4096];
     static size_t reserve_used;
     void *block = calloc(1, size);
     if (block)

@@ -88,9 +88,10 @@ static bool is_clang_or_rustc(void) {
 
 /* After the constructors that attach to rustc and to a static host. */
 __attribute__((constructor(107))) static void start(void) {
-    void *entry = back_end_is_attached() || unit_was_opened()
-                      ? NULL
-                      : symbols_find(RTLD_NEXT, MANGLED_LEGACY_RUN);
+    void *entry =
+        back_end_is_attached() || unit_was_opened() || !symbols_has_large_file(SMALLEST_LLVM)
+            ? NULL
+            : symbols_find(RTLD_NEXT, MANGLED_LEGACY_RUN);
     /* An LLVM that is there already may be in use by the time that it registers a destructor. */
     awaits_llvm = !entry;
     struct llvm *llvm = entry && !is_clang_or_rustc() ? llvm_in(RTLD_NEXT, LLVM_LEGACY_RUN) : NULL;

@@ -105,7 +105,7 @@ static const struct phase phases[] = {
 
 #define PHASE_COUNT COUNT_OF(phases)
 
-static struct hook {
+LARGE static struct hook {
     struct watch watch;
     struct text name;
     enum key key;

@@ -23,7 +23,7 @@ static bool expects_passes;
 
 /* Callers only compare the profiler with null, except isTimeTraceVerbose, which reads a flag near
  * its end. This is several times its size, and never touched otherwise. */
-static char stand_in_profiler[1 << 17];
+LARGE static char stand_in_profiler[1 << 17];
 
 /* Before 19 an include ends with the same bare call as any scope, and can do so while another is
  * open. The call comes from the one function that also begins includes. */

@@ -12,6 +12,8 @@
 #define EXPORT __attribute__((visibility("default")))
 #define COLD __attribute__((cold, noinline))
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+/* For a large zeroed variable. The link puts these last, so that the rest share one page. */
+#define LARGE __attribute__((section(".bss.large")))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define CALLER __builtin_return_address(0)
 

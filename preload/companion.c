@@ -11,7 +11,7 @@
 
 struct module {
     const unsigned *table; /* Each table opens with its ABI. */
-    char failure[512];
+    char failure[256];
 };
 
 static struct module companion_module;

@@ -16,16 +16,16 @@
 #define MOST_MODULES 256
 #define SMALLEST_PAGE 4096
 
-static char path[PATH_MAX];
+LARGE static char path[PATH_MAX];
 
 /* The rest is for the one thread that is writing. */
 static bool is_writing;
-static struct {
+LARGE static struct {
     uintptr_t start;
     uintptr_t end;
 } known[MOST_MODULES];
 static size_t known_count;
-static struct {
+LARGE static struct {
     struct sample_module module;
     char path[PATH_MAX + 8];
 } record;

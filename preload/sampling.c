@@ -28,7 +28,7 @@ static pid_t sampled_pid;
 static uint64_t period_ns;
 static pthread_key_t exit_key;
 /* The kernel's ids, plus 1. 0 is a free place. */
-static int timers[MOST_THREADS];
+LARGE static int timers[MOST_THREADS];
 
 static __thread struct {
     int *timer;

@@ -257,7 +257,8 @@ __attribute__((constructor(104))) static void start(int count, char **arguments)
     KEEP_ERRNO;
     session.arguments = arguments;
     session.start.header = make_header(LOG_START, 0, own_pid(), 0);
-    session.start.header.image = draw_id(session.start.header.epoch_ns, own_pid());
+    session.start.header.image =
+        draw_id(session.start.header.epoch_ns, (pid_t)session.start.header.pid);
     session.start.parent_pid = (uint32_t)syscall(SYS_getppid);
     struct rusage usage = usage_of(RUSAGE_SELF);
     session.start.lead_ns = cpu_ns(&usage);

@@ -1,8 +1,8 @@
 #include "preload/settings.h"
 
 #include "include/sample_format.h"
+#include "preload/symbols.h"
 
-#include <dlfcn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +14,7 @@
 static struct settings current;
 static bool loaded;
 /* The paths are packed together, so that a short process touches one page of them. */
-static char paths[4 * PATH_MAX];
+LARGE static char paths[4 * PATH_MAX];
 static size_t paths_used;
 
 static const char *keep_path(const char *folder, const char *path) {
@@ -67,9 +67,9 @@ static void load_paths(void) {
     current.given_directory = keep_path("", variable("CCPROF_DIR", "ccprof-out"));
     if (current.given_directory)
         current.directory = make_absolute(current.given_directory);
-    Dl_info self;
-    if (dladdr(&current, &self))
-        current.library = make_absolute(self.dli_fname);
+    struct loaded_file self;
+    if (symbols_library_at(&current, &self))
+        current.library = make_absolute(self.path);
 }
 
 static void load_granularity(void) {
@@ -93,7 +93,8 @@ __attribute__((constructor(102))) static void load(void) {
     load_granularity();
     current.trace = strcmp(passed_variable("CCPROF_TRACE", "1"), "0") != 0;
     current.debug = strcmp(passed_variable("CCPROF_DEBUG", "0"), "0") != 0;
-    unsigned long sample_hz = strtoul(passed_variable("CCPROF_SAMPLE", "0"), NULL, 10);
+    const char *rate = passed_variable("CCPROF_SAMPLE", NULL);
+    unsigned long sample_hz = rate ? strtoul(rate, NULL, 10) : 0;
     current.sample_hz = sample_hz < MOST_SAMPLE_HZ ? (unsigned)sample_hz : MOST_SAMPLE_HZ;
     const char *counting = passed_variable("CCPROF_COUNT", "0");
     current.counting = strcmp(counting, "atomic") == 0 ? COUNTING_ATOMIC

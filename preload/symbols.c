@@ -6,6 +6,7 @@
 struct search {
     const char *prefix; /* The file whose name starts so is wanted; or if it is NULL, */
     uintptr_t address;  /* the file that holds this; or if it is 0, */
+    size_t size;        /* a file besides libc that is this large; or if it is 0, */
     size_t skip;        /* the file after this many others. */
     struct loaded_file *file;
 };
@@ -31,6 +32,9 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data) {
     *search->file = file;
     if (search->address)
         return search->address >= file.start && search->address < file.end;
+    if (search->size)
+        return file.end - file.start >= search->size &&
+               strncmp(basename(file.path), "libc.so", strlen("libc.so")) != 0;
     return search->skip-- == 0;
 }
 
@@ -53,6 +57,10 @@ bool symbols_library_at(const void *address, struct loaded_file *file) {
 
 bool symbols_library(const char *prefix, struct loaded_file *file) {
     return dl_iterate_phdr(visit, &(struct search){.prefix = prefix, .file = file});
+}
+
+bool symbols_has_large_file(size_t size) {
+    return dl_iterate_phdr(visit, &(struct search){.size = size, .file = &(struct loaded_file){0}});
 }
 
 bool symbols_has_name(const struct loaded_file *file, const char *name) {

@@ -20,6 +20,9 @@ bool symbols_file_at(const void *address, struct loaded_file *file);
 /* The same, but not for the program. It takes no lock, which a fork may have left held. */
 bool symbols_library_at(const void *address, struct loaded_file *file);
 
+/* Whether a file besides libc takes this much memory. Far cheaper than a dlsym that fails. */
+bool symbols_has_large_file(size_t size);
+
 /* Finds a loaded library whose file's name starts with `prefix`. It does not allocate. */
 bool symbols_library(const char *prefix, struct loaded_file *file);
 

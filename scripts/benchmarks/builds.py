@@ -100,12 +100,12 @@ def short_processes(options: Options) -> None:
     measure.print_table(
         f"{SHORT_PROCESSES} short processes (median and range of pairs)",
         [
-            ["", "empty preload", "ccprof", "ratio", "at most 1.3"],
+            ["", "empty preload", "ccprof", "ratio", "at most 1.2"],
             [
                 "wall time",
                 *(f"{statistics.median(side):.2f} s" for side in zip(*pairs)),
                 measure.spread(ratios),
-                measure.verdict(statistics.median(ratios) <= 1.3),
+                measure.verdict(statistics.median(ratios) <= 1.2),
             ],
         ],
     )

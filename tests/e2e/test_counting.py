@@ -307,7 +307,7 @@ def test_cargo_test_is_counted_and_an_up_to_date_build_is_said(tmp_path):
         "build.rs": "fn main() { b::help() }",
         "src/lib.rs": "/** ```\na::one(1);\n``` */ pub fn one(n: u8) -> u8 {\n n + 1\n}\n#[test] fn both() { assert_eq!(one(0), one(0)); }",
     }
-    count(tmp_path, "cargo test --offline && cargo clippy --offline --manifest-path Cargo.toml --target-dir linted", files=files)
+    count(tmp_path, "cargo test --offline && cargo clippy --offline --manifest-path Cargo.toml --target-dir target/linted", files=files)
     sources = {source for source, _ in read_lcov(ccprof(tmp_path, "export", "--format", "lcov").stdout) if "library/" not in source}
     assert lines(tmp_path, "lib.rs")[4] == 3 and sources == {f"{tmp_path}/src/lib.rs"}
     assert not list(tmp_path.glob("target/debug/incremental/a-*"))
