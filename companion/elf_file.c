@@ -75,7 +75,28 @@ struct elf_symbols elf_file_symbols(const struct elf_file *file, unsigned type) 
     return (struct elf_symbols){0};
 }
 
+/* A function's entry in the unwind tables, as compilers for x86-64 encode it. */
+struct frame_description {
+    uint32_t length;
+    uint32_t common_entry;
+    int32_t start; /* From this field. */
+    uint32_t size;
+};
+
+/* In libgcc, which finds it by bisection. */
+extern const struct frame_description *_Unwind_Find_FDE(void *address, void *bases[3])
+    __attribute__((weak));
+
+static size_t size_from_unwind_table(void *entry) {
+    const struct frame_description *frame =
+        _Unwind_Find_FDE ? _Unwind_Find_FDE(entry, (void *[3]){0}) : NULL;
+    return frame && (const char *)&frame->start + frame->start == entry ? frame->size : 0;
+}
+
 void elf_file_measure(struct function_extent *const *functions, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        functions[i]->size =
+            functions[i]->size ? functions[i]->size : size_from_unwind_table(functions[i]->entry);
     size_t first = 0;
     while (first < count && functions[first]->size)
         first++;

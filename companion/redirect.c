@@ -10,6 +10,8 @@
 
 #define MOST_REDIRECTS 64
 #define THUNKS_SIZE ((size_t)MOST_REDIRECTS * ARCH_THUNK_SIZE)
+/* Changing the protection of more pages than this costs more than a second call. */
+#define NEAR (128 << 10)
 #define SEARCH_STEP ((uintptr_t)32 << 20)
 
 static bool is_within_reach(const uint8_t *a, const uint8_t *b) {
@@ -77,7 +79,7 @@ static const char *first_problem(const struct plan *plans, size_t count) {
     return NULL;
 }
 
-/* A span for each segment, since the system call costs more than the pages between two entries. */
+/* Neighbours share a system call. */
 static size_t find_spans(const struct plan *plans, size_t count, struct span *spans) {
     size_t span_count = 0;
     for (const struct plan *plan = plans; plan < plans + count; plan++) {
@@ -86,7 +88,9 @@ static size_t find_spans(const struct plan *plans, size_t count, struct span *sp
         uint8_t *entry = plan->function.entry;
         struct span own = {elf_file_segment_at(entry), entry, entry + plan->patch.size};
         struct span *span = spans;
-        while (span < spans + span_count && span->segment != own.segment)
+        while (span < spans + span_count &&
+               (span->segment != own.segment || own.start > span->end + NEAR ||
+                own.end + NEAR < span->start))
             span++;
         if (span == spans + span_count)
             spans[span_count++] = own;

@@ -15,8 +15,8 @@
 
 /* Leaves room under NAME_MAX for the id and the suffixes. */
 #define LONGEST_STEM 128
-/* Packing takes two milliseconds to start, which is much for a compile that records so little. */
-#define SMALLEST_PACKED (32 << 10)
+/* Packing takes most of a millisecond, which is much for a compile that records so little. */
+#define SMALLEST_PACKED (64 << 10)
 
 struct live_unit *unit_recording;
 static struct live_unit *open_unit;

@@ -25,19 +25,25 @@ static void put_value(struct chrome *chrome, json_t *value) {
     json_decref(value);
 }
 
-static void put_text(struct chrome *chrome, const char *text) {
+/* The prefix needs no escape. */
+static void put_after(struct chrome *chrome, const char *prefix, const char *text) {
     /* Jansson takes 60 instructions a byte, which for long template names is 2% of a compile.
      * Nearly every name needs no escape. */
     static const char escaped[] = "\"\\\1\2\3\4\5\6\7\10\11\12\13\14\15\16\17"
                                   "\20\21\22\23\24\25\26\27\30\31\32\33\34\35\36\37";
     size_t plain = strcspn(text, escaped);
     if (text[plain]) {
-        put_value(chrome, json_string_nocheck(text));
+        put_value(chrome, json_sprintf("%s%s", prefix, text));
         return;
     }
     fputc('"', chrome->file);
+    fputs(prefix, chrome->file);
     fwrite(text, 1, plain, chrome->file);
     fputc('"', chrome->file);
+}
+
+static void put_text(struct chrome *chrome, const char *text) {
+    put_after(chrome, "", text);
 }
 
 /* Writes an event's first fields, as far as the key of its name. */
@@ -116,7 +122,7 @@ void chrome_totals(struct chrome *chrome, struct chrome_row row, const struct na
         uint64_t total_us = total->total_ns / 1000;
         uint64_t runs = total->outermost_count;
         open_event(chrome, row, 'X', 0);
-        put_value(chrome, json_sprintf("Total %s", total->name));
+        put_after(chrome, "Total ", total->name);
         fprintf(chrome->file,
                 ",\"dur\":%" PRIu64 ",\"args\":{\"count\":%" PRIu64 ",\"avg ms\":%" PRIu64 "}}",
                 total_us, runs, runs ? total_us / runs / 1000 : 0);

@@ -4,12 +4,14 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
-from . import builds, compiles, counting, gate, hosts, reports, rust
+from . import builds, compiles, counting, gate, growth, hosts, reports, rust
 from .measure import Options
 
 SECTIONS: dict[str, Callable[[Options], None]] = {
     "instructions": compiles.instructions,
     "compiles": compiles.time_and_memory,
+    "tiny": compiles.tiny,
+    "growth": growth.growth,
     "build": builds.googletest,
     "processes": builds.short_processes,
     "scale": reports.scale,

@@ -21,9 +21,9 @@ def _command(options: Options, workload: str, level: str, mode: str, granularity
     arguments = [*compiler, f"-{level}", "-I/usr/include/eigen3", "-c", str(WORKLOADS / workload)]
     if mode == "time-trace":
         return Command([*arguments, "-ftime-trace", f"-ftime-trace-granularity={granularity}"])
-    if mode == "ccprof":
+    if mode.startswith("ccprof"):
         variables = {"LD_PRELOAD": options.library, "CCPROF_GRANULARITY": str(granularity)}
-        return Command(arguments, variables)
+        return Command(arguments, {**variables, "CCPROF_TRACE": "1" if mode == "ccprof" else "0"})
     return Command(arguments)
 
 
@@ -43,7 +43,7 @@ def _count(options: Options, workload: str, level: str, mode: str) -> int:
 
 def instructions(options: Options) -> None:
     """Instructions added to a compile."""
-    rows = [["workload", "plain", "-ftime-trace", "ccprof", "ratio", "at most 0.5"]]
+    rows = [["workload", "plain", "-ftime-trace", "ccprof", "ratio", "at most 1/3"]]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         pending = {
             case: [pool.submit(_count, options, *case, mode) for mode in MODES]
@@ -59,17 +59,19 @@ def instructions(options: Options) -> None:
                     f"{peer / plain - 1:+.1%}",
                     f"{ours / plain - 1:+.1%}",
                     f"{ratio:.2f}",
-                    measure.verdict(ratio <= 0.5) if workload.endswith(".cpp") else "",
+                    measure.verdict(ratio <= 1 / 3) if workload.endswith(".cpp") else "",
                 ]
             )
     measure.print_table(f"Instructions ({options.clang}, by cachegrind)", rows)
 
 
-def _rounds(options: Options, workload: str, level: str) -> dict[str, list[Cost]]:
-    costs: dict[str, list[Cost]] = {mode: [] for mode in MODES}
+def _rounds(
+    options: Options, workload: str, level: str, modes: tuple[str, ...] = MODES
+) -> dict[str, list[Cost]]:
+    costs: dict[str, list[Cost]] = {mode: [] for mode in modes}
     # A compile of milliseconds needs many more rounds to show a difference.
     for turn in range(options.rounds * (20 if workload.endswith(".c") else 1)):
-        for mode in MODES[turn % 3 :] + MODES[: turn % 3]:
+        for mode in modes[turn % len(modes) :] + modes[: turn % len(modes)]:
             with tempfile.TemporaryDirectory() as folder:
                 command = _command(options, workload, level, mode, 500)
                 costs[mode].append(measure.run(command, Path(folder)))
@@ -96,3 +98,19 @@ def time_and_memory(options: Options) -> None:
         peaks.append([f"{workload} -{level}", f"{base:.0f} MB", *added, met])
     measure.print_table(f"CPU time over plain ({options.clang}, median and range of pairs)", times)
     measure.print_table(f"Peak memory ({options.clang})", peaks)
+
+
+def tiny(options: Options) -> None:
+    """CPU time added to the smallest compile."""
+    modes = (*MODES, "ccprof without a trace")
+    rows = [["", "plain", "-ftime-trace", *modes[2:], "at most -ftime-trace, or 2 ms"]]
+    for level in options.levels:
+        costs = _rounds(options, "tiny.c", level, modes)
+        plain = [1000 * cost.cpu_seconds for cost in costs["plain"]]
+        added = [
+            statistics.median(1000 * cost.cpu_seconds - base for cost, base in zip(costs[mode], plain))
+            for mode in modes[1:]
+        ]
+        cells = [f"{statistics.median(plain):.1f} ms", *(f"{time:+.1f} ms" for time in added)]
+        rows.append([f"tiny.c -{level}", *cells, measure.verdict(added[1] <= max(added[0], 2))])
+    measure.print_table(f"CPU time added ({options.clang}, median of pairs)", rows)
