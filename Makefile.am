@@ -40,6 +40,7 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/counting.c hooks/counting.h \
 	hooks/cxx.c hooks/cxx.h \
 	hooks/details.c hooks/details.h \
+	hooks/distcc.c \
 	hooks/harvest.c hooks/harvest.h \
 	hooks/inlined_profiler.c hooks/inlined_profiler.h \
 	hooks/legacy_pass_manager.c hooks/legacy_pass_manager.h \
@@ -112,6 +113,7 @@ libprofile_a_SOURCES = \
 	profile/diff/slowdowns.c profile/diff/slowdowns.h \
 	profile/diff/verdict.c profile/diff/verdict.h \
 	profile/diff/verdict_formats.c profile/diff/verdict_formats.h \
+	profile/distributed.c profile/distributed.h \
 	profile/events.c profile/events.h \
 	profile/evidence.c profile/evidence.h \
 	profile/explain.c profile/explain.h \
@@ -168,7 +170,7 @@ PAGE_OBJECT = profile/report_html.$(OBJEXT)
 $(PAGE_OBJECT): $(PAGE_FILES)
 
 bin_PROGRAMS = ccprof
-ccprof_SOURCES = \
+COMMAND_FILES = \
 	cli/checkup.c cli/checkup.h \
 	cli/cli.c cli/cli.h \
 	cli/diff.c \
@@ -177,13 +179,13 @@ ccprof_SOURCES = \
 	cli/folder.c cli/folder.h \
 	cli/library.c cli/library.h \
 	cli/listing.c cli/listing.h \
-	cli/main.c \
 	cli/output.c cli/output.h \
 	cli/record.c \
 	cli/report.c \
 	cli/supervise.c cli/supervise.h \
 	cli/top.c \
 	cli/why.c
+ccprof_SOURCES = cli/main.c $(COMMAND_FILES)
 ccprof_LDADD = $(PROFILE_LIBS)
 
 dist_man_MANS = man/ccprof.1
@@ -208,11 +210,11 @@ endif
 
 libccprof_companion_so_SOURCES = $(REDIRECT_FILES) \
 	companion/companion.c \
-	counting/calls.c counting/calls.h \
-	counting/flow.c counting/flow.h \
-	counting/known.c counting/known.h \
-	counting/instrument.c counting/instrument.h counting/llvm_c.h \
-	counting/plan.c counting/plan.h \
+	companion/counting/calls.c companion/counting/calls.h \
+	companion/counting/flow.c companion/counting/flow.h \
+	companion/counting/known.c companion/counting/known.h \
+	companion/counting/instrument.c companion/counting/instrument.h companion/counting/llvm_c.h \
+	companion/counting/plan.c companion/counting/plan.h \
 	companion/function_search.c companion/function_search.h \
 	companion/partial_file.c companion/partial_file.h
 libccprof_companion_so_LDFLAGS = $(LINK_AS_MODULE) -Wl,--exclude-libs,ALL
@@ -220,14 +222,14 @@ libccprof_companion_so_LDADD = libunit.a -liberty $(REDIRECT_LIBS)
 
 # Counted programs get these bytes, so the flags of this build must not reach them.
 if X86_64
-INSTRUMENT_OBJECT = counting/instrument.$(OBJEXT)
-$(INSTRUMENT_OBJECT): counting/runtime.bin
-counting/runtime.bin: counting/runtime.c counting/runtime.ld include/count_format.h
-	$(AM_V_GEN)$(MKDIR_P) counting && $(CC) -D_GNU_SOURCE -I$(top_srcdir) -Os -Wall $(WERROR) \
+INSTRUMENT_OBJECT = companion/counting/instrument.$(OBJEXT)
+$(INSTRUMENT_OBJECT): companion/counting/runtime.bin
+companion/counting/runtime.bin: companion/counting/runtime.c companion/counting/runtime.ld include/count_format.h
+	$(AM_V_GEN)$(MKDIR_P) companion/counting && $(CC) -D_GNU_SOURCE -I$(top_srcdir) -Os -Wall $(WERROR) \
 	    -ffreestanding -fPIE -fno-stack-protector -fno-jump-tables -mgeneral-regs-only -nostdlib \
-	    -static -Wl,-T,$(srcdir)/counting/runtime.ld,--oformat=binary,--build-id=none \
-	    $(srcdir)/counting/runtime.c -o $@
-CLEANFILES = counting/runtime.bin
+	    -static -Wl,-T,$(srcdir)/companion/counting/runtime.ld,--oformat=binary,--build-id=none \
+	    $(srcdir)/companion/counting/runtime.c -o $@
+CLEANFILES = companion/counting/runtime.bin
 endif
 
 libccprof_writer_so_SOURCES = companion/writer.c companion/partial_file.c
@@ -261,9 +263,24 @@ tests_unit_test_redirect_SOURCES = tests/unit/test_redirect.c $(REDIRECT_FILES)
 tests_unit_test_redirect_LDFLAGS = -rdynamic
 tests_unit_test_redirect_LDADD = $(REDIRECT_LIBS) $(CMOCKA_LIBS)
 
-EXTRA_DIST = counting/runtime.c counting/runtime.ld \
+# `check` would link the modules too, which a sanitizer's runtime does not allow.
+check-unit:
+	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
+	$(MAKE) $(AM_MAKEFLAGS) check-TESTS
+.PHONY: check-unit
+
+# scripts/lib/sanitizers.sh builds these, with clang.
+EXTRA_PROGRAMS = tests/fuzz/fuzz_commands tests/fuzz/fuzz_host
+tests_fuzz_fuzz_commands_SOURCES = tests/fuzz/fuzz_commands.c $(COMMAND_FILES)
+tests_fuzz_fuzz_commands_LDFLAGS = -fsanitize=fuzzer -Wl,--wrap=exit
+tests_fuzz_fuzz_commands_LDADD = $(PROFILE_LIBS)
+tests_fuzz_fuzz_host_SOURCES = tests/fuzz/fuzz_host.c hooks/rustc_arguments.c \
+	preload/executable.c preload/files.c preload/settings.c preload/symbols.c
+tests_fuzz_fuzz_host_LDFLAGS = -fsanitize=fuzzer
+
+EXTRA_DIST = companion/counting/runtime.c companion/counting/runtime.ld \
 	$(PAGE_FILES) LICENSE README.md preload/libccprof.map docs examples scripts \
-	tests/e2e tests/inputs tests/samples
+	tests/e2e tests/fuzz/findings tests/fuzz/rustc-arguments tests/inputs tests/samples
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

@@ -18,7 +18,8 @@ static bool has_our_name(const char *name) {
                                            UNIT_SUFFIX,       UNIT_SUFFIX PARTIAL_SUFFIX,
                                            TRACE_SUFFIX,      TRACE_SUFFIX PARTIAL_SUFFIX,
                                            SAMPLES_SUFFIX,    COUNTS_SUFFIX,
-                                           SEARCH_SUFFIX,     SEARCH_SUFFIX PARTIAL_SUFFIX};
+                                           SEARCH_SUFFIX,     SEARCH_SUFFIX PARTIAL_SUFFIX,
+                                           LOSS_SUFFIX};
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         size_t tail = ID_DIGITS + strlen(suffixes[i]);
         if (strlen(name) >= tail && has_suffix(name, suffixes[i])) {

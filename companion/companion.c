@@ -1,8 +1,8 @@
 /* The companion's one export. */
+#include "companion/counting/instrument.h"
 #include "companion/elf_file.h"
 #include "companion/function_search.h"
 #include "companion/redirect.h"
-#include "counting/instrument.h"
 #include "profile/rust_symbols.h"
 
 __attribute__((visibility("default"))) const struct companion ccprof_companion = {

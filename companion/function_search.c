@@ -136,6 +136,7 @@ static bool recall(struct search *search, const char *path) {
     struct stat status;
     size_t size = search->count * sizeof *search->indexes;
     bool is_right = fstat(fd, &status) == 0 && status.st_uid == geteuid() &&
+                    !(status.st_mode & (S_IWGRP | S_IWOTH)) &&
                     read(fd, search->indexes, size) == (ssize_t)size;
     close(fd);
     for (size_t i = 0; is_right && i < search->count; i++) {
@@ -155,7 +156,7 @@ static void remember(const struct search *search, const char *path) {
     if (fd < 0)
         return;
     size_t size = search->count * sizeof *search->indexes;
-    bool written = write(fd, search->indexes, size) == (ssize_t)size;
+    bool written = fchmod(fd, 0644) == 0 && write(fd, search->indexes, size) == (ssize_t)size;
     partial_file_commit(partial, path, (close(fd) == 0) & written);
 }
 

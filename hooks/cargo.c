@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 __attribute__((constructor)) static void hide_recording_from_cargo(void) {
-    if (strcmp(program_invocation_short_name, "cargo") != 0 || !session_join())
+    if (strcmp(program_invocation_short_name, "cargo") != 0 || session_join() < 0)
         return;
     KEEP_ERRNO;
     int folder = file_open(settings()->directory, O_PATH | O_DIRECTORY);

@@ -11,6 +11,12 @@
 #define SEALED_LOG_SUFFIX ".done" LOG_SUFFIX
 #define ID_DIGITS 16
 
+/* An empty file `WHAT-ERRNO.ID.cclost` tells of what could not be recorded. Making one takes no
+ * descriptor and no room. */
+#define LOSS_SUFFIX ".cclost"
+#define LOST_UNIT "unit"
+#define LOST_PROCESSES "processes"
+
 /* Tells a program where it stands: the session, its parent's image, and the pid of the
  * `ccprof record` above it or 0, each in 16 hex digits and with nothing between them. */
 #define PARENT_VARIABLE "CCPROF_PARENT"
@@ -27,6 +33,7 @@ enum log_type {
     LOG_CANCEL, /* The exec that a start announced has failed. */
     LOG_EXIT,   /* The image is exiting. */
     LOG_WAIT,   /* The image reaped its child `pid`. */
+    LOG_ORIGIN, /* It compiles for another machine. The source follows, escaped, with a NUL. */
 };
 
 struct log_header {

@@ -19,6 +19,9 @@
 /* Ends the name of a file that is still being written, and will be renamed. */
 #define PARTIAL_SUFFIX ".ccpart"
 
+/* Of scopes, of includes and of processes. The writer stops there, and readers refuse more. */
+#define DEEPEST_NESTING 16384
+
 enum unit_state {
     UNIT_OPEN,
     UNIT_SUCCEEDED,

@@ -37,6 +37,11 @@ struct string *names_totalled(struct thread *thread, struct text name, enum reco
 
 static struct node *add_node(struct thread *thread, struct node *parent, struct text name,
                              enum category category, uint64_t hash) {
+    uint32_t depth = parent ? parent->depth + 1 : 0;
+    if (depth == DEEPEST_NESTING) {
+        unit_stop(thread->unit, EOVERFLOW);
+        return NULL;
+    }
     struct string *string = names_string(thread, name);
     if (!string)
         return NULL;
@@ -51,6 +56,7 @@ static struct node *add_node(struct thread *thread, struct node *parent, struct 
     *node = (struct node){.parent = parent,
                           .name = string->text,
                           .category = category,
+                          .depth = depth,
                           .number = appended.number,
                           .record = appended.record};
     table_add(&thread->nodes, &node->entry, hash);

@@ -18,6 +18,7 @@ struct node {
 
     struct text name;
     enum category category;
+    uint32_t depth;
     uint32_t number;
     struct node_record *record;
     const void *meaning; /* For hooks. */

@@ -113,7 +113,7 @@ void sample_file_write(struct sample *sample, size_t frame_count) {
     if (__atomic_exchange_n(&is_writing, true, __ATOMIC_ACQUIRE))
         return;
     int fd = file_open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK);
-    if (fd == -ENOENT && session_join())
+    if (fd == -ENOENT && session_join() == 0)
         fd = file_open(path, O_WRONLY | O_APPEND | O_CREAT | O_EXCL);
     if (fd >= 0) {
         for (size_t i = 0; i < frame_count; i++)

@@ -7,6 +7,7 @@ struct scope scope_outside;
 
 /* Moves the stack to a larger record. A reader takes the last one, so it is appended whole. */
 COLD static bool grow_stack(struct thread *thread, size_t frames, size_t text_bytes) {
+
     struct stack_record old = thread->stack ? *thread->stack : (struct stack_record){0};
     size_t frame_capacity = old.frame_capacity ? old.frame_capacity : FIRST_FRAMES;
     size_t text_capacity = old.text_capacity ? old.text_capacity : FIRST_TEXT_BYTES;

@@ -8,6 +8,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -16,6 +17,7 @@
 static struct {
     uint64_t id;
     uint64_t recorder_pid;
+    bool has_had_log;
     bool has_exited;
     long inherited_peak_kilobytes;
     struct log_start start;
@@ -76,16 +78,39 @@ bool session_is_ours(const char *value) {
     return parse_id(value, &id) && id == session.id;
 }
 
+/* Room for the path of a file in the recording, whose folder must be known. */
+#define PATH_SIZE (strlen(settings()->directory) + 64)
+
+static char *make_path(char *path, const char *prefix, const char *suffix) {
+    char *end = stpcpy(stpcpy(stpcpy(path, settings()->directory), "/"), prefix);
+    stpcpy(put_id(end, session.id), suffix);
+    return path;
+}
+
+void session_note_loss(const char *what, int error) {
+    KEEP_ERRNO;
+    if (!settings()->directory)
+        return;
+    char prefix[sizeof LOST_PROCESSES "-000."];
+    char *end = stpcpy(stpcpy(prefix, what), "-000.");
+    for (char *digit = end - 2; error && *digit != '-'; digit--, error /= 10)
+        *digit = (char)('0' + error % 10);
+    char path[PATH_SIZE];
+    syscall(SYS_mknodat, AT_FDCWD, make_path(path, prefix, LOSS_SUFFIX), S_IFREG | 0666, 0);
+}
+
+static long noted(long result) {
+    if (result < 0 && result != -ENOENT && result != -EEXIST)
+        session_note_loss(LOST_PROCESSES, (int)-result);
+    return result;
+}
+
 static int open_log(const char *suffix, int flags) {
-    const char *directory = settings()->directory;
-    size_t size = directory ? strlen(directory) : 0;
-    if (!directory)
+    if (!settings()->directory)
         return -ENAMETOOLONG;
-    char path[size + sizeof "/" + ID_DIGITS + sizeof SEALED_LOG_SUFFIX];
-    char *end = mempcpy(path, directory, size);
-    *end++ = '/';
-    memcpy(put_id(end, session.id), suffix, strlen(suffix) + 1);
-    return file_open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | flags);
+    char path[PATH_SIZE];
+    flags |= O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK;
+    return (int)noted(file_open(make_path(path, "", suffix), flags));
 }
 
 static bool has_ended(void) {
@@ -104,6 +129,8 @@ static int open_or_create_log(bool *created) {
         return fd;
     fd = open_log(LOG_SUFFIX, O_CREAT | O_EXCL);
     *created = fd >= 0;
+    if (*created && __atomic_load_n(&session.has_had_log, __ATOMIC_RELAXED))
+        session_note_loss(LOST_PROCESSES, ENOENT);
     return fd == -EEXIST ? open_log(LOG_SUFFIX, 0) : fd;
 }
 
@@ -135,7 +162,7 @@ static void write_start(int fd, struct log_start start, const char *folder, cons
     end = mempcpy(end, program, strlen(program) + 1);
     for (char *const *argument = arguments; argument && *argument; argument++)
         end = mempcpy(end, *argument, strlen(*argument) + 1);
-    file_write(fd, record, size);
+    noted(file_write(fd, record, size));
     if (mapping)
         syscall(SYS_munmap, record, size);
 }
@@ -155,24 +182,25 @@ static void write_own_start(int fd) {
     write_start(fd, session.start, settings()->first_folder, program, session.arguments);
 }
 
-bool session_join(void) {
+int session_join(void) {
     KEEP_ERRNO;
     if (!session.id)
-        return false;
+        return -ENOENT;
     bool created = false;
     int fd = open_or_create_log(&created);
     if (fd < 0)
-        return false;
+        return fd;
     if (created)
         write_own_start(fd);
     file_close(fd);
-    return true;
+    __atomic_store_n(&session.has_had_log, true, __ATOMIC_RELAXED);
+    return 0;
 }
 
 static void append(const struct log_header *record) {
     int fd = session.id ? open_log(LOG_SUFFIX, 0) : -1;
     if (fd >= 0) {
-        file_write(fd, record, record->size);
+        noted(file_write(fd, record, record->size));
         file_close(fd);
     }
 }
@@ -197,6 +225,18 @@ void session_log_cancel(uint64_t image) {
     KEEP_ERRNO;
     struct log_header header = make_header(LOG_CANCEL, sizeof header, own_pid(), image);
     append(&header);
+}
+
+void session_log_origin(const char *source) {
+    struct {
+        struct log_header header;
+        char source[PATH_MAX];
+    } record;
+    size_t size = strnlen(source, sizeof record.source - 1);
+    record.header =
+        make_header(LOG_ORIGIN, sizeof record.header + size + 1, own_pid(), session_image());
+    *(char *)mempcpy(record.source, source, size) = '\0';
+    append(&record.header);
 }
 
 static uint64_t cpu_ns(const struct rusage *usage) {
@@ -279,6 +319,7 @@ __attribute__((constructor(104))) static void start(int count, char **arguments)
             file_make_parents(settings()->directory);
         return;
     }
+    session.has_had_log = true;
     bool created;
     int fd = open_or_create_log(&created);
     if (fd >= 0) {

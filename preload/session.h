@@ -22,9 +22,13 @@ uint64_t session_image(void);
 /* The program's, which end with NULL. */
 char *const *session_arguments(void);
 
-/* Makes sure that the log is there, and says whether the build is still being recorded. The first
- * process leaves nothing on disk until it calls this, to compile or to start a child. */
-bool session_join(void);
+/* Makes sure that the log is there. Returns 0 or a negative errno, which is ENOENT if the recording
+ * has ended. The first process leaves nothing on disk until it calls this, to compile or to start a
+ * child. */
+int session_join(void);
+
+/* `what` is LOST_UNIT or LOST_PROCESSES. */
+void session_note_loss(const char *what, int error);
 
 /* Writes the value of PARENT_VARIABLE for a child of `image`, with no terminator. */
 void session_describe(char value[PARENT_DIGITS], uint64_t image);
@@ -36,6 +40,7 @@ bool session_is_ours(const char *value);
 void session_log_blind_start(uint64_t image, uint64_t epoch_ns, pid_t pid, enum blind_spot reason,
                              char *const *arguments);
 void session_log_cancel(uint64_t image);
+void session_log_origin(const char *source);
 
 void session_log_exit(int code);
 void session_log_wait(pid_t pid, int status, const struct rusage *usage);

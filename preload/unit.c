@@ -53,8 +53,9 @@ static void destroy(struct live_unit *unit) {
 }
 
 static int create_file(struct live_unit *unit, const char *name) {
-    if (!session_join())
-        return -ENOENT;
+    int error = session_join();
+    if (error)
+        return error;
     char stem[LONGEST_STEM + 1];
     make_stem(stem, name);
     uint64_t id = session_new_id();
@@ -120,6 +121,8 @@ bool unit_open(const char *name, enum unit_state state_at_exit) {
               settings()->directory ? settings()->directory : "CCPROF_DIR",
               error == -ENOENT ? "the folder cannot be written, or its recording has ended"
                                : strerror(-error));
+        if (error != -ENOENT && error != -EBUSY)
+            session_note_loss(LOST_UNIT, -error);
         if (unit)
             destroy(unit);
         return false;

@@ -35,6 +35,7 @@ struct process *build_add_process(struct build *build, struct process *parent) {
     struct process *process = arena_allocate(&build->arena, sizeof *process);
     *process = (struct process){.index = build->processes.count,
                                 .parent = parent,
+                                .depth = parent ? parent->depth + 1 : 0,
                                 .tool = "",
                                 .program = "",
                                 .directory = ""};

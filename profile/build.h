@@ -15,6 +15,13 @@ struct native_sample {
     uint32_t detail;
 };
 
+/* What a worker's compile is to the client. */
+struct remote_job {
+    const char *source; /* NULL unless the process works for another machine. */
+    const char *directory;
+    const char *output;
+};
+
 struct process {
     size_t index;
     struct process *parent; /* It comes earlier. NULL for the first process of a run. */
@@ -43,6 +50,8 @@ struct process {
     int exit_code;
     int signal;
 
+    size_t depth; /* How many ancestors it has. */
+    struct remote_job remote;
     VECTOR(struct native_sample) samples; /* In order of time. */
     bool is_superseded;                   /* It ran a unit whose output was built again. */
     unsigned unit_file_count;

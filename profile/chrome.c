@@ -118,7 +118,8 @@ void chrome_note(struct chrome *chrome, struct chrome_row row, const char *note)
 
 void chrome_totals(struct chrome *chrome, struct chrome_row row, const struct name_total *totals,
                    size_t count) {
-    for (const struct name_total *total = totals; total < totals + count; total++, row.tid++) {
+    for (size_t i = 0; i < count; i++, row.tid++) {
+        const struct name_total *total = &totals[i];
         uint64_t total_us = total->total_ns / 1000;
         uint64_t runs = total->outermost_count;
         open_event(chrome, row, 'X', 0);

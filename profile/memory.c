@@ -40,7 +40,9 @@ char *text_format(const char *format, ...) {
     return text;
 }
 
-static void *allocate(struct arena *arena, size_t size) {
+/* obstack's macro aligns an address by adding it to a null pointer. */
+__attribute__((no_sanitize("pointer-overflow"))) static void *allocate(struct arena *arena,
+                                                                       size_t size) {
     if (!arena->blocks) {
         arena->blocks = xmalloc(sizeof *arena->blocks);
         obstack_specify_allocation(arena->blocks, ARENA_CHUNK, sizeof(uint64_t), xmalloc, free);

@@ -9,10 +9,9 @@
 #include <unistd.h>
 
 static const size_t smallest_sizes[] = {
-    [LOG_START] = sizeof(struct log_start) + 2,
-    [LOG_CANCEL] = sizeof(struct log_header),
-    [LOG_EXIT] = sizeof(struct log_end),
-    [LOG_WAIT] = sizeof(struct log_end),
+    [LOG_START] = sizeof(struct log_start) + 2,   [LOG_CANCEL] = sizeof(struct log_header),
+    [LOG_EXIT] = sizeof(struct log_end),          [LOG_WAIT] = sizeof(struct log_end),
+    [LOG_ORIGIN] = sizeof(struct log_header) + 1,
 };
 
 struct scan {
@@ -50,6 +49,10 @@ static size_t scan_record(struct scan *scan, const char *bytes, size_t size) {
         memcpy(&entry.start, bytes, sizeof entry.start);
         entry.strings = bytes + sizeof entry.start;
         if (bytes[header->size - 1] || entry.start.blind_spot >= BLIND_COUNT)
+            return 0;
+    } else if (header->type == LOG_ORIGIN) {
+        entry.strings = bytes + sizeof *header;
+        if (bytes[header->size - 1])
             return 0;
     } else if (header->type != LOG_CANCEL) {
         memcpy(&entry.end, bytes, sizeof entry.end);
@@ -109,7 +112,8 @@ const char *process_log_read(const char *path, struct build *build, struct map *
     else if (scan.lost_bytes)
         build_warn(build, NULL, "%s: %zu bytes are %s, so some processes may be missing", path,
                    scan.lost_bytes, scan.has_newer ? "from a newer ccprof" : "cut off or damaged");
-    process_tree_build(build, scan.entries.items, scan.entries.count, images);
+    if (!process_tree_build(build, scan.entries.items, scan.entries.count, images))
+        problem = TOO_DEEP;
     free(scan.entries.items);
     return problem;
 }

@@ -13,6 +13,7 @@ struct tree {
     struct map *images;
     struct map children; /* From a struct child_key to the latest such process. */
     struct map cancelled;
+    bool is_too_deep;
 };
 
 /* A pid means something only to the parent: it repeats in time, and between containers. */
@@ -69,6 +70,7 @@ static void start_image(struct tree *tree, const struct log_entry *entry) {
     if (!process) {
         uint64_t lead_ns = entry->start.lead_ns < LONGEST_LEAD_NS ? entry->start.lead_ns : 0;
         process = build_add_process(tree->build, unhooked ? unhooked : parent);
+        tree->is_too_deep = process->depth == DEEPEST_NESTING;
         process->pid = header->pid;
         process->start_epoch_ns = time_less(header->epoch_ns, lead_ns);
         if (process->parent && process->start_epoch_ns < process->parent->start_epoch_ns)
@@ -105,6 +107,8 @@ static void apply(struct tree *tree, const struct log_entry *entry) {
         start_image(tree, entry);
     } else if (entry->header.type == LOG_EXIT && process) {
         end_process(process, &entry->end);
+    } else if (entry->header.type == LOG_ORIGIN && process) {
+        process->remote.source = arena_copy(&tree->build->arena, entry->strings);
     } else if (entry->header.type == LOG_WAIT) {
         /* `ccprof record` is no process of the build, so its child has no parent. */
         struct process **child = child_slot(tree, process, entry->header.pid);
@@ -147,19 +151,19 @@ static int in_time_order(const void *left, const void *right) {
     return order ? order : COMPARE(a->order, b->order);
 }
 
-void process_tree_build(struct build *build, struct log_entry *entries, size_t count,
+bool process_tree_build(struct build *build, struct log_entry *entries, size_t count,
                         struct map *images) {
     if (count == 0)
-        return;
+        return true;
     /* A parent logs the start of a static child once the child is already running. */
     qsort(entries, count, sizeof *entries, in_time_order);
-    struct tree tree = {build, images, MAP_OF(struct process *), MAP_OF(uint64_t)};
+    struct tree tree = {build, images, MAP_OF(struct process *), MAP_OF(uint64_t), false};
     size_t first = build->processes.count;
     for (size_t i = 0; i < count; i++) {
         if (entries[i].header.type == LOG_CANCEL)
             map_get_bytes(&tree.cancelled, &entries[i].header.image, sizeof(uint64_t));
     }
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count && !tree.is_too_deep; i++)
         apply(&tree, &entries[i]);
 
     for (size_t i = first; i < build->processes.count; i++) {
@@ -170,4 +174,5 @@ void process_tree_build(struct build *build, struct log_entry *entries, size_t c
         divide_cpu(build->processes.items[i]);
     map_free(&tree.children);
     map_free(&tree.cancelled);
+    return !tree.is_too_deep;
 }

@@ -14,8 +14,8 @@ struct log_entry {
     size_t order;        /* In the file. */
 };
 
-/* Reorders the entries. `images` is as for process_log_read. */
-void process_tree_build(struct build *build, struct log_entry *entries, size_t count,
+/* Reorders the entries. `images` is as for process_log_read. Fails if they nest too deeply. */
+bool process_tree_build(struct build *build, struct log_entry *entries, size_t count,
                         struct map *images);
 
 #endif

@@ -3,6 +3,7 @@
 #include "include/count_format.h"
 #include "profile/blind_spots.h"
 #include "profile/crates.h"
+#include "profile/distributed.h"
 #include "profile/live.h"
 #include "profile/paths.h"
 #include "profile/pipeline.h"
@@ -91,13 +92,30 @@ static void add_samples(struct loader *loader, const char *path) {
         build_warn(loader->build, NULL, "%s: some samples are left out: %s", path, problem);
 }
 
+static void add_loss(struct loader *loader, const char *path) {
+    const char *name = path_last(path);
+    int error = (int)(strtoul(name + strcspn(name, "0123456789"), NULL, 10) % 1000);
+    if (strncmp(name, LOST_UNIT, strlen(LOST_UNIT)) == 0) {
+        AUTO_FREE char *problem = text_format(
+            "the inside of at least one compile could not be recorded: %s", strerror(error));
+        reject_file(loader, path, problem);
+    } else if (error == ENOENT) {
+        build_warn(loader->build, NULL,
+                   "the recording was removed during the build, and lacks all that came before");
+    } else {
+        build_warn(loader->build, NULL, "some processes could not be recorded: %s",
+                   strerror(error));
+    }
+}
+
 static void add_jobs(struct loader *loader) {
     const struct process *first = NULL;
     VECTOR_FOR_EACH (item, &loader->build->processes) {
         struct process *process = *item;
         struct candidate candidate = {.process = process,
                                       .start_epoch_ns = process->start_epoch_ns};
-        if (process->directory[0] && (!first || process->start_epoch_ns < first->start_epoch_ns))
+        if (process->directory[0] && !distributed_is_daemon(process) &&
+            (!first || process->start_epoch_ns < first->start_epoch_ns))
             first = process;
         if (process->unit_file_count == 0 &&
             (process->status == STATUS_RUNNING || !loader->options->running_only) &&
@@ -110,10 +128,9 @@ static void add_jobs(struct loader *loader) {
 }
 
 /* Whether this is the latest unit to write its output. */
-static bool
-claim_output(struct loader *loader, struct process *process, const char *folder, const char *name,
-             const char *output,
-             bool is_crate) { /* An object that the driver goes on to link has a random name. */
+static bool claim_output(struct loader *loader, struct process *process, const char *folder,
+                         const char *name, const char *output, bool is_crate) {
+    /* An object that the driver goes on to link has a random name. */
     const char *program = toolchain_linked_into(process);
     if (!output[0] || strcmp(output, "/dev/null") == 0 || strcmp(output, "-") == 0)
         return true;
@@ -130,6 +147,11 @@ claim_output(struct loader *loader, struct process *process, const char *folder,
 static struct build_unit *admit(struct loader *loader, struct process *process, const char *folder,
                                 const char *name, const char *output,
                                 const struct unit_strings *arguments, bool is_crate) {
+    if (process->remote.source) {
+        folder = process->remote.directory;
+        name = process->remote.source;
+        output = process->remote.output;
+    }
     if ((is_crate ? crates_is_probe(process)
                   : toolchain_is_probe(folder, name, output, arguments)) ||
         !claim_output(loader, process, folder, name, output, is_crate))
@@ -280,7 +302,7 @@ bool recording_is_in(const char *folder) {
     DIR *listing = opendir(folder);
     const struct dirent *entry = NULL;
     while (listing && (entry = readdir(listing)) && !has_suffix(entry->d_name, LOG_SUFFIX) &&
-           !has_suffix(entry->d_name, UNIT_SUFFIX))
+           !has_suffix(entry->d_name, UNIT_SUFFIX) && !has_suffix(entry->d_name, LOSS_SUFFIX))
         continue;
     if (listing)
         closedir(listing);
@@ -296,8 +318,10 @@ static char *list_files(struct loader *loader, const char *folder) {
     static const struct {
         const char *suffix;
         void (*add)(struct loader *loader, const char *path);
-    } kinds[] = {
-        {LOG_SUFFIX, add_log}, {UNIT_SUFFIX, add_unit_file}, {SAMPLES_SUFFIX, add_samples}};
+    } kinds[] = {{LOG_SUFFIX, add_log},
+                 {UNIT_SUFFIX, add_unit_file},
+                 {SAMPLES_SUFFIX, add_samples},
+                 {LOSS_SUFFIX, add_loss}};
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
         for (int i = 0; i < count; i++) {
             if (!has_suffix(entries[i]->d_name, kinds[kind].suffix))
@@ -321,6 +345,7 @@ char *recording_load(const char *folder, const struct load_options *options, str
     symboliser_init(&loader.symboliser, &build->native_functions);
     char *problem = list_files(&loader, folder);
     symboliser_free(&loader.symboliser);
+    distributed_link(build);
     add_jobs(&loader);
     VECTOR_SORT(&loader.candidates, latest_first);
     pipeline_run(&(struct pipeline){.count = loader.candidates.count,

@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
+#define LARGEST_FILE ((uint64_t)4 << 30)
 #define LARGEST_RECORD 8192
 /* The writer's limit. */
 #define MOST_MODULES 256
@@ -69,6 +71,11 @@ const char *samples_read(const char *path, struct symboliser *symboliser, struct
     FILE *file = fopen(path, "rbe");
     if (!file)
         return strerror(errno);
+    struct stat status;
+    if (fstat(fileno(file), &status) == 0 && (uint64_t)status.st_size > LARGEST_FILE) {
+        fclose(file);
+        return "larger than the limit of 4 GiB";
+    }
     build->native_frames.value_size = sizeof(struct native_frame);
     struct reader reader = {symboliser, build, process, {0}};
     AUTO_FREE struct sample_header *record = xmalloc(LARGEST_RECORD);

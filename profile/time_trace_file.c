@@ -126,6 +126,8 @@ static char *read_document(const json_t *document, struct unit *unit) {
         uint64_t start_us = count_at(document, "beginningOfTime");
         unit->start_epoch_ns = start_us < LONGEST_NS / 500 ? start_us * 1000 : 0;
         unit->closed = true;
+        const char *refusal = unit_check_nesting(unit);
+        problem = refusal ? xstrdup(refusal) : NULL;
     }
     if (!problem && scan.unreadable) {
         static const char *note = "some events lack a valid phase or time, and were left out";
@@ -164,6 +166,7 @@ void time_trace_unpack_harvest(struct unit *unit) {
     unit->start_epoch_ns = outside.start_epoch_ns;
     unit->wall_ns = outside.wall_ns > unit->wall_ns ? outside.wall_ns : unit->wall_ns;
     if (problem) {
+        unit->node_count = unit->event_count = unit->include_count = 0;
         static const char *note = "has times only: its own trace cannot be read";
         unit->notes = (struct unit_strings){&note, 1};
     }

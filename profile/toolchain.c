@@ -11,7 +11,7 @@ static const char *const *const clangs =
     LIST("*clang", "*clang++", "*clang-[0-9]*", "*clang++-[0-9]*");
 static const char *const *const caches = LIST("ccache", "sccache", "distcc", "icecc", "buildcache");
 
-static const char *find_output(const struct process *process) {
+const char *toolchain_output_of(const struct process *process) {
     const struct unit_strings *arguments = &process->arguments;
     for (size_t i = arguments->count; i-- > 1;) {
         if (strcmp(arguments->items[i - 1], "-o") == 0)
@@ -59,7 +59,13 @@ static const char *link_output(const struct process *linker) {
     const char *output = NULL;
     const struct process *process = linker;
     for (int level = 0; process && !output && level < 3; level++, process = process->parent)
-        output = find_output(process);
+        output = toolchain_output_of(process);
+    for (size_t i = 1; !output && i < linker->arguments.count; i++) {
+        const char *argument = linker->arguments.items[i];
+        if (matches_any(argument, LIST("-o?*")) &&
+            !matches_any(argument, LIST("-oformat*", "-omagic", "-opt*", "-orphan*")))
+            output = argument + strlen("-o");
+    }
     return output ? output : "a.out";
 }
 
@@ -93,7 +99,7 @@ static bool find_gcc_compile(const struct process *process, struct outside_job *
     const char *source = find_source(process);
     const struct process *driver = process->parent ? process->parent : process;
     struct process *assembler = find_assembler(process);
-    const char *output = find_output(assembler ? assembler : process);
+    const char *output = toolchain_output_of(assembler ? assembler : process);
     *job = (struct outside_job){.kind = UNIT_COMPILE,
                                 .name = source,
                                 .output = output ? output : "",
@@ -111,7 +117,7 @@ static bool find_clang_compile(const struct process *process, struct outside_job
     if (!source || arguments_have(arguments, "-###") || process->first_child ||
         process->status == STATUS_FAILED)
         return false;
-    const char *output = find_output(process);
+    const char *output = toolchain_output_of(process);
     *job = (struct outside_job){
         .kind = UNIT_COMPILE,
         .name = source,

@@ -16,6 +16,9 @@ struct outside_job {
 
 bool toolchain_is_linker(const struct process *process);
 
+/* The value of its -o, or NULL. */
+const char *toolchain_output_of(const struct process *process);
+
 /* Whether the process is such a job. */
 bool toolchain_find_job(const struct process *process, struct outside_job *job);
 

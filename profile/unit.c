@@ -47,6 +47,22 @@ const char *unit_copy_text(struct unit *unit, const char *bytes, size_t size) {
     return text;
 }
 
+const char *unit_check_nesting(const struct unit *unit) {
+    uint32_t *depths = calloc(unit->node_count + unit->include_count + 1, sizeof *depths);
+    if (!depths)
+        return "there is not enough memory to read it";
+    uint32_t deepest = 0;
+    for (size_t i = 0; i < unit->node_count + unit->include_count; i++) {
+        size_t first = i < unit->node_count ? 0 : unit->node_count;
+        uint32_t parent =
+            i < unit->node_count ? unit->nodes[i].parent : unit->includes[i - first].parent;
+        depths[i] = parent == NO_INDEX ? 1 : depths[first + parent] + 1;
+        deepest = depths[i] > deepest ? depths[i] : deepest;
+    }
+    free(depths);
+    return deepest > DEEPEST_NESTING ? TOO_DEEP : NULL;
+}
+
 void unit_settle(struct unit *unit, uint64_t wall_ns) {
     if (wall_ns > unit->wall_ns)
         unit->wall_ns = wall_ns;

@@ -134,6 +134,8 @@ struct unit {
     struct unit_block *blocks;
 };
 
+#define TOO_DEEP "nested deeper than the limit of 16,384"
+
 /* An empty unit. */
 void unit_init(struct unit *unit);
 void unit_free(struct unit *unit);
@@ -143,6 +145,9 @@ void *unit_allocate(struct unit *unit, size_t count, size_t size);
 
 /* A copy of the bytes as valid UTF-8 that is freed with the unit, or NULL. */
 const char *unit_copy_text(struct unit *unit, const char *bytes, size_t size);
+
+/* Returns NULL, or why the unit is refused: its scopes or its includes nest too deeply. */
+const char *unit_check_nesting(const struct unit *unit);
 
 /* Says when the unit ended, or what time it is if it still runs. Open scopes and includes are
  * stretched to then, and added to the totals. Call it once, before any analysis. */

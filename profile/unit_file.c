@@ -93,29 +93,28 @@ static void copy_header(struct unit *unit, const struct unit_header *header, boo
     unit->granularity_ns = header->granularity_ns;
 }
 
-static const char *unpack(int fd, const struct unit_header *header, char *records, size_t size) {
-    void *packed = malloc(header->packed_size);
-    const char *problem = NULL;
-    if (!packed)
-        problem = strerror(ENOMEM);
-    else if (!read_all(fd, packed, header->packed_size, header->header_size))
-        problem = cut_off;
-    else if (ZSTD_decompress(records, size, packed, header->packed_size) != size)
-        problem = damaged;
-    free(packed);
-    return problem;
+/* The frame vouches for the size before that much is allocated. */
+static const char *unpack(struct unit *unit, const char *packed, size_t packed_size, size_t size,
+                          char **records) {
+    if (ZSTD_getFrameContentSize(packed, packed_size) != size)
+        return damaged;
+    *records = unit_allocate(unit, size, 1);
+    if (!*records)
+        return strerror(ENOMEM);
+    return ZSTD_decompress(*records, size, packed, packed_size) == size ? NULL : damaged;
 }
 
 static const char *read_records(int fd, const struct unit_header *header, struct unit *unit) {
     size_t size = header->used - header->header_size;
-    char *records = unit_allocate(unit, size, 1);
-    if (!records)
+    size_t stored_size = header->packed_size ? header->packed_size : size;
+    char *stored = unit_allocate(unit, stored_size, 1);
+    if (!stored)
         return strerror(ENOMEM);
-    const char *problem = NULL;
-    if (header->packed_size)
-        problem = unpack(fd, header, records, size);
-    else if (!read_all(fd, records, size, header->header_size))
-        problem = cut_off;
+    if (!read_all(fd, stored, stored_size, header->header_size))
+        return cut_off;
+    char *records = stored;
+    const char *problem =
+        header->packed_size ? unpack(unit, stored, stored_size, size, &records) : NULL;
     return problem ? problem : unit_records_read(unit, header, records, size);
 }
 

@@ -65,7 +65,6 @@ static bool read_property(struct reader *reader, const void *bytes) {
     if (value && list)
         list->items[list->count++] = value;
     else if (value && record->key < sizeof fields / sizeof *fields && fields[record->key])
-
         *fields[record->key] = value;
     return value != NULL;
 }
@@ -306,5 +305,5 @@ const char *unit_records_read(struct unit *unit, const struct unit_header *heade
     unit->strings = reader.strings;
     unit->string_count = reader.string_count + 1;
     add_header_notes(&reader, header);
-    return reader.out_of_memory ? no_memory : NULL;
+    return reader.out_of_memory ? no_memory : unit_check_nesting(unit);
 }

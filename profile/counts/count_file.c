@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define LARGEST_FILE ((uint64_t)64 << 30)
 #define DAMAGED "the file is damaged"
 
 struct block_reader {
@@ -190,10 +191,12 @@ const char *count_file_read(const char *path, struct counts *counts) {
     if (fd < 0)
         return strerror(errno);
     size_t size = fstat(fd, &status) == 0 ? (size_t)status.st_size : 0;
-    char *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
-    const char *problem = bytes == MAP_FAILED ? strerror(errno)
-                          : bytes             ? read_blocks(counts, bytes, size)
-                                              : NULL;
+    char *bytes =
+        size && size <= LARGEST_FILE ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
+    const char *problem = size > LARGEST_FILE   ? "larger than the limit of 64 GiB"
+                          : bytes == MAP_FAILED ? strerror(errno)
+                          : bytes               ? read_blocks(counts, bytes, size)
+                                                : NULL;
     if (bytes && bytes != MAP_FAILED)
         munmap(bytes, size);
     close(fd);

@@ -20,6 +20,9 @@ FUNCTION(calls_at_entry, "push %rax; call reads_nearby_data; pop %rdx; ret");
 FUNCTION(is_tiny, "mov %edi, %eax; ret");
 FUNCTION(is_plain, "mov $3, %eax; ret");
 
+int has_no_size(int value);
+__asm__(".pushsection .text; has_no_size: mov $3, %eax; ret; .popsection");
+
 static int (*original)(int);
 
 static int add_a_thousand(int value) {
@@ -54,7 +57,7 @@ static void one_unsafe_function_leaves_all_untouched(void **state) {
     } cases[] = {{loops_at_entry, "branches into"},
                  {calls_at_entry, "cannot be moved"},
                  {is_tiny, "too short"},
-                 {add_a_thousand, "symbols"},
+                 {has_no_size, "symbols"},
                  {is_plain, "merged"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         struct redirect pair[] = {redirect_of(is_plain), redirect_of(cases[i].function)};

@@ -186,12 +186,53 @@ static void hundreds_of_threads_share_a_unit(void **state) {
     unit_free(&unit);
 }
 
+static void *run_scopes_until(void *is_over) {
+    while (!__atomic_load_n((bool *)is_over, __ATOMIC_RELAXED))
+        run_scopes(NULL);
+    return NULL;
+}
+
+static void units_close_and_the_process_forks_while_threads_record(void **state) {
+    (void)state;
+    bool is_over = false;
+    pthread_t threads[4];
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, run_scopes_until, &is_over), 0);
+    for (int round = 0; round < 20; round++) {
+        begin(start(), "own");
+        usleep(2000);
+        pid_t child = fork();
+        if (child == 0)
+            _exit(thread_current() || unit_acquire());
+        int status;
+        waitpid(child, &status, 0);
+        assert_int_equal(status, 0);
+        struct unit unit = finish();
+        assert_int_equal(total_of(&unit, "own").count, 1);
+        unit_free(&unit);
+    }
+    __atomic_store_n(&is_over, true, __ATOMIC_RELAXED);
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        pthread_join(threads[i], NULL);
+}
+
+static void recording_stops_at_the_deepest_nesting_that_a_reader_takes(void **state) {
+    (void)state;
+    struct thread *thread = start();
+    for (int i = 0; i < DEEPEST_NESTING; i++)
+        begin(thread, "deep");
+    assert_null(scope_begin(thread, TEXT("deeper"), CATEGORY_FRONTEND));
+    struct unit unit = finish();
+    assert_true(unit.is_cut_short);
+    unit_free(&unit);
+}
+
 static void a_forked_child_records_nothing_into_its_parents_unit(void **state) {
     (void)state;
     begin(start(), "parent");
     pid_t child = fork();
     if (child == 0)
-        exit(thread_current() || unit_is_open());
+        _exit(thread_current() || unit_is_open());
     int status;
     waitpid(child, &status, 0);
     assert_int_equal(status, 0);
@@ -250,6 +291,8 @@ int main(void) {
         cmocka_unit_test(a_function_gets_the_self_time_of_its_scopes),
         cmocka_unit_test(a_forked_child_records_nothing_into_its_parents_unit),
         cmocka_unit_test(hundreds_of_threads_share_a_unit),
+        cmocka_unit_test(units_close_and_the_process_forks_while_threads_record),
+        cmocka_unit_test(recording_stops_at_the_deepest_nesting_that_a_reader_takes),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     rmdir(folder);

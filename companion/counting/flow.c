@@ -1,4 +1,4 @@
-#include "counting/flow.h"
+#include "companion/counting/flow.h"
 
 #include <stdlib.h>
 

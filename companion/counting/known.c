@@ -1,4 +1,4 @@
-#include "counting/known.h"
+#include "companion/counting/known.h"
 
 #include <search.h>
 #include <stdlib.h>

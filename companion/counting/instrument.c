@@ -1,6 +1,6 @@
-#include "counting/instrument.h"
+#include "companion/counting/instrument.h"
 
-#include "counting/plan.h"
+#include "companion/counting/plan.h"
 #include "include/count_format.h"
 
 #include <dlfcn.h>
@@ -16,7 +16,7 @@
 
 #ifdef __x86_64__
 __asm__(".pushsection .rodata\n"
-        "runtime_start: .incbin \"counting/runtime.bin\"\n"
+        "runtime_start: .incbin \"companion/counting/runtime.bin\"\n"
         "runtime_end: .popsection");
 #else
 __asm__(".pushsection .rodata\nruntime_start:\nruntime_end: .popsection");

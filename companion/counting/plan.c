@@ -1,7 +1,7 @@
-#include "counting/plan.h"
+#include "companion/counting/plan.h"
 
-#include "counting/calls.h"
-#include "counting/flow.h"
+#include "companion/counting/calls.h"
+#include "companion/counting/flow.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
 #ifndef CCPROF_PLAN_H
 #define CCPROF_PLAN_H
 
-#include "counting/llvm_c.h"
+#include "companion/counting/llvm_c.h"
 #include "include/companion.h"
 
 /* Both arrays are for free. */

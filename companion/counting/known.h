@@ -2,7 +2,7 @@
 #ifndef CCPROF_KNOWN_H
 #define CCPROF_KNOWN_H
 
-#include "counting/llvm_c.h"
+#include "companion/counting/llvm_c.h"
 
 #include <stdbool.h>
 

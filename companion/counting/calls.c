@@ -1,4 +1,4 @@
-#include "counting/calls.h"
+#include "companion/counting/calls.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef CCPROF_CALLS_H
 #define CCPROF_CALLS_H
 
-#include "counting/known.h"
+#include "companion/counting/known.h"
 
 /* Markers that only some levels of optimisation have must not make a line count. */
 bool calls_is_marker(ref instruction);

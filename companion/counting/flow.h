@@ -3,7 +3,7 @@
 #ifndef CCPROF_FLOW_H
 #define CCPROF_FLOW_H
 
-#include "counting/llvm_c.h"
+#include "companion/counting/llvm_c.h"
 #include "include/count_format.h"
 
 #include <stdbool.h>

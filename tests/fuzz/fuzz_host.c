@@ -1,0 +1,25 @@
+/* Gives libFuzzer's input to the readers that run inside a build: as a program that is about to be
+ * started, and as a file of rustc's arguments. */
+#include "hooks/rustc_arguments.h"
+#include "preload/executable.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    FILE *file = fopen("input", "we");
+    if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0 ||
+        executable_inspect(AT_FDCWD, "input", false) >= BLIND_COUNT)
+        abort();
+    struct rustc_arguments arguments;
+    struct crate crate;
+    if (rustc_arguments_read(&arguments, (char *const[]){"rustc", "@input", NULL}) &&
+        rustc_arguments_crate(&arguments, &crate)) {
+        rustc_arguments_emit(&arguments, "link");
+        rustc_arguments_level(&arguments, "debuginfo", 'g');
+    }
+    return 0;
+}
