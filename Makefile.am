@@ -188,7 +188,22 @@ COMMAND_FILES = \
 ccprof_SOURCES = cli/main.c $(COMMAND_FILES)
 ccprof_LDADD = $(PROFILE_LIBS)
 
-dist_man_MANS = man/ccprof.1
+dist_man_MANS = man/ccprof.1 man/ccprof.3
+dist_doc_DATA = README.md
+manualdir = $(docdir)/docs
+dist_manual_DATA = docs/api.md docs/architecture.md docs/cost.md docs/counting.md docs/diff.md \
+	docs/distributed.md docs/format.md docs/hosts.md docs/peers.md docs/recording.md \
+	docs/report.png docs/reports.md docs/rust.md
+recipedir = $(manualdir)/ci
+dist_recipe_DATA = docs/ci/github-actions.yml docs/ci/gitlab-ci.yml
+
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_bashcompletion_DATA = completion/ccprof.bash
+dist_zshcompletion_DATA = completion/_ccprof
+
+# The loader finds a bare `libccprof.so` in /usr/local/lib only through its cache.
+install-data-hook:
+	@case '$(DESTDIR)$(libdir)' in /usr/*) PATH="$$PATH:/sbin" ldconfig || true ;; esac
 
 include_HEADERS = include/ccprof.h
 lib_LIBRARIES = libccprof-api.a
@@ -279,7 +294,7 @@ tests_fuzz_fuzz_host_SOURCES = tests/fuzz/fuzz_host.c hooks/rustc_arguments.c \
 tests_fuzz_fuzz_host_LDFLAGS = -fsanitize=fuzzer
 
 EXTRA_DIST = companion/counting/runtime.c companion/counting/runtime.ld \
-	$(PAGE_FILES) LICENSE README.md preload/libccprof.map docs examples scripts \
+	$(PAGE_FILES) LICENSE preload/libccprof.map debian examples scripts \
 	tests/e2e tests/fuzz/findings tests/fuzz/rustc-arguments tests/inputs tests/samples
 
 dist-hook:

@@ -34,6 +34,11 @@ AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
+AC_ARG_WITH([zsh-completion-dir],
+            [AS_HELP_STRING([--with-zsh-completion-dir=DIR], [default: DATADIR/zsh/site-functions])],
+            [], [with_zsh_completion_dir='${datadir}/zsh/site-functions'])
+AC_SUBST([zshcompletiondir], [$with_zsh_completion_dir])
+
 # The installed files find each other by relative paths, so that the tree can be moved.
 relative_path() (
     test "$prefix" = NONE && prefix=$ac_default_prefix

@@ -128,7 +128,9 @@ static bool loads_and_writes_ast(const struct clang_arguments *arguments) {
 }
 
 static void limit_details(const struct clang_arguments *arguments) {
-    if (CLANG_HAS_OPTION(arguments, "-print-stats", "-stats-file"))
+    if (!arguments)
+        details_stop("the compile's arguments, which say what is safe to print, are unknown");
+    else if (CLANG_HAS_OPTION(arguments, "-print-stats", "-stats-file"))
         details_stop("rendering them would change the statistics that clang prints");
     else if (loads_and_writes_ast(arguments))
         details_stop(

@@ -119,11 +119,14 @@ static int run_with_copy(const struct launch *request, size_t count, const char 
 
     enum blind_spot blind_spot =
         executable_inspect(request->folder, request->path, request->search);
-    bool preloaded = can_preload(request, blind_spot);
+
     const char *given_parent = settings_find(variables, PARENT_VARIABLE);
     bool in_other_build = given_parent && !session_is_ours(given_parent);
     bool starts_own_build = !in_other_build && names_another_folder(variables);
-    bool is_followed = !in_other_build && !starts_own_build && session_join() == 0;
+    int join_error = in_other_build || starts_own_build ? -EBUSY : session_join();
+    bool is_followed = join_error == 0;
+    /* Without a descriptor for the library, the loader would complain. */
+    bool preloaded = join_error != -EMFILE && can_preload(request, blind_spot);
     /* Even for a program that is not followed, a relative path to us must be made to work. */
     bool has_ours = !in_other_build && strstr(preloads, basename(settings()->library));
     if (is_followed || has_ours || !preloaded)

@@ -121,7 +121,7 @@ bool unit_open(const char *name, enum unit_state state_at_exit) {
               settings()->directory ? settings()->directory : "CCPROF_DIR",
               error == -ENOENT ? "the folder cannot be written, or its recording has ended"
                                : strerror(-error));
-        if (error != -ENOENT && error != -EBUSY)
+        if (error != -EBUSY && session_join() != -ENOENT)
             session_note_loss(LOST_UNIT, -error);
         if (unit)
             destroy(unit);

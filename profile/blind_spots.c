@@ -63,12 +63,29 @@ static void check_daemon(struct build *build, const struct daemon *daemon) {
             daemon->name, daemon->remedy);
 }
 
+/* If it wrote to this folder, its command is here as a build of its own. */
+static bool hides_its_command(const struct build *build, const struct process *recorder) {
+    if (strcmp(recorder->tool, "ccprof") != 0 || recorder->arguments.count < 3 ||
+        strcmp(recorder->arguments.items[1], "record") != 0 || recorder->status != STATUS_OK)
+        return false;
+    VECTOR_FOR_EACH (item, &build->processes) {
+        if (!(*item)->parent && (*item)->start_epoch_ns > recorder->start_epoch_ns &&
+            (*item)->start_epoch_ns < recorder->end_epoch_ns)
+            return false;
+    }
+    return true;
+}
+
 void blind_spots_report(struct build *build) {
     for (size_t i = 0; i < COUNT_OF(daemons); i++)
         check_daemon(build, &daemons[i]);
     VECTOR_FOR_EACH (item, &build->processes) {
         const struct process *process = *item;
-        if (process->blind_spot == BLIND_FOREIGN)
+        if (hides_its_command(build, process))
+            build_warn(build, NULL,
+                       "a `ccprof record` inside this one kept what it ran in its own folder; copy "
+                       "its files here to merge the two");
+        else if (process->blind_spot == BLIND_FOREIGN)
             build_warn(build, process->tool,
                        "is 32-bit or uses another C library, so what it ran is not recorded");
         else if (process->blind_spot == BLIND_SANITIZED)

@@ -15,11 +15,9 @@ struct native_sample {
     uint32_t detail;
 };
 
-/* What a worker's compile is to the client. */
 struct remote_job {
     const char *source; /* NULL unless the process works for another machine. */
-    const char *directory;
-    const char *output;
+    const struct process *client;
 };
 
 struct process {
@@ -53,7 +51,7 @@ struct process {
     size_t depth; /* How many ancestors it has. */
     struct remote_job remote;
     VECTOR(struct native_sample) samples; /* In order of time. */
-    bool is_superseded;                   /* It ran a unit whose output was built again. */
+    bool is_superseded;                   /* Its unit was built again, or is another build's. */
     unsigned unit_file_count;
     struct build_unit *unit; /* The latest that it ran, if any. */
 };
@@ -122,6 +120,7 @@ struct build {
     uint64_t cpu_ns;
     unsigned cores; /* 0 if it is not known. */
     bool is_from_time_traces;
+    bool has_remote_clients;
     const char *first_loss; /* A file that could not be read, or was recorded in part; or NULL. */
     process_list processes;
     VECTOR(struct build_unit *) units;

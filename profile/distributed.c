@@ -2,13 +2,6 @@
 
 #include "profile/toolchain.h"
 
-struct client {
-    const struct process *process;
-    const struct process *worker;
-};
-
-typedef VECTOR(struct client) client_list;
-
 bool distributed_is_daemon(const struct process *process) {
     return strcmp(process->tool, "distccd") == 0;
 }
@@ -35,21 +28,20 @@ static uint64_t distance_ns(const struct process *client, const struct process *
 }
 
 /* Sources in different folders can have one name, and the machines' clocks can differ. */
-static const struct process *claim_client(client_list *clients, const struct process *worker) {
-    struct client *nearest = NULL;
-    VECTOR_FOR_EACH (client, clients) {
-        if (client->worker == worker)
-            return client->process;
-        if (!client->worker && (!nearest || distance_ns(client->process, worker) <
-                                                distance_ns(nearest->process, worker)))
-            nearest = client;
+static void claim_worker(const process_list *workers, const struct process *client) {
+    struct process *nearest = NULL;
+    VECTOR_FOR_EACH (worker, workers) {
+        if (!(*worker)->remote.client &&
+            (!nearest || distance_ns(client, *worker) < distance_ns(client, nearest)))
+            nearest = *worker;
     }
     if (nearest)
-        nearest->worker = worker;
-    return nearest ? nearest->process : NULL;
+        nearest->remote.client = client;
 }
 
+/* It outlives the build, which is no failure. */
 static void clip_to_children(struct process *daemon) {
+    daemon->status = STATUS_OK;
     if (daemon->first_child)
         daemon->start_epoch_ns = daemon->first_child->start_epoch_ns;
     daemon->end_epoch_ns = daemon->start_epoch_ns;
@@ -60,30 +52,43 @@ static void clip_to_children(struct process *daemon) {
 }
 
 void distributed_link(struct build *build) {
-    struct map by_source = MAP_OF(client_list);
+    struct map by_source = MAP_OF(process_list);
+    VECTOR_FOR_EACH (item, &build->processes) {
+        struct process *process = *item;
+        if (distributed_is_daemon(process))
+            clip_to_children(process);
+        if (!process->remote.source)
+            continue;
+        process->remote.source = unescape(&build->arena, process->remote.source);
+        process_list *workers = map_get(&by_source, process->remote.source);
+        if (toolchain_driver_of(process) == process)
+            VECTOR_PUSH(workers, process);
+    }
     VECTOR_FOR_EACH (process, &build->processes) {
         const char *source = strcmp(toolchain_tool_name(*process), "distcc") == 0
                                  ? toolchain_cached_source(*process)
                                  : NULL;
-        client_list *clients = source ? map_get(&by_source, source) : NULL;
-        if (clients)
-            VECTOR_PUSH(clients, (struct client){*process, NULL});
-        if (distributed_is_daemon(*process))
-            clip_to_children(*process);
+        const process_list *workers = source ? map_find(&by_source, source) : NULL;
+        build->has_remote_clients |= source != NULL;
+        if (workers)
+            claim_worker(workers, *process);
     }
-    VECTOR_FOR_EACH (item, &build->processes) {
-        struct process *process = *item;
-        if (!process->remote.source)
-            continue;
-        const char *source = unescape(&build->arena, process->remote.source);
-        client_list *clients = map_find(&by_source, source);
-        const struct process *client =
-            clients ? claim_client(clients, toolchain_driver_of(process)) : NULL;
-        const char *output = client ? toolchain_output_of(client) : NULL;
-        process->remote =
-            (struct remote_job){source, client ? client->directory : "", output ? output : ""};
-    }
-    VECTOR_FOR_EACH (clients, &by_source.values)
-        free(((client_list *)*clients)->items);
+    VECTOR_FOR_EACH (workers, &by_source.values)
+        free(((process_list *)*workers)->items);
     map_free(&by_source);
+}
+
+bool distributed_rename(struct build *build, struct process *process, const char **folder,
+                        const char **name, const char **output) {
+    if (!process->remote.source)
+        return true;
+    const struct process *client = toolchain_driver_of(process)->remote.client;
+    const char *object = client ? toolchain_output_of(client) : NULL;
+    *folder = client ? client->directory : "";
+    *name = process->remote.source;
+    *output = object ? object : "";
+    process->is_superseded = !client && build->has_remote_clients;
+    if (process->is_superseded)
+        build_warn(build, *name, "left out: a worker compiled it for another build");
+    return !process->is_superseded;
 }

@@ -114,7 +114,7 @@ static void add_jobs(struct loader *loader) {
         struct process *process = *item;
         struct candidate candidate = {.process = process,
                                       .start_epoch_ns = process->start_epoch_ns};
-        if (process->directory[0] && !distributed_is_daemon(process) &&
+        if (process->directory[0] && !process->parent && !distributed_is_daemon(process) &&
             (!first || process->start_epoch_ns < first->start_epoch_ns))
             first = process;
         if (process->unit_file_count == 0 &&
@@ -147,12 +147,8 @@ static bool claim_output(struct loader *loader, struct process *process, const c
 static struct build_unit *admit(struct loader *loader, struct process *process, const char *folder,
                                 const char *name, const char *output,
                                 const struct unit_strings *arguments, bool is_crate) {
-    if (process->remote.source) {
-        folder = process->remote.directory;
-        name = process->remote.source;
-        output = process->remote.output;
-    }
-    if ((is_crate ? crates_is_probe(process)
+    if (!distributed_rename(loader->build, process, &folder, &name, &output) ||
+        (is_crate ? crates_is_probe(process)
                   : toolchain_is_probe(folder, name, output, arguments)) ||
         !claim_output(loader, process, folder, name, output, is_crate))
         return NULL;

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # The unit tests under sanitizers, and fuzzing. Sourced after build.sh, never run.
 
+# shellcheck disable=SC2034  # for the scripts that source this file
 SANITIZER_PACKAGES=(clang-19:clang-19 libclang-rt-19-dev:/usr/lib/llvm-19/lib/clang/19/lib/linux)
 
 # sanitized_make FOLDER SANITIZERS TARGET...

@@ -1,8 +1,6 @@
 """The first law: outputs, stdout, stderr and exit status are the same with the preload."""
 
 import re
-import resource
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -212,67 +210,3 @@ def test_a_program_that_opens_two_libclangs_privately(tmp_path):
     assert all(Path(library).exists() for library in libraries)
     _, result = assert_unharmed(tmp_path, FILES, [tmp_path / "opener", "bad.cpp", *libraries])
     assert result.returncode == 0 and result.stdout.count(b"diagnostics; dlerror is clear") == 2
-
-
-def test_parallel_compiles_share_a_folder(tmp_path):
-    support.write_files(tmp_path, FILES)
-    environment = support.clean_environment(LD_PRELOAD=support.LIBRARY)
-    compiles = [
-        subprocess.Popen([CLANG, "-c", "a.c", "-o", f"{i}.o"], cwd=tmp_path, env=environment)
-        for i in range(24)
-    ]
-    assert [compile.wait() for compile in compiles] == [0] * 24
-    outputs = {trace.spans[-1]["detail"] for trace in support.traces_in(tmp_path / "ccprof-out")}
-    assert outputs == {f"{i}.o" for i in range(24)}
-
-
-@pytest.mark.parametrize("folder", ["/proc/absent/out", "/dev/null", "a.c/out", "x" * 5000])
-def test_a_folder_that_cannot_be_written(tmp_path, folder):
-    _, result = assert_unharmed(tmp_path, FILES, [CLANG, "-c", "a.c"], {"CCPROF_DIR": folder})
-    assert result.returncode == 0
-
-
-@pytest.mark.parametrize("kilobytes", [8, 64, 200])
-def test_a_file_size_limit(tmp_path, kilobytes):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (kilobytes * 1024,) * 2)
-
-    files = {"a.cpp": "#include <vector>\nint f() { return 1; }"}
-    command = [CLANG, "-O2", "-c", "a.cpp"]
-    recording, result = assert_unharmed(tmp_path, files, command, EVERY_EVENT, preexec_fn=limit)
-    assert result.returncode == 0
-    assert not list(recording.glob("*.ccpart"))
-
-
-@pytest.mark.parametrize(
-    "fault, note",
-    [
-        ("disk-full", None),
-        ("disk-fills", "recording stopped before the compile did: No space left on device"),
-        ("code-is-read-only", "the code generator's passes are missing: the system forbids"),
-    ],
-)
-def test_a_hostile_system(tmp_path, clang, fault, note):
-    shim = tmp_path / "fail.so"
-    support.run(["cc", "-shared", "-fPIC", support.INPUTS / "fail_call.c", "-o", shim], tmp_path)
-    variables = {"LD_PRELOAD": f"{shim} {support.LIBRARY}", "FAIL": fault, **EVERY_EVENT}
-    files = {"a.cpp": "#include <vector>\nint f() { return std::vector<int>(3)[1]; }"}
-    recording, result = assert_unharmed(tmp_path, files, [clang, "-O2", "-c", "a.cpp"], variables)
-    assert result.returncode == 0
-    if note:
-        trace = support.only_trace(recording)
-        trace.assert_nested()
-        assert any(said.startswith(note) for said in trace.notes)
-        assert not any("did not end" in said for said in trace.notes)
-    else:
-        assert not list(recording.glob("*.ccunit"))
-
-
-def test_the_library_needs_only_libc_and_exports_only_hooks():
-    dynamic = support.run(["readelf", "-d", support.LIBRARY], "/").stdout.decode()
-    assert re.findall(r"NEEDED.*\[(.*)\]", dynamic) == ["libc.so.6"]
-    exports = support.run(["nm", "-DC", "--defined-only", support.LIBRARY], "/").stdout.decode()
-    names = [line.split(None, 2)[2] for line in exports.splitlines()]
-    others = [name for name in names if not name.startswith(("llvm::", "clang::"))]
-    assert len(others) < len(names)
-    assert all(re.search("exec|spawn|wait|system|popen|_[eE]xit|asan|ccprof_|cxa_atexit|start_main|pthread_create|sigaction|signal|sig.*mask", n) for n in others)

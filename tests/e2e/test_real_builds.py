@@ -1,9 +1,48 @@
 """A real project's build is the same under ccprof."""
 
+import re
+import shutil
+
+import pytest
 import support
-from support import CLANG
+from support import CCPROF, CLANG, ROOT
 
 CLANGXX = CLANG.replace("clang", "clang++")
+
+
+# How to configure, build and test each; the files that it makes; and the fewest units.
+PROJECTS = {
+    "ccprof": (f"{ROOT}/configure CC={CLANG} CFLAGS=-O0 && make -j2 && make check", r"\.(o|a|so|bin|h|trs)$|^ccprof$|Makefile$", 150),
+    "googletest": (
+        f"cmake -GNinja -DCMAKE_C_COMPILER={CLANG} -DCMAKE_CXX_COMPILER={CLANGXX} -DCMAKE_CXX_FLAGS=-w -Dgtest_build_samples=ON /usr/src/googletest"
+        " && ninja sample1_unittest && googletest/sample1_unittest --gtest_print_time=0",
+        r"\.(o|a|ninja)$|unittest$",
+        5,
+    ),
+    "cargo": (f"cp -r {ROOT}/examples/logscan/. . && cargo build --offline && cargo test --offline -q | sed 's/finished in.*//'", r"\.(rlib|rmeta|so)$|logscan(-\w+)?$", 10),
+}
+
+
+@pytest.mark.parametrize("project", PROJECTS)
+def test_configuring_building_and_testing_give_the_same_results(tmp_path, project):
+    script, products, fewest_units = PROJECTS[project]
+
+    def outcome(*prefix):
+        shutil.rmtree(tmp_path / "work", ignore_errors=True)
+        (tmp_path / "work").mkdir()
+        # An incremental build draws random names.
+        result = support.run([*prefix, "sh", "-c", script], tmp_path / "work", {"CARGO_INCREMENTAL": 0})
+        said = sorted(re.sub(rb"\[\d+/\d+\]|\([\d.]+s\)", b"", result.stdout).splitlines())
+        return said, {name: content for name, content in support.files_in(tmp_path / "work").items() if re.search(products, name)}
+
+    plain = outcome()
+    recorders = {name: [CCPROF, "record", "-o", tmp_path / name, "--"] for name in ("alone", "outer", "inner")}
+    assert len(plain[1]) >= fewest_units
+    assert outcome(*recorders["outer"], *recorders["inner"]) == plain
+    assert len(support.report(tmp_path, "inner")["units"]) >= fewest_units
+    if support.FULL:
+        assert outcome(*recorders["alone"]) == plain
+        assert support.units(tmp_path, "alone").keys() == support.units(tmp_path, "inner").keys()
 
 
 def test_googletest_with_cmake_and_ninja(tmp_path):

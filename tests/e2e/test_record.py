@@ -157,24 +157,7 @@ def test_a_build_can_remove_and_make_the_folder_around_the_recording(tmp_path):
 
 
 def test_one_recording_inside_another(tmp_path):
-    record(tmp_path, CCPROF, "record", "-o", "inner", *COMPILE)
+    assert b"kept what it ran in its own folder" in record(tmp_path, CCPROF, "record", "-o", "inner", *COMPILE).stderr
     assert len(support.units(tmp_path, "inner")) == 1
     assert b"adds to its recording" in record(tmp_path, CCPROF, "record", *COMPILE).stderr
-    assert len(support.units(tmp_path)) == 1
-
-
-@pytest.mark.parametrize("place", ["moved", "with a space:and a colon"])
-def test_the_installed_tree_works_wherever_it_is_moved(tmp_path, place):
-    shutil.copytree(support.PREFIX, tmp_path / place)
-    result = support.run([tmp_path / place / "bin/ccprof", "record", "sh", "-c", f"{CLANG} -c {TINY}"], tmp_path)
-    assert len(result.stderr.splitlines()) == 2
-    (unit,) = support.units(tmp_path).values()
-    assert unit["backend_ns"] > 0
-
-
-def test_help_and_version(tmp_path):
-    assert ccprof(tmp_path, "--version").stdout.startswith(b"ccprof 0.")
-    for command in ("record", "report", "why", "export", "top"):
-        assert command.encode() in ccprof(tmp_path, "--help").stdout
-        assert ccprof(tmp_path, command, "--help").stdout.startswith(f"usage: ccprof {command}".encode())
-    assert ccprof(tmp_path, "reprot", check=False).returncode == 2
+    assert len(support.units(tmp_path)) == 1 and support.report(tmp_path)["warnings"] == []

@@ -1,0 +1,70 @@
+"""distcc's client and its daemon, on the loopback address, and recordings that are merged."""
+
+import os
+import shutil
+import socket
+import tempfile
+from pathlib import Path
+
+import pytest
+import support
+from support import CLANG, ccprof
+
+SOURCES = {"one/util.c": "int one(void) { return 1; }", "two/util.c": "int two(void) { return 2; }", "é a.c": "int a;"}
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@pytest.fixture
+def worker():
+    """Yields the daemon's port and its recording. It refuses to be root, so all that it needs is in a public folder."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        folder.chmod(0o777)
+        shutil.copytree(support.PREFIX / "lib", folder / "lib")
+        (folder / "compilers").write_text("".join(shutil.which(compiler) + "\n" for compiler in (CLANG, "gcc")))
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        user = {"user": 65534, "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
+        variables = {"LD_PRELOAD": folder / "lib/libccprof.so", "CCPROF_DIR": folder / "out", "CCPROF_TRACE": 0, "DISTCC_CMDLIST": folder / "compilers", "TMPDIR": folder}
+        command = ["distccd", "--daemon", "--no-detach", "--listen", "127.0.0.1", "--allow", "127.0.0.1", "--port", port, "--jobs", 2, "--log-file", folder / "log"]
+        daemon = support.start(command, folder, variables, start_new_session=True, **user)
+        try:
+            support.wait_for(lambda: is_listening(port))
+            yield port, folder / "out"
+        finally:
+            daemon.terminate()
+            daemon.wait()
+
+
+@pytest.mark.parametrize("compiler", [CLANG, "gcc"])
+def test_the_clients_and_the_workers_recordings_merge(tmp_path, worker, compiler):
+    port, remote = worker
+    support.write_files(tmp_path, SOURCES)
+    variables = {"DISTCC_HOSTS": f"127.0.0.1:{port}", "DISTCC_FALLBACK": 0, "DISTCC_NO_REWRITE_CROSS": 1, "DISTCC_DIR": tmp_path}
+    script = f"for part in one two; do (cd $part && distcc {compiler} -O2 -c util.c -o util.o) & done; distcc {compiler} -c 'é a.c' -o a.o; wait; {compiler} -shared */util.o -o lib.so"
+    support.run(["sh", "-c", script], tmp_path, variables)
+    plain = (tmp_path / "lib.so").read_bytes()
+    for name in ("before", "after"):
+        ccprof(tmp_path, "record", "-o", name, "sh", "-c", script, env=variables)
+        shutil.copytree(remote, tmp_path / name, dirs_exist_ok=True)
+    assert (tmp_path / "lib.so").read_bytes() == plain
+
+    report = support.report(tmp_path, "after")
+    assert sorted(unit["name"] for unit in report["units"]) == sorted([*SOURCES, "lib.so"])
+    (warning,) = report["warnings"]
+    assert "and 5 more: left out: a worker compiled it for another build" in warning
+    assert set(support.units(tmp_path, remote)) == {"util.c", "é a.c"}
+    assert compiler == "gcc" or {"one", "two"} <= {row["name"] for row in report["functions"]}
+    assert "flags" not in support.text_of(tmp_path, "diff", "before", "after", "--format", "json").partition('"causes"')[2].partition("]")[0]
+
+
+def test_shards_merge_by_being_copied_into_one_folder(tmp_path):
+    support.write_files(tmp_path, SOURCES)
+    for shard in ("one", "two"):
+        ccprof(tmp_path, "record", "-o", f"{shard}.ccprof", "unshare", "--map-root-user", "--pid", "--fork", CLANG, "-c", f"{shard}/util.c", "-o", f"{shard}.o")
+        shutil.copytree(tmp_path / f"{shard}.ccprof", tmp_path / "all", dirs_exist_ok=True)
+    assert set(support.units(tmp_path, "all")) == {"one/util.c", "two/util.c"} and support.report(tmp_path, "all")["warnings"] == []
