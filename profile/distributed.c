@@ -42,6 +42,7 @@ static void claim_worker(const process_list *workers, const struct process *clie
 /* It outlives the build, which is no failure. */
 static void clip_to_children(struct process *daemon) {
     daemon->status = STATUS_OK;
+    daemon->has_ended = true;
     if (daemon->first_child)
         daemon->start_epoch_ns = daemon->first_child->start_epoch_ns;
     daemon->end_epoch_ns = daemon->start_epoch_ns;
