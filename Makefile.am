@@ -22,6 +22,7 @@ RUNTIME_FILES = \
 	preload/files.c preload/files.h \
 	preload/includes.c preload/includes.h \
 	preload/journal.c preload/journal.h \
+	preload/log_file.c preload/log_file.h \
 	preload/names.c preload/names.h \
 	preload/scope.c preload/scope.h \
 	preload/session.c preload/session.h \
@@ -182,6 +183,7 @@ COMMAND_FILES = \
 	cli/output.c cli/output.h \
 	cli/record.c \
 	cli/report.c \
+	cli/summary.c cli/summary.h \
 	cli/supervise.c cli/supervise.h \
 	cli/top.c \
 	cli/why.c

@@ -2,16 +2,12 @@
 #include "cli/cli.h"
 #include "cli/folder.h"
 #include "cli/library.h"
+#include "cli/summary.h"
 #include "cli/supervise.h"
+#include "include/count_format.h"
 #include "include/sample_format.h"
-#include "profile/counts/counts.h"
-#include "profile/demangle.h"
 #include "profile/live.h"
 #include "profile/paths.h"
-#include "profile/quantities.h"
-#include "profile/recording.h"
-#include "profile/shorten.h"
-#include "profile/unit_summary.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -20,9 +16,6 @@
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define MOST_UNFINISHED_NAMED 3
-#define LONGEST_DETAIL 160
 
 struct recording {
     const char *given_folder;
@@ -67,6 +60,8 @@ static void parse_options(struct recording *recording, int argc, char **argv) {
     }
     if (optind == argc)
         cli_misuse(&record_command, "no command to record; try `ccprof record -- make`");
+    if (recording->sample_hz && strspn(argv[optind], "0123456789") == strlen(argv[optind]))
+        cli_misuse(&record_command, "the rate is written as `--sample=%s`", argv[optind]);
     recording->command = argv + optind;
 }
 
@@ -167,76 +162,6 @@ static void seal_log(const struct recording *recording, const struct outcome *ou
     rename(recording->log_path, sealed);
 }
 
-static void name_unfinished(const struct build *build, uint64_t since_epoch_ns) {
-    size_t named = 0;
-    VECTOR_FOR_EACH (item, &build->units) {
-        const struct build_unit *unit = *item;
-        if (unit->open_scopes.count < 2 || unit->process->start_epoch_ns < since_epoch_ns ||
-            named++ >= MOST_UNFINISHED_NAMED)
-            continue;
-        const struct open_scope *scope = unit_summary_culprit(unit);
-        AUTO_FREE char *detail = demangle_within(scope->detail);
-        AUTO_FREE char *fitted = shorten_to_fit(detail, LONGEST_DETAIL);
-        cli_say("%s did not finish: it was in %s %s", unit->title, scope->name, fitted);
-    }
-}
-
-static void summarise_counts(const struct recording *recording, struct build *build,
-                             size_t compiles) {
-    struct counts counts;
-    counts_load(&counts, recording->folder, build);
-    bool has_counters = false;
-    VECTOR_FOR_EACH (unit, &build->units)
-        has_counters |= (*unit)->has_counters;
-    size_t called = 0;
-    VECTOR_FOR_EACH (function, &counts.functions)
-        called += (*function)->counters[0] > 0;
-    if (counts.functions.count)
-        cli_say("counted %s function%s, of which %s ran",
-                quantity_count(counts.functions.count).text, plural(counts.functions.count),
-                quantity_count(called).text);
-    else if (has_counters)
-        cli_say("no counted program ran; `ccprof record --append -- PROGRAM` adds a run");
-    if (compiles && has_counters)
-        cli_say("the build folder now holds counted objects: clean it before an ordinary build");
-    else if (!compiles)
-        build_warn(build, NULL,
-                   "nothing was compiled, so no counters were added: clean the build first");
-    counts_free(&counts);
-}
-
-static void summarise(const struct recording *recording, uint64_t since_epoch_ns) {
-    const char *folder = recording->given_folder;
-    uint64_t wall_ns = live_now_epoch_ns() - since_epoch_ns;
-    struct build build;
-    build_init(&build);
-    AUTO_FREE char *problem = recording_load(recording->folder, &(struct load_options){0}, &build);
-    size_t counts[UNIT_KIND_COUNT] = {0};
-    VECTOR_FOR_EACH (unit, &build.units)
-        counts[(*unit)->kind] += (*unit)->process->start_epoch_ns >= since_epoch_ns;
-    size_t units = counts[UNIT_COMPILE] + counts[UNIT_LINK];
-
-    cli_say("recorded %s unit%s (%s compile%s, %s link%s) in %s", quantity_count(units).text,
-            plural(units), quantity_count(counts[UNIT_COMPILE]).text, plural(counts[UNIT_COMPILE]),
-            quantity_count(counts[UNIT_LINK]).text, plural(counts[UNIT_LINK]),
-            quantity_time(wall_ns).text);
-    name_unfinished(&build, since_epoch_ns);
-    if (recording->counting)
-        summarise_counts(recording, &build, counts[UNIT_COMPILE]);
-    cli_say_warnings(&build);
-    if (problem)
-        cli_say("warning: %s", problem);
-    else if (units == 0 && !counts_are_in(recording->folder))
-        cli_say("%s: no compiler ran (was the build up to date?)", folder);
-    if (units > 0) {
-        const char *words[] = {"ccprof", "report", folder};
-        struct process next = {.arguments = {words, strcmp(folder, DEFAULT_PROFILE) ? 3 : 2}};
-        AUTO_FREE char *command = process_command_line(&next, SIZE_MAX);
-        cli_say("to see where the time went, run `%s`", command);
-    }
-    build_free(&build);
-}
-
 static int run(int argc, char **argv) {
     struct recording recording = {0};
     parse_options(&recording, argc, argv);
@@ -252,7 +177,7 @@ static int run(int argc, char **argv) {
     struct outcome outcome = supervise_run(become_command, &recording);
     errno = 0;
     seal_log(&recording, &outcome);
-    summarise(&recording, start_epoch_ns);
+    summary_say(recording.given_folder, start_epoch_ns, recording.counting);
     supervise_end_like(&outcome);
 }
 
@@ -268,7 +193,8 @@ const struct command record_command = {
         "  -o, --output DIR      the recording's folder (default: $CCPROF_DIR, or ccprof-out)\n"
         "      --append          add to the recording in DIR, and do not replace it\n"
         "      --traces          also write a Chrome trace of each compile\n"
-        "      --granularity US  list events this long, and only total the rest (default: 500)\n"
+        "      --granularity US  list events of US microseconds or more; total the rest (default: "
+        "500)\n"
         "      --sample[=HZ]     also take native stacks, this many in a second of CPU (default: "
         "97)\n"
         "      --count[=atomic]  add counters to the compiled code, and count what programs run\n"

@@ -13,7 +13,9 @@
 
 void supervise_cannot_run(const char *name, int error) {
     bool is_unknown = error == ENOENT && !strchr(name, '/');
-    cli_say("%s: %s", name, is_unknown ? "command not found" : strerror(error));
+    cli_say("%s: %s%s", name, is_unknown ? "command not found" : strerror(error),
+            error == ENOENT && strpbrk(name, " =") ? " (for a shell's syntax, use `sh -c '...'`)"
+                                                   : "");
     _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 

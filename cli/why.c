@@ -2,8 +2,30 @@
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "profile/explain.h"
+#include "profile/paths.h"
 
 #define DEFAULT_TOP 10
+
+static void refuse_source(const struct build *build, const char *wanted) {
+    VECTOR_FOR_EACH (item, &build->units) {
+        const struct build_unit *unit = *item;
+        if (unit->kind == UNIT_COMPILE && !unit->crate_kind[0] && unit->file &&
+            (strcmp(unit->name, wanted) == 0 || strcmp(path_last(unit->name), wanted) == 0))
+            cli_fail("%s is a unit: `ccprof export --format chrome --unit %s` gives its trace, and "
+                     "`--format passes` its passes",
+                     unit->name, unit->name);
+    }
+}
+
+static const char *likely_reason(const struct build *build, const char *wanted) {
+    VECTOR_FOR_EACH (unit, &build->units) {
+        if ((*unit)->file)
+            return wanted[0] == '<' ? ""
+                                    : " (a template that was always quicker than the granularity "
+                                      "has no name here)";
+    }
+    return " (no compiler was seen from inside; that takes clang or rustc)";
+}
 
 static int run(int argc, char **argv) {
     size_t top = DEFAULT_TOP;
@@ -24,14 +46,12 @@ static int run(int argc, char **argv) {
     analysis_init(&analysis, &build);
     cli_load(profile, &(struct unit_visitor){analysis_add_unit, &analysis}, &build);
     functions_name(&analysis.functions);
+    refuse_source(&build, wanted);
     subject_list subjects = subjects_matching(&analysis, wanted);
     if (subjects.count == 0) {
         cli_say_warnings(&build);
-        cli_fail(
-            "%s: no header, template, function, crate, item or pass matches `%s` (a template that "
-            "was always "
-            "quicker than the granularity has no name here)",
-            profile, wanted);
+        cli_fail("%s: no header, template, function, crate, item or pass matches `%s`%s", profile,
+                 wanted, likely_reason(&build, wanted));
     }
 
     struct output output = output_open(path);

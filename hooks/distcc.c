@@ -24,7 +24,8 @@ COLD static void log_origin(const char *path) {
 
 __attribute__((constructor)) static void look_for_remote_source(void) {
     for (char *const *at = session_arguments(); *at; at++) {
-        if (**at == '/' && strstr(*at, "/distccd_") && fnmatch("*.*i", *at, 0) == 0)
+        if (**at == '/' && strstr(*at, "/distccd_") &&
+            fnmatch("distccd_????????.*i", basename(*at), 0) == 0)
             log_origin(*at);
     }
 }

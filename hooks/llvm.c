@@ -95,7 +95,11 @@ void llvm_describe(const struct llvm *llvm) {
                  llvm->version[2]);
         unit_set(PROPERTY_HOST, version);
     } else if (!llvm->is_static && symbols_file_at(llvm->entries[LLVM_TRACE_INSTANCE], &file)) {
-        unit_set(PROPERTY_HOST, basename(file.path));
+        /* Before 16, only the library's name has the version. */
+        const char *name = basename(file.path);
+        snprintf(version, sizeof version, "LLVM %lu",
+                 strtoul(name + strcspn(name, "0123456789"), NULL, 10));
+        unit_set(PROPERTY_HOST, strpbrk(name, "123456789") ? version : name);
     }
 }
 

@@ -170,9 +170,11 @@ static inline void *begin_closure(const struct llvm *llvm, enum llvm_symbol symb
         return NULL;
     void *entry = LLVM_CALL(llvm, symbol, begin_with_closure, name, detail);
     struct thread *thread = entry ? NULL : recording_thread(llvm);
+    /* As in `begin`, it is made first, or an include just inside would get the same. */
+    void *token = thread ? make_token(thread) : NULL;
     struct scope *scope = thread ? begin_known(thread, name, detail) : NULL;
     if (scope)
-        return scope->token = make_token(thread);
+        return scope->token = token;
     return begin(llvm, entry, name, &(struct detail){.closure = detail}, NULL);
 }
 

@@ -12,7 +12,7 @@
 #define ID_DIGITS 16
 
 /* An empty file `WHAT-ERRNO.ID.cclost` tells of what could not be recorded. Making one takes no
- * descriptor and no room. */
+ * room, and need take no descriptor. */
 #define LOSS_SUFFIX ".cclost"
 #define LOST_UNIT "unit"
 #define LOST_PROCESSES "processes"

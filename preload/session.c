@@ -1,6 +1,7 @@
 #include "preload/session.h"
 
 #include "preload/files.h"
+#include "preload/log_file.h"
 #include "preload/settings.h"
 #include "preload/table.h"
 
@@ -8,7 +9,6 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -17,7 +17,6 @@
 static struct {
     uint64_t id;
     uint64_t recorder_pid;
-    bool has_had_log;
     bool has_exited;
     long inherited_peak_kilobytes;
     struct log_start start;
@@ -52,12 +51,6 @@ char *const *session_arguments(void) {
     return session.arguments;
 }
 
-static char *put_id(char *text, uint64_t id) {
-    for (int shift = 60; shift >= 0; shift -= 4)
-        *text++ = "0123456789abcdef"[id >> shift & 15];
-    return text;
-}
-
 static bool parse_id(const char *text, uint64_t *id) {
     *id = 0;
     for (int i = 0; i < ID_DIGITS; i++) {
@@ -70,68 +63,13 @@ static bool parse_id(const char *text, uint64_t *id) {
 }
 
 void session_describe(char value[PARENT_DIGITS], uint64_t image) {
-    put_id(put_id(put_id(value, session.id), image), session.recorder_pid);
+    log_file_put_id(log_file_put_id(log_file_put_id(value, session.id), image),
+                    session.recorder_pid);
 }
 
 bool session_is_ours(const char *value) {
     uint64_t id;
     return parse_id(value, &id) && id == session.id;
-}
-
-/* Room for the path of a file in the recording, whose folder must be known. */
-#define PATH_SIZE (strlen(settings()->directory) + 64)
-
-static char *make_path(char *path, const char *prefix, const char *suffix) {
-    char *end = stpcpy(stpcpy(stpcpy(path, settings()->directory), "/"), prefix);
-    stpcpy(put_id(end, session.id), suffix);
-    return path;
-}
-
-void session_note_loss(const char *what, int error) {
-    KEEP_ERRNO;
-    if (!settings()->directory)
-        return;
-    char prefix[sizeof LOST_PROCESSES "-000."];
-    char *end = stpcpy(stpcpy(prefix, what), "-000.");
-    for (char *digit = end - 2; error && *digit != '-'; digit--, error /= 10)
-        *digit = (char)('0' + error % 10);
-    char path[PATH_SIZE];
-    syscall(SYS_mknodat, AT_FDCWD, make_path(path, prefix, LOSS_SUFFIX), S_IFREG | 0666, 0);
-}
-
-static long noted(long result) {
-    if (result < 0 && result != -ENOENT && result != -EEXIST)
-        session_note_loss(LOST_PROCESSES, (int)-result);
-    return result;
-}
-
-static int open_log(const char *suffix, int flags) {
-    if (!settings()->directory)
-        return -ENAMETOOLONG;
-    char path[PATH_SIZE];
-    flags |= O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK;
-    return (int)noted(file_open(make_path(path, "", suffix), flags));
-}
-
-static bool has_ended(void) {
-    if (!session.recorder_pid)
-        return false;
-    int sealed = open_log(SEALED_LOG_SUFFIX, 0);
-    if (sealed >= 0)
-        file_close(sealed);
-    return sealed >= 0 || (syscall(SYS_kill, (pid_t)session.recorder_pid, 0) < 0 && errno == ESRCH);
-}
-
-/* The log is missing before the first child, and again if the build cleans its own folder. */
-static int open_or_create_log(bool *created) {
-    int fd = open_log(LOG_SUFFIX, 0);
-    if (fd != -ENOENT || has_ended() || file_make_recording_folder(settings()->directory) < 0)
-        return fd;
-    fd = open_log(LOG_SUFFIX, O_CREAT | O_EXCL);
-    *created = fd >= 0;
-    if (*created && __atomic_load_n(&session.has_had_log, __ATOMIC_RELAXED))
-        session_note_loss(LOST_PROCESSES, ENOENT);
-    return fd == -EEXIST ? open_log(LOG_SUFFIX, 0) : fd;
 }
 
 static struct log_header make_header(enum log_type type, size_t size, pid_t pid, uint64_t image) {
@@ -162,7 +100,7 @@ static void write_start(int fd, struct log_start start, const char *folder, cons
     end = mempcpy(end, program, strlen(program) + 1);
     for (char *const *argument = arguments; argument && *argument; argument++)
         end = mempcpy(end, *argument, strlen(*argument) + 1);
-    noted(file_write(fd, record, size));
+    log_file_write(fd, record, size);
     if (mapping)
         syscall(SYS_munmap, record, size);
 }
@@ -187,20 +125,19 @@ int session_join(void) {
     if (!session.id)
         return -ENOENT;
     bool created = false;
-    int fd = open_or_create_log(&created);
+    int fd = log_file_open_or_create(&created);
     if (fd < 0)
         return fd;
     if (created)
         write_own_start(fd);
     file_close(fd);
-    __atomic_store_n(&session.has_had_log, true, __ATOMIC_RELAXED);
     return 0;
 }
 
 static void append(const struct log_header *record) {
-    int fd = session.id ? open_log(LOG_SUFFIX, 0) : -1;
+    int fd = log_file_open();
     if (fd >= 0) {
-        noted(file_write(fd, record, record->size));
+        log_file_write(fd, record, record->size);
         file_close(fd);
     }
 }
@@ -208,7 +145,7 @@ static void append(const struct log_header *record) {
 void session_log_blind_start(uint64_t image, uint64_t epoch_ns, pid_t pid, enum blind_spot reason,
                              char *const *arguments) {
     KEEP_ERRNO;
-    int fd = open_log(LOG_SUFFIX, 0);
+    int fd = log_file_open();
     if (fd < 0)
         return;
     struct log_start start = {.header = make_header(LOG_START, 0, pid, image),
@@ -314,14 +251,16 @@ __attribute__((constructor(104))) static void start(int count, char **arguments)
     if (is_first) {
         session.id = session_image();
         session.start.parent_image = session.recorder_pid = 0;
+    }
+    log_file_choose(session.id, session.recorder_pid);
+    if (is_first) {
         /* Never later: a build that removes a folder may mean to make it itself. */
         if (settings()->directory && strchr(settings()->given_directory, '/'))
             file_make_parents(settings()->directory);
         return;
     }
-    session.has_had_log = true;
-    bool created;
-    int fd = open_or_create_log(&created);
+    bool created = false;
+    int fd = log_file_open_or_create(&created);
     if (fd >= 0) {
         write_own_start(fd);
         file_close(fd);

@@ -1,4 +1,4 @@
-/* This program image's place in the build, and the log in which the build's processes meet.
+/* This program image's place in the build, and what it tells the build's log.
  *
  * After the constructor these are safe on any thread, after vfork and in signal handlers: they
  * make only raw system calls, and keep errno. */
@@ -26,9 +26,6 @@ char *const *session_arguments(void);
  * has ended. The first process leaves nothing on disk until it calls this, to compile or to start a
  * child. */
 int session_join(void);
-
-/* `what` is LOST_UNIT or LOST_PROCESSES. */
-void session_note_loss(const char *what, int error);
 
 /* Writes the value of PARENT_VARIABLE for a child of `image`, with no terminator. */
 void session_describe(char value[PARENT_DIGITS], uint64_t image);

@@ -2,6 +2,7 @@
 
 #include "preload/companion.h"
 #include "preload/files.h"
+#include "preload/log_file.h"
 #include "preload/session.h"
 #include "preload/settings.h"
 #include "preload/table.h"
@@ -122,7 +123,7 @@ bool unit_open(const char *name, enum unit_state state_at_exit) {
               error == -ENOENT ? "the folder cannot be written, or its recording has ended"
                                : strerror(-error));
         if (error != -EBUSY && session_join() != -ENOENT)
-            session_note_loss(LOST_UNIT, -error);
+            log_file_note_loss(LOST_UNIT, -error);
         if (unit)
             destroy(unit);
         return false;

@@ -1,6 +1,9 @@
 #include "profile/arguments.h"
 
+#include "profile/memory.h"
 #include "profile/paths.h"
+
+#include <stdio.h>
 
 #include <string.h>
 
@@ -18,4 +21,37 @@ bool arguments_match(const struct unit_strings *arguments, const char *const *pa
             return true;
     }
     return false;
+}
+
+static void write_quoted(FILE *file, const char *word) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+-=.,/:@%";
+    if (word[0] && !word[strspn(word, plain)]) {
+        fputs(word, file);
+        return;
+    }
+    fputc('\'', file);
+    for (; *word; word++) {
+        if (*word == '\'')
+            fputs("'\\'", file);
+        fputc(*word, file);
+    }
+    fputc('\'', file);
+}
+
+char *arguments_as_command(const struct unit_strings *arguments, size_t limit) {
+    char *text;
+    size_t size;
+    FILE *file = must(open_memstream(&text, &size));
+    for (size_t i = 0; i < arguments->count; i++) {
+        if (i)
+            fputc(' ', file);
+        if ((size_t)ftell(file) + strlen(arguments->items[i]) > limit) {
+            fputs("...", file);
+            break;
+        }
+        write_quoted(file, arguments->items[i]);
+    }
+    fclose(file);
+    return must(text);
 }

@@ -187,36 +187,3 @@ struct process *process_next(const struct process *root, const struct process *p
         process = process->parent;
     return process == root ? NULL : process->next_sibling;
 }
-
-static void write_quoted(FILE *file, const char *word) {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+-=.,/:@%";
-    if (word[0] && !word[strspn(word, plain)]) {
-        fputs(word, file);
-        return;
-    }
-    fputc('\'', file);
-    for (; *word; word++) {
-        if (*word == '\'')
-            fputs("'\\'", file);
-        fputc(*word, file);
-    }
-    fputc('\'', file);
-}
-
-char *process_command_line(const struct process *process, size_t limit) {
-    char *text;
-    size_t size;
-    FILE *file = must(open_memstream(&text, &size));
-    for (size_t i = 0; i < process->arguments.count; i++) {
-        if (i)
-            fputc(' ', file);
-        if ((size_t)ftell(file) + strlen(process->arguments.items[i]) > limit) {
-            fputs("...", file);
-            break;
-        }
-        write_quoted(file, process->arguments.items[i]);
-    }
-    fclose(file);
-    return must(text);
-}

@@ -201,7 +201,4 @@ struct build_unit *process_outer_unit(const struct process *process);
 /* Walks the tree below `root`, parents first: start with `root`, and the last gives NULL. */
 struct process *process_next(const struct process *root, const struct process *process);
 
-/* Quoted for a shell, and cut after about `limit` bytes. For free. */
-char *process_command_line(const struct process *process, size_t limit);
-
 #endif

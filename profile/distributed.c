@@ -1,5 +1,6 @@
 #include "profile/distributed.h"
 
+#include "profile/arguments.h"
 #include "profile/toolchain.h"
 
 bool distributed_is_daemon(const struct process *process) {
@@ -29,6 +30,10 @@ static uint64_t distance_ns(const struct process *client, const struct process *
 
 /* Sources in different folders can have one name, and the machines' clocks can differ. */
 static void claim_worker(const process_list *workers, const struct process *client) {
+    for (const struct process *child = client->first_child; child; child = child->next_sibling) {
+        if (!arguments_have(&child->arguments, "-E") && arguments_have(&child->arguments, "-c"))
+            return; /* It compiled on its own machine. */
+    }
     struct process *nearest = NULL;
     VECTOR_FOR_EACH (worker, workers) {
         if (!(*worker)->remote.client &&

@@ -6,6 +6,8 @@
 
 #define MOST_FINDINGS 6
 #define MOST_OF_A_KIND 3
+#define SMALL_FUNCTION 50 /* IR instructions. */
+
 static void find_function(struct maker *maker, const struct function_set *set) {
     const struct function_row *function = set->costliest;
     bool stands_out = reaches(function->row.total_ns, set->row.total_ns, 75);
@@ -33,12 +35,17 @@ static void find_function(struct maker *maker, const struct function_set *set) {
     }
 }
 
+static bool is_small_or_main(const struct function_set *set) {
+    return strcmp(set->row.name, "main") == 0 ||
+           (set->ir_instructions && set->ir_instructions < SMALL_FUNCTION);
+}
+
 static void find_functions(struct maker *maker, const struct analysis *analysis) {
     VECTOR_FOR_EACH (set, &analysis->functions.sets.values) {
         const struct row *row = *set;
         /* A unit's first function pays for loading the optimiser, and is often its `main`. */
         if (!((struct function_set *)*set)->is_rust && matters(maker, row->total_ns, 2) &&
-            (strcmp(row->name, "main") != 0 || row->total_ns / row->count >= SHORTEST_FINDING_NS))
+            (!is_small_or_main(*set) || row->total_ns / row->count >= SHORTEST_FINDING_NS))
             find_function(maker, *set);
     }
 }
@@ -137,10 +144,10 @@ static void find_idle_cores(struct maker *maker, const struct schedule *schedule
             build->cores);
     else
         finding->advice = say(
-            maker->arena,
-            "The longest step of the critical path is %s, at %s: split it, or start it earlier.",
+            maker->arena, "The longest step of the critical path is %s, at %s: split it, or %s.",
             quote(maker->arena, unit ? unit->title : longest->row.name),
-            quantity_time(longest->row.total_ns).text);
+            quantity_time(longest->row.total_ns).text,
+            unit && unit->crate_kind[0] ? "give it fewer dependencies" : "start it earlier");
 }
 
 static void find_tools(struct maker *maker, const struct schedule *schedule) {

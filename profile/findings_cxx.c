@@ -19,9 +19,10 @@ static void find_system_header(struct maker *maker, const struct header *header)
     finding->summary = say(maker->arena, "%s costs %s %s, %s%s.", name, cost(maker, all.total_ns),
                            in_units(maker, units, main.unit), share, through);
     if (main.name)
-        finding->advice = say(
-            maker->arena, "Move the include from %s to the sources that need it, or precompile it.",
-            quote(maker->arena, main.name));
+        finding->advice =
+            say(maker->arena,
+                "If %s does not need it, move it to the sources that do; otherwise precompile it.",
+                quote(maker->arena, main.name));
     else
         finding->advice = units > 1 ? "Remove the include where it is not needed, or precompile it."
                                     : "Remove the include if it is not needed.";
@@ -97,7 +98,7 @@ static void find_template(struct maker *maker, const struct template_set *set) {
                               quantity_count(set->instances).text);
     else
         finding->advice =
-            "`ccprof why` with its name shows what asks for it, and what it asks for.";
+            "`ccprof why` with its name shows its units and instances, and what it asks for.";
 }
 
 void findings_in_cxx(struct maker *maker, const struct analysis *analysis) {

@@ -43,9 +43,14 @@ const struct function_symbol *functions_find(const struct functions *functions,
 
 void functions_add_unit(struct functions *functions, const struct build_unit *summary,
                         const struct unit *unit) {
+    bool has_sizes = false;
+    for (size_t i = 0; i < unit->function_count; i++)
+        has_sizes |= unit->functions[i].first_ir_instructions > 0;
     for (size_t i = 0; i < unit->function_count; i++) {
         const struct unit_function *function = &unit->functions[i];
-        if (function->total_ns == 0)
+        /* LLVM asks some analyses about a function that is only declared. */
+        if (function->total_ns == 0 ||
+            (has_sizes && !function->first_ir_instructions && !function->ir_instructions))
             continue;
         struct function_symbol *symbol =
             map_get_bytes(&functions->symbols, function->name, functions_key_size(function->name));

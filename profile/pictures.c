@@ -1,5 +1,6 @@
 #include "profile/pictures.h"
 
+#include "profile/arguments.h"
 #include "profile/lanes.h"
 #include "profile/toolchain.h"
 
@@ -117,7 +118,7 @@ json_t *pictures_timeline(const struct pictures *pictures, const struct report *
     for (size_t i = 0; i < chosen.count && i < MOST_PROCESS_BARS; i++) {
         const struct process *process = chosen.items[i];
         const struct lane_place *place = &places[process->index];
-        AUTO_FREE char *command = process_command_line(process, LONGEST_COMMAND);
+        AUTO_FREE char *command = arguments_as_command(&process->arguments, LONGEST_COMMAND);
         bool marked = is_critical[process->index] && (process->unit || !process->first_child);
         AUTO_FREE char *kind = concat(kind_of_process(process), marked ? " critical" : "", NULL);
         add_bar(bars, rows[place->lane] + place->depth, process->start_ns, process->wall_ns, kind,

@@ -188,11 +188,13 @@ static void fold_job(struct loader *loader, struct process *process,
                    job->tool);
 }
 
-/* A unit that was never closed ended when its process did. */
+/* A unit that was never closed ended when its process did, or with no record of that, its parent.
+ */
 static void settle(struct unit *unit, const struct process *process) {
-    uint64_t end_epoch_ns = unit->status == STATUS_RUNNING        ? live_now_epoch_ns()
-                            : !unit->closed && process->has_ended ? process->end_epoch_ns
-                                                                  : 0;
+    uint64_t end_epoch_ns = unit->status == STATUS_RUNNING ? live_now_epoch_ns()
+                            : !unit->closed && (process->has_ended || process->parent)
+                                ? process->end_epoch_ns
+                                : 0;
     if (unit->status == STATUS_KILLED && process->has_ended)
         unit->status = process->status;
     unit_settle(unit,
@@ -231,6 +233,9 @@ static void fold_unit(struct loader *loader, const struct candidate *candidate,
                                        &unit->arguments, unit->crate_kind[0]);
     if (!summary)
         return;
+    if (unit->status == STATUS_KILLED && !process->has_ended && process->parent)
+        build_warn(loader->build, summary->name,
+                   "was killed along with its parent, so its CPU time and memory are missing");
     summary->kind = job.kind;
     summary->file = candidate->file;
     if (unit->crate_kind[0])

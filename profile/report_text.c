@@ -29,6 +29,8 @@ static void write_overview(const struct terminal *terminal, const json_t *build)
     if (failures)
         terminal_paragraph(terminal, "", INK_ALERT, "%s unit%s did not succeed.",
                            quantity_count(failures).text, plural(failures));
+    if (compiles + links == 0)
+        terminal_paragraph(terminal, "", INK_PLAIN, "No compiler ran in this recording.");
     if (unit_ns == 0)
         return;
     static const char *const parts[][2] = {
@@ -170,7 +172,7 @@ static void write_idleness(const struct terminal *terminal, const json_t *build)
     if (cores > 1)
         terminal_paragraph(
             terminal, "  ", INK_PLAIN,
-            "Some of the %s cores stood idle for %s of the %s; in all, %s of their time.",
+            "Not all of the %s cores had work for %s of the %s; in all, %s of their time was idle.",
             quantity_count(cores).text, time_at(build, "underused_ns").text,
             time_at(build, "wall_ns").text,
             quantity_share(report_number(build, "idle_core_ns") / cores,
@@ -202,19 +204,33 @@ static bool write_section(const struct terminal *terminal, struct report *report
     return has_rows;
 }
 
+static const char *why_no_rows(const struct report *report) {
+    if (report->filter)
+        return "No row matches the filter.";
+    if (report->saved && !report->only)
+        return "This file has no rows; a baseline alone is for `ccprof diff`.";
+    if (report->only && report->only->is_of_counts && !report->counts.was_counted)
+        return "There are no counts: record with --count.";
+    return report->only && strcmp(report->only->key, "samples") == 0
+               ? "There are no samples: record with --sample."
+               : "There are no such rows.";
+}
+
 void report_write_text(const struct terminal *terminal, struct report *report) {
     json_t *build = report_build(report);
     write_overview(terminal, build);
     bool has_rows = false;
-    for (const struct section *section = sections; section < sections + section_count; section++) {
-        if (report_shows(report, section))
-            has_rows |= write_section(terminal, report, section, build);
+    /* Whoever counts wants the counts first. */
+    for (int of_counts = 1; of_counts >= 0; of_counts--) {
+        for (const struct section *section = sections; section < sections + section_count;
+             section++) {
+            if (section->is_of_counts == of_counts && report_shows(report, section))
+                has_rows |= write_section(terminal, report, section, build);
+        }
     }
     fputc('\n', terminal->file);
     if (!has_rows)
-        terminal_paragraph(terminal, "", INK_PLAIN,
-                           report->filter ? "No row matches the filter."
-                                          : "There are no such rows.");
+        terminal_paragraph(terminal, "", INK_PLAIN, "%s", why_no_rows(report));
     else if (!report->only && report_number(build, "frontend_ns"))
         terminal_paragraph(terminal, "", INK_FAINT,
                            "`ccprof why NAME` explains one %s or function.",

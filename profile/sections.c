@@ -1,4 +1,5 @@
 /* The sections of a report: their rows, the keys of those, and how they are shown. */
+#include "profile/arguments.h"
 #include "profile/counts/count_sections.h"
 #include "profile/demangle.h"
 #include "profile/findings.h"
@@ -216,7 +217,7 @@ static void fill_processes(struct report *report, table *rows) {
 
 static void describe_process(json_t *object, const struct row *row) {
     const struct process *process = row->subject;
-    AUTO_FREE char *command = process_command_line(process, SIZE_MAX);
+    AUTO_FREE char *command = arguments_as_command(&process->arguments, SIZE_MAX);
     set_number(object, "id", process->index + 1);
     set_number(object, "parent", process->parent ? process->parent->index + 1 : 0);
     set_number(object, "pid", process->pid);
@@ -239,7 +240,7 @@ static void describe_process(json_t *object, const struct row *row) {
     SHOWN("total_ns", "total", TIME), SHOWN("self_ns", "self", TIME), SHOWN("count", "count", COUNT)
 
 const struct section sections[] = {
-    {"findings", "Findings", "Shares are of the time of all compiles and links.",
+    {"findings", "Findings", "Shares are of the time of all compiles and links. They can overlap.",
      COLUMNS("name", SHOWN("kind", "kind", TEXT), SHOWN("total_ns", "total", TIME),
              SHOWN("of_ns", "of", TIME), SHOWN("summary", "summary", TEXT),
              SHOWN("advice", "advice", TEXT)),
@@ -294,7 +295,8 @@ const struct section sections[] = {
      COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
              SHOWN("count", "samples", COUNT), MINOR("tool", "tool", TEXT)),
      .fill = fill_samples, .describe = describe_sampled},
-    {"hot_lines", "Hottest lines", "How often each line of the counted programs ran.",
+    {"hot_lines", "Hottest lines", 
+     "How often each line of the counted programs ran. System libraries show only with --filter.",
      COLUMNS("line", SHOWN("count", "runs", COUNT)), .is_of_counts = true,
      .fill = count_sections_fill_lines, .describe = count_sections_describe_line},
     {"hot_functions", "Hottest functions", "By how often their own lines ran, in all.",

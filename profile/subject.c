@@ -139,7 +139,7 @@ subject_list subjects_matching(const struct analysis *analysis, const char *want
     AUTO_FREE char *set =
         (analysis->crates.values.count ? shorten_to_rust_set : shorten_to_set)(name);
     for (int step = 0; step < 2 * CLOSENESS_COUNT && search.found.values.count == 0; step++) {
-        search.wanted = step < CLOSENESS_COUNT || !set[0] ? name : set;
+        search.wanted = step < CLOSENESS_COUNT || !set[strspn(set, "<$>")] ? name : set;
         search.closeness = step % CLOSENESS_COUNT;
         search_all(&search, analysis);
         search_rust(&search, analysis);

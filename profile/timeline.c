@@ -1,5 +1,6 @@
 #include "profile/timeline.h"
 
+#include "profile/arguments.h"
 #include "profile/chrome.h"
 #include "profile/lanes.h"
 #include "profile/load.h"
@@ -60,7 +61,7 @@ struct timeline_cut timeline_choose_cut(struct timeline *timeline, const struct 
                                         uint64_t max_bytes) {
     uint64_t bytes = 0;
     VECTOR_FOR_EACH (item, &build->processes) {
-        AUTO_FREE char *command = process_command_line(*item, LONGEST_COMMAND);
+        AUTO_FREE char *command = arguments_as_command(&(*item)->arguments, LONGEST_COMMAND);
         size_t size = EVENT_BYTES + strlen(command) + strlen((*item)->directory);
         if ((*item)->unit)
             bytes += EVENT_BYTES + size;
@@ -103,7 +104,7 @@ static struct chrome_row row_of(struct writer *writer, const struct process *pro
 static void write_process(struct writer *writer, const struct process *process) {
     if (!process->unit && process->wall_ns < writer->cut.shortest_ns)
         return;
-    AUTO_FREE char *command = process_command_line(process, LONGEST_COMMAND);
+    AUTO_FREE char *command = arguments_as_command(&process->arguments, LONGEST_COMMAND);
     const char *tool = toolchain_tool_name(process);
     AUTO_FREE char *name =
         process->unit ? concat(tool, " ", process->unit->title, NULL) : xstrdup(tool);

@@ -51,23 +51,61 @@ bool calls_ends_straight_run(struct known *known, ref instruction) {
     return is_real_call(instruction) && !returns_once(known, instruction, 0);
 }
 
-/* Before optimisation, a result passes through local variables on its way out. */
-static bool only_passes_on(ref instruction) {
-    if (llvm_c.IsALoadInst(instruction) || llvm_c.IsAStoreInst(instruction)) {
-        unsigned address = llvm_c.IsAStoreInst(instruction) != NULL;
-        return llvm_c.IsAAllocaInst(llvm_c.GetOperand(instruction, address)) &&
-               !llvm_c.GetVolatile(instruction);
+/* The values and the local variables that hold a call's result, or something made from it. */
+struct result {
+    ref holders[LONGEST_WAY_OUT];
+    size_t count;
+    bool is_recursive;
+};
+
+static bool holds(const struct result *result, ref value) {
+    for (size_t i = 0; i < result->count; i++) {
+        if (result->holders[i] == value)
+            return true;
     }
-    return llvm_c.IsAPHINode(instruction) || llvm_c.IsACastInst(instruction) ||
-           calls_is_marker(instruction);
+    return false;
 }
 
-static void silence_if_tail(ref call, struct known *silent) {
+/* NULL unless the address is in a local variable. */
+static ref variable_at(ref address) {
+    while (llvm_c.IsAGetElementPtrInst(address) || llvm_c.IsACastInst(address))
+        address = llvm_c.GetOperand(address, 0);
+    return llvm_c.IsAAllocaInst(address);
+}
+
+/* Before optimisation, a result passes through local variables on its way out. A recursion also
+ * becomes a loop if it only adds to or multiplies the result. Fails for anything else. */
+static bool pass_on(struct result *result, ref instruction) {
+    ref holder = NULL;
+    if (llvm_c.IsAStoreInst(instruction) || llvm_c.IsALoadInst(instruction)) {
+        bool is_store = llvm_c.IsAStoreInst(instruction);
+        ref variable = variable_at(llvm_c.GetOperand(instruction, is_store));
+        if (!variable || llvm_c.GetVolatile(instruction))
+            return false;
+        if (holds(result, is_store ? llvm_c.GetOperand(instruction, 0) : variable))
+            holder = is_store ? variable : instruction;
+    } else if (llvm_c.IsAPHINode(instruction) || llvm_c.IsACastInst(instruction) ||
+               llvm_c.IsAGetElementPtrInst(instruction) ||
+               llvm_c.IsAExtractValueInst(instruction) || llvm_c.IsAInsertValueInst(instruction) ||
+               (result->is_recursive && llvm_c.IsABinaryOperator(instruction))) {
+        for (int i = 0; !holder && i < llvm_c.GetNumOperands(instruction); i++)
+            holder =
+                holds(result, llvm_c.GetOperand(instruction, (unsigned)i)) ? instruction : NULL;
+    } else {
+        return calls_is_marker(instruction);
+    }
+    if (holder && result->count < LONGEST_WAY_OUT)
+        result->holders[result->count++] = holder;
+    return true;
+}
+
+static void silence_if_tail(ref function, ref call, struct known *silent) {
+    struct result result = {{call}, 1, llvm_c.GetCalledValue(call) == function};
     ref blocks[LONGEST_WAY_OUT];
     size_t count = 0;
     ref at = llvm_c.GetNextInstruction(call);
     while (!llvm_c.IsAReturnInst(at)) {
-        if (only_passes_on(at))
+        if (pass_on(&result, at))
             at = llvm_c.GetNextInstruction(at);
         else if (llvm_c.IsATerminatorInst(at) && llvm_c.GetNumSuccessors(at) == 1 &&
                  !calls_hides_flow(at) && count < LONGEST_WAY_OUT)
@@ -75,7 +113,7 @@ static void silence_if_tail(ref call, struct known *silent) {
         else
             return;
     }
-    if (llvm_c.GetNumOperands(at) && !llvm_c.GetFirstUse(call))
+    if (llvm_c.GetNumOperands(at) && !holds(&result, llvm_c.GetOperand(at, 0)))
         return;
     known_add(silent, call, 0);
     while (count)
@@ -92,7 +130,7 @@ void calls_find_tails(struct known *known, ref function, bool is_optimised, stru
             else if (is_real_call(at) && llvm_c.IsTailCall(at))
                 known_add(silent, at, 0);
             else if (is_optimised && calls_ends_straight_run(known, at))
-                silence_if_tail(at, silent);
+                silence_if_tail(function, at, silent);
         }
     }
 }

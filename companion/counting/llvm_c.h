@@ -49,7 +49,10 @@ enum {
     X(ref, IsACastInst, (ref)) \
     X(ref, IsATerminatorInst, (ref)) \
     X(int, GetVolatile, (ref)) \
-    X(ref, GetFirstUse, (ref)) \
+    X(ref, IsAGetElementPtrInst, (ref)) \
+    X(ref, IsAExtractValueInst, (ref)) \
+    X(ref, IsAInsertValueInst, (ref)) \
+    X(ref, IsABinaryOperator, (ref)) \
     X(ref, IsAFunction, (ref)) \
     X(ref, IsAPHINode, (ref)) \
     X(ref, IsALandingPadInst, (ref)) \

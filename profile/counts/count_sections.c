@@ -1,6 +1,7 @@
 #include "profile/counts/count_sections.h"
 
 #include "profile/demangle.h"
+#include "profile/paths.h"
 
 /* In these rows, `total_ns` is whatever they are ranked by. */
 struct count_row {
@@ -14,6 +15,13 @@ static const char *place_of(struct report *report, const struct counted_file *fi
     return arena_copy(&report->build.arena, place);
 }
 
+/* The standard library's lines would fill every list. */
+static bool is_shown(const struct report *report, const struct counted_file *file) {
+    return report->filter ||
+           !matches_any(file->path, LIST("/usr/include/*", "/usr/lib/*", "*/include/c++/*",
+                                         "/rustc/*", "/usr/src/rustc-*", "*/lib/rustlib/*"));
+}
+
 static void push_copy(struct report *report, table *rows, struct count_row row) {
     struct count_row *copy = arena_allocate(&report->build.arena, sizeof *copy);
     *copy = row;
@@ -22,7 +30,7 @@ static void push_copy(struct report *report, table *rows, struct count_row row) 
 
 void count_sections_fill_lines(struct report *report, table *rows) {
     VECTOR_FOR_EACH (line, &report->counts.lines) {
-        if (line->count)
+        if (line->count && is_shown(report, line->file))
             push_copy(report, rows,
                       (struct count_row){.row = {.name = place_of(report, line->file, line->line),
                                                  .total_ns = line->count}});
@@ -34,7 +42,7 @@ void count_sections_fill_functions(struct report *report, table *rows) {
     struct map by_name = MAP_OF(struct count_row);
     VECTOR_FOR_EACH (item, &report->counts.functions) {
         const struct counted_function *function = *item;
-        if (!function->counters[0])
+        if (!function->counters[0] || !is_shown(report, function->file))
             continue;
         AUTO_FREE char *name = demangle(function->symbol);
         const char *place = place_of(report, function->file, function->line);
@@ -65,7 +73,7 @@ void count_sections_fill_never_ran(struct report *report, table *rows) {
         const struct counted_function *function = *item;
         const struct function_symbol *compiled =
             functions_find(&report->analysis.functions, function->symbol);
-        if (!compiled)
+        if (!compiled || !is_shown(report, function->file))
             continue;
         struct count_row *row = map_get(&by_name, compiled->function->row.name);
         if (!row->place)

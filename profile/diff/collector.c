@@ -77,6 +77,9 @@ static char *find_flaw(const struct build *build) {
         return xstrdup("clang's own traces lack the counts that a comparison rests on; record the "
                        "build with `ccprof record`");
     VECTOR_FOR_EACH (item, &build->units) {
+        if ((*item)->has_counters)
+            return xstrdup(
+                "was recorded with --count, which adds code to compile; record it without");
         if ((*item)->status != STATUS_OK)
             return text_format("the build did not succeed: %s %s", (*item)->title,
                                (*item)->status == STATUS_RUNNING  ? "is still running"

@@ -147,7 +147,7 @@ int main() { loop().own.resume(); try { step((new task(fail()))->own); } catch (
 TAIL_CALLS = """volatile int sink;
 __attribute__((noinline)) int odd(unsigned n);
 __attribute__((noinline)) int even(unsigned n) {
-  if (!n) return 1; // 5000001
+  if (!n) return 1; // 5000002
   return odd(n - 1); // 5000000
 }
 int odd(unsigned n) { return n ? even(n - 1) : 0; }
@@ -157,7 +157,17 @@ void walk(unsigned n) {
     walk(n - 1);
   }
 }
-int main(int count, char **) { walk(10000000 * count); return !even(10000000 * count); }"""
+long length(unsigned n) { sink = n; return n ? 1 + length(n - 1) : 0; }
+struct pair { long a, b; };
+__attribute__((noinline)) pair pong(unsigned n);
+__attribute__((noinline)) pair last() { return {sink, sink + 2}; }
+__attribute__((noinline)) pair ping(unsigned n) { if (!n) return last(); return pong(n - 1); }
+pair pong(unsigned n) { return ping(n); }
+int answer(int n) {
+  if (n) { int unused = odd(1); }
+  return 42; // 1
+}
+int main(int count, char **) { unsigned n = 10000000 * count; walk(n); return !(even(n) && length(n) && ping(n).b && answer(count)); }"""
 ONE_TEXT = """template <class T> struct box {
   operator T() const {
     return 0; // 2
@@ -351,3 +361,21 @@ def test_googletests_samples_agree_with_llvm_cov(tmp_path):
     shared = [(source, line) for source, line in shared if not no_code.fullmatch(Path(source).read_text().splitlines()[line - 1])]
     differing = {place: (ours[place], theirs[place]) for place in shared if ours[place] != theirs[place]}
     assert len(shared) > 100 and differing == {}
+
+
+def test_the_report_opens_with_the_users_own_counts_and_is_no_baseline(tmp_path):
+    source = "#include <vector>\nint main() { return std::vector<int>(99)[1]; }"
+    count(tmp_path, f"{CLANG} --driver-mode=g++ a.cpp && ./a.out", files={"a.cpp": source})
+    assert [line["name"] for line in support.report(tmp_path)["hot_lines"]] == ["a.cpp:2"]
+    assert support.report(tmp_path, "--filter", "stl_vector.h")["hot_lines"]
+    text = text_of(tmp_path, "report")
+    assert text.index("Hottest lines") < text.index("Units")
+    assert b"recorded with --count" in ccprof(tmp_path, "diff", "ccprof-out", "ccprof-out", check=False).stderr
+
+
+def test_the_sample_of_counts_and_stacks_of_version_1_opens_whole(tmp_path):
+    report = support.report(tmp_path, support.ROOT / "tests/samples/version-1-counted")
+    assert {line["name"]: line["count"] for line in report["hot_lines"] if line["count"] > 1} == {
+        "hello.cpp:4": 5000001, "hello.cpp:5": 5000000, "greet.h:1": 2500000, "greet.h:2": 2500000
+    }
+    assert row(report, "samples", "[hello]")["count"] == 4

@@ -62,6 +62,15 @@ def test_the_clients_and_the_workers_recordings_merge(tmp_path, worker, compiler
     assert "flags" not in support.text_of(tmp_path, "diff", "before", "after", "--format", "json").partition('"causes"')[2].partition("]")[0]
 
 
+def test_a_compile_on_the_client_claims_no_worker(tmp_path, worker):
+    port, remote = worker
+    support.write_files(tmp_path, SOURCES)
+    step = f"DISTCC_DIR={tmp_path} DISTCC_NO_REWRITE_CROSS=1 distcc {CLANG} -c util.c -o util.o"
+    support.record(tmp_path, "sh", "-c", f"cd one && DISTCC_HOSTS=localhost {step} && cd ../two && DISTCC_HOSTS=127.0.0.1:{port} {step}")
+    shutil.copytree(remote, tmp_path / "ccprof-out", dirs_exist_ok=True)
+    assert set(support.units(tmp_path)) == {"one/util.c", "two/util.c"} and support.report(tmp_path)["warnings"] == []
+
+
 def test_shards_merge_by_being_copied_into_one_folder(tmp_path):
     support.write_files(tmp_path, SOURCES)
     for shard in ("one", "two"):

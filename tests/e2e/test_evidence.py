@@ -135,3 +135,12 @@ def test_top_refreshes_in_place_on_a_terminal(tmp_path, hang):
     assert shown.count("\x1b[H") >= 2 and shown.endswith("\x1b[?1049l")
     frames = re.sub(r"\x1b\[[?\d]*[A-Za-z]", "", shown.replace("\x1b[H", "\n"))
     assert max(map(len, frames.splitlines())) < 70
+
+
+def test_a_compile_that_is_killed_along_with_its_parent_keeps_its_time(tmp_path):
+    support.write_files(tmp_path, {"hang.cpp": ENDLESS + "constexpr long forever = spin();"})
+    script = f"{CLANG} -std=c++20 {NO_LIMIT} -c hang.cpp & until {CCPROF} top | grep -q '[1-9]\\... s .*forever'; do sleep 0.2; done; kill -KILL 0"
+    support.record(tmp_path, "setsid", "sh", "-c", script, check=False)
+    unit = support.wait_for(lambda: [unit for unit in support.report(tmp_path)["units"] if unit["status"] == "killed"])[0]
+    assert unit["open_scopes"][-1]["wall_ns"] >= 1e9
+    assert any("CPU time and memory are missing" in warning for warning in support.report(tmp_path)["warnings"])

@@ -161,3 +161,8 @@ def test_one_recording_inside_another(tmp_path):
     assert len(support.units(tmp_path, "inner")) == 1
     assert b"adds to its recording" in record(tmp_path, CCPROF, "record", *COMPILE).stderr
     assert len(support.units(tmp_path)) == 1 and support.report(tmp_path)["warnings"] == []
+
+
+@pytest.mark.parametrize("arguments, hint", [(["--sample", "200", "--", "true"], b"`--sample=200`"), (["CC=clang", "make"], b"`sh -c"), ([CLANG, "-c", "-xc", "/etc/passwd"], b"1 of them failed")])
+def test_common_slips_get_a_hint(tmp_path, arguments, hint):
+    assert hint in ccprof(tmp_path, "record", *arguments, check=False).stderr

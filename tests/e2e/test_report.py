@@ -122,6 +122,28 @@ def test_why_leads_to_the_file_to_change(built):
     assert "defined at `big.cpp:1`" in function and "Instruction Selection" in function
 
 
+@pytest.mark.parametrize("name, reason", [("<nonesuch>", b"matches `<nonesuch>`\n"), ("b.cpp", b"sub/b.cpp is a unit")])
+def test_why_guesses_neither_at_a_header_nor_at_a_source(built, name, reason):
+    result = ccprof(built, "why", name, check=False)
+    assert result.returncode == 2 and reason in result.stderr
+
+
+def test_empty_results_say_why(tmp_path):
+    support.record(tmp_path, "true")
+    assert "No compiler ran" in text_of(tmp_path, "report")
+    assert "record with --sample" in text_of(tmp_path, "report", "--section", "samples")
+    assert "record with --count" in text_of(tmp_path, "report", "--section", "hot_lines")
+    assert b"takes clang or rustc" in ccprof(tmp_path, "why", "a.h", check=False).stderr
+
+
+def test_a_function_that_is_only_declared_is_not_compiled(tmp_path):
+    support.write_files(tmp_path, {"a.c": "int other(void); int own(void) { return other(); }"})
+    support.record(tmp_path, "sh", "-c", f"{CLANG} -O2 -c a.c && ld -shared -olibrary a.o")
+    report = support.report(tmp_path)
+    assert {unit["name"] for unit in report["units"]} == {"a.c", "library"}
+    assert [function["name"] for function in report["functions"]] == ["own"]
+
+
 def test_why_lists_candidates_or_says_that_there_are_none(built):
     several = text_of(built, "why", "inc/")
     assert "4 names match" in several and "header inc/slow.h" in several

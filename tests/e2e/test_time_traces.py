@@ -36,8 +36,9 @@ def test_it_gives_the_rows_that_a_recording_does(both):
     assert [unit["name"] for unit in theirs["units"]] == [str(SOURCE)]
     for section in ("templates", "functions", "phases"):
         counts = [{row["name"]: row["count"] for row in report[section]} for report in (theirs, ours)]
-        # Clang's own printing adds evaluations, and names no function in a module pass.
-        differing = {name for name, count in counts[0].items() if counts[1].get(name) != count}
+        # Clang's own printing adds evaluations, and names no function in a module pass. Its
+        # trace cannot tell a function that is only declared.
+        differing = {name for name, count in counts[0].items() if counts[1].get(name) != count and not name.startswith(("llvm.", "__cxa_", "__gxx_", "std::terminate"))}
         assert len(counts[0]) > 5 and differing <= {"EvaluateKnownConstInt", "isIntegerConstantExpr"}
     assert {row["name"] for row in theirs["headers"]} == {row["name"] for row in ours["headers"]}
     assert "X86 DAG->DAG Instruction Selection" in {row["name"] for row in theirs["passes"]}

@@ -166,3 +166,13 @@ def test_without_its_companion_the_library_still_records(tmp_path):
     assert result.stderr == b""
     (unit,) = tmp_path.glob("ccprof-out/*.ccunit")
     assert b"the code generator's passes are missing" in unit.read_bytes()
+
+
+def test_an_include_that_is_the_first_thing_in_a_class_ends_as_itself(tmp_path, clang):
+    members = "".join(f"int member{number};" for number in range(3000))
+    support.write_files(tmp_path, {"a.cpp": f'struct First {{}};\nstruct Big {{\n#include "a.def"\n{members} }};', "a.def": "int one;"})
+    support.preloaded([clang, "-c", "a.cpp"], tmp_path, {"CCPROF_GRANULARITY": 0})
+    trace = support.only_trace(tmp_path / "ccprof-out")
+    (big,) = [event for event in trace.named("ParseClass") if event["detail"] == "Big"]
+    (include,) = [event for event in trace.named("Source") if event["detail"].endswith("a.def")]
+    assert include["ts"] + include["dur"] < big["ts"] + big["dur"]

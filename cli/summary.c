@@ -1,0 +1,88 @@
+#include "cli/summary.h"
+
+#include "cli/cli.h"
+#include "profile/arguments.h"
+#include "profile/counts/counts.h"
+#include "profile/demangle.h"
+#include "profile/live.h"
+#include "profile/quantities.h"
+#include "profile/recording.h"
+#include "profile/shorten.h"
+#include "profile/unit_summary.h"
+
+#define MOST_UNFINISHED_NAMED 3
+#define LONGEST_DETAIL 160
+
+static void name_unfinished(const struct build *build, uint64_t since_epoch_ns) {
+    size_t named = 0;
+    VECTOR_FOR_EACH (item, &build->units) {
+        const struct build_unit *unit = *item;
+        if (unit->open_scopes.count < 2 || unit->process->start_epoch_ns < since_epoch_ns ||
+            named++ >= MOST_UNFINISHED_NAMED)
+            continue;
+        const struct open_scope *scope = unit_summary_culprit(unit);
+        AUTO_FREE char *detail = demangle_within(scope->detail);
+        AUTO_FREE char *fitted = shorten_to_fit(detail, LONGEST_DETAIL);
+        cli_say("%s did not finish: it was in %s %s", unit->title, scope->name, fitted);
+    }
+}
+
+static void summarise_counts(const char *folder, struct build *build, size_t compiles) {
+    struct counts counts;
+    counts_load(&counts, folder, build);
+    bool has_counters = false;
+    VECTOR_FOR_EACH (unit, &build->units)
+        has_counters |= (*unit)->has_counters;
+    size_t called = 0;
+    VECTOR_FOR_EACH (function, &counts.functions)
+        called += (*function)->counters[0] > 0;
+    if (counts.functions.count)
+        cli_say("counted %s function%s, of which %s ran",
+                quantity_count(counts.functions.count).text, plural(counts.functions.count),
+                quantity_count(called).text);
+    else if (has_counters)
+        cli_say("no counted program ran; `ccprof record --append -- PROGRAM` adds a run");
+    if (compiles && has_counters)
+        cli_say("the build folder now holds counted objects: clean it before an ordinary build");
+    else if (!compiles)
+        build_warn(build, NULL,
+                   "nothing was compiled, so no counters were added: clean the build first");
+    counts_free(&counts);
+}
+
+void summary_say(const char *folder, uint64_t since_epoch_ns, bool is_counted) {
+    uint64_t wall_ns = live_now_epoch_ns() - since_epoch_ns;
+    struct build build;
+    build_init(&build);
+    AUTO_FREE char *problem = recording_load(folder, &(struct load_options){0}, &build);
+    size_t counts[UNIT_KIND_COUNT] = {0};
+    size_t failures = 0;
+    VECTOR_FOR_EACH (unit, &build.units) {
+        bool is_new = (*unit)->process->start_epoch_ns >= since_epoch_ns;
+        counts[(*unit)->kind] += is_new;
+        failures += is_new && (*unit)->status == STATUS_FAILED;
+    }
+    size_t units = counts[UNIT_COMPILE] + counts[UNIT_LINK];
+
+    cli_say("recorded %s unit%s (%s compile%s, %s link%s) in %s", quantity_count(units).text,
+            plural(units), quantity_count(counts[UNIT_COMPILE]).text, plural(counts[UNIT_COMPILE]),
+            quantity_count(counts[UNIT_LINK]).text, plural(counts[UNIT_LINK]),
+            quantity_time(wall_ns).text);
+    if (failures)
+        cli_say("%s of them failed", quantity_count(failures).text);
+    name_unfinished(&build, since_epoch_ns);
+    if (is_counted)
+        summarise_counts(folder, &build, counts[UNIT_COMPILE]);
+    cli_say_warnings(&build);
+    if (problem)
+        cli_say("warning: %s", problem);
+    else if (units == 0 && !counts_are_in(folder))
+        cli_say("%s: no compiler ran (was the build up to date?)", folder);
+    if (units > 0) {
+        const char *words[] = {"ccprof", "report", folder};
+        struct unit_strings next = {words, strcmp(folder, DEFAULT_PROFILE) ? 3 : 2};
+        AUTO_FREE char *command = arguments_as_command(&next, SIZE_MAX);
+        cli_say("to see where the time went, run `%s`", command);
+    }
+    build_free(&build);
+}
