@@ -101,6 +101,7 @@ static const char *setting_at(const struct rustc_arguments *arguments, size_t in
 
 /* Short options without a value can be written together, as in `-gO`. */
 static bool has_letter(const char *item, char letter) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no item is NULL
     return letter && item[0] == '-' && memchr(item + 1, letter, strspn(item + 1, "gOvVh"));
 }
 

@@ -23,8 +23,10 @@ static int fails(const char *fault) {
 static int fails_for(const char *function, void *caller) {
     static long calls;
     struct dl_find_object file;
-    if (_dl_find_object(caller, &file) != 0 || !strstr(file.dlfo_link_map->l_name, "libccprof") ||
-        !fails(function) || ++calls != strtol(getenv("FAIL_AT"), NULL, 10))
+    const char *failing = getenv("FAIL_AT");
+    if (!failing || _dl_find_object(caller, &file) != 0 ||
+        !strstr(file.dlfo_link_map->l_name, "libccprof") || !fails(function) ||
+        ++calls != strtol(failing, NULL, 10))
         return 0;
     close(creat("../failed", 0666));
     errno = ENOMEM;
@@ -48,9 +50,8 @@ int mprotect(void *addr, size_t len, int prot) {
 }
 
 void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t offset) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel's result is an address
-    return FAILS("mmap") ? MAP_FAILED
-                         : (void *)syscall(SYS_mmap, addr, len, prot, flags, fd, offset);
+    long address = FAILS("mmap") ? -1 : syscall(SYS_mmap, addr, len, prot, flags, fd, offset);
+    return (void *)address; // NOLINT(performance-no-int-to-ptr)
 }
 
 void *malloc(size_t size) {
