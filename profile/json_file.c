@@ -49,7 +49,7 @@ static json_t *parse(const char *bytes, size_t size, char **problem) {
     json_error_t error;
     json_t *document = json_loadb(bytes, size, JSON_ALLOW_NUL, &error);
     if (!document && (json_error_code(&error) == json_error_premature_end_of_input ||
-                      (size_t)error.position >= size))
+                      ((size_t)error.position >= size && bytes[size - 1] != '}')))
         *problem = xstrdup("the file is cut off");
     else if (!document)
         *problem = text_format("not valid JSON at line %d, column %d: %s", error.line, error.column,

@@ -131,3 +131,8 @@ def test_hostile_names_stay_text(tmp_path):
         "\\x1b]0;title\\x07\\x0d\\x0aline",
         "\\u202egpj.exe",
     }
+
+
+def test_a_slip_at_the_very_end_is_not_taken_for_a_cut(tmp_path):
+    (tmp_path / "a.json").write_text('{"traceEvents": [],}')
+    assert b"not valid JSON at line 1, column 20" in ccprof(tmp_path, "report", "a.json", check=False).stderr
