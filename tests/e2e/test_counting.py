@@ -360,7 +360,9 @@ def test_googletests_samples_agree_with_llvm_cov(tmp_path):
     no_code = re.compile(r"\s*(}|for \(.*;;.*|for \([^;]*;)")
     shared = [(source, line) for source, line in shared if not no_code.fullmatch(Path(source).read_text().splitlines()[line - 1])]
     differing = {place: (ours[place], theirs[place]) for place in shared if ours[place] != theirs[place]}
-    assert len(shared) > 100 and differing == {}
+    # Four tests have that fixture, and six of twelve tables take that arm of a `?:`.
+    theirs_are_wrong = {(f"{root}/samples/sample5_unittest.cc", 77): (4, 8), (f"{root}/samples/sample8_unittest.cc", 52): (6, 12)}
+    assert len(shared) > 100 and differing == (theirs_are_wrong if support.FULL else {})
 
 
 def test_the_report_opens_with_the_users_own_counts_and_is_no_baseline(tmp_path):
