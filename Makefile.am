@@ -8,7 +8,7 @@ ARFLAGS = cr
 # The modules are only ever loaded by path, so they need none of libtool's versioning.
 moduledir = $(libdir)
 module_PROGRAMS = libccprof.so libccprof-companion.so libccprof-writer.so libccprof-unwinder.so
-LINK_AS_MODULE = -shared -Wl,-z,defs -Wl,--as-needed
+LINK_AS_MODULE = -shared -Wl,-soname,$@ -Wl,-z,defs -Wl,--as-needed
 
 RUNTIME_FILES = \
 	include/companion.h \

@@ -92,7 +92,7 @@ def profile_on_a_private_system(folder, install):
         mkdir layers && mount -t tmpfs none layers
         for part in usr etc var; do
             mkdir layers/$part layers/$part.work
-            mount -t overlay none -o lowerdir=/$part,upperdir=$PWD/layers/$part,workdir=$PWD/layers/$part.work /$part
+            mount -t overlay none -o userxattr,lowerdir=/$part,upperdir=$PWD/layers/$part,workdir=$PWD/layers/$part.work /$part
         done
         ({install}) >&2
         rm -rf source ccprof-*/
