@@ -20,7 +20,8 @@ static struct module unwinder_module;
 
 static void load(struct module *module, const char *file, const char *symbol, int binding) {
     KEEP_ERRNO;
-    /* LD_PRELOAD may name a link to this library. */ char path[PATH_MAX + NAME_MAX];
+    /* LD_PRELOAD may name a link to this library. */
+    char path[PATH_MAX + NAME_MAX];
     if (!settings()->library || !realpath(settings()->library, path)) {
         snprintf(module->failure, sizeof module->failure, "cannot find the folder of libccprof.so");
         return;
