@@ -43,6 +43,7 @@ def googletest(options: Options) -> None:
                 measure.run(Command(["ninja", "clean"]), folder)
                 seconds[side] = measure.run(commands[side], folder).cpu_seconds
             pairs.append(seconds)
+        measure.require_whole(options, folder / "ccprof-out", compiles=len(list(folder.rglob("*.cc.o"))))
         report = Command([options.program, "report"])
         report_seconds = statistics.median(measure.run(report, folder).wall_seconds for _ in range(9))
         configure_googletest(options, traced, "-ftime-trace")
@@ -96,6 +97,7 @@ def short_processes(options: Options) -> None:
             [measure.run(command, folder).wall_seconds for command in commands]
             for _ in range(options.rounds * 3)
         ]
+        measure.require_whole(options, folder / "ccprof-out", processes=SHORT_PROCESSES)
     ratios = [recorded / empty for empty, recorded in pairs]
     measure.print_table(
         f"{SHORT_PROCESSES} short processes (median and range of pairs)",

@@ -75,6 +75,8 @@ def _rounds(
             with tempfile.TemporaryDirectory() as folder:
                 command = _command(options, workload, level, mode, 500)
                 costs[mode].append(measure.run(command, Path(folder)))
+                if mode.startswith("ccprof"):
+                    measure.require_whole(options, Path(folder) / "ccprof-out", frontend_ns=1, backend_ns=1)
     return costs
 
 

@@ -24,6 +24,8 @@ def counting(options: Options) -> None:
                 [measure.run(Command([str(folder / f"program{index}")]), folder).cpu_seconds for index in range(len(builds))]
                 for _ in range(3 * options.rounds)
             ]
+            if not any(folder.glob("*.cccount")):
+                raise SystemExit(f"{source.name} was not counted, so its cost means nothing")
         ratios = [measure.spread([times[index] / times[0] for times in rounds]) for index in range(1, len(builds))]
         met = statistics.median(times[1] / times[2] for times in rounds) <= 1
         rows.append([source.name, f"{statistics.median(times[0] for times in rounds):.2f} s", *ratios, measure.verdict(met)])

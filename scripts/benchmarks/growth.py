@@ -28,8 +28,11 @@ def _build(options: Options, folder: Path, factor: int) -> list[str]:
 
 def _costs(options: Options, prepare: Callable[[Options, Path, int], list[str]], factor: int) -> list[Cost]:
     with tempfile.TemporaryDirectory() as name:
-        record = [options.program, "record", "--traces", "--", *prepare(options, Path(name), factor)]
-        return [measure.run(Command(words), Path(name)) for words in (record, [options.program, "report"])]
+        plain = prepare(options, Path(name), factor)
+        steps = (plain, [options.program, "record", "--traces", "--", *plain], [options.program, "report"])
+        costs = [measure.run(Command(words), Path(name)) for words in steps]
+        measure.require_whole(options, Path(name) / "ccprof-out", compiles=len(list(Path(name).glob("*.o"))))
+        return costs
 
 
 def growth(options: Options) -> None:
@@ -37,9 +40,10 @@ def growth(options: Options) -> None:
     rows = [["", "CPU time", "peak memory", "at most 11"]]
     for subject, prepare in (("scopes", _compile), ("units", _build)):
         rounds = [[_costs(options, prepare, factor) for factor in (1, 10)] for _ in range(options.rounds)]
-        for step, verb in enumerate(("record", "report")):
+        for step, verb in enumerate(("plain", "record", "report")):
             times = [large[step].cpu_seconds / small[step].cpu_seconds for small, large in rounds]
             peaks = [large[step].peak_bytes / small[step].peak_bytes for small, large in rounds]
             met = max(statistics.median(times), statistics.median(peaks)) <= 11
-            rows.append([f"{subject}: {verb}", measure.spread(times), measure.spread(peaks), measure.verdict(met)])
+            verdict = "" if verb == "plain" else measure.verdict(met)
+            rows.append([f"{subject}: {verb}", measure.spread(times), measure.spread(peaks), verdict])
     measure.print_table(f"Ten times the work, to once ({options.clang}, median and range)", rows)

@@ -22,6 +22,7 @@ def link(options: Options) -> None:
             peer = Command([*linker, "--time-trace", "--time-trace-granularity=12000"])
             ours = Command(linker, {"LD_PRELOAD": options.library, "CCPROF_GRANULARITY": "12000"})
             base, *counts = (measure.count_instructions(command, folder) for command in (Command(linker), peer, ours))
+            measure.require_whole(options, folder / "ccprof-out", backend_ns=1)
         theirs, added = (count - base for count in counts)
         shares = [f"{count / base:+.1%}" for count in (theirs, added)]
         rows.append([lto, f"{base / 1e9:.2f} G", *shares, f"{added / theirs:.2f}", measure.verdict(added <= theirs / 2)])
@@ -42,6 +43,10 @@ def sampling(options: Options) -> None:
             for turn in range(options.rounds * 2):
                 seconds = {side: measure.run(sides[side], Path(name)).cpu_seconds for side in (turn % 2, 1 - turn % 2)}
                 pairs.append((seconds[0], seconds[1]))
+            measure.run(sides[1], Path(name))
+            measure.require_whole(options, Path(name) / "ccprof-out", backend_ns=1)
+            if not any(Path(name).glob("ccprof-out/*.ccsamp")):
+                raise SystemExit(f"{title} was not sampled, so its cost means nothing")
         ratios = [sampled / plain for plain, sampled in pairs]
         recorded = statistics.median(plain for plain, _ in pairs)
         rows.append([title, f"{recorded:.2f} s", measure.spread(ratios), measure.verdict(statistics.median(ratios) < 1.05)])

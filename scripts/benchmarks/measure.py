@@ -1,5 +1,6 @@
 """Runs commands, and counts what they cost."""
 
+import json
 import os
 import re
 import statistics
@@ -76,6 +77,20 @@ def count_instructions(command: Command, folder: Path) -> int:
     arguments = [*valgrind, f"--cachegrind-out-file={counts}", *command.arguments]
     run(Command(arguments, command.variables), folder)
     return int(counts.read_text().rsplit("summary:", 1)[1].split()[0])
+
+
+def require_whole(options: Options, folder: Path, **least: int) -> None:
+    """Recording nothing is cheap, so a cost counts only if the report has no warning, and
+    each named figure of its build is at least this large."""
+    command = [options.program, "report", "--format", "json", "--section", "tools", str(folder)]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        raise SystemExit(result.stderr)
+    report = json.loads(result.stdout)
+    build = report["build"]
+    flaws = [f"{key} is {build[key]}, under {value}" for key, value in least.items() if build[key] < value]
+    if flaws := flaws + report["warnings"]:
+        raise SystemExit(f"{folder} is not whole, so its cost means nothing: {flaws[0]}")
 
 
 def spread(ratios: Sequence[float]) -> str:

@@ -49,7 +49,7 @@ def _replicate(recording: Path, folder: Path, indexes: range) -> None:
     records = _zstd(unit[UNIT_HEADER_SIZE:], "-d")
     for index in indexes:
         mark = f"Item{index:05}".encode()
-        packed = _zstd(records.replace(MARK.encode(), mark), "-1")
+        packed = _zstd(records.replace(MARK.encode(), mark), "-1", f"--stream-size={len(records)}")
         header = bytearray(unit[:UNIT_HEADER_SIZE])
         _shift(header, UNIT_IMAGE, index)
         _shift(header, UNIT_START, index * JOB_SPACING_NS)
@@ -81,6 +81,7 @@ def scale(options: Options) -> None:
         costs = {}
         for indexes in (range(1000), range(1000, 10000)):
             _replicate(folder / "ccprof-out", folder / "many", indexes)
+            measure.require_whole(options, folder / "many", compiles=indexes.stop)
             report = Command([options.program, "report", "many"])
             costs[indexes.stop] = _median_cost(report, folder, min(options.rounds, 3))
 
@@ -109,6 +110,7 @@ def traces(options: Options) -> None:
         for index in range(1, TRACE_COPIES):
             shutil.copy(folder / "a.json", folder / f"{index}.json")
         megabytes = (folder / "a.json").stat().st_size * TRACE_COPIES / 1e6
+        measure.require_whole(options, folder, compiles=TRACE_COPIES)
         report = [options.program, "report", "."]
         one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0))), *report]
         pairs = [

@@ -53,6 +53,7 @@ def beside_self_profile(options: Options) -> None:
             # This run also leaves the symbol search that a build's first rustc would.
             measure.run(Command(arguments, _variables(options, True)), folder)
             measure.run(peer, folder)
+            measure.require_whole(options, folder / "ccprof-out", frontend_ns=1)
             their_bytes, our_bytes = _size(folder / "peer"), _size(folder / "ccprof-out")
             ours = Command(arguments, {**_variables(options, True), "CCPROF_GRANULARITY": "12000"})
             base, *counts = (measure.count_instructions(command, folder) for command in (plain, peer, ours))
@@ -103,6 +104,7 @@ def attaching(options: Options) -> None:
             arguments = [_rustc("stable"), "--emit=obj", "hello.rs"]
             sides = [Command(arguments, _variables(options, recorded)) for recorded in (False, True)]
             measure.run(sides[1], folder)
+            measure.require_whole(options, folder / "ccprof-out", frontend_ns=1, backend_ns=1)
             pairs = []
             for _ in range(ATTACH_PAIRS * options.rounds):
                 if is_first:
