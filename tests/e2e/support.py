@@ -24,6 +24,8 @@ CLANGS = os.environ.get("TEST_CLANGS", "clang-14 clang-16 clang-19 clang-22").sp
 # For behaviour that does not depend on the version.
 CLANG = "clang-19"
 RUSTCS = os.environ.get("TEST_RUSTCS", "rustc").split()
+# LTO compiles the standard library again, which is too slow for every version in a quick run.
+LTO_RUSTCS = RUSTCS if FULL else RUSTCS[:1]
 
 
 def clean_environment(**variables):

@@ -56,10 +56,15 @@ def test_lines_have_their_known_counts(tmp_path, clang, name, mode, level):
     assert_known_counts(tmp_path, name, f"{clang} --driver-mode={mode} {level}")
 
 
-@pytest.mark.parametrize("flags", ["", "-g", "-O", "-O -Clto"])
+@pytest.mark.parametrize("flags", ["", "-g", "-O"])
 @pytest.mark.parametrize("rustc", RUSTCS)
 def test_rusts_lines_have_their_known_counts(tmp_path, rustc, flags):
     assert_known_counts(tmp_path, "flow.rs", f"{rustc} {flags}")
+
+
+@pytest.mark.parametrize("rustc", support.LTO_RUSTCS)
+def test_rusts_lines_keep_their_counts_through_lto(tmp_path, rustc):
+    assert_known_counts(tmp_path, "flow.rs", f"{rustc} -O -Clto")
 
 
 def random_statements(chance, depth, in_loop):

@@ -86,6 +86,7 @@ def test_the_trace_has_passes_on_each_thread_under_labelled_units(compiled):
 
 
 @pytest.mark.parametrize("lto", ["thin", "fat"])
+@pytest.mark.parametrize("rustc", support.LTO_RUSTCS)
 def test_every_pass_that_llvm_logs_is_counted_through_lto(rustc, tmp_path, lto):
     command = [*UNSTABLE, rustc, "-O", f"-Clto={lto}", "-Ccodegen-units=2", "a.rs"]
     recording, _ = assert_unharmed(tmp_path, {"a.rs": "fn main() {}"}, command)
