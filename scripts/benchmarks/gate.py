@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import json
 import random
 import statistics
 import subprocess
@@ -10,7 +9,7 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Iterator, Sequence
+from typing import Iterator, Sequence
 
 from . import measure
 from .gate_projects import CXX, RUST, Plant, Project
@@ -71,12 +70,8 @@ class Trial:
             measure.run(Command(command, {**self.variables, **plant.variables}), checkout)
         return checkout / "ccprof-out"
 
-    def ask(self, *arguments: object) -> Any:
-        command = [self.options.program, *map(str, arguments), "--format", "json"]
-        return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
-
     def compare(self, base: Path, new: Path, limit: int) -> Outcome:
-        diff = self.ask("diff", base, new, "--fail-over", limit)
+        diff = measure.ask(self.options, "diff", base, new, "--fail-over", limit, statuses=(0, 1))
         first = diff["causes"][0]["name"] if diff["causes"] else ""
         slower = diff["new"]["wall_ns"] > diff["base"]["wall_ns"] * (1 + limit / 100)
         return Outcome(not diff["passed"], first, diff["change_percent"], slower)

@@ -9,7 +9,7 @@ import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Sequence
+from typing import Any, Sequence
 
 SOURCE_ROOT = Path(__file__).resolve().parents[2]
 
@@ -79,14 +79,19 @@ def count_instructions(command: Command, folder: Path) -> int:
     return int(counts.read_text().rsplit("summary:", 1)[1].split()[0])
 
 
+def ask(options: Options, *arguments: object, statuses: Sequence[int] = (0,)) -> Any:
+    """What a command of ccprof answers in JSON."""
+    command = [options.program, *map(str, arguments), "--format", "json"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode not in statuses:
+        raise SystemExit(result.stderr)
+    return json.loads(result.stdout)
+
+
 def require_whole(options: Options, folder: Path, **least: int) -> None:
     """Recording nothing is cheap, so a cost counts only if the report has no warning, and
     each named figure of its build is at least this large."""
-    command = [options.program, "report", "--format", "json", "--section", "tools", str(folder)]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    if result.returncode != 0:
-        raise SystemExit(result.stderr)
-    report = json.loads(result.stdout)
+    report = ask(options, "report", "--section", "tools", folder)
     build = report["build"]
     flaws = [f"{key} is {build[key]}, under {value}" for key, value in least.items() if build[key] < value]
     if flaws := flaws + report["warnings"]:

@@ -81,11 +81,11 @@ def phase_times(options: Options) -> None:
         arguments = _compile_regex_syntax(["-O", "-Ztime-passes", "-Ztime-passes-format=json"])
         variables = [f"{key}={value}" for key, value in _variables(options, True).items()]
         printed = subprocess.run(["env", *variables, *arguments], cwd=name, capture_output=True, text=True, check=True)
-        report = subprocess.run([options.program, "report", "--format", "json"], cwd=name, capture_output=True, check=True)
+        report = measure.ask(options, "report", Path(name) / "ccprof-out")
     entries = [json.loads(line.removeprefix("time: ")) for line in printed.stderr.splitlines()]
     theirs = {entry["pass"]: entry["time"] for entry in entries}
     rows = [["phase", "-Ztime-passes", "ccprof", "ratio", "within 5%"]]
-    for phase in json.loads(report.stdout)["phases"]:
+    for phase in report["phases"]:
         peer, ours = theirs.get(phase["name"], 0), phase["total_ns"] / 1e9
         if peer >= SHORTEST_PHASE_SECONDS:
             verdict = measure.verdict(abs(ours / peer - 1) <= 0.05)
