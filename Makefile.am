@@ -21,46 +21,45 @@ RUNTIME_FILES = \
 	preload/companion.c preload/companion.h \
 	preload/files.c preload/files.h \
 	preload/includes.c preload/includes.h \
-	preload/journal.c preload/journal.h \
-	preload/log_file.c preload/log_file.h \
-	preload/names.c preload/names.h \
-	preload/scope.c preload/scope.h \
+	preload/journal.h preload/journal.c \
+	preload/log_file.h preload/log_file.c \
+	preload/names.h preload/names.c \
+	preload/scope.h preload/scope.c \
 	preload/session.c preload/session.h \
-	preload/settings.c preload/settings.h \
+	preload/settings.h preload/settings.c \
 	preload/symbols.c preload/symbols.h \
-	preload/table.c preload/table.h \
+	preload/table.h preload/table.c \
 	preload/thread.c preload/thread.h \
-	preload/unit.c preload/unit.h
+	preload/unit.h preload/unit.c
 
 libccprof_so_SOURCES = $(RUNTIME_FILES) \
-	hooks/back_end.c hooks/back_end.h \
-	hooks/cargo.c \
-	hooks/clang.c hooks/clang.h \
-	hooks/clang_arguments.c hooks/clang_arguments.h \
-	hooks/compiler_caches.c \
-	hooks/counting.c hooks/counting.h \
-	hooks/cxx.c hooks/cxx.h \
-	hooks/details.c hooks/details.h \
-	hooks/distcc.c \
-	hooks/harvest.c hooks/harvest.h \
-	hooks/inlined_profiler.c hooks/inlined_profiler.h \
-	hooks/legacy_pass_manager.c hooks/legacy_pass_manager.h \
-	hooks/llvm.c hooks/llvm.h \
-	hooks/llvm_ir.c hooks/llvm_ir.h \
-	hooks/llvm_program.c hooks/llvm_program.h \
-	hooks/llvm_redirects.c \
-	hooks/new_pass_manager.c hooks/new_pass_manager.h \
-	hooks/pass_callbacks.c hooks/pass_callbacks.h \
-	hooks/render_guard.c hooks/render_guard.h \
-	hooks/rustc.c \
-	hooks/rustc_arguments.c hooks/rustc_arguments.h \
-	hooks/rustc_items.c hooks/rustc_items.h \
-	hooks/rustc_phases.c hooks/rustc_phases.h \
-	hooks/scope_kinds.c hooks/scope_kinds.h \
-	hooks/static_host.c \
-	hooks/time_trace.c hooks/time_trace.h \
+	hooks/clang/arguments.c hooks/clang/arguments.h \
+	hooks/clang/clang.c hooks/clang/clang.h \
+	hooks/clang/harvest.c hooks/clang/harvest.h \
+	hooks/clang/static_host.c \
+	hooks/llvm/back_end.c hooks/llvm/back_end.h \
+	hooks/llvm/counting.c hooks/llvm/counting.h \
+	hooks/llvm/cxx.c hooks/llvm/cxx.h \
+	hooks/llvm/details.c hooks/llvm/details.h \
+	hooks/llvm/inlined_profiler.c hooks/llvm/inlined_profiler.h \
+	hooks/llvm/ir.c hooks/llvm/ir.h \
+	hooks/llvm/legacy_pass_manager.c hooks/llvm/legacy_pass_manager.h \
+	hooks/llvm/llvm.c hooks/llvm/llvm.h \
+	hooks/llvm/new_pass_manager.c hooks/llvm/new_pass_manager.h \
+	hooks/llvm/pass_callbacks.c hooks/llvm/pass_callbacks.h \
+	hooks/llvm/program.c hooks/llvm/program.h \
+	hooks/llvm/redirects.c \
+	hooks/llvm/render_guard.c hooks/llvm/render_guard.h \
+	hooks/llvm/scope_kinds.c hooks/llvm/scope_kinds.h \
+	hooks/llvm/time_trace.c hooks/llvm/time_trace.h \
+	hooks/rustc/arguments.c hooks/rustc/arguments.h \
+	hooks/rustc/items.c hooks/rustc/items.h \
+	hooks/rustc/phases.c hooks/rustc/phases.h \
+	hooks/rustc/rustc.c \
+	hooks/tools/cargo.c \
+	hooks/tools/compiler_caches.c \
+	hooks/tools/distcc.c \
 	hooks/user_scopes.c \
-	hooks/watched.c hooks/watched.h \
 	preload/exec.c \
 	preload/executable.c preload/executable.h \
 	preload/launch.c preload/launch.h \
@@ -69,7 +68,8 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	preload/sample_file.c preload/sample_file.h \
 	preload/sampling.c \
 	preload/spawn.c \
-	preload/wait.c
+	preload/wait.c \
+	preload/watched.c preload/watched.h
 # Each segment costs every process of a build a mapping and a page fault.
 libccprof_so_LDFLAGS = $(LINK_AS_MODULE) -Wl,-z,nodelete -Wl,-z,noseparate-code \
 	-Wl,--sort-section=name \
@@ -80,27 +80,34 @@ noinst_LIBRARIES = libunit.a libprofile.a
 
 # The part of profile/ that also runs inside the compiler.
 libunit_a_SOURCES = \
-	profile/chrome.c profile/chrome.h \
-	profile/path_tree.c profile/path_tree.h \
-	profile/rust_symbols.c profile/rust_symbols.h \
-	profile/totals.c profile/totals.h \
-	profile/unit.c profile/unit.h \
-	profile/unit_file.c profile/unit_file.h \
-	profile/unit_records.c profile/unit_records.h \
-	profile/utf8.c profile/utf8.h
+	profile/export/chrome.h profile/export/chrome.c \
+	profile/model/path_tree.h profile/model/path_tree.c \
+	profile/model/totals.c profile/model/totals.h \
+	profile/model/unit.c profile/model/unit.h \
+	profile/read/unit_file.c profile/read/unit_file.h \
+	profile/read/unit_records.c profile/read/unit_records.h \
+	profile/util/rust_symbols.h profile/util/rust_symbols.c \
+	profile/util/utf8.c profile/util/utf8.h
 UNIT_LIBS = libunit.a $(JANSSON_LIBS) $(ZSTD_LIBS) -lunistring -liberty
 
 libprofile_a_SOURCES = \
-	profile/analysis.c profile/analysis.h \
-	profile/arguments.c profile/arguments.h \
-	profile/blind_spots.c profile/blind_spots.h \
-	profile/build.c profile/build.h \
+	profile/analyse/analysis.c profile/analyse/analysis.h \
+	profile/analyse/evidence.c profile/analyse/evidence.h \
+	profile/analyse/explain.c profile/analyse/explain.h \
+	profile/analyse/finding_maker.c profile/analyse/finding_maker.h \
+	profile/analyse/findings.c profile/analyse/findings.h \
+	profile/analyse/findings_cxx.c \
+	profile/analyse/findings_rust.c \
+	profile/analyse/functions.c profile/analyse/functions.h \
+	profile/analyse/headers.c profile/analyse/headers.h \
+	profile/analyse/include_times.c profile/analyse/include_times.h \
+	profile/analyse/schedule.c profile/analyse/schedule.h \
+	profile/analyse/subject.c profile/analyse/subject.h \
+	profile/analyse/templates.c profile/analyse/templates.h \
 	profile/counts/count_exports.c profile/counts/count_exports.h \
 	profile/counts/count_file.c profile/counts/count_file.h \
 	profile/counts/count_sections.c profile/counts/count_sections.h \
 	profile/counts/counts.c profile/counts/counts.h \
-	profile/crates.c profile/crates.h \
-	profile/demangle.c profile/demangle.h \
 	profile/diff/baseline.c profile/diff/baseline.h \
 	profile/diff/baseline_json.c profile/diff/baseline_json.h \
 	profile/diff/baseline_load.c profile/diff/baseline_load.h \
@@ -114,60 +121,53 @@ libprofile_a_SOURCES = \
 	profile/diff/slowdowns.c profile/diff/slowdowns.h \
 	profile/diff/verdict.c profile/diff/verdict.h \
 	profile/diff/verdict_formats.c profile/diff/verdict_formats.h \
-	profile/distributed.c profile/distributed.h \
-	profile/events.c profile/events.h \
-	profile/evidence.c profile/evidence.h \
-	profile/explain.c profile/explain.h \
-	profile/finding_maker.c profile/finding_maker.h \
-	profile/findings.c profile/findings.h \
-	profile/findings_cxx.c \
-	profile/findings_rust.c \
-	profile/functions.c profile/functions.h \
-	profile/headers.c profile/headers.h \
-	profile/include_times.c profile/include_times.h \
-	profile/json_file.c profile/json_file.h \
-	profile/lanes.c profile/lanes.h \
-	profile/live.c profile/live.h \
-	profile/load.c profile/load.h \
-	profile/map.c profile/map.h \
-	profile/memory.c profile/memory.h \
-	profile/paths.c profile/paths.h \
-	profile/pictures.c profile/pictures.h \
-	profile/pipeline.c profile/pipeline.h \
-	profile/process_log.c profile/process_log.h \
-	profile/process_tree.c profile/process_tree.h \
-	profile/quantities.c profile/quantities.h \
-	profile/recording.c profile/recording.h \
-	profile/report.c profile/report.h \
-	profile/report_csv.c \
-	profile/report_html.c profile/report_html.h \
-	profile/report_json.c \
-	profile/report_text.c \
-	profile/samples.c profile/samples.h \
-	profile/saved_report.c profile/saved_report.h \
-	profile/schedule.c profile/schedule.h \
-	profile/sections.c \
-	profile/shorten.c profile/shorten.h \
-	profile/stacks.c profile/stacks.h \
-	profile/subject.c profile/subject.h \
-	profile/symboliser.c profile/symboliser.h \
-	profile/table.c profile/table.h \
-	profile/templates.c profile/templates.h \
-	profile/terminal.c profile/terminal.h \
-	profile/time_trace_file.c profile/time_trace_file.h \
-	profile/time_trace_spans.c profile/time_trace_spans.h \
-	profile/time_traces.c profile/time_traces.h \
-	profile/timeline.c profile/timeline.h \
-	profile/toolchain.c profile/toolchain.h \
-	profile/unit_summary.c profile/unit_summary.h \
-	profile/words.c profile/words.h
+	profile/export/lanes.c profile/export/lanes.h \
+	profile/export/stacks.c profile/export/stacks.h \
+	profile/export/timeline.c profile/export/timeline.h \
+	profile/model/arguments.c profile/model/arguments.h \
+	profile/model/build.c profile/model/build.h \
+	profile/model/events.c profile/model/events.h \
+	profile/model/table.c profile/model/table.h \
+	profile/read/live.c profile/read/live.h \
+	profile/read/load.c profile/read/load.h \
+	profile/read/process_log.c profile/read/process_log.h \
+	profile/read/process_tree.c profile/read/process_tree.h \
+	profile/read/recording.c profile/read/recording.h \
+	profile/read/samples.c profile/read/samples.h \
+	profile/read/saved_report.c profile/read/saved_report.h \
+	profile/read/symboliser.c profile/read/symboliser.h \
+	profile/read/time_trace_file.c profile/read/time_trace_file.h \
+	profile/read/time_trace_spans.c profile/read/time_trace_spans.h \
+	profile/read/time_traces.c profile/read/time_traces.h \
+	profile/read/unit_summary.c profile/read/unit_summary.h \
+	profile/report/csv.c \
+	profile/report/html.c profile/report/html.h \
+	profile/report/json.c \
+	profile/report/pictures.c profile/report/pictures.h \
+	profile/report/report.c profile/report/report.h \
+	profile/report/sections.c \
+	profile/report/text.c \
+	profile/tools/blind_spots.c profile/tools/blind_spots.h \
+	profile/tools/crates.c profile/tools/crates.h \
+	profile/tools/distributed.c profile/tools/distributed.h \
+	profile/tools/toolchain.c profile/tools/toolchain.h \
+	profile/util/demangle.c profile/util/demangle.h \
+	profile/util/json_file.c profile/util/json_file.h \
+	profile/util/map.c profile/util/map.h \
+	profile/util/memory.c profile/util/memory.h \
+	profile/util/paths.c profile/util/paths.h \
+	profile/util/pipeline.c profile/util/pipeline.h \
+	profile/util/quantities.c profile/util/quantities.h \
+	profile/util/shorten.c profile/util/shorten.h \
+	profile/util/terminal.c profile/util/terminal.h \
+	profile/util/words.c profile/util/words.h
 PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) $(ELF_LIBS) -lm
 
 # The assembler embeds the page's files. The variable keeps automake from taking the last line for
 # a rule that replaces its own.
-PAGE_FILES = profile/page/page.html profile/page/page.css profile/page/format.js \
-	profile/page/chart.js profile/page/tables.js profile/page/main.js
-PAGE_OBJECT = profile/report_html.$(OBJEXT)
+PAGE_FILES = profile/report/page/page.html profile/report/page/page.css profile/report/page/format.js \
+	profile/report/page/chart.js profile/report/page/tables.js profile/report/page/main.js
+PAGE_OBJECT = profile/report/html.$(OBJEXT)
 $(PAGE_OBJECT): $(PAGE_FILES)
 
 bin_PROGRAMS = ccprof
@@ -291,7 +291,7 @@ EXTRA_PROGRAMS = tests/fuzz/fuzz_commands tests/fuzz/fuzz_host
 tests_fuzz_fuzz_commands_SOURCES = tests/fuzz/fuzz_commands.c $(COMMAND_FILES)
 tests_fuzz_fuzz_commands_LDFLAGS = -fsanitize=fuzzer -Wl,--wrap=exit
 tests_fuzz_fuzz_commands_LDADD = $(PROFILE_LIBS)
-tests_fuzz_fuzz_host_SOURCES = tests/fuzz/fuzz_host.c hooks/rustc_arguments.c \
+tests_fuzz_fuzz_host_SOURCES = tests/fuzz/fuzz_host.c hooks/rustc/arguments.c \
 	preload/executable.c preload/files.c preload/settings.c preload/symbols.c
 tests_fuzz_fuzz_host_LDFLAGS = -fsanitize=fuzzer
 

@@ -1,9 +1,9 @@
 #include "cli/checkup.h"
 
 #include "cli/cli.h"
-#include "profile/paths.h"
-#include "profile/recording.h"
-#include "profile/words.h"
+#include "profile/read/recording.h"
+#include "profile/util/paths.h"
+#include "profile/util/words.h"
 
 #include <errno.h>
 #include <fcntl.h>

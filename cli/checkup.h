@@ -2,7 +2,7 @@
 #ifndef CCPROF_CHECKUP_H
 #define CCPROF_CHECKUP_H
 
-#include "profile/memory.h"
+#include "profile/util/memory.h"
 
 #define CHECKUP_PART_COUNT 3
 extern const char *const checkup_parts[CHECKUP_PART_COUNT];

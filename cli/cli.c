@@ -1,10 +1,10 @@
 #include "cli/cli.h"
 
-#include "profile/live.h"
-#include "profile/load.h"
-#include "profile/paths.h"
-#include "profile/time_trace_file.h"
-#include "profile/utf8.h"
+#include "profile/read/live.h"
+#include "profile/read/load.h"
+#include "profile/read/time_trace_file.h"
+#include "profile/util/paths.h"
+#include "profile/util/utf8.h"
 
 #include <errno.h>
 #include <stdarg.h>

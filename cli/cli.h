@@ -2,7 +2,7 @@
 #ifndef CCPROF_CLI_H
 #define CCPROF_CLI_H
 
-#include "profile/build.h"
+#include "profile/model/build.h"
 
 #include <getopt.h>
 #include <stdio.h>

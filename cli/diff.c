@@ -4,7 +4,7 @@
 #include "profile/diff/baseline_load.h"
 #include "profile/diff/verdict.h"
 #include "profile/diff/verdict_formats.h"
-#include "profile/paths.h"
+#include "profile/util/paths.h"
 
 #define DEFAULT_TOP 5
 #define EXIT_GATE_FAILED 1

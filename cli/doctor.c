@@ -3,8 +3,8 @@
 #include "cli/cli.h"
 #include "cli/library.h"
 #include "cli/output.h"
-#include "profile/paths.h"
-#include "profile/words.h"
+#include "profile/util/paths.h"
+#include "profile/util/words.h"
 
 #include <glob.h>
 #include <unistd.h>

@@ -1,13 +1,13 @@
 /* ccprof export */
 #include "cli/cli.h"
 #include "cli/output.h"
-#include "profile/chrome.h"
 #include "profile/counts/count_exports.h"
-#include "profile/load.h"
-#include "profile/path_tree.h"
-#include "profile/quantities.h"
-#include "profile/stacks.h"
-#include "profile/timeline.h"
+#include "profile/export/chrome.h"
+#include "profile/export/stacks.h"
+#include "profile/export/timeline.h"
+#include "profile/model/path_tree.h"
+#include "profile/read/load.h"
+#include "profile/util/quantities.h"
 
 /* A quarter of what chrome://tracing can open. */
 #define DEFAULT_MEGABYTES 64

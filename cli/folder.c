@@ -3,7 +3,7 @@
 #include "cli/cli.h"
 #include "include/count_format.h"
 #include "include/sample_format.h"
-#include "profile/paths.h"
+#include "profile/util/paths.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -121,7 +121,7 @@ static void check_workspace(const char *path) {
                  path, manifest);
 }
 
-/* See hooks/cargo.c. Any recording in a package has this effect, whatever was recorded. */
+/* See hooks/tools/cargo.c. Any recording in a package has this effect, whatever was recorded. */
 static void hide_from_cargo(int folder, const char *absolute) {
     AUTO_FREE char *parent = xstrdup(absolute);
     for (char *slash; (slash = strrchr(parent, '/'));) {

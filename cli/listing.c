@@ -2,8 +2,8 @@
 
 #include "cli/cli.h"
 #include "cli/output.h"
-#include "profile/paths.h"
-#include "profile/quantities.h"
+#include "profile/util/paths.h"
+#include "profile/util/quantities.h"
 
 #include <errno.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 #include "cli/output.h"
 
 #include "cli/cli.h"
-#include "profile/paths.h"
+#include "profile/util/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

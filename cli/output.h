@@ -3,7 +3,7 @@
 #ifndef CCPROF_OUTPUT_H
 #define CCPROF_OUTPUT_H
 
-#include "profile/terminal.h"
+#include "profile/util/terminal.h"
 
 struct output {
     FILE *file;

@@ -6,8 +6,8 @@
 #include "cli/supervise.h"
 #include "include/count_format.h"
 #include "include/sample_format.h"
-#include "profile/live.h"
-#include "profile/paths.h"
+#include "profile/read/live.h"
+#include "profile/util/paths.h"
 
 #include <dlfcn.h>
 #include <errno.h>

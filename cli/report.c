@@ -1,12 +1,12 @@
 /* ccprof report */
-#include "profile/report.h"
+#include "profile/report/report.h"
 
 #include "cli/cli.h"
 #include "cli/listing.h"
 #include "cli/output.h"
 #include "profile/diff/baseline_json.h"
-#include "profile/paths.h"
-#include "profile/report_html.h"
+#include "profile/report/html.h"
+#include "profile/util/paths.h"
 
 struct request {
     struct report report;

@@ -1,14 +1,14 @@
 #include "cli/summary.h"
 
 #include "cli/cli.h"
-#include "profile/arguments.h"
 #include "profile/counts/counts.h"
-#include "profile/demangle.h"
-#include "profile/live.h"
-#include "profile/quantities.h"
-#include "profile/recording.h"
-#include "profile/shorten.h"
-#include "profile/unit_summary.h"
+#include "profile/model/arguments.h"
+#include "profile/read/live.h"
+#include "profile/read/recording.h"
+#include "profile/read/unit_summary.h"
+#include "profile/util/demangle.h"
+#include "profile/util/quantities.h"
+#include "profile/util/shorten.h"
 
 #define MOST_UNFINISHED_NAMED 3
 #define LONGEST_DETAIL 160

@@ -1,12 +1,12 @@
 /* ccprof top */
 #include "cli/cli.h"
 #include "cli/output.h"
-#include "profile/demangle.h"
-#include "profile/live.h"
-#include "profile/quantities.h"
-#include "profile/recording.h"
-#include "profile/samples.h"
-#include "profile/shorten.h"
+#include "profile/read/live.h"
+#include "profile/read/recording.h"
+#include "profile/read/samples.h"
+#include "profile/util/demangle.h"
+#include "profile/util/quantities.h"
+#include "profile/util/shorten.h"
 
 #include <poll.h>
 #include <signal.h>

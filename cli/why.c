@@ -1,8 +1,8 @@
 /* ccprof why */
 #include "cli/cli.h"
 #include "cli/output.h"
-#include "profile/explain.h"
-#include "profile/paths.h"
+#include "profile/analyse/explain.h"
+#include "profile/util/paths.h"
 
 #define DEFAULT_TOP 10
 

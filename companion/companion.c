@@ -3,7 +3,7 @@
 #include "companion/elf_file.h"
 #include "companion/function_search.h"
 #include "companion/redirect.h"
-#include "profile/rust_symbols.h"
+#include "profile/util/rust_symbols.h"
 
 __attribute__((visibility("default"))) const struct companion ccprof_companion = {
     .abi = COMPANION_ABI,

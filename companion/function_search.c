@@ -3,7 +3,7 @@
 #include "companion/elf_file.h"
 #include "companion/partial_file.h"
 #include "include/unit_format.h"
-#include "profile/rust_symbols.h"
+#include "profile/util/rust_symbols.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>

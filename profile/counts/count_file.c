@@ -1,6 +1,6 @@
 #include "profile/counts/count_file.h"
 
-#include "profile/paths.h"
+#include "profile/util/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "profile/counts/count_sections.h"
 
-#include "profile/demangle.h"
-#include "profile/paths.h"
+#include "profile/util/demangle.h"
+#include "profile/util/paths.h"
 
 /* In these rows, `total_ns` is whatever they are ranked by. */
 struct count_row {

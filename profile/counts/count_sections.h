@@ -2,7 +2,7 @@
 #ifndef CCPROF_COUNT_SECTIONS_H
 #define CCPROF_COUNT_SECTIONS_H
 
-#include "profile/report.h"
+#include "profile/report/report.h"
 
 void count_sections_fill_lines(struct report *report, table *rows);
 void count_sections_fill_functions(struct report *report, table *rows);

@@ -1,10 +1,10 @@
 #include "profile/counts/counts.h"
 
-#include "profile/arguments.h"
 #include "profile/counts/count_file.h"
-#include "profile/demangle.h"
-#include "profile/paths.h"
-#include "profile/shorten.h"
+#include "profile/model/arguments.h"
+#include "profile/util/demangle.h"
+#include "profile/util/paths.h"
+#include "profile/util/shorten.h"
 
 #include <dirent.h>
 

@@ -3,7 +3,7 @@
 #define CCPROF_COUNTS_H
 
 #include "include/count_format.h"
-#include "profile/build.h"
+#include "profile/model/build.h"
 
 /* One version of a source file. */
 struct counted_file {

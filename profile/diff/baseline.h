@@ -3,8 +3,8 @@
 #ifndef CCPROF_BASELINE_H
 #define CCPROF_BASELINE_H
 
-#include "profile/build.h"
-#include "profile/paths.h"
+#include "profile/model/build.h"
+#include "profile/util/paths.h"
 
 /* Saved reports have these numbers. */
 enum part_kind {

@@ -2,8 +2,8 @@
 
 #include "profile/diff/baseline_json.h"
 #include "profile/diff/collector.h"
-#include "profile/load.h"
-#include "profile/saved_report.h"
+#include "profile/read/load.h"
+#include "profile/read/saved_report.h"
 
 static char *load_saved(const char *path, const json_t *saved, struct baseline *baseline) {
     const json_t *member = json_object_get(saved, BASELINE_KEY);

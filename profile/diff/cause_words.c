@@ -1,7 +1,7 @@
 #include "profile/diff/cause_words.h"
 
-#include "profile/quantities.h"
-#include "profile/words.h"
+#include "profile/util/quantities.h"
+#include "profile/util/words.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "profile/diff/causes.h"
 
-#include "profile/shorten.h"
+#include "profile/util/shorten.h"
 
 #include <math.h>
 

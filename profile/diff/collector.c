@@ -1,9 +1,9 @@
 #include "profile/diff/collector.h"
 
-#include "profile/arguments.h"
 #include "profile/diff/flags.h"
-#include "profile/paths.h"
-#include "profile/toolchain.h"
+#include "profile/model/arguments.h"
+#include "profile/tools/toolchain.h"
+#include "profile/util/paths.h"
 
 void collector_init(struct collector *collector, struct baseline *baseline,
                     const struct build *build) {

@@ -1,7 +1,7 @@
 #include "profile/diff/flags.h"
 
-#include "profile/map.h"
-#include "profile/paths.h"
+#include "profile/util/map.h"
+#include "profile/util/paths.h"
 
 static const char *const *const take_value =
     LIST("-[DUxCZAWF]", "-include", "-include-pch", "-imacros", "-mllvm", "-Xclang", "-target",

@@ -2,7 +2,7 @@
 #ifndef CCPROF_FLAGS_H
 #define CCPROF_FLAGS_H
 
-#include "profile/unit.h"
+#include "profile/model/unit.h"
 
 /* What a change of flags can account for. */
 enum flags_reach {

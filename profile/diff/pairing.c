@@ -1,6 +1,6 @@
 #include "profile/diff/pairing.h"
 
-#include "profile/paths.h"
+#include "profile/util/paths.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 #include "profile/diff/parts.h"
 
-#include "profile/analysis.h"
-#include "profile/demangle.h"
-#include "profile/events.h"
-#include "profile/paths.h"
-#include "profile/shorten.h"
+#include "profile/analyse/analysis.h"
+#include "profile/model/events.h"
+#include "profile/util/demangle.h"
+#include "profile/util/paths.h"
+#include "profile/util/shorten.h"
 
 #include <ctype.h>
 

@@ -3,8 +3,8 @@
 #ifndef CCPROF_PARTS_H
 #define CCPROF_PARTS_H
 
+#include "profile/analyse/headers.h"
 #include "profile/diff/baseline.h"
-#include "profile/headers.h"
 
 struct cutter {
     struct baseline *baseline;

@@ -2,8 +2,8 @@
 
 #include "profile/diff/cause_words.h"
 
-#include "profile/report.h"
-#include "profile/words.h"
+#include "profile/report/report.h"
+#include "profile/util/words.h"
 
 #include <math.h>
 

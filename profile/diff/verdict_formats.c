@@ -1,7 +1,7 @@
 #include "profile/diff/verdict_formats.h"
 
-#include "profile/report.h"
-#include "profile/words.h"
+#include "profile/report/report.h"
+#include "profile/util/words.h"
 
 #include <math.h>
 

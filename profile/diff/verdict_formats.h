@@ -3,7 +3,7 @@
 #ifndef CCPROF_VERDICT_FORMATS_H
 #define CCPROF_VERDICT_FORMATS_H
 
-#include "profile/terminal.h"
+#include "profile/util/terminal.h"
 
 #include <jansson.h>
 

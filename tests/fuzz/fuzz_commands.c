@@ -2,7 +2,7 @@
  * sample of each kind; FUZZ_FILE names the one that is replaced. */
 #include "cli/cli.h"
 #include "include/unit_format.h"
-#include "profile/paths.h"
+#include "profile/util/paths.h"
 
 #include <setjmp.h>
 

@@ -1,6 +1,6 @@
 /* Gives libFuzzer's input to the readers that run inside a build: as a program that is about to be
  * started, and as a file of rustc's arguments. */
-#include "hooks/rustc_arguments.h"
+#include "hooks/rustc/arguments.h"
 #include "preload/executable.h"
 
 #include <fcntl.h>

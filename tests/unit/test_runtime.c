@@ -2,8 +2,8 @@
 #include "preload/includes.h"
 #include "preload/scope.h"
 #include "preload/settings.h"
-#include "profile/totals.h"
-#include "profile/unit_file.h"
+#include "profile/model/totals.h"
+#include "profile/read/unit_file.h"
 #include "tests/unit/support.h"
 
 #include <signal.h>

@@ -1,11 +1,11 @@
 /* Names and paths: grouping, fitting, demangling and resolving them. */
-#include "profile/demangle.h"
-#include "profile/memory.h"
-#include "profile/paths.h"
-#include "profile/quantities.h"
-#include "profile/shorten.h"
-#include "profile/table.h"
-#include "profile/utf8.h"
+#include "profile/model/table.h"
+#include "profile/util/demangle.h"
+#include "profile/util/memory.h"
+#include "profile/util/paths.h"
+#include "profile/util/quantities.h"
+#include "profile/util/shorten.h"
+#include "profile/util/utf8.h"
 #include "tests/unit/support.h"
 
 static void assert_owned_equal(char *actual, const char *expected) {

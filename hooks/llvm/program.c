@@ -1,0 +1,129 @@
+#include "hooks/llvm/program.h"
+
+#include "hooks/llvm/back_end.h"
+#include "preload/companion.h"
+#include "preload/libc.h"
+#include "preload/session.h"
+
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* The smallest library that can hold a pass manager is LLVMCore, in a build that splits LLVM. */
+#define SMALLEST_LLVM (2 << 20)
+
+static bool awaits_llvm;
+
+static bool is_called(const char *const *patterns) {
+    while (*patterns && fnmatch(*patterns, program_invocation_short_name, 0) != 0)
+        patterns++;
+    return *patterns != NULL;
+}
+
+static bool is_lld(void) {
+    return is_called(
+        (const char *const[]){"lld", "lld-*", "*[.-]lld", "*[.-]lld-*", "wasm-ld*", NULL});
+}
+
+static bool has_argument(const char *part) {
+    for (char *const *at = session_arguments(); *at; at++) {
+        if (strstr(*at, part))
+            return true;
+    }
+    return false;
+}
+
+static void end_unit(int status, void *unused) {
+    (void)unused;
+    unit_close(status == 0 ? UNIT_SUCCEEDED : UNIT_FAILED);
+}
+
+/* A linker goes by its output, and another program by the first file that it is given. */
+static void open_unit(void) {
+    KEEP_ERRNO;
+    const char *input = NULL;
+    const char *output = NULL;
+    char *const *arguments = session_arguments();
+    for (char *const *at = arguments + 1; *arguments && *at; at++) {
+        struct stat status;
+        if (strcmp(at[-1], "-o") == 0 || strcmp(at[-1], "--output") == 0)
+            output = *at;
+        else if (strncmp(*at, "--output=", strlen("--output=")) == 0)
+            output = *at + strlen("--output=");
+        else if (!input && **at != '-' && stat(*at, &status) == 0 && S_ISREG(status.st_mode))
+            input = *at;
+    }
+    bool is_linker =
+        is_lld() || is_called((const char *const[]){"ld", "ld.*", "*-ld", "*-ld.*", "mold", NULL});
+    const char *name = is_linker ? output : input;
+    if (!unit_open(name ? name : program_invocation_short_name, UNIT_OPEN))
+        return;
+    on_exit(end_unit, NULL);
+    if (output && strcmp(output, "-") != 0)
+        unit_set(PROPERTY_OUTPUT, output);
+}
+
+void llvm_program_attach(struct llvm *llvm) {
+    struct back_end_host host = {TRACE_INSIDE_LLVM, has_argument("time-trace"), open_unit};
+    if (is_lld()) {
+        if (has_argument("--version") || has_argument("--help"))
+            return;
+        open_unit();
+        unit_close_on_quick_exit();
+        host = (struct back_end_host){TRACE_LINKER, host.has_own_profiler, NULL};
+        llvm_describe(llvm);
+    }
+    back_end_attach(llvm, host);
+}
+
+/* These attach themselves when they compile, and often do something else. */
+static bool is_clang_or_rustc(void) {
+    struct loaded_file file;
+    return symbols_library("librustc_driver-", &file) ||
+           (symbols_library("libclang", &file) &&
+            is_called((const char *const[]){"*clang*", "cc", "c++", "*-cc", "*-c++", "gcc", "g++",
+                                            NULL}));
+}
+
+/* After the constructors that attach to rustc and to a static host. */
+__attribute__((constructor(107))) static void start(void) {
+    void *entry =
+        back_end_is_attached() || unit_was_opened() || !symbols_has_large_file(SMALLEST_LLVM)
+            ? NULL
+            : symbols_find(RTLD_NEXT, MANGLED_LEGACY_RUN);
+    /* An LLVM that is there already may be in use by the time that it registers a destructor. */
+    awaits_llvm = !entry;
+    struct llvm *llvm = entry && !is_clang_or_rustc() ? llvm_in(RTLD_NEXT, LLVM_LEGACY_RUN) : NULL;
+    if (llvm)
+        llvm_program_attach(llvm);
+}
+
+COLD static void look_into(const void *address) {
+    KEEP_ERRNO;
+    struct loaded_file file;
+    if (!symbols_library_at(address, &file) || file.end - file.start < SMALLEST_LLVM ||
+        back_end_is_attached() || unit_was_opened() || !symbols_has_name(&file, MANGLED_LEGACY_RUN))
+        return;
+    void *scope = symbols_library_scope(&file, MANGLED_LEGACY_RUN);
+    uintptr_t entry = scope ? (uintptr_t)symbols_find(scope, MANGLED_LEGACY_RUN) : 0;
+    struct llvm *llvm =
+        entry >= file.start && entry < file.end ? llvm_in(scope, LLVM_LEGACY_RUN) : NULL;
+    if (!llvm)
+        return;
+    companion_vouch_for(&file);
+    llvm_program_attach(llvm);
+    companion_vouch_for(NULL);
+}
+
+/* A program that opens LLVM with dlopen may call nothing that we can interpose. But LLVM's static
+ * constructors call this, at a time when no thread can be in the library yet. Later calls
+ * find it attached. */
+EXPORT int __cxa_atexit(void (*destructor)(void *), void *object, void *library);
+int __cxa_atexit(void (*destructor)(void *), void *object, void *library) {
+    static void *latest;
+    if (awaits_llvm && library &&
+        __atomic_exchange_n(&latest, library, __ATOMIC_RELAXED) != library)
+        look_into(library);
+    return LIBC(__cxa_atexit)(destructor, object, library);
+}

@@ -1,0 +1,34 @@
+#include "preload/watched.h"
+
+#include "preload/companion.h"
+
+static char token;
+
+static void leave(void) {
+    struct thread *thread = thread_current();
+    if (!thread)
+        return;
+    uint32_t depth = thread->depth;
+    while (depth > 0 && thread->scopes[depth - 1].token != &token)
+        depth--;
+    if (depth == 0)
+        return;
+    void (*on_leave)(struct thread *) = thread->scopes[depth - 1].saved[0];
+    scope_end_at(thread, depth - 1);
+    if (on_leave)
+        on_leave(thread);
+}
+
+void watched_attach(struct watch *const *watches, size_t count) {
+    companion_watch(watches, count, leave);
+}
+
+bool watched_begin(struct thread *thread, struct text name, enum category category,
+                   void (*on_leave)(struct thread *)) {
+    struct scope *scope = scope_begin(thread, name, category);
+    if (scope) {
+        scope->token = &token;
+        scope->saved[0] = on_leave;
+    }
+    return scope != NULL;
+}

@@ -1,0 +1,219 @@
+#include "profile/analyse/schedule.h"
+
+#include "profile/tools/toolchain.h"
+
+/* A build tool pauses between any two jobs. A pause of less than this share of the build is not
+ * worth a step of its own, and goes to the job before it. */
+#define SHORTEST_PAUSE_DIVISOR 200
+#define DEEPEST_RECURSION 256
+/* The reader of a pipe ends at most this long after its writer. */
+#define PIPE_DELAY_NS 50000000
+
+struct change {
+    uint64_t time_ns;
+    int jobs;
+};
+typedef VECTOR(struct change) change_list;
+
+static uint64_t smaller(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+/* Such as a `tee` that the build's output is piped through. */
+static bool only_waits(const struct process *process) {
+    return !process->unit && !process->first_child && process->wall_ns > PIPE_DELAY_NS &&
+           process->cpu_ns < process->wall_ns / 20;
+}
+
+/* Notes each stretch in which the process had no child running, and returns their sum. */
+static uint64_t add_own_stretches(const struct process *process, change_list *changes) {
+    if (only_waits(process))
+        return process->wall_ns;
+    uint64_t own_ns = 0;
+    uint64_t from_ns = process->start_ns;
+    for (const struct process *child = process->first_child;; child = child->next_sibling) {
+        uint64_t until_ns =
+            child ? smaller(child->start_ns, process_end(process)) : process_end(process);
+        if (until_ns > from_ns) {
+            own_ns += until_ns - from_ns;
+            VECTOR_PUSH(changes, (struct change){from_ns, 1});
+            VECTOR_PUSH(changes, (struct change){until_ns, -1});
+        }
+        if (!child)
+            return own_ns;
+        from_ns = process_end(child) > from_ns ? process_end(child) : from_ns;
+    }
+}
+
+static void add_threads(struct schedule *schedule, const struct build_unit *unit,
+                        change_list *changes) {
+    VECTOR_FOR_EACH (stretch, &unit->stretches) {
+        uint64_t start_ns =
+            smaller(unit->process->start_ns + stretch->start_ns, process_end(unit->process));
+        uint64_t end_ns = smaller(start_ns + stretch->duration_ns, process_end(unit->process));
+        VECTOR_PUSH(changes, (struct change){start_ns, stretch->threads});
+        VECTOR_PUSH(changes, (struct change){end_ns, -stretch->threads});
+        schedule->job_ns = stretch->threads > 0 ? schedule->job_ns + end_ns - start_ns
+                                                : time_less(schedule->job_ns, end_ns - start_ns);
+    }
+}
+
+static bool runs_under_same_tool(const struct process *process, const char *tool) {
+    int level = 0;
+    for (const struct process *at = process->parent; at && level++ < DEEPEST_RECURSION;
+         at = at->parent) {
+        if (strcmp(toolchain_tool_name(at), tool) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void add_tool(struct schedule *schedule, const struct process *process, uint64_t own_ns) {
+    const char *name = toolchain_tool_name(process);
+    struct tool_row *tool = row_get(&schedule->tools, name);
+    tool->row.count++;
+    tool->row.total_ns += runs_under_same_tool(process, name) ? 0 : process->wall_ns;
+    tool->row.self_ns += own_ns;
+    tool->cpu_ns += process->cpu_ns;
+    if (!process->unit && !process->is_superseded && !(process->parent && process->parent->unit))
+        tool->outside_units_cpu_ns += process->cpu_ns;
+}
+
+static int in_time_order(const void *left, const void *right) {
+    return COMPARE(((const struct change *)left)->time_ns, ((const struct change *)right)->time_ns);
+}
+
+static void measure_idleness(struct schedule *schedule, change_list *changes, int cores) {
+    VECTOR_SORT(changes, in_time_order);
+    uint64_t since_ns = 0;
+    int jobs = 0;
+    VECTOR_FOR_EACH (change, changes) {
+        if (jobs < cores) {
+            schedule->underused_ns += change->time_ns - since_ns;
+            schedule->idle_core_ns +=
+                (change->time_ns - since_ns) * (uint64_t)(jobs > 0 ? cores - jobs : cores);
+        }
+        since_ns = change->time_ns;
+        jobs += change->jobs;
+    }
+}
+
+/* A time at which a job may have let another start. */
+struct release {
+    const struct process *job;
+    uint64_t time_ns;
+};
+typedef VECTOR(struct release) release_list;
+
+/* Cargo starts a crate once those that it needs have written their metadata. */
+static void add_releases(release_list *releases, const struct process *job) {
+    const struct build_unit *unit = job->unit;
+    VECTOR_PUSH(releases, (struct release){job, process_end(job)});
+    if (unit && unit->metadata_ns && unit->metadata_ns < job->wall_ns &&
+        strcmp(unit->crate_kind, "library") == 0)
+        VECTOR_PUSH(releases, (struct release){job, job->start_ns + unit->metadata_ns});
+}
+
+static int earliest_first(const void *left, const void *right) {
+    return COMPARE(((const struct release *)left)->time_ns,
+                   ((const struct release *)right)->time_ns);
+}
+
+/* The path is found from its end, and so stored backwards at first. */
+struct tracer {
+    struct schedule *schedule;
+    uint64_t shortest_pause_ns;
+    uint64_t reached_ns; /* The time from here on is accounted for. */
+};
+
+static void add_step(struct tracer *tracer, const struct process *process, uint64_t start_ns) {
+    const char *name = process->unit ? process->unit->name : toolchain_tool_name(process);
+    uint64_t total_ns = time_less(tracer->reached_ns, start_ns);
+    tracer->reached_ns -= total_ns;
+    VECTOR_PUSH(&tracer->schedule->path,
+                (struct path_step){{.name = name, .total_ns = total_ns, .subject = process},
+                                   tracer->reached_ns});
+}
+
+static void add_pause(struct tracer *tracer, const struct process *parent, uint64_t start_ns) {
+    if (parent && time_less(tracer->reached_ns, start_ns) > tracer->shortest_pause_ns)
+        add_step(tracer, parent, start_ns);
+}
+
+/* The recording has no dependencies, so each job is taken to have waited for the one that ended
+ * last before it began. Takes the list. */
+// NOLINTNEXTLINE(misc-no-recursion): the depth is bounded
+static void trace_back(struct tracer *tracer, const struct process *parent, release_list jobs,
+                       int depth) {
+    VECTOR_SORT(&jobs, earliest_first);
+    uint64_t deadline_ns = parent ? process_end(parent) : UINT64_MAX;
+    for (size_t i = jobs.count; i-- > 0;) {
+        const struct process *job = jobs.items[i].job;
+        uint64_t end_ns = jobs.items[i].time_ns;
+        /* A daemon that was left running held nothing up. */
+        if (end_ns > deadline_ns ||
+            (parent && parent->has_ended && !job->has_ended && !job->unit && !job->first_child))
+            continue;
+        if (i > 0 && only_waits(job) && end_ns - jobs.items[i - 1].time_ns < PIPE_DELAY_NS)
+            continue;
+        add_pause(tracer, parent, end_ns);
+        release_list children = {0};
+        for (struct process *child = job->first_child;
+             child && !job->unit && depth < DEEPEST_RECURSION; child = child->next_sibling)
+            add_releases(&children, child);
+        if (children.count)
+            trace_back(tracer, job, children, depth + 1);
+        else
+            add_step(tracer, job, job->start_ns);
+        deadline_ns = job->start_ns;
+    }
+    if (parent)
+        add_pause(tracer, parent, parent->start_ns);
+    free(jobs.items);
+}
+
+/* Turns the path forward, and joins the steps of one unit, such as gcc's compiler and assembler. */
+static void finish_path(struct schedule *schedule, uint64_t lead_ns) {
+    __typeof__(schedule->path) forward = {0};
+    for (size_t i = schedule->path.count; i-- > 0;) {
+        struct path_step step = schedule->path.items[i];
+        struct path_step *last = forward.count ? &forward.items[forward.count - 1] : NULL;
+        const struct build_unit *unit = ((const struct process *)step.row.subject)->unit;
+        if (last && unit && unit == ((const struct process *)last->row.subject)->unit)
+            last->row.total_ns += step.row.total_ns;
+        else
+            VECTOR_PUSH(&forward, step);
+    }
+    if (forward.count) {
+        forward.items[0].start_ns = 0;
+        forward.items[0].row.total_ns += lead_ns;
+    }
+    free(schedule->path.items);
+    schedule->path = forward;
+}
+
+void schedule_analyse(struct schedule *schedule, const struct build *build) {
+    *schedule = (struct schedule){.tools = MAP_OF(struct tool_row)};
+    change_list changes = {0};
+    release_list roots = {0};
+    VECTOR_FOR_EACH (process, &build->processes) {
+        uint64_t own_ns = add_own_stretches(*process, &changes);
+        schedule->job_ns += only_waits(*process) ? 0 : own_ns;
+        add_tool(schedule, *process, own_ns);
+        if (!(*process)->parent)
+            add_releases(&roots, *process);
+    }
+    VECTOR_FOR_EACH (unit, &build->units)
+        add_threads(schedule, *unit, &changes);
+    measure_idleness(schedule, &changes, (int)build->cores);
+    free(changes.items);
+
+    struct tracer tracer = {schedule, build->wall_ns / SHORTEST_PAUSE_DIVISOR, build->wall_ns};
+    trace_back(&tracer, NULL, roots, 0);
+    finish_path(schedule, tracer.reached_ns);
+}
+
+void schedule_free(struct schedule *schedule) {
+    map_free(&schedule->tools);
+    free(schedule->path.items);
+}

@@ -1,0 +1,32 @@
+/* What the processes' times say of a build: its tools, its critical path, and its idle cores. */
+#ifndef CCPROF_SCHEDULE_H
+#define CCPROF_SCHEDULE_H
+
+#include "profile/model/build.h"
+#include "profile/model/table.h"
+
+/* Total time is wall time, and self time is that in which it had no child running. */
+struct tool_row {
+    struct row row;
+    uint64_t cpu_ns;
+    uint64_t outside_units_cpu_ns;
+};
+
+struct path_step {
+    struct row row; /* Its subject is the process. */
+    uint64_t start_ns;
+};
+
+struct schedule {
+    struct map tools;
+    VECTOR(struct path_step) path; /* In time order. Its times add up to the build's. */
+    /* A job is a process that is not waiting, for a child or for input. */
+    uint64_t job_ns;       /* Summed over jobs. */
+    uint64_t underused_ns; /* The time with fewer jobs than cores, */
+    uint64_t idle_core_ns; /* and that time summed over the spare cores. */
+};
+
+void schedule_analyse(struct schedule *schedule, const struct build *build);
+void schedule_free(struct schedule *schedule);
+
+#endif

@@ -1,0 +1,91 @@
+#include "profile/export/stacks.h"
+
+#include "profile/model/totals.h"
+#include "profile/read/samples.h"
+#include "profile/tools/toolchain.h"
+
+static struct path_node *tool_node(struct stacks *stacks, const char *tool) {
+    return must(path_tree_child(&stacks->tree, NULL, tool[0] ? tool : "?", CATEGORY_COMPILER));
+}
+
+static void hang_sample(struct stacks *stacks, struct path_node *place,
+                        const struct native_sample *sample, const struct unit_node *node,
+                        uint64_t ns) {
+    const struct native_function *functions[MOST_SAMPLE_FRAMES];
+    size_t count = sample_functions(sample, node, functions);
+    for (size_t i = 0; i < count; i++) {
+        place = must(path_tree_child(&stacks->tree, place, functions[i]->name, CATEGORY_NATIVE));
+        place->total_ns += ns;
+    }
+}
+
+/* A scope's own time was measured, and its samples only share it out. */
+static void hang_samples(struct stacks *stacks, const struct process *process,
+                         const struct unit *unit, struct path_node *const *places,
+                         const uint64_t *busy_ns) {
+    AUTO_FREE uint64_t *own_ns = xmemdup(busy_ns, unit->node_count * sizeof *busy_ns,
+                                         (unit->node_count + 1) * sizeof *busy_ns);
+    AUTO_FREE uint64_t *sampled_ns = xcalloc(unit->node_count + 1, sizeof *sampled_ns);
+    for (size_t i = 0; i < unit->node_count; i++) {
+        if (unit->nodes[i].parent != NO_INDEX)
+            own_ns[unit->nodes[i].parent] = time_less(own_ns[unit->nodes[i].parent], busy_ns[i]);
+    }
+    VECTOR_FOR_EACH (sample, &process->samples) {
+        if (sample_node(sample, unit))
+            sampled_ns[sample->node - 1] += sample->cpu_ns;
+    }
+    VECTOR_FOR_EACH (sample, &process->samples) {
+        const struct unit_node *node = sample_node(sample, unit);
+        size_t i = sample->node - 1;
+        if (node && sampled_ns[i])
+            hang_sample(
+                stacks, places[i], sample, node,
+                (uint64_t)((double)own_ns[i] * (double)sample->cpu_ns / (double)sampled_ns[i]));
+    }
+}
+
+uint64_t stacks_add_inside(struct stacks *stacks, struct path_node *parent,
+                           const struct process *process, const struct unit *unit) {
+    AUTO_FREE struct path_node **places = xcalloc(unit->node_count + 1, sizeof(void *));
+    AUTO_FREE uint64_t *busy_ns = must(totals_busy_times(unit));
+    if (!path_tree_add_unit(&stacks->tree, parent, unit, stacks->content, places))
+        memory_exhausted();
+    if (stacks->content == PATH_TREE_ALL && process->samples.count)
+        hang_samples(stacks, process, unit, places, busy_ns);
+    uint64_t total_ns = 0;
+    for (size_t i = 0; i < unit->node_count; i++)
+        total_ns += unit->nodes[i].parent == NO_INDEX ? busy_ns[i] : 0;
+    return total_ns;
+}
+
+void stacks_add_unit(void *context, const struct build_unit *summary, const struct unit *unit) {
+    struct stacks *stacks = context;
+    struct path_node *tool =
+        stacks->content == PATH_TREE_ALL ? tool_node(stacks, summary->tool) : NULL;
+    uint64_t total_ns = stacks_add_inside(stacks, tool, summary->process, unit);
+    if (tool)
+        tool->total_ns += total_ns + summary->unscoped_cpu_ns;
+}
+
+void stacks_add_processes(struct stacks *stacks, const struct build *build) {
+    VECTOR_FOR_EACH (item, &build->processes) {
+        const struct process *process = *item;
+        if (stacks->content != PATH_TREE_ALL)
+            return;
+        bool has_inside = process->unit && process->unit->file;
+        struct path_node *tool =
+            tool_node(stacks, has_inside ? process->unit->tool : toolchain_tool_name(process));
+        uint64_t sampled_ns = 0;
+        VECTOR_FOR_EACH (sample, &process->samples) {
+            if (has_inside && (sample->node || process->unit->is_harvested))
+                continue;
+            hang_sample(stacks, tool, sample, NULL, sample->cpu_ns);
+            sampled_ns += sample->cpu_ns;
+        }
+        /* A process that was killed may have left no CPU time. */
+        if (!has_inside)
+            tool->total_ns += process->cpu_ns > sampled_ns ? process->cpu_ns : sampled_ns;
+        else
+            tool->total_ns += time_less(sampled_ns, process->unit->unscoped_cpu_ns);
+    }
+}

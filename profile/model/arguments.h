@@ -1,0 +1,15 @@
+/* Questions about a command line. */
+#ifndef CCPROF_ARGUMENTS_H
+#define CCPROF_ARGUMENTS_H
+
+#include "profile/model/unit.h"
+
+bool arguments_have(const struct unit_strings *arguments, const char *wanted);
+
+/* Whether any but the program's name matches one of the NULL-ended shell patterns. */
+bool arguments_match(const struct unit_strings *arguments, const char *const *patterns);
+
+/* Quoted for a shell, and cut after about `limit` bytes. For free. */
+char *arguments_as_command(const struct unit_strings *arguments, size_t limit);
+
+#endif

@@ -1,0 +1,189 @@
+#include "profile/model/build.h"
+
+#include "profile/util/paths.h"
+#include "profile/util/utf8.h"
+
+#include <stdarg.h>
+
+#define DEEPEST_IN_UNIT 32
+
+struct warning {
+    const char *first_subject;
+    size_t count;
+};
+
+void build_init(struct build *build) {
+    *build = (struct build){.directory = "", .warnings = MAP_OF(struct warning)};
+}
+
+void build_free(struct build *build) {
+    VECTOR_FOR_EACH (unit, &build->units) {
+        free((*unit)->open_scopes.items);
+        free((*unit)->stretches.items);
+    }
+    VECTOR_FOR_EACH (process, &build->processes)
+        free((*process)->samples.items);
+    map_free(&build->native_functions);
+    map_free(&build->native_frames);
+    free(build->processes.items);
+    free(build->units.items);
+    map_free(&build->warnings);
+    arena_free(&build->arena);
+}
+
+struct process *build_add_process(struct build *build, struct process *parent) {
+    struct process *process = arena_allocate(&build->arena, sizeof *process);
+    *process = (struct process){.index = build->processes.count,
+                                .parent = parent,
+                                .depth = parent ? parent->depth + 1 : 0,
+                                .tool = "",
+                                .program = "",
+                                .directory = ""};
+    if (parent) {
+        *(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = process;
+        process->previous_sibling = parent->last_child;
+        parent->last_child = process;
+    }
+    VECTOR_PUSH(&build->processes, process);
+    return process;
+}
+
+const char *build_display_path(struct build *build, const char *folder, const char *path) {
+    if (!path[0] || strcmp(path, "stdin") == 0)
+        return arena_copy(&build->arena, path);
+    AUTO_FREE char *resolved = path_resolve(folder, path);
+    return arena_copy(&build->arena, path_below(build->directory, resolved));
+}
+
+struct build_unit *build_add_unit(struct build *build, const char *folder, const char *name,
+                                  const char *output) {
+    struct build_unit *unit = arena_allocate(&build->arena, sizeof *unit);
+    *unit = (struct build_unit){.name = build_display_path(build, folder, name),
+                                .output = build_display_path(build, folder, output),
+                                .tool = "",
+                                .crate_kind = "",
+                                .crate_version = "",
+                                .open_header = ""};
+    unit->title = unit->name;
+    VECTOR_PUSH(&build->units, unit);
+    return unit;
+}
+
+const char *unit_kind_name(enum unit_kind kind) {
+    static const char *const names[UNIT_KIND_COUNT] = {
+        [UNIT_COMPILE] = "compile", [UNIT_LINK] = "link", [UNIT_RUN] = "run"};
+    return names[kind];
+}
+
+uint64_t build_unit_time(const struct build *build) {
+    uint64_t total_ns = 0;
+    VECTOR_FOR_EACH (unit, &build->units)
+        total_ns += (*unit)->busy_ns;
+    return total_ns;
+}
+
+static int earliest_first(const void *left, const void *right) {
+    const struct process *a = *(struct process *const *)left;
+    const struct process *b = *(struct process *const *)right;
+    return a->start_epoch_ns != b->start_epoch_ns ? COMPARE(a->start_epoch_ns, b->start_epoch_ns)
+                                                  : COMPARE(a->index, b->index);
+}
+
+process_list build_processes_by_start(const struct build *build) {
+    process_list by_start = {0};
+    VECTOR_FOR_EACH (process, &build->processes)
+        VECTOR_PUSH(&by_start, *process);
+    VECTOR_SORT(&by_start, earliest_first);
+    return by_start;
+}
+
+struct build_unit *process_outer_unit(const struct process *process) {
+    int level = 0;
+    for (const struct process *at = process->parent; at && level++ < DEEPEST_IN_UNIT;
+         at = at->parent) {
+        if (at->unit)
+            return at->unit;
+    }
+    return NULL;
+}
+
+/* rustc waits for its linker, and a build script for its compilers. */
+static void measure_busy_times(struct build *build) {
+    VECTOR_FOR_EACH (item, &build->units) {
+        struct build_unit *unit = *item;
+        uint64_t waiting_ns = 0;
+        unit->busy_ns =
+            unit->kind == UNIT_LINK && unit->cpu_ns > unit->wall_ns ? unit->cpu_ns : unit->wall_ns;
+        VECTOR_FOR_EACH (stretch, &unit->stretches)
+            *(stretch->threads > 0 ? &unit->busy_ns : &waiting_ns) += stretch->duration_ns;
+        unit->busy_ns = time_less(unit->busy_ns, waiting_ns);
+    }
+    VECTOR_FOR_EACH (item, &build->units) {
+        struct build_unit *outer = process_outer_unit((*item)->process);
+        if (outer)
+            outer->busy_ns = time_less(outer->busy_ns, (*item)->wall_ns);
+        if (outer && outer->kind == UNIT_RUN)
+            outer->cpu_ns = time_less(outer->cpu_ns, (*item)->cpu_ns);
+    }
+}
+
+void build_finish(struct build *build) {
+    process_list by_start = build_processes_by_start(build);
+
+    uint64_t busy_until_ns = 0;
+    uint64_t skipped_ns = 0;
+    VECTOR_FOR_EACH (item, &by_start) {
+        struct process *process = *item;
+        if (process->end_epoch_ns < process->start_epoch_ns)
+            process->end_epoch_ns = process->start_epoch_ns;
+        if (process->start_epoch_ns > busy_until_ns)
+            skipped_ns += process->start_epoch_ns - busy_until_ns;
+        if (process->end_epoch_ns > busy_until_ns)
+            busy_until_ns = process->end_epoch_ns;
+        process->start_ns = process->start_epoch_ns - skipped_ns;
+        process->wall_ns = process->end_epoch_ns - process->start_epoch_ns;
+        build->cpu_ns += process->cpu_ns;
+    }
+    build->start_epoch_ns = by_start.count ? by_start.items[0]->start_epoch_ns : 0;
+    build->wall_ns = busy_until_ns - skipped_ns;
+    free(by_start.items);
+    measure_busy_times(build);
+}
+
+void build_warn(struct build *build, const char *subject, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *message = text_vformat(format, arguments);
+    va_end(arguments);
+    struct warning *warning = map_get(&build->warnings, message);
+    if (subject && warning->count++ == 0)
+        warning->first_subject = arena_copy(&build->arena, subject);
+}
+
+void build_leave_out(struct build *build, const char *path, const char *problem) {
+    build_warn(build, NULL, "%s: left out: %s", path, problem);
+    if (!build->first_loss)
+        build->first_loss = arena_text(&build->arena, path, strlen(path));
+}
+
+char *build_warning(const struct build *build, size_t index) {
+    const struct warning *warning = build->warnings.values.items[index];
+    const char *message = map_key(&build->warnings, warning);
+    AUTO_FREE char *bytes = warning->count == 0 ? xstrdup(message)
+                            : warning->count == 1
+                                ? text_format("%s: %s", warning->first_subject, message)
+                                : text_format("%s and %zu more: %s", warning->first_subject,
+                                              warning->count - 1, message);
+    /* A file's name on the disk can be any bytes. */
+    char *text = xcalloc(utf8_repair(NULL, bytes, strlen(bytes)) + 1, 1);
+    utf8_repair(text, bytes, strlen(bytes));
+    return text;
+}
+
+struct process *process_next(const struct process *root, const struct process *process) {
+    if (process->first_child)
+        return process->first_child;
+    while (process != root && !process->next_sibling)
+        process = process->parent;
+    return process == root ? NULL : process->next_sibling;
+}

@@ -1,0 +1,204 @@
+/* A whole build: its processes and a summary of each unit. The inside of a unit is large, so it is
+ * shown to a visitor as it is read, and not kept. All strings are valid UTF-8, and never NULL. */
+#ifndef CCPROF_BUILD_H
+#define CCPROF_BUILD_H
+
+#include "include/process_format.h"
+#include "profile/model/unit.h"
+#include "profile/util/map.h"
+
+struct native_sample {
+    const struct native_frame *innermost;
+    uint64_t unit_start_epoch_ns; /* The rest is as in struct sample_stack. */
+    uint64_t cpu_ns;
+    uint32_t node;
+    uint32_t detail;
+};
+
+struct remote_job {
+    const char *source; /* NULL unless the process works for another machine. */
+    const struct process *client;
+};
+
+struct process {
+    size_t index;
+    struct process *parent; /* It comes earlier. NULL for the first process of a run. */
+    struct process *first_child;
+    struct process *last_child;
+    struct process *previous_sibling;
+    struct process *next_sibling;
+    uint32_t pid;
+
+    /* After an exec, these are the last program's. */
+    const char *tool;
+    const char *program; /* Its real path, if that was recorded. */
+    const char *directory;
+    struct unit_strings arguments;
+    enum blind_spot blind_spot;
+
+    uint64_t start_epoch_ns;
+    uint64_t end_epoch_ns;
+    uint64_t start_ns; /* From the build's start, with the pauses between its runs left out. */
+    uint64_t wall_ns;
+    uint64_t cpu_ns;       /* Its own. */
+    uint64_t total_cpu_ns; /* With its descendants'. */
+    uint64_t peak_rss_bytes;
+    bool has_ended; /* The log says how. Otherwise the status and the end are inferred. */
+    enum status status;
+    int exit_code;
+    int signal;
+
+    size_t depth; /* How many ancestors it has. */
+    struct remote_job remote;
+    VECTOR(struct native_sample) samples; /* In order of time. */
+    bool is_superseded;                   /* Its unit was built again, or is another build's. */
+    unsigned unit_file_count;
+    struct build_unit *unit; /* The latest that it ran, if any. */
+};
+
+typedef VECTOR(struct process *) process_list;
+
+struct open_scope {
+    const char *name;
+    const char *detail;
+    uint64_t duration_ns;
+};
+
+enum unit_kind {
+    UNIT_COMPILE,
+    UNIT_LINK,
+    UNIT_RUN, /* Of a build script. */
+    UNIT_KIND_COUNT
+};
+
+/* A time in which a process worked on one thread more, or one fewer, than usual. */
+struct stretch {
+    uint64_t start_ns; /* From the start of the process. */
+    uint64_t duration_ns;
+    int threads;
+};
+
+struct build_unit {
+    const char *name;   /* Relative to the build's folder, if it lies in it. */
+    const char *output; /* Likewise, or empty. */
+    const char *title;  /* For people: a crate's has its version and its kind. */
+    const char
+        *crate_kind; /* Empty, as is the version, unless it is a crate or its build script. */
+    const char *crate_version;
+    const char *tool;
+    enum unit_kind kind;
+    enum status status;
+    struct process *process;
+    const char *file; /* Where its inside can be read, or NULL if it has times only. */
+    uint64_t wall_ns;
+    uint64_t cpu_ns;
+    bool is_time_trace; /* That file is clang's own. */
+    bool is_harvested;
+    bool has_counters;
+    bool is_counted;          /* Or has no use for counters. */
+    uint64_t unscoped_cpu_ns; /* Of the start and the end of its process. */
+    uint64_t inside_wall_ns;  /* Without the start and the end of its process. */
+    /* Its time on all its threads, less their waits for each other and for units that it started.
+     */
+    uint64_t busy_ns;
+    VECTOR(struct stretch) stretches;
+    uint64_t metadata_ns; /* When, from the start of its process, other crates could begin; or 0. */
+    uint64_t frontend_ns;
+    uint64_t backend_ns;
+    uint64_t peak_rss_bytes;
+    uint64_t work;
+    size_t function_count;
+    uint64_t costliest_function_ns;
+    VECTOR(struct open_scope) open_scopes; /* Outermost first. */
+    const char *open_header;               /* The one being parsed, or empty. */
+};
+
+struct build {
+    const char *directory; /* Where the first process ran. */
+    uint64_t start_epoch_ns;
+    uint64_t wall_ns;
+    uint64_t cpu_ns;
+    unsigned cores; /* 0 if it is not known. */
+    bool is_from_time_traces;
+    bool has_remote_clients;
+    const char *first_loss; /* A file that could not be read, or was recorded in part; or NULL. */
+    process_list processes;
+    VECTOR(struct build_unit *) units;
+    struct map warnings; /* Read them with build_warning. */
+    struct map native_functions;
+    struct map native_frames;
+    struct arena arena;
+};
+
+/* Is shown the inside of each unit that has one, one at a time. */
+struct unit_visitor {
+    void (*visit)(void *context, const struct build_unit *summary, const struct unit *unit);
+    void *context;
+};
+
+/* The outcome of reading one. */
+struct read_unit {
+    const char *problem;
+    struct unit unit;
+};
+
+struct load_options {
+    struct unit_visitor visitor;                 /* May be zero. */
+    void (*progress)(size_t done, size_t total); /* May be NULL. */
+    bool with_samples;
+    bool with_counts;  /* The caller reads those, so they are a profile by themselves. */
+    bool running_only; /* Leave out the units that have ended. */
+};
+
+void build_init(struct build *build);
+void build_free(struct build *build);
+
+/* Appends a process, as the last child of `parent` if that is not NULL. */
+struct process *build_add_process(struct build *build, struct process *parent);
+
+/* Appends a unit. Its name and output are as seen from `folder`. */
+struct build_unit *build_add_unit(struct build *build, const char *folder, const char *name,
+                                  const char *output);
+
+const char *unit_kind_name(enum unit_kind kind);
+
+static inline bool build_unit_is_crate(const struct build_unit *unit, const char *name_or_title) {
+    return unit->crate_kind[0] &&
+           (strcmp(unit->name, name_or_title) == 0 || strcmp(unit->title, name_or_title) == 0);
+}
+
+/* `path` as seen from `folder`, and relative to the build's folder if it lies in it. */
+const char *build_display_path(struct build *build, const char *folder, const char *path);
+
+/* The busy time of all units, summed. */
+uint64_t build_unit_time(const struct build *build);
+
+/* A parent comes before a child that started with it. Free the items. */
+process_list build_processes_by_start(const struct build *build);
+
+/* Puts the processes on the build's clock, and totals them. */
+void build_finish(struct build *build);
+
+/* Says what was not seen or was lost. Warnings that differ only in their `subject`, which may be
+ * NULL, become one. */
+void build_warn(struct build *build, const char *subject, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Warns that a file could not be read. */
+void build_leave_out(struct build *build, const char *path, const char *problem);
+
+/* The warning at `index`, below `warnings.values.count`. For free. */
+char *build_warning(const struct build *build, size_t index);
+
+/* On the build's clock. */
+static inline uint64_t process_end(const struct process *process) {
+    return process->start_ns + process->wall_ns;
+}
+
+/* The nearest unit among its ancestors, or NULL. */
+struct build_unit *process_outer_unit(const struct process *process);
+
+/* Walks the tree below `root`, parents first: start with `root`, and the last gives NULL. */
+struct process *process_next(const struct process *root, const struct process *process);
+
+#endif

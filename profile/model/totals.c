@@ -1,0 +1,171 @@
+#include "profile/model/totals.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A node's place in a depth-first walk: its descendants are those from `first` up to `end`. */
+struct placed_node {
+    const struct unit_node *node;
+    uint32_t first;
+    uint32_t end;
+};
+
+uint64_t *totals_self_times(const struct unit *unit) {
+    uint64_t *self_ns = calloc(unit->node_count + 1, sizeof *self_ns);
+    for (size_t i = 0; self_ns && i < unit->node_count; i++) {
+        const struct unit_node *node = &unit->nodes[i];
+        self_ns[i] = node->total_ns;
+        if (node->parent != NO_INDEX) {
+            self_ns[node->parent] = time_less(self_ns[node->parent], node->total_ns);
+        }
+    }
+    return self_ns;
+}
+
+uint64_t *totals_busy_times(const struct unit *unit) {
+    uint64_t *times = calloc(unit->node_count + 1, sizeof *times);
+    /* Until its turn, a node's entry has the stalls of its children that were no such waits. */
+    uint64_t *waits = calloc(unit->node_count + 1, sizeof *waits);
+    for (size_t i = unit->node_count; times && waits && i-- > 0;) {
+        const struct unit_node *node = &unit->nodes[i];
+        if (node->category == CATEGORY_WAIT || node->category == CATEGORY_LINK)
+            waits[i] = time_less(node->stalled_ns, times[i]);
+        times[i] = time_less(node->total_ns, waits[i]);
+        if (node->parent != NO_INDEX) {
+            times[node->parent] += time_less(node->stalled_ns, waits[i]);
+            waits[node->parent] += waits[i];
+        }
+    }
+    if (!waits) {
+        free(times);
+        return NULL;
+    }
+    free(waits);
+    return times;
+}
+
+static void place_nodes(const struct unit *unit, struct placed_node *placed) {
+    /* `first` holds the subtree's size at first, and `end` then grows as children are placed. */
+    for (size_t i = unit->node_count; i-- > 0;) {
+        placed[i].node = &unit->nodes[i];
+        placed[i].first++;
+        if (unit->nodes[i].parent != NO_INDEX)
+            placed[unit->nodes[i].parent].first += placed[i].first;
+    }
+    uint32_t next_root = 0;
+    for (size_t i = 0; i < unit->node_count; i++) {
+        uint32_t parent = unit->nodes[i].parent;
+        uint32_t *next = parent == NO_INDEX ? &next_root : &placed[parent].end;
+        uint32_t size = placed[i].first;
+        placed[i].first = *next;
+        placed[i].end = *next + 1;
+        *next += size;
+    }
+}
+
+static int compare_names(const struct unit_node *a, const struct unit_node *b) {
+    return a->name == b->name ? 0 : strcmp(a->name, b->name);
+}
+
+static int by_name_then_place(const void *left, const void *right) {
+    const struct placed_node *a = left;
+    const struct placed_node *b = right;
+    int order = compare_names(a->node, b->node);
+    return order ? order : (a->first > b->first) - (a->first < b->first);
+}
+
+static int by_address_then_place(const void *left, const void *right) {
+    const struct placed_node *a = left;
+    const struct placed_node *b = right;
+    if (a->node->name != b->node->name)
+        return (uintptr_t)a->node->name < (uintptr_t)b->node->name ? -1 : 1;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+int totals_longest_first(const void *left, const void *right) {
+    const struct name_total *a = left;
+    const struct name_total *b = right;
+    if (a->total_ns != b->total_ns)
+        return a->total_ns < b->total_ns ? 1 : -1;
+    return strcmp(a->name, b->name);
+}
+
+static size_t sum_by_name(const struct unit *unit, const struct placed_node *placed,
+                          const uint64_t *self_ns, struct name_total *totals) {
+    size_t count = 0;
+    uint32_t outermost_end = 0;
+    for (size_t i = 0; i < unit->node_count; i++) {
+        const struct unit_node *node = placed[i].node;
+        if (i == 0 || compare_names(placed[i - 1].node, node) != 0) {
+            totals[count++] = (struct name_total){.name = node->name, .category = node->category};
+            outermost_end = 0;
+        }
+        struct name_total *total = &totals[count - 1];
+        total->count += node->count;
+        total->self_ns += self_ns[node - unit->nodes];
+        if (placed[i].first >= outermost_end) {
+            outermost_end = placed[i].end;
+            total->outermost_count += node->count;
+            total->total_ns += node->total_ns;
+        }
+    }
+    return count;
+}
+
+static struct name_total total_of_includes(const struct unit *unit) {
+    struct name_total total = {
+        .name = "Source", .category = CATEGORY_FRONTEND, .count = unit->include_count};
+    for (size_t i = 0; i < unit->include_count; i++) {
+        if (unit->includes[i].parent == NO_INDEX) {
+            total.outermost_count++;
+            total.total_ns += unit->includes[i].duration_ns;
+        }
+    }
+    return total;
+}
+
+static int by_name(const void *name, const void *total) {
+    return strcmp(name, ((const struct name_total *)total)->name);
+}
+
+/* The totals must be sorted by name. What clang did not list is taken for self time. */
+static size_t add_stated_totals(const struct unit *unit, struct name_total *totals, size_t count) {
+    size_t sorted = count;
+    for (size_t i = 0; i < unit->stated_total_count; i++) {
+        const struct stated_total *stated = &unit->stated_totals[i];
+        struct name_total *total = bsearch(stated->name, totals, sorted, sizeof *totals, by_name);
+        if (!total && stated->category != CATEGORY_COUNT && strcmp(stated->name, "Source") != 0) {
+            total = &totals[count++];
+            *total = (struct name_total){.name = stated->name, .category = stated->category};
+        }
+        if (total && stated->total_ns >= total->total_ns) {
+            total->self_ns += stated->total_ns - total->total_ns;
+            total->total_ns = stated->total_ns;
+            total->outermost_count = stated->count;
+            total->count = stated->count > total->count ? stated->count : total->count;
+        }
+    }
+    return count;
+}
+
+struct name_total *totals_by_name(const struct unit *unit, size_t *count) {
+    struct placed_node *placed = calloc(unit->node_count + 1, sizeof *placed);
+    uint64_t *self_ns = totals_self_times(unit);
+    struct name_total *totals =
+        placed && self_ns ? calloc(unit->node_count + unit->stated_total_count + 1, sizeof *totals)
+                          : NULL;
+    if (totals) {
+        place_nodes(unit, placed);
+        /* One thread has one copy of each name, so their addresses group them, and faster. */
+        bool needs_names = unit->thread_count > 1 || unit->stated_total_count;
+        qsort(placed, unit->node_count, sizeof *placed,
+              needs_names ? by_name_then_place : by_address_then_place);
+        *count = add_stated_totals(unit, totals, sum_by_name(unit, placed, self_ns, totals));
+        if (unit->include_count)
+            totals[(*count)++] = total_of_includes(unit);
+        qsort(totals, *count, sizeof *totals, totals_longest_first);
+    }
+    free(placed);
+    free(self_ns);
+    return totals;
+}

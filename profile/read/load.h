@@ -1,0 +1,18 @@
+/* Reads whatever the user names as a profile. */
+#ifndef CCPROF_LOAD_H
+#define CCPROF_LOAD_H
+
+#include "profile/model/build.h"
+
+bool load_is_recording_file(const char *path);
+
+/* Fills `build`, for build_free whatever the result. Returns NULL, or a message for free. */
+char *load_profile(const char *path, const struct load_options *options, struct build *build);
+
+/* Reads one unit's inside again, for unit_free. Returns NULL, or the cause of a failure. */
+const char *load_unit(const struct build_unit *summary, struct unit *unit);
+
+/* Shows the visitor each unit's inside again. */
+void load_revisit(struct build *build, const struct unit_visitor *visitor);
+
+#endif

@@ -1,0 +1,178 @@
+#include "profile/read/process_tree.h"
+
+#include "profile/read/live.h"
+#include "profile/util/paths.h"
+
+#include <sys/wait.h>
+
+/* More than this was not spent on loading, but by a program from before the recording. */
+#define LONGEST_LEAD_NS 2000000000U
+
+struct tree {
+    struct build *build;
+    struct map *images;
+    struct map children; /* From a struct child_key to the latest such process. */
+    struct map cancelled;
+    bool is_too_deep;
+};
+
+/* A pid means something only to the parent: it repeats in time, and between containers. */
+struct child_key {
+    const struct process *parent;
+    uint64_t pid;
+};
+
+static struct process *process_of(const struct tree *tree, uint64_t image) {
+    struct process **process = map_find_bytes(tree->images, &image, sizeof image);
+    return process ? *process : NULL;
+}
+
+static struct process **child_slot(struct tree *tree, const struct process *parent, uint32_t pid) {
+    struct child_key key = {parent, pid};
+    return map_get_bytes(&tree->children, &key, sizeof key);
+}
+
+static struct process *living_child(struct tree *tree, const struct process *parent, uint32_t pid) {
+    struct process *child = *child_slot(tree, parent, pid);
+    return child && !child->has_ended ? child : NULL;
+}
+
+static void set_program(struct build *build, struct process *process,
+                        const struct log_entry *entry) {
+    const char *end = entry->strings + entry->header.size - sizeof entry->start;
+    size_t count = 0;
+    for (const char *at = entry->strings; at < end; at += strlen(at) + 1)
+        count++;
+    const char **strings = arena_allocate(&build->arena, (count + 2) * sizeof *strings);
+    strings[1] = strings[2] = "";
+    count = 0;
+    for (const char *at = entry->strings; at < end; at += strlen(at) + 1)
+        strings[count++] = arena_text(&build->arena, at, strlen(at));
+
+    process->directory = strings[0];
+    process->program = strings[1];
+    process->arguments = (struct unit_strings){strings + 2, count > 2 ? count - 2 : 0};
+    process->tool = path_last(strings[2]);
+    process->blind_spot = entry->start.blind_spot;
+}
+
+static void start_image(struct tree *tree, const struct log_entry *entry) {
+    const struct log_header *header = &entry->header;
+    if (process_of(tree, header->image) ||
+        map_find_bytes(&tree->cancelled, &header->image, sizeof header->image))
+        return;
+    struct process *parent = process_of(tree, entry->start.parent_image);
+    /* A program that runs others by raw system calls passes on its own parent's name. */
+    struct process *unhooked = living_child(tree, parent, entry->start.parent_pid);
+    struct process *process = parent && parent->pid == header->pid && !parent->has_ended
+                                  ? parent
+                                  : living_child(tree, parent, header->pid);
+    if (!process) {
+        uint64_t lead_ns = entry->start.lead_ns < LONGEST_LEAD_NS ? entry->start.lead_ns : 0;
+        process = build_add_process(tree->build, unhooked ? unhooked : parent);
+        tree->is_too_deep = process->depth == DEEPEST_NESTING;
+        process->pid = header->pid;
+        process->start_epoch_ns = time_less(header->epoch_ns, lead_ns);
+        if (process->parent && process->start_epoch_ns < process->parent->start_epoch_ns)
+            process->start_epoch_ns = process->parent->start_epoch_ns;
+        *child_slot(tree, process->parent, header->pid) = process;
+    }
+    set_program(tree->build, process, entry);
+    *(struct process **)map_get_bytes(tree->images, &header->image, sizeof header->image) = process;
+    if (entry->start.cores > tree->build->cores)
+        tree->build->cores = entry->start.cores;
+}
+
+static void end_process(struct process *process, const struct log_end *end) {
+    /* A parent may reap its child long after it exited, and its peak covers more than the child. */
+    if (!process->has_ended) {
+        process->end_epoch_ns = end->header.epoch_ns;
+        process->cpu_ns = end->own_cpu_ns;
+        process->peak_rss_bytes = end->peak_rss_bytes;
+    }
+    if (end->total_cpu_ns > process->total_cpu_ns)
+        process->total_cpu_ns = end->total_cpu_ns;
+    int status = (int)end->status;
+    process->has_ended = true;
+    process->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    process->exit_code = WIFSIGNALED(status) ? 0 : WEXITSTATUS(status);
+    process->status = process->signal      ? STATUS_KILLED
+                      : process->exit_code ? STATUS_FAILED
+                                           : STATUS_OK;
+}
+
+static void apply(struct tree *tree, const struct log_entry *entry) {
+    struct process *process = process_of(tree, entry->header.image);
+    if (entry->header.type == LOG_START) {
+        start_image(tree, entry);
+    } else if (entry->header.type == LOG_EXIT && process) {
+        end_process(process, &entry->end);
+    } else if (entry->header.type == LOG_ORIGIN && process) {
+        process->remote.source = arena_copy(&tree->build->arena, entry->strings);
+    } else if (entry->header.type == LOG_WAIT) {
+        /* `ccprof record` is no process of the build, so its child has no parent. */
+        struct process **child = child_slot(tree, process, entry->header.pid);
+        if (*child)
+            end_process(*child, &entry->end);
+        *child = NULL;
+    }
+}
+
+/* With no record of its end, a process runs still, or was killed along with its parent. */
+static void infer_end(struct process *process, uint64_t last_epoch_ns) {
+    struct live_process live;
+    bool is_running = live_find(process->pid, process->start_epoch_ns, &live);
+    const struct process *parent = process->parent;
+    process->status = is_running ? STATUS_RUNNING : STATUS_KILLED;
+    process->end_epoch_ns = parent       ? parent->end_epoch_ns
+                            : is_running ? live_now_epoch_ns()
+                                         : last_epoch_ns;
+    if (is_running) {
+        process->cpu_ns = live.cpu_ns;
+        process->peak_rss_bytes = live.peak_rss_bytes;
+    }
+}
+
+/* What is left of a total once the children's are taken out includes the subshells, which are
+ * forks that were never logged. */
+static void divide_cpu(struct process *process) {
+    uint64_t children_ns = 0;
+    for (const struct process *child = process->first_child; child; child = child->next_sibling)
+        children_ns += child->total_cpu_ns;
+    if (process->total_cpu_ns > children_ns + process->cpu_ns)
+        process->cpu_ns = process->total_cpu_ns - children_ns;
+    process->total_cpu_ns = process->cpu_ns + children_ns;
+}
+
+static int in_time_order(const void *left, const void *right) {
+    const struct log_entry *a = left;
+    const struct log_entry *b = right;
+    int order = COMPARE(a->header.epoch_ns, b->header.epoch_ns);
+    return order ? order : COMPARE(a->order, b->order);
+}
+
+bool process_tree_build(struct build *build, struct log_entry *entries, size_t count,
+                        struct map *images) {
+    if (count == 0)
+        return true;
+    /* A parent logs the start of a static child once the child is already running. */
+    qsort(entries, count, sizeof *entries, in_time_order);
+    struct tree tree = {build, images, MAP_OF(struct process *), MAP_OF(uint64_t), false};
+    size_t first = build->processes.count;
+    for (size_t i = 0; i < count; i++) {
+        if (entries[i].header.type == LOG_CANCEL)
+            map_get_bytes(&tree.cancelled, &entries[i].header.image, sizeof(uint64_t));
+    }
+    for (size_t i = 0; i < count && !tree.is_too_deep; i++)
+        apply(&tree, &entries[i]);
+
+    for (size_t i = first; i < build->processes.count; i++) {
+        if (!build->processes.items[i]->has_ended)
+            infer_end(build->processes.items[i], entries[count - 1].header.epoch_ns);
+    }
+    for (size_t i = build->processes.count; i-- > first;)
+        divide_cpu(build->processes.items[i]);
+    map_free(&tree.children);
+    map_free(&tree.cancelled);
+    return !tree.is_too_deep;
+}

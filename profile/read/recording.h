@@ -1,0 +1,17 @@
+/* Reads a recording folder into a build. */
+#ifndef CCPROF_RECORDING_H
+#define CCPROF_RECORDING_H
+
+#include "profile/model/build.h"
+
+/* Whether the folder holds a log or a unit file. */
+bool recording_is_in(const char *folder);
+
+/* Fills a fresh build. A file that cannot be read becomes a warning. Returns NULL, or if nothing
+ * could be read, a message for free. */
+char *recording_load(const char *folder, const struct load_options *options, struct build *build);
+
+/* Reads a unit's inside once more, settled as it was. Returns NULL, or the cause of a failure. */
+const char *recording_reread(const struct build_unit *summary, struct unit *unit);
+
+#endif

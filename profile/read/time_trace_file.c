@@ -1,0 +1,173 @@
+#include "profile/read/time_trace_file.h"
+
+#include "profile/read/time_trace_spans.h"
+#include "profile/util/json_file.h"
+#include "profile/util/paths.h"
+
+#define TOTAL_PREFIX "Total "
+/* In microseconds: thirty years. */
+#define LONGEST_US 1e15
+
+const char time_trace_other_json[] = "not a trace from -ftime-trace";
+
+struct scan {
+    struct unit *unit;
+    span_list spans;
+    VECTOR(size_t) unended; /* Includes from clang 19 on, whose "b" has come but not their "e". */
+    VECTOR(struct stated_total) totals;
+    size_t compiles;
+    bool has_frontend;
+    size_t unreadable;
+};
+
+static const char *text_at(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+static bool time_at(const json_t *event, const char *key, uint64_t *ns) {
+    const json_t *value = json_object_get(event, key);
+    double us = json_number_value(value);
+    if (!json_is_number(value) || us < 0 || us > LONGEST_US)
+        return false;
+    *ns = (uint64_t)(us * 1000 + 0.5);
+    return true;
+}
+
+static uint64_t count_at(const json_t *object, const char *key) {
+    double number = json_number_value(json_object_get(object, key));
+    return number > 0 && number < 1e18 ? (uint64_t)number : 0;
+}
+
+static const char *keep(struct unit *unit, const char *text) {
+    return text[0] ? must((void *)unit_copy_text(unit, text, strlen(text))) : "";
+}
+
+/* Returns whether the event made sense. */
+static bool scan_span(struct scan *scan, const json_t *event, char phase) {
+    const json_t *arguments = json_object_get(event, "args");
+    struct span span = {.name = text_at(event, "name"),
+                        .detail = text_at(arguments, "detail"),
+                        .file = text_at(arguments, "file"),
+                        .line = (uint32_t)count_at(arguments, "line"),
+                        .tid = (uint32_t)count_at(event, "tid"),
+                        .order = scan->spans.count};
+    if (!time_at(event, "ts", &span.start_ns) ||
+        (phase == 'X' && !time_at(event, "dur", &span.duration_ns)))
+        return false;
+    if (phase == 'e') {
+        if (scan->unended.count == 0)
+            return false;
+        struct span *begun = &scan->spans.items[scan->unended.items[--scan->unended.count]];
+        begun->duration_ns = time_less(span.start_ns, begun->start_ns);
+    } else if (strncmp(span.name, TOTAL_PREFIX, strlen(TOTAL_PREFIX)) == 0) {
+        const char *name = keep(scan->unit, span.name + strlen(TOTAL_PREFIX));
+        scan->has_frontend |= strcmp(name, "Frontend") == 0 || strcmp(name, "ExecuteCompiler") == 0;
+        VECTOR_PUSH(&scan->totals,
+                    (struct stated_total){name, time_trace_category_of(name),
+                                          count_at(arguments, "count"), span.duration_ns});
+    } else {
+        scan->compiles += strcmp(span.name, "ExecuteCompiler") == 0;
+        scan->has_frontend |= strcmp(span.name, "Frontend") == 0;
+        if (phase == 'b')
+            VECTOR_PUSH(&scan->unended, scan->spans.count);
+        if (strcmp(span.name, "OptModule") == 0 && span.detail[0] && !scan->unit->name[0])
+            scan->unit->name = keep(scan->unit, span.detail);
+        VECTOR_PUSH(&scan->spans, span);
+    }
+    return true;
+}
+
+static void scan_event(struct scan *scan, const json_t *event) {
+    const char *phase = text_at(event, "ph");
+    if (phase[0] == 'X' || phase[0] == 'b' || phase[0] == 'e') {
+        scan->unreadable += !scan_span(scan, event, phase[0]);
+        scan->unit->pid = (uint32_t)count_at(event, "pid");
+    } else if (phase[0] == 'M' && strcmp(text_at(event, "name"), "process_name") == 0) {
+        scan->unit->tool = keep(scan->unit, text_at(json_object_get(event, "args"), "name"));
+    } else {
+        scan->unreadable += !phase[0];
+    }
+}
+
+/* Clang names a trace after its object file. */
+static void name_unit(struct unit *unit, const char *path) {
+    AUTO_FREE char *stem = xstrdup(path);
+    static const char *const suffixes[] = {".gz", ".json"};
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        if (has_suffix(stem, suffixes[i]))
+            stem[strlen(stem) - strlen(suffixes[i])] = '\0';
+    }
+    unit->output = keep(unit, stem);
+    if (!unit->name[0])
+        unit->name = unit->output;
+    if (!unit->tool[0])
+        unit->tool = "clang";
+}
+
+static char *read_document(const json_t *document, struct unit *unit) {
+    struct scan scan = {.unit = unit};
+    size_t index;
+    const json_t *event;
+    json_array_foreach (json_object_get(document, "traceEvents"), index, event)
+        scan_event(&scan, event);
+
+    char *problem = NULL;
+    if (scan.compiles > 1 || (scan.compiles == 0 && !scan.has_frontend)) {
+        problem = xstrdup(scan.unreadable ? "its events lack a valid phase or time"
+                                          : "a trace, but not of one compile by clang");
+    } else {
+        time_trace_fill_unit(unit, &scan.spans);
+        unit->stated_total_count = scan.totals.count;
+        unit->stated_totals =
+            must(unit_allocate(unit, scan.totals.count, sizeof *scan.totals.items));
+        for (size_t i = 0; i < scan.totals.count; i++)
+            unit->stated_totals[i] = scan.totals.items[i];
+        uint64_t start_us = count_at(document, "beginningOfTime");
+        unit->start_epoch_ns = start_us < LONGEST_NS / 500 ? start_us * 1000 : 0;
+        unit->closed = true;
+        const char *refusal = unit_check_nesting(unit);
+        problem = refusal ? xstrdup(refusal) : NULL;
+    }
+    if (!problem && scan.unreadable) {
+        static const char *note = "some events lack a valid phase or time, and were left out";
+        unit->notes = (struct unit_strings){&note, 1};
+    }
+    free(scan.spans.items);
+    free(scan.unended.items);
+    free(scan.totals.items);
+    return problem;
+}
+
+char *time_trace_file_read(const char *path, struct unit *unit) {
+    unit_init(unit);
+    char *problem;
+    json_t *document = json_file_read(path, "\"traceEvents\"", &problem);
+    if (json_is_array(json_object_get(document, "traceEvents")))
+        problem = read_document(document, unit);
+    else if (!problem)
+        problem = xstrdup(time_trace_other_json);
+    json_decref(document);
+    if (problem)
+        unit_free(unit);
+    else
+        name_unit(unit, path);
+    return problem;
+}
+
+void time_trace_unpack_harvest(struct unit *unit) {
+    json_t *document = json_loads(unit->harvest, 0, NULL);
+    const struct unit outside = *unit;
+    AUTO_FREE char *problem = read_document(document, unit);
+    json_decref(document);
+    unit->name = outside.name;
+    unit->tool = outside.tool;
+    unit->pid = outside.pid;
+    unit->start_epoch_ns = outside.start_epoch_ns;
+    unit->wall_ns = outside.wall_ns > unit->wall_ns ? outside.wall_ns : unit->wall_ns;
+    if (problem) {
+        unit->node_count = unit->event_count = unit->include_count = 0;
+        static const char *note = "has times only: its own trace cannot be read";
+        unit->notes = (struct unit_strings){&note, 1};
+    }
+}

@@ -1,0 +1,309 @@
+#include "profile/read/unit_records.h"
+
+#include "profile/util/utf8.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#define HEADER_NOTES 2
+
+struct reader {
+    struct unit *unit;
+    const char **strings; /* By number; 0 is the empty string. */
+    size_t string_count;
+    const struct stack_record **stacks; /* The latest of each thread. */
+    bool stopped;
+    bool out_of_memory;
+};
+
+/* Whether `number`, which counts from 1, names one of `count` records. */
+static bool names_one(uint32_t number, size_t count) {
+    return number >= 1 && number <= count;
+}
+
+static const char *copy_text(struct reader *reader, const char *bytes, size_t size) {
+    const char *text = unit_copy_text(reader->unit, bytes, size);
+    reader->out_of_memory |= !text;
+    return text ? text : "";
+}
+
+/* The text that follows a record's fixed part, or NULL if it does not fit. */
+static const char *trailing_text(struct reader *reader, const void *record, size_t fixed_size,
+                                 size_t size) {
+    const char *bytes = (const char *)record + fixed_size;
+    if (size >= RECORD_TAG_SIZE(*(const uint32_t *)record) - fixed_size || bytes[size])
+        return NULL;
+    return utf8_is_text(bytes, size) ? bytes : copy_text(reader, bytes, size);
+}
+
+static bool read_string(struct reader *reader, const void *bytes) {
+    const struct string_record *record = bytes;
+    const char *text = trailing_text(reader, record, sizeof *record, record->size);
+    reader->strings[++reader->string_count] = text;
+    return text != NULL;
+}
+
+static bool read_property(struct reader *reader, const void *bytes) {
+    const struct property_record *record = bytes;
+    const char *value = trailing_text(reader, record, sizeof *record, record->size);
+    struct unit *unit = reader->unit;
+    const char **fields[] = {
+        [PROPERTY_NAME] = &unit->name,
+        [PROPERTY_OUTPUT] = &unit->output,
+        [PROPERTY_TOOL] = &unit->tool,
+        [PROPERTY_DIRECTORY] = &unit->directory,
+        [PROPERTY_HOST] = &unit->host,
+        [PROPERTY_HARVEST] = &unit->harvest,
+        [PROPERTY_CRATE_KIND] = &unit->crate_kind,
+        [PROPERTY_CRATE_VERSION] = &unit->crate_version,
+    };
+    struct unit_strings *list = record->key == PROPERTY_ARGUMENT ? &unit->arguments
+                                : record->key == PROPERTY_HOOK   ? &unit->hooks
+                                : record->key == PROPERTY_NOTE   ? &unit->notes
+                                                                 : NULL;
+    if (value && list)
+        list->items[list->count++] = value;
+    else if (value && record->key < sizeof fields / sizeof *fields && fields[record->key])
+        *fields[record->key] = value;
+    return value != NULL;
+}
+
+static bool read_thread(struct reader *reader, const void *bytes) {
+    const struct thread_record *record = bytes;
+    struct unit *unit = reader->unit;
+    const char *name = copy_text(reader, record->name, strnlen(record->name, sizeof record->name));
+    unit->threads[unit->thread_count++] = (struct unit_thread){record->tid, name};
+    if (record->last_seen_ns > unit->wall_ns)
+        unit->wall_ns = record->last_seen_ns;
+    return record->last_seen_ns < LONGEST_NS;
+}
+
+static bool read_stack(struct reader *reader, const void *bytes) {
+    const struct stack_record *record = bytes;
+    uint64_t size = sizeof *record + (uint64_t)record->frame_capacity * sizeof(struct stack_frame) +
+                    record->text_capacity;
+    if (!names_one(record->thread, reader->unit->thread_count) ||
+        record->depth > record->frame_capacity || size > RECORD_TAG_SIZE(record->tag))
+        return false;
+    reader->stacks[record->thread - 1] = record;
+    return true;
+}
+
+static bool read_node(struct reader *reader, const void *bytes) {
+    const struct node_record *record = bytes;
+    struct unit *unit = reader->unit;
+    uint32_t thread = record->thread_and_category >> 8;
+    uint32_t category = record->thread_and_category & 0xff;
+    if (record->parent > unit->node_count || record->name > reader->string_count ||
+        !names_one(thread, unit->thread_count) || category >= CATEGORY_COUNT ||
+        (record->total_ns | record->stalled_ns | record->count) >= LONGEST_NS)
+        return false;
+    unit->nodes[unit->node_count++] = (struct unit_node){.name = reader->strings[record->name],
+                                                         .parent = record->parent - 1,
+                                                         .thread = thread - 1,
+                                                         .category = category,
+                                                         .count = record->count,
+                                                         .total_ns = record->total_ns,
+                                                         .stalled_ns = record->stalled_ns};
+    return true;
+}
+
+static bool read_event(struct reader *reader, const void *bytes) {
+    const struct event_record *record = bytes;
+    struct unit *unit = reader->unit;
+    if (!names_one(record->node, unit->node_count) || record->detail > reader->string_count ||
+        record->file > reader->string_count ||
+        (record->start_ns | record->duration_ns | record->stalled_ns) >= LONGEST_NS)
+        return false;
+    unit->events[unit->event_count++] = (struct unit_event){
+        .detail = reader->strings[record->detail],
+        .file = reader->strings[record->file],
+        .line = record->line,
+        .node = record->node - 1,
+        .start_ns = record->start_ns,
+        .duration_ns = record->duration_ns,
+        .stalled_ns = record->stalled_ns,
+        .work = record->work & ~EVENT_IS_STEADY,
+        .is_steady = record->work & EVENT_IS_STEADY,
+    };
+    return true;
+}
+
+static bool read_include(struct reader *reader, const void *bytes) {
+    const struct include_record *record = bytes;
+    struct unit *unit = reader->unit;
+    bool open = record->duration_ns == INCLUDE_OPEN;
+    uint64_t duration_ns = open ? 0 : record->duration_ns;
+    if (!names_one(record->thread, unit->thread_count) || record->parent > unit->include_count ||
+        record->path > reader->string_count ||
+        (record->start_ns | duration_ns | record->stalled_ns | record->work) >= LONGEST_NS)
+        return false;
+    unit->includes[unit->include_count++] = (struct unit_include){
+        .path = reader->strings[record->path],
+        .parent = record->parent - 1,
+        .thread = record->thread - 1,
+        .open = open && !reader->stopped,
+        .start_ns = record->start_ns,
+        .duration_ns = duration_ns,
+        .stalled_ns = record->stalled_ns,
+        .work = record->work,
+    };
+    return true;
+}
+
+static bool read_function(struct reader *reader, const void *bytes) {
+    const struct function_record *record = bytes;
+    struct unit *unit = reader->unit;
+    if (record->name > reader->string_count ||
+        (record->total_ns | record->stalled_ns) >= LONGEST_NS)
+        return false;
+    struct unit_function *function = RECORD_TAG_TYPE(record->tag) == RECORD_ITEM
+                                         ? &unit->items[unit->item_count++]
+                                         : &unit->functions[unit->function_count++];
+    *function = (struct unit_function){.name = reader->strings[record->name],
+                                       .total_ns = record->total_ns,
+                                       .stalled_ns = record->stalled_ns,
+                                       .work = record->work,
+                                       .ir_instructions = record->ir_instructions,
+                                       .first_ir_instructions = record->first_ir_instructions};
+    return true;
+}
+
+static const struct {
+    size_t size;
+    bool (*read)(struct reader *reader, const void *record);
+} record_types[RECORD_TYPE_COUNT] = {
+    [RECORD_STRING] = {sizeof(struct string_record), read_string},
+    [RECORD_PROPERTY] = {sizeof(struct property_record), read_property},
+    [RECORD_THREAD] = {sizeof(struct thread_record), read_thread},
+    [RECORD_STACK] = {sizeof(struct stack_record), read_stack},
+    [RECORD_NODE] = {sizeof(struct node_record), read_node},
+    [RECORD_EVENT] = {sizeof(struct event_record), read_event},
+    [RECORD_INCLUDE] = {sizeof(struct include_record), read_include},
+    [RECORD_FUNCTION] = {sizeof(struct function_record), read_function},
+    [RECORD_ITEM] = {sizeof(struct function_record), read_function},
+};
+
+static uint32_t tag_at(const char *bytes) {
+    return *(const uint32_t *)(const void *)bytes;
+}
+
+/* Checks that the records tile the bytes, and counts them. Open scopes count as events. */
+static bool count_records(const char *bytes, size_t size, size_t counts[RECORD_TYPE_COUNT]) {
+    for (size_t at = 0; at < size; at += RECORD_TAG_SIZE(tag_at(bytes + at))) {
+        if (size - at < RECORD_ALIGNMENT)
+            return false;
+        uint32_t type = RECORD_TAG_TYPE(tag_at(bytes + at));
+        size_t record_size = RECORD_TAG_SIZE(tag_at(bytes + at));
+        if (record_size == 0 || record_size > size - at)
+            return false;
+        if (type >= RECORD_TYPE_COUNT)
+            continue;
+        if (record_size < record_types[type].size)
+            return false;
+        counts[type]++;
+        if (type == RECORD_STACK)
+            counts[RECORD_EVENT] += record_size / sizeof(struct stack_frame);
+    }
+    return true;
+}
+
+static void *allocate(struct reader *reader, size_t count, size_t size) {
+    void *items = unit_allocate(reader->unit, count, size);
+    reader->out_of_memory |= !items;
+    return items;
+}
+
+static void allocate_tables(struct reader *reader, const size_t counts[RECORD_TYPE_COUNT]) {
+    struct unit *unit = reader->unit;
+    size_t properties = counts[RECORD_PROPERTY];
+    reader->strings = allocate(reader, counts[RECORD_STRING] + 1, sizeof(char *));
+    reader->stacks = allocate(reader, counts[RECORD_THREAD], sizeof(void *));
+    unit->arguments.items = allocate(reader, properties, sizeof(char *));
+    unit->hooks.items = allocate(reader, properties, sizeof(char *));
+    unit->notes.items = allocate(reader, properties + HEADER_NOTES, sizeof(char *));
+    unit->threads = allocate(reader, counts[RECORD_THREAD], sizeof *unit->threads);
+    unit->nodes = allocate(reader, counts[RECORD_NODE], sizeof *unit->nodes);
+    unit->events = allocate(reader, counts[RECORD_EVENT], sizeof *unit->events);
+    unit->includes = allocate(reader, counts[RECORD_INCLUDE], sizeof *unit->includes);
+    unit->functions = allocate(reader, counts[RECORD_FUNCTION], sizeof *unit->functions);
+    unit->items = allocate(reader, counts[RECORD_ITEM], sizeof *unit->items);
+}
+
+/* A live stack changes as it is read, and can refer to records past those that were. So what does
+ * not fit is left out, and is no damage. */
+static void add_open_scopes(struct reader *reader, const struct stack_record *stack) {
+    struct unit *unit = reader->unit;
+    const struct stack_frame *frames = (const struct stack_frame *)(stack + 1);
+    const char *text = (const char *)(frames + stack->frame_capacity);
+    size_t text_left = stack->text_capacity;
+    /* Where recording stopped early, only the outermost scope is known to have gone on. */
+    for (size_t depth = reader->stopped && stack->depth ? 1 : stack->depth; depth-- > 0;) {
+        const struct stack_frame *frame = &frames[depth];
+        if (!names_one(frame->node, unit->node_count) || frame->start_ns >= LONGEST_NS)
+            continue;
+        const char *detail = "";
+        if (names_one(frame->detail, reader->string_count)) {
+            detail = reader->strings[frame->detail];
+        } else if (frame->text_size &&
+                   (uint64_t)frame->text_offset + frame->text_size <= text_left) {
+            detail = copy_text(reader, text + frame->text_offset, frame->text_size);
+            text_left = frame->text_offset;
+        }
+        unit->events[unit->event_count++] = (struct unit_event){
+            .detail = detail,
+            .file = "",
+            .node = frame->node - 1,
+            .open = true,
+            .start_ns = frame->start_ns,
+            .work = (uint32_t)(stack->work - frame->work_before),
+        };
+    }
+}
+
+static void add_header_notes(struct reader *reader, const struct unit_header *header) {
+    struct unit_strings *notes = &reader->unit->notes;
+    char note[256];
+    if (header->stop_errno) {
+        snprintf(note, sizeof note, "recording stopped before the compile did: %s",
+                 strerror((int)(header->stop_errno % 4096)));
+        notes->items[notes->count++] = copy_text(reader, note, strlen(note));
+    }
+    if (header->mismatches) {
+        snprintf(note, sizeof note,
+                 "%" PRIu32 " scopes did not end as they began, so some times may be misplaced",
+                 header->mismatches);
+        notes->items[notes->count++] = copy_text(reader, note, strlen(note));
+    }
+}
+
+const char *unit_records_read(struct unit *unit, const struct unit_header *header,
+                              const char *bytes, size_t size) {
+    static const char damaged[] = "the file is damaged";
+    static const char no_memory[] = "there is not enough memory to read it";
+    size_t counts[RECORD_TYPE_COUNT] = {0};
+    if ((header->wall_ns | header->cpu_ns | header->peak_rss_bytes) >= LONGEST_NS ||
+        header->start_epoch_ns >= 2 * LONGEST_NS || !count_records(bytes, size, counts))
+        return damaged;
+    struct reader reader = {.unit = unit, .stopped = header->stop_errno != 0};
+    allocate_tables(&reader, counts);
+    if (reader.out_of_memory)
+        return no_memory;
+
+    reader.strings[0] = "";
+    for (size_t at = 0; at < size; at += RECORD_TAG_SIZE(tag_at(bytes + at))) {
+        uint32_t type = RECORD_TAG_TYPE(tag_at(bytes + at));
+        if (type < RECORD_TYPE_COUNT && record_types[type].read &&
+            !record_types[type].read(&reader, bytes + at))
+            return damaged;
+    }
+    for (size_t thread = 0; thread < unit->thread_count; thread++) {
+        if (reader.stacks[thread])
+            add_open_scopes(&reader, reader.stacks[thread]);
+    }
+    unit->strings = reader.strings;
+    unit->string_count = reader.string_count + 1;
+    add_header_notes(&reader, header);
+    return reader.out_of_memory ? no_memory : unit_check_nesting(unit);
+}

@@ -1,0 +1,104 @@
+#include "profile/read/unit_summary.h"
+
+#include "profile/model/events.h"
+#include "profile/model/totals.h"
+
+static void sum_sides(struct build_unit *summary, const struct unit *unit) {
+    AUTO_FREE uint64_t *self_ns = must(totals_self_times(unit));
+    for (size_t i = 0; i < unit->node_count; i++) {
+        enum category category = unit->nodes[i].category;
+        summary->work += unit->nodes[i].count;
+        if (category_is_frontend(category))
+            summary->frontend_ns += self_ns[i];
+        else if (category_is_backend(category))
+            summary->backend_ns += self_ns[i];
+    }
+    summary->work += unit->include_count;
+    summary->function_count = unit->function_count;
+    for (size_t i = 0; i < unit->function_count; i++) {
+        if (unit->functions[i].total_ns > summary->costliest_function_ns)
+            summary->costliest_function_ns = unit->functions[i].total_ns;
+    }
+}
+
+struct threads {
+    struct build_unit *summary;
+    uint64_t lead_ns;
+};
+
+static void add_stretch(struct walk *walk) {
+    const struct threads *threads = walk->context;
+    struct build_unit *summary = threads->summary;
+    const struct walk_frame *frame = walk_current(walk);
+    const struct unit_event *event = frame->event;
+    uint64_t end_ns = threads->lead_ns + event->start_ns + event->duration_ns;
+    if (frame->node->thread > 0 && walk->stack.count == 1)
+        VECTOR_PUSH(&summary->stretches,
+                    (struct stretch){end_ns - event->duration_ns, event->duration_ns, 1});
+    if (strcmp(frame->node->name, SCOPE_METADATA) == 0)
+        summary->metadata_ns = end_ns;
+    if (frame->node->category != CATEGORY_WAIT)
+        return;
+    uint64_t own_ns = time_less(event->duration_ns, frame->children_ns);
+    uint64_t waiting_ns = time_less(event->stalled_ns, frame->children_stalled_ns);
+    waiting_ns = waiting_ns < own_ns ? waiting_ns : own_ns;
+    VECTOR_PUSH(&summary->stretches, (struct stretch){end_ns - waiting_ns, waiting_ns, -1});
+    summary->frontend_ns += own_ns - waiting_ns;
+}
+
+static void copy_open_scopes(struct build *build, struct build_unit *summary,
+                             const struct unit *unit) {
+    /* The first thread waits for the others, so its scopes are the outer ones. Open events come
+     * last, thread by thread, each innermost first. */
+    size_t start = unit->event_count;
+    while (start > 0 && unit->events[start - 1].open)
+        start--;
+    for (size_t end; start < unit->event_count; start = end) {
+        uint32_t thread = unit->nodes[unit->events[start].node].thread;
+        for (end = start; end < unit->event_count; end++) {
+            if (unit->nodes[unit->events[end].node].thread != thread)
+                break;
+        }
+        for (size_t i = end; i-- > start;) {
+            const struct unit_event *event = &unit->events[i];
+            VECTOR_PUSH(
+                &summary->open_scopes,
+                (struct open_scope){arena_copy(&build->arena, unit->nodes[event->node].name),
+                                    arena_copy(&build->arena, event->detail), event->duration_ns});
+        }
+    }
+    for (size_t i = unit->include_count; i-- > 0 && !summary->open_header[0];) {
+        if (unit->includes[i].open)
+            summary->open_header =
+                build_display_path(build, unit->directory, unit->includes[i].path);
+    }
+}
+
+void unit_summary_fill(struct build *build, struct build_unit *summary, const struct unit *unit) {
+    summary->tool = arena_copy(&build->arena, unit->tool);
+    summary->status = unit->status;
+    summary->wall_ns = unit->wall_ns;
+    summary->cpu_ns = unit->cpu_ns;
+    summary->peak_rss_bytes = unit->peak_rss_bytes;
+    sum_sides(summary, unit);
+    if (unit->crate_kind[0])
+        events_walk(unit, NULL, add_stretch,
+                    &(struct threads){summary, time_less(unit->start_epoch_ns,
+                                                         summary->process->start_epoch_ns)});
+    if (unit->is_cut_short && !build->first_loss)
+        build->first_loss = summary->name;
+    if (unit->status != STATUS_OK)
+        copy_open_scopes(build, summary, unit);
+    for (size_t i = 0; i < unit->notes.count; i++)
+        build_warn(build, summary->title, "%s", unit->notes.items[i]);
+}
+
+const struct open_scope *unit_summary_culprit(const struct build_unit *unit) {
+    size_t count = unit->open_scopes.count;
+    /* The outermost is the compile itself. */
+    for (size_t i = count; i-- > 1;) {
+        if (unit->open_scopes.items[i].detail[0])
+            return &unit->open_scopes.items[i];
+    }
+    return count ? &unit->open_scopes.items[count - 1] : NULL;
+}

@@ -1,0 +1,239 @@
+#include "profile/report/report.h"
+
+#include "profile/diff/baseline_json.h"
+#include "profile/read/load.h"
+#include "profile/read/saved_report.h"
+
+#include <fnmatch.h>
+
+uint64_t report_number(const json_t *row, const char *key) {
+    const json_t *value = json_object_get(row, key);
+    double number = json_number_value(value);
+    if (number <= 0 || number >= 0x1p63)
+        return 0;
+    return json_is_integer(value) ? (uint64_t)json_integer_value(value) : (uint64_t)number;
+}
+
+const char *report_text(const json_t *row, const char *key) {
+    const char *text = json_string_value(json_object_get(row, key));
+    return text ? text : "";
+}
+
+static void visit_unit(void *context, const struct build_unit *summary, const struct unit *unit) {
+    struct report *report = context;
+    analysis_add_unit(&report->analysis, summary, unit);
+    if (report->wants_baseline)
+        collector_add_unit(&report->collector, summary, unit);
+    if (report->visitor.visit)
+        report->visitor.visit(report->visitor.context, summary, unit);
+}
+
+char *report_load(struct report *report, const char *path, void (*progress)(size_t, size_t)) {
+    report->path = path;
+    char *problem = counts_are_in(path) ? NULL : saved_report_read(path, &report->saved);
+    const char *needed = report->only            ? report->only->key
+                         : report->baseline_only ? BASELINE_KEY
+                                                 : NULL;
+    if (!problem && report->saved && needed && !json_object_get(report->saved, needed))
+        problem = text_format("%s: was saved without `%s`", path, needed);
+    if (problem || report->saved)
+        return problem;
+    analysis_init(&report->analysis, &report->build);
+    report->analysis.templates.tree = report->template_tree;
+    struct load_options options = {.visitor = {visit_unit, report},
+                                   .progress = progress,
+                                   .with_samples = !report->baseline_only,
+                                   .with_counts = !report->baseline_only};
+    if (report->wants_baseline)
+        collector_init(&report->collector, &report->baseline, &report->build);
+    problem = load_profile(path, &options, &report->build);
+    if (report->wants_baseline)
+        collector_finish(&report->collector, &report->build);
+    if (!problem && options.with_counts)
+        counts_load(&report->counts, path, &report->build);
+    functions_name(&report->analysis.functions);
+    schedule_analyse(&report->schedule, &report->build);
+    return problem;
+}
+
+void report_free(struct report *report) {
+    json_decref(report->saved);
+    map_free(&report->sampled);
+    counts_free(&report->counts);
+    baseline_free(&report->baseline);
+    schedule_free(&report->schedule);
+    analysis_free(&report->analysis);
+    build_free(&report->build);
+}
+
+json_t *report_build(const struct report *report) {
+    if (report->saved)
+        return json_incref(json_object_get(report->saved, "build"));
+    const struct build *build = &report->build;
+    uint64_t frontend_ns = 0;
+    uint64_t backend_ns = 0;
+    uint64_t link_ns = 0;
+    uint64_t waiting_ns = 0;
+    uint64_t counts[UNIT_KIND_COUNT] = {0};
+    uint64_t crates = 0;
+    uint64_t failures = 0;
+    VECTOR_FOR_EACH (unit, &build->units) {
+        frontend_ns += (*unit)->frontend_ns;
+        backend_ns += (*unit)->backend_ns;
+        link_ns +=
+            (*unit)->kind == UNIT_LINK ? time_less((*unit)->busy_ns, (*unit)->backend_ns) : 0;
+        waiting_ns += (*unit)->cpu_ns ? time_less((*unit)->busy_ns, (*unit)->cpu_ns) : 0;
+        counts[(*unit)->kind]++;
+        crates += (*unit)->kind == UNIT_COMPILE && (*unit)->crate_kind[0];
+        failures += (*unit)->status == STATUS_FAILED || (*unit)->status == STATUS_KILLED;
+    }
+    const struct {
+        const char *key;
+        uint64_t value;
+    } figures[] = {
+        {"wall_ns", build->wall_ns},
+        {"cpu_ns", build->cpu_ns},
+        {"processes", build->processes.count},
+        {"compiles", counts[UNIT_COMPILE]},
+        {"crates", crates},
+        {"links", counts[UNIT_LINK]},
+        {"failures", failures},
+        {"unit_ns", build_unit_time(build)},
+        {"frontend_ns", frontend_ns},
+        {"backend_ns", backend_ns},
+        {"link_ns", link_ns},
+        {"waiting_ns", waiting_ns},
+        {"cores", build->cores},
+        {"underused_ns", report->schedule.underused_ns},
+        {"idle_core_ns", report->schedule.idle_core_ns},
+    };
+    json_t *object =
+        must(json_pack("{ss ss}", "source", build->is_from_time_traces ? "time-trace" : "recording",
+                       "folder", build->directory));
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        json_object_set_new(object, figures[i].key,
+                            json_integer((json_int_t)(figures[i].value & INT64_MAX)));
+    return object;
+}
+
+json_t *report_warnings(const struct report *report) {
+    json_t *warnings = must(json_array());
+    size_t index;
+    json_t *saved;
+    json_array_foreach (json_object_get(report->saved, "warnings"), index, saved) {
+        if (json_is_string(saved))
+            json_array_append(warnings, saved);
+    }
+    for (size_t i = 0; i < report->build.warnings.values.count; i++) {
+        AUTO_FREE char *warning = build_warning(&report->build, i);
+        json_array_append_new(warnings, json_string(warning));
+    }
+    return warnings;
+}
+
+char *report_legend(const struct section *section, const json_t *build) {
+    uint64_t crates = report_number(build, "crates");
+    const char *clang = report_number(build, "compiles") > crates ? section->clang_legend : NULL;
+    const char *rust = crates ? section->rust_legend : NULL;
+    return concat(section->legend, clang ? " " : "", clang ? clang : "", rust ? " " : "", rust,
+                  NULL);
+}
+
+bool report_shows(const struct report *report, const struct section *section) {
+    if (report->only || report->baseline_only)
+        return report->only == section;
+    return report->saved
+               ? json_object_get(report->saved, section->key) != NULL
+               : !section->on_request && (!section->is_of_counts || report->counts.was_counted);
+}
+
+/* The filter is part of the name, or a glob for the whole of it or for what follows a slash. */
+static bool passes_filter(const struct report *report, const char *name) {
+    if (!report->filter || strstr(name, report->filter))
+        return true;
+    for (const char *rest = name; rest; rest = strchr(rest + 1, '/')) {
+        if (fnmatch(report->filter, rest + (rest != name), 0) == 0)
+            return true;
+        if (!*rest)
+            break;
+    }
+    return false;
+}
+
+/* The rows of a saved report have their JSON as their subject. */
+static void fill_from_saved(struct report *report, const struct section *section, table *rows) {
+    size_t index;
+    json_t *saved;
+    json_array_foreach (json_object_get(report->saved, section->key), index, saved) {
+        struct row *row = arena_allocate(&report->build.arena, sizeof *row);
+        *row = (struct row){.name = report_text(saved, "name"),
+                            .total_ns = report_number(saved, "total_ns"),
+                            .subject = saved};
+        VECTOR_PUSH(rows, row);
+    }
+}
+
+/* Keeps the costliest, in their order. */
+static void cut_sequence(table *rows, size_t top) {
+    table by_cost = {0};
+    VECTOR_FOR_EACH (row, rows)
+        VECTOR_PUSH(&by_cost, *row);
+    table_sort(&by_cost);
+    uint64_t least_ns = by_cost.items[top - 1]->total_ns;
+    size_t ties = 0;
+    for (size_t i = 0; i < top; i++)
+        ties += by_cost.items[i]->total_ns == least_ns;
+    size_t kept = 0;
+    VECTOR_FOR_EACH (row, rows) {
+        bool is_tie = (*row)->total_ns == least_ns && ties > 0;
+        ties -= is_tie;
+        if ((*row)->total_ns > least_ns || is_tie)
+            rows->items[kept++] = *row;
+    }
+    free(by_cost.items);
+}
+
+size_t report_rows(struct report *report, const struct section *section, size_t top,
+                   void (*visit)(void *context, json_t *row), void *context) {
+    table rows = {0};
+    if (report->saved)
+        fill_from_saved(report, section, &rows);
+    else
+        section->fill(report, &rows);
+    size_t matching = 0;
+    VECTOR_FOR_EACH (row, &rows) {
+        if (passes_filter(report, (*row)->name))
+            rows.items[matching++] = *row;
+    }
+    rows.count = matching;
+    size_t shown = top && top < matching ? top : matching;
+    if (section->is_sequence && shown < matching)
+        cut_sequence(&rows, shown);
+    else if (!section->is_sequence && !section->is_ranked && !report->saved)
+        table_keep_top(&rows, top);
+
+    for (size_t i = 0; i < shown; i++) {
+        const struct row *row = rows.items[i];
+        json_t *object = report->saved ? json_incref((json_t *)row->subject) : must(json_object());
+        if (!report->saved) {
+            json_object_set_new_nocheck(object, "name", json_string_nocheck(row->name));
+            section->describe(object, row);
+        }
+        visit(context, object);
+        json_decref(object);
+    }
+    free(rows.items);
+    return matching - shown +
+           report_number(json_object_get(report->saved, "left_out"), section->key);
+}
+
+static void append_row(void *array, json_t *row) {
+    json_array_append(array, row);
+}
+
+json_t *report_row_array(struct report *report, const struct section *section, size_t top,
+                         size_t *left_out) {
+    json_t *array = must(json_array());
+    *left_out = report_rows(report, section, top, append_row, array);
+    return array;
+}

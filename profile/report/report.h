@@ -1,0 +1,103 @@
+/* A report: sections of rows, each a JSON object. Every format prints those, so that they cannot
+ * drift apart, and a saved report can stand in for a recording. */
+#ifndef CCPROF_REPORT_H
+#define CCPROF_REPORT_H
+
+#include "profile/analyse/analysis.h"
+#include "profile/analyse/schedule.h"
+#include "profile/counts/counts.h"
+#include "profile/diff/collector.h"
+#include "profile/util/terminal.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+#define REPORT_VERSION 1
+
+struct report;
+
+enum column_type {
+    COLUMN_TEXT,
+    COLUMN_COUNT,
+    COLUMN_TIME,
+    COLUMN_BYTES
+};
+
+/* One key of a section's rows. The first column is the name. */
+struct column {
+    const char *key;
+    const char *heading;
+    enum column_type type;
+    bool is_minor;    /* The text leaves it out. */
+    bool is_csv_only; /* So does the page. */
+};
+
+struct section {
+    const char *key;
+    const char *title;
+    const char *legend;           /* What the figures mean. */
+    const struct column *columns; /* Ends with a NULL key. */
+    bool on_request;              /* Only --section shows it. */
+    bool is_of_counts;            /* Only a counted build has it. */
+    bool is_ranked;               /* Its rows come in an order of their own. */
+    bool is_sequence;             /* Its rows are in order of time, and not of cost. */
+    void (*fill)(struct report *report, table *rows);
+    void (*describe)(json_t *object, const struct row *row);
+    const char *clang_legend; /* These go on from `legend`, in a build that has such units. */
+    const char *rust_legend;
+};
+
+extern const struct section sections[];
+extern const size_t section_count;
+
+struct report {
+    /* The choices. */
+    const struct section *only; /* NULL for all. */
+    size_t top;                 /* 0 for all. */
+    const char *filter;         /* A glob for names, or NULL. */
+    bool wants_baseline;        /* What `ccprof diff` needs. Only JSON has it. */
+    bool baseline_only;
+    struct unit_visitor visitor;     /* Also sees each unit. May be zero. */
+    struct path_tree *template_tree; /* As in struct templates. */
+
+    const char *path;
+    json_t *saved; /* If not NULL, the rest is empty. */
+    struct build build;
+    struct analysis analysis;
+    struct schedule schedule;
+    struct map sampled;
+    struct counts counts;
+    struct collector collector;
+    struct baseline baseline;
+};
+
+/* Set the choices first, and zero the rest. Returns NULL, or a message for free. */
+char *report_load(struct report *report, const char *path, void (*progress)(size_t, size_t));
+void report_free(struct report *report);
+
+/* The `build` object and the list of warnings. The caller owns them. */
+json_t *report_build(const struct report *report);
+json_t *report_warnings(const struct report *report);
+
+/* For free. */
+char *report_legend(const struct section *section, const json_t *build);
+
+bool report_shows(const struct report *report, const struct section *section);
+
+/* Passes each chosen row to `visit`, which borrows it. Returns how many `top` left out. */
+size_t report_rows(struct report *report, const struct section *section, size_t top,
+                   void (*visit)(void *context, json_t *row), void *context);
+
+/* The same rows as an array, which the caller owns. */
+json_t *report_row_array(struct report *report, const struct section *section, size_t top,
+                         size_t *left_out);
+
+/* A row's values. What is missing or of another type reads as 0 or as empty. */
+uint64_t report_number(const json_t *row, const char *key);
+const char *report_text(const json_t *row, const char *key);
+
+void report_write_text(const struct terminal *terminal, struct report *report);
+void report_write_json(FILE *file, struct report *report);
+void report_write_csv(FILE *file, struct report *report);
+
+#endif

@@ -1,0 +1,330 @@
+/* The sections of a report: their rows, the keys of those, and how they are shown. */
+#include "profile/analyse/findings.h"
+#include "profile/counts/count_sections.h"
+#include "profile/model/arguments.h"
+#include "profile/read/samples.h"
+#include "profile/report/report.h"
+#include "profile/tools/toolchain.h"
+#include "profile/util/demangle.h"
+
+#define CHAINS_SHOWN 3
+#define NATIVE_FRAMES_SHOWN 8
+
+static void set_number(json_t *object, const char *key, uint64_t value) {
+    json_object_set_new_nocheck(object, key, json_integer((json_int_t)(value & INT64_MAX)));
+}
+
+static void set_text(json_t *object, const char *key, const char *value) {
+    json_object_set_new_nocheck(object, key, json_string_nocheck(value));
+}
+
+static json_t *add_object(json_t *object, const char *list) {
+    if (!json_object_get(object, list))
+        json_object_set_new(object, list, json_array());
+    json_t *item = must(json_object());
+    json_array_append_new(json_object_get(object, list), item);
+    return item;
+}
+
+static void describe_times(json_t *object, const struct row *row) {
+    set_number(object, "count", row->count);
+    set_number(object, "total_ns", row->total_ns);
+    set_number(object, "self_ns", row->self_ns);
+}
+
+static void describe_row(json_t *object, const struct row *row) {
+    describe_times(object, row);
+    set_number(object, "units", row->units);
+}
+
+static void fill_findings(struct report *report, table *rows) {
+    findings_make(rows, &report->build, &report->analysis, &report->schedule);
+}
+
+static void describe_finding(json_t *object, const struct row *row) {
+    const struct finding *finding = (const struct finding *)row;
+    set_text(object, "kind", finding->kind);
+    set_number(object, "total_ns", row->total_ns);
+    set_number(object, "of_ns", finding->whole_ns);
+    set_text(object, "summary", finding->summary);
+    set_text(object, "advice", finding->advice);
+}
+
+static void push_subject(struct report *report, table *rows, const char *name, uint64_t total_ns,
+                         const void *subject) {
+    struct row *row = arena_allocate(&report->build.arena, sizeof *row);
+    *row = (struct row){.name = name, .total_ns = total_ns, .subject = subject};
+    VECTOR_PUSH(rows, row);
+}
+
+static void set_status(json_t *object, enum status status, const struct process *process) {
+    set_text(object, "status", status_name(status));
+    if (status != STATUS_OK && process->signal)
+        set_number(object, "signal", (uint64_t)process->signal);
+    else if (status != STATUS_OK && process->exit_code)
+        set_number(object, "exit_code", (uint64_t)process->exit_code);
+}
+
+static void fill_units(struct report *report, table *rows) {
+    VECTOR_FOR_EACH (unit, &report->build.units)
+        push_subject(report, rows, (*unit)->name, (*unit)->wall_ns, *unit);
+}
+
+static void set_crate(json_t *object, const struct build_unit *unit) {
+    if (strcmp(unit->title, unit->name) != 0)
+        set_text(object, "title", unit->title);
+    if (!unit->crate_kind[0])
+        return;
+    set_text(object, "crate_kind", unit->crate_kind);
+    set_text(object, "version", unit->crate_version);
+}
+
+static void describe_unit(json_t *object, const struct row *row) {
+    const struct build_unit *unit = row->subject;
+    set_text(object, "kind", unit_kind_name(unit->kind));
+    set_crate(object, unit);
+    set_text(object, "tool", unit->tool);
+    set_text(object, "output", unit->output);
+    set_status(object, unit->status, unit->process);
+    set_number(object, "start_ns", unit->process->start_ns);
+    set_number(object, "wall_ns", unit->wall_ns);
+    set_number(object, "cpu_ns", unit->cpu_ns);
+    set_number(object, "busy_ns", unit->busy_ns);
+    set_number(object, "frontend_ns", unit->frontend_ns);
+    set_number(object, "backend_ns", unit->backend_ns);
+    set_number(object, "peak_rss_bytes", unit->peak_rss_bytes);
+    set_number(object, "work", unit->work);
+    if (unit->status == STATUS_KILLED || unit->status == STATUS_RUNNING)
+        json_object_set_new(object, "open_scopes", json_array());
+    VECTOR_FOR_EACH (scope, &unit->open_scopes) {
+        json_t *item = add_object(object, "open_scopes");
+        AUTO_FREE char *detail = demangle_within(scope->detail);
+        set_text(item, "name", scope->name);
+        set_text(item, "detail", detail);
+        set_number(item, "wall_ns", scope->duration_ns);
+    }
+    const struct native_frame *frame =
+        unit->status == STATUS_KILLED || unit->status == STATUS_RUNNING
+            ? samples_latest(unit->process)
+            : NULL;
+    for (int depth = 0; frame && depth < NATIVE_FRAMES_SHOWN; depth++, frame = frame->caller)
+        set_text(add_object(object, "native_stack"), "name", frame->function->name);
+    if (unit->open_header[0])
+        set_text(object, "open_header", unit->open_header);
+}
+
+/* A source file that only defines a template is no header. */
+static void fill_headers(struct report *report, table *rows) {
+    VECTOR_FOR_EACH (row, &report->analysis.headers.rows.values) {
+        if (((struct row *)*row)->count)
+            VECTOR_PUSH(rows, *row);
+    }
+}
+
+static void describe_header(json_t *object, const struct row *row) {
+    const struct header *header = (const struct header *)row;
+    describe_row(object, row);
+    json_object_set_new(object, "system", json_boolean(header->is_system));
+    const struct chain *chains[CHAINS_SHOWN];
+    size_t count = header_commonest_chains(header, chains, CHAINS_SHOWN);
+    for (size_t i = 0; i < count; i++) {
+        json_t *item = add_object(object, "chains");
+        AUTO_FREE char *through = chain_describe(chains[i]);
+        set_text(item, "through", through);
+        set_text(item, "unit", chains[i]->unit->name);
+        set_number(item, "count", chains[i]->count);
+        set_number(item, "total_ns", chains[i]->total_ns);
+    }
+}
+
+#define FILL_FROM(name, map)                               \
+    static void name(struct report *report, table *rows) { \
+        table_append(rows, &report->map);                  \
+    }
+
+FILL_FROM(fill_templates, analysis.templates.rows)
+FILL_FROM(fill_template_sets, analysis.templates.sets)
+FILL_FROM(fill_functions, analysis.functions.rows)
+FILL_FROM(fill_function_sets, analysis.functions.sets)
+FILL_FROM(fill_passes, analysis.passes)
+FILL_FROM(fill_phases, analysis.phases)
+FILL_FROM(fill_items, analysis.items)
+FILL_FROM(fill_codegen_units, analysis.codegen_units)
+FILL_FROM(fill_tools, schedule.tools)
+
+static void describe_template_set(json_t *object, const struct row *row) {
+    const struct template_set *set = (const struct template_set *)row;
+    AUTO_FREE char *place = template_set_place(set);
+    describe_row(object, row);
+    set_number(object, "instances", set->instances);
+    set_text(object, "defined_at", place ? place : "");
+}
+
+static void describe_function(json_t *object, const struct row *row) {
+    describe_row(object, row);
+    set_number(object, "ir_instructions", ((const struct function_row *)row)->ir_instructions);
+}
+
+static void describe_function_set(json_t *object, const struct row *row) {
+    describe_times(object, row);
+    set_number(object, "instances", ((const struct function_set *)row)->instances);
+    set_number(object, "ir_instructions", ((const struct function_set *)row)->ir_instructions);
+}
+
+static void fill_samples(struct report *report, table *rows) {
+    report->sampled.value_size = sizeof(struct row);
+    bool is_filled = report->sampled.values.count > 0;
+    VECTOR_FOR_EACH (process, &report->build.processes) {
+        for (size_t i = 0; !is_filled && i < (*process)->samples.count; i++) {
+            const struct native_sample *sample = &(*process)->samples.items[i];
+            struct row *row = row_get(&report->sampled, sample->innermost->function->name);
+            row->count++;
+            row->self_ns = row->total_ns += sample->cpu_ns;
+            row->subject = *process;
+        }
+    }
+    table_append(rows, &report->sampled);
+}
+
+static void describe_sampled(json_t *object, const struct row *row) {
+    describe_times(object, row);
+    set_text(object, "tool", toolchain_tool_name(row->subject));
+}
+
+static void describe_tool(json_t *object, const struct row *row) {
+    describe_times(object, row);
+    set_number(object, "cpu_ns", ((const struct tool_row *)row)->cpu_ns);
+}
+
+static void fill_path(struct report *report, table *rows) {
+    VECTOR_FOR_EACH (step, &report->schedule.path)
+        VECTOR_PUSH(rows, &step->row);
+}
+
+static void describe_step(json_t *object, const struct row *row) {
+    set_number(object, "total_ns", row->total_ns);
+    set_number(object, "start_ns", ((const struct path_step *)row)->start_ns);
+    const struct process *process = row->subject;
+    set_text(object, "tool", process->unit ? process->unit->tool : toolchain_tool_name(process));
+    if (process->unit)
+        set_crate(object, process->unit);
+}
+
+static void fill_processes(struct report *report, table *rows) {
+    VECTOR_FOR_EACH (process, &report->build.processes)
+        push_subject(report, rows, toolchain_tool_name(*process), (*process)->wall_ns, *process);
+}
+
+static void describe_process(json_t *object, const struct row *row) {
+    const struct process *process = row->subject;
+    AUTO_FREE char *command = arguments_as_command(&process->arguments, SIZE_MAX);
+    set_number(object, "id", process->index + 1);
+    set_number(object, "parent", process->parent ? process->parent->index + 1 : 0);
+    set_number(object, "pid", process->pid);
+    set_text(object, "command", command);
+    set_text(object, "folder", process->directory);
+    set_status(object, process->status, process);
+    set_number(object, "start_ns", process->start_ns);
+    set_number(object, "wall_ns", process->wall_ns);
+    set_number(object, "cpu_ns", process->cpu_ns);
+    set_number(object, "peak_rss_bytes", process->peak_rss_bytes);
+}
+
+// clang-format off
+#define COLUMNS(name_heading, ...) \
+    (const struct column[]){{"name", name_heading, COLUMN_TEXT, false, false}, __VA_ARGS__, {0}}
+#define SHOWN(key, heading, type) {key, heading, COLUMN_##type, false, false}
+#define MINOR(key, heading, type) {key, heading, COLUMN_##type, true, false}
+#define IN_CSV(key) {key, key, COLUMN_TEXT, true, true}
+#define TOTAL_SELF_COUNT \
+    SHOWN("total_ns", "total", TIME), SHOWN("self_ns", "self", TIME), SHOWN("count", "count", COUNT)
+
+const struct section sections[] = {
+    {"findings", "Findings", "Shares are of the time of all compiles and links. They can overlap.",
+     COLUMNS("name", SHOWN("kind", "kind", TEXT), SHOWN("total_ns", "total", TIME),
+             SHOWN("of_ns", "of", TIME), SHOWN("summary", "summary", TEXT),
+             SHOWN("advice", "advice", TEXT)),
+     .is_ranked = true, .fill = fill_findings, .describe = describe_finding},
+    {"units", "Units",
+     "Compiles and links. Wall time is elapsed time; CPU, front and back are sums over threads.",
+     COLUMNS("unit", SHOWN("wall_ns", "wall", TIME), SHOWN("cpu_ns", "CPU", TIME),
+             SHOWN("frontend_ns", "front", TIME), SHOWN("backend_ns", "back", TIME),
+             SHOWN("peak_rss_bytes", "memory", BYTES), MINOR("work", "work", COUNT),
+             MINOR("kind", "kind", TEXT), MINOR("tool", "tool", TEXT),
+             MINOR("status", "status", TEXT), IN_CSV("version"), IN_CSV("crate_kind"),
+             IN_CSV("output")),
+     .fill = fill_units, .describe = describe_unit},
+    {"headers", "Headers", "Self time leaves out the headers that it includes.",
+     COLUMNS("header", TOTAL_SELF_COUNT, MINOR("units", "units", COUNT)),
+     .fill = fill_headers, .describe = describe_header},
+    {"templates", "Templates", "Self time leaves out the listed instantiations inside.",
+     COLUMNS("template", TOTAL_SELF_COUNT, MINOR("units", "units", COUNT)),
+     .fill = fill_templates, .describe = describe_row},
+    {"template_sets", "Template sets", "All instances of a template together.",
+     COLUMNS("template", TOTAL_SELF_COUNT, SHOWN("instances", "instances", COUNT),
+             MINOR("units", "units", COUNT), MINOR("defined_at", "defined at", TEXT)),
+     .fill = fill_template_sets, .describe = describe_template_set},
+    {"functions", "Functions",
+     "Optimiser and code generator, summed over all threads and all units that have the function.",
+     COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
+             SHOWN("count", "compiled", COUNT), SHOWN("ir_instructions", "IR size", COUNT)),
+     .fill = fill_functions, .describe = describe_function},
+    {"function_sets", "Function sets", "All instances and overloads of a function together.",
+     COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
+             SHOWN("count", "compiled", COUNT), SHOWN("instances", "instances", COUNT),
+             SHOWN("ir_instructions", "IR size", COUNT)),
+     .fill = fill_function_sets, .describe = describe_function_set},
+    {"passes", "Passes", "Summed over threads. Self time leaves out the analyses that a pass asks for.",
+     COLUMNS("pass", TOTAL_SELF_COUNT), .fill = fill_passes, .describe = describe_row},
+    {"codegen_units", "Codegen units",
+     "LLVM's time on each part of a crate or a link, which is named after its largest function.",
+     COLUMNS("codegen unit", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
+             MINOR("count", "steps", COUNT)),
+     .fill = fill_codegen_units, .describe = describe_times},
+    {"phases", "Phases", "Wall time in front ends and linkers. Self time leaves out the phases inside.",
+     COLUMNS("phase", TOTAL_SELF_COUNT), .fill = fill_phases, .describe = describe_row,
+     .clang_legend = "Source, which is all headers, overlaps the others.",
+     .rust_legend = "codegen_crate and finish_ongoing_codegen include waits for LLVM's threads."},
+    {"items", "Items",
+     "Type checking, borrow checking and MIR, by item. {impl#0} is the first impl in its module.",
+     COLUMNS("item", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
+             SHOWN("count", "queries", COUNT)),
+     .fill = fill_items, .describe = describe_row},
+    {"samples", "Sampled functions",
+     "The compilers' own code, by the CPU time in it. A name in brackets is a file with no symbol there.",
+     COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
+             SHOWN("count", "samples", COUNT), MINOR("tool", "tool", TEXT)),
+     .fill = fill_samples, .describe = describe_sampled},
+    {"hot_lines", "Hottest lines", 
+     "How often each line of the counted programs ran. System libraries show only with --filter.",
+     COLUMNS("line", SHOWN("count", "runs", COUNT)), .is_of_counts = true,
+     .fill = count_sections_fill_lines, .describe = count_sections_describe_line},
+    {"hot_functions", "Hottest functions", "By how often their own lines ran, in all.",
+     COLUMNS("function", SHOWN("lines_run", "lines run", COUNT), SHOWN("count", "calls", COUNT),
+             MINOR("defined_at", "defined at", TEXT)), .is_of_counts = true,
+     .fill = count_sections_fill_functions, .describe = count_sections_describe_function},
+    {"never_ran", "Compiled and never run",
+     "Functions in the counted programs that no run called, by LLVM's time on them.",
+     COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("defined_at", "defined at", TEXT)),
+     .is_of_counts = true,
+     .fill = count_sections_fill_never_ran, .describe = count_sections_describe_never_ran},
+    {"tools", "Tools", "Processes by program. Self time is that with no child running.",
+     COLUMNS("tool", TOTAL_SELF_COUNT, SHOWN("cpu_ns", "CPU", TIME)),
+     .fill = fill_tools, .describe = describe_tool},
+    {"critical_path", "Critical path",
+     "Inferred from times alone: each step is the job that ended last before the next began, "
+     "which it needed or whose core it took.",
+     COLUMNS("step", SHOWN("start_ns", "from", TIME), SHOWN("total_ns", "total", TIME),
+             MINOR("tool", "tool", TEXT)),
+     .is_sequence = true, .fill = fill_path, .describe = describe_step},
+    {"processes", "Processes", "Every program that the build ran.",
+     COLUMNS("program", SHOWN("id", "id", COUNT), SHOWN("parent", "parent", COUNT),
+             SHOWN("start_ns", "from", TIME), SHOWN("wall_ns", "wall", TIME),
+             SHOWN("cpu_ns", "CPU", TIME), SHOWN("peak_rss_bytes", "memory", BYTES),
+             MINOR("pid", "pid", COUNT), MINOR("status", "status", TEXT),
+             MINOR("folder", "folder", TEXT), MINOR("command", "command", TEXT)),
+     .on_request = true, .fill = fill_processes, .describe = describe_process},
+};
+// clang-format on
+
+const size_t section_count = COUNT_OF(sections);

@@ -1,0 +1,239 @@
+/* The report for a terminal. */
+#include "profile/report/report.h"
+#include "profile/util/paths.h"
+
+/* Chains are shown under this many headers, unless the section stands alone. */
+#define HEADERS_WITH_CHAINS 5
+#define OPEN_SCOPES_SHOWN 12
+
+static struct quantity time_at(const json_t *object, const char *key) {
+    return quantity_time(report_number(object, key));
+}
+
+static void write_overview(const struct terminal *terminal, const json_t *build) {
+    uint64_t compiles = report_number(build, "compiles");
+    uint64_t links = report_number(build, "links");
+    uint64_t unit_ns = report_number(build, "unit_ns");
+    if (strcmp(report_text(build, "source"), "time-trace") == 0)
+        terminal_paragraph(terminal, "", INK_STRONG, "%s trace%s from clang's -ftime-trace",
+                           quantity_count(compiles).text, plural(compiles));
+    else
+        terminal_paragraph(
+            terminal, "", INK_STRONG,
+            "The build took %s, and %s of CPU time: %s compile%s and %s link%s, in %s process%s",
+            time_at(build, "wall_ns").text, time_at(build, "cpu_ns").text,
+            quantity_count(compiles).text, plural(compiles), quantity_count(links).text,
+            plural(links), quantity_count(report_number(build, "processes")).text,
+            report_number(build, "processes") == 1 ? "" : "es");
+    uint64_t failures = report_number(build, "failures");
+    if (failures)
+        terminal_paragraph(terminal, "", INK_ALERT, "%s unit%s did not succeed.",
+                           quantity_count(failures).text, plural(failures));
+    if (compiles + links == 0)
+        terminal_paragraph(terminal, "", INK_PLAIN, "No compiler ran in this recording.");
+    if (unit_ns == 0)
+        return;
+    static const char *const parts[][2] = {
+        {"frontend_ns", "front end"}, {"backend_ns", "back end"}, {"link_ns", "links"}};
+    char *split = xstrdup("");
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        uint64_t ns = report_number(build, parts[i][0]);
+        if (ns)
+            split =
+                reconcat(split, split, split[0] ? ", " : ": ", parts[i][1], " ",
+                         quantity_time(ns).text, " (", quantity_share(ns, unit_ns).text, ")", NULL);
+    }
+    terminal_paragraph(terminal, "", INK_PLAIN, "The units' times%s add up to %s%s.",
+                       report_number(build, "crates") ? ", on all their threads," : "",
+                       quantity_time(unit_ns).text, split);
+    free(split);
+    uint64_t waiting_ns = report_number(build, "waiting_ns");
+    if (waiting_ns > unit_ns / 4)
+        terminal_paragraph(
+            terminal, "", INK_PLAIN,
+            "For %s of that they were waiting, for a core or a disk, which swells the times below.",
+            quantity_share(waiting_ns, unit_ns).text);
+}
+
+static void write_findings(const struct terminal *terminal, const json_t *rows) {
+    size_t index;
+    const json_t *row;
+    json_array_foreach (rows, index, row) {
+        AUTO_FREE char *number = text_format("%3zu. ", index + 1);
+        terminal_paragraph(terminal, number, INK_PLAIN, "%s", report_text(row, "summary"));
+        terminal_paragraph(terminal, "     ", INK_FAINT, "%s", report_text(row, "advice"));
+    }
+}
+
+static struct quantity figure_of(const json_t *row, const struct column *column) {
+    uint64_t value = report_number(row, column->key);
+    /* Nothing takes no time or no memory: a zero is something that was not seen. */
+    if (value == 0 && strcmp(column->key, "start_ns") != 0)
+        return (struct quantity){"-"};
+    return column->type == COLUMN_TIME    ? quantity_time(value)
+           : column->type == COLUMN_BYTES ? quantity_bytes(value)
+                                          : quantity_count(value);
+}
+
+static void add_chains(struct terminal_table *lines, const json_t *row) {
+    size_t index;
+    const json_t *chain;
+    json_array_foreach (json_object_get(row, "chains"), index, chain) {
+        const char *through = report_text(chain, "through");
+        uint64_t count = report_number(chain, "count");
+        const char *unit = count == 1 ? path_last(report_text(chain, "unit")) : "";
+        struct terminal_row *line =
+            through[0]
+                ? terminal_add_row(lines, INK_FAINT, "%sx through %s%s%s",
+                                   quantity_count(count).text, unit, unit[0] ? " > " : "", through)
+                : terminal_add_row(lines, INK_FAINT, "%sx directly%s%s", quantity_count(count).text,
+                                   unit[0] ? " in " : "", unit);
+        line->indent = 2;
+    }
+}
+
+static void add_open_scopes(struct terminal_table *lines, const json_t *row, bool in_full) {
+    const json_t *scopes = json_object_get(row, "open_scopes");
+    size_t count = json_array_size(scopes);
+    size_t first = !in_full && count > OPEN_SCOPES_SHOWN ? count - OPEN_SCOPES_SHOWN : 0;
+    if (report_text(row, "open_header")[0])
+        terminal_add_row(lines, INK_FAINT, "in %s", report_text(row, "open_header"))->indent = 2;
+    if (first)
+        terminal_add_row(lines, INK_FAINT, "(%zu outer scopes)", first)->indent = 2;
+    for (size_t i = first; i < count; i++) {
+        const json_t *scope = json_array_get(scopes, i);
+        struct terminal_row *line = terminal_add_row(
+            lines, INK_FAINT, "in %s %s", report_text(scope, "name"), report_text(scope, "detail"));
+        line->figures[0] = time_at(scope, "wall_ns");
+        line->indent = 2;
+    }
+    const json_t *frames = json_object_get(row, "native_stack");
+    for (size_t i = json_array_size(frames); i-- > 0;)
+        terminal_add_row(lines, INK_FAINT, "at %s", report_text(json_array_get(frames, i), "name"))
+            ->indent = 2;
+}
+
+static const char *shown_name(const json_t *row) {
+    return report_text(row, report_text(row, "command")[0] ? "command"
+                            : report_text(row, "title")[0] ? "title"
+                                                           : "name");
+}
+
+/* `names` counts the rows of each name: units that share a source are told apart by output. */
+static struct terminal_row *add_name(struct terminal_table *lines, const json_t *row,
+                                     const struct map *names) {
+    const char *status = report_text(row, "status");
+    const char *name = shown_name(row);
+    const size_t *namesakes = map_find(names, name);
+    bool is_bad = status[0] && strcmp(status, "ok") != 0;
+    const char *tag = is_bad                                          ? status
+                      : strcmp(report_text(row, "kind"), "link") == 0 ? "link"
+                      : namesakes && *namesakes > 1                   ? report_text(row, "output")
+                                                                      : "";
+    return terminal_add_row(lines, is_bad ? INK_ALERT : INK_PLAIN, tag[0] ? "%s [%s]" : "%s%s",
+                            name, tag);
+}
+
+static void write_table(const struct terminal *terminal, const struct section *section,
+                        const json_t *rows, bool stands_alone) {
+    const struct column *figures[TERMINAL_MOST_FIGURES];
+    const char *headings[TERMINAL_MOST_FIGURES + 1];
+    struct terminal_table lines = {0};
+    for (const struct column *column = section->columns + 1; column->key; column++) {
+        if (!column->is_minor) {
+            headings[lines.figure_count] = column->heading;
+            figures[lines.figure_count++] = column;
+        }
+    }
+    size_t figure_count = lines.figure_count;
+    headings[figure_count] = section->columns[0].heading;
+    terminal_add_headings(&lines, headings);
+
+    size_t index;
+    const json_t *row;
+    struct map names = MAP_OF(size_t);
+    json_array_foreach (rows, index, row)
+        *(size_t *)map_get(&names, shown_name(row)) +=
+            strcmp(report_text(row, "kind"), "link") != 0;
+    json_array_foreach (rows, index, row) {
+        struct terminal_row *line = add_name(&lines, row, &names);
+        for (size_t i = 0; i < figure_count; i++)
+            line->figures[i] = figure_of(row, figures[i]);
+        if (stands_alone || index < HEADERS_WITH_CHAINS)
+            add_chains(&lines, row);
+        add_open_scopes(&lines, row, stands_alone);
+    }
+    terminal_print_table(terminal, &lines);
+    map_free(&names);
+}
+
+static void write_idleness(const struct terminal *terminal, const json_t *build) {
+    uint64_t cores = report_number(build, "cores");
+    if (cores > 1)
+        terminal_paragraph(
+            terminal, "  ", INK_PLAIN,
+            "Not all of the %s cores had work for %s of the %s; in all, %s of their time was idle.",
+            quantity_count(cores).text, time_at(build, "underused_ns").text,
+            time_at(build, "wall_ns").text,
+            quantity_share(report_number(build, "idle_core_ns") / cores,
+                           report_number(build, "wall_ns"))
+                .text);
+}
+
+/* Returns whether the section had any rows. */
+static bool write_section(const struct terminal *terminal, struct report *report,
+                          const struct section *section, const json_t *build) {
+    size_t left_out;
+    json_t *rows = report_row_array(report, section, report->top, &left_out);
+    bool has_rows = json_array_size(rows) > 0;
+    if (has_rows) {
+        terminal_title(terminal, section->title);
+        AUTO_FREE char *legend = report_legend(section, build);
+        terminal_paragraph(terminal, "  ", INK_FAINT, "%s", legend);
+        if (json_object_get(json_array_get(rows, 0), "advice"))
+            write_findings(terminal, rows);
+        else
+            write_table(terminal, section, rows, report->only != NULL);
+        if (left_out)
+            terminal_paragraph(terminal, "  ", INK_FAINT, "and %s more (--section %s --top 0)",
+                               quantity_count(left_out).text, section->key);
+        if (section->is_sequence)
+            write_idleness(terminal, build);
+    }
+    json_decref(rows);
+    return has_rows;
+}
+
+static const char *why_no_rows(const struct report *report) {
+    if (report->filter)
+        return "No row matches the filter.";
+    if (report->saved && !report->only)
+        return "This file has no rows; a baseline alone is for `ccprof diff`.";
+    if (report->only && report->only->is_of_counts && !report->counts.was_counted)
+        return "There are no counts: record with --count.";
+    return report->only && strcmp(report->only->key, "samples") == 0
+               ? "There are no samples: record with --sample."
+               : "There are no such rows.";
+}
+
+void report_write_text(const struct terminal *terminal, struct report *report) {
+    json_t *build = report_build(report);
+    write_overview(terminal, build);
+    bool has_rows = false;
+    /* Whoever counts wants the counts first. */
+    for (int of_counts = 1; of_counts >= 0; of_counts--) {
+        for (const struct section *section = sections; section < sections + section_count;
+             section++) {
+            if (section->is_of_counts == of_counts && report_shows(report, section))
+                has_rows |= write_section(terminal, report, section, build);
+        }
+    }
+    fputc('\n', terminal->file);
+    if (!has_rows)
+        terminal_paragraph(terminal, "", INK_PLAIN, "%s", why_no_rows(report));
+    else if (!report->only && report_number(build, "frontend_ns"))
+        terminal_paragraph(terminal, "", INK_FAINT,
+                           "`ccprof why NAME` explains one %s or function.",
+                           report_number(build, "crates") ? "crate, item" : "header, template");
+    json_decref(build);
+}

@@ -1,0 +1,98 @@
+#include "profile/tools/crates.h"
+
+#include "profile/util/paths.h"
+
+#define HASH_DIGITS 16
+#define DEEPEST_PROBE 4
+
+static bool is_script(const struct process *process) {
+    return process->parent && process->arguments.count &&
+           matches_any(process->arguments.items[0], LIST("*/build/*/build[-_]script[-_]*"));
+}
+
+/* Cargo keeps a script in `build/PACKAGE-HASH/`, or in `build/PACKAGE/HASH/out/`. For free. */
+static char *package_of(const char *script) {
+    const char *name = script;
+    for (const char *at = script; (at = strstr(at, "/build/")); at++)
+        name = at + strlen("/build/");
+    size_t length = strcspn(name, "/");
+    if (length > HASH_DIGITS + 1 && name[length - HASH_DIGITS - 1] == '-' &&
+        strspn(name + length - HASH_DIGITS, "0123456789abcdef") == HASH_DIGITS)
+        length -= HASH_DIGITS + 1;
+    return xstrndup(name, length);
+}
+
+bool crates_find_script_run(struct build *build, const struct process *process,
+                            struct outside_job *job) {
+    if (!is_script(process))
+        return false;
+    AUTO_FREE char *package = package_of(process->arguments.items[0]);
+    AUTO_FREE char *name = concat(package, " (" CRATE_BUILD_SCRIPT " run)", NULL);
+    *job = (struct outside_job){.kind = UNIT_RUN,
+                                .name = arena_copy(&build->arena, name),
+                                .output = "",
+                                .tool = process->tool};
+    return true;
+}
+
+bool crates_is_probe(const struct process *process) {
+    const struct process *at = process->parent;
+    /* A script that runs cargo is building something. */
+    for (int level = 0; at && level < DEEPEST_PROBE && strcmp(at->tool, "cargo") != 0;
+         level++, at = at->parent) {
+        if (is_script(at))
+            return true;
+    }
+    return false;
+}
+
+/* `serde v1.0.152 (build script)`. Nearly every crate is a library, so that goes without saying. */
+static void entitle(struct build *build, struct build_unit *summary) {
+    const char *role = strstr(summary->name, " (");
+    bool says_kind = !role && strcmp(summary->crate_kind, "library") != 0;
+    AUTO_FREE char *title = text_format("%.*s%s%s%s%s%s", (int)strcspn(summary->name, " "),
+                                        summary->name, summary->crate_version[0] ? " v" : "",
+                                        summary->crate_version, says_kind ? " (" : "",
+                                        says_kind ? summary->crate_kind
+                                        : role    ? role
+                                                  : "",
+                                        says_kind ? ")" : "");
+    summary->title = arena_copy(&build->arena, title);
+}
+
+void crates_describe(struct build *build, struct build_unit *summary, const struct unit *unit) {
+    summary->name = arena_copy(&build->arena, unit->name);
+    summary->crate_kind = arena_copy(&build->arena, unit->crate_kind);
+    summary->crate_version = arena_copy(&build->arena, unit->crate_version);
+    entitle(build, summary);
+}
+
+/* The folder of a script, as a key. */
+static const char **version_in(struct map *versions, const char *script) {
+    return map_get_bytes(versions, script, (size_t)(path_last(script) - script));
+}
+
+void crates_finish(struct build *build) {
+    struct map versions = MAP_OF(const char *);
+    VECTOR_FOR_EACH (item, &build->units) {
+        if (strcmp((*item)->crate_kind, CRATE_BUILD_SCRIPT) == 0)
+            *version_in(&versions, (*item)->output) = (*item)->crate_version;
+    }
+    VECTOR_FOR_EACH (item, &build->units) {
+        struct build_unit *unit = *item;
+        const struct process *process = unit->process;
+        const struct build_unit *outer = process_outer_unit(process);
+        if (unit->kind == UNIT_RUN) {
+            const char *version =
+                *version_in(&versions, build_display_path(build, process->directory,
+                                                          process->arguments.items[0]));
+            unit->crate_kind = CRATE_BUILD_SCRIPT;
+            unit->crate_version = version ? version : "";
+            entitle(build, unit);
+        } else if (unit->kind == UNIT_LINK && outer && outer->kind == UNIT_COMPILE &&
+                   outer->crate_kind[0]) {
+            unit->title = outer->title;
+        }
+    }
+    map_free(&versions);
+}
