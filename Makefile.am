@@ -11,32 +11,40 @@ module_PROGRAMS = libccprof.so libccprof-companion.so libccprof-writer.so libccp
 LINK_AS_MODULE = -shared -Wl,-soname,$@ -Wl,-z,defs -Wl,--as-needed
 
 RUNTIME_FILES = \
+	include/clang_options.h \
 	include/companion.h \
 	include/count_format.h \
+	include/own_program.h \
 	include/process_format.h \
 	include/sample_format.h \
+	include/tool_names.h \
 	include/unit_format.h \
 	include/user_scopes.h \
 	preload/base.h \
 	preload/companion.c preload/companion.h \
-	preload/files.c preload/files.h \
+	preload/exports.h preload/exports.c \
+	preload/files.h preload/files.c \
 	preload/includes.c preload/includes.h \
 	preload/journal.h preload/journal.c \
-	preload/log_file.h preload/log_file.c \
+	preload/libc.c preload/libc.h \
+	preload/log_file.c preload/log_file.h \
 	preload/names.h preload/names.c \
-	preload/scope.h preload/scope.c \
+	preload/scope.c preload/scope.h \
 	preload/session.c preload/session.h \
 	preload/settings.h preload/settings.c \
-	preload/symbols.c preload/symbols.h \
+	preload/symbols.h preload/symbols.c \
 	preload/table.h preload/table.c \
 	preload/thread.c preload/thread.h \
-	preload/unit.h preload/unit.c
+	preload/unit.h preload/unit.c \
+	preload/weak_imports.h
 
 libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/clang/arguments.c hooks/clang/arguments.h \
 	hooks/clang/clang.c hooks/clang/clang.h \
+	hooks/clang/counting.c hooks/clang/counting.h \
 	hooks/clang/harvest.c hooks/clang/harvest.h \
 	hooks/clang/static_host.c \
+	hooks/hosts.c hooks/hosts.h \
 	hooks/llvm/back_end.c hooks/llvm/back_end.h \
 	hooks/llvm/counting.c hooks/llvm/counting.h \
 	hooks/llvm/cxx.c hooks/llvm/cxx.h \
@@ -52,41 +60,52 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/llvm/render_guard.c hooks/llvm/render_guard.h \
 	hooks/llvm/scope_kinds.c hooks/llvm/scope_kinds.h \
 	hooks/llvm/time_trace.c hooks/llvm/time_trace.h \
+	hooks/response_files.c hooks/response_files.h \
+	hooks/roles.c hooks/roles.h \
 	hooks/rustc/arguments.c hooks/rustc/arguments.h \
+	hooks/rustc/counting.c hooks/rustc/counting.h \
 	hooks/rustc/items.c hooks/rustc/items.h \
 	hooks/rustc/phases.c hooks/rustc/phases.h \
 	hooks/rustc/rustc.c \
 	hooks/tools/cargo.c \
 	hooks/tools/compiler_caches.c \
 	hooks/tools/distcc.c \
+	hooks/tools/multi_call.c \
 	hooks/user_scopes.c \
 	preload/exec.c \
 	preload/executable.c preload/executable.h \
 	preload/launch.c preload/launch.h \
-	preload/libc.c preload/libc.h \
 	preload/new_threads.c preload/new_threads.h \
+	preload/patterns.h \
 	preload/sample_file.c preload/sample_file.h \
 	preload/sampling.c \
 	preload/spawn.c \
+	preload/users.c \
 	preload/wait.c \
 	preload/watched.c preload/watched.h
-# Each segment costs every process of a build a mapping and a page fault.
-libccprof_so_LDFLAGS = $(LINK_AS_MODULE) -Wl,-z,nodelete -Wl,-z,noseparate-code \
+# Each segment costs every process of a build a mapping and a page fault. The link is against an
+# empty libc, so that no import has a version: see preload/weak_imports.h.
+libccprof_so_LDFLAGS = -shared -nostdlib -Wl,-soname,$@ -Wl,-z,nodelete -Wl,-z,noseparate-code \
 	-Wl,--sort-section=name \
 	-Wl,--version-script=$(srcdir)/preload/libccprof.map
+libccprof_so_LDADD = $(PRELOAD_LAST_FLAGS) preload/empty-libc.so -lgcc
 EXTRA_libccprof_so_DEPENDENCIES = preload/libccprof.map
+preload/empty-libc.so:
+	$(AM_V_CCLD)$(MKDIR_P) preload && $(CC) -shared -nostdlib -Wl,-soname,libc.so.6 -xc /dev/null -o $@
+CLEANFILES = preload/empty-libc.so
 
 noinst_LIBRARIES = libunit.a libprofile.a
 
 # The part of profile/ that also runs inside the compiler.
 libunit_a_SOURCES = \
 	profile/export/chrome.h profile/export/chrome.c \
-	profile/model/path_tree.h profile/model/path_tree.c \
+	profile/model/path_tree.c profile/model/path_tree.h \
 	profile/model/totals.c profile/model/totals.h \
-	profile/model/unit.c profile/model/unit.h \
+	profile/model/unit.h profile/model/unit.c \
 	profile/read/unit_file.c profile/read/unit_file.h \
-	profile/read/unit_records.c profile/read/unit_records.h \
-	profile/util/rust_symbols.h profile/util/rust_symbols.c \
+	profile/read/unit_records.h profile/read/unit_records.c \
+	profile/util/libiberty.h \
+	profile/util/rust_symbols.c profile/util/rust_symbols.h \
 	profile/util/utf8.c profile/util/utf8.h
 UNIT_LIBS = libunit.a $(JANSSON_LIBS) $(ZSTD_LIBS) -lunistring -liberty
 
@@ -130,6 +149,7 @@ libprofile_a_SOURCES = \
 	profile/model/table.c profile/model/table.h \
 	profile/read/live.c profile/read/live.h \
 	profile/read/load.c profile/read/load.h \
+	profile/read/losses.c profile/read/losses.h \
 	profile/read/process_log.c profile/read/process_log.h \
 	profile/read/process_tree.c profile/read/process_tree.h \
 	profile/read/recording.c profile/read/recording.h \
@@ -140,6 +160,7 @@ libprofile_a_SOURCES = \
 	profile/read/time_trace_spans.c profile/read/time_trace_spans.h \
 	profile/read/time_traces.c profile/read/time_traces.h \
 	profile/read/unit_summary.c profile/read/unit_summary.h \
+	profile/read/units.c profile/read/units.h \
 	profile/report/csv.c \
 	profile/report/html.c profile/report/html.h \
 	profile/report/json.c \
@@ -148,9 +169,14 @@ libprofile_a_SOURCES = \
 	profile/report/sections.c \
 	profile/report/text.c \
 	profile/tools/blind_spots.c profile/tools/blind_spots.h \
+	profile/tools/caches.c \
+	profile/tools/clang.c \
 	profile/tools/crates.c profile/tools/crates.h \
 	profile/tools/distributed.c profile/tools/distributed.h \
-	profile/tools/toolchain.c profile/tools/toolchain.h \
+	profile/tools/gcc.c \
+	profile/tools/jobs.c profile/tools/jobs.h \
+	profile/tools/linkers.c \
+	profile/tools/tools.c profile/tools/tools.h \
 	profile/util/demangle.c profile/util/demangle.h \
 	profile/util/json_file.c profile/util/json_file.h \
 	profile/util/map.c profile/util/map.h \
@@ -246,7 +272,7 @@ companion/counting/runtime.bin: companion/counting/runtime.c companion/counting/
 	    -ffreestanding -fPIE -fno-stack-protector -fno-jump-tables -mgeneral-regs-only -nostdlib \
 	    -static -Wl,-T,$(srcdir)/companion/counting/runtime.ld,--oformat=binary,--build-id=none \
 	    $(srcdir)/companion/counting/runtime.c -o $@
-CLEANFILES = companion/counting/runtime.bin
+CLEANFILES += companion/counting/runtime.bin
 endif
 
 libccprof_writer_so_SOURCES = companion/writer.c companion/partial_file.c
@@ -292,7 +318,7 @@ tests_fuzz_fuzz_commands_SOURCES = tests/fuzz/fuzz_commands.c $(COMMAND_FILES)
 tests_fuzz_fuzz_commands_LDFLAGS = -fsanitize=fuzzer -Wl,--wrap=exit
 tests_fuzz_fuzz_commands_LDADD = $(PROFILE_LIBS)
 tests_fuzz_fuzz_host_SOURCES = tests/fuzz/fuzz_host.c hooks/rustc/arguments.c \
-	preload/executable.c preload/files.c preload/settings.c preload/symbols.c
+	preload/executable.c preload/exports.c preload/files.c preload/libc.c preload/settings.c preload/symbols.c
 tests_fuzz_fuzz_host_LDFLAGS = -fsanitize=fuzzer
 
 EXTRA_DIST = companion/counting/runtime.c companion/counting/runtime.ld \

@@ -20,8 +20,19 @@ PKG_CHECK_MODULES([UNWIND], [libunwind])
 PKG_CHECK_MODULES([ZLIB], [zlib >= 1.2.9])
 PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4])
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
-AC_CHECK_HEADER([libiberty/demangle.h], [], [AC_MSG_ERROR([libiberty's headers are missing])])
+AC_CHECK_HEADERS([libiberty/demangle.h], [],
+                 [AC_CHECK_HEADER([demangle.h], [], [AC_MSG_ERROR([libiberty's headers are missing])],
+                                  [#define HAVE_DECL_BASENAME 1])],
+                 [#define HAVE_DECL_BASENAME 1])
 AC_CHECK_HEADER([unistr.h], [], [AC_MSG_ERROR([libunistring's headers are missing])])
+
+# These override LDFLAGS. A glibc before 2.36 cannot load packed relocations.
+AC_SUBST([PRELOAD_LAST_FLAGS], [-Wl,--no-as-needed])
+given_LDFLAGS=$LDFLAGS
+LDFLAGS="$LDFLAGS -Wl,--fatal-warnings -Wl,-z,nopack-relative-relocs"
+AC_LINK_IFELSE([AC_LANG_PROGRAM()],
+               [PRELOAD_LAST_FLAGS="$PRELOAD_LAST_FLAGS -Wl,-z,nopack-relative-relocs"])
+LDFLAGS=$given_LDFLAGS
 
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 AM_COND_IF([X86_64],

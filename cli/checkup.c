@@ -8,8 +8,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define MOST_ARGUMENTS 16
@@ -71,6 +73,50 @@ static struct contents take_file(const char *folder, const char *name) {
     return contents;
 }
 
+static unsigned timeout_seconds;
+
+/* The compiler has a process group of its own, so that all that it started can be stopped. Returns
+ * its status, or -ETIMEDOUT. */
+static int await(pid_t pid, const sigset_t *signals) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    int status;
+    for (time_t end = now.tv_sec + timeout_seconds; waitpid(pid, &status, WNOHANG) == 0;) {
+        clock_gettime(CLOCK_MONOTONIC, &now);
+        int signal = now.tv_sec > end ? 0 : sigtimedwait(signals, NULL, &(struct timespec){1, 0});
+        if (signal < 0 || signal == SIGCHLD)
+            continue;
+        kill(-pid, SIGKILL);
+        waitpid(pid, &status, 0);
+        if (signal)
+            raise(signal);
+        return -ETIMEDOUT;
+    }
+    return status;
+}
+
+static int spawn_and_wait(const char *const *arguments, const posix_spawn_file_actions_t *actions,
+                          char *const *environment) {
+    static const int watched[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    sigset_t signals;
+    sigset_t mask;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < COUNT_OF(watched); i++)
+        sigaddset(&signals, watched[i]);
+    sigprocmask(SIG_BLOCK, &signals, &mask);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setsigmask(&attributes, &mask);
+    pid_t pid;
+    int status = -posix_spawnp(&pid, arguments[0], actions, &attributes, (char *const *)arguments,
+                               environment);
+    status = status ? status : await(pid, &signals);
+    posix_spawnattr_destroy(&attributes);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+    return status;
+}
+
 /* `variables` end with NULL, and come before the user's, which they so override. */
 static struct result run_in(const char *folder, const char *const *arguments,
                             const char *const *variables) {
@@ -89,11 +135,7 @@ static struct result run_in(const char *folder, const char *const *arguments,
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, PRINTED_FILE, O_WRONLY | O_CREAT,
                                      0600);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    pid_t pid;
-    struct result result = {.status = -posix_spawnp(&pid, arguments[0], &actions, NULL,
-                                                    (char *const *)arguments, environment.items)};
-    if (result.status == 0)
-        waitpid(pid, &result.status, 0);
+    struct result result = {.status = spawn_and_wait(arguments, &actions, environment.items)};
     posix_spawn_file_actions_destroy(&actions);
     free(environment.items);
     result.printed = take_file(folder, PRINTED_FILE);
@@ -113,6 +155,10 @@ static bool are_same(struct contents a, struct contents b) {
 /* NULL if it succeeded. */
 static const char *failure_of(struct arena *arena, const char *program,
                               const struct result *result) {
+    if (result->status == -ETIMEDOUT)
+        return say(arena,
+                   "it did not finish within %u s, even without ccprof (`--timeout` allows more)",
+                   timeout_seconds);
     if (result->status < 0)
         return say(arena, "%s cannot be run: %s", quote(arena, program), strerror(-result->status));
     const char *line =
@@ -212,7 +258,8 @@ static void try_twice(struct checkup *checkup, const char *folder, const char *c
         const char *preload = say(&checkup->arena, "LD_PRELOAD=%s", library);
         struct result recorded =
             run_in(folder, arguments, LIST(preload, "CCPROF_DIR=out", "CCPROF_GRANULARITY=0"));
-        checkup->difference = recorded.status != plain.status              ? "exit status"
+        checkup->difference = recorded.status == -ETIMEDOUT                ? "running time"
+                              : recorded.status != plain.status            ? "exit status"
                               : !are_same(recorded.output, plain.output)   ? "output file"
                               : !are_same(recorded.printed, plain.printed) ? "printed text"
                                                                            : NULL;
@@ -229,7 +276,8 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
-struct checkup checkup_run(const char *compiler, const char *library) {
+struct checkup checkup_run(const char *compiler, const char *library, unsigned seconds) {
+    timeout_seconds = seconds;
     struct checkup checkup = {.host = ""};
     const struct recipe *recipe = recipes;
     while (!matches_any(path_last(compiler), LIST(recipe->pattern)))

@@ -16,7 +16,8 @@ struct checkup {
     struct arena arena;
 };
 
-struct checkup checkup_run(const char *compiler, const char *library);
+/* A run that takes longer than `seconds` is stopped. */
+struct checkup checkup_run(const char *compiler, const char *library, unsigned seconds);
 void checkup_free(struct checkup *checkup);
 
 #endif

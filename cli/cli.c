@@ -73,6 +73,9 @@ const char *cli_operand(const struct command *command, int argc, char **argv,
 }
 
 void cli_say_warnings(const struct build *build) {
+    AUTO_FREE char *outcome = build_outcome(build);
+    if (outcome)
+        cli_say("warning: %s", outcome);
     for (size_t i = 0; i < build->warnings.values.count; i++) {
         AUTO_FREE char *warning = build_warning(build, i);
         cli_say("warning: %s", warning);

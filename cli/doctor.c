@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define EXIT_HARMED 1
+#define DEFAULT_TIMEOUT 20
 
 typedef VECTOR(char *) name_list;
 
@@ -84,8 +85,12 @@ static void print_row(FILE *file, const char *name, const struct checkup *checku
 
 static int run(int argc, char **argv) {
     bool is_table = false;
-    while (cli_next_option(&doctor_command, argc, argv) != -1)
-        is_table = true;
+    unsigned seconds = DEFAULT_TIMEOUT;
+    for (int option; (option = cli_next_option(&doctor_command, argc, argv)) != -1;) {
+        is_table |= option == 't';
+        if (option == 'T')
+            seconds = (unsigned)cli_number(&doctor_command, "--timeout", UINT16_MAX);
+    }
     name_list names = optind == argc ? find_compilers() : (name_list){0};
     bool are_named = optind < argc;
     for (; optind < argc; optind++)
@@ -102,7 +107,7 @@ static int run(int argc, char **argv) {
               output.file);
     int status = EXIT_SUCCESS;
     VECTOR_FOR_EACH (name, &names) {
-        struct checkup checkup = checkup_run(*name, library);
+        struct checkup checkup = checkup_run(*name, library, seconds);
         fputs(!is_table && name > names.items ? "\n" : "", output.file);
         if (is_table)
             print_row(output.file, *name, &checkup, &checkup.arena);
@@ -123,19 +128,21 @@ const struct command doctor_command = {
     .name = "doctor",
     .summary = "Tries each compiler, and says what ccprof sees in it",
     .help =
-        "usage: ccprof doctor [COMPILER...] [--table]\n"
+        "usage: ccprof doctor [COMPILER...] [OPTION...]\n"
         "\n"
         "Has each COMPILER (default: those on PATH) compile a small input with and without\n"
         "ccprof, checks that the results are the same, and says what ccprof sees in it, by\n"
         "which way, and why not the rest. The exit status is 1 if a result differs, and 2 if a\n"
         "compiler that was named cannot be tried.\n"
         "\n"
-        "  --table   print a Markdown table\n"
+        "  --table             print a Markdown table\n"
+        "  --timeout SECONDS   give up on a compiler that runs longer (default: 20)\n"
         "\n"
         "Example:\n"
         "  ccprof doctor clang++ rustc /opt/llvm/bin/ld.lld\n",
     .short_options = ":h",
     .long_options = (const struct option[]){{"table", no_argument, NULL, 't'},
+                                            {"timeout", required_argument, NULL, 'T'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}},
     .run = run,

@@ -49,17 +49,22 @@ static const struct build_unit *choose_unit(const struct build *build, const cha
     return unit;
 }
 
-static const struct build_unit *load_chosen_unit(const struct request *request, struct build *build,
-                                                 struct unit *unit) {
+static void load_chosen_unit(const struct request *request, struct build *build,
+                             struct unit *unit) {
     cli_load(request->profile, NULL, build);
     const struct build_unit *summary = choose_unit(build, request->unit);
-    if (!summary->file)
+    if (summary->insides.count == 0)
         cli_fail("%s: has times only, since %s was seen from outside", summary->name,
                  summary->tool);
-    const char *problem = load_unit(summary, unit);
+    const struct unit_inside *longest = summary->insides.items;
+    VECTOR_FOR_EACH (inside, &summary->insides)
+        longest = inside->wall_ns > longest->wall_ns ? inside : longest;
+    if (summary->insides.count > 1)
+        cli_say("%s ran in %zu steps, and this is the longest", summary->name,
+                summary->insides.count);
+    const char *problem = load_unit(summary, longest, unit);
     if (problem)
-        cli_fail("%s: %s", summary->file, problem);
-    return summary;
+        cli_fail("%s: %s", longest->file, problem);
 }
 
 static void export_unit_trace(const struct request *request, struct build *build) {
@@ -101,8 +106,8 @@ static void export_tree(const struct request *request, struct build *build,
     struct stacks stacks = {.content = content};
     if (request->unit) {
         struct unit unit;
-        const struct build_unit *summary = load_chosen_unit(request, build, &unit);
-        stacks_add_inside(&stacks, NULL, summary->process, &unit);
+        load_chosen_unit(request, build, &unit);
+        stacks_add_inside(&stacks, NULL, unit.process, &unit);
         unit_free(&unit);
     } else {
         cli_load(request->profile, &(struct unit_visitor){stacks_add_unit, &stacks}, build);

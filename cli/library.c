@@ -5,7 +5,6 @@
 #include "cli/cli.h"
 
 #include <errno.h>
-#include <libiberty/hashtab.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,7 +12,7 @@
  * goes on naming it to its children. */
 static char *link_to(const char *library) {
     AUTO_FREE char *folder =
-        text_format("/tmp/ccprof-%u-%08x", (unsigned)geteuid(), htab_hash_string(library));
+        text_format("/tmp/ccprof-%u-%08x", (unsigned)geteuid(), map_hash(library, strlen(library)));
     struct stat status;
     mkdir(folder, 0755);
     if (lstat(folder, &status) < 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||

@@ -31,6 +31,7 @@ struct recording {
     uint64_t session;
     char *log_path;
     int log;
+    int losses; /* A socket, or negative. */
 };
 
 static void parse_options(struct recording *recording, int argc, char **argv) {
@@ -71,9 +72,33 @@ static void open_log(struct recording *recording) {
     recording->session |= 1;
     recording->log_path =
         text_format("%s/%016" PRIx64 LOG_SUFFIX, recording->folder, recording->session);
-    recording->log = open(recording->log_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    recording->log =
+        open(recording->log_path, O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (recording->log < 0)
         cli_fail("%s: cannot record there: %s", recording->given_folder, strerror(errno));
+}
+
+/* A process that cannot write in the folder says so here. */
+static void listen_for_losses(struct recording *recording) {
+    struct sockaddr_un address = loss_address(recording->session);
+    recording->losses = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (recording->losses >= 0 &&
+        bind(recording->losses, (struct sockaddr *)&address, sizeof address) < 0) {
+        close(recording->losses);
+        recording->losses = -1;
+    }
+}
+
+static bool log_losses(const struct recording *recording, int log) {
+    struct log_loss loss;
+    bool is_written = true;
+    shutdown(recording->losses, SHUT_RD);
+    for (ssize_t size; (size = recv(recording->losses, &loss, sizeof loss, 0)) > 0;) {
+        if (size == sizeof loss && loss.header.image == recording->session &&
+            loss.header.type == LOG_LOSS && loss.header.size == sizeof loss)
+            is_written &= write(log, &loss, sizeof loss) == sizeof loss;
+    }
+    return is_written;
 }
 
 /* An empty file of counts tells readers of the mode, even if no counted program runs. */
@@ -153,9 +178,10 @@ static void seal_log(const struct recording *recording, const struct outcome *ou
     AUTO_FREE char *sealed =
         text_format("%s/%016" PRIx64 SEALED_LOG_SUFFIX, recording->folder, recording->session);
     int log = open(recording->log_path, O_WRONLY | O_APPEND | O_NOFOLLOW);
-    if (log < 0)
-        return;
-    if (write(log, &end, sizeof end) != sizeof end)
+    /* The build may have made it read-only. */
+    log = log < 0 ? recording->log : log;
+    errno = 0;
+    if (write(log, &end, sizeof end) != sizeof end || !log_losses(recording, log))
         cli_say("warning: %s: the recording is incomplete: %s", recording->given_folder,
                 strerror(errno ? errno : ENOSPC));
     close(log);
@@ -170,14 +196,16 @@ static int run(int argc, char **argv) {
     recording.library = library_find();
     recording.folder = folder_prepare(recording.given_folder, recording.append);
     open_log(&recording);
+    listen_for_losses(&recording);
     if (recording.counting)
         mark_counted(&recording);
 
     uint64_t start_epoch_ns = live_now_epoch_ns();
     struct outcome outcome = supervise_run(become_command, &recording);
-    errno = 0;
     seal_log(&recording, &outcome);
-    summary_say(recording.given_folder, start_epoch_ns, recording.counting);
+    AUTO_FREE char *id = text_format("%016" PRIx64, recording.session);
+    summary_say(recording.given_folder, id, live_now_epoch_ns() - start_epoch_ns,
+                recording.counting);
     supervise_end_like(&outcome);
 }
 

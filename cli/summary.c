@@ -3,7 +3,6 @@
 #include "cli/cli.h"
 #include "profile/counts/counts.h"
 #include "profile/model/arguments.h"
-#include "profile/read/live.h"
 #include "profile/read/recording.h"
 #include "profile/read/unit_summary.h"
 #include "profile/util/demangle.h"
@@ -13,12 +12,11 @@
 #define MOST_UNFINISHED_NAMED 3
 #define LONGEST_DETAIL 160
 
-static void name_unfinished(const struct build *build, uint64_t since_epoch_ns) {
+static void name_unfinished(const struct build *build) {
     size_t named = 0;
     VECTOR_FOR_EACH (item, &build->units) {
         const struct build_unit *unit = *item;
-        if (unit->open_scopes.count < 2 || unit->process->start_epoch_ns < since_epoch_ns ||
-            named++ >= MOST_UNFINISHED_NAMED)
+        if (unit->open_scopes.count < 2 || named++ >= MOST_UNFINISHED_NAMED)
             continue;
         const struct open_scope *scope = unit_summary_culprit(unit);
         AUTO_FREE char *detail = demangle_within(scope->detail);
@@ -44,23 +42,22 @@ static void summarise_counts(const char *folder, struct build *build, size_t com
         cli_say("no counted program ran; `ccprof record --append -- PROGRAM` adds a run");
     if (compiles && has_counters)
         cli_say("the build folder now holds counted objects: clean it before an ordinary build");
-    else if (!compiles)
+    else if (!compiles && !build->unsuccessful)
         build_warn(build, NULL,
                    "nothing was compiled, so no counters were added: clean the build first");
     counts_free(&counts);
 }
 
-void summary_say(const char *folder, uint64_t since_epoch_ns, bool is_counted) {
-    uint64_t wall_ns = live_now_epoch_ns() - since_epoch_ns;
+void summary_say(const char *folder, const char *run, uint64_t wall_ns, bool is_counted) {
     struct build build;
     build_init(&build);
-    AUTO_FREE char *problem = recording_load(folder, &(struct load_options){0}, &build);
+    AUTO_FREE char *problem =
+        recording_load(folder, &(struct load_options){.only_run = run}, &build);
     size_t counts[UNIT_KIND_COUNT] = {0};
     size_t failures = 0;
     VECTOR_FOR_EACH (unit, &build.units) {
-        bool is_new = (*unit)->process->start_epoch_ns >= since_epoch_ns;
-        counts[(*unit)->kind] += is_new;
-        failures += is_new && (*unit)->status == STATUS_FAILED;
+        counts[(*unit)->kind]++;
+        failures += (*unit)->status == STATUS_FAILED;
     }
     size_t units = counts[UNIT_COMPILE] + counts[UNIT_LINK];
 
@@ -70,13 +67,14 @@ void summary_say(const char *folder, uint64_t since_epoch_ns, bool is_counted) {
             quantity_time(wall_ns).text);
     if (failures)
         cli_say("%s of them failed", quantity_count(failures).text);
-    name_unfinished(&build, since_epoch_ns);
+    name_unfinished(&build);
     if (is_counted)
         summarise_counts(folder, &build, counts[UNIT_COMPILE]);
     cli_say_warnings(&build);
     if (problem)
         cli_say("warning: %s", problem);
-    else if (units == 0 && !counts_are_in(folder))
+    else if (units == 0 && !build.unsuccessful && !counts_are_in(folder) &&
+             build.warnings.values.count == 0)
         cli_say("%s: no compiler ran (was the build up to date?)", folder);
     if (units > 0) {
         const char *words[] = {"ccprof", "report", folder};

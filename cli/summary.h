@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Tells of the units in the folder that began since then. */
-void summary_say(const char *folder, uint64_t since_epoch_ns, bool is_counted);
+/* Tells of one run in the folder, by its id. Others may be going on there. */
+void summary_say(const char *folder, const char *run, uint64_t wall_ns, bool is_counted);
 
 #endif

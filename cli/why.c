@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "profile/analyse/explain.h"
+#include "profile/model/arguments.h"
 #include "profile/util/paths.h"
 
 #define DEFAULT_TOP 10
@@ -9,17 +10,17 @@
 static void refuse_source(const struct build *build, const char *wanted) {
     VECTOR_FOR_EACH (item, &build->units) {
         const struct build_unit *unit = *item;
-        if (unit->kind == UNIT_COMPILE && !unit->crate_kind[0] && unit->file &&
+        if (unit->kind == UNIT_COMPILE && !unit->crate_kind[0] && unit->insides.count &&
             (strcmp(unit->name, wanted) == 0 || strcmp(path_last(unit->name), wanted) == 0))
             cli_fail("%s is a unit: `ccprof export --format chrome --unit %s` gives its trace, and "
                      "`--format passes` its passes",
-                     unit->name, unit->name);
+                     unit->name, arguments_quote(unit->name));
     }
 }
 
 static const char *likely_reason(const struct build *build, const char *wanted) {
     VECTOR_FOR_EACH (unit, &build->units) {
-        if ((*unit)->file)
+        if ((*unit)->insides.count)
             return wanted[0] == '<' ? ""
                                     : " (a template that was always quicker than the granularity "
                                       "has no name here)";

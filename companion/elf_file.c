@@ -1,5 +1,7 @@
 #include "companion/elf_file.h"
 
+#include "include/own_program.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -44,7 +46,7 @@ bool elf_file_open(struct elf_file *file, const void *address) {
     struct search search = {.address = (uintptr_t)address};
     if (!dl_iterate_phdr(holds_address, &search))
         return false;
-    const char *path = search.found.dlpi_name[0] ? search.found.dlpi_name : "/proc/self/exe";
+    const char *path = search.found.dlpi_name[0] ? search.found.dlpi_name : own_program_path();
     *file = (struct elf_file){open(path, O_RDONLY | O_CLOEXEC), NULL, search.found.dlpi_addr};
     if (file->fd < 0)
         return false;

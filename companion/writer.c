@@ -25,7 +25,7 @@ static bool write_trace(int fd, const struct unit *unit) {
 
 static const char *write_trace_file(const char *unit_path, const char *trace_path) {
     struct unit unit;
-    const char *problem = unit_file_read(unit_path, &unit);
+    const char *problem = unit_file_read(unit_path, UTF8_REPLACE, &unit);
     if (problem)
         return problem;
     unit_settle(&unit, unit.wall_ns);
@@ -98,7 +98,7 @@ static const char *pack_unit(const char *unit_path) {
 
 static const char *pass_tree(const char *unit_path, uint64_t now_ns, char **text) {
     struct unit unit;
-    const char *problem = unit_file_read(unit_path, &unit);
+    const char *problem = unit_file_read(unit_path, UTF8_REPLACE, &unit);
     if (problem)
         return problem;
     unit_settle(&unit, now_ns);

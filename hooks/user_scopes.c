@@ -3,6 +3,7 @@
 #include "include/user_scopes.h"
 
 #include "preload/companion.h"
+#include "preload/libc.h"
 #include "preload/scope.h"
 
 #include <stdarg.h>
@@ -36,7 +37,7 @@ static void open_own_unit(void) {
 static void begin(const char *name, const char *detail) {
     KEEP_ERRNO;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!unit_is_open())
+    if (!unit_is_open() && libc_can_record_units())
         pthread_once(&once, open_own_unit);
     struct thread *thread = thread_current();
     if (thread && scope_begin(thread, text_of(name), CATEGORY_USER) && detail)

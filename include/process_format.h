@@ -5,17 +5,32 @@
 
 #include "include/unit_format.h"
 
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
 /* A log is named after its session's id, in 16 hex digits. `ccprof record` renames it when its
  * command ends, which tells any process that is left to stop recording. */
 #define LOG_SUFFIX ".ccproc"
 #define SEALED_LOG_SUFFIX ".done" LOG_SUFFIX
 #define ID_DIGITS 16
 
-/* An empty file `WHAT-ERRNO.ID.cclost` tells of what could not be recorded. Making one takes no
- * room, and need take no descriptor. */
+/* `WHAT-NUMBER` tells of what could not be recorded. The number is an errno, or a user's id. It is
+ * said by an empty file `WHAT-NUMBER.ID.cclost`, which takes no room and need take no descriptor;
+ * failing that in the log; and failing that to `ccprof record`, which puts it in the log. */
 #define LOSS_SUFFIX ".cclost"
 #define LOST_UNIT "unit"
 #define LOST_PROCESSES "processes"
+#define LOST_USER "user"       /* The folder is out of that user's reach. */
+#define LOST_LIBRARY "library" /* A program was started without it. */
+#define LONGEST_LOSS 32
+
+/* `ccprof record` takes LOG_LOSS records here, whose image must be the session's id. */
+static inline struct sockaddr_un loss_address(uint64_t session) {
+    struct sockaddr_un address = {AF_UNIX, "\0ccprof"};
+    memcpy(address.sun_path + sizeof "\0ccprof", &session, sizeof session / 2);
+    return address;
+}
 
 /* Tells a program where it stands: the session, its parent's image, and the pid of the
  * `ccprof record` above it or 0, each in 16 hex digits and with nothing between them. */
@@ -33,8 +48,18 @@ enum log_type {
     LOG_CANCEL, /* The exec that a start announced has failed. */
     LOG_EXIT,   /* The image is exiting. */
     LOG_WAIT,   /* The image reaped its child `pid`. */
-    LOG_ORIGIN, /* It compiles for another machine. The source follows, escaped, with a NUL. */
+    /* Text follows the rest: one string or two, each with a NUL. */
+    LOG_ORIGIN,  /* It compiles for another machine: the source, escaped. */
+    LOG_LOSS,    /* As above. */
+    LOG_PROGRAM, /* What the program holds, and its subcommand if that chose among several tools. */
+    LOG_RESPONSE, /* An argument `@FILE`, and the file's text. */
 };
+
+/* The values of LOG_PROGRAM. */
+#define PROGRAM_CLANG "clang"
+#define PROGRAM_LLD "lld"
+#define PROGRAM_CCACHE "ccache"
+#define PROGRAM_SCCACHE "sccache"
 
 struct log_header {
     char magic[4];
@@ -49,9 +74,10 @@ struct log_header {
 /* Why a program runs without the library. Its parent then writes its start. */
 enum blind_spot {
     BLIND_NONE,
-    BLIND_STATIC,    /* Its children are still followed. */
-    BLIND_FOREIGN,   /* It is 32-bit, or has another loader. */
-    BLIND_SANITIZED, /* Its sanitizer must be the first library. */
+    BLIND_STATIC,     /* Its children are still followed. */
+    BLIND_FOREIGN,    /* It is 32-bit, or has another C library. */
+    BLIND_SANITIZED,  /* Its sanitizer must be the first library. */
+    BLIND_PRIVILEGED, /* It is set-user-ID or set-group-ID, so the loader drops any preload. */
     BLIND_COUNT
 };
 
@@ -64,6 +90,11 @@ struct log_start {
     uint32_t parent_pid;
     uint16_t blind_spot;
     uint16_t cores; /* Those that the first process of a build may use; 0 in the others. */
+};
+
+struct log_loss {
+    struct log_header header;
+    char text[LONGEST_LOSS];
 };
 
 /* For LOG_EXIT and LOG_WAIT. */

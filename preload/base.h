@@ -2,6 +2,8 @@
 #ifndef CCPROF_BASE_H
 #define CCPROF_BASE_H
 
+#include "preload/weak_imports.h"
+
 #include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -31,6 +33,14 @@ static inline struct text text_of(const char *string) {
 
 static inline bool text_equal(struct text a, struct text b) {
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+/* Reads the digits at `*text`, and moves past them. From glibc 2.38 on, strtoul has a new name. */
+static inline uint64_t take_number(const char **text) {
+    uint64_t number = 0;
+    for (; **text >= '0' && **text <= '9'; ++*text)
+        number = number > UINT32_MAX ? number : number * 10 + (uint64_t)(**text - '0');
+    return number;
 }
 
 static inline void restore_errno(const int *saved) {

@@ -1,13 +1,13 @@
 #include "preload/companion.h"
 
 #include "preload/files.h"
+#include "preload/libc.h"
 #include "preload/settings.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/single_threaded.h>
 
 struct module {
     const unsigned *table; /* Each table opens with its ABI. */
@@ -54,6 +54,9 @@ static const void *table_of(const struct module *module, const char **problem) {
 
 const struct companion *companion_load(const char **problem) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    *problem = "the host lacks glibc's libdl or libpthread";
+    if (!libc_can_record_units())
+        return NULL;
     pthread_once(&once, load_companion);
     return table_of(&companion_module, problem);
 }
@@ -76,10 +79,11 @@ void companion_vouch_for(const struct loaded_file *file) {
 }
 
 static const struct companion *load_to_patch(const void *entry, const char **problem) {
-    *problem = "the host had already started threads";
-    bool is_unused = unused_file && (uintptr_t)entry >= unused_file->start &&
-                     (uintptr_t)entry < unused_file->end;
-    return __libc_single_threaded || is_unused ? companion_load(problem) : NULL;
+    if (libc_is_single_threaded() || (unused_file && symbols_file_holds(unused_file, entry)))
+        return companion_load(problem);
+    *problem = _dl_find_object ? "the host had already started threads"
+                               : "the host runs on a glibc older than 2.35";
+    return NULL;
 }
 
 const char *companion_redirect(const struct redirect *redirects, size_t count) {

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <stdarg.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static int run_path(const struct launch *request, char *const *environment) {
@@ -15,7 +16,11 @@ static int run_path(const struct launch *request, char *const *environment) {
 
 static int run_at(const struct launch *request, char *const *environment) {
     const int *flags = request->context;
-    LIBC(execveat)(request->folder, request->path, request->arguments, environment, *flags);
+    if (LIBC(execveat))
+        LIBC(execveat)(request->folder, request->path, request->arguments, environment, *flags);
+    else
+        syscall(SYS_execveat, request->folder, request->path, request->arguments, environment,
+                *flags);
     return errno;
 }
 
@@ -92,9 +97,8 @@ EXPORT int execveat(int fd, const char *path, char *const argv[], char *const en
                                              .context = &flags}));
 }
 
-EXPORT int
-fexecve(int fd, char *const argv[],
-        char *const envp[]) { /* Unlike execve, it refuses to go without an environment. */
+/* Unlike execve, it refuses to go without an environment. */
+EXPORT int fexecve(int fd, char *const argv[], char *const envp[]) {
     return fail_with(launch(&(struct launch){.folder = fd,
                                              .path = envp ? "" : NULL,
                                              .arguments = argv,

@@ -14,6 +14,7 @@
 #define DEEPEST_SCRIPT 4
 /* Enough for the program headers and the loader's path of nearly any program. */
 #define HEAD_SIZE 2048
+#define NAME_SIZE 17
 
 extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
 
@@ -59,41 +60,67 @@ static const char *own_loader(void) {
     return "";
 }
 
-/* Another loader brings another libc, in which this library may not load. */
-static bool has_our_loader(const struct file *file, const ElfW(Phdr) * interpreter) {
-    char loader[256] = {0};
-    if (interpreter->p_filesz >= sizeof loader ||
-        !read_at(file, loader, interpreter->p_filesz, interpreter->p_offset))
-        return false;
-    struct stat theirs;
-    struct stat ours;
-    return strcmp(loader, own_loader()) == 0 ||
-           (syscall(SYS_newfstatat, AT_FDCWD, loader, &theirs, 0) == 0 &&
-            syscall(SYS_newfstatat, AT_FDCWD, own_loader(), &ours, 0) == 0 &&
-            theirs.st_dev == ours.st_dev && theirs.st_ino == ours.st_ino);
-}
-
-/* AddressSanitizer's shared runtime is always the first library that a program needs. */
-static bool needs_address_sanitizer(const struct file *file) {
+/* The start of the string in the first dynamic entry with this tag, or an empty one. */
+static void read_dynamic_name(const struct file *file, int64_t tag, char name[NAME_SIZE]) {
     ElfW(Phdr) segment;
     ElfW(Dyn) entries[64];
     long size = find_segment(file, PT_DYNAMIC, &segment)
                     ? file_read_at(file->fd, entries, sizeof entries, segment.p_offset)
                     : 0;
     uint64_t address = 0;
-    bool has_needed = false;
+    bool has_tag = false;
     for (long i = 0; i < size / (long)sizeof *entries && entries[i].d_tag != DT_NULL; i++) {
-        if (entries[i].d_tag == DT_STRTAB || (entries[i].d_tag == DT_NEEDED && !has_needed))
+        if (entries[i].d_tag == DT_STRTAB || (entries[i].d_tag == tag && !has_tag))
             address += entries[i].d_un.d_val;
-        has_needed |= entries[i].d_tag == DT_NEEDED;
+        has_tag |= entries[i].d_tag == tag;
     }
-    for (size_t i = 0; has_needed && read_segment(file, i, &segment); i++) {
-        char name[16];
+    memset(name, 0, NAME_SIZE);
+    for (size_t i = 0; has_tag && read_segment(file, i, &segment); i++) {
         if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
-            return read_at(file, name, sizeof name, address - segment.p_vaddr + segment.p_offset) &&
-                   (memcmp(name, "libasan.", 8) == 0 || memcmp(name, "libclang_rt.asan", 16) == 0);
+            read_at(file, name, NAME_SIZE - 1, address - segment.p_vaddr + segment.p_offset);
     }
-    return false;
+}
+
+/* Returns whether it is an ELF file. */
+static bool read_head(struct file *file, int fd) {
+    long size = file_read_at(fd, file->head, sizeof file->head - 1, 0);
+    file->fd = fd;
+    file->head_size = size > 0 ? (size_t)size : 0;
+    return file->head_size >= sizeof file->header && !memcmp(file->head, ELFMAG, SELFMAG);
+}
+
+/* Whatever its path, glibc's loader calls itself ld-linux. */
+static bool has_glibcs_loader(const struct file *file, const ElfW(Phdr) * interpreter) {
+    char path[512] = {0};
+    if (interpreter->p_filesz >= sizeof path ||
+        !read_at(file, path, interpreter->p_filesz, interpreter->p_offset))
+        return false;
+    if (strcmp(path, own_loader()) == 0)
+        return true;
+    struct file loader;
+    char name[NAME_SIZE] = "";
+    int fd = file_open(path, O_RDONLY | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    if (read_head(&loader, fd))
+        read_dynamic_name(&loader, DT_SONAME, name);
+    file_close(fd);
+    return strncmp(name, "ld-linux", strlen("ld-linux")) == 0;
+}
+
+/* AddressSanitizer's shared runtime is always the first library that a program needs. */
+static bool needs_address_sanitizer(const struct file *file) {
+    char name[NAME_SIZE];
+    read_dynamic_name(file, DT_NEEDED, name);
+    return memcmp(name, "libasan.", 8) == 0 || memcmp(name, "libclang_rt.asan", 16) == 0;
+}
+
+static bool is_privileged(int fd) {
+    struct stat status;
+    return file_status(fd, "", &status) == 0 &&
+           ((status.st_mode & S_ISUID && status.st_uid != syscall(SYS_getuid)) ||
+            (status.st_mode & S_ISGID && status.st_mode & S_IXGRP &&
+             status.st_gid != syscall(SYS_getgid)));
 }
 
 static enum blind_spot inspect_32_bit(const struct file *file) {
@@ -114,57 +141,62 @@ static enum blind_spot inspect_elf(const struct file *file) {
     ElfW(Phdr) interpreter;
     if (!find_segment(file, PT_INTERP, &interpreter))
         return BLIND_STATIC;
-    if (!has_our_loader(file, &interpreter))
+    if (!has_glibcs_loader(file, &interpreter))
         return BLIND_FOREIGN;
     return needs_address_sanitizer(file) ? BLIND_SANITIZED : BLIND_NONE;
 }
 
-/* Takes the descriptor. */
-static enum blind_spot inspect(int fd) {
+/* A program can be run that cannot be read, as sudo on some systems. */
+static int open_program(int folder, const char *path) {
+    int fd = file_open_at(folder, path, O_RDONLY | O_NONBLOCK);
+    return fd == -EACCES ? file_open_at(folder, path, O_PATH) : fd;
+}
+
+enum blind_spot executable_inspect(int fd) {
     struct file file;
     for (int depth = 0; fd >= 0; depth++) {
-        long size = file_read_at(fd, file.head, sizeof file.head - 1, 0);
-        file.fd = fd;
-        file.head_size = size > 0 ? (size_t)size : 0;
-        bool is_elf = file.head_size >= sizeof file.header && !memcmp(file.head, ELFMAG, SELFMAG);
-        enum blind_spot found = is_elf ? inspect_elf(&file) : BLIND_NONE;
+        enum blind_spot found = read_head(&file, fd) ? inspect_elf(&file) : BLIND_NONE;
+        bool is_script = file.head_size >= 3 && memcmp(file.head, "#!", 2) == 0;
+        if (found == BLIND_NONE && !is_script && is_privileged(fd))
+            found = BLIND_PRIVILEGED;
         file_close(fd);
-        if (file.head_size < 3 || memcmp(file.head, "#!", 2) != 0 || depth == DEEPEST_SCRIPT)
+        if (!is_script || depth == DEEPEST_SCRIPT)
             return found;
         file.head[file.head_size] = '\0';
         char *interpreter = file.head + 2 + strspn(file.head + 2, " \t");
         interpreter[strcspn(interpreter, " \t\n")] = '\0';
-        fd = file_open(interpreter, O_RDONLY | O_NONBLOCK);
+        fd = open_program(AT_FDCWD, interpreter);
     }
     return BLIND_NONE;
 }
 
-static int open_on_path(const char *name) {
+bool executable_find(const char *name, const struct stat *except, char path[PATH_MAX]) {
     const char *folders = settings_find(environ, "PATH");
     size_t name_size = strlen(name) + 1;
     for (folders = folders ? folders : "/bin:/usr/bin";; folders++) {
         size_t size = strcspn(folders, ":");
-        char path[PATH_MAX];
-        if (size + 1 + name_size <= sizeof path) {
+        if (size + 1 + name_size <= PATH_MAX) {
             char *end = mempcpy(path, folders, size);
             memcpy(size ? mempcpy(end, "/", 1) : end, name, name_size);
             struct stat status;
-            if (syscall(SYS_faccessat, AT_FDCWD, path, X_OK) == 0 &&
-                syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0 && S_ISREG(status.st_mode))
-                return file_open(path, O_RDONLY | O_NONBLOCK);
+            if (file_check_access(path, X_OK) == 0 && file_status(AT_FDCWD, path, &status) == 0 &&
+                S_ISREG(status.st_mode) &&
+                !(except && status.st_dev == except->st_dev && status.st_ino == except->st_ino))
+                return true;
         }
         folders += size;
         if (!*folders)
-            return -ENOENT;
+            return false;
     }
 }
 
-enum blind_spot executable_inspect(int folder, const char *path, bool search) {
-    if (search && !strchr(path, '/'))
-        return inspect(open_on_path(path));
-    if (!path[0])
-        return inspect((int)syscall(SYS_fcntl, folder, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
-    return inspect(file_open_at(folder, path, O_RDONLY | O_NONBLOCK));
+int executable_open(const struct launch *request) {
+    char path[PATH_MAX];
+    if (request->search && !strchr(request->path, '/'))
+        return executable_find(request->path, NULL, path) ? open_program(AT_FDCWD, path) : -ENOENT;
+    if (!request->path[0])
+        return (int)syscall(SYS_fcntl, request->folder, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    return open_program(request->folder, request->path);
 }
 
 /* For a sanitized program whose parent did not hide us from it. Its own definition would win. */

@@ -4,10 +4,19 @@
 #define CCPROF_EXECUTABLE_H
 
 #include "include/process_format.h"
-#include "preload/base.h"
+#include "preload/files.h"
+#include "preload/launch.h"
 
-/* `path` is as execveat takes it, or with `search`, as execvp does. A script counts as its
- * interpreter, and a file that cannot be read as an ordinary program. */
-enum blind_spot executable_inspect(int folder, const char *path, bool search);
+#include <limits.h>
+
+/* Looks for `name` on PATH, passing over the file `except` unless that is NULL. */
+bool executable_find(const char *name, const struct stat *except, char path[PATH_MAX]);
+
+/* The file that the request names, or a negative number. */
+int executable_open(const struct launch *request);
+
+/* Takes the descriptor, which may be negative. A script counts as its interpreter, and a file that
+ * cannot be read as an ordinary program. */
+enum blind_spot executable_inspect(int fd);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -36,9 +37,35 @@ long file_read_at(int fd, void *buffer, size_t size, uint64_t offset) {
     return checked(syscall(SYS_pread64, fd, buffer, size, offset));
 }
 
-long file_write(int fd, const void *bytes, size_t size) {
+int file_status(int folder, const char *path, struct stat *status) {
+    return (int)checked(syscall(SYS_newfstatat, folder, path, status, AT_EMPTY_PATH));
+}
+
+int file_check_access(const char *path, int mode) {
+    return (int)checked(syscall(SYS_faccessat, AT_FDCWD, path, mode));
+}
+
+long file_write_parts(int fd, const struct iovec *parts, size_t count) {
     GUARD_FILE_SIZE;
-    return checked(syscall(SYS_write, fd, bytes, size));
+    return checked(syscall(SYS_writev, fd, parts, count));
+}
+
+long file_write(int fd, const void *bytes, size_t size) {
+    return file_write_parts(fd, &(struct iovec){(void *)bytes, size}, 1);
+}
+
+struct text file_map(int fd) {
+    struct stat status;
+    long address = file_status(fd, "", &status) == 0 && S_ISREG(status.st_mode)
+                       ? syscall(SYS_mmap, NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0)
+                       : -1;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return address == -1 ? TEXT("") : (struct text){(char *)address, (size_t)status.st_size};
+}
+
+void file_unmap(struct text bytes) {
+    if (bytes.size)
+        syscall(SYS_munmap, bytes.data, bytes.size);
 }
 
 static int make_folder(const char *path) {
@@ -82,6 +109,16 @@ int file_make_recording_folder(const char *path) {
     if (error == 0)
         hide_from_git(path);
     return error == -EEXIST ? 0 : error;
+}
+
+bool file_is_own_folder(int folder) {
+    char ignored[sizeof IGNORE_ALL + 1] = "";
+    int fd = file_open_at(folder, IGNORE_FILE, O_RDONLY | O_NONBLOCK);
+    if (fd >= 0) {
+        file_read_at(fd, ignored, sizeof ignored - 1, 0);
+        file_close(fd);
+    }
+    return strcmp(ignored, IGNORE_ALL) == 0;
 }
 
 static sigset_t size_signal(void) {

@@ -6,7 +6,10 @@
 
 #include "preload/base.h"
 
+#include <fcntl.h>
 #include <signal.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
 
 /* Opens close-on-exec and above descriptor 2. A file that it creates is never reached through a
  * symbolic link. */
@@ -14,13 +17,24 @@ int file_open(const char *path, int flags);
 int file_open_at(int folder, const char *path, int flags);
 void file_close(int fd);
 long file_read_at(int fd, void *buffer, size_t size, uint64_t offset);
+/* An empty path stands for `folder` itself, which can then be any file. */
+int file_status(int folder, const char *path, struct stat *status);
+int file_check_access(const char *path, int mode);
+long file_write_parts(int fd, const struct iovec *parts, size_t count);
 long file_write(int fd, const void *bytes, size_t size);
+
+/* A regular file's bytes, for file_unmap; or none. */
+struct text file_map(int fd);
+void file_unmap(struct text bytes);
 
 void file_truncate(const char *path, uint64_t size);
 void file_make_parents(const char *path);
 
 /* Makes the recording folder, if it is missing. */
 int file_make_recording_folder(const char *path);
+
+/* Whether ccprof made the folder. One that git is not told to ignore may hold the user's files. */
+bool file_is_own_folder(int folder);
 
 /* Passing the file-size limit raises SIGXFSZ, which would kill the host. Between these two calls
  * it makes the write fail instead. */

@@ -57,8 +57,9 @@ static int map_chunk(struct journal *journal, int fd, size_t size) {
 
 static int map_first_chunk(struct journal *journal, int fd) {
     struct stat status;
-    if (fstat(fd, &status) < 0)
-        return -errno;
+    int error = file_status(fd, "", &status);
+    if (error)
+        return error;
     journal->inode = status.st_ino;
     /* A reader holds a shared lock for an instant. Where locks fail, readers only mistake a
      * running compile for a dead one. */
@@ -98,7 +99,7 @@ COLD static int grow(struct journal *journal, size_t needed) {
     if (size < needed)
         size = round_up(needed, SMALLEST_CHUNK);
     struct stat status;
-    bool same_file = fstat(fd, &status) == 0 && status.st_ino == journal->inode;
+    bool same_file = file_status(fd, "", &status) == 0 && status.st_ino == journal->inode;
     int error = same_file ? map_chunk(journal, fd, size) : -ESTALE;
     file_close(fd);
     return error;

@@ -1,6 +1,7 @@
 #include "preload/launch.h"
 
 #include "preload/executable.h"
+#include "preload/log_file.h"
 #include "preload/session.h"
 #include "preload/settings.h"
 
@@ -66,14 +67,21 @@ static char *make_preload(char *variable, const char *list, bool with_ours) {
 }
 
 static bool can_preload(const struct launch *request, enum blind_spot blind_spot) {
-    /* ldd would list us. After a chroot the library may be gone, and the loader would say so. */
+    /* ldd would list us. */
     char *const *arguments = request->arguments;
     bool lists_libraries = blind_spot == BLIND_STATIC && arguments && arguments[0] &&
                            arguments[1] && strcmp(arguments[1], "--list") == 0 &&
                            strstr(request->path, "ld");
     return (blind_spot == BLIND_NONE || blind_spot == BLIND_STATIC) && !lists_libraries &&
-           !settings_find(request->environment, "LD_TRACE_LOADED_OBJECTS") &&
-           syscall(SYS_faccessat, AT_FDCWD, settings()->library, R_OK) == 0;
+           !settings_find(request->environment, "LD_TRACE_LOADED_OBJECTS");
+}
+
+/* After a chroot or a change of user it may be out of reach, and the loader would say so. */
+static bool can_read_library(bool is_our_build) {
+    int error = file_check_access(settings()->library, R_OK);
+    if (error && is_our_build)
+        log_file_note_loss(LOST_LIBRARY, -error);
+    return !error;
 }
 
 static bool names_another_folder(char *const *environment) {
@@ -97,13 +105,12 @@ static int run_logged(const struct launch *request, char *const *environment, ui
         return request->run(request, environment);
     uint64_t epoch_ns = session_epoch_ns();
     if (!request->child)
-        session_log_blind_start(image, epoch_ns, (pid_t)syscall(SYS_getpid), blind_spot,
-                                request->arguments);
+        session_log_blind_start(image, epoch_ns, (pid_t)syscall(SYS_getpid), blind_spot, request);
     int error = request->run(request, environment);
     if (!request->child)
         session_log_cancel(image);
     else if (!error)
-        session_log_blind_start(image, epoch_ns, *request->child, blind_spot, request->arguments);
+        session_log_blind_start(image, epoch_ns, *request->child, blind_spot, request);
     return error;
 }
 
@@ -117,8 +124,7 @@ static int run_with_copy(const struct launch *request, size_t count, const char 
         variables[i] = request->environment[i];
     variables[count] = NULL;
 
-    enum blind_spot blind_spot =
-        executable_inspect(request->folder, request->path, request->search);
+    enum blind_spot blind_spot = executable_inspect(executable_open(request));
 
     const char *given_parent = settings_find(variables, PARENT_VARIABLE);
     bool in_other_build = given_parent && !session_is_ours(given_parent);
@@ -126,7 +132,8 @@ static int run_with_copy(const struct launch *request, size_t count, const char 
     int join_error = in_other_build || starts_own_build ? -EBUSY : session_join();
     bool is_followed = join_error == 0;
     /* Without a descriptor for the library, the loader would complain. */
-    bool preloaded = join_error != -EMFILE && can_preload(request, blind_spot);
+    bool preloaded = join_error != -EMFILE && can_preload(request, blind_spot) &&
+                     can_read_library(join_error != -EBUSY);
     /* Even for a program that is not followed, a relative path to us must be made to work. */
     bool has_ours = !in_other_build && strstr(preloads, basename(settings()->library));
     if (is_followed || has_ours || !preloaded)

@@ -35,20 +35,71 @@ static char *make_path(char *path, const char *prefix, const char *suffix) {
     return path;
 }
 
-void log_file_note_loss(const char *what, int error) {
-    KEEP_ERRNO;
+static int open_log(const char *suffix, int flags) {
     if (!settings()->directory)
-        return;
-    char prefix[sizeof LOST_PROCESSES "-000."];
-    char *end = stpcpy(stpcpy(prefix, what), "-000.");
-    for (char *digit = end - 2; error && *digit != '-'; digit--, error /= 10)
-        *digit = (char)('0' + error % 10);
+        return -ENAMETOOLONG;
+    char path[PATH_SIZE];
+    return file_open(make_path(path, "", suffix),
+                     O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | flags);
+}
+
+/* Returns the end of the text. */
+static char *name_loss(char text[LONGEST_LOSS], const char *what, unsigned number) {
+    char *end = stpcpy(stpcpy(text, what), "-") + 1;
+    for (unsigned rest = number; rest >= 10; rest /= 10)
+        end++;
+    for (char *digit = end - 1; *digit != '-'; digit--, number /= 10)
+        *digit = (char)('0' + number % 10);
+    return end;
+}
+
+static bool mark_loss(const char *what, int error) {
+    char prefix[LONGEST_LOSS] = "";
+    *name_loss(prefix, what, (unsigned)error) = '.';
     char path[PATH_SIZE];
     int fd = file_open(make_path(path, prefix, LOSS_SUFFIX), O_WRONLY | O_CREAT | O_EXCL);
     /* A sandbox may forbid this call, so it is a last resort. */
     if (fd == -EMFILE || fd == -ENFILE)
-        syscall(SYS_mknodat, AT_FDCWD, path, S_IFREG | 0666, 0);
-    else if (fd >= 0)
+        return syscall(SYS_mknodat, AT_FDCWD, path, S_IFREG | 0666, 0) == 0;
+    if (fd >= 0)
+        file_close(fd);
+    return fd >= 0 || fd == -EEXIST;
+}
+
+static void tell_recorder(const void *record, size_t size) {
+    int fd =
+        place.recorder_pid ? (int)syscall(SYS_socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0) : -1;
+    if (fd < 0)
+        return;
+    struct sockaddr_un address = loss_address(place.id);
+    syscall(SYS_sendto, fd, record, size, MSG_DONTWAIT | MSG_NOSIGNAL, &address, sizeof address);
+    file_close(fd);
+}
+
+void log_file_write_loss(int fd, const char *what, unsigned number) {
+    struct log_loss record = {
+        .header = {LOG_MAGIC, RECORDING_VERSION, LOG_LOSS, sizeof record, .image = place.id}};
+    name_loss(record.text, what, number);
+    if (fd < 0 || file_write(fd, &record, sizeof record) != sizeof record)
+        tell_recorder(&record, sizeof record);
+}
+
+static bool is_another_users(void) {
+    struct stat status;
+    int error = file_status(AT_FDCWD, settings()->directory, &status);
+    return error ? error == -EACCES : status.st_uid != syscall(SYS_geteuid);
+}
+
+void log_file_note_loss(const char *what, int error) {
+    KEEP_ERRNO;
+    if (!settings()->directory || (strcmp(what, LOST_LIBRARY) != 0 && mark_loss(what, error)))
+        return;
+    int fd = log_file_open();
+    if (error == EACCES && strcmp(what, LOST_LIBRARY) != 0 && is_another_users())
+        log_file_write_loss(fd, LOST_USER, (unsigned)syscall(SYS_geteuid));
+    else
+        log_file_write_loss(fd, what, (unsigned)error);
+    if (fd >= 0)
         file_close(fd);
 }
 
@@ -56,14 +107,6 @@ static long noted(long result) {
     if (result < 0 && result != -ENOENT)
         log_file_note_loss(LOST_PROCESSES, (int)-result);
     return result;
-}
-
-static int open_log(const char *suffix, int flags) {
-    if (!settings()->directory)
-        return -ENAMETOOLONG;
-    char path[PATH_SIZE];
-    return file_open(make_path(path, "", suffix),
-                     O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | flags);
 }
 
 static bool has_ended(void) {
@@ -94,6 +137,6 @@ int log_file_open(void) {
     return place.id ? open_log(LOG_SUFFIX, 0) : -ENOENT;
 }
 
-void log_file_write(int fd, const void *record, size_t size) {
-    noted(file_write(fd, record, size));
+void log_file_write(int fd, const struct iovec *parts, size_t count) {
+    noted(file_write_parts(fd, parts, count));
 }

@@ -3,7 +3,7 @@
 #ifndef CCPROF_LOG_FILE_H
 #define CCPROF_LOG_FILE_H
 
-#include "preload/base.h"
+#include "preload/files.h"
 
 /* `recorder_pid` is that of the `ccprof record` above this process, or 0. */
 void log_file_choose(uint64_t id, uint64_t recorder_pid);
@@ -14,10 +14,13 @@ int log_file_open(void);
  * ENOENT if the recording has ended. */
 int log_file_open_or_create(bool *created);
 
-void log_file_write(int fd, const void *record, size_t size);
+/* The parts make one record. */
+void log_file_write(int fd, const struct iovec *parts, size_t count);
 
-/* `what` is LOST_UNIT or LOST_PROCESSES. */
+/* `what` is one of the LOST_ names. */
 void log_file_note_loss(const char *what, int error);
+/* The same, to a log that was opened earlier. `fd` may be negative. */
+void log_file_write_loss(int fd, const char *what, unsigned number);
 
 /* Writes ID_DIGITS characters, and returns their end. */
 char *log_file_put_id(char *text, uint64_t id);

@@ -78,7 +78,8 @@ struct node *names_node(struct thread *thread, struct node *parent, struct text 
     /* A compiler's names that lie in its files are constants. A user's may be in a static buffer.
      */
     struct dl_find_object file;
-    if (found && category != CATEGORY_USER && _dl_find_object((void *)name.data, &file) == 0)
+    if (found && category != CATEGORY_USER && _dl_find_object &&
+        _dl_find_object((void *)name.data, &file) == 0)
         names_remember(thread, name.data, found);
     return found;
 }

@@ -33,6 +33,9 @@ static void *begin_thread(void *block) {
 
 EXPORT int pthread_create(pthread_t *newthread, const pthread_attr_t *attr,
                           void *(*start_routine)(void *), void *arg) {
+    /* Without libpthread, a program can find this by a weak reference. */
+    if (!LIBC(pthread_create))
+        return EAGAIN;
     size_t stack_size = SIZE_MAX;
     if (function_count && attr)
         pthread_attr_getstacksize(attr, &stack_size);

@@ -54,8 +54,9 @@ static void copy_build_id(const char *notes, size_t size) {
 
 static void copy_path(const char *name) {
     char *end = record.path;
-    if (!name[0]) {
-        long size = syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", end, PATH_MAX - 1);
+    name = name[0] ? name : settings()->program;
+    if (strcmp(name, OWN_PROGRAM) == 0) {
+        long size = syscall(SYS_readlinkat, AT_FDCWD, name, end, PATH_MAX - 1);
         end += size > 0 ? size : 0;
     } else if (strlen(settings()->first_folder) + strlen(name) < PATH_MAX - 1) {
         if (name[0] != '/' && strchr(name, '/'))
@@ -88,7 +89,7 @@ static void describe_module(const struct dl_find_object *file) {
     find_build_id(file->dlfo_map_start);
     copy_path(file->dlfo_link_map->l_name);
     struct stat status;
-    if (syscall(SYS_newfstatat, AT_FDCWD, record.path, &status, 0) == 0) {
+    if (file_status(AT_FDCWD, record.path, &status) == 0) {
         record.module.file_size = (uint64_t)status.st_size;
         record.module.modified_epoch_ns = ns_of(status.st_mtim);
     }

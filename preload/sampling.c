@@ -127,13 +127,13 @@ static void set_paused(bool is_paused) {
 
 static void follow_mask(void) {
     sigset_t mask;
-    set_paused(LIBC(pthread_sigmask)(SIG_BLOCK, NULL, &mask) != 0 || sigismember(&mask, SIGURG));
+    set_paused(LIBC(sigprocmask)(SIG_BLOCK, NULL, &mask) != 0 || sigismember(&mask, SIGURG));
 }
 
 static void start_timer(void) {
     KEEP_ERRNO;
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGURG};
-    event._sigev_un._tid = gettid();
+    event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
     int timer;
     if (!is_sampling() || syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer) < 0)
         return;
@@ -168,6 +168,8 @@ static const char *find_risk(void) {
     struct sigaction action;
     struct loaded_file loader;
     struct loaded_file libc;
+    if (!_dl_find_object)
+        return "they need glibc 2.35 or later";
     if (LIBC(sigaction)(SIGURG, NULL, &action) != 0 || action.sa_handler != SIG_DFL)
         return "the host has a use for SIGURG";
     if (symbols_library("libunwind.so.8", &loader))
@@ -191,7 +193,7 @@ __attribute__((constructor(108))) static void start(void) {
     }
     sampled_pid = getpid();
     period_ns = 1000000000U / settings()->sample_hz;
-    pthread_atfork(NULL, NULL, forget_in_child);
+    libc_call_in_forked_child(forget_in_child);
     struct sigaction action = {.sa_sigaction = take_sample, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigfillset(&action.sa_mask);
     is_on = LIBC(sigaction)(SIGURG, &action, NULL) == 0;
@@ -233,23 +235,24 @@ EXPORT __sighandler_t __sysv_signal(int sig, __sighandler_t handler) {
     return LIBC(__sysv_signal)(sig, handler);
 }
 
-static int change_mask(int how, const sigset_t *mask, sigset_t *old) {
+static int change_mask(__typeof__(sigprocmask) *change, int how, const sigset_t *mask,
+                       sigset_t *old) {
     if (!mask || !is_sampling())
-        return LIBC(pthread_sigmask)(how, mask, old);
+        return change(how, mask, old);
     if (how != SIG_UNBLOCK && sigismember(mask, SIGURG))
         set_paused(true);
-    int error = LIBC(pthread_sigmask)(how, mask, old);
+    int result = change(how, mask, old);
     follow_mask();
-    return error;
-}
-
-EXPORT int pthread_sigmask(int how, const sigset_t *newmask, sigset_t *oldmask) {
-    return change_mask(how, newmask, oldmask);
+    return result;
 }
 
 EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *oset) {
-    int error = change_mask(how, set, oset);
-    if (error)
-        errno = error;
-    return error ? -1 : 0;
+    return change_mask(LIBC(sigprocmask), how, set, oset);
+}
+
+EXPORT int pthread_sigmask(int how, const sigset_t *newmask, sigset_t *oldmask) {
+    if (LIBC(pthread_sigmask))
+        return change_mask(LIBC(pthread_sigmask), how, newmask, oldmask);
+    KEEP_ERRNO;
+    return sigprocmask(how, newmask, oldmask) < 0 ? errno : 0;
 }

@@ -1,6 +1,7 @@
 #include "preload/session.h"
 
 #include "preload/files.h"
+#include "preload/libc.h"
 #include "preload/log_file.h"
 #include "preload/settings.h"
 #include "preload/table.h"
@@ -100,7 +101,7 @@ static void write_start(int fd, struct log_start start, const char *folder, cons
     end = mempcpy(end, program, strlen(program) + 1);
     for (char *const *argument = arguments; argument && *argument; argument++)
         end = mempcpy(end, *argument, strlen(*argument) + 1);
-    log_file_write(fd, record, size);
+    log_file_write(fd, &(struct iovec){record, size}, 1);
     if (mapping)
         syscall(SYS_munmap, record, size);
 }
@@ -116,8 +117,10 @@ static bool asks_for_compile(char *const *arguments) {
 static void write_own_start(int fd) {
     char program[256] = "";
     if (asks_for_compile(session.arguments))
-        syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", program, sizeof program - 1);
+        syscall(SYS_readlinkat, AT_FDCWD, settings()->program, program, sizeof program - 1);
     write_start(fd, session.start, settings()->first_folder, program, session.arguments);
+    if (annotate_program)
+        annotate_program(&(struct annotation){fd, session_image(), session.arguments, NULL});
 }
 
 int session_join(void) {
@@ -137,13 +140,13 @@ int session_join(void) {
 static void append(const struct log_header *record) {
     int fd = log_file_open();
     if (fd >= 0) {
-        log_file_write(fd, record, record->size);
+        log_file_write(fd, &(struct iovec){(void *)record, record->size}, 1);
         file_close(fd);
     }
 }
 
 void session_log_blind_start(uint64_t image, uint64_t epoch_ns, pid_t pid, enum blind_spot reason,
-                             char *const *arguments) {
+                             const struct launch *request) {
     KEEP_ERRNO;
     int fd = log_file_open();
     if (fd < 0)
@@ -154,7 +157,9 @@ void session_log_blind_start(uint64_t image, uint64_t epoch_ns, pid_t pid, enum 
     start.header.epoch_ns = epoch_ns;
     char folder[PATH_MAX];
     write_start(fd, start, syscall(SYS_getcwd, folder, sizeof folder) > 0 ? folder : "", "",
-                arguments);
+                request->arguments);
+    if (annotate_program && request->arguments)
+        annotate_program(&(struct annotation){fd, image, request->arguments, request});
     file_close(fd);
 }
 
@@ -164,16 +169,16 @@ void session_log_cancel(uint64_t image) {
     append(&header);
 }
 
-void session_log_origin(const char *source) {
-    struct {
-        struct log_header header;
-        char source[PATH_MAX];
-    } record;
-    size_t size = strnlen(source, sizeof record.source - 1);
-    record.header =
-        make_header(LOG_ORIGIN, sizeof record.header + size + 1, own_pid(), session_image());
-    *(char *)mempcpy(record.source, source, size) = '\0';
-    append(&record.header);
+void session_annotate(const struct annotation *annotation, enum log_type type, const char *label,
+                      struct text text) {
+    size_t label_size = strlen(label) + 1;
+    struct log_header header =
+        make_header(type, sizeof header + label_size + text.size + 1, own_pid(), annotation->image);
+    struct iovec parts[] = {{&header, sizeof header},
+                            {(void *)label, label_size},
+                            {(void *)text.data, text.size},
+                            {"", 1}};
+    log_file_write(annotation->log, parts, COUNT_OF(parts));
 }
 
 static uint64_t cpu_ns(const struct rusage *usage) {
@@ -231,6 +236,8 @@ static void log_exit(int code, void *unused) {
 /* glibc passes the program's arguments to constructors. */
 __attribute__((constructor(104))) static void start(int count, char **arguments) {
     (void)count;
+    if (!libc_can_follow_processes())
+        return;
     KEEP_ERRNO;
     session.arguments = arguments;
     session.start.header = make_header(LOG_START, 0, own_pid(), 0);

@@ -6,7 +6,7 @@
 #define CCPROF_SESSION_H
 
 #include "include/process_format.h"
-#include "preload/base.h"
+#include "preload/launch.h"
 
 #include <sys/resource.h>
 #include <sys/types.h>
@@ -35,9 +35,22 @@ bool session_is_ours(const char *value);
 
 /* Logs the start of a program that will not load this library. */
 void session_log_blind_start(uint64_t image, uint64_t epoch_ns, pid_t pid, enum blind_spot reason,
-                             char *const *arguments);
+                             const struct launch *request);
 void session_log_cancel(uint64_t image);
-void session_log_origin(const char *source);
+
+/* A program whose start has just been logged. */
+struct annotation {
+    int log;
+    uint64_t image;
+    char *const *arguments;
+    const struct launch *request; /* NULL if it is this one. */
+};
+
+/* hooks/ defines this, to say more of the programs that it knows, through session_annotate. */
+void annotate_program(const struct annotation *annotation)
+    __attribute__((weak, visibility("hidden")));
+void session_annotate(const struct annotation *annotation, enum log_type type, const char *label,
+                      struct text text);
 
 void session_log_exit(int code);
 void session_log_wait(pid_t pid, int status, const struct rusage *usage);

@@ -1,6 +1,7 @@
 #include "preload/settings.h"
 
 #include "include/sample_format.h"
+#include "preload/libc.h"
 #include "preload/symbols.h"
 
 #include <stdarg.h>
@@ -67,6 +68,7 @@ static void load_paths(void) {
     current.given_directory = keep_path("", variable("CCPROF_DIR", "ccprof-out"));
     if (current.given_directory)
         current.directory = make_absolute(current.given_directory);
+    current.program = own_program_path();
     struct loaded_file self;
     if (symbols_library_at(&current, &self))
         current.library = make_absolute(self.path);
@@ -77,9 +79,8 @@ static void load_granularity(void) {
     const char *digits = passed_variable("CCPROF_GRANULARITY", NULL);
     if (!digits)
         return;
-    char *end;
-    unsigned long long microseconds = strtoull(digits, &end, 10);
-    if (*end || microseconds > UINT32_MAX)
+    uint64_t microseconds = take_number(&digits);
+    if (*digits || microseconds > UINT32_MAX)
         current.granularity_ignored = true;
     else
         current.granularity_ns = microseconds * 1000;
@@ -87,14 +88,14 @@ static void load_granularity(void) {
 
 /* Relative paths must be fixed before the host changes its folder. */
 __attribute__((constructor(102))) static void load(void) {
-    if (loaded)
+    if (loaded || !libc_can_follow_processes())
         return;
     KEEP_ERRNO;
     load_granularity();
     current.trace = strcmp(passed_variable("CCPROF_TRACE", "1"), "0") != 0;
     current.debug = strcmp(passed_variable("CCPROF_DEBUG", "0"), "0") != 0;
     const char *rate = passed_variable("CCPROF_SAMPLE", NULL);
-    unsigned long sample_hz = rate ? strtoul(rate, NULL, 10) : 0;
+    uint64_t sample_hz = rate ? take_number(&rate) : 0;
     current.sample_hz = sample_hz < MOST_SAMPLE_HZ ? (unsigned)sample_hz : MOST_SAMPLE_HZ;
     const char *counting = passed_variable("CCPROF_COUNT", "0");
     current.counting = strcmp(counting, "atomic") == 0 ? COUNTING_ATOMIC

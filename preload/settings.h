@@ -3,6 +3,7 @@
 #ifndef CCPROF_SETTINGS_H
 #define CCPROF_SETTINGS_H
 
+#include "include/own_program.h"
 #include "preload/base.h"
 
 #include <limits.h>
@@ -30,6 +31,7 @@ struct settings {
     bool debug;
     const char *directory; /* Absolute, or NULL if it cannot be made so. */
     const char *library;   /* This library's absolute path, or NULL. */
+    const char *program;   /* A path that opens the program, or NULL. */
     const char *given_directory;
     const char *first_folder; /* The working folder as the process began, or empty. */
     struct passed_setting passed_on[SETTINGS_PASSED_ON];

@@ -1,15 +1,14 @@
 /* The calls that make a process and run a program in it, in one step. */
+#include "preload/exports.h"
 #include "preload/launch.h"
 #include "preload/libc.h"
+#include "preload/symbols.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
-#include <link.h>
 #include <paths.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/single_threaded.h>
 #include <unistd.h>
 
 struct spawn {
@@ -23,22 +22,11 @@ struct spawn {
 /* Before glibc 2.15, posix_spawn gave a file without #! to the shell, and code that was linked
  * then still gets that version. Such code does not name the newer one. */
 static void *old_spawn_for(const void *caller, bool search) {
-    Dl_info info;
-    struct link_map *file;
-    if (!dladdr1(caller, &info, (void **)&file, RTLD_DL_LINKMAP))
-        return NULL;
-    const char *strings = NULL;
-    size_t size = 0;
-    for (const ElfW(Dyn) *entry = file->l_ld; entry->d_tag != DT_NULL; entry++) {
-        if (entry->d_tag == DT_STRTAB)
-            strings = (const char *)entry->d_un.d_ptr; // NOLINT: the loader has relocated it
-        else if (entry->d_tag == DT_STRSZ)
-            size = entry->d_un.d_val;
-    }
-    if (!strings || !memmem(strings, size, "posix_spawn", strlen("posix_spawn")) ||
-        memmem(strings, size, "GLIBC_2.15", sizeof "GLIBC_2.15"))
-        return NULL;
-    return dlvsym(RTLD_NEXT, search ? "posix_spawnp" : "posix_spawn", "GLIBC_2.2.5");
+    const char *name = search ? "posix_spawnp" : "posix_spawn";
+    struct loaded_file file;
+    bool is_old = symbols_file_at(caller, &file) && symbols_has_name(&file, name) &&
+                  !symbols_has_name(&file, "GLIBC_2.15");
+    return is_old ? exports_find_next(name, EXPORT_SUPERSEDED) : NULL;
 }
 
 static int run_spawn(const struct launch *request, char *const *environment) {
@@ -101,7 +89,8 @@ static char **copy_to_heap(char *const *environment) {
 static int run_shell(const struct launch *request, char *const *environment) {
     struct shell *shell = request->context;
     char **own = environ;
-    char **copy = __libc_single_threaded && environment != own ? copy_to_heap(environment) : NULL;
+    char **copy =
+        libc_is_single_threaded() && environment != own ? copy_to_heap(environment) : NULL;
     if (copy)
         environ = copy;
     errno = shell->error;

@@ -4,19 +4,14 @@
 #include <link.h>
 
 struct search {
-    const char *prefix; /* The file whose name starts so is wanted; or if it is NULL, */
-    uintptr_t address;  /* the file that holds this; or if it is 0, */
-    size_t size;        /* a file besides libc that is this large; or if it is 0, */
-    size_t skip;        /* the file after this many others. */
+    bool (*is_wanted)(const struct loaded_file *file, void *context);
+    void *context;
     struct loaded_file *file;
 };
 
 static int visit(struct dl_phdr_info *info, size_t size, void *data) {
     (void)size;
     struct search *search = data;
-    if (search->prefix &&
-        strncmp(basename(info->dlpi_name), search->prefix, strlen(search->prefix)) != 0)
-        return 0;
     struct loaded_file file = {
         .start = UINTPTR_MAX, .path = info->dlpi_name, .base = info->dlpi_addr};
     for (int i = 0; i < info->dlpi_phnum; i++) {
@@ -30,20 +25,26 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data) {
         }
     }
     *search->file = file;
-    if (search->address)
-        return search->address >= file.start && search->address < file.end;
-    if (search->size)
-        return file.end - file.start >= search->size &&
-               strncmp(basename(file.path), "libc.so", strlen("libc.so")) != 0;
-    return search->skip-- == 0;
+    return search->is_wanted(&file, search->context);
+}
+
+bool symbols_search(bool (*is_wanted)(const struct loaded_file *file, void *context), void *context,
+                    struct loaded_file *file) {
+    return dl_iterate_phdr(visit, &(struct search){is_wanted, context, file});
+}
+
+static bool holds(const struct loaded_file *file, void *address) {
+    return symbols_file_holds(file, address);
 }
 
 bool symbols_file_at(const void *address, struct loaded_file *file) {
-    return dl_iterate_phdr(visit, &(struct search){.address = (uintptr_t)address, .file = file});
+    return symbols_search(holds, (void *)address, file);
 }
 
 bool symbols_library_at(const void *address, struct loaded_file *file) {
     struct dl_find_object found;
+    if (!_dl_find_object)
+        return symbols_file_at(address, file) && file->path[0];
     if (_dl_find_object((void *)address, &found) != 0)
         return false;
     const struct link_map *map = found.dlfo_link_map;
@@ -55,30 +56,51 @@ bool symbols_library_at(const void *address, struct loaded_file *file) {
     return map->l_name[0];
 }
 
+static bool has_prefix(const struct loaded_file *file, void *prefix) {
+    return strncmp(basename(file->path), prefix, strlen(prefix)) == 0;
+}
+
 bool symbols_library(const char *prefix, struct loaded_file *file) {
-    return dl_iterate_phdr(visit, &(struct search){.prefix = prefix, .file = file});
+    return symbols_search(has_prefix, (void *)prefix, file);
+}
+
+bool symbols_is_libc(const struct loaded_file *file) {
+    return has_prefix(file, "libc.so");
+}
+
+static bool is_large(const struct loaded_file *file, void *size) {
+    return file->end - file->start >= *(size_t *)size && !symbols_is_libc(file);
 }
 
 bool symbols_has_large_file(size_t size) {
-    return dl_iterate_phdr(visit, &(struct search){.size = size, .file = &(struct loaded_file){0}});
+    return symbols_search(is_large, &size, &(struct loaded_file){0});
 }
 
-bool symbols_has_name(const struct loaded_file *file, const char *name) {
-    uintptr_t names = 0;
-    size_t size = 0;
-    // NOLINTBEGIN(performance-no-int-to-ptr): the loader gives addresses as integers
+// NOLINTBEGIN(performance-no-int-to-ptr): the loader gives addresses as integers
+static uintptr_t dynamic_value(const struct loaded_file *file, int64_t tag) {
     for (const ElfW(Dyn) *entry = (void *)file->dynamic_section; entry && entry->d_tag; entry++) {
-        names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
-        size = entry->d_tag == DT_STRSZ ? entry->d_un.d_val : size;
+        if (entry->d_tag == tag)
+            return entry->d_un.d_val;
     }
+    return 0;
+}
+
+const void *symbols_table(const struct loaded_file *file, int64_t tag) {
+    uintptr_t address = dynamic_value(file, tag);
     /* The loader relocates the entry only if the section can be written. */
-    names += names && names < file->start ? file->base : 0;
-    return names && memmem((void *)names, size, name, strlen(name) + 1);
-    // NOLINTEND(performance-no-int-to-ptr)
+    return (void *)(address + (address && address < file->start ? file->base : 0));
+}
+// NOLINTEND(performance-no-int-to-ptr)
+
+bool symbols_has_name(const struct loaded_file *file, const char *name) {
+    const char *names = symbols_table(file, DT_STRTAB);
+    return names && memmem(names, dynamic_value(file, DT_STRSZ), name, strlen(name) + 1);
 }
 
 void *symbols_find(void *scope, const char *name) {
     KEEP_ERRNO;
+    if (!dlsym)
+        return NULL;
     void *address = dlsym(scope, name);
     if (!address)
         dlerror();
@@ -86,7 +108,7 @@ void *symbols_find(void *scope, const char *name) {
 }
 
 void *symbols_library_scope(const struct loaded_file *library, const char *name) {
-    if (!library->path[0])
+    if (!library->path[0] || !dlopen)
         return NULL;
     void *scope = dlopen(library->path, RTLD_LAZY | RTLD_NOLOAD);
     if (!scope) {
@@ -94,11 +116,16 @@ void *symbols_library_scope(const struct loaded_file *library, const char *name)
         return NULL;
     }
     struct loaded_file ours;
-    uintptr_t address = (uintptr_t)symbols_find(scope, name);
-    if (address && symbols_file_at(visit, &ours) && (address < ours.start || address >= ours.end))
+    const void *address = symbols_find(scope, name);
+    if (address && symbols_file_at(visit, &ours) && !symbols_file_holds(&ours, address))
         return scope;
     dlclose(scope);
     return NULL;
+}
+
+static bool count_down(const struct loaded_file *file, void *left) {
+    (void)file;
+    return (*(size_t *)left)-- == 0;
 }
 
 void *symbols_scope(const void *caller, const char *name) {
@@ -109,7 +136,7 @@ void *symbols_scope(const void *caller, const char *name) {
         return RTLD_NEXT;
     /* After a tail call, the return address is in a file that knows nothing of the symbol. */
     for (size_t i = 0; !scope; i++) {
-        if (!dl_iterate_phdr(visit, &(struct search){.skip = i, .file = &file}))
+        if (!symbols_search(count_down, &(size_t){i}, &file))
             return RTLD_NEXT;
         scope = symbols_library_scope(&file, name);
     }

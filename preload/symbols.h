@@ -14,10 +14,24 @@ struct loaded_file {
     uintptr_t dynamic_section; /* Or 0. */
 };
 
+static inline bool symbols_file_holds(const struct loaded_file *file, const void *address) {
+    return (uintptr_t)address >= file->start && (uintptr_t)address < file->end;
+}
+
+/* Finds the first loaded file that is wanted. It does not allocate. */
+bool symbols_search(bool (*is_wanted)(const struct loaded_file *file, void *context), void *context,
+                    struct loaded_file *file);
+
+bool symbols_is_libc(const struct loaded_file *file);
+
+/* What an entry of its dynamic section points at, or NULL. */
+const void *symbols_table(const struct loaded_file *file, int64_t tag);
+
 /* Finds the loaded file that holds `address`. */
 bool symbols_file_at(const void *address, struct loaded_file *file);
 
-/* The same, but not for the program. It takes no lock, which a fork may have left held. */
+/* The same, but not for the program. From glibc 2.35 on it takes no lock, which a fork may have
+ * left held. */
 bool symbols_library_at(const void *address, struct loaded_file *file);
 
 /* Whether a file besides libc takes this much memory. Far cheaper than a dlsym that fails. */

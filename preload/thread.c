@@ -1,9 +1,11 @@
 #include "preload/thread.h"
 
+#include "preload/libc.h"
 #include "preload/scope.h"
 
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 THREAD_LOCAL struct thread *thread_self;
@@ -42,7 +44,7 @@ static void forget_in_child(void) {
 
 static void watch_exits_and_forks(void) {
     has_exit_key = pthread_key_create(&exit_key, exit_thread) == 0;
-    pthread_atfork(NULL, NULL, forget_in_child);
+    libc_call_in_forked_child(forget_in_child);
 }
 
 static bool start(struct thread *thread) {
@@ -54,7 +56,8 @@ static bool start(struct thread *thread) {
     thread->sampled_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     thread->sampled_ns = clock_ns(CLOCK_MONOTONIC) - thread->origin_ns;
 
-    struct thread_record record = {.tid = (uint32_t)gettid(), .last_seen_ns = thread->sampled_ns};
+    struct thread_record record = {.tid = (uint32_t)syscall(SYS_gettid),
+                                   .last_seen_ns = thread->sampled_ns};
     prctl(PR_GET_NAME, record.name);
     struct appended appended =
         thread_append(thread, RECORD_THREAD, &record, sizeof record, TEXT(""), 0);

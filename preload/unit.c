@@ -2,6 +2,7 @@
 
 #include "preload/companion.h"
 #include "preload/files.h"
+#include "preload/libc.h"
 #include "preload/log_file.h"
 #include "preload/session.h"
 #include "preload/settings.h"
@@ -87,7 +88,7 @@ static void forget_in_child(void) {
 }
 
 static void watch_forks(void) {
-    pthread_atfork(NULL, NULL, forget_in_child);
+    libc_call_in_forked_child(forget_in_child);
 }
 
 static void describe_process(const char *name) {
@@ -102,6 +103,8 @@ static void describe_process(const char *name) {
 
 bool unit_open(const char *name, enum unit_state state_at_exit) {
     KEEP_ERRNO;
+    if (!libc_can_record_units())
+        return false;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
     __atomic_store_n(&was_opened, true, __ATOMIC_RELAXED);

@@ -19,6 +19,8 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 2
 
       - name: Install ccprof
         env:
@@ -45,18 +47,23 @@ jobs:
           path: baseline.json.gz
           key: ccprof-${{ github.sha }}
 
+      # A pull request is built as merged into its target, which may have moved since it was opened.
+      - name: Find the base
+        id: base
+        if: github.event_name == 'pull_request'
+        run: echo "sha=$(git rev-parse HEAD^1)" >>"$GITHUB_OUTPUT"
+
       - name: Fetch the baseline
         id: baseline
         if: github.event_name == 'pull_request'
         uses: actions/cache/restore@v4
         with:
           path: baseline.json.gz
-          key: ccprof-${{ github.event.pull_request.base.sha }}
-          restore-keys: ccprof-
+          key: ccprof-${{ steps.base.outputs.sha }}
 
       - name: Say that there is no baseline
         if: github.event_name == 'pull_request' && steps.baseline.outputs.cache-matched-key == ''
-        run: echo "::warning::Compile time was not compared, since main has left no baseline."
+        run: echo "::warning::Compile time was not compared, since the base commit has left no baseline."
 
       - name: Compare
         if: steps.baseline.outputs.cache-matched-key != ''

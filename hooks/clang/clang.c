@@ -1,6 +1,7 @@
 #include "hooks/clang/clang.h"
 
 #include "hooks/clang/arguments.h"
+#include "hooks/clang/counting.h"
 #include "hooks/llvm/counting.h"
 #include "hooks/llvm/details.h"
 #include "hooks/llvm/render_guard.h"
@@ -72,7 +73,7 @@ bool create_from_args(void *invocation, struct array_ref arguments, void *diagno
     keep_arguments(arguments);
     redirect_early(CALLER, original);
     /* Tools such as clangd parse command lines too. */
-    const char *const *extra = counting_prepare_clang(
+    const char *const *extra = clang_counting_prepare(
         settings()->counting && is_program(CALLER) ? latest_arguments : NULL, original);
     const char **longer =
         extra ? calloc(arguments.count + COUNTING_MOST_ARGUMENTS, sizeof *longer) : NULL;

@@ -1,20 +1,22 @@
 #include "hooks/clang/harvest.h"
 
 #include "hooks/clang/arguments.h"
+#include "hooks/roles.h"
+#include "include/clang_options.h"
 #include "preload/companion.h"
 #include "preload/files.h"
 #include "preload/libc.h"
+#include "preload/patterns.h"
 #include "preload/session.h"
 #include "preload/settings.h"
 #include "preload/unit.h"
 
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define MOST_ADDED 6
@@ -23,51 +25,57 @@ static char **changed_arguments;
 static int changed_count;
 static int trace_fd;
 
-static size_t count_matches(const struct clang_arguments *arguments, const char *const *patterns) {
-    size_t count = 0;
+static bool has_match(const struct clang_arguments *arguments, const char *const *patterns) {
     for (size_t i = 1; i < arguments->count; i++) {
-        for (const char *const *pattern = patterns; *pattern; pattern++)
-            count += fnmatch(*pattern, arguments->items[i], 0) == 0;
+        if (matches_any(arguments->items[i], patterns))
+            return true;
     }
-    return count;
+    return false;
 }
 
-#define MATCHES(arguments, ...) count_matches(arguments, (const char *const[]){__VA_ARGS__, NULL})
+#define HAS(arguments, ...) has_match(arguments, LIST(__VA_ARGS__))
 
 static bool is_cc1(const struct clang_arguments *arguments) {
     return arguments->count > 1 && strcmp(arguments->items[1], "-cc1") == 0;
 }
 
-/* With more to do, the driver starts a cc1 for each source, and those come here themselves. */
-static bool is_driver_of_one_compile(const struct clang_arguments *arguments) {
-    char path[PATH_MAX];
-    const char *name = realpath("/proc/self/exe", path) ? basename(path) : "";
-    bool is_clang = fnmatch("*clang", name, 0) == 0 || fnmatch("*clang-[0-9]*", name, 0) == 0 ||
-                    fnmatch("*clang++*", name, 0) == 0;
-    return is_clang && !strstr(program_invocation_short_name, "-cl") &&
-           MATCHES(arguments, "-c", "-S", "-fsyntax-only") &&
-           MATCHES(arguments, "[!-]*.[cCm]", "[!-]*.cc", "[!-]*.cpp", "[!-]*.cxx", "[!-]*.c++",
-                   "[!-]*.mm") == 1 &&
-           !MATCHES(arguments, "-fno-integrated-cc1", "--driver-mode=cl", "-save-temps*", "--",
-                    "-E", "-M", "-MM", "-###");
+/* With more to do, the driver starts a cc1 for each step, and those come here themselves. */
+static const char *only_source(const struct clang_arguments *arguments) {
+    if (!roles_is_own(PROGRAM_CLANG) || MATCHES(arguments->items[0], "*-cl", "*-cl[.-]*") ||
+        !HAS(arguments, "-c", "-S", "-fsyntax-only") ||
+        HAS(arguments, "-fno-integrated-cc1", "-*no-integrated-as", "--driver-mode=cl",
+            "-save-temps*", "--", "-E", "-M", "-MM", "-###", "-cc1*"))
+        return NULL;
+    const char *source = NULL;
+    for (size_t i = 1; i < arguments->count; i++) {
+        const char *argument = arguments->items[i];
+        bool is_input = argument[0] != '-' && argument[0] != '@';
+        if (is_input && source)
+            return NULL;
+        if (is_input)
+            source = argument;
+        i += clang_values_after(argument);
+    }
+    return source && MATCHES(source, "*.[cCm]", "*.cc", "*.cpp", "*.cxx", "*.c++", "*.mm") ? source
+                                                                                           : NULL;
 }
 
 /* Clang's profiler has harms of its own, and a command line can end up in the output. */
 static const char *find_risk(const struct clang_arguments *arguments) {
-    if (MATCHES(arguments, "-ftime-trace*"))
+    if (HAS(arguments, "-ftime-trace*"))
         return "it writes a trace of its own";
-    if (MATCHES(arguments, "@*", "--config*"))
+    if (HAS(arguments, "@*", "--config*"))
         return "some of its arguments are in a file";
-    if (MATCHES(arguments, "-v", "--verbose", "-[fg]record-*", "-gcodeview*", "-fembed-bitcode*",
-                "-MJ*", "-gen-*", "-round-trip-args", "-fproc-stat*") ||
+    if (HAS(arguments, "-v", "--verbose", "-[fg]record-*", "-gcodeview*", "-fembed-bitcode*",
+            "-MJ*", "-gen-*", "-round-trip-args", "-fproc-stat*") ||
         getenv("CC_PRINT_OPTIONS") || getenv("RC_DEBUG_OPTIONS") || getenv("CCC_OVERRIDE_OPTIONS"))
         return "its command line would show in its output";
-    if (MATCHES(arguments, "-fmodule*", "-fprebuilt-module*", "-fno-validate-pch", "-print-stats",
-                "-stats-file*", "-save-stats*"))
+    if (HAS(arguments, "-fmodule*", "-fprebuilt-module*", "-fno-validate-pch", "-print-stats",
+            "-stats-file*", "-save-stats*"))
         return "that could change what it reports of modules or statistics";
     /* The driver turns -include into -include-pch if it finds one. */
-    if (MATCHES(arguments, "-include-pch", "pcm", "*.pcm") ||
-        (!is_cc1(arguments) && MATCHES(arguments, "-include*", "--include", "--include=*")))
+    if (HAS(arguments, "-include-pch", "pcm", "*.pcm") ||
+        (!is_cc1(arguments) && HAS(arguments, "-include*", "--include", "--include=*")))
         return "that can crash it on a module or a precompiled header";
     struct rlimit limit;
     return getrlimit(RLIMIT_FSIZE, &limit) < 0 || limit.rlim_cur != RLIM_INFINITY
@@ -77,23 +85,19 @@ static const char *find_risk(const struct clang_arguments *arguments) {
 
 static void end_unit(int status, void *unused) {
     (void)unused;
-    struct stat file;
-    size_t size = changed_arguments && fstat(trace_fd, &file) == 0 ? (size_t)file.st_size : 0;
-    char *trace = size && size < RECORD_MAX_SIZE / 2
-                      ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, trace_fd, 0)
-                      : MAP_FAILED;
-    if (trace != MAP_FAILED)
-        unit_set_text(PROPERTY_HARVEST, (struct text){trace, size});
+    struct text trace = changed_arguments ? file_map(trace_fd) : TEXT("");
+    if (trace.size && trace.size < RECORD_MAX_SIZE / 2)
+        unit_set_text(PROPERTY_HARVEST, trace);
     else if (changed_arguments && status == 0)
         unit_note("has times only: its own profiler left %s",
-                  size ? "too large a trace" : "no trace");
+                  trace.size ? "too large a trace" : "no trace");
     unit_close(status == 0 ? UNIT_SUCCEEDED : UNIT_FAILED);
 }
 
 static const char *add_arguments(const struct clang_arguments *arguments) {
     static char output[64];
     static char granularity[64];
-    int fd = memfd_create("trace", MFD_CLOEXEC);
+    int fd = (int)syscall(SYS_memfd_create, "trace", MFD_CLOEXEC);
     trace_fd = fd < 0 ? fd : fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (fd >= 0)
         close(fd);
@@ -102,7 +106,7 @@ static const char *add_arguments(const struct clang_arguments *arguments) {
              settings()->granularity_ns / 1000);
     char **all = trace_fd < 0 || access(strchr(output, '/'), W_OK) < 0
                      ? NULL
-                     : calloc(arguments->count + MOST_ADDED + 1, sizeof *all);
+                     : calloc(arguments->count + MOST_ADDED + 2, sizeof *all);
     if (!all)
         return "there is no file in memory for its trace";
     char *const for_cc1[] = {output, granularity, NULL};
@@ -110,12 +114,12 @@ static const char *add_arguments(const struct clang_arguments *arguments) {
         "--start-no-unused-arguments", "-Xclang", output, "-Xclang", granularity,
         "--end-no-unused-arguments",   NULL};
     /* They go first, since the last argument may be an option that lacks its value. */
-    size_t first = is_cc1(arguments) ? 2 : 1;
+    size_t first = (size_t)1 + is_cc1(arguments) + roles_own().has_subcommand;
     memcpy(all, session_arguments(), first * sizeof *all);
     changed_count = (int)first;
     for (char *const *added = is_cc1(arguments) ? for_cc1 : for_driver; *added; added++)
         all[changed_count++] = *added;
-    for (size_t i = first; i < arguments->count; i++)
+    for (size_t i = first; session_arguments()[i]; i++)
         all[changed_count++] = session_arguments()[i];
     changed_arguments = all;
     return NULL;
@@ -129,14 +133,17 @@ static bool takes_the_option(const void *program) {
            companion->has_text(program, "ExecuteCompiler");
 }
 
-void harvest_start(const void *program) {
+bool harvest_start(const void *program) {
+    char *const *given = session_arguments() + roles_own().has_subcommand;
     size_t count = 0;
-    while (session_arguments()[count])
+    while (given[count])
         count++;
-    struct clang_arguments *arguments =
-        clang_arguments_copy((const char *const *)session_arguments(), count);
-    if (arguments && (is_cc1(arguments) || is_driver_of_one_compile(arguments)) &&
-        takes_the_option(program) && unit_open(clang_arguments_input(arguments), UNIT_OPEN)) {
+    struct clang_arguments *arguments = clang_arguments_copy((const char *const *)given, count);
+    const char *source = !arguments          ? NULL
+                         : is_cc1(arguments) ? clang_arguments_input(arguments)
+                                             : only_source(arguments);
+    bool has_begun = source && takes_the_option(program) && unit_open(source, UNIT_OPEN);
+    if (has_begun) {
         on_exit(end_unit, NULL);
         clang_arguments_describe(arguments);
         const char *problem = find_risk(arguments);
@@ -145,12 +152,12 @@ void harvest_start(const void *program) {
             unit_note(
                 "has times only: this clang is static, and is not given -ftime-trace, since %s",
                 problem);
-        for (const char *const *part =
-                 (const char *const[]){"front end", "optimiser", "code generator", NULL};
+        for (const char *const *part = LIST("front end", "optimiser", "code generator");
              !problem && *part; part++)
             unit_attached(*part, "harvested");
     }
     free(arguments);
+    return has_begun;
 }
 
 typedef int program_main(int, char **, char **);

@@ -3,7 +3,9 @@
 #ifndef CCPROF_HARVEST_H
 #define CCPROF_HARVEST_H
 
-/* Call it before main. It does nothing unless the program is a clang with one source to compile. */
-void harvest_start(const void *program);
+#include <stdbool.h>
+
+/* Call it before main. It fails unless the program is a clang with one source to compile. */
+bool harvest_start(const void *program);
 
 #endif

@@ -2,9 +2,9 @@
  * entries are redirected. Otherwise a clang is made to run its own profiler. */
 #include "hooks/clang/clang.h"
 #include "hooks/clang/harvest.h"
+#include "hooks/hosts.h"
 #include "hooks/llvm/program.h"
 #include "preload/companion.h"
-#include "preload/unit.h"
 
 #include <sys/auxv.h>
 
@@ -21,16 +21,19 @@ static bool has_plain_symbols(const void *program) {
            !companion_find(program, &sign_of_lto, &found, 1) && !found.entry;
 }
 
-__attribute__((constructor(106))) static void start(void) {
+static bool attach_static(void) {
     const void *program = (const void *)getauxval(AT_PHDR); // NOLINT(performance-no-int-to-ptr)
     struct loaded_file file;
-    if (unit_was_opened() || !symbols_file_at(program, &file) ||
-        file.end - file.start < SMALLEST_HOST)
-        return;
-    KEEP_ERRNO;
+    if (!symbols_file_at(program, &file) || file.end - file.start < SMALLEST_HOST ||
+        symbols_library("libclang-cpp.", &file))
+        return false;
     struct llvm *llvm = has_plain_symbols(program) ? llvm_in_program(program) : NULL;
     if (!llvm)
-        harvest_start(program);
-    else if (!clang_attach_static(llvm, program))
+        return harvest_start(program);
+    if (!clang_attach_static(llvm, program))
         llvm_program_attach(llvm);
+    return true;
 }
+
+/* Only the driver's main reads that variable. A clang on shared libraries is interposed. */
+const struct host clang_host = {PROGRAM_CLANG, "CCC_OVERRIDE_OPTIONS", .attach = attach_static};

@@ -1,20 +1,19 @@
 /* Counting mode's part in a compiler: counters go into each module just before it is optimised.
  * They need source locations, so the compiler is asked for line tables, which are then removed. */
-#ifndef CCPROF_COUNTING_H
-#define CCPROF_COUNTING_H
+#ifndef CCPROF_LLVM_COUNTING_H
+#define CCPROF_LLVM_COUNTING_H
 
-#include "hooks/clang/arguments.h"
-#include "hooks/rustc/arguments.h"
+#include "include/companion.h"
 
-#define COUNTING_MOST_ARGUMENTS 2
+/* Forgets the last compile's choices. */
+void counting_reset(void);
 
-/* Returns NULL, or arguments to add to those of cc1, which end with NULL. */
-const char *const *counting_prepare_clang(const struct clang_arguments *arguments,
-                                          const void *clang_code);
+/* Has the LLVM behind `host_code` count this compile. Returns the choices, for the host to fill; or
+ * NULL if it cannot be counted. With `watches`, the optimiser is watched from here. */
+struct counting_choices *counting_prepare(const void *host_code, bool watches);
 
-/* Starts rustc again, and so does not return, if its arguments must change. */
-void counting_prepare_rustc(const struct rustc_arguments *arguments, const struct crate *crate,
-                            const void *driver);
+/* Leaves this compile as it is, for a reason that its unit will give. */
+void counting_refuse(const char *reason);
 
 /* Tells the unit, which has just been opened, if it has no use for counters or cannot have them. */
 void counting_describe(void);

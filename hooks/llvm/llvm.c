@@ -97,8 +97,8 @@ void llvm_describe(const struct llvm *llvm) {
     } else if (!llvm->is_static && symbols_file_at(llvm->entries[LLVM_TRACE_INSTANCE], &file)) {
         /* Before 16, only the library's name has the version. */
         const char *name = basename(file.path);
-        snprintf(version, sizeof version, "LLVM %lu",
-                 strtoul(name + strcspn(name, "0123456789"), NULL, 10));
+        const char *digits = name + strcspn(name, "0123456789");
+        snprintf(version, sizeof version, "LLVM %u", (unsigned)take_number(&digits));
         unit_set(PROPERTY_HOST, strpbrk(name, "123456789") ? version : name);
     }
 }

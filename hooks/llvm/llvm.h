@@ -141,8 +141,7 @@ struct llvm *llvm_look_up(const void *caller, enum llvm_symbol symbol);
 static inline struct llvm *llvm_for(const void *caller, enum llvm_symbol symbol) {
     const struct llvm_caller *known = __atomic_load_n(&llvm_callers, __ATOMIC_ACQUIRE);
     for (; known; known = known->next) {
-        if ((uintptr_t)caller >= known->file.start && (uintptr_t)caller < known->file.end &&
-            known->llvm->entries[symbol])
+        if (symbols_file_holds(&known->file, caller) && known->llvm->entries[symbol])
             return known->llvm;
     }
     return llvm_look_up(caller, symbol);

@@ -37,10 +37,6 @@ static unsigned tags_of(const struct unique_function *function) {
     return (uintptr_t)function->table & TAG_MASK;
 }
 
-static bool is_in(const struct loaded_file *file, const void *address) {
-    return (uintptr_t)address >= file->start && (uintptr_t)address < file->end;
-}
-
 /* LLVM always registers a small lambda first, for optnone. It must read as one. */
 static bool has_known_layout(const struct callback_list *lists, const struct llvm *llvm) {
     for (size_t i = 0; i < LIST_COUNT; i++) {
@@ -59,8 +55,8 @@ static bool has_known_layout(const struct callback_list *lists, const struct llv
     /* Some builds of 19 put it on the heap, and keep its address, size and alignment. */
     bool is_on_heap = tags_of(sample) == 0 && (uintptr_t)sample->storage[2] == sizeof(void *);
     const void *const *table = (const void *)(sample->table - tags_of(sample));
-    return (tags_of(sample) == TAG_INLINE || is_on_heap) && is_in(&file, table) &&
-           is_in(&file, *table);
+    return (tags_of(sample) == TAG_INLINE || is_on_heap) && symbols_file_holds(&file, table) &&
+           symbols_file_holds(&file, *table);
 }
 
 /* Growing a list, or moving a callback that has a constructor, would take LLVM's own code. */

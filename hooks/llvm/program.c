@@ -1,29 +1,24 @@
 #include "hooks/llvm/program.h"
 
 #include "hooks/llvm/back_end.h"
+#include "hooks/roles.h"
+#include "include/tool_names.h"
 #include "preload/companion.h"
+#include "preload/files.h"
 #include "preload/libc.h"
+#include "preload/patterns.h"
 #include "preload/session.h"
 
 #include <dlfcn.h>
-#include <fnmatch.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 /* The smallest library that can hold a pass manager is LLVMCore, in a build that splits LLVM. */
 #define SMALLEST_LLVM (2 << 20)
 
 static bool awaits_llvm;
 
-static bool is_called(const char *const *patterns) {
-    while (*patterns && fnmatch(*patterns, program_invocation_short_name, 0) != 0)
-        patterns++;
-    return *patterns != NULL;
-}
-
 static bool is_lld(void) {
-    return is_called(
-        (const char *const[]){"lld", "lld-*", "*[.-]lld", "*[.-]lld-*", "wasm-ld*", NULL});
+    return MATCHES(program_invocation_short_name, LLD_NAMES) || roles_is_own(PROGRAM_LLD);
 }
 
 static bool has_argument(const char *part) {
@@ -51,11 +46,11 @@ static void open_unit(void) {
             output = *at;
         else if (strncmp(*at, "--output=", strlen("--output=")) == 0)
             output = *at + strlen("--output=");
-        else if (!input && **at != '-' && stat(*at, &status) == 0 && S_ISREG(status.st_mode))
+        else if (!input && **at != '-' && file_status(AT_FDCWD, *at, &status) == 0 &&
+                 S_ISREG(status.st_mode))
             input = *at;
     }
-    bool is_linker =
-        is_lld() || is_called((const char *const[]){"ld", "ld.*", "*-ld", "*-ld.*", "mold", NULL});
+    bool is_linker = is_lld() || MATCHES(program_invocation_short_name, LINKER_NAMES);
     const char *name = is_linker ? output : input;
     if (!unit_open(name ? name : program_invocation_short_name, UNIT_OPEN))
         return;
@@ -77,27 +72,22 @@ void llvm_program_attach(struct llvm *llvm) {
     back_end_attach(llvm, host);
 }
 
-/* These attach themselves when they compile, and often do something else. */
-static bool is_clang_or_rustc(void) {
-    struct loaded_file file;
-    return symbols_library("librustc_driver-", &file) ||
-           (symbols_library("libclang", &file) &&
-            is_called((const char *const[]){"*clang*", "cc", "c++", "*-cc", "*-c++", "gcc", "g++",
-                                            NULL}));
-}
-
-/* After the constructors that attach to rustc and to a static host. */
-__attribute__((constructor(107))) static void start(void) {
+static bool attach(void) {
+    if (!libc_can_record_units())
+        return false;
     void *entry =
-        back_end_is_attached() || unit_was_opened() || !symbols_has_large_file(SMALLEST_LLVM)
-            ? NULL
-            : symbols_find(RTLD_NEXT, MANGLED_LEGACY_RUN);
+        symbols_has_large_file(SMALLEST_LLVM) ? symbols_find(RTLD_NEXT, MANGLED_LEGACY_RUN) : NULL;
     /* An LLVM that is there already may be in use by the time that it registers a destructor. */
     awaits_llvm = !entry;
-    struct llvm *llvm = entry && !is_clang_or_rustc() ? llvm_in(RTLD_NEXT, LLVM_LEGACY_RUN) : NULL;
+    /* Clang attaches itself when it compiles, and often does something else. */
+    struct llvm *llvm =
+        entry && !roles_is_own(PROGRAM_CLANG) ? llvm_in(RTLD_NEXT, LLVM_LEGACY_RUN) : NULL;
     if (llvm)
         llvm_program_attach(llvm);
+    return llvm != NULL;
 }
+
+const struct host llvm_program_host = {.attach = attach};
 
 COLD static void look_into(const void *address) {
     KEEP_ERRNO;

@@ -1,6 +1,8 @@
 #include "hooks/rustc/arguments.h"
 
 #include "include/unit_format.h"
+#include "preload/files.h"
+#include "preload/patterns.h"
 #include "preload/settings.h"
 
 #include <stdio.h>
@@ -10,14 +12,14 @@
 
 static bool is_regular_file(const char *path) {
     struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return file_status(AT_FDCWD, path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 static bool append(struct rustc_arguments *arguments, char *item) {
     size_t count = arguments->count;
     char **items = count & (count - 1)
                        ? arguments->items
-                       : reallocarray(arguments->items, count ? 2 * count : 1, sizeof *items);
+                       : realloc(arguments->items, (count ? 2 * count : 1) * sizeof *items);
     if (!items)
         return false;
     arguments->items = items;
@@ -30,7 +32,7 @@ static bool append_lines(struct rustc_arguments *arguments, const char *path) {
     bool appended = file != NULL;
     while (appended) {
         char *line = NULL;
-        if (getline(&line, &(size_t){0}, file) < 0) {
+        if (getdelim(&line, &(size_t){0}, '\n', file) < 0) {
             free(line);
             break;
         }
@@ -169,9 +171,18 @@ static char *name_crate(const struct rustc_arguments *arguments, const char *inp
     return name;
 }
 
-static bool is_doc_test(const char *name) {
+/* rustdoc merges an edition's doc tests into one file, and gives its crate no name. */
+static bool is_doc_test(const struct rustc_arguments *arguments, const char *name) {
     return settings_find(environ, "UNSTABLE_RUSTDOC_TEST_PATH") ||
-           strncmp(name, "doctest_", strlen("doctest_")) == 0;
+           (!value_of(arguments, "--crate-name") &&
+            MATCHES(name, "doctest_20[0-9][0-9]", "doctest_bundle_20[0-9][0-9]",
+                    "doctest_runner_20[0-9][0-9]"));
+}
+
+/* Cargo names every other binary in a variable. */
+static bool is_build_script(const char *name, const char *type) {
+    return MATCHES(name, "build_script_*") && type && strcmp(type, "bin") == 0 &&
+           !settings_find(environ, "CARGO_BIN_NAME");
 }
 
 static const char *kind_of(const struct rustc_arguments *arguments, const char *name) {
@@ -179,10 +190,10 @@ static const char *kind_of(const struct rustc_arguments *arguments, const char *
     if (strcmp(program_invocation_short_name, "rustdoc") == 0)
         return CRATE_DOCUMENTATION;
 
-    if (rustc_arguments_have(arguments, "--test") || is_doc_test(name) ||
+    if (rustc_arguments_have(arguments, "--test") || is_doc_test(arguments, name) ||
         (settings_find(environ, "CARGO_TARGET_TMPDIR") && !type))
         return "test";
-    if (strncmp(name, "build_script_", strlen("build_script_")) == 0)
+    if (is_build_script(name, type))
         return CRATE_BUILD_SCRIPT;
     if (!type || strcmp(type, "bin") == 0)
         return "binary";
@@ -219,7 +230,7 @@ bool rustc_arguments_crate(const struct rustc_arguments *arguments, struct crate
     if (!crate->name)
         return false;
     crate->kind = kind_of(arguments, crate->name);
-    crate->is_doc_test = is_doc_test(crate->name);
+    crate->is_doc_test = is_doc_test(arguments, crate->name);
     crate->version = settings_find(environ, "CARGO_PKG_VERSION");
     crate->output = name_output(arguments, crate);
     const char *package = settings_find(environ, "CARGO_PKG_NAME");

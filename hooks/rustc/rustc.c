@@ -1,11 +1,12 @@
 /* rustc, and the tools that are built on its library: a process that compiles a crate is a unit.
  * Its threads start at once, so all is attached before its main runs. */
+#include "hooks/hosts.h"
 #include "hooks/llvm/back_end.h"
 #include "hooks/llvm/counting.h"
 #include "hooks/rustc/arguments.h"
+#include "hooks/rustc/counting.h"
 #include "hooks/rustc/phases.h"
 #include "preload/companion.h"
-#include "preload/session.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -30,7 +31,7 @@ static unsigned describe_host(const void *driver) {
     version[strlen(VERSION_PREFIX) + strspn(version + strlen(VERSION_PREFIX),
                                             "0123456789.-abcdefghijklmnopqrstuvwxyz")] = '\0';
     unit_set(PROPERTY_HOST, version);
-    return (unsigned)strtoul(version + strlen(VERSION_PREFIX), NULL, 10);
+    return (unsigned)take_number(&(const char *){version + strlen(VERSION_PREFIX)});
 }
 
 static bool emits(const char *kind) {
@@ -75,7 +76,7 @@ static void begin_unit(const void *driver, const struct crate *crate) {
     bool generates_code = strcmp(crate->kind, CRATE_DOCUMENTATION) != 0 &&
                           (emits("link") || emits("obj") || emits("asm") || emits("llvm-"));
     if (generates_code)
-        counting_prepare_rustc(&arguments, crate, driver);
+        rustc_counting_prepare(&arguments, crate, driver);
     if (!unit_open(crate->name, UNIT_OPEN))
         return;
     counting_describe();
@@ -92,13 +93,15 @@ static void begin_unit(const void *driver, const struct crate *crate) {
         attach_llvm(driver);
 }
 
-__attribute__((constructor(105))) static void start(void) {
+static bool attach(void) {
     struct loaded_file driver;
     if (!symbols_library(DRIVER_LIBRARY, &driver))
-        return;
-    KEEP_ERRNO;
+        return false;
     struct crate crate;
     if (rustc_arguments_read(&arguments, session_arguments()) &&
         rustc_arguments_crate(&arguments, &crate))
         begin_unit((const void *)driver.start, &crate); // NOLINT(performance-no-int-to-ptr)
+    return true;
 }
+
+const struct host rustc_host = {.attach = attach};

@@ -234,7 +234,7 @@ static void visit_unit(void *context, const struct build_unit *summary, const st
         gather_header(&visit, unit);
     if (subject->scope)
         gather_scope(evidence, summary, unit);
-    VECTOR_FOR_EACH (sample, &summary->process->samples) {
+    VECTOR_FOR_EACH (sample, &unit->process->samples) {
         if (is_about_subject(evidence, sample, unit))
             charge(&evidence->sampled, sample->innermost->function->name, sample->cpu_ns);
     }

@@ -109,8 +109,8 @@ static void find_units(struct maker *maker) {
         } else if (matters(maker, unit->backend_ns, 10) && unit->function_count >= 100 &&
                    !reaches(unit->costliest_function_ns, unit->backend_ns, 25)) {
             find_bulk(maker, unit);
-        } else if (!unit->file && unit->status == STATUS_OK && maker->build->units.count > 2 &&
-                   matters(maker, unit->wall_ns, 25)) {
+        } else if (!unit->insides.count && unit->status == STATUS_OK &&
+                   maker->build->units.count > 2 && matters(maker, unit->wall_ns, 25)) {
             struct finding *finding = add_finding(maker, "unit", unit->name, unit->wall_ns);
             finding->summary = say(maker->arena, "Compiling %s costs %s.",
                                    quote(maker->arena, unit->title), cost(maker, unit->wall_ns));

@@ -1,5 +1,6 @@
 /* Findings on crates, build scripts, macros, items and generic functions. */
 #include "profile/analyse/finding_maker.h"
+#include "profile/model/arguments.h"
 
 static void find_crate(struct maker *maker, const struct build_unit *crate) {
     struct finding *finding = add_finding(maker, "crate", crate->name, crate->busy_ns);
@@ -10,6 +11,7 @@ static void find_crate(struct maker *maker, const struct build_unit *crate) {
             "rustdoc's own work has no phases here. `cargo doc --no-deps` skips the dependencies.";
         return;
     }
+    AUTO_FREE char *word = arguments_quote(crate->name);
     bool is_mostly_llvm = crate->backend_ns > crate->frontend_ns;
     finding->summary =
         say(maker->arena, "Compiling %s costs %s, of which %s is in %s.",
@@ -20,7 +22,7 @@ static void find_crate(struct maker *maker, const struct build_unit *crate) {
     finding->advice = say(
         maker->arena,
         "%s shows which parts. If it is a dependency, turn off the features that you do not use%s.",
-        quote(maker->arena, say(maker->arena, "ccprof why %s", crate->name)),
+        quote(maker->arena, say(maker->arena, "ccprof why %s", word)),
         is_mostly_llvm ? ", or lower its `opt-level`" : "");
 }
 

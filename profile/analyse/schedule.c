@@ -1,6 +1,6 @@
 #include "profile/analyse/schedule.h"
 
-#include "profile/tools/toolchain.h"
+#include "profile/tools/tools.h"
 
 /* A build tool pauses between any two jobs. A pause of less than this share of the build is not
  * worth a step of its own, and goes to the job before it. */
@@ -62,14 +62,14 @@ static bool runs_under_same_tool(const struct process *process, const char *tool
     int level = 0;
     for (const struct process *at = process->parent; at && level++ < DEEPEST_RECURSION;
          at = at->parent) {
-        if (strcmp(toolchain_tool_name(at), tool) == 0)
+        if (strcmp(tool_name(at), tool) == 0)
             return true;
     }
     return false;
 }
 
 static void add_tool(struct schedule *schedule, const struct process *process, uint64_t own_ns) {
-    const char *name = toolchain_tool_name(process);
+    const char *name = tool_name(process);
     struct tool_row *tool = row_get(&schedule->tools, name);
     tool->row.count++;
     tool->row.total_ns += runs_under_same_tool(process, name) ? 0 : process->wall_ns;
@@ -127,7 +127,7 @@ struct tracer {
 };
 
 static void add_step(struct tracer *tracer, const struct process *process, uint64_t start_ns) {
-    const char *name = process->unit ? process->unit->name : toolchain_tool_name(process);
+    const char *name = process->unit ? process->unit->name : tool_name(process);
     uint64_t total_ns = time_less(tracer->reached_ns, start_ns);
     tracer->reached_ns -= total_ns;
     VECTOR_PUSH(&tracer->schedule->path,
@@ -156,7 +156,9 @@ static void trace_back(struct tracer *tracer, const struct process *parent, rele
             continue;
         if (i > 0 && only_waits(job) && end_ns - jobs.items[i - 1].time_ns < PIPE_DELAY_NS)
             continue;
-        add_pause(tracer, parent, end_ns);
+        /* A driver's pause between two steps of a unit belongs to the unit. */
+        if (!job->next_step)
+            add_pause(tracer, parent, end_ns);
         release_list children = {0};
         for (struct process *child = job->first_child;
              child && !job->unit && depth < DEEPEST_RECURSION; child = child->next_sibling)

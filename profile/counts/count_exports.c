@@ -29,26 +29,71 @@ void counts_write_counters(FILE *file, const struct counts *counts) {
     }
 }
 
-/* Writes the functions from `*index` on that are in the source, and moves past them. */
-static void write_lcov_functions(FILE *file, const struct counts *counts,
-                                 const struct counted_file *source, size_t *index) {
-    struct counted_function *const *functions = counts->functions.items;
-    while (*index < counts->functions.count &&
-           strcmp(functions[*index]->file->path, source->path) < 0)
+struct lcov_function {
+    const char *symbol;
+    uint32_t line;
+    uint64_t calls;
+    bool is_left_out;
+};
+
+typedef VECTOR(struct lcov_function) lcov_functions;
+
+static int by_line(const void *left, const void *right) {
+    const struct lcov_function *a = left;
+    const struct lcov_function *b = right;
+    return a->line != b->line ? COMPARE(a->line, b->line) : strcmp(a->symbol, b->symbol);
+}
+
+/* The functions from `*index` on that are in the source, by line. Moves past them. */
+static lcov_functions take_functions(const struct counts *counts, const struct counted_file *source,
+                                     size_t *index) {
+    struct counted_function *const *all = counts->functions.items;
+    lcov_functions functions = {0};
+    while (*index < counts->functions.count && strcmp(all[*index]->file->path, source->path) < 0)
         ++*index;
-    while (*index < counts->functions.count && functions[*index]->file == source) {
-        const struct counted_function *first = functions[*index];
-        uint64_t calls = 0;
-        for (; *index < counts->functions.count && functions[*index]->file == source &&
-               strcmp(functions[*index]->symbol, first->symbol) == 0;
-             ++*index)
-            calls += functions[*index]->counters[0];
-        if (!first->line)
+    for (; *index < counts->functions.count && all[*index]->file == source; ++*index) {
+        const struct counted_function *function = all[*index];
+        struct lcov_function *last = functions.count ? &functions.items[functions.count - 1] : NULL;
+        if (last && strcmp(last->symbol, function->symbol) == 0)
+            last->calls += function->counters[0];
+        else if (function->line)
+            VECTOR_PUSH(&functions, (struct lcov_function){function->symbol, function->line,
+                                                           function->counters[0], false});
+    }
+    VECTOR_SORT(&functions, by_line);
+    return functions;
+}
+
+/* From 2.3 on, genhtml takes a function to reach as far as the next, and refuses one whose calls
+ * disagree with those lines, as with a lambda that was never called in a function that was. Before
+ * 2.0 it cannot read an end line. So such a function is left out; its lines are there. */
+static void leave_out_nested(lcov_functions *functions, const struct counted_place *lines,
+                             size_t count) {
+    bool has_line = false;
+    bool has_run = false;
+    for (size_t end = functions->count, start; end > 0; end = start) {
+        uint32_t line = functions->items[end - 1].line;
+        bool was_called = false;
+        for (start = end; start > 0 && functions->items[start - 1].line == line;)
+            was_called |= functions->items[--start].calls > 0;
+        for (; count > 0 && lines[count - 1].line >= line; has_line = true)
+            has_run |= lines[--count].count > 0;
+        bool agrees = has_line && was_called == has_run;
+        for (size_t i = start; i < end; i++)
+            functions->items[i].is_left_out = !agrees;
+        if (agrees)
+            has_line = has_run = false;
+    }
+}
+
+static void write_lcov_functions(FILE *file, const lcov_functions *functions) {
+    VECTOR_FOR_EACH (function, functions) {
+        if (function->is_left_out)
             continue;
-        fprintf(file, "FN:%u,", first->line);
-        put_name(file, first->symbol, "\n");
-        fprintf(file, "FNDA:%" PRIu64 ",", calls);
-        put_name(file, first->symbol, "\n");
+        fprintf(file, "FN:%u,", function->line);
+        put_name(file, function->symbol, "\n");
+        fprintf(file, "FNDA:%" PRIu64 ",", function->calls);
+        put_name(file, function->symbol, "\n");
     }
 }
 
@@ -65,7 +110,10 @@ void counts_write_lcov(FILE *file, const struct counts *counts) {
             continue;
         fputs("SF:", file);
         put_name(file, source->path, "\n");
-        write_lcov_functions(file, counts, source, &function_index);
+        lcov_functions functions = take_functions(counts, source, &function_index);
+        leave_out_nested(&functions, lines + start, end - start);
+        write_lcov_functions(file, &functions);
+        free(functions.items);
         size_t hit = 0;
         for (size_t i = start; i < end; i++) {
             fprintf(file, "DA:%u,%" PRIu64 "\n", lines[i].line, lines[i].count);

@@ -2,7 +2,7 @@
 
 #include "profile/diff/flags.h"
 #include "profile/model/arguments.h"
-#include "profile/tools/toolchain.h"
+#include "profile/tools/jobs.h"
 #include "profile/util/paths.h"
 
 void collector_init(struct collector *collector, struct baseline *baseline,
@@ -33,7 +33,7 @@ void collector_add_unit(void *context, const struct build_unit *summary,
     struct baseline_unit *unit = unit_of(collector, summary);
     unit->compiler = baseline_text(baseline, inside->host[0] ? inside->host : inside->tool);
     /* The driver's flags are those that the user wrote, but may be in a file that has gone. */
-    const struct unit_strings *written = &toolchain_driver_of(summary->process)->arguments;
+    const struct unit_strings *written = &tool_driver_of(summary->process)->arguments;
     bool is_complete = written->count > 1 && !arguments_match(written, LIST("@*"));
     if (summary->kind != UNIT_LINK)
         set_flags(baseline, unit, is_complete ? written : &inside->arguments, false);
@@ -60,7 +60,7 @@ static void describe(struct baseline *baseline, struct baseline_unit *unit,
     if (!unit->compiler)
         unit->compiler = baseline_text(baseline, summary->tool);
     if (!unit->flags && (summary->kind == UNIT_COMPILE || (summary->kind == UNIT_LINK && !outer)))
-        set_flags(baseline, unit, &toolchain_driver_of(summary->process)->arguments,
+        set_flags(baseline, unit, &tool_driver_of(summary->process)->arguments,
                   summary->kind == UNIT_LINK);
     unit->flags = unit->flags ? unit->flags : "";
 
@@ -80,22 +80,11 @@ static char *find_flaw(const struct build *build) {
         if ((*item)->has_counters)
             return xstrdup(
                 "was recorded with --count, which adds code to compile; record it without");
-        if ((*item)->status != STATUS_OK)
-            return text_format("the build did not succeed: %s %s", (*item)->title,
-                               (*item)->status == STATUS_RUNNING  ? "is still running"
-                               : (*item)->status == STATUS_KILLED ? "was killed"
-                                                                  : "failed");
     }
-    VECTOR_FOR_EACH (item, &build->processes) {
-        const struct process *process = *item;
-        if (!process->parent &&
-            (process->status != STATUS_OK || (!process->has_ended && !process->unit)))
-            return text_format("the build did not succeed: %s %s", process->tool,
-                               process->status == STATUS_FAILED ? "failed" : "did not finish");
-    }
+    if (build->unsuccessful)
+        return build_outcome(build);
     if (build->first_loss)
-        return text_format("the recording is incomplete, in %s (`ccprof report` says why)",
-                           build->first_loss);
+        return text_format("the recording is incomplete: %s", build->first_loss);
     return build->units.count ? NULL : xstrdup("no compiler ran (was the build up to date?)");
 }
 
@@ -104,7 +93,7 @@ void collector_finish(struct collector *collector, const struct build *build) {
     VECTOR_FOR_EACH (summary, &build->units)
         describe(baseline, unit_of(collector, *summary), *summary);
     VECTOR_FOR_EACH (process, &build->processes) {
-        const char *source = toolchain_cached_source(*process);
+        const char *source = jobs_cached_source(*process);
         if (source)
             map_get(&baseline->cached, path_last(source));
     }

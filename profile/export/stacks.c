@@ -2,7 +2,7 @@
 
 #include "profile/model/totals.h"
 #include "profile/read/samples.h"
-#include "profile/tools/toolchain.h"
+#include "profile/tools/tools.h"
 
 static struct path_node *tool_node(struct stacks *stacks, const char *tool) {
     return must(path_tree_child(&stacks->tree, NULL, tool[0] ? tool : "?", CATEGORY_COMPILER));
@@ -62,7 +62,7 @@ void stacks_add_unit(void *context, const struct build_unit *summary, const stru
     struct stacks *stacks = context;
     struct path_node *tool =
         stacks->content == PATH_TREE_ALL ? tool_node(stacks, summary->tool) : NULL;
-    uint64_t total_ns = stacks_add_inside(stacks, tool, summary->process, unit);
+    uint64_t total_ns = stacks_add_inside(stacks, tool, unit->process, unit);
     if (tool)
         tool->total_ns += total_ns + summary->unscoped_cpu_ns;
 }
@@ -72,9 +72,10 @@ void stacks_add_processes(struct stacks *stacks, const struct build *build) {
         const struct process *process = *item;
         if (stacks->content != PATH_TREE_ALL)
             return;
-        bool has_inside = process->unit && process->unit->file;
+        bool has_inside = process->unit && process->unit->insides.count &&
+                          (process->unit_file_count || process->unit->is_time_trace);
         struct path_node *tool =
-            tool_node(stacks, has_inside ? process->unit->tool : toolchain_tool_name(process));
+            tool_node(stacks, has_inside ? process->unit->tool : tool_name(process));
         uint64_t sampled_ns = 0;
         VECTOR_FOR_EACH (sample, &process->samples) {
             if (has_inside && (sample->node || process->unit->is_harvested))

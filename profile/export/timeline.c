@@ -4,7 +4,7 @@
 #include "profile/export/lanes.h"
 #include "profile/model/arguments.h"
 #include "profile/read/load.h"
-#include "profile/tools/toolchain.h"
+#include "profile/tools/tools.h"
 
 #include <inttypes.h>
 
@@ -105,7 +105,7 @@ static void write_process(struct writer *writer, const struct process *process) 
     if (!process->unit && process->wall_ns < writer->cut.shortest_ns)
         return;
     AUTO_FREE char *command = arguments_as_command(&process->arguments, LONGEST_COMMAND);
-    const char *tool = toolchain_tool_name(process);
+    const char *tool = tool_name(process);
     AUTO_FREE char *name =
         process->unit ? concat(tool, " ", process->unit->title, NULL) : xstrdup(tool);
     json_t *more = json_pack("{ss ss sI sI sI sI}", "folder", process->directory, "status",
@@ -168,23 +168,24 @@ static uint32_t *pack_threads(const struct unit *unit) {
 }
 
 static void write_unit(void *context, const struct build_unit *summary, const struct unit *unit) {
+    (void)summary;
     struct writer *writer = context;
     uint64_t shortest_ns = writer->cut.shortest_ns > unit->granularity_ns ? writer->cut.shortest_ns
                                                                           : unit->granularity_ns;
     /* A program's own scopes need not nest with the children that it runs. */
-    uint32_t first_row = summary->process->first_child ? 2 : 0;
+    uint32_t first_row = unit->process->first_child ? 2 : 0;
     AUTO_FREE uint32_t *rows = pack_threads(unit);
     for (size_t i = unit->event_count; i-- > 0;) {
         const struct unit_event *event = &unit->events[i];
         const struct unit_node *node = &unit->nodes[event->node];
         if (event->duration_ns >= shortest_ns || event->open || node->category == CATEGORY_COMPILER)
-            write_inside(writer, summary->process, unit, first_row + rows[node->thread] * 2,
+            write_inside(writer, unit->process, unit, first_row + rows[node->thread] * 2,
                          chrome_span_of_event(unit, event));
     }
     for (size_t i = 0; i < unit->include_count; i++) {
         const struct unit_include *include = &unit->includes[i];
         if (include->duration_ns >= shortest_ns)
-            write_inside(writer, summary->process, unit, first_row + rows[include->thread] * 2 + 1,
+            write_inside(writer, unit->process, unit, first_row + rows[include->thread] * 2 + 1,
                          chrome_span_of_include(include));
     }
 }
@@ -211,6 +212,9 @@ bool timeline_write(FILE *file, const struct timeline *timeline, struct build *b
         write_process(&writer, *process);
     load_revisit(build, &(struct unit_visitor){write_unit, &writer});
     write_totals(&writer, timeline);
+    AUTO_FREE char *outcome = build_outcome(build);
+    if (outcome)
+        chrome_note(&writer.chrome, first_row, outcome);
     if (remark)
         chrome_note(&writer.chrome, first_row, remark);
     for (size_t i = 0; i < build->warnings.values.count; i++) {

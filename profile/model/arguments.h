@@ -12,4 +12,9 @@ bool arguments_match(const struct unit_strings *arguments, const char *const *pa
 /* Quoted for a shell, and cut after about `limit` bytes. For free. */
 char *arguments_as_command(const struct unit_strings *arguments, size_t limit);
 
+/* One word, quoted for a shell if it needs that. For free. */
+static inline char *arguments_quote(const char *word) {
+    return arguments_as_command(&(struct unit_strings){&word, 1}, SIZE_MAX);
+}
+
 #endif

@@ -1,7 +1,9 @@
 #include "profile/model/build.h"
 
+#include "profile/model/arguments.h"
 #include "profile/util/paths.h"
 #include "profile/util/utf8.h"
+#include "profile/util/words.h"
 
 #include <stdarg.h>
 
@@ -20,6 +22,7 @@ void build_free(struct build *build) {
     VECTOR_FOR_EACH (unit, &build->units) {
         free((*unit)->open_scopes.items);
         free((*unit)->stretches.items);
+        free((*unit)->insides.items);
     }
     VECTOR_FOR_EACH (process, &build->processes)
         free((*process)->samples.items);
@@ -38,6 +41,7 @@ struct process *build_add_process(struct build *build, struct process *parent) {
                                 .depth = parent ? parent->depth + 1 : 0,
                                 .tool = "",
                                 .program = "",
+                                .holds = "",
                                 .directory = ""};
     if (parent) {
         *(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = process;
@@ -127,6 +131,44 @@ static void measure_busy_times(struct build *build) {
     }
 }
 
+/* A command that was run again is judged by its last run. */
+static void find_unsuccessful(struct build *build, const process_list *by_start) {
+    struct map seen = {0};
+    for (size_t i = by_start->count; i-- > 0;) {
+        const struct process *process = by_start->items[i];
+        if (process->parent || process->is_superseded)
+            continue;
+        AUTO_FREE char *command = arguments_as_command(&process->arguments, SIZE_MAX);
+        AUTO_FREE char *key = concat(process->directory, "\n", command, NULL);
+        if (process->status != STATUS_OK && !(command[0] && map_find(&seen, key)) &&
+            !(build->unsuccessful && build->unsuccessful->status == STATUS_RUNNING))
+            build->unsuccessful = process;
+        map_get(&seen, key);
+    }
+    map_free(&seen);
+}
+
+char *build_outcome(const struct build *build) {
+    const struct process *command = build->unsuccessful;
+    if (!command)
+        return NULL;
+    struct arena arena = {0};
+    const char *name = quote(&arena, command->tool);
+    char *outcome =
+        command->status == STATUS_RUNNING
+            ? text_format("the build is still running: %s has not ended", name)
+        : command->signal
+            ? text_format("the build was interrupted: %s was killed by signal %d (%s)", name,
+                          command->signal, strsignal(command->signal))
+        : command->status == STATUS_KILLED
+            ? text_format("the build was interrupted: %s did not finish", name)
+        : command->exit_code
+            ? text_format("the build failed: %s exited with status %d", name, command->exit_code)
+            : text_format("the build failed: %s did not succeed", name);
+    arena_free(&arena);
+    return outcome;
+}
+
 void build_finish(struct build *build) {
     process_list by_start = build_processes_by_start(build);
 
@@ -146,6 +188,7 @@ void build_finish(struct build *build) {
     }
     build->start_epoch_ns = by_start.count ? by_start.items[0]->start_epoch_ns : 0;
     build->wall_ns = busy_until_ns - skipped_ns;
+    find_unsuccessful(build, &by_start);
     free(by_start.items);
     measure_busy_times(build);
 }
@@ -163,7 +206,8 @@ void build_warn(struct build *build, const char *subject, const char *format, ..
 void build_leave_out(struct build *build, const char *path, const char *problem) {
     build_warn(build, NULL, "%s: left out: %s", path, problem);
     if (!build->first_loss)
-        build->first_loss = arena_text(&build->arena, path, strlen(path));
+        build->first_loss =
+            say(&build->arena, "%s: %s", arena_text(&build->arena, path, strlen(path)), problem);
 }
 
 char *build_warning(const struct build *build, size_t index) {
@@ -175,8 +219,8 @@ char *build_warning(const struct build *build, size_t index) {
                                 : text_format("%s and %zu more: %s", warning->first_subject,
                                               warning->count - 1, message);
     /* A file's name on the disk can be any bytes. */
-    char *text = xcalloc(utf8_repair(NULL, bytes, strlen(bytes)) + 1, 1);
-    utf8_repair(text, bytes, strlen(bytes));
+    char *text = xcalloc(utf8_repair(NULL, bytes, strlen(bytes), UTF8_ESCAPE) + 1, 1);
+    utf8_repair(text, bytes, strlen(bytes), UTF8_ESCAPE);
     return text;
 }
 

@@ -34,7 +34,14 @@ struct process {
     const char *program; /* Its real path, if that was recorded. */
     const char *directory;
     struct unit_strings arguments;
+    /* The tool's own: from its subcommand on, and with the words of its response files. */
+    struct unit_strings words;
+    const char *holds;           /* One of the PROGRAM_ names, or empty. */
+    const struct tool *tool_row; /* For tool_of, which sets it. */
     enum blind_spot blind_spot;
+    /* A driver's steps on one source, each of which reads what the last wrote. */
+    struct process *previous_step;
+    struct process *next_step;
 
     uint64_t start_epoch_ns;
     uint64_t end_epoch_ns;
@@ -78,6 +85,13 @@ struct stretch {
     int threads;
 };
 
+/* Where the inside of one of a unit's steps can be read. */
+struct unit_inside {
+    const char *file;
+    const struct process *process;
+    uint64_t wall_ns; /* Without the start and the end of its process. */
+};
+
 struct build_unit {
     const char *name;   /* Relative to the build's folder, if it lies in it. */
     const char *output; /* Likewise, or empty. */
@@ -89,7 +103,7 @@ struct build_unit {
     enum unit_kind kind;
     enum status status;
     struct process *process;
-    const char *file; /* Where its inside can be read, or NULL if it has times only. */
+    VECTOR(struct unit_inside) insides; /* Empty if it has times only. */
     uint64_t wall_ns;
     uint64_t cpu_ns;
     bool is_time_trace; /* That file is clang's own. */
@@ -97,7 +111,6 @@ struct build_unit {
     bool has_counters;
     bool is_counted;          /* Or has no use for counters. */
     uint64_t unscoped_cpu_ns; /* Of the start and the end of its process. */
-    uint64_t inside_wall_ns;  /* Without the start and the end of its process. */
     /* Its time on all its threads, less their waits for each other and for units that it started.
      */
     uint64_t busy_ns;
@@ -121,7 +134,8 @@ struct build {
     unsigned cores; /* 0 if it is not known. */
     bool is_from_time_traces;
     bool has_remote_clients;
-    const char *first_loss; /* A file that could not be read, or was recorded in part; or NULL. */
+    const char *first_loss;             /* Why the recording is incomplete, or NULL. */
+    const struct process *unsuccessful; /* A recorded command that did not succeed, or NULL. */
     process_list processes;
     VECTOR(struct build_unit *) units;
     struct map warnings; /* Read them with build_warning. */
@@ -145,6 +159,7 @@ struct read_unit {
 struct load_options {
     struct unit_visitor visitor;                 /* May be zero. */
     void (*progress)(size_t done, size_t total); /* May be NULL. */
+    const char *only_run; /* The id of the one session to read, or NULL for all. */
     bool with_samples;
     bool with_counts;  /* The caller reads those, so they are a profile by themselves. */
     bool running_only; /* Leave out the units that have ended. */
@@ -183,6 +198,9 @@ void build_finish(struct build *build);
  * NULL, become one. */
 void build_warn(struct build *build, const char *subject, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* "the build failed: ...", for free; or NULL if it succeeded. */
+char *build_outcome(const struct build *build);
 
 /* Warns that a file could not be read. */
 void build_leave_out(struct build *build, const char *path, const char *problem);

@@ -41,9 +41,9 @@ void *unit_allocate(struct unit *unit, size_t count, size_t size) {
 }
 
 const char *unit_copy_text(struct unit *unit, const char *bytes, size_t size) {
-    char *text = unit_allocate(unit, utf8_repair(NULL, bytes, size) + 1, 1);
+    char *text = unit_allocate(unit, utf8_repair(NULL, bytes, size, unit->repair) + 1, 1);
     if (text)
-        utf8_repair(text, bytes, size);
+        utf8_repair(text, bytes, size, unit->repair);
     return text;
 }
 

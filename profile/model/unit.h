@@ -7,6 +7,7 @@
 #define CCPROF_PROFILE_UNIT_H
 
 #include "include/unit_format.h"
+#include "profile/util/utf8.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -131,6 +132,8 @@ struct unit {
     struct stated_total *stated_totals;
     size_t stated_total_count;
 
+    const struct process *process; /* The one that ran it, once it is part of a build. */
+    enum utf8_repair repair;
     struct unit_block *blocks;
 };
 

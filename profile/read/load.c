@@ -4,6 +4,7 @@
 #include "profile/read/recording.h"
 #include "profile/read/time_trace_file.h"
 #include "profile/read/time_traces.h"
+#include "profile/read/units.h"
 #include "profile/util/paths.h"
 #include "profile/util/pipeline.h"
 
@@ -29,41 +30,56 @@ char *load_profile(const char *path, const struct load_options *options, struct 
     return time_traces_load(path, options, build);
 }
 
-const char *load_unit(const struct build_unit *summary, struct unit *unit) {
-    if (!summary->is_time_trace)
-        return recording_reread(summary, unit);
-    AUTO_FREE char *problem = time_trace_file_read(summary->file, unit);
-    return problem ? "it has changed since it was first read" : NULL;
+const char *load_unit(const struct build_unit *summary, const struct unit_inside *inside,
+                      struct unit *unit) {
+    AUTO_FREE char *failure =
+        summary->is_time_trace ? time_trace_file_read(inside->file, unit) : NULL;
+    const char *problem = failure                  ? "it has changed since it was first read"
+                          : summary->is_time_trace ? NULL
+                                                   : units_reread(inside, unit);
+    unit->process = inside->process;
+    return problem;
 }
+
+struct place {
+    const struct build_unit *summary;
+    const struct unit_inside *inside;
+};
 
 struct revisit {
     struct build *build;
     const struct unit_visitor *visitor;
+    VECTOR(struct place) places;
 };
 
 static void read_again(void *context, size_t index, void *item) {
-    const struct build_unit *summary = ((struct revisit *)context)->build->units.items[index];
+    const struct place *place = &((struct revisit *)context)->places.items[index];
     struct read_unit *read = item;
-    if (summary->file)
-        read->problem = load_unit(summary, &read->unit);
+    read->problem = load_unit(place->summary, place->inside, &read->unit);
 }
 
 static void visit_again(void *context, size_t index, void *item) {
     const struct revisit *revisit = context;
-    const struct build_unit *summary = revisit->build->units.items[index];
+    const struct place *place = &revisit->places.items[index];
     struct read_unit *read = item;
     if (read->problem) {
-        build_leave_out(revisit->build, summary->file, read->problem);
-    } else if (summary->file) {
-        revisit->visitor->visit(revisit->visitor->context, summary, &read->unit);
+        build_leave_out(revisit->build, place->inside->file, read->problem);
+    } else {
+        revisit->visitor->visit(revisit->visitor->context, place->summary, &read->unit);
         unit_free(&read->unit);
     }
 }
 
 void load_revisit(struct build *build, const struct unit_visitor *visitor) {
-    pipeline_run(&(struct pipeline){.count = build->units.count,
+    struct revisit revisit = {build, visitor, {0}};
+    VECTOR_FOR_EACH (unit, &build->units) {
+        VECTOR_FOR_EACH (inside, &(*unit)->insides)
+            VECTOR_PUSH(&revisit.places, (struct place){*unit, inside});
+    }
+    pipeline_run(&(struct pipeline){.count = revisit.places.count,
                                     .item_size = sizeof(struct read_unit),
                                     .read = read_again,
                                     .fold = visit_again,
-                                    .context = &(struct revisit){build, visitor}});
+                                    .context = &revisit});
+    free(revisit.places.items);
 }

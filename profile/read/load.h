@@ -10,7 +10,8 @@ bool load_is_recording_file(const char *path);
 char *load_profile(const char *path, const struct load_options *options, struct build *build);
 
 /* Reads one unit's inside again, for unit_free. Returns NULL, or the cause of a failure. */
-const char *load_unit(const struct build_unit *summary, struct unit *unit);
+const char *load_unit(const struct build_unit *summary, const struct unit_inside *inside,
+                      struct unit *unit);
 
 /* Shows the visitor each unit's inside again. */
 void load_revisit(struct build *build, const struct unit_visitor *visitor);

@@ -1,6 +1,7 @@
 #include "profile/read/process_log.h"
 
 #include "profile/read/process_tree.h"
+#include "profile/util/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,10 +10,13 @@
 #include <unistd.h>
 
 static const size_t smallest_sizes[] = {
-    [LOG_START] = sizeof(struct log_start) + 2,   [LOG_CANCEL] = sizeof(struct log_header),
-    [LOG_EXIT] = sizeof(struct log_end),          [LOG_WAIT] = sizeof(struct log_end),
-    [LOG_ORIGIN] = sizeof(struct log_header) + 1,
+    [LOG_START] = sizeof(struct log_start) + 2,    [LOG_CANCEL] = sizeof(struct log_header),
+    [LOG_EXIT] = sizeof(struct log_end),           [LOG_WAIT] = sizeof(struct log_end),
+    [LOG_ORIGIN] = sizeof(struct log_header) + 1,  [LOG_LOSS] = sizeof(struct log_header) + 1,
+    [LOG_PROGRAM] = sizeof(struct log_header) + 2, [LOG_RESPONSE] = sizeof(struct log_header) + 2,
 };
+
+const char process_log_starting[] = "its build is only starting";
 
 struct scan {
     VECTOR(struct log_entry) entries;
@@ -50,7 +54,7 @@ static size_t scan_record(struct scan *scan, const char *bytes, size_t size) {
         entry.strings = bytes + sizeof entry.start;
         if (bytes[header->size - 1] || entry.start.blind_spot >= BLIND_COUNT)
             return 0;
-    } else if (header->type == LOG_ORIGIN) {
+    } else if (header->type >= LOG_ORIGIN) {
         entry.strings = bytes + sizeof *header;
         if (bytes[header->size - 1])
             return 0;
@@ -104,7 +108,7 @@ const char *process_log_read(const char *path, struct build *build, struct map *
     scan_log(&scan, bytes, size);
 
     if (size == 0)
-        problem = "the file is empty";
+        problem = has_suffix(path, SEALED_LOG_SUFFIX) ? "the file is empty" : process_log_starting;
     else if (scan.entries.count == 0)
         problem = scan.has_newer              ? "recorded by a newer ccprof; upgrade to read it"
                   : opens_record(bytes, size) ? "the file is cut off"

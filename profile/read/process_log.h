@@ -12,4 +12,7 @@
  * read. */
 const char *process_log_read(const char *path, struct build *build, struct map *images);
 
+/* The cause given for a log whose first record is yet to come. */
+extern const char process_log_starting[];
+
 #endif

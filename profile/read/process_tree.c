@@ -1,6 +1,7 @@
 #include "profile/read/process_tree.h"
 
 #include "profile/read/live.h"
+#include "profile/read/losses.h"
 #include "profile/util/paths.h"
 
 #include <sys/wait.h>
@@ -52,6 +53,8 @@ static void set_program(struct build *build, struct process *process,
     process->directory = strings[0];
     process->program = strings[1];
     process->arguments = (struct unit_strings){strings + 2, count > 2 ? count - 2 : 0};
+    process->words = process->arguments;
+    process->holds = "";
     process->tool = path_last(strings[2]);
     process->blind_spot = entry->start.blind_spot;
 }
@@ -101,6 +104,43 @@ static void end_process(struct process *process, const struct log_end *end) {
                                            : STATUS_OK;
 }
 
+/* The string after an annotation's first, or an empty one. */
+static const char *text_of(const struct log_entry *entry) {
+    size_t label_size = strlen(entry->strings) + 1;
+    return label_size < entry->header.size - sizeof entry->header ? entry->strings + label_size
+                                                                  : "";
+}
+
+static void set_holds(struct build *build, struct process *process, const struct log_entry *entry) {
+    process->holds = arena_text(&build->arena, entry->strings, strlen(entry->strings));
+    if (text_of(entry)[0] && process->words.count > 1)
+        process->words = (struct unit_strings){process->words.items + 1, process->words.count - 1};
+}
+
+static void expand_response_file(struct build *build, struct process *process,
+                                 const struct log_entry *entry) {
+    const char *argument = arena_text(&build->arena, entry->strings, strlen(entry->strings));
+    struct unit_strings old = process->words;
+    size_t place = 0;
+    while (place < old.count && strcmp(old.items[place], argument) != 0)
+        place++;
+    if (place == old.count)
+        return;
+    char **added = must(buildargv(text_of(entry)));
+    struct unit_strings *words = &process->words;
+    *words = (struct unit_strings){
+        arena_allocate(&build->arena, (old.count + (size_t)countargv(added)) * sizeof(char *)), 0};
+    for (size_t i = 0; i < old.count; i++) {
+        for (char **word = added; i == place && *word; word++) {
+            if (**word)
+                words->items[words->count++] = arena_text(&build->arena, *word, strlen(*word));
+        }
+        if (i != place)
+            words->items[words->count++] = old.items[i];
+    }
+    freeargv(added);
+}
+
 static void apply(struct tree *tree, const struct log_entry *entry) {
     struct process *process = process_of(tree, entry->header.image);
     if (entry->header.type == LOG_START) {
@@ -109,6 +149,12 @@ static void apply(struct tree *tree, const struct log_entry *entry) {
         end_process(process, &entry->end);
     } else if (entry->header.type == LOG_ORIGIN && process) {
         process->remote.source = arena_copy(&tree->build->arena, entry->strings);
+    } else if (entry->header.type == LOG_PROGRAM && process) {
+        set_holds(tree->build, process, entry);
+    } else if (entry->header.type == LOG_RESPONSE && process) {
+        expand_response_file(tree->build, process, entry);
+    } else if (entry->header.type == LOG_LOSS) {
+        losses_report(tree->build, entry->strings);
     } else if (entry->header.type == LOG_WAIT) {
         /* `ccprof record` is no process of the build, so its child has no parent. */
         struct process **child = child_slot(tree, process, entry->header.pid);

@@ -10,7 +10,7 @@ struct log_entry {
         struct log_start start;
         struct log_end end;
     };
-    const char *strings; /* A start's. */
+    const char *strings; /* Those that follow the fixed part. */
     size_t order;        /* In the file. */
 };
 

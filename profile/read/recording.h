@@ -11,7 +11,4 @@ bool recording_is_in(const char *folder);
  * could be read, a message for free. */
 char *recording_load(const char *folder, const struct load_options *options, struct build *build);
 
-/* Reads a unit's inside once more, settled as it was. Returns NULL, or the cause of a failure. */
-const char *recording_reread(const struct build_unit *summary, struct unit *unit);
-
 #endif

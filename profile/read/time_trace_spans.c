@@ -173,6 +173,9 @@ static int outer_first(const void *left, const void *right) {
 
 void time_trace_fill_unit(struct unit *unit, span_list *spans) {
     VECTOR_SORT(spans, outer_first);
+    /* A static clang on a shared LLVM has left records of its passes, which its trace has too. */
+    unit->thread_count = unit->node_count = unit->event_count = 0;
+    unit->include_count = unit->function_count = 0;
     unit->threads = must(unit_allocate(unit, spans->count, sizeof *unit->threads));
     unit->nodes = must(unit_allocate(unit, spans->count, sizeof *unit->nodes));
     unit->events = must(unit_allocate(unit, spans->count, sizeof *unit->events));

@@ -7,12 +7,14 @@
 #include "profile/util/pipeline.h"
 
 #include <fts.h>
+#include <sys/stat.h>
 
 struct loader {
     const struct load_options *options;
     struct build *build;
     const char *root;
     VECTOR(const char *) paths;
+    struct map files;      /* By device and inode. */
     const char *recording; /* One that was passed over on the way. */
     char *first_problem;
     uint64_t next_start_ns;
@@ -41,6 +43,26 @@ static bool is_json(const char *name) {
     return has_suffix(name, ".json") || has_suffix(name, ".json.gz");
 }
 
+/* A trace may lie beside its own compressed form, or be reached through a link too. Of `a.json` and
+ * `a.json.gz`, the newer is the trace. */
+static bool is_duplicate(struct loader *loader, const char *path) {
+    bool is_compressed = has_suffix(path, ".gz");
+    AUTO_FREE char *other =
+        is_compressed ? xstrndup(path, strlen(path) - strlen(".gz")) : concat(path, ".gz", NULL);
+    struct stat own;
+    struct stat twin;
+    if (stat(path, &own) < 0)
+        return false;
+    bool is_older = stat(other, &twin) == 0 && own.st_mtime + !is_compressed <= twin.st_mtime;
+    uint64_t identity[] = {own.st_dev, own.st_ino};
+    if (is_older || map_find_bytes(&loader->files, identity, sizeof identity)) {
+        build_warn(loader->build, path, "left out: the same trace is there under another name");
+        return true;
+    }
+    map_get_bytes(&loader->files, identity, sizeof identity);
+    return false;
+}
+
 static void list_files(struct loader *loader) {
     char *roots[] = {(char *)loader->root, NULL};
     FTS *tree = must(fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name));
@@ -54,13 +76,15 @@ static void list_files(struct loader *loader) {
             fts_set(tree, entry, FTS_SKIP);
         } else if (entry->fts_errno) {
             reject(loader, entry->fts_path, strerror(entry->fts_errno));
-        } else if (is_root ? entry->fts_info != FTS_D && entry->fts_info != FTS_DP
-                           : (entry->fts_info == FTS_F || entry->fts_info == FTS_SL) &&
-                                 is_json(entry->fts_name)) {
+        } else if (is_root
+                       ? entry->fts_info != FTS_D && entry->fts_info != FTS_DP
+                       : (entry->fts_info == FTS_F || entry->fts_info == FTS_SL) &&
+                             is_json(entry->fts_name) && !is_duplicate(loader, entry->fts_path)) {
             VECTOR_PUSH(&loader->paths, arena_copy(&loader->build->arena, entry->fts_path));
         }
     }
     fts_close(tree);
+    map_free(&loader->files);
 }
 
 static void read_trace(void *context, size_t index, void *item) {
@@ -85,16 +109,18 @@ static struct process *add_process(struct loader *loader, const struct unit *uni
 static void fold_trace(void *context, size_t index, void *item) {
     struct loader *loader = context;
     struct read_trace *read = item;
-    const struct unit *unit = &read->unit;
+    struct unit *unit = &read->unit;
     if (read->problem) {
         reject(loader, loader->paths.items[index], read->problem);
         free(read->problem);
         return;
     }
     struct build_unit *summary = build_add_unit(loader->build, "", unit->name, unit->output);
-    summary->file = loader->paths.items[index];
     summary->is_time_trace = true;
-    summary->process = add_process(loader, unit);
+    unit->process = summary->process = add_process(loader, unit);
+    summary->tool = summary->process->tool;
+    VECTOR_PUSH(&summary->insides,
+                (struct unit_inside){loader->paths.items[index], summary->process, unit->wall_ns});
     summary->process->unit = summary;
     unit_summary_fill(loader->build, summary, unit);
     const struct unit_visitor *visitor = &loader->options->visitor;

@@ -118,8 +118,9 @@ static const char *read_records(int fd, const struct unit_header *header, struct
     return problem ? problem : unit_records_read(unit, header, records, size);
 }
 
-const char *unit_file_read(const char *path, struct unit *unit) {
+const char *unit_file_read(const char *path, enum utf8_repair repair, struct unit *unit) {
     unit_init(unit);
+    unit->repair = repair;
     int fd;
     struct unit_header header = {0};
     bool running = false;

@@ -10,7 +10,7 @@
 
 /* Fills `unit`, for unit_settle and unit_free. Returns NULL, or the cause of a failure, after
  * which there is nothing to free. */
-const char *unit_file_read(const char *path, struct unit *unit);
+const char *unit_file_read(const char *path, enum utf8_repair repair, struct unit *unit);
 
 /* Reads and checks the header alone. `*running` tells whether the writer lives. */
 const char *unit_file_peek(const char *path, struct unit_header *header, bool *running);

@@ -2,6 +2,7 @@
 
 #include "profile/model/events.h"
 #include "profile/model/totals.h"
+#include "profile/util/words.h"
 
 static void sum_sides(struct build_unit *summary, const struct unit *unit) {
     AUTO_FREE uint64_t *self_ns = must(totals_self_times(unit));
@@ -14,7 +15,7 @@ static void sum_sides(struct build_unit *summary, const struct unit *unit) {
             summary->backend_ns += self_ns[i];
     }
     summary->work += unit->include_count;
-    summary->function_count = unit->function_count;
+    summary->function_count += unit->function_count;
     for (size_t i = 0; i < unit->function_count; i++) {
         if (unit->functions[i].total_ns > summary->costliest_function_ns)
             summary->costliest_function_ns = unit->functions[i].total_ns;
@@ -75,18 +76,18 @@ static void copy_open_scopes(struct build *build, struct build_unit *summary,
 }
 
 void unit_summary_fill(struct build *build, struct build_unit *summary, const struct unit *unit) {
-    summary->tool = arena_copy(&build->arena, unit->tool);
-    summary->status = unit->status;
-    summary->wall_ns = unit->wall_ns;
-    summary->cpu_ns = unit->cpu_ns;
-    summary->peak_rss_bytes = unit->peak_rss_bytes;
+    summary->status = summary->status == STATUS_OK ? unit->status : summary->status;
+    summary->wall_ns += unit->wall_ns;
+    summary->cpu_ns += unit->cpu_ns;
+    if (unit->peak_rss_bytes > summary->peak_rss_bytes)
+        summary->peak_rss_bytes = unit->peak_rss_bytes;
     sum_sides(summary, unit);
     if (unit->crate_kind[0])
         events_walk(unit, NULL, add_stretch,
-                    &(struct threads){summary, time_less(unit->start_epoch_ns,
-                                                         summary->process->start_epoch_ns)});
+                    &(struct threads){
+                        summary, time_less(unit->start_epoch_ns, unit->process->start_epoch_ns)});
     if (unit->is_cut_short && !build->first_loss)
-        build->first_loss = summary->name;
+        build->first_loss = say(&build->arena, "%s was recorded only in part", summary->name);
     if (unit->status != STATUS_OK)
         copy_open_scopes(build, summary, unit);
     for (size_t i = 0; i < unit->notes.count; i++)

@@ -50,6 +50,18 @@ static void add_column(struct writer *writer, const struct column *column) {
     fprintf(writer->file, ",%s", column->key);
 }
 
+static void write_outcome(struct writer *writer, const struct report *report) {
+    json_t *build = report_build(report);
+    json_t *row = must(json_pack("{ss ss}", "name", report_text(build, "outcome"), "status",
+                                 report_text(build, "status")));
+    writer->section = &(struct section){.key = "build"};
+    if (report_text(row, "name")[0])
+        write_row(writer, row);
+    writer->section = NULL;
+    json_decref(row);
+    json_decref(build);
+}
+
 void report_write_csv(FILE *file, struct report *report) {
     struct writer writer = {.file = file};
     const struct section *end = sections + section_count;
@@ -60,6 +72,7 @@ void report_write_csv(FILE *file, struct report *report) {
             add_column(&writer, column);
     }
     fputs("\r\n", file);
+    write_outcome(&writer, report);
     for (writer.section = sections; writer.section < end; writer.section++) {
         if (report_shows(report, writer.section))
             report_rows(report, writer.section, report->top, write_row, &writer);

@@ -2,7 +2,7 @@
 
 #include "profile/export/lanes.h"
 #include "profile/model/arguments.h"
-#include "profile/tools/toolchain.h"
+#include "profile/tools/tools.h"
 
 /* More than this makes the page slow to open, and adds only what is too thin to see. */
 #define MOST_PROCESS_BARS 30000
@@ -48,7 +48,7 @@ static void visit_unit(void *context, const struct build_unit *summary, const st
     if (unit->crate_kind[0])
         add_crate_phases(pictures, summary);
     else
-        add_clang_phases(pictures, summary->process, unit);
+        add_clang_phases(pictures, unit->process, unit);
 }
 
 void pictures_init(struct pictures *pictures, struct report *report) {
@@ -90,7 +90,7 @@ static size_t *first_rows(const struct build *build, const struct lane_place *pl
     size_t *rows = xcalloc(lane_count + 1, sizeof *rows);
     VECTOR_FOR_EACH (item, &build->processes) {
         const struct lane_place *place = &places[(*item)->index];
-        size_t height = place->depth + 1 + ((*item)->unit && (*item)->unit->file);
+        size_t height = place->depth + 1 + ((*item)->unit && (*item)->unit->insides.count);
         if (place->depth < DEEPEST_IN_LANE && height > rows[place->lane + 1])
             rows[place->lane + 1] = height;
     }
@@ -122,7 +122,7 @@ json_t *pictures_timeline(const struct pictures *pictures, const struct report *
         bool marked = is_critical[process->index] && (process->unit || !process->first_child);
         AUTO_FREE char *kind = concat(kind_of_process(process), marked ? " critical" : "", NULL);
         add_bar(bars, rows[place->lane] + place->depth, process->start_ns, process->wall_ns, kind,
-                process->unit ? process->unit->title : toolchain_tool_name(process), command);
+                process->unit ? process->unit->title : tool_name(process), command);
     }
     VECTOR_FOR_EACH (phase, &pictures->phases) {
         const struct lane_place *place = &places[phase->process->index];

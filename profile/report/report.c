@@ -107,9 +107,11 @@ json_t *report_build(const struct report *report) {
         {"underused_ns", report->schedule.underused_ns},
         {"idle_core_ns", report->schedule.idle_core_ns},
     };
-    json_t *object =
-        must(json_pack("{ss ss}", "source", build->is_from_time_traces ? "time-trace" : "recording",
-                       "folder", build->directory));
+    AUTO_FREE char *outcome = build_outcome(build);
+    enum status status = build->unsuccessful ? build->unsuccessful->status : STATUS_OK;
+    json_t *object = must(json_pack(
+        "{ss ss* ss ss}", "status", status_name(status), "outcome", outcome, "source",
+        build->is_from_time_traces ? "time-trace" : "recording", "folder", build->directory));
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         json_object_set_new(object, figures[i].key,
                             json_integer((json_int_t)(figures[i].value & INT64_MAX)));
@@ -124,6 +126,9 @@ json_t *report_warnings(const struct report *report) {
         if (json_is_string(saved))
             json_array_append(warnings, saved);
     }
+    AUTO_FREE char *outcome = build_outcome(&report->build);
+    if (outcome)
+        json_array_append_new(warnings, json_string(outcome));
     for (size_t i = 0; i < report->build.warnings.values.count; i++) {
         AUTO_FREE char *warning = build_warning(&report->build, i);
         json_array_append_new(warnings, json_string(warning));

@@ -4,7 +4,7 @@
 #include "profile/model/arguments.h"
 #include "profile/read/samples.h"
 #include "profile/report/report.h"
-#include "profile/tools/toolchain.h"
+#include "profile/tools/tools.h"
 #include "profile/util/demangle.h"
 
 #define CHAINS_SHOWN 3
@@ -188,7 +188,7 @@ static void fill_samples(struct report *report, table *rows) {
 
 static void describe_sampled(json_t *object, const struct row *row) {
     describe_times(object, row);
-    set_text(object, "tool", toolchain_tool_name(row->subject));
+    set_text(object, "tool", tool_name(row->subject));
 }
 
 static void describe_tool(json_t *object, const struct row *row) {
@@ -205,14 +205,14 @@ static void describe_step(json_t *object, const struct row *row) {
     set_number(object, "total_ns", row->total_ns);
     set_number(object, "start_ns", ((const struct path_step *)row)->start_ns);
     const struct process *process = row->subject;
-    set_text(object, "tool", process->unit ? process->unit->tool : toolchain_tool_name(process));
+    set_text(object, "tool", process->unit ? process->unit->tool : tool_name(process));
     if (process->unit)
         set_crate(object, process->unit);
 }
 
 static void fill_processes(struct report *report, table *rows) {
     VECTOR_FOR_EACH (process, &report->build.processes)
-        push_subject(report, rows, toolchain_tool_name(*process), (*process)->wall_ns, *process);
+        push_subject(report, rows, tool_name(*process), (*process)->wall_ns, *process);
 }
 
 static void describe_process(json_t *object, const struct row *row) {

@@ -2,6 +2,8 @@
 #include "profile/report/report.h"
 #include "profile/util/paths.h"
 
+#include <ctype.h>
+
 /* Chains are shown under this many headers, unless the section stands alone. */
 #define HEADERS_WITH_CHAINS 5
 #define OPEN_SCOPES_SHOWN 12
@@ -14,6 +16,10 @@ static void write_overview(const struct terminal *terminal, const json_t *build)
     uint64_t compiles = report_number(build, "compiles");
     uint64_t links = report_number(build, "links");
     uint64_t unit_ns = report_number(build, "unit_ns");
+    const char *outcome = report_text(build, "outcome");
+    if (outcome[0])
+        terminal_paragraph(terminal, "", INK_ALERT, "%c%s. These figures are of the part that ran.",
+                           toupper((unsigned char)outcome[0]), outcome + 1);
     if (strcmp(report_text(build, "source"), "time-trace") == 0)
         terminal_paragraph(terminal, "", INK_STRONG, "%s trace%s from clang's -ftime-trace",
                            quantity_count(compiles).text, plural(compiles));

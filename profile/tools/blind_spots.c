@@ -1,7 +1,7 @@
 #include "profile/tools/blind_spots.h"
 
 #include "profile/model/arguments.h"
-#include "profile/tools/toolchain.h"
+#include "profile/tools/tools.h"
 #include "profile/util/paths.h"
 
 /* A client that hands its work to a daemon. Each list is of patterns, and ends in NULL. */
@@ -12,12 +12,14 @@ static const struct daemon {
     const char *servers[3];
     const char *without_daemon[4]; /* Arguments with which a client runs no compiler through it. */
     const char *remedy;
+    bool drops_preload; /* Only our own hook in the daemon can give it back to the compilers. */
 } daemons[] = {
     {.name = "sccache",
      .clients = {"sccache"},
      .servers = {"sccache"},
      .without_daemon = {"--stop-server", "--*-stats"},
-     .remedy = "run `sccache --stop-server`, and record again"},
+     .remedy = "run `sccache --stop-server`, and record again",
+     .drops_preload = true},
     {.name = "Bazel",
      .clients = {"bazel", "bazelisk", "bazel-*"},
      .servers = {"bazel(*", "java"},
@@ -37,26 +39,43 @@ static const struct daemon {
 };
 
 static bool is_client(const struct daemon *daemon, const struct process *process) {
-    return matches_any(toolchain_tool_name(process), daemon->clients) ||
+    return matches_any(tool_name(process), daemon->clients) ||
            (strcmp(process->tool, "java") == 0 &&
             arguments_match(&process->arguments, daemon->client_classes));
+}
+
+static bool has_compiler_below(const struct process *root) {
+    for (const struct process *at = root; at; at = process_next(root, at)) {
+        if (at->unit)
+            return true;
+    }
+    return false;
 }
 
 /* A daemon that the build itself started is a child of the client that did. */
 static void check_daemon(struct build *build, const struct daemon *daemon) {
     bool was_used = false;
+    bool is_static = false;
     VECTOR_FOR_EACH (item, &build->processes) {
         const struct process *process = *item;
         if (!is_client(daemon, process))
             continue;
+        if (process->blind_spot == BLIND_STATIC && has_compiler_below(process))
+            return;
         for (const struct process *child = process->first_child; child;
              child = child->next_sibling) {
             if (matches_any(child->tool, daemon->servers))
                 return;
         }
         was_used |= !arguments_match(&process->arguments, daemon->without_daemon);
+        is_static |= process->blind_spot == BLIND_STATIC;
     }
-    if (was_used)
+    if (was_used && is_static && daemon->drops_preload)
+        build_warn(build, NULL,
+                   "this %s is linked statically and takes LD_PRELOAD from the compilers that it "
+                   "runs, so they are missing: record without it, or with a dynamically linked one",
+                   daemon->name);
+    else if (was_used)
         build_warn(
             build, NULL,
             "%s's daemon was already running, so the compilers that it ran may be missing: %s",
@@ -91,5 +110,10 @@ void blind_spots_report(struct build *build) {
         else if (process->blind_spot == BLIND_SANITIZED)
             build_warn(build, process->tool,
                        "uses AddressSanitizer's shared library, so what it ran is not recorded");
+        else if (process->blind_spot == BLIND_PRIVILEGED)
+            build_warn(
+                build, process->tool,
+                "is set-user-ID or set-group-ID, so what it ran is not recorded: put `ccprof "
+                "record --append` after it in the command");
     }
 }

@@ -1,11 +1,13 @@
 #include "profile/tools/crates.h"
 
+#include "profile/model/arguments.h"
 #include "profile/util/paths.h"
+#include "profile/util/words.h"
 
 #define HASH_DIGITS 16
 #define DEEPEST_PROBE 4
 
-static bool is_script(const struct process *process) {
+bool crates_is_script(const struct process *process) {
     return process->parent && process->arguments.count &&
            matches_any(process->arguments.items[0], LIST("*/build/*/build[-_]script[-_]*"));
 }
@@ -22,28 +24,38 @@ static char *package_of(const char *script) {
     return xstrndup(name, length);
 }
 
-bool crates_find_script_run(struct build *build, const struct process *process,
-                            struct outside_job *job) {
-    if (!is_script(process))
-        return false;
-    AUTO_FREE char *package = package_of(process->arguments.items[0]);
-    AUTO_FREE char *name = concat(package, " (" CRATE_BUILD_SCRIPT " run)", NULL);
-    *job = (struct outside_job){.kind = UNIT_RUN,
-                                .name = arena_copy(&build->arena, name),
-                                .output = "",
-                                .tool = process->tool};
-    return true;
-}
-
-bool crates_is_probe(const struct process *process) {
+static bool is_probe(const struct process *process) {
     const struct process *at = process->parent;
     /* A script that runs cargo is building something. */
     for (int level = 0; at && level < DEEPEST_PROBE && strcmp(at->tool, "cargo") != 0;
          level++, at = at->parent) {
-        if (is_script(at))
+        if (crates_is_script(at))
             return true;
     }
     return false;
+}
+
+/* sccache asks for no more than that, to learn a crate's sources. */
+static bool only_lists_sources(const struct unit_strings *arguments) {
+    for (size_t i = 1; i < arguments->count; i++) {
+        const char *kinds = strcmp(arguments->items[i - 1], "--emit") == 0 ? arguments->items[i]
+                            : MATCHES(arguments->items[i], "--emit=*")
+                                ? arguments->items[i] + strlen("--emit=")
+                                : NULL;
+        if (kinds && (!MATCHES(kinds, "dep-info*") || strchr(kinds, ',')))
+            return false;
+    }
+    return arguments_have(arguments, "--emit") || arguments_match(arguments, LIST("--emit=*"));
+}
+
+bool crates_describe_job(struct build *build, const struct process *process,
+                         const struct unit *inside, struct job *job) {
+    if (!inside) {
+        AUTO_FREE char *package = package_of(process->arguments.items[0]);
+        job->kind = UNIT_RUN;
+        job->name = say(&build->arena, "%s (" CRATE_BUILD_SCRIPT " run)", package);
+    }
+    return !is_probe(process) && !(inside && only_lists_sources(&inside->arguments));
 }
 
 /* `serde v1.0.152 (build script)`. Nearly every crate is a library, so that goes without saying. */

@@ -2,14 +2,15 @@
 #ifndef CCPROF_CRATES_H
 #define CCPROF_CRATES_H
 
-#include "profile/tools/toolchain.h"
+#include "profile/tools/jobs.h"
 
 /* Whether the process is a build script that cargo runs. */
-bool crates_find_script_run(struct build *build, const struct process *process,
-                            struct outside_job *job);
+bool crates_is_script(const struct process *process);
 
-/* Whether a build script started this rustc, to see what it accepts. */
-bool crates_is_probe(const struct process *process);
+/* As jobs_describe, for a crate's inside or else for such a script. A script starts rustc only to
+ * see what it accepts. */
+bool crates_describe_job(struct build *build, const struct process *process,
+                         const struct unit *inside, struct job *job);
 
 /* Makes the summary that of a crate. */
 void crates_describe(struct build *build, struct build_unit *summary, const struct unit *unit);

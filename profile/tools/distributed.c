@@ -1,7 +1,6 @@
 #include "profile/tools/distributed.h"
 
 #include "profile/model/arguments.h"
-#include "profile/tools/toolchain.h"
 
 bool distributed_is_daemon(const struct process *process) {
     return strcmp(process->tool, "distccd") == 0;
@@ -67,13 +66,12 @@ void distributed_link(struct build *build) {
             continue;
         process->remote.source = unescape(&build->arena, process->remote.source);
         process_list *workers = map_get(&by_source, process->remote.source);
-        if (toolchain_driver_of(process) == process)
+        if (tool_driver_of(process) == process)
             VECTOR_PUSH(workers, process);
     }
     VECTOR_FOR_EACH (process, &build->processes) {
-        const char *source = strcmp(toolchain_tool_name(*process), "distcc") == 0
-                                 ? toolchain_cached_source(*process)
-                                 : NULL;
+        const char *source =
+            strcmp(tool_name(*process), "distcc") == 0 ? jobs_cached_source(*process) : NULL;
         const process_list *workers = source ? map_find(&by_source, source) : NULL;
         build->has_remote_clients |= source != NULL;
         if (workers)
@@ -84,17 +82,16 @@ void distributed_link(struct build *build) {
     map_free(&by_source);
 }
 
-bool distributed_rename(struct build *build, struct process *process, const char **folder,
-                        const char **name, const char **output) {
+bool distributed_rename(struct build *build, struct process *process, struct job *job) {
     if (!process->remote.source)
         return true;
-    const struct process *client = toolchain_driver_of(process)->remote.client;
-    const char *object = client ? toolchain_output_of(client) : NULL;
-    *folder = client ? client->directory : "";
-    *name = process->remote.source;
-    *output = object ? object : "";
+    const struct process *client = tool_driver_of(process)->remote.client;
+    const char *object = client ? tool_output(client) : NULL;
+    job->folder = client ? client->directory : "";
+    job->name = process->remote.source;
+    job->output = object ? object : "";
     process->is_superseded = !client && build->has_remote_clients;
     if (process->is_superseded)
-        build_warn(build, *name, "left out: a worker compiled it for another build");
+        build_warn(build, job->name, "left out: a worker compiled it for another build");
     return !process->is_superseded;
 }

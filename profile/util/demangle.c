@@ -4,7 +4,6 @@
 #include "profile/util/rust_symbols.h"
 #include "profile/util/utf8.h"
 
-#include <libiberty/demangle.h>
 #include <setjmp.h>
 
 /* The demangler takes about 100 bytes of stack for each of a symbol's. */

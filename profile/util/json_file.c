@@ -42,8 +42,8 @@ static json_t *parse(const char *bytes, size_t size, char **problem) {
     /* Old clangs wrote paths in whatever encoding they had. */
     AUTO_FREE char *repaired = NULL;
     if (!utf8_is_text(bytes, size)) {
-        repaired = xmalloc(utf8_repair(NULL, bytes, size));
-        size = utf8_repair(repaired, bytes, size);
+        repaired = xmalloc(utf8_repair(NULL, bytes, size, UTF8_REPLACE));
+        size = utf8_repair(repaired, bytes, size, UTF8_REPLACE);
         bytes = repaired;
     }
     json_error_t error;

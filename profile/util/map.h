@@ -7,12 +7,15 @@
 /* Set `value_size`, and zero the rest. */
 struct map {
     size_t value_size;
-    struct htab *table;
+    struct map_slot *slots;
+    size_t slot_count;
     struct arena arena;
     VECTOR(void *) values; /* In the order in which they were added. */
 };
 
 #define MAP_OF(type) ((struct map){.value_size = sizeof(type)})
+
+uint32_t map_hash(const void *key, size_t size);
 
 /* NULL if there is none. */
 void *map_find_bytes(const struct map *map, const void *key, size_t size);

@@ -64,8 +64,8 @@ const char *arena_copy(struct arena *arena, const char *text) {
 const char *arena_text(struct arena *arena, const char *bytes, size_t size) {
     if (utf8_is_text(bytes, size))
         return memcpy(arena_allocate(arena, size + 1), bytes, size);
-    char *text = arena_allocate(arena, utf8_repair(NULL, bytes, size) + 1);
-    utf8_repair(text, bytes, size);
+    char *text = arena_allocate(arena, utf8_repair(NULL, bytes, size, UTF8_ESCAPE) + 1);
+    utf8_repair(text, bytes, size, UTF8_ESCAPE);
     return text;
 }
 

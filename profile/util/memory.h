@@ -2,9 +2,8 @@
 #ifndef CCPROF_MEMORY_H
 #define CCPROF_MEMORY_H
 
-/* Without this, libiberty declares a basename of its own. */
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/libiberty.h>
+#include "profile/util/libiberty.h"
+
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>

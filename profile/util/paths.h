@@ -19,5 +19,6 @@ bool has_suffix(const char *text, const char *suffix);
 
 /* Whether the text matches any of the NULL-ended shell patterns. */
 bool matches_any(const char *text, const char *const *patterns);
+#define MATCHES(text, ...) matches_any(text, LIST(__VA_ARGS__))
 
 #endif

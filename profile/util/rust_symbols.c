@@ -1,7 +1,7 @@
 #include "profile/util/rust_symbols.h"
 
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
+#include "profile/util/libiberty.h"
+
 #include <setjmp.h>
 #include <string.h>
 

@@ -15,18 +15,21 @@ bool utf8_is_text(const char *bytes, size_t size) {
     return !memchr(bytes, '\0', size) && !u8_check((const uint8_t *)bytes + ascii, size - ascii);
 }
 
-size_t utf8_repair(char *text, const char *bytes, size_t size) {
-    const uint8_t *at = (const uint8_t *)bytes;
-    const uint8_t *end = at + size;
+size_t utf8_repair(char *text, const char *bytes, size_t size, enum utf8_repair way) {
+    const uint8_t *end = (const uint8_t *)bytes + size;
     size_t written = 0;
-    while (at < end) {
+    for (const uint8_t *at = (const uint8_t *)bytes; at < end;) {
         ucs4_t character;
-        at += u8_mbtouc(&character, at, (size_t)(end - at));
-        uint8_t encoded[4];
-        size_t length = (size_t)u8_uctomb(encoded, character ? character : 0xfffd, sizeof encoded);
+        int length = u8_mbtoucr(&character, at, (size_t)(end - at));
+        char escape[sizeof "\\xff"] = "\xef\xbf\xbd";
+        bool is_valid = length > 0 && character;
+        if (!is_valid && way == UTF8_ESCAPE)
+            snprintf(escape, sizeof escape, "\\x%02x", *at);
+        size_t piece = is_valid ? (size_t)length : strlen(escape);
         if (text)
-            memcpy(text + written, encoded, length);
-        written += length;
+            memcpy(text + written, is_valid ? (const char *)at : escape, piece);
+        written += piece;
+        at += is_valid ? length : 1;
     }
     return written;
 }

@@ -35,7 +35,7 @@ unpacked_rustc() {
 from_conda() {
     local prefix=$1
     shift
-    [ ! -d "$prefix/bin" ] || return 0
+    ! compgen -G "$prefix/conda-meta/*.json" >/dev/null || return 0
     command -v micromamba >/dev/null || {
         echo "micromamba (https://mamba.readthedocs.io) is needed to install: $*" >&2
         return 1

@@ -24,6 +24,7 @@ CLANGS = os.environ.get("TEST_CLANGS", "clang-14 clang-16 clang-19 clang-22").sp
 # For behaviour that does not depend on the version.
 CLANG = "clang-19"
 RUSTCS = os.environ.get("TEST_RUSTCS", "rustc").split()
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "ccprof"
 # LTO compiles the standard library again, which is too slow for every version in a quick run.
 LTO_RUSTCS = RUSTCS if FULL else RUSTCS[:1]
 
@@ -124,6 +125,15 @@ class Terminal:
 
     def type(self, keys):
         os.write(self.screen, keys)
+
+
+def compile_c(folder, source, name, *flags, compiler="cc"):
+    run([compiler, "-D_GNU_SOURCE", "-xc", "-", "-o", name, *flags], folder, input=source.encode())
+    return folder / name
+
+
+def warnings(folder, *arguments):
+    return "\n".join(report(folder, *arguments)["warnings"])
 
 
 def major_version(clang):

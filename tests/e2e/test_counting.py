@@ -351,6 +351,25 @@ def test_the_report_and_the_exports(tmp_path):
     assert b"has no counts" in ccprof(tmp_path, "export", "--format", "lcov", check=False).stderr
 
 
+def test_lcov_functions_agree_with_their_lines_as_genhtml_2_demands(tmp_path):
+    source = """int unused() { return 1; }
+        int main(int count, char **) {
+            auto never = [&] {
+                return count; };
+            auto called = [] { return 0; };
+            auto nor_this = [] { return 2; };
+            return count > 5 ? never() + nor_this() : called();
+        }"""
+    count(tmp_path, "clang++-19 a.cpp && ./a.out", files={"a.cpp": source})
+    text = ccprof(tmp_path, "export", "--format", "lcov").stdout.decode()
+    lines = {int(line): int(runs) for line, runs in re.findall(r"(?m)^DA:(\d+),(\d+)", text)}
+    calls = {int(line): int(runs) for line, runs in re.findall(r"(?m)^FN:(\d+),.*\nFNDA:(\d+)", text)}
+    # It takes a function to reach as far as the next.
+    for start, end in zip(sorted(calls), [*sorted(calls)[1:], 99]):
+        assert bool(calls[start]) == any(lines.get(line) for line in range(start, end))
+    assert calls == {1: 0, 2: 1, 5: 1} and lines[4] == 0
+
+
 def test_googletests_samples_agree_with_llvm_cov(tmp_path):
     root = "/usr/src/googletest/googletest"
     samples = [f"{root}/samples/{name}.cc" for name in ("sample1", "sample2", "sample4", *(f"sample{n}_unittest" for n in range(1, 9)))]

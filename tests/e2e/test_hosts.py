@@ -159,6 +159,24 @@ def test_harvesting_is_skipped_where_it_would_show(static_cc1, tmp_path, option)
     assert re.match("a.cpp: has times only: .* is not given -ftime-trace, since", warning)
 
 
+@pytest.mark.parametrize("command", ["clang-real", "clang.real", "cc", "llvm clang"])
+def test_a_static_driver_is_known_under_any_name_and_its_options_are_no_source(static_cc1, tmp_path, command):
+    name, *subcommand = command.split()
+    (tmp_path / name).write_bytes((static_cc1 / "stripped").read_bytes() + b"USAGE: llvm [subcommand]" * len(subcommand))
+    (tmp_path / name).chmod(0o755)
+    options = "-c a.cpp -MD -MF a.d -I ../include -o a.o -MT b.cpp".split()
+    recording, result = assert_unharmed(tmp_path, TEMPLATES, [tmp_path / name, *subcommand, *options], {"CCPROF_GRANULARITY": 0})
+    (tmp_path / name).unlink()
+    report = support.report(recording, ".")
+    assert result.returncode == 0 and [unit["name"] for unit in report["units"]] == ["a.cpp"] and report["warnings"] == []
+    assert row(report, "template_sets", "Deep<$>")["instances"] == 40
+
+
+def test_a_static_clang_that_the_loader_is_told_to_run(static_cc1, tmp_path):
+    recording, _ = assert_unharmed(tmp_path, TEMPLATES, ["ld.so", static_cc1 / "cc1", *CC1])
+    assert row(support.report(recording, "."), "headers", "a.h")
+
+
 def test_passes_come_from_llvms_handler_when_there_is_no_room_for_ours(tmp_path):
     crowd = ["-print-after-all", "-print-before-all", "-verify-each", "-debug-pass-manager", "-print-changed", "-verify-analysis-invalidation"]
     command = ["opt-22", "-O2", *crowd, "-S", "a.ll"]

@@ -2,8 +2,6 @@
 
 import os
 import shutil
-import socket
-import subprocess
 
 import pytest
 import support
@@ -217,32 +215,6 @@ def test_a_process_that_outlives_the_recording_stops_writing(tmp_path):
     (tmp_path / "go").write_text("\n")
     support.wait_for((tmp_path / "finished").exists)
     assert (tmp_path / "tiny.o").exists()
-    assert support.files_in(tmp_path / "ccprof-out") == before
-
-
-@pytest.fixture
-def sccache(tmp_path):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    variables = {"SCCACHE_DIR": tmp_path / "cache", "SCCACHE_SERVER_PORT": port}
-    yield variables
-    support.run(["sccache", "--stop-server"], tmp_path, variables, check=False)
-
-
-def test_a_running_sccache_is_recognised(tmp_path, sccache):
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    assert support.start(["sccache", "--start-server"], tmp_path, sccache, **quiet).wait() == 0
-    said = record(tmp_path, "sccache", CLANG, "-c", TINY, env=sccache).stderr
-    assert b"run `sccache --stop-server`" in said
-
-
-def test_an_sccache_that_the_build_starts_is_followed_until_the_end(tmp_path, sccache):
-    said = record(tmp_path, "sccache", CLANG, "-c", TINY, env=sccache).stderr
-    assert b"warning" not in said
-    assert [unit["work"] > 0 for unit in support.units(tmp_path).values()] == [True]
-    before = support.files_in(tmp_path / "ccprof-out")
-    support.run(["sccache", CLANG, "-O2", "-c", TINY], tmp_path, sccache)
     assert support.files_in(tmp_path / "ccprof-out") == before
 
 

@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     FILE *file = fopen("input", "we");
     if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0 ||
-        executable_inspect(AT_FDCWD, "input", false) >= BLIND_COUNT)
+        executable_inspect(file_open("input", O_RDONLY)) >= BLIND_COUNT)
         abort();
     struct rustc_arguments arguments;
     struct crate crate;

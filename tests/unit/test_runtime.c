@@ -26,7 +26,7 @@ static struct thread *start(void) {
 static struct unit read_back(bool remove) {
     char *path = only_match(settings()->directory, "unit.*" UNIT_SUFFIX);
     struct unit unit;
-    assert_null(unit_file_read(path, &unit));
+    assert_null(unit_file_read(path, UTF8_ESCAPE, &unit));
     unit_settle(&unit, 0);
     if (remove)
         unlink(path);

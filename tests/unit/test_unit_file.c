@@ -39,7 +39,7 @@ static const char *read_bytes(const void *bytes, size_t size, struct unit *unit)
     assert_int_equal(write(fd, bytes, size), size);
     char path[64];
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
-    const char *problem = unit_file_read(path, unit);
+    const char *problem = unit_file_read(path, UTF8_ESCAPE, unit);
     close(fd);
     return problem;
 }

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {Record<"wall_ns" | "cpu_ns" | "processes" | "compiles" | "links" | "unit_ns" | "frontend_ns"
- *   | "backend_ns" | "link_ns" | "cores" | "idle_core_ns", number> & {folder: string, source: string}} Build
+ *   | "backend_ns" | "link_ns" | "cores" | "idle_core_ns", number> & {folder: string, source: string, outcome?: string}} Build
  * @typedef {{build: Build, warnings: string[], sections: Section[], timeline: Bar[],
  *   flames: Record<string, Bar[]>}} PageData
  */
@@ -30,6 +30,12 @@ function showOverview(build) {
   const project = String(build.folder ?? "").split("/").pop() || "build";
   find("#project", HTMLElement).textContent = project;
   document.title = `${project} · ccprof`;
+  if (build.outcome) {
+    const outcome = find("#outcome", HTMLElement);
+    const sentence = String(build.outcome).replace(/^./, (letter) => letter.toUpperCase());
+    outcome.append(...withCode(`${sentence}. These figures are of the part that ran.`));
+    outcome.hidden = false;
+  }
 
   const figures = [["Compiles", formatCount(build.compiles ?? 0)], ["Summed over units", formatTime(build.unit_ns)]];
   if (build.source !== "time-trace") {
@@ -132,7 +138,8 @@ function main() {
   classes.toggle("dark", prefersDark.matches);
 
   showOverview(data.build);
-  showList("warnings", data.warnings.map((warning) => make("li", "", ...withCode(warning))));
+  const warnings = data.warnings.filter((warning) => warning !== data.build.outcome);
+  showList("warnings", warnings.map((warning) => make("li", "", ...withCode(warning))));
   showList("findings", data.sections.find(({ key }) => key === "findings")?.rows.map(makeFinding) ?? []);
   const tables = data.sections.filter(({ key, rows }) => key !== "findings" && rows.length);
   find("#tables", HTMLElement).hidden = tables.length === 0;

@@ -1,0 +1,243 @@
+#include "profile/read/units.h"
+
+#include "include/count_format.h"
+#include "profile/read/live.h"
+#include "profile/read/time_trace_file.h"
+#include "profile/read/unit_file.h"
+#include "profile/read/unit_summary.h"
+#include "profile/tools/crates.h"
+#include "profile/util/paths.h"
+#include "profile/util/pipeline.h"
+
+struct loader {
+    const struct load_options *options;
+    struct build *build;
+    const unit_files *files;
+    struct map identities; /* Those of the units so far, which are the later ones. */
+    size_t files_read;
+};
+
+/* Whether this is the latest job to write its output. */
+static bool is_latest(struct loader *loader, const struct job *job) {
+    uint64_t *builds = job->identity ? map_get(&loader->identities, job->identity) : NULL;
+    if (builds && ++*builds == 2 && !loader->options->running_only)
+        build_warn(loader->build, job->name, "was built more than once; only the latest is a unit");
+    return !builds || *builds == 1;
+}
+
+/* The unit of which the process is a step, or NULL if its job is none. */
+static struct build_unit *admit(struct loader *loader, struct process *process,
+                                const struct unit *inside) {
+    struct process *first = jobs_first_step(process);
+    if (first->next_step && (first->unit || first->is_superseded))
+        return first->unit;
+    struct job job;
+    if (!jobs_describe(loader->build, process, inside, &job))
+        return NULL;
+    bool is_superseded = !is_latest(loader, &job);
+    free(job.identity);
+    struct build_unit *unit =
+        is_superseded ? NULL : build_add_unit(loader->build, job.folder, job.name, job.output);
+    for (struct process *step = first; step; step = step->next_step) {
+        step->is_superseded = is_superseded;
+        step->unit = step->unit ? step->unit : unit;
+    }
+    if (!unit)
+        return NULL;
+    unit->process = first;
+    unit->kind = job.kind;
+    unit->tool = arena_copy(&loader->build->arena, job.tool);
+    if (job.kind == UNIT_RUN)
+        unit->name = unit->title = job.name;
+    return unit;
+}
+
+static void measure_from_outside(struct build_unit *unit) {
+    uint64_t end_epoch_ns = unit->process->start_epoch_ns;
+    uint64_t cpu_ns = 0;
+    for (const struct process *step = unit->process; step; step = step->next_step) {
+        unit->status = unit->status == STATUS_OK ? step->status : unit->status;
+        cpu_ns += step->total_cpu_ns;
+        end_epoch_ns = step->end_epoch_ns > end_epoch_ns ? step->end_epoch_ns : end_epoch_ns;
+        for (const struct process *at = step; at; at = process_next(step, at)) {
+            if (at->peak_rss_bytes > unit->peak_rss_bytes)
+                unit->peak_rss_bytes = at->peak_rss_bytes;
+        }
+    }
+    unit->cpu_ns = cpu_ns;
+    unit->wall_ns = end_epoch_ns - unit->process->start_epoch_ns;
+}
+
+static void fold_job(struct loader *loader, struct process *process) {
+    struct build_unit *unit = admit(loader, process, NULL);
+    if (!unit)
+        return;
+    measure_from_outside(unit);
+    /* What was lost may be its own inside, and has its warning already. Assembly has none. */
+    if (tool_of(process)->has_hooks && process->has_ended && !loader->build->first_loss &&
+        !MATCHES(unit->name, "*.[sS]"))
+        build_warn(loader->build, unit->name, "has times only: %s %s", unit->tool,
+                   process->blind_spot
+                       ? "has no dynamic loader of glibc's, and so cannot load ccprof"
+                       : "left no record of its inside (is LLVM linked into it?)");
+}
+
+/* A unit that was never closed ended when its process did, or with no record of that, its parent.
+ */
+static void settle(struct unit *unit, const struct process *process) {
+    uint64_t end_epoch_ns = unit->status == STATUS_RUNNING ? live_now_epoch_ns()
+                            : !unit->closed && (process->has_ended || process->parent)
+                                ? process->end_epoch_ns
+                                : 0;
+    if (unit->status == STATUS_KILLED && process->has_ended)
+        unit->status = process->status;
+    unit_settle(unit,
+                end_epoch_ns > unit->start_epoch_ns ? end_epoch_ns - unit->start_epoch_ns : 0);
+}
+
+/* Where the log has no end for a process, its unit knows better than a guess. */
+static void complete_process(struct build *build, struct process *process,
+                             const struct unit *unit) {
+    if (process->has_ended)
+        return;
+    if (!process->tool[0]) {
+        process->tool = arena_copy(&build->arena, unit->tool);
+        process->directory = arena_copy(&build->arena, unit->directory);
+    }
+    uint64_t end_epoch_ns = unit->start_epoch_ns + unit->wall_ns;
+    if (end_epoch_ns > process->end_epoch_ns)
+        process->end_epoch_ns = end_epoch_ns;
+    if (unit->closed && unit->cpu_ns > process->cpu_ns) {
+        process->status = unit->status;
+        process->cpu_ns = process->total_cpu_ns = unit->cpu_ns;
+        process->peak_rss_bytes = unit->peak_rss_bytes;
+    } else if (unit->status == STATUS_RUNNING) {
+        process->status = STATUS_RUNNING;
+    }
+}
+
+/* Starting and ending the compiler are part of what a unit costs. */
+static void add_process_times(struct build_unit *summary, const struct unit *unit) {
+    const struct process *process = unit->process;
+    uint64_t inside_cpu_ns = summary->cpu_ns - summary->unscoped_cpu_ns;
+    if (summary->process->next_step) {
+        measure_from_outside(summary);
+    } else if (process->unit_file_count == 1 || !unit->closed) {
+        summary->cpu_ns = process->cpu_ns > unit->cpu_ns ? process->cpu_ns : unit->cpu_ns;
+        if (process->peak_rss_bytes > summary->peak_rss_bytes)
+            summary->peak_rss_bytes = process->peak_rss_bytes;
+        if ((!process->first_child || unit->crate_kind[0] || summary->kind == UNIT_LINK) &&
+            process->end_epoch_ns > process->start_epoch_ns + unit->wall_ns)
+            summary->wall_ns = process->end_epoch_ns - process->start_epoch_ns;
+    }
+    summary->unscoped_cpu_ns = unit->closed && !summary->process->next_step
+                                   ? time_less(summary->cpu_ns, inside_cpu_ns)
+                                   : 0;
+}
+
+static void fold_inside(struct loader *loader, const struct unit_file *file, struct unit *unit) {
+    struct process *process = file->process;
+    unit->process = process;
+    settle(unit, process);
+    complete_process(loader->build, process, unit);
+    struct build_unit *summary = admit(loader, process, unit);
+    if (!summary)
+        return;
+    if (unit->status == STATUS_KILLED && !process->has_ended && process->parent)
+        build_warn(loader->build, summary->name,
+                   "was killed along with its parent, so its CPU time and memory are missing");
+    VECTOR_PUSH(&summary->insides, (struct unit_inside){file->path, process, unit->wall_ns});
+    if (unit->crate_kind[0])
+        crates_describe(loader->build, summary, unit);
+    unit_summary_fill(loader->build, summary, unit);
+    add_process_times(summary, unit);
+    for (size_t i = 0; i < unit->hooks.count; i++) {
+        summary->is_counted |= MATCHES(unit->hooks.items[i], COUNTS_HOOK "*");
+        summary->has_counters |= strcmp(unit->hooks.items[i], COUNTS_HOOK ": " COUNTS_ADDED) == 0;
+    }
+    summary->is_harvested |= unit->harvest[0] != 0;
+    const struct unit_visitor *visitor = &loader->options->visitor;
+    if (visitor->visit)
+        visitor->visit(visitor->context, summary, unit);
+}
+
+static const char *read_unit(const char *path, struct unit *unit) {
+    const char *problem = unit_file_read(path, UTF8_ESCAPE, unit);
+    if (!problem && unit->harvest[0])
+        time_trace_unpack_harvest(unit);
+    return problem;
+}
+
+static void read_item(void *context, size_t index, void *item) {
+    const char *path = ((struct loader *)context)->files->items[index].path;
+    struct read_unit *read = item;
+    if (path)
+        read->problem = read_unit(path, &read->unit);
+}
+
+static void fold_item(void *context, size_t index, void *item) {
+    struct loader *loader = context;
+    const struct unit_file *file = &loader->files->items[index];
+    struct read_unit *read = item;
+    if (!file->path) {
+        fold_job(loader, file->process);
+    } else if (!read->problem) {
+        loader->files_read++;
+        fold_inside(loader, file, &read->unit);
+        unit_free(&read->unit);
+    } else if (read->problem != unit_file_starting) {
+        build_leave_out(loader->build, file->path, read->problem);
+    }
+}
+
+static uint64_t job_start(const struct unit_file *file) {
+    const struct process *first = jobs_first_step(file->process);
+    return first->next_step ? first->start_epoch_ns : file->start_epoch_ns;
+}
+
+/* The steps of one job come together, and in their order. */
+static int latest_job_first(const void *left, const void *right) {
+    const struct unit_file *a = left;
+    const struct unit_file *b = right;
+    int order = COMPARE(job_start(b), job_start(a));
+    order = order ? order
+                  : COMPARE(jobs_first_step(b->process)->index, jobs_first_step(a->process)->index);
+    return order ? order : COMPARE(a->process->index, b->process->index);
+}
+
+static bool has_inside(const struct process *first) {
+    while (first && first->unit_file_count == 0)
+        first = first->next_step;
+    return first != NULL;
+}
+
+static bool is_running(const struct process *first) {
+    while (first && first->status != STATUS_RUNNING)
+        first = first->next_step;
+    return first != NULL;
+}
+
+size_t units_load(struct build *build, unit_files *files, const struct load_options *options) {
+    VECTOR_FOR_EACH (process, &build->processes) {
+        if (!has_inside(*process) && (!options->running_only || is_running(*process)) &&
+            jobs_is_begun_by(*process))
+            VECTOR_PUSH(files, (struct unit_file){*process, (*process)->start_epoch_ns, NULL});
+    }
+    VECTOR_SORT(files, latest_job_first);
+    struct loader loader = {options, build, files, MAP_OF(uint64_t), 0};
+    pipeline_run(&(struct pipeline){.count = files->count,
+                                    .item_size = sizeof(struct read_unit),
+                                    .read = read_item,
+                                    .fold = fold_item,
+                                    .progress = options->progress,
+                                    .context = &loader});
+    map_free(&loader.identities);
+    return loader.files_read;
+}
+
+const char *units_reread(const struct unit_inside *inside, struct unit *unit) {
+    const char *problem = read_unit(inside->file, unit);
+    if (!problem)
+        unit_settle(unit, inside->wall_ns);
+    return problem;
+}

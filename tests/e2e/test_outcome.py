@@ -1,0 +1,138 @@
+"""What ccprof says of a build that did not simply succeed, and the commands that it suggests."""
+
+import csv
+import io
+import json
+import os
+import re
+import signal
+import subprocess
+
+import pytest
+import support
+import yaml
+from support import CCPROF, CLANG, ccprof, record
+
+COMPILE = f"{CLANG} -c {support.WORKLOADS / 'tiny.c'}"
+
+
+def assert_said_first(folder, profile, status, words):
+    def printed(*options):
+        return ccprof(folder, "report", profile, *options).stdout.decode()
+
+    assert words in printed().splitlines()[0] and words in printed("--section", "headers").splitlines()[0]
+    report = json.loads(printed("--format", "json"))
+    assert report["build"]["status"] == status and words in report["build"]["outcome"] and words in report["warnings"][0]
+    first = next(csv.DictReader(io.StringIO(printed("--format", "csv"))))
+    assert (first["section"], first["status"]) == ("build", status) and words in first["name"]
+
+
+@pytest.mark.parametrize("ending, status, words", [("exit 3", "failed", "failed: `sh` exited with status 3"), ("kill -INT $$", "killed", "was interrupted")])
+def test_a_build_that_did_not_succeed_says_so_first(tmp_path, ending, status, words):
+    record(tmp_path, "sh", "-c", f"{COMPILE}; {ending}", check=False, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    ccprof(tmp_path, "report", "-o", "saved.json")
+    for profile in ("ccprof-out", "saved.json"):
+        assert_said_first(tmp_path, profile, status, words)
+    assert words.encode() in ccprof(tmp_path, "export", "--format", "chrome").stdout
+    assert words.encode() in ccprof(tmp_path, "why", "Frontend").stderr
+
+
+def test_a_build_that_is_still_running_says_so_first(tmp_path):
+    with support.start([CCPROF, "record", "sh", "-c", f"{COMPILE}; touch ready; read line; true"], tmp_path, stdin=subprocess.PIPE):
+        support.wait_for((tmp_path / "ready").exists)
+        assert_said_first(tmp_path, "ccprof-out", "running", "is still running")
+    assert support.report(tmp_path)["build"]["status"] == "ok" and "outcome" not in support.report(tmp_path)["build"]
+
+
+def test_a_command_is_judged_by_its_last_run(tmp_path):
+    for source, status in (("oops", "failed"), ("int a;", "ok")):
+        (tmp_path / "a.c").write_text(source)
+        ccprof(tmp_path, "record", "--append", "sh", "-c", f"{CLANG} -c a.c || exit", check=False)
+        assert support.report(tmp_path)["build"]["status"] == status
+
+
+def test_cargo_that_fails_at_once_is_not_taken_to_be_up_to_date(tmp_path):
+    (tmp_path / "Cargo.toml").write_text("oops")
+    for result in (record(tmp_path, "cargo", "build", check=False), ccprof(tmp_path, "diff", "ccprof-out", "ccprof-out", check=False)):
+        assert b"the build failed: `cargo` exited with status 101" in result.stderr and b"up to date" not in result.stderr
+
+
+SCONSTRUCT = "c = Configure(Environment())\nc.CheckLib('nope')\nc.CheckHeader('nope.h')\nc.Finish().Program('a.c')"
+
+
+@pytest.mark.parametrize("build", ["echo 'int main(){}' | gcc -xc - -lnope; gcc -c a.c", "scons"])
+def test_a_probe_that_fails_does_not_fail_the_build(tmp_path, build):
+    support.write_files(tmp_path, {"a.c": "int main(void) { return 0; }", "SConstruct": SCONSTRUCT})
+    record(tmp_path, "sh", "-c", build)
+    assert "unchanged" in support.text_of(tmp_path, "diff", "ccprof-out", "ccprof-out")
+    assert support.report(tmp_path)["build"]["status"] == "ok"
+
+
+def test_appending_runs_that_overlap_raise_no_warning(tmp_path):
+    for turn in range(10):
+        folder = tmp_path / str(turn)
+        folder.mkdir()
+        command = [CCPROF, "record", "--append", "sh", "-c"]
+        runs = [support.start([*command, script], folder, stdin=subprocess.PIPE, stderr=subprocess.PIPE) for script in (f"{COMPILE} -o a.o; read line", f"{COMPILE} -o b.o", f"{COMPILE} -o c.o")]
+        for run in reversed(runs):
+            said = run.communicate(b"\n")[1].decode()
+            assert re.fullmatch(r"ccprof: recorded 1 unit .*\nccprof: to see .*\n", said), said
+        assert len(support.report(folder)["units"]) == 3 and support.warnings(folder) == ""
+
+
+def test_a_run_that_has_yet_to_log_its_command_is_no_damage(tmp_path):
+    record(tmp_path, *COMPILE.split())
+    (tmp_path / "ccprof-out/0123456789abcdef.ccproc").touch()
+    assert support.warnings(tmp_path) == ""
+
+
+def test_suggested_commands_work_in_a_shell(tmp_path):
+    slow = "".join(f"fn f{i}() -> usize {{ vec![{i}u64].iter().map(|n| n + 1).count() }}\n" for i in range(150))
+    files = {"Cargo.toml": '[package]\nname = "model"\nversion = "0.1.0"', "src/lib.rs": "", "build.rs": f"#![allow(dead_code)]\n{slow}fn main() {{}}", "it's.c": "int a;"}
+    support.write_files(tmp_path, files)
+    record(tmp_path, "sh", "-c", f"cargo build --offline && {CLANG} -c *.c")
+    said = " ".join(row["advice"] for row in support.report(tmp_path)["findings"]) + ccprof(tmp_path, "why", "it's.c", check=False).stderr.decode()
+    commands = re.findall(r"`(ccprof (?:why|export) [^`]+)`", said)
+    assert "ccprof why 'model (build script)'" in commands
+    for command in commands:
+        assert support.run(["sh", "-c", command], tmp_path, {"PATH": f"{support.PREFIX}/bin:/bin"}).stdout
+
+
+@pytest.mark.parametrize("condition, status, words", [("true", 2, "did not finish within 1 s"), ('[ "$LD_PRELOAD" ]', 1, "running time differs")])
+def test_doctor_gives_up_on_a_compiler_that_hangs(tmp_path, condition, status, words):
+    (tmp_path / "cc").write_text(f"#!/bin/sh\nif {condition}; then sleep 300 & echo $! >{tmp_path}/pid; wait; fi\necho >output")
+    (tmp_path / "cc").chmod(0o755)
+    result = ccprof(tmp_path, "doctor", "--timeout", "1", "./cc", check=False)
+    assert result.returncode == status and words in " ".join(result.stdout.decode().split())
+    support.wait_for(lambda: support.run(["ps", "-ostat=", (tmp_path / "pid").read_text().strip()], "/", check=False).stdout[:1] in (b"", b"Z"))
+
+
+def recipe(name):
+    return yaml.safe_load((support.ROOT / "docs/ci" / name).read_text())
+
+
+def test_the_gitlab_recipe_passes_without_a_baseline_and_gates_with_one(tmp_path):
+    jobs = recipe("gitlab-ci.yml")
+    assert "JOB-TOKEN" not in str(jobs) and jobs["compile-time"]["cache"]["paths"] == jobs["compile-time-baseline"]["cache"]["paths"]
+
+    def run_job(name, source):
+        (tmp_path / "a.cpp").write_text(source)
+        variables = {"BUILD": f"{CLANG} -c a.cpp", "PATH": f"{support.PREFIX}/bin:{os.environ['PATH']}", "TMPDIR": tmp_path}
+        return support.run(["sh", "-ec", "\n".join(jobs[name]["script"])], tmp_path, variables, check=False)
+
+    light, heavy = "#include <vector>", "#include <vector>\n#include <regex>"
+    first = run_job("compile-time", heavy)
+    assert first.returncode == 0 and b"no baseline" in first.stdout
+    assert [run_job(*job).returncode for job in [("compile-time-baseline", light), ("compile-time", light), ("compile-time", heavy)]] == [0, 0, 1]
+
+
+def test_the_github_recipe_takes_the_baseline_of_the_merges_first_parent(tmp_path):
+    steps = recipe("github-actions.yml")["jobs"]["compile-time"]["steps"]
+    history = "git init -q -b main; c() { git commit -q --allow-empty -m $1; }; c old; git switch -qc change; c change; git switch -q main; c new; git rev-parse HEAD; git merge -q change -m merge"
+    identity = {f"GIT_{role}_{part}": "a" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+    newest = support.run(["sh", "-ec", history], tmp_path, identity).stdout.decode()
+    support.run(["git", "clone", "--depth", steps[0]["with"]["fetch-depth"], f"file://{tmp_path}", "checkout"], tmp_path)
+    by_id = {step.get("id"): step for step in steps}
+    support.run(["sh", "-ec", by_id["base"]["run"]], tmp_path / "checkout", {"GITHUB_OUTPUT": tmp_path / "output"})
+    assert (tmp_path / "output").read_text() == f"sha={newest}"
+    assert by_id["baseline"]["with"] == {"path": "baseline.json.gz", "key": "ccprof-${{ steps.base.outputs.sha }}"}
