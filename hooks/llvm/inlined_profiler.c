@@ -146,6 +146,9 @@ static bool run_trial(void) {
                             TEXT("trial"), detail);
     bool is_sound = entry == &stand_in_entry && trial.detail.call == detail.call &&
                     trial.detail.captures == detail.captures && trial.profiler == profiler;
+    /* GCC leaves `begin` in the library, but copies it into some of its callers. */
+    is_sound = is_sound && LLVM_CALL(host, LLVM_TRACE_BEGIN_TEXT, void *(struct text, struct text),
+                                     TEXT("trial"), TEXT("")) == entry;
     if (is_sound)
         LLVM_CALL(host, LLVM_TRACE_END_ENTRY, void(void *), entry);
     stop_profiler();
@@ -157,7 +160,8 @@ bool inlined_profiler_attach(const struct llvm *llvm) {
     struct function_extent found[COUNT_OF(symbols)];
     if (llvm->is_static || !llvm->entries[LLVM_TRACE_INITIALIZE] ||
         !llvm->entries[LLVM_TRACE_CLEANUP] || !llvm->entries[LLVM_TRACE_BEGIN_STRING] ||
-        !llvm->entries[LLVM_TRACE_END_ENTRY] || !llvm->operator_delete ||
+        !llvm->entries[LLVM_TRACE_BEGIN_TEXT] || !llvm->entries[LLVM_TRACE_END_ENTRY] ||
+        !llvm->operator_delete ||
         companion_find(llvm->entries[LLVM_TRACE_INITIALIZE], symbols, found, COUNT_OF(symbols)) ||
         !found[0].entry || !found[1].entry)
         return false;

@@ -148,23 +148,34 @@ static void find_unsuccessful(struct build *build, const process_list *by_start)
     map_free(&seen);
 }
 
+/* A probe that fails is not the last thing that a build does. */
+static const char *last_failure(const struct build *build, struct arena *arena) {
+    const struct build_unit *last = NULL;
+    VECTOR_FOR_EACH (unit, &build->units) {
+        if ((*unit)->status == STATUS_FAILED &&
+            (!last || (*unit)->process->end_epoch_ns > last->process->end_epoch_ns))
+            last = *unit;
+    }
+    return last ? say(arena, ", after %s failed", quote(arena, last->name)) : "";
+}
+
 char *build_outcome(const struct build *build) {
     const struct process *command = build->unsuccessful;
     if (!command)
         return NULL;
     struct arena arena = {0};
     const char *name = quote(&arena, command->tool);
-    char *outcome =
-        command->status == STATUS_RUNNING
-            ? text_format("the build is still running: %s has not ended", name)
-        : command->signal
-            ? text_format("the build was interrupted: %s was killed by signal %d (%s)", name,
-                          command->signal, strsignal(command->signal))
-        : command->status == STATUS_KILLED
-            ? text_format("the build was interrupted: %s did not finish", name)
-        : command->exit_code
-            ? text_format("the build failed: %s exited with status %d", name, command->exit_code)
-            : text_format("the build failed: %s did not succeed", name);
+    char *outcome = command->status == STATUS_RUNNING
+                        ? text_format("the build is still running: %s has not ended", name)
+                    : command->signal
+                        ? text_format("the build was interrupted: %s was killed by signal %d (%s)",
+                                      name, command->signal, strsignal(command->signal))
+                    : command->status == STATUS_KILLED
+                        ? text_format("the build was interrupted: %s did not finish", name)
+                    : command->exit_code
+                        ? text_format("the build failed: %s exited with status %d%s", name,
+                                      command->exit_code, last_failure(build, &arena))
+                        : text_format("the build failed: %s did not succeed", name);
     arena_free(&arena);
     return outcome;
 }

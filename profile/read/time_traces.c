@@ -50,13 +50,16 @@ static bool is_duplicate(struct loader *loader, const char *path) {
     AUTO_FREE char *other =
         is_compressed ? xstrndup(path, strlen(path) - strlen(".gz")) : concat(path, ".gz", NULL);
     struct stat own;
-    struct stat twin;
+    struct stat other_status;
     if (stat(path, &own) < 0)
         return false;
-    bool is_older = stat(other, &twin) == 0 && own.st_mtime + !is_compressed <= twin.st_mtime;
+    bool is_older =
+        stat(other, &other_status) == 0 && own.st_mtime + !is_compressed <= other_status.st_mtime;
     uint64_t identity[] = {own.st_dev, own.st_ino};
     if (is_older || map_find_bytes(&loader->files, identity, sizeof identity)) {
-        build_warn(loader->build, path, "left out: the same trace is there under another name");
+        build_warn(loader->build, path, "left out: %s",
+                   is_older ? "another trace of that name is as new or newer"
+                            : "a link to a trace that was read");
         return true;
     }
     map_get_bytes(&loader->files, identity, sizeof identity);

@@ -148,7 +148,7 @@ def test_sigkill_at_random_moments(tmp_path, compiler):
         if any(path.stat().st_size for path in recording.glob("*.ccproc")):
             report = support.report(recording, ".")
             assert {unit["status"] for unit in report["units"]} <= ({"ok", "killed"} if status else {"ok"})
-            assert all("the file is empty" in warning for warning in report["warnings"])
+            assert all("the file is empty" in warning or warning.startswith("the build was") for warning in report["warnings"])
             assert all(trace.events for trace in support.traces_in(recording))
 
 

@@ -95,9 +95,10 @@ def test_a_tool_that_gives_llvm_no_work_is_no_unit(tmp_path):
     ],
 )
 def test_llvms_own_tools(tmp_path, command, expected):
-    recording, _ = assert_unharmed(tmp_path, IR, command, ignore=[".json"])
+    recording, result = assert_unharmed(tmp_path, IR, command, ignore=[".json"])
     report = support.report(recording, ".")
-    assert [(unit["name"], unit["tool"]) for unit in report["units"]] == [("a.ll", command[0])] and report["warnings"] == []
+    assert [(unit["name"], unit["tool"]) for unit in report["units"]] == [("a.ll", command[0])]
+    assert report["warnings"] == ([] if result.returncode == 0 else [report["build"]["outcome"]])
     assert row(report, "passes", expected) and row(report, "functions", "twice")
 
 

@@ -16,7 +16,8 @@ def test_status_stdin_and_stdout_are_the_commands(tmp_path):
     result = record(tmp_path, "sh", "-c", "cat; echo oh >&2; exit 7", input=b"in", check=False)
     assert (result.returncode, result.stdout) == (7, b"in")
     assert result.stderr.startswith(b"oh\nccprof: recorded 0 units")
-    assert b"ccprof: ccprof-out: no compiler ran (was the build up to date?)\n" in result.stderr
+    assert result.stderr.endswith(b"the build failed: `sh` exited with status 7\n")
+    assert b"ccprof: ccprof-out: no compiler ran (was the build up to date?)\n" in record(tmp_path, "true").stderr
 
 
 def test_it_ends_by_saying_what_to_run_next(tmp_path):

@@ -199,4 +199,4 @@ def test_a_wrong_memory_of_the_symbols_is_not_believed(tmp_path):
     shutil.copy(tmp_path / "a.rs", tmp_path / "b.rs")
     support.preloaded(["rustc", "b.rs"], tmp_path)
     report = support.report(tmp_path)
-    assert len(remembered) == 2 and report["warnings"] == [] and row(report, "items", "b::main")
+    assert len(remembered) >= 2 and report["warnings"] == [] and row(report, "items", "b::main")

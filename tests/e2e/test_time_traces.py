@@ -64,7 +64,7 @@ def test_a_folder_tree_with_other_json_and_bad_traces(tmp_path):
         "a/b/two.json.gz": gzip.compress(good.encode()),
         "saved.json": b"\xef\xbb\xbf" + json.dumps(json.loads(good), indent=2).replace("\n", "\r\n").encode(),
         "cut.json": good[:100],
-        "cut.json.gz": gzip.compress(good.encode())[:60],
+        "cut2.json.gz": gzip.compress(good.encode())[:60],
         "broken.json": good.replace("[", "[,", 1),
         "compile_commands.json": "[]",
         "ninja.json": json.dumps({"traceEvents": [span("a.o", 0, 1)]}),
@@ -78,7 +78,7 @@ def test_a_folder_tree_with_other_json_and_bad_traces(tmp_path):
         "build/broken.json: left out: not valid JSON",
         "build/compile_commands.json: left out: not a trace from -ftime-trace",
         "build/cut.json: left out: the file is cut off",
-        "build/cut.json.gz: left out: the file is cut off",
+        "build/cut2.json.gz: left out: the file is cut off",
         "build/ninja.json: left out: a trace, but not of one compile by clang",
     ]
 

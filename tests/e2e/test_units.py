@@ -144,4 +144,4 @@ def test_a_trace_that_is_there_twice_counts_once(tmp_path):
     support.write_files(tmp_path, {"a.json": trace, "a.json.gz": gzip.compress(trace), "b.json.gz": gzip.compress(trace)})
     (tmp_path / "c.json.gz").symlink_to("b.json.gz")
     report = support.report(tmp_path, ".")
-    assert len(report["units"]) == 2 and "and 1 more: left out: the same trace" in report["warnings"][0]
+    assert len(report["units"]) == 2 and len(report["warnings"]) == 2 and "left out: another trace of that name" in report["warnings"][0]

@@ -1,5 +1,5 @@
-// The least of a clang, to link with LLVM's static archives: its driver, and its cc1. Called `llvm`,
-// it takes a subcommand first.
+// The least of a clang, to link with LLVM's static archives: its driver, and its cc1. Called
+// `llvm`, it takes a subcommand first.
 #include <clang/Driver/Compilation.h>
 #include <clang/Driver/Driver.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -49,7 +49,8 @@ int main(int count, const char **given) {
     clang::CompilerInstance helper;
     helper.createVirtualFileSystem();
     helper.createDiagnostics();
-    clang::driver::Driver driver(given[0], llvm::sys::getDefaultTargetTriple(), helper.getDiagnostics());
+    clang::driver::Driver driver(given[0], llvm::sys::getDefaultTargetTriple(),
+                                 helper.getDiagnostics());
     std::unique_ptr<clang::driver::Compilation> jobs(driver.BuildCompilation(arguments));
     if (helper.getDiagnostics().hasErrorOccurred() || jobs->getJobs().size() != 1)
         return 2;
