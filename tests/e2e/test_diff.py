@@ -277,7 +277,7 @@ def test_what_cannot_be_compared_never_passes(base, saved, tmp_path):
     edited(saved, tmp_path / "edited.json").write_text(json.dumps(saved).replace('"parts": "', '"parts": "99999 0 1;'))
     causes = {
         "missing": "No such file", "empty": "holds no", "idle": "no compiler ran", "other": "no compile in common",
-        "late": "`sh` exited with status 3", "killed": "did not finish", "broken/out": "mix.cpp` failed", "broken.json": "mix.cpp failed",
+        "late": "`sh` exited with status 3", "killed": "did not finish", "broken/out": "mix.cpp` failed", "broken.json": "mix.cpp` failed",
         "cut.json": "without its baseline", "damaged": "incomplete", "other.json": "clang's own traces", "edited.json": "damaged",
     }  # fmt: skip
     for side, cause in causes.items():
