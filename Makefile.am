@@ -21,20 +21,20 @@ RUNTIME_FILES = \
 	include/unit_format.h \
 	include/user_scopes.h \
 	preload/base.h \
-	preload/companion.c preload/companion.h \
-	preload/exports.h preload/exports.c \
+	preload/companion.h preload/companion.c \
+	preload/exports.c preload/exports.h \
 	preload/files.c preload/files.h \
-	preload/includes.h preload/includes.c \
-	preload/journal.h preload/journal.c \
-	preload/libc.c preload/libc.h \
+	preload/includes.c preload/includes.h \
+	preload/journal.c preload/journal.h \
+	preload/libc.h preload/libc.c \
 	preload/log_file.c preload/log_file.h \
-	preload/names.h preload/names.c \
+	preload/names.c preload/names.h \
 	preload/scope.h preload/scope.c \
 	preload/session.c preload/session.h \
 	preload/settings.h preload/settings.c \
 	preload/symbols.c preload/symbols.h \
-	preload/table.h preload/table.c \
-	preload/thread.h preload/thread.c \
+	preload/table.c preload/table.h \
+	preload/thread.c preload/thread.h \
 	preload/unit.c preload/unit.h \
 	preload/weak_imports.h
 
@@ -98,19 +98,20 @@ noinst_LIBRARIES = libunit.a libprofile.a
 
 # The part of profile/ that also runs inside the compiler.
 libunit_a_SOURCES = \
-	profile/export/chrome.c profile/export/chrome.h \
+	profile/export/chrome.h profile/export/chrome.c \
 	profile/model/path_tree.c profile/model/path_tree.h \
 	profile/model/totals.c profile/model/totals.h \
-	profile/model/unit.c profile/model/unit.h \
+	profile/model/unit.h profile/model/unit.c \
 	profile/read/unit_file.h profile/read/unit_file.c \
-	profile/read/unit_records.c profile/read/unit_records.h \
+	profile/read/unit_records.h profile/read/unit_records.c \
 	profile/util/libiberty.h \
-	profile/util/rust_symbols.h profile/util/rust_symbols.c \
+	profile/util/rust_symbols.c profile/util/rust_symbols.h \
 	profile/util/utf8.h profile/util/utf8.c
 UNIT_LIBS = libunit.a $(JANSSON_LIBS) $(ZSTD_LIBS) -lunistring -liberty
 
 libprofile_a_SOURCES = \
 	profile/analyse/analysis.c profile/analyse/analysis.h \
+	profile/analyse/baseline_builder.c profile/analyse/baseline_builder.h \
 	profile/analyse/evidence.c profile/analyse/evidence.h \
 	profile/analyse/explain.c profile/analyse/explain.h \
 	profile/analyse/finding_maker.c profile/analyse/finding_maker.h \
@@ -125,14 +126,10 @@ libprofile_a_SOURCES = \
 	profile/analyse/templates.c profile/analyse/templates.h \
 	profile/counts/count_exports.c profile/counts/count_exports.h \
 	profile/counts/count_file.c profile/counts/count_file.h \
-	profile/counts/count_sections.c profile/counts/count_sections.h \
 	profile/counts/counts.c profile/counts/counts.h \
-	profile/diff/baseline.c profile/diff/baseline.h \
-	profile/diff/baseline_json.c profile/diff/baseline_json.h \
 	profile/diff/baseline_load.c profile/diff/baseline_load.h \
 	profile/diff/cause_words.c profile/diff/cause_words.h \
 	profile/diff/causes.c profile/diff/causes.h \
-	profile/diff/collector.c profile/diff/collector.h \
 	profile/diff/comparison.c profile/diff/comparison.h \
 	profile/diff/flags.c profile/diff/flags.h \
 	profile/diff/pairing.c profile/diff/pairing.h \
@@ -144,6 +141,7 @@ libprofile_a_SOURCES = \
 	profile/export/stacks.c profile/export/stacks.h \
 	profile/export/timeline.c profile/export/timeline.h \
 	profile/model/arguments.c profile/model/arguments.h \
+	profile/model/baseline.c profile/model/baseline.h \
 	profile/model/build.c profile/model/build.h \
 	profile/model/events.c profile/model/events.h \
 	profile/model/table.c profile/model/table.h \
@@ -161,10 +159,12 @@ libprofile_a_SOURCES = \
 	profile/read/time_traces.c profile/read/time_traces.h \
 	profile/read/unit_summary.c profile/read/unit_summary.h \
 	profile/read/units.c profile/read/units.h \
+	profile/report/baseline_json.c profile/report/baseline_json.h \
+	profile/report/charts.c profile/report/charts.h \
+	profile/report/count_sections.c profile/report/count_sections.h \
 	profile/report/csv.c \
 	profile/report/html.c profile/report/html.h \
 	profile/report/json.c \
-	profile/report/pictures.c profile/report/pictures.h \
 	profile/report/report.c profile/report/report.h \
 	profile/report/sections.c \
 	profile/report/text.c \

@@ -4,7 +4,7 @@
 #include "cli/cli.h"
 #include "cli/listing.h"
 #include "cli/output.h"
-#include "profile/diff/baseline_json.h"
+#include "profile/report/baseline_json.h"
 #include "profile/report/html.h"
 #include "profile/util/paths.h"
 

@@ -1,9 +1,9 @@
 #include "profile/diff/baseline_load.h"
 
-#include "profile/diff/baseline_json.h"
-#include "profile/diff/collector.h"
+#include "profile/analyse/baseline_builder.h"
 #include "profile/read/load.h"
 #include "profile/read/saved_report.h"
+#include "profile/report/baseline_json.h"
 
 static char *load_saved(const char *path, const json_t *saved, struct baseline *baseline) {
     const json_t *member = json_object_get(saved, BASELINE_KEY);

@@ -2,7 +2,7 @@
 #ifndef CCPROF_BASELINE_LOAD_H
 #define CCPROF_BASELINE_LOAD_H
 
-#include "profile/diff/baseline.h"
+#include "profile/model/baseline.h"
 
 /* Fills `baseline`, for baseline_free whatever the result. Returns NULL, or for free a message on
  * why it cannot be compared. */

@@ -2,7 +2,7 @@
 #ifndef CCPROF_PAIRING_H
 #define CCPROF_PAIRING_H
 
-#include "profile/diff/baseline.h"
+#include "profile/model/baseline.h"
 
 enum side {
     SIDE_BASE,

@@ -4,7 +4,7 @@
 #define CCPROF_PARTS_H
 
 #include "profile/analyse/headers.h"
-#include "profile/diff/baseline.h"
+#include "profile/model/baseline.h"
 
 struct cutter {
     struct baseline *baseline;

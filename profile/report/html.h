@@ -2,7 +2,7 @@
 #ifndef CCPROF_REPORT_HTML_H
 #define CCPROF_REPORT_HTML_H
 
-#include "profile/report/pictures.h"
+#include "profile/report/charts.h"
 
 void report_write_html(FILE *file, struct report *report, struct pictures *pictures);
 

@@ -1,5 +1,5 @@
 /* A row to a line, and one at a time, so that a large report takes little memory. */
-#include "profile/diff/baseline_json.h"
+#include "profile/report/baseline_json.h"
 #include "profile/report/report.h"
 #include "profile/util/utf8.h"
 

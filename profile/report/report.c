@@ -1,8 +1,8 @@
 #include "profile/report/report.h"
 
-#include "profile/diff/baseline_json.h"
 #include "profile/read/load.h"
 #include "profile/read/saved_report.h"
+#include "profile/report/baseline_json.h"
 
 #include <fnmatch.h>
 

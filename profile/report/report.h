@@ -4,9 +4,9 @@
 #define CCPROF_REPORT_H
 
 #include "profile/analyse/analysis.h"
+#include "profile/analyse/baseline_builder.h"
 #include "profile/analyse/schedule.h"
 #include "profile/counts/counts.h"
-#include "profile/diff/collector.h"
 #include "profile/util/terminal.h"
 
 #include <jansson.h>

@@ -1,8 +1,8 @@
 /* The sections of a report: their rows, the keys of those, and how they are shown. */
 #include "profile/analyse/findings.h"
-#include "profile/counts/count_sections.h"
 #include "profile/model/arguments.h"
 #include "profile/read/samples.h"
+#include "profile/report/count_sections.h"
 #include "profile/report/report.h"
 #include "profile/tools/tools.h"
 #include "profile/util/demangle.h"

@@ -1,4 +1,4 @@
-#include "profile/diff/baseline.h"
+#include "profile/model/baseline.h"
 
 void baseline_init(struct baseline *baseline) {
     *baseline = (struct baseline){.builds = 1, .names = MAP_OF(struct part_name)};

@@ -1,4 +1,4 @@
-#include "profile/diff/baseline_json.h"
+#include "profile/report/baseline_json.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "profile/counts/count_sections.h"
+#include "profile/report/count_sections.h"
 
 #include "profile/util/demangle.h"
 #include "profile/util/paths.h"

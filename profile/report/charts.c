@@ -1,4 +1,4 @@
-#include "profile/report/pictures.h"
+#include "profile/report/charts.h"
 
 #include "profile/export/lanes.h"
 #include "profile/model/arguments.h"

@@ -2,8 +2,8 @@
 #ifndef CCPROF_COLLECTOR_H
 #define CCPROF_COLLECTOR_H
 
-#include "profile/diff/baseline.h"
 #include "profile/diff/parts.h"
+#include "profile/model/baseline.h"
 
 struct collector {
     struct cutter cutter;

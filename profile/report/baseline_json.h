@@ -2,7 +2,7 @@
 #ifndef CCPROF_BASELINE_JSON_H
 #define CCPROF_BASELINE_JSON_H
 
-#include "profile/diff/baseline.h"
+#include "profile/model/baseline.h"
 
 #include <jansson.h>
 

@@ -1,4 +1,4 @@
-#include "profile/diff/collector.h"
+#include "profile/analyse/baseline_builder.h"
 
 #include "profile/diff/flags.h"
 #include "profile/model/arguments.h"
