@@ -21,21 +21,21 @@ RUNTIME_FILES = \
 	include/unit_format.h \
 	include/user_scopes.h \
 	preload/base.h \
-	preload/companion.h preload/companion.c \
+	preload/companion.c preload/companion.h \
 	preload/exports.c preload/exports.h \
 	preload/files.c preload/files.h \
-	preload/includes.c preload/includes.h \
-	preload/journal.c preload/journal.h \
-	preload/libc.h preload/libc.c \
-	preload/log_file.c preload/log_file.h \
+	preload/includes.h preload/includes.c \
+	preload/journal.h preload/journal.c \
+	preload/libc.c preload/libc.h \
+	preload/log_file.h preload/log_file.c \
 	preload/names.c preload/names.h \
 	preload/scope.h preload/scope.c \
 	preload/session.c preload/session.h \
-	preload/settings.h preload/settings.c \
-	preload/symbols.c preload/symbols.h \
+	preload/settings.c preload/settings.h \
+	preload/symbols.h preload/symbols.c \
 	preload/table.c preload/table.h \
 	preload/thread.c preload/thread.h \
-	preload/unit.c preload/unit.h \
+	preload/unit.h preload/unit.c \
 	preload/weak_imports.h
 
 libccprof_so_SOURCES = $(RUNTIME_FILES) \
@@ -100,40 +100,34 @@ noinst_LIBRARIES = libunit.a libprofile.a
 libunit_a_SOURCES = \
 	profile/export/chrome.h profile/export/chrome.c \
 	profile/model/path_tree.c profile/model/path_tree.h \
-	profile/model/totals.c profile/model/totals.h \
-	profile/model/unit.h profile/model/unit.c \
+	profile/model/totals.h profile/model/totals.c \
+	profile/model/unit.c profile/model/unit.h \
 	profile/read/unit_file.h profile/read/unit_file.c \
 	profile/read/unit_records.h profile/read/unit_records.c \
 	profile/util/libiberty.h \
 	profile/util/rust_symbols.c profile/util/rust_symbols.h \
-	profile/util/utf8.h profile/util/utf8.c
+	profile/util/utf8.c profile/util/utf8.h
 UNIT_LIBS = libunit.a $(JANSSON_LIBS) $(ZSTD_LIBS) -lunistring -liberty
 
 libprofile_a_SOURCES = \
 	profile/analyse/analysis.c profile/analyse/analysis.h \
+	profile/analyse/attribution.c profile/analyse/attribution.h \
 	profile/analyse/baseline_builder.c profile/analyse/baseline_builder.h \
-	profile/analyse/evidence.c profile/analyse/evidence.h \
-	profile/analyse/explain.c profile/analyse/explain.h \
-	profile/analyse/finding_maker.c profile/analyse/finding_maker.h \
+	profile/analyse/finding_words.c profile/analyse/finding_words.h \
 	profile/analyse/findings.c profile/analyse/findings.h \
-	profile/analyse/findings_cxx.c \
-	profile/analyse/findings_rust.c \
 	profile/analyse/functions.c profile/analyse/functions.h \
 	profile/analyse/headers.c profile/analyse/headers.h \
-	profile/analyse/include_times.c profile/analyse/include_times.h \
 	profile/analyse/schedule.c profile/analyse/schedule.h \
+	profile/analyse/steps.c profile/analyse/steps.h \
 	profile/analyse/subject.c profile/analyse/subject.h \
-	profile/analyse/templates.c profile/analyse/templates.h \
+	profile/analyse/why.c profile/analyse/why.h \
 	profile/counts/count_exports.c profile/counts/count_exports.h \
 	profile/counts/count_file.c profile/counts/count_file.h \
 	profile/counts/counts.c profile/counts/counts.h \
-	profile/diff/baseline_load.c profile/diff/baseline_load.h \
 	profile/diff/cause_words.c profile/diff/cause_words.h \
 	profile/diff/causes.c profile/diff/causes.h \
 	profile/diff/comparison.c profile/diff/comparison.h \
-	profile/diff/flags.c profile/diff/flags.h \
 	profile/diff/pairing.c profile/diff/pairing.h \
-	profile/diff/parts.c profile/diff/parts.h \
 	profile/diff/slowdowns.c profile/diff/slowdowns.h \
 	profile/diff/verdict.c profile/diff/verdict.h \
 	profile/diff/verdict_formats.c profile/diff/verdict_formats.h \
@@ -143,6 +137,8 @@ libprofile_a_SOURCES = \
 	profile/model/arguments.c profile/model/arguments.h \
 	profile/model/baseline.c profile/model/baseline.h \
 	profile/model/build.c profile/model/build.h \
+	profile/model/cost_tree.c profile/model/cost_tree.h \
+	profile/model/costs.c profile/model/costs.h \
 	profile/model/events.c profile/model/events.h \
 	profile/model/table.c profile/model/table.h \
 	profile/read/live.c profile/read/live.h \
@@ -152,7 +148,6 @@ libprofile_a_SOURCES = \
 	profile/read/process_tree.c profile/read/process_tree.h \
 	profile/read/recording.c profile/read/recording.h \
 	profile/read/samples.c profile/read/samples.h \
-	profile/read/saved_report.c profile/read/saved_report.h \
 	profile/read/symboliser.c profile/read/symboliser.h \
 	profile/read/time_trace_file.c profile/read/time_trace_file.h \
 	profile/read/time_trace_spans.c profile/read/time_trace_spans.h \
@@ -168,13 +163,16 @@ libprofile_a_SOURCES = \
 	profile/report/report.c profile/report/report.h \
 	profile/report/sections.c \
 	profile/report/text.c \
+	profile/report/why_text.c profile/report/why_text.h \
 	profile/tools/blind_spots.c profile/tools/blind_spots.h \
 	profile/tools/caches.c \
 	profile/tools/clang.c \
 	profile/tools/crates.c profile/tools/crates.h \
 	profile/tools/distributed.c profile/tools/distributed.h \
+	profile/tools/flags.c profile/tools/flags.h \
 	profile/tools/gcc.c \
 	profile/tools/jobs.c profile/tools/jobs.h \
+	profile/tools/languages.c profile/tools/languages.h \
 	profile/tools/linkers.c \
 	profile/tools/tools.c profile/tools/tools.h \
 	profile/util/demangle.c profile/util/demangle.h \
@@ -220,8 +218,8 @@ dist_man_MANS = man/ccprof.1 man/ccprof.3
 dist_doc_DATA = README.md
 manualdir = $(docdir)/docs
 dist_manual_DATA = docs/api.md docs/architecture.md docs/cost.md docs/counting.md docs/diff.md \
-	docs/distributed.md docs/format.md docs/hosts.md docs/peers.md docs/recording.md \
-	docs/report.png docs/reports.md docs/rust.md
+	docs/distributed.md docs/format.md docs/glossary.md docs/hosts.md docs/peers.md docs/recording.md \
+	docs/report.png docs/reports.md docs/rust.md docs/tutorial.md
 recipedir = $(manualdir)/ci
 dist_recipe_DATA = docs/ci/github-actions.yml docs/ci/gitlab-ci.yml
 
@@ -284,7 +282,7 @@ libccprof_unwinder_so_LDFLAGS = $(LINK_AS_MODULE)
 libccprof_unwinder_so_LDADD = $(UNWIND_LIBS)
 
 if HAVE_CMOCKA
-check_PROGRAMS = tests/unit/test_runtime tests/unit/test_unit_file tests/unit/test_text \
+check_PROGRAMS = tests/unit/test_runtime tests/unit/test_unit_file tests/unit/test_text tests/unit/test_costs \
 	tests/unit/test_process_log
 if X86_64
 check_PROGRAMS += tests/unit/test_redirect
@@ -300,6 +298,8 @@ tests_unit_test_unit_file_SOURCES = tests/unit/test_unit_file.c $(TEST_SUPPORT)
 tests_unit_test_unit_file_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_text_SOURCES = tests/unit/test_text.c $(TEST_SUPPORT)
 tests_unit_test_text_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
+tests_unit_test_costs_SOURCES = tests/unit/test_costs.c $(TEST_SUPPORT)
+tests_unit_test_costs_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_process_log_SOURCES = tests/unit/test_process_log.c $(TEST_SUPPORT)
 tests_unit_test_process_log_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_redirect_SOURCES = tests/unit/test_redirect.c $(REDIRECT_FILES)

@@ -1,9 +1,9 @@
 /* ccprof diff */
 #include "cli/cli.h"
 #include "cli/output.h"
-#include "profile/diff/baseline_load.h"
 #include "profile/diff/verdict.h"
 #include "profile/diff/verdict_formats.h"
+#include "profile/report/report.h"
 #include "profile/util/paths.h"
 
 #define DEFAULT_TOP 5
@@ -71,7 +71,7 @@ static void parse_options(struct request *request, int argc, char **argv) {
 }
 
 static void load(struct baseline *baseline, const char *path) {
-    char *problem = baseline_load(path, baseline, cli_progress);
+    char *problem = report_load_baseline(path, baseline, cli_progress);
     if (problem)
         cli_fail("%s", problem);
 }

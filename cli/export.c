@@ -22,7 +22,8 @@ struct request {
 
 static bool unit_matches(const struct build_unit *unit, const char *wanted, bool exactly) {
     if (exactly)
-        return strcmp(unit->name, wanted) == 0 || build_unit_is_crate(unit, wanted) ||
+        return strcmp(unit->name, wanted) == 0 ||
+               (build_unit_is_crate(unit) && strcmp(unit->title, wanted) == 0) ||
                strcmp(unit->output, wanted) == 0;
     return strstr(unit->name, wanted) || strstr(unit->output, wanted);
 }
@@ -134,7 +135,8 @@ static void export_counts(const struct request *request, struct build *build,
                           void (*write)(FILE *, const struct counts *)) {
     struct counts counts;
     char *problem =
-        load_profile(request->profile, &(struct load_options){.with_counts = true}, build);
+        load_profile(request->profile,
+                     &(struct load_options){.has_counts = counts_are_in(request->profile)}, build);
     if (problem)
         cli_fail("%s", problem);
     counts_load(&counts, request->profile, build);

@@ -4,7 +4,8 @@
 
 #define LIBRARY_FILE "libccprof.so"
 
-/* An absolute path to the library that belongs to this program, fit for LD_PRELOAD. For free. */
+/* An absolute path to the library that belongs to this program, fit for LD_PRELOAD. The caller
+ * frees it. */
 char *library_find(void);
 
 #endif

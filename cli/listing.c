@@ -31,7 +31,7 @@ static const struct counted_file *choose_file(const struct counts *counts, const
     return matches[0];
 }
 
-/* For free. */
+/* The caller frees it. */
 static char *read_source(const struct counted_file *source, size_t *size) {
     struct stat status;
     FILE *file = fopen(source->path, "re");

@@ -10,7 +10,7 @@
 
 struct request {
     struct report report;
-    struct pictures pictures;
+    struct charts charts;
 };
 
 static void write_text(const struct output *output, struct request *request) {
@@ -27,7 +27,7 @@ static void write_csv(const struct output *output, struct request *request) {
 }
 
 static void write_html(const struct output *output, struct request *request) {
-    report_write_html(output->file, &request->report, &request->pictures);
+    report_write_html(output->file, &request->report, &request->charts);
 }
 
 static const struct format {
@@ -107,7 +107,7 @@ static int run(int argc, char **argv) {
         report->baseline_only ||
         (format->write == write_json && !report->only && !report->top && !report->filter);
     if (format->write == write_html)
-        pictures_init(&request.pictures, report);
+        charts_init(&request.charts, report);
 
     const char *profile = cli_operand(&report_command, argc, argv, DEFAULT_PROFILE);
     char *problem = report_load(report, profile, cli_progress);
@@ -121,7 +121,7 @@ static int run(int argc, char **argv) {
         output_close(&output);
     }
     say_warnings(report);
-    pictures_free(&request.pictures);
+    charts_free(&request.charts);
     report_free(report);
     return EXIT_SUCCESS;
 }

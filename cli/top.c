@@ -96,7 +96,7 @@ static void put_unit(struct screen *screen, const struct build_unit *unit, size_
         put_line(screen, "             at ", frame->function->name);
 }
 
-/* Returns NULL, or why there is nothing to show, for free. */
+/* Returns NULL, or why there is nothing to show, which the caller frees. */
 static char *draw(struct screen *screen, const char *folder) {
     struct build build;
     build_init(&build);

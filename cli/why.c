@@ -1,8 +1,10 @@
 /* ccprof why */
+#include "profile/analyse/why.h"
 #include "cli/cli.h"
 #include "cli/output.h"
-#include "profile/analyse/explain.h"
+#include "profile/analyse/subject.h"
 #include "profile/model/arguments.h"
+#include "profile/report/why_text.h"
 #include "profile/util/paths.h"
 
 #define DEFAULT_TOP 10
@@ -10,7 +12,7 @@
 static void refuse_source(const struct build *build, const char *wanted) {
     VECTOR_FOR_EACH (item, &build->units) {
         const struct build_unit *unit = *item;
-        if (unit->kind == UNIT_COMPILE && !unit->crate_kind[0] && unit->insides.count &&
+        if (unit->kind == UNIT_COMPILE && !build_unit_is_crate(unit) && unit->insides.count &&
             (strcmp(unit->name, wanted) == 0 || strcmp(path_last(unit->name), wanted) == 0))
             cli_fail("%s is a unit: `ccprof export --format chrome --unit %s` gives its trace, and "
                      "`--format passes` its passes",
@@ -29,14 +31,21 @@ static const char *likely_reason(const struct build *build, const char *wanted) 
 }
 
 static int run(int argc, char **argv) {
-    size_t top = DEFAULT_TOP;
+    size_t top = SIZE_MAX;
     const char *path = NULL;
+    const char *format = NULL;
     for (int option; (option = cli_next_option(&why_command, argc, argv)) != -1;) {
         if (option == 'o')
             path = optarg;
+        else if (option == 'f')
+            format = optarg;
         else
             top = cli_number(&why_command, "--top", UINT32_MAX);
     }
+    bool is_json = format ? strcmp(format, "json") == 0 : output_is_named(path, ".json");
+    if (format && !is_json && strcmp(format, "text") != 0)
+        cli_misuse(&why_command, "--format must be text or json");
+    top = top != SIZE_MAX ? top : is_json ? 0 : DEFAULT_TOP;
     if (optind == argc || !argv[optind][0])
         cli_misuse(&why_command, "name a header, a template, a function, a crate or an item");
     const char *wanted = argv[optind++];
@@ -46,25 +55,28 @@ static int run(int argc, char **argv) {
     struct analysis analysis;
     analysis_init(&analysis, &build);
     cli_load(profile, &(struct unit_visitor){analysis_add_unit, &analysis}, &build);
-    functions_name(&analysis.functions);
+    analysis_finish(&analysis);
     refuse_source(&build, wanted);
-    subject_list subjects = subjects_matching(&analysis, wanted);
+    table subjects = subjects_matching(&analysis.names, wanted);
     if (subjects.count == 0) {
         cli_say_warnings(&build);
         cli_fail("%s: no header, template, function, crate, item or pass matches `%s`%s", profile,
                  wanted, likely_reason(&build, wanted));
     }
 
+    json_t *answer = why_answer(&analysis, &build, &subjects, top);
+    if (!json_object_get(answer, "name"))
+        json_object_set_new(answer, "name",
+                            json_string(arena_text(&build.arena, wanted, strlen(wanted))));
     struct output output = output_open(path);
     struct terminal terminal = output_terminal(&output);
-    if (subjects.count == 1) {
-        struct evidence evidence;
-        evidence_gather(&evidence, &build, &analysis, &subjects.items[0]);
-        explain_subject(&terminal, &build, &evidence, top);
-        evidence_free(&evidence);
+    if (is_json) {
+        json_dumpf(answer, output.file, JSON_INDENT(2));
+        fputc('\n', output.file);
     } else {
-        explain_candidates(&terminal, &subjects, wanted, top * 2);
+        why_write_text(&terminal, answer);
     }
+    json_decref(answer);
     output_close(&output);
     cli_say_warnings(&build);
     free(subjects.items);
@@ -83,7 +95,9 @@ const struct command why_command = {
             "crate or item, or a pass, it says where the time went. Part of a name will do; if\n"
             "several match, they are listed.\n"
             "\n"
-            "  --top N             the most rows in a list, or 0 for all (default: 10)\n"
+            "  --format FORMAT     text or json (default: as FILE ends, or else text)\n"
+            "  --top N             the most rows in a list, or 0 for all\n"
+            "                      (default: 10 in text, and all in JSON)\n"
             "  -o, --output FILE   write to FILE\n"
             "\n"
             "Examples:\n"
@@ -91,7 +105,8 @@ const struct command why_command = {
             "  ccprof why std::variant\n"
             "  ccprof why serde_json\n",
     .short_options = ":ho:",
-    .long_options = (const struct option[]){{"top", required_argument, NULL, 't'},
+    .long_options = (const struct option[]){{"format", required_argument, NULL, 'f'},
+                                            {"top", required_argument, NULL, 't'},
                                             {"output", required_argument, NULL, 'o'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}},

@@ -8,8 +8,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define MOST_REDIRECTS 64
-#define THUNKS_SIZE ((size_t)MOST_REDIRECTS * ARCH_THUNK_SIZE)
 /* Changing the protection of more pages than this costs more than a second call. */
 #define NEAR (128 << 10)
 #define SEARCH_STEP ((uintptr_t)32 << 20)
@@ -19,16 +17,16 @@ static bool is_within_reach(const uint8_t *a, const uint8_t *b) {
 }
 
 /* The kernel takes a hint that is free, and otherwise chooses for itself. */
-static uint8_t *map_near(uint8_t *code) {
+static uint8_t *map_near(uint8_t *code, size_t size) {
     code -= (uintptr_t)code % (size_t)getpagesize();
     for (uintptr_t distance = 0; distance < ARCH_REACH; distance += SEARCH_STEP) {
-        uint8_t *page = mmap(code - distance, THUNKS_SIZE, PROT_READ | PROT_WRITE,
-                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        uint8_t *page =
+            mmap(code - distance, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (page == MAP_FAILED)
             return NULL;
         if (is_within_reach(page, code))
             return page;
-        munmap(page, THUNKS_SIZE);
+        munmap(page, size);
     }
     return NULL;
 }
@@ -56,7 +54,7 @@ struct plan {
 };
 
 static void prepare(struct plan *plans, size_t count, uint8_t *thunks) {
-    struct function_extent *functions[MOST_REDIRECTS] = {0};
+    struct function_extent *functions[count];
     for (size_t i = 0; i < count; i++)
         functions[i] = &plans[i].function;
     elf_file_measure(functions, count);
@@ -102,7 +100,7 @@ static size_t find_spans(const struct plan *plans, size_t count, struct span *sp
 
 /* Patches all that have no problem, or none. */
 static const char *apply(const struct plan *plans, size_t count) {
-    struct span spans[MOST_REDIRECTS];
+    struct span spans[count];
     size_t span_count = find_spans(plans, count, spans);
     size_t ready = 0;
     while (ready < span_count && set_writable(&spans[ready], true))
@@ -119,25 +117,26 @@ static const char *apply(const struct plan *plans, size_t count) {
 }
 
 static const char *carry_out(struct plan *plans, size_t count, bool all_or_none) {
-    if (count == 0 || count > MOST_REDIRECTS)
-        return count ? "there are too many functions to redirect" : "the functions are missing";
-    uint8_t *thunks = map_near(plans[0].function.entry);
+    if (count == 0)
+        return "the functions are missing";
+    size_t size = count * ARCH_THUNK_SIZE;
+    uint8_t *thunks = map_near(plans[0].function.entry, size);
     if (!thunks)
         return "there is no free memory near the library";
     prepare(plans, count, thunks);
     const char *problem = all_or_none ? first_problem(plans, count) : NULL;
-    if (!problem && mprotect(thunks, THUNKS_SIZE, PROT_READ | PROT_EXEC) < 0)
+    if (!problem && mprotect(thunks, size, PROT_READ | PROT_EXEC) < 0)
         problem = "the system forbids generating code";
     if (!problem)
         problem = apply(plans, count);
     if (problem)
-        munmap(thunks, THUNKS_SIZE);
+        munmap(thunks, size);
     return problem;
 }
 
 const char *redirect_functions(const struct redirect *redirects, size_t count) {
-    struct plan plans[MOST_REDIRECTS];
-    for (size_t i = 0; i < count && i < MOST_REDIRECTS; i++)
+    struct plan plans[count + 1];
+    for (size_t i = 0; i < count; i++)
         plans[i] = (struct plan){.function = redirects[i].function,
                                  .replacement = redirects[i].replacement,
                                  .original = redirects[i].original};
@@ -145,8 +144,8 @@ const char *redirect_functions(const struct redirect *redirects, size_t count) {
 }
 
 void redirect_watch(struct watch *const *watches, size_t count, void (*leave)(void)) {
-    struct plan plans[MOST_REDIRECTS];
-    for (size_t i = 0; i < count && i < MOST_REDIRECTS; i++)
+    struct plan plans[count + 1];
+    for (size_t i = 0; i < count; i++)
         plans[i] = (struct plan){.function = watches[i]->function,
                                  .watch = watches[i],
                                  .original = &watches[i]->original};

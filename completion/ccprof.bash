@@ -4,6 +4,7 @@
 _ccprof_values() {
     case $1:$2 in
     report:--format) echo text json csv html ;;
+    why:--format) echo text json ;;
     diff:--format) echo text json markdown junit ;;
     export:--format) echo chrome folded passes lines counters lcov sample-profile ;;
     report:--section)

@@ -79,7 +79,7 @@ struct writer {
     const char *(*write_trace)(const char *unit_path, const char *trace_path);
     /* Replaces a closed unit file with its compressed form. */
     const char *(*pack_unit)(const char *unit_path);
-    /* Makes the pass tree of an open unit, `now_ns` after its start, for free. */
+    /* Makes the pass tree of an open unit, `now_ns` after its start, which the caller frees. */
     const char *(*pass_tree)(const char *unit_path, uint64_t now_ns, char **tree);
 };
 

@@ -104,7 +104,9 @@ struct log_end {
     uint64_t total_cpu_ns; /* With the descendants that it reaped. */
     uint64_t peak_rss_bytes;
     uint32_t status; /* As wait gives it. */
-    uint32_t reserved;
+    /* For how long it slept or was blocked; 0 if it had a child or a thread that it may have waited
+     * for. */
+    uint32_t blocked_ms;
 };
 
 #endif

@@ -97,6 +97,8 @@ enum property_key {
 #define SCOPE_METADATA "generate_crate_metadata"
 #define SCOPE_PROC_MACRO "expand_proc_macro"
 #define SCOPE_FAT_LTO "LLVM_fatlto"
+/* The only name in CATEGORY_BLOCKED. */
+#define SCOPE_WAITING "(waiting)"
 /* LLVM's work on one module, in hosts that have several. The detail starts with the module's name,
  * and may go on with a description after a space. */
 #define SCOPE_OPTIMISE_MODULE "LLVM_module_optimize"
@@ -145,7 +147,8 @@ enum category {
     CATEGORY_USER, /* From ccprof.h. */
     CATEGORY_WAIT, /* Front-end work that also waits for other threads. */
     CATEGORY_LINK,
-    CATEGORY_NATIVE, /* A sampled function. Only readers make these. */
+    CATEGORY_NATIVE,  /* A sampled function. Only readers make these. */
+    CATEGORY_BLOCKED, /* The thread slept, or waited for something other than a core. */
     CATEGORY_COUNT
 };
 
@@ -166,11 +169,12 @@ struct node_record {
     uint32_t thread_and_category; /* The category is the low byte. */
     uint64_t count;
     uint64_t total_ns;
-    uint64_t stalled_ns; /* The part of the total for which the thread had no core. */
+    uint64_t
+        stalled_ns; /* The part of the total that went to waits for a core or another thread. */
 };
 
 /* In an event's `work`: it would have been kept however fast it was. */
-#define EVENT_IS_STEADY (1U << 31)
+#define EVENT_IS_ALWAYS_LISTED (1U << 31)
 
 /* One scope, written as it ends. */
 struct event_record {

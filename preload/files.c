@@ -175,3 +175,15 @@ uint64_t file_peak_rss_bytes(void) {
     }
     return 0;
 }
+
+uint64_t file_core_wait_ns(void) {
+    char text[80] = {0};
+    int fd = file_open("/proc/thread-self/schedstat", O_RDONLY);
+    if (fd >= 0) {
+        file_read_at(fd, text, sizeof text - 1, 0);
+        file_close(fd);
+    }
+    /* The time on a core comes first. A kernel that keeps no such figures prints zeros. */
+    const char *second = text[0] > '0' ? strchr(text, ' ') : NULL;
+    return second ? take_number(&(const char *){second + 1}) : UINT64_MAX;
+}

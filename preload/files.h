@@ -54,4 +54,7 @@ void size_guard_leave(const struct size_guard *guard);
  * would count the image that it replaced too, which after vfork is the parent. */
 uint64_t file_peak_rss_bytes(void);
 
+/* For how long this thread has waited for a core, or UINT64_MAX if /proc does not say. */
+uint64_t file_core_wait_ns(void);
+
 #endif

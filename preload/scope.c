@@ -81,8 +81,8 @@ struct scope *scope_begin_node(struct thread *thread, struct node *node) {
     scope->stalled_before_ns = thread->stalled_ns;
     scope->function = parent->function;
     scope->text_end = parent->text_end;
-    scope->has_evidence = parent->has_evidence;
-    scope->doubled = scope->is_steady = false;
+    scope->was_named_early = parent->was_named_early;
+    scope->doubled = scope->is_always_listed = false;
     scope->token = NULL;
     scope->file = scope->line = 0;
     scope->render = NULL;
@@ -121,7 +121,7 @@ struct string *scope_set_function(struct thread *thread, struct text name) {
     return scope->function;
 }
 
-COLD static void keep_event(struct thread *thread, uint64_t now_ns, bool is_steady) {
+COLD static void keep_event(struct thread *thread, uint64_t now_ns, bool is_always_listed) {
     scope_render_overdue(thread, now_ns);
     uint32_t depth = thread->depth - 1;
     render(thread, depth);
@@ -131,8 +131,8 @@ COLD static void keep_event(struct thread *thread, uint64_t now_ns, bool is_stea
     struct event_record event = {
         .node = frame->node,
         .detail = frame->detail,
-        .work = (uint32_t)(work < EVENT_IS_STEADY ? work : EVENT_IS_STEADY - 1) |
-                (is_steady ? EVENT_IS_STEADY : 0),
+        .work = (uint32_t)(work < EVENT_IS_ALWAYS_LISTED ? work : EVENT_IS_ALWAYS_LISTED - 1) |
+                (is_always_listed ? EVENT_IS_ALWAYS_LISTED : 0),
         .file = scope->file,
         .line = scope->line,
         .start_ns = frame->start_ns,
@@ -159,11 +159,11 @@ void scope_end(struct thread *thread) {
     const struct stack_frame *frame = &thread->frames[thread->depth - 1];
     uint64_t duration_ns = now_ns - frame->start_ns;
     enum category category = scope->node->category;
-    bool is_steady =
-        scope->is_steady || (category == CATEGORY_TEMPLATE &&
+    bool is_always_listed = scope->is_always_listed ||
+                            (category == CATEGORY_TEMPLATE &&
                              thread->stack->work - frame->work_before >= SCOPE_TEMPLATE_WORK);
-    if (duration_ns >= thread->granularity_ns || is_steady || category == CATEGORY_COMPILER)
-        keep_event(thread, now_ns, is_steady);
+    if (duration_ns >= thread->granularity_ns || is_always_listed || category == CATEGORY_COMPILER)
+        keep_event(thread, now_ns, is_always_listed);
     else if (has_overdue(thread, now_ns))
         scope_render_overdue(thread, now_ns);
 
@@ -193,6 +193,20 @@ void scope_end_at(struct thread *thread, uint32_t depth) {
         scope_end(thread);
     }
     scope_end(thread);
+}
+
+void scope_add_waiting(struct thread *thread, uint64_t start_ns, uint64_t duration_ns) {
+    struct node *node =
+        names_node(thread, thread->innermost->node, TEXT(SCOPE_WAITING), CATEGORY_BLOCKED);
+    if (!node)
+        return;
+    node->record->count++;
+    node->record->total_ns += duration_ns;
+    thread->innermost->children_ns += duration_ns;
+    struct event_record event = {
+        .node = node->number, .start_ns = start_ns, .duration_ns = duration_ns};
+    if (duration_ns >= thread->granularity_ns)
+        thread_append(thread, RECORD_EVENT, &event, sizeof event, TEXT(""), 0);
 }
 
 void scope_count_mismatch(struct thread *thread) {

@@ -26,8 +26,8 @@ struct scope {
     struct string *function;
     uint32_t text_end;
     /* Inherited: this scope or one around it was named as it began, in case of a hang. */
-    bool has_evidence;
-    bool is_steady; /* Keep it however fast it is. */
+    bool was_named_early;
+    bool is_always_listed; /* Keep it however fast it is. */
     /* For hooks: whether the host reports the scope twice, and what identifies its end. */
     bool doubled;
     void *token;
@@ -52,6 +52,9 @@ void scope_end(struct thread *thread);
 void scope_end_at(struct thread *thread, uint32_t depth);
 
 void scope_count_mismatch(struct thread *thread);
+
+/* Records that the thread was blocked inside the innermost scope. It is no work. */
+void scope_add_waiting(struct thread *thread, uint64_t start_ns, uint64_t duration_ns);
 
 /* Appends to the innermost scope's detail. The text is copied, and kept only if the scope is. */
 void scope_add_detail(struct thread *thread, struct text text);

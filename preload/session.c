@@ -192,6 +192,20 @@ static struct rusage usage_of(int who) {
     return usage;
 }
 
+/* A shorter stall is not worth asking /proc about. */
+#define SHORTEST_BLOCK_NS 10000000
+
+static uint32_t blocked_ms(const struct rusage *own, const struct rusage *children) {
+    uint64_t busy_until_ns = session.start.header.epoch_ns + cpu_ns(own);
+    uint64_t now_ns = clock_ns(CLOCK_REALTIME);
+    if (now_ns < busy_until_ns + SHORTEST_BLOCK_NS || children->ru_maxrss || !own->ru_nvcsw ||
+        !libc_is_single_threaded())
+        return 0;
+    uint64_t core_wait_ns = file_core_wait_ns();
+    uint64_t stalled_ns = now_ns - busy_until_ns;
+    return stalled_ns > core_wait_ns ? (uint32_t)((stalled_ns - core_wait_ns) / 1000000) : 0;
+}
+
 void session_log_exit(int code) {
     KEEP_ERRNO;
     /* A child of fork that never called exec counts as part of its parent. */
@@ -210,6 +224,7 @@ void session_log_exit(int code) {
         .total_cpu_ns = cpu_ns(&own) + cpu_ns(&children),
         .peak_rss_bytes = peak_is_own ? (uint64_t)own.ru_maxrss * 1024 : file_peak_rss_bytes(),
         .status = ((uint32_t)code & 0xff) << 8,
+        .blocked_ms = blocked_ms(&own, &children),
     };
     append(&end.header);
 }

@@ -1,10 +1,12 @@
 #include "preload/thread.h"
 
+#include "preload/files.h"
 #include "preload/libc.h"
 #include "preload/scope.h"
 
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -56,6 +58,7 @@ static bool start(struct thread *thread) {
     thread->sampled_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     thread->sampled_ns = clock_ns(CLOCK_MONOTONIC) - thread->origin_ns;
 
+    thread->core_wait_ns = file_core_wait_ns();
     struct thread_record record = {.tid = (uint32_t)syscall(SYS_gettid),
                                    .last_seen_ns = thread->sampled_ns};
     prctl(PR_GET_NAME, record.name);
@@ -93,20 +96,54 @@ COLD struct thread *thread_join_unit(void) {
     return thread_self;
 }
 
+/* How much of a stall was no wait for a core. The kernel's count of those waits is read only if the
+ * thread has slept, so it covers the earlier stalls too. */
+static uint64_t find_blocked_time(struct thread *thread, uint64_t stall_ns) {
+    KEEP_ERRNO;
+    struct rusage usage = {0};
+    syscall(SYS_getrusage, RUSAGE_THREAD, &usage);
+    if (usage.ru_nvcsw == thread->sleeps || thread->core_wait_ns == UINT64_MAX)
+        return 0;
+    uint64_t core_wait_ns = file_core_wait_ns();
+    uint64_t waited_ns = core_wait_ns - thread->core_wait_ns;
+    uint64_t unexplained_ns =
+        thread->unexplained_ns > waited_ns ? thread->unexplained_ns - waited_ns : 0;
+    thread->sleeps = usage.ru_nvcsw;
+    thread->core_wait_ns = core_wait_ns;
+    thread->unexplained_ns = 0;
+    return unexplained_ns < STALL_GAP_NS ? 0
+           : unexplained_ns < stall_ns   ? unexplained_ns
+                                         : stall_ns;
+}
+
+/* The other thread's time counts already. */
+static bool may_wait_for_threads(const struct scope *scope) {
+    enum category category = scope->node->category;
+    return category == CATEGORY_WAIT || category == CATEGORY_LINK ||
+           (category == CATEGORY_COMPILER && !libc_is_single_threaded());
+}
+
 void thread_sample_stall(struct thread *thread, uint64_t now_ns) {
     uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     uint64_t elapsed_ns = now_ns - thread->sampled_ns;
     uint64_t running_ns = cpu_ns - thread->sampled_cpu_ns;
     uint64_t stall_ns = elapsed_ns > running_ns ? elapsed_ns - running_ns : 0;
+    thread->unexplained_ns += stall_ns;
+    thread->sampled_ns = now_ns;
+    thread->sampled_cpu_ns = cpu_ns;
     /* Only the gap that just ended is known to lie within every open scope. */
     uint64_t gap_ns = now_ns - thread->record->last_seen_ns;
     stall_ns = stall_ns < gap_ns ? stall_ns : gap_ns;
-    thread->stalled_ns += stall_ns;
+
     const struct scope *scope = scope_innermost(thread);
+    uint64_t blocked_ns = stall_ns >= STALL_GAP_NS ? find_blocked_time(thread, stall_ns) : 0;
+    if (blocked_ns && scope && !may_wait_for_threads(scope)) {
+        scope_add_waiting(thread, now_ns - blocked_ns, blocked_ns);
+        stall_ns -= blocked_ns;
+    }
+    thread->stalled_ns += stall_ns;
     if (scope && scope->function)
         scope->function->function->stalled_ns += stall_ns;
-    thread->sampled_ns = now_ns;
-    thread->sampled_cpu_ns = cpu_ns;
 }
 
 struct appended thread_append(struct thread *thread, enum record_type type, const void *fixed,

@@ -46,7 +46,12 @@ struct thread {
     size_t include_depth;
     size_t include_capacity;
 
-    uint64_t stalled_ns; /* Wall time less CPU time, as of the latest sample. */
+    /* As of the latest time that the kernel was asked why the thread stalled. */
+    long sleeps;
+    uint64_t core_wait_ns;
+    uint64_t unexplained_ns; /* The stalls since then. */
+
+    uint64_t stalled_ns; /* Its waits for a core or another thread, as of the latest sample. */
     uint64_t sampled_ns;
     uint64_t sampled_cpu_ns;
 

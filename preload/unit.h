@@ -28,7 +28,8 @@ bool unit_open(const char *name, enum unit_state state_at_exit);
 bool unit_is_open(void);
 /* Whether unit_open has ever been called. */
 bool unit_was_opened(void);
-/* Finishes the unit's file and writes its trace. Scopes that are open stay so, as evidence. */
+/* Finishes the unit's file and writes its trace. Scopes that are open stay so, to show where it
+ * stopped. */
 void unit_close(enum unit_state state);
 
 /* For a host that leaves through _exit, and never does so in a signal handler. */

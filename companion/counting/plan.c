@@ -113,8 +113,8 @@ static void add_place(struct planner *planner, struct count_place place) {
         return;
     planner->latest = place;
     put_record(planner, COUNT_PLACE, &place, sizeof place);
-    uint32_t steady[] = {place.line, place.column, place.counter};
-    planner->function.shape = XXH32(steady, sizeof steady, planner->function.shape);
+    uint32_t identity[] = {place.line, place.column, place.counter};
+    planner->function.shape = XXH32(identity, sizeof identity, planner->function.shape);
 }
 
 /* All that is left of a call that rustc inlined is its body, whose start stands for it. */

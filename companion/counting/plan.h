@@ -5,7 +5,7 @@
 #include "companion/counting/llvm_c.h"
 #include "include/companion.h"
 
-/* Both arrays are for free. */
+/* Both arrays are the caller's to free. */
 struct plan {
     ref *points; /* Each counter goes before its instruction. NULL for a sum of others. */
     size_t point_count;

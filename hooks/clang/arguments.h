@@ -9,7 +9,7 @@ struct clang_arguments {
     const char *items[];
 };
 
-/* A copy in one block, for free. NULL if there is no memory. */
+/* A copy in one block, which the caller frees. NULL if there is no memory. */
 struct clang_arguments *clang_arguments_copy(const char *const *items, size_t count);
 
 /* The value after the last `option`, or NULL. Like those below, it accepts NULL arguments. */

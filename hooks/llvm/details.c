@@ -17,7 +17,7 @@ static bool delays_diagnostics;
 static bool stopped;
 static bool names_only;
 static unsigned abandoned;
-static unsigned evidence_timings;
+static unsigned early_timings;
 
 void details_stop(const char *reason) {
     if (!__atomic_exchange_n(&stopped, true, __ATOMIC_RELAXED))
@@ -28,7 +28,7 @@ void details_start(const struct llvm *llvm, const struct function_extent *guard_
     host = llvm;
     stopped = names_only = false;
     abandoned = 0;
-    evidence_timings = DETAIL_EVIDENCE;
+    early_timings = DETAIL_EARLY;
     why_not_muted = render_guard_mute(guard_functions);
     /* With one diagnostic withheld, such a clang keeps the next for later. */
     delays_diagnostics = !guard_functions[0].entry;
@@ -51,7 +51,7 @@ void details_avoid_locations(void) {
 }
 
 void details_expect_long_evaluations(void) {
-    evidence_timings |= DETAIL_EVALUATION;
+    early_timings |= DETAIL_EVALUATION;
 }
 
 bool details_want_locations(void) {
@@ -151,14 +151,15 @@ static bool is_standard(struct text name) {
            (memcmp(name.data, "std::", 5) == 0 || memcmp(name.data, "__", 2) == 0);
 }
 
-COLD static void attach_now(struct thread *thread, struct cxx_closure closure, bool is_evidence) {
+COLD static void attach_now(struct thread *thread, struct cxx_closure closure,
+                            bool is_named_early) {
     struct cxx_trace_metadata result;
     if (!render(thread, closure, &result))
         return;
     struct scope *scope = thread->innermost;
     /* Thousands of small instantiations can slow a build, and these have their names already. */
-    scope->is_steady = is_evidence && scope->node->category == CATEGORY_TEMPLATE &&
-                       !is_standard(cxx_text(&result.detail));
+    scope->is_always_listed = is_named_early && scope->node->category == CATEGORY_TEMPLATE &&
+                              !is_standard(cxx_text(&result.detail));
     keep_place(thread, scope, &result);
     scope_add_detail(thread, cxx_text(&result.detail));
     cxx_release(&result, host->operator_delete);
@@ -169,8 +170,8 @@ void details_attach(struct thread *thread, struct cxx_closure closure, unsigned 
         (names_only && !(timing & DETAIL_NAME)))
         return;
     struct scope *scope = thread->innermost;
-    bool is_evidence = timing & evidence_timings && !scope->has_evidence;
-    scope->has_evidence |= is_evidence;
-    if (thread->granularity_ns == 0 || is_evidence || !defer(scope, closure, timing))
-        attach_now(thread, closure, is_evidence);
+    bool is_named_early = timing & early_timings && !scope->was_named_early;
+    scope->was_named_early |= is_named_early;
+    if (thread->granularity_ns == 0 || is_named_early || !defer(scope, closure, timing))
+        attach_now(thread, closure, is_named_early);
 }

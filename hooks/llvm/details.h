@@ -14,12 +14,12 @@ enum detail_timing {
     /* With DETAIL_LATE: but for one local variable, which is copied as the scope begins. */
     DETAIL_COPY_LOCAL = 2,
     /* With DETAIL_LATE: compiles hang in such scopes, so the outermost is rendered at once. */
-    DETAIL_EVIDENCE = 4,
+    DETAIL_EARLY = 4,
     /* Rendering can raise a diagnostic even in a compile that loads no AST file. */
     DETAIL_CAN_DIAGNOSE = 8,
     /* It is a name, and no location. */
     DETAIL_NAME = 16,
-    /* With DETAIL_LATE: it is DETAIL_EVIDENCE if evaluation has no small limit. */
+    /* With DETAIL_LATE: it is DETAIL_EARLY if evaluation has no small limit. */
     DETAIL_EVALUATION = 32,
 };
 

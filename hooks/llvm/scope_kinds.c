@@ -6,7 +6,7 @@
     { literal, sizeof(literal) - 1 }
 #define LATE DETAIL_LATE
 #define EVALUATION (DETAIL_LATE | DETAIL_EVALUATION)
-#define MAY_HANG (DETAIL_LATE | DETAIL_EVIDENCE)
+#define MAY_HANG (DETAIL_LATE | DETAIL_EARLY)
 
 /* The commonest come first. Before marking a name late, read its closure in clang's source:
  * ParseDeclarationOrFunctionDefinition, for one, prints the token that the parser is at. */

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 #define MOST_WAYS 4
-/* A witness that is no phase. */
+/* It implies phases, and is none itself. */
 #define GENERATED_CODE ""
 
 enum key {
@@ -22,9 +22,9 @@ struct phase {
     const char *functions[MOST_WAYS]; /* The first that this rustc has is watched. */
     enum category category;
     enum key key;
-    /* It cannot have been skipped if this phase ran. One without a witness is a bonus, and is not
-     * missed. */
-    const char *witness;
+    /* It cannot have been skipped if this phase ran. One that nothing implies is a bonus, and is
+     * not missed. */
+    const char *implied_by;
 };
 
 /* Where the compiler was built with a profile, a query's provider is inlined into its caller, and
@@ -43,23 +43,23 @@ struct phase {
 // clang-format off
 static const struct phase phases[] = {
     {"parse_crate", {"rustc_interface::passes::parse", "rustc_parse::parse_crate_from_file"},
-     CATEGORY_FRONTEND, .witness = "analysis"},
+     CATEGORY_FRONTEND, .implied_by = "analysis"},
     {"expand_crate", {"<rustc_expand::expand::MacroExpander>::expand_crate"},
-     CATEGORY_FRONTEND, .witness = "analysis"},
+     CATEGORY_FRONTEND, .implied_by = "analysis"},
     {PROC_MACRO("DeriveProcMacro", "MultiItemModifier"), KEY_NONE, NULL},
     {PROC_MACRO("AttrProcMacro", "AttrProcMacro"), KEY_NONE, NULL},
     {PROC_MACRO("BangProcMacro", "BangProcMacro"), KEY_NONE, NULL},
     {"resolve_crate", {"<rustc_resolve::Resolver>::resolve_crate"},
-     CATEGORY_FRONTEND, .witness = "analysis"},
+     CATEGORY_FRONTEND, .implied_by = "analysis"},
     {"early_lint_checks", {CALLER_OF("early_lint_checks"), "rustc_interface::passes::early_lint_checks"},
      .category = CATEGORY_FRONTEND},
     {"hir_lowering",
      {CALLER_OF("lower_to_hir"), CALLER_OF("hir_crate"),
       "rustc_ast_lowering::lower_to_hir", "rustc_ast_lowering::lower_crate"},
-     CATEGORY_FRONTEND, .witness = "analysis"},
-    {QUERY("analysis", "rustc_interface::passes"), .witness = "codegen_crate"},
+     CATEGORY_FRONTEND, .implied_by = "analysis"},
+    {QUERY("analysis", "rustc_interface::passes"), .implied_by = "codegen_crate"},
     {"type_check_crate", {"rustc_hir_analysis::check_crate", "rustc_typeck::check_crate"},
-     CATEGORY_FRONTEND, .witness = "analysis"},
+     CATEGORY_FRONTEND, .implied_by = "analysis"},
     {QUERY("check_well_formed", "rustc_hir_analysis::check::wfcheck"), KEY_LOCAL, NULL},
     {"typeck", {CALLER_OF("typeck_root"), CALLER_OF("typeck"), "rustc_hir_typeck::typeck_root",
                 "rustc_hir_typeck::typeck"},
@@ -77,17 +77,17 @@ static const struct phase phases[] = {
      {CALLER_OF("eval_static_initializer"),
       "rustc_const_eval::const_eval::eval_queries::eval_static_initializer_provider"},
      .category = CATEGORY_FRONTEND},
-    {"lint_checking", {"rustc_lint::late::check_crate"}, CATEGORY_FRONTEND, .witness = "analysis"},
+    {"lint_checking", {"rustc_lint::late::check_crate"}, CATEGORY_FRONTEND, .implied_by = "analysis"},
     {QUERY("collect_and_partition_mono_items", "rustc_monomorphize::partitioning"),
-     .witness = GENERATED_CODE},
+     .implied_by = GENERATED_CODE},
     {SCOPE_METADATA, {"rustc_metadata::fs::encode_and_write_metadata"},
-     CATEGORY_FRONTEND, .witness = GENERATED_CODE},
+     CATEGORY_FRONTEND, .implied_by = GENERATED_CODE},
     {"codegen_crate", {BACKEND("backend::CodegenBackend", "codegen_crate")},
-     CATEGORY_WAIT, .witness = GENERATED_CODE},
+     CATEGORY_WAIT, .implied_by = GENERATED_CODE},
     {"codegen_module", {BACKEND("backend::ExtraBackendMethods", "compile_codegen_unit")},
      .category = CATEGORY_FRONTEND},
     {"finish_ongoing_codegen", {BACKEND("backend::CodegenBackend", "join_codegen")},
-     CATEGORY_WAIT, .witness = GENERATED_CODE},
+     CATEGORY_WAIT, .implied_by = GENERATED_CODE},
     {"LLVM_thinlto", {LTO("run_thin_lto")}, .category = CATEGORY_BACKEND},
     {"LLVM_lto_optimize", {LTO("optimize_and_codegen_thin"), LTO("optimize_thin")},
      .category = CATEGORY_BACKEND},
@@ -95,7 +95,7 @@ static const struct phase phases[] = {
      {LTO("optimize_and_codegen_fat_lto"), LTO("run_and_optimize_fat_lto"), LTO("run_fat_lto")},
      .category = CATEGORY_BACKEND},
     {"link_crate", {BACKEND("backend::CodegenBackend", "link")},
-     CATEGORY_LINK, .witness = GENERATED_CODE},
+     CATEGORY_LINK, .implied_by = GENERATED_CODE},
     {"serialize_dep_graph", {"rustc_incremental::persist::save::save_dep_graph"},
      .category = CATEGORY_FRONTEND},
     {"load_dep_graph", {"rustc_incremental::persist::load::setup_dep_graph"},
@@ -166,7 +166,7 @@ static void watch_found(const struct function_extent *found) {
     bool missing[PHASE_COUNT];
     for (size_t i = 0; i < PHASE_COUNT; i++) {
         found = choose(i, found);
-        missing[i] = phases[i].witness && !hooks[i].watch.enter;
+        missing[i] = phases[i].implied_by && !hooks[i].watch.enter;
         if (hooks[i].watch.enter)
             watches[count++] = &hooks[i].watch;
     }
@@ -175,7 +175,7 @@ static void watch_found(const struct function_extent *found) {
 
     const char *problem = NULL;
     for (size_t i = 0; i < PHASE_COUNT; i++) {
-        missing[i] = phases[i].witness && hooks[i].watch.problem;
+        missing[i] = phases[i].implied_by && hooks[i].watch.problem;
         problem = missing[i] ? hooks[i].watch.problem : problem;
         if (hooks[i].watch.original)
             unit_attached("front end", "redirected");
@@ -215,8 +215,8 @@ void rustc_phases_check(bool had_cache, bool links) {
         const struct phase *phase = &phases[i];
         bool may_be_skipped =
             (had_cache && phase->key != KEY_NONE) || (!links && phase->category == CATEGORY_LINK);
-        silent[i] = phase->witness && hooks[i].watch.original && !hooks[i].has_run &&
-                    !may_be_skipped && has_run(phase->witness);
+        silent[i] = phase->implied_by && hooks[i].watch.original && !hooks[i].has_run &&
+                    !may_be_skipped && has_run(phase->implied_by);
     }
     note_phases("this rustc never called them, and may have them inlined", silent);
 }

@@ -1,23 +1,175 @@
 #include "profile/analyse/baseline_builder.h"
 
-#include "profile/diff/flags.h"
 #include "profile/model/arguments.h"
+#include "profile/tools/flags.h"
 #include "profile/tools/jobs.h"
-#include "profile/util/paths.h"
+#include "profile/util/words.h"
 
-void collector_init(struct collector *collector, struct baseline *baseline,
-                    const struct build *build) {
+#include <ctype.h>
+
+struct part_state {
+    const struct baseline_unit *unit; /* The latest that has a part of this name, */
+    size_t place;                     /* and where. */
+    uint64_t origin_ns;               /* What that part's origin accounts for. */
+    uint64_t label_ns;
+};
+
+struct selection {
+    struct baseline_builder *builder;
+    struct baseline_unit *unit;
+    struct map pass_times; /* By a function's set and a pass. */
+};
+
+/* What a row hands down to those that it caused. */
+struct owner {
+    struct part_name *part;
+    struct part_name *file;
+};
+
+void baseline_builder_init(struct baseline_builder *builder, struct baseline *baseline) {
     baseline_init(baseline);
-    cutter_init(&collector->cutter, baseline, build);
-    collector->units = MAP_OF(struct baseline_unit *);
+    *builder = (struct baseline_builder){baseline, .units = MAP_OF(struct baseline_unit *)};
 }
 
-static struct baseline_unit *unit_of(struct collector *collector,
-                                     const struct build_unit *summary) {
-    struct baseline_unit **unit = map_get_bytes(&collector->units, &summary, sizeof(void *));
-    if (!*unit)
-        *unit = baseline_add_unit(collector->cutter.baseline);
-    return *unit;
+/* A lambda's name has its place, which a comment can move, and a path that differs by checkout. */
+static void drop_places(char *name) {
+    char *end = name;
+    for (const char *at = name; *at;) {
+        const char *close = strncmp(at, " at ", strlen(" at ")) == 0 ? strchr(at, ')') : NULL;
+        if (close && isdigit((unsigned char)close[-1]))
+            at = close;
+        *end++ = *at++;
+    }
+    *end = '\0';
+}
+
+static struct part_name *name_of(struct baseline_builder *builder, const struct name *name,
+                                 enum part_kind kind) {
+    while (builder->names.count <= name->index)
+        VECTOR_PUSH(&builder->names, NULL);
+    struct part_name **part = &builder->names.items[name->index];
+    if (*part)
+        return *part;
+    AUTO_FREE char *text = xstrdup(name->row.name);
+    if (kind == PART_TEMPLATE)
+        drop_places(text);
+    *part = baseline_name(builder->baseline, kind, text);
+    (*part)->is_library = name->is_library;
+    if (kind == PART_HEADER)
+        (*part)->label = arena_copy(&builder->baseline->arena, name->spelling);
+    else if (kind == PART_TEMPLATE && name->file)
+        (*part)->label = say(&builder->baseline->arena, "%s:%u", name->file->spelling, name->line);
+    return *part;
+}
+
+static struct part_state *state_of(const struct selection *self, struct part_name *name) {
+    while (self->builder->states.count <= name->index)
+        VECTOR_PUSH(&self->builder->states, (struct part_state){0});
+    struct part_state *state = &self->builder->states.items[name->index];
+    if (state->unit != self->unit) {
+        *state = (struct part_state){self->unit, self->unit->parts.count, 0, state->label_ns};
+        VECTOR_PUSH(&self->unit->parts, (struct part){.name = name});
+    }
+    return state;
+}
+
+/* Valid until the next part is made. */
+static struct part *part_of(const struct selection *self, struct part_name *name) {
+    size_t place = state_of(self, name)->place;
+    return &self->unit->parts.items[place];
+}
+
+static void offer_origin(const struct selection *self, struct part_name *name,
+                         struct part_name *origin, uint64_t ns) {
+    if (ns > state_of(self, name)->origin_ns) {
+        state_of(self, name)->origin_ns = ns;
+        part_of(self, name)->origin = origin;
+    }
+}
+
+/* A library's templates go with the user's that asked for them, and with a system header. */
+static struct part_name *own_part(const struct selection *self, const struct cost *row,
+                                  struct owner outer) {
+    static const enum part_kind kinds[COST_KIND_COUNT] = {
+        [COST_FRONT_END] = PART_SOURCE,  [COST_BACK_END] = PART_MODULE,
+        [COST_HEADER] = PART_HEADER,     [COST_TEMPLATE] = PART_TEMPLATE,
+        [COST_FUNCTION] = PART_FUNCTION, [COST_ITEM] = PART_ITEM};
+    const struct name *set = row->what->set;
+    if (!row->is_always_listed || row->what->kind == COST_CONSTANT ||
+        (row->what->kind == COST_TEMPLATE &&
+         (outer.file->is_library || (set->is_library && outer.part->kind == PART_TEMPLATE))))
+        return NULL;
+    return name_of(self->builder, set, kinds[row->what->kind]);
+}
+
+static void open_part(const struct selection *self, const struct cost *row, struct part_name *name,
+                      struct owner outer) {
+    if (row->asker)
+        part_of(self, outer.part)->measures[MEASURE_WORK] -= (uint32_t)row->work;
+    uint32_t *measures = part_of(self, name)->measures;
+    measures[MEASURE_WORK] += (uint32_t)row->work;
+    measures[MEASURE_COUNT] += row->asker && name->kind != PART_ITEM;
+    measures[MEASURE_FIRST_SIZE] += row->first_size;
+    measures[MEASURE_LAST_SIZE] += row->last_size;
+    struct part_name *file = outer.file && outer.file->kind == PART_HEADER ? outer.file : NULL;
+    if (name->kind == PART_HEADER || name->kind == PART_TEMPLATE)
+        offer_origin(self, name, file, name->kind == PART_HEADER ? 1 : row->total_ns);
+    if (name->kind == PART_FUNCTION && row->total_ns > 2 * state_of(self, name)->label_ns) {
+        state_of(self, name)->label_ns = row->total_ns;
+        name->label = arena_copy(&self->builder->baseline->arena, row->what->row.name);
+    }
+}
+
+static void add_rows(struct selection *self, const cost_list *rows) {
+    AUTO_FREE struct owner *owners = xcalloc(rows->count, sizeof *owners);
+    for (size_t i = 1; i < rows->count; i++) {
+        const struct cost *row = &rows->items[i];
+        struct owner *owner = &owners[i];
+        *owner = owners[row->asker];
+        if (row->what->kind == COST_WAITING)
+            continue;
+        struct part_name *name = own_part(self, row, *owner);
+        if (name) {
+            open_part(self, row, name, *owner);
+            *owner = (struct owner){name, name->kind == PART_TEMPLATE ? owner->file : name};
+        } else if (row->what->kind == COST_CONSTANT) {
+            part_of(self, name_of(self->builder, row->what, PART_CONSTANT))->cpu_ns +=
+                (double)row->total_ns;
+        } else if (row->what->category == CATEGORY_PASS) {
+            struct part_name *key[] = {owner->part, name_of(self->builder, row->what, PART_PASS)};
+            uint64_t *ns = map_get_bytes(&self->pass_times, key, sizeof key);
+            offer_origin(self, key[0], key[1], *ns += row->total_ns);
+        }
+        if (owner->part)
+            part_of(self, owner->part)->cpu_ns += (double)row->self_ns;
+    }
+    /* A header can end inside a template that it asked for. */
+    VECTOR_FOR_EACH (part, &self->unit->parts)
+        part->measures[MEASURE_WORK] *= part->measures[MEASURE_WORK] <= INT32_MAX;
+}
+
+static void add_steps(const struct selection *self, const struct cost_table *costs) {
+    VECTOR_FOR_EACH (step, &costs->steps) {
+        enum category category = step->what->category;
+        /* A linker shares its work out among threads as they come free. */
+        if (category == CATEGORY_COMPILER || category == CATEGORY_BLOCKED ||
+            (category == CATEGORY_LINK && costs->unit->kind == UNIT_LINK) ||
+            strcmp(step->what->row.name, ALL_HEADERS) == 0)
+            continue;
+        struct part *part =
+            part_of(self, name_of(self->builder, step->what,
+                                  step->what->kind == COST_PHASE ? PART_PHASE : PART_PASS));
+        part->cpu_ns += (double)step->self_ns;
+        part->measures[MEASURE_WORK] += (uint32_t)step->count;
+        /* Saved baselines have a crate's own part of linking in its front end. */
+        part = category == CATEGORY_LINK
+                   ? part_of(self, baseline_name(self->builder->baseline, PART_SOURCE, ""))
+                   : NULL;
+        if (part) {
+            part->cpu_ns += (double)step->self_ns;
+            part->measures[MEASURE_WORK] += (uint32_t)step->count;
+        }
+    }
 }
 
 static void set_flags(struct baseline *baseline, struct baseline_unit *unit,
@@ -26,35 +178,20 @@ static void set_flags(struct baseline *baseline, struct baseline_unit *unit,
     unit->flags = baseline_text(baseline, flags);
 }
 
-void collector_add_unit(void *context, const struct build_unit *summary,
-                        const struct unit *inside) {
-    struct collector *collector = context;
-    struct baseline *baseline = collector->cutter.baseline;
-    struct baseline_unit *unit = unit_of(collector, summary);
-    unit->compiler = baseline_text(baseline, inside->host[0] ? inside->host : inside->tool);
-    /* The driver's flags are those that the user wrote, but may be in a file that has gone. */
-    const struct unit_strings *written = &tool_driver_of(summary->process)->arguments;
-    bool is_complete = written->count > 1 && !arguments_match(written, LIST("@*"));
-    if (summary->kind != UNIT_LINK)
-        set_flags(baseline, unit, is_complete ? written : &inside->arguments, false);
-    /* What a harvested trace lists depends on timing. */
-    if (!inside->harvest[0])
-        cutter_cut(&collector->cutter, inside, unit);
-}
-
 /* A crate's link goes by the crate, since its output has a hash. */
 static void describe(struct baseline *baseline, struct baseline_unit *unit,
                      const struct build_unit *summary) {
     const struct build_unit *outer =
         summary->kind == UNIT_LINK ? process_outer_unit(summary->process) : NULL;
     const struct build_unit *named = outer && outer->title == summary->title ? outer : summary;
-    AUTO_FREE char *kind = concat(unit_kind_name(summary->kind), named->crate_kind[0] ? " " : "",
-                                  named->crate_kind, NULL);
+    bool has_package = named->crate_kind[0];
+    AUTO_FREE char *kind =
+        concat(unit_kind_name(summary->kind), has_package ? " " : "", named->crate_kind, NULL);
     unit->name = arena_copy(&baseline->arena, named->name);
     unit->title = arena_copy(&baseline->arena, summary->title);
     unit->kind = baseline_text(baseline, kind);
     unit->variant =
-        arena_copy(&baseline->arena, named->crate_kind[0] ? named->crate_version : summary->output);
+        arena_copy(&baseline->arena, has_package ? named->crate_version : summary->output);
     unit->cpu_ns = (double)summary->cpu_ns;
     unit->peak_rss_bytes = summary->peak_rss_bytes;
     if (!unit->compiler)
@@ -71,8 +208,33 @@ static void describe(struct baseline *baseline, struct baseline_unit *unit,
     VECTOR_PUSH(&unit->parts, rest);
 }
 
-/* For free, or NULL. */
-static char *find_flaw(const struct build *build) {
+void baseline_builder_add(void *context, const struct cost_table *costs) {
+    struct baseline_builder *builder = context;
+    const struct unit *inside = costs->inside;
+    struct baseline_unit **unit = map_get_bytes(&builder->units, &costs->unit, sizeof(void *));
+    *unit = *unit ? *unit : baseline_add_unit(builder->baseline);
+    if (!inside) {
+        describe(builder->baseline, *unit, costs->unit);
+        return;
+    }
+    (*unit)->compiler =
+        baseline_text(builder->baseline, inside->host[0] ? inside->host : inside->tool);
+    /* The driver's flags are those that the user wrote, but may be in a file that has gone. */
+    const struct unit_strings *written = &tool_driver_of(costs->unit->process)->arguments;
+    bool is_complete = written->count > 1 && !arguments_match(written, LIST("@*"));
+    if (costs->unit->kind != UNIT_LINK)
+        set_flags(builder->baseline, *unit, is_complete ? written : &inside->arguments, false);
+    /* What a harvested trace lists depends on timing. */
+    if (inside->harvest[0] || !inside->node_count)
+        return;
+    struct selection selection = {builder, *unit, MAP_OF(uint64_t)};
+    add_steps(&selection, costs);
+    add_rows(&selection, &costs->rows);
+    map_free(&selection.pass_times);
+}
+
+/* The caller frees it. */
+static char *find_refusal(const struct build *build) {
     if (build->is_from_time_traces)
         return xstrdup("clang's own traces lack the counts that a comparison rests on; record the "
                        "build with `ccprof record`");
@@ -88,18 +250,17 @@ static char *find_flaw(const struct build *build) {
     return build->units.count ? NULL : xstrdup("no compiler ran (was the build up to date?)");
 }
 
-void collector_finish(struct collector *collector, const struct build *build) {
-    struct baseline *baseline = collector->cutter.baseline;
-    VECTOR_FOR_EACH (summary, &build->units)
-        describe(baseline, unit_of(collector, *summary), *summary);
+void baseline_builder_finish(struct baseline_builder *builder, const struct build *build) {
+    struct baseline *baseline = builder->baseline;
     VECTOR_FOR_EACH (process, &build->processes) {
         const char *source = jobs_cached_source(*process);
         if (source)
             map_get(&baseline->cached, path_last(source));
     }
-    AUTO_FREE char *flaw = find_flaw(build);
-    baseline->flaw = flaw ? arena_copy(&baseline->arena, flaw) : NULL;
+    AUTO_FREE char *refusal = find_refusal(build);
+    baseline->refusal = refusal ? arena_copy(&baseline->arena, refusal) : NULL;
     baseline->wall_ns = build->wall_ns;
-    cutter_free(&collector->cutter);
-    map_free(&collector->units);
+    map_free(&builder->units);
+    free(builder->names.items);
+    free(builder->states.items);
 }

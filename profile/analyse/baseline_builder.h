@@ -1,23 +1,25 @@
-/* Makes a baseline from a recording, as its units are read. */
-#ifndef CCPROF_COLLECTOR_H
-#define CCPROF_COLLECTOR_H
+/* Selects from the cost tables what a comparison needs. Nothing that depends on timing decides
+ * which parts there are: a row that a faster machine would lack counts in the one that asked for
+ * it. */
+#ifndef CCPROF_ANALYSE_BASELINE_BUILDER_H
+#define CCPROF_ANALYSE_BASELINE_BUILDER_H
 
-#include "profile/diff/parts.h"
 #include "profile/model/baseline.h"
+#include "profile/model/costs.h"
 
-struct collector {
-    struct cutter cutter;
-    struct map units; /* By the address of their summaries. */
+struct baseline_builder {
+    struct baseline *baseline;
+    struct map units;                 /* By the address of their summaries. */
+    VECTOR(struct part_name *) names; /* By the index of a cost's name. */
+    VECTOR(struct part_state) states; /* By the index of a part's name. */
 };
 
-/* The collector must then stay where it is. */
-void collector_init(struct collector *collector, struct baseline *baseline,
-                    const struct build *build);
+void baseline_builder_init(struct baseline_builder *builder, struct baseline *baseline);
 
-/* A visitor. */
-void collector_add_unit(void *collector, const struct build_unit *summary, const struct unit *unit);
+/* A visitor of cost tables. */
+void baseline_builder_add(void *builder, const struct cost_table *costs);
 
-/* Completes the baseline once the build is loaded, and frees the collector. */
-void collector_finish(struct collector *collector, const struct build *build);
+/* Completes the baseline once all tables are in, and frees the builder. */
+void baseline_builder_finish(struct baseline_builder *builder, const struct build *build);
 
 #endif

@@ -1,129 +1,80 @@
 #include "profile/analyse/functions.h"
 
+#include "profile/tools/languages.h"
 #include "profile/util/demangle.h"
-#include "profile/util/paths.h"
-#include "profile/util/pipeline.h"
 #include "profile/util/rust_symbols.h"
-#include "profile/util/shorten.h"
 
-#define BATCH 128
-
-struct batch {
-    size_t count;
-    char *names[BATCH];
-    char *sets[BATCH];
-};
-
-void functions_init(struct functions *functions) {
-    *functions = (struct functions){MAP_OF(struct function_symbol), MAP_OF(struct function_row),
-                                    MAP_OF(struct function_set)};
-}
-
-void functions_free(struct functions *functions) {
-    map_free(&functions->symbols);
-    map_free(&functions->rows);
-    map_free(&functions->sets);
-}
-
-bool functions_is_rust_library(const char *set) {
-    return matches_any(set + strspn(set, "<&"), LIST("core::*", "alloc::*", "std::*",
-                                                     "hashbrown::*", "? as *", "[[]?] as *"));
-}
-
-size_t functions_key_size(const char *symbol) {
+/* Without what LTO adds as it shares a function between modules. */
+static size_t key_size(const char *symbol) {
     size_t size = rust_symbol_length(symbol);
     const char *suffix = size ? NULL : strstr(symbol, ".llvm.");
     return size ? size : suffix ? (size_t)(suffix - symbol) : strlen(symbol);
 }
 
-const struct function_symbol *functions_find(const struct functions *functions,
-                                             const char *symbol) {
-    return map_find_bytes(&functions->symbols, symbol, functions_key_size(symbol));
+struct symbol *functions_find(const struct names *names, const char *symbol) {
+    return map_find_bytes(&names->symbols, symbol, key_size(symbol));
 }
 
-void functions_add_unit(struct functions *functions, const struct build_unit *summary,
-                        const struct unit *unit) {
+static struct symbol *symbol_of(struct names *names, const struct language *language,
+                                const char *text) {
+    struct symbol *symbol = map_get_bytes(&names->symbols, text, key_size(text));
+    if (symbol->function)
+        return symbol;
+    AUTO_FREE char *name = demangle(map_key(&names->symbols, symbol));
+    struct name *function = symbol->function = names_get(names, COST_FUNCTION, name);
+    if (function->set == function) {
+        AUTO_FREE char *set = language->set_of(name);
+        function->set = names_get(names, COST_FUNCTION_SET, set);
+        function->is_library = function->set->is_library = language_is_library(language, set);
+    }
+    return symbol;
+}
+
+static void count_compile(struct symbol *symbol, struct cost *row, const struct language *language,
+                          uint32_t size) {
+    struct name *function = symbol->function;
+    if (!symbol->is_compiled && (language->counts_each_symbol || !function->instances)) {
+        function->instances++;
+        function->set->instances++;
+    }
+    symbol->is_compiled = true;
+    if (language->counts_each_symbol || !function->scratch_ns)
+        row->count = function->scratch_ns = 1;
+    if (size > symbol->ir_instructions) {
+        function->set->ir_instructions += size - symbol->ir_instructions;
+        symbol->ir_instructions = size;
+    }
+    if (size > function->ir_instructions)
+        function->ir_instructions = size;
+}
+
+void functions_add_rows(struct names *names, struct cost_table *costs, uint32_t asker) {
+    const struct unit_function *first = costs->inside->functions;
+    size_t count = costs->inside->function_count;
+    const struct language *language = language_of(costs->unit);
+    size_t first_row = costs->rows.count;
     bool has_sizes = false;
-    for (size_t i = 0; i < unit->function_count; i++)
-        has_sizes |= unit->functions[i].first_ir_instructions > 0;
-    for (size_t i = 0; i < unit->function_count; i++) {
-        const struct unit_function *function = &unit->functions[i];
-        /* LLVM asks some analyses about a function that is only declared. */
-        if (function->total_ns == 0 ||
-            (has_sizes && !function->first_ir_instructions && !function->ir_instructions))
-            continue;
-        struct function_symbol *symbol =
-            map_get_bytes(&functions->symbols, function->name, functions_key_size(function->name));
-        symbol->row.name = map_key(&functions->symbols, symbol);
-        symbol->is_rust |= unit->crate_kind[0] != 0;
-        row_count_unit(&symbol->row, summary);
-        symbol->row.total_ns += function->total_ns;
-        if (function->ir_instructions > symbol->ir_instructions)
-            symbol->ir_instructions = function->ir_instructions;
-        if (function->total_ns > symbol->costliest_ns) {
-            symbol->costliest_ns = function->total_ns;
-            symbol->costliest_unit = summary;
+    for (size_t i = 0; i < count; i++)
+        has_sizes |= first[i].first_ir_instructions > 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct unit_function *record = &first[i];
+        struct symbol *symbol = symbol_of(names, language, record->name);
+        uint32_t size =
+            record->first_ir_instructions ? record->first_ir_instructions : record->ir_instructions;
+        /* A later record is of another thread, or of a later step such as LTO. */
+        if (symbol->table != names->tables) {
+            symbol->table = names->tables;
+            symbol->row = (uint32_t)costs->rows.count;
+            VECTOR_PUSH(&costs->rows, (struct cost){symbol->function, asker, .first_size = size,
+                                                    .is_always_listed = true});
         }
+        struct cost *row = &costs->rows.items[symbol->row];
+        row->total_ns += OWN_TIME(record);
+        row->work += record->work;
+        row->last_size += record->ir_instructions;
+        if (record->total_ns && (size || !has_sizes))
+            count_compile(symbol, row, language, record->ir_instructions);
     }
-}
-
-static void name_batch(void *context, size_t index, void *item) {
-    const struct map *symbols = &((struct functions *)context)->symbols;
-    struct batch *batch = item;
-    for (size_t i = index * BATCH; i < symbols->values.count && batch->count < BATCH; i++) {
-        const struct function_symbol *symbol = symbols->values.items[i];
-        batch->names[batch->count] = demangle(symbol->row.name);
-        batch->sets[batch->count] =
-            (symbol->is_rust ? shorten_to_rust_set : shorten_to_set)(batch->names[batch->count]);
-        batch->count++;
-    }
-}
-
-/* Which units a symbol was in is forgotten, so a sum of symbols has as many as the commonest. */
-static void add_symbol(struct row *row, const struct row *symbol) {
-    row->total_ns += symbol->total_ns;
-    row->self_ns = row->total_ns;
-    if (symbol->units > row->units)
-        row->units = symbol->units;
-}
-
-static void fold_batch(void *context, size_t index, void *item) {
-    struct functions *functions = context;
-    struct batch *batch = item;
-    for (size_t i = 0; i < batch->count; i++) {
-        struct function_symbol *symbol = functions->symbols.values.items[index * BATCH + i];
-        struct function_row *function = symbol->function =
-            row_get(&functions->rows, batch->names[i]);
-        bool is_new_instance = !function->set || symbol->is_rust;
-        if (!function->set)
-            function->set = row_get(&functions->sets, batch->sets[i]);
-        struct function_set *set = function->set;
-        set->is_rust = symbol->is_rust;
-        set->is_generic |= set->row.subject == symbol->row.subject || strstr(set->row.name, "<$>");
-        set->row.subject = symbol->row.subject;
-        set->instances += is_new_instance;
-        set->ir_instructions += symbol->ir_instructions;
-        if (symbol->row.total_ns > function->row.total_ns)
-            function->costliest_unit = symbol->costliest_unit;
-        if (symbol->ir_instructions > function->ir_instructions)
-            function->ir_instructions = symbol->ir_instructions;
-        add_symbol(&function->row, &symbol->row);
-        add_symbol(&set->row, &symbol->row);
-        uint64_t compiles =
-            is_new_instance ? symbol->row.units : function->row.units - function->row.count;
-        set->row.count += compiles;
-        function->row.count += compiles;
-        if (!set->costliest || function->row.total_ns > set->costliest->row.total_ns)
-            set->costliest = function;
-        free(batch->names[i]);
-        free(batch->sets[i]);
-    }
-}
-
-void functions_name(struct functions *functions) {
-    pipeline_run(&(struct pipeline){.count = (functions->symbols.values.count + BATCH - 1) / BATCH,
-                                    .item_size = sizeof(struct batch),
-                                    .read = name_batch,
-                                    .fold = fold_batch,
-                                    .context = functions});
+    for (size_t i = first_row; i < costs->rows.count; i++)
+        costs->rows.items[i].what->scratch_ns = 0;
 }

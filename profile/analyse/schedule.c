@@ -6,8 +6,6 @@
  * worth a step of its own, and goes to the job before it. */
 #define SHORTEST_PAUSE_DIVISOR 200
 #define DEEPEST_RECURSION 256
-/* The reader of a pipe ends at most this long after its writer. */
-#define PIPE_DELAY_NS 50000000
 
 struct change {
     uint64_t time_ns;
@@ -25,8 +23,8 @@ static bool only_waits(const struct process *process) {
            process->cpu_ns < process->wall_ns / 20;
 }
 
-/* Notes each stretch in which the process had no child running, and returns their sum. */
-static uint64_t add_own_stretches(const struct process *process, change_list *changes) {
+/* Notes each span in which the process had no child running, and returns their sum. */
+static uint64_t add_own_spans(const struct process *process, change_list *changes) {
     if (only_waits(process))
         return process->wall_ns;
     uint64_t own_ns = 0;
@@ -47,14 +45,14 @@ static uint64_t add_own_stretches(const struct process *process, change_list *ch
 
 static void add_threads(struct schedule *schedule, const struct build_unit *unit,
                         change_list *changes) {
-    VECTOR_FOR_EACH (stretch, &unit->stretches) {
+    VECTOR_FOR_EACH (span, &unit->thread_spans) {
         uint64_t start_ns =
-            smaller(unit->process->start_ns + stretch->start_ns, process_end(unit->process));
-        uint64_t end_ns = smaller(start_ns + stretch->duration_ns, process_end(unit->process));
-        VECTOR_PUSH(changes, (struct change){start_ns, stretch->threads});
-        VECTOR_PUSH(changes, (struct change){end_ns, -stretch->threads});
-        schedule->job_ns = stretch->threads > 0 ? schedule->job_ns + end_ns - start_ns
-                                                : time_less(schedule->job_ns, end_ns - start_ns);
+            smaller(unit->process->start_ns + span->start_ns, process_end(unit->process));
+        uint64_t end_ns = smaller(start_ns + span->duration_ns, process_end(unit->process));
+        VECTOR_PUSH(changes, (struct change){start_ns, span->threads});
+        VECTOR_PUSH(changes, (struct change){end_ns, -span->threads});
+        schedule->job_ns = span->threads > 0 ? schedule->job_ns + end_ns - start_ns
+                                             : time_less(schedule->job_ns, end_ns - start_ns);
     }
 }
 
@@ -68,14 +66,16 @@ static bool runs_under_same_tool(const struct process *process, const char *tool
     return false;
 }
 
-static void add_tool(struct schedule *schedule, const struct process *process, uint64_t own_ns) {
+/* `totals_ns` has each process's time with its descendants'. */
+static void add_tool(struct schedule *schedule, const struct process *process,
+                     const uint64_t *totals_ns) {
     const char *name = tool_name(process);
     struct tool_row *tool = row_get(&schedule->tools, name);
     tool->row.count++;
-    tool->row.total_ns += runs_under_same_tool(process, name) ? 0 : process->wall_ns;
-    tool->row.self_ns += own_ns;
+    tool->row.total_ns += runs_under_same_tool(process, name) ? 0 : totals_ns[process->index];
+    tool->row.self_ns += process->cpu_ns + process->waiting_ns;
     tool->cpu_ns += process->cpu_ns;
-    if (!process->unit && !process->is_superseded && !(process->parent && process->parent->unit))
+    if (!process->unit && !process->is_superseded && !process_outer_unit(process))
         tool->outside_units_cpu_ns += process->cpu_ns;
 }
 
@@ -198,10 +198,17 @@ void schedule_analyse(struct schedule *schedule, const struct build *build) {
     *schedule = (struct schedule){.tools = MAP_OF(struct tool_row)};
     change_list changes = {0};
     release_list roots = {0};
+    AUTO_FREE uint64_t *totals_ns = xcalloc(build->processes.count + 1, sizeof *totals_ns);
+    for (size_t i = build->processes.count; i-- > 0;) {
+        const struct process *process = build->processes.items[i];
+        totals_ns[i] += process->cpu_ns + process->waiting_ns;
+        if (process->parent)
+            totals_ns[process->parent->index] += totals_ns[i];
+    }
     VECTOR_FOR_EACH (process, &build->processes) {
-        uint64_t own_ns = add_own_stretches(*process, &changes);
+        uint64_t own_ns = add_own_spans(*process, &changes);
         schedule->job_ns += only_waits(*process) ? 0 : own_ns;
-        add_tool(schedule, *process, own_ns);
+        add_tool(schedule, *process, totals_ns);
         if (!(*process)->parent)
             add_releases(&roots, *process);
     }

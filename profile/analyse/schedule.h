@@ -5,7 +5,7 @@
 #include "profile/model/build.h"
 #include "profile/model/table.h"
 
-/* Total time is wall time, and self time is that in which it had no child running. */
+/* Its self time is its CPU time and its waiting. */
 struct tool_row {
     struct row row;
     uint64_t cpu_ns;

@@ -120,7 +120,7 @@ static uint32_t number_of(struct map *numbers, const char *key) {
 }
 
 /* The same for two functions from one text, whatever they are called. All that a macro or the
- * compiler wrote is in one place, and such a function goes by its name. For free. */
+ * compiler wrote is in one place, and such a function goes by its name. The caller frees it. */
 static char *describe_text(const struct counted_function *function, const counted_places *own,
                            const char *name) {
     if (!name[0] || own->count < 2 || (own->count == 2 && own->items[0].line == own->items[1].line))

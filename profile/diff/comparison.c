@@ -166,7 +166,7 @@ static double price(const struct unit_change *unit, const struct part_change *ch
  * would be wrong. */
 static bool has_moved(const struct comparison *comparison, const struct part_change *change) {
     return !(change->sides[SIDE_BASE] && change->sides[SIDE_NEW]) &&
-           map_find_bytes(&comparison->in_lone_units, &change_name(change)->twin, sizeof(void *));
+           map_find_bytes(&comparison->in_lone_units, &change_name(change)->match, sizeof(void *));
 }
 
 static void add_lone_unit(struct comparison *comparison, const struct baseline_unit *unit) {

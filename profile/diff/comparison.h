@@ -3,15 +3,15 @@
 #ifndef CCPROF_COMPARISON_H
 #define CCPROF_COMPARISON_H
 
-#include "profile/diff/flags.h"
 #include "profile/diff/pairing.h"
+#include "profile/tools/flags.h"
 
 #include <assert.h>
 
 struct part_change {
     const struct part *sides[2]; /* Either may be NULL. */
     bool has_changed;            /* Something other than its time says so. */
-    double delta_ns;             /* 0 unless there is evidence for it. */
+    double delta_ns;             /* 0 unless it is believed. */
 };
 
 struct unit_change {

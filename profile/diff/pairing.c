@@ -18,11 +18,11 @@ struct candidate {
     const char *variant;
     const char *flags;
     uint64_t work;
-    struct candidate *twin;
+    struct candidate *match;
 };
 
 typedef VECTOR(struct candidate) candidates;
-typedef char *key_maker(const struct candidate *candidate, size_t depth);
+typedef char *key_function(const struct candidate *candidate, size_t depth);
 
 struct bucket {
     struct candidate *last[2];
@@ -30,10 +30,10 @@ struct bucket {
 };
 
 /* Pairs those that are alone, on each side, in having a key. */
-static void pair_by(candidates *all, key_maker *make_key, size_t depth) {
+static void pair_by(candidates *all, key_function *make_key, size_t depth) {
     struct map buckets = MAP_OF(struct bucket);
     VECTOR_FOR_EACH (candidate, all) {
-        AUTO_FREE char *key = candidate->twin ? NULL : make_key(candidate, depth);
+        AUTO_FREE char *key = candidate->match ? NULL : make_key(candidate, depth);
         struct bucket *bucket = key ? map_get(&buckets, key) : NULL;
         if (bucket) {
             bucket->last[candidate->side] = candidate;
@@ -43,7 +43,7 @@ static void pair_by(candidates *all, key_maker *make_key, size_t depth) {
     VECTOR_FOR_EACH (item, &buckets.values) {
         struct bucket *bucket = *item;
         for (int side = 0; side < 2 && bucket->counts[0] == 1 && bucket->counts[1] == 1; side++)
-            bucket->last[side]->twin = bucket->last[!side];
+            bucket->last[side]->match = bucket->last[!side];
     }
     map_free(&buckets);
 }
@@ -83,10 +83,10 @@ static char *by_folder(const struct candidate *candidate, size_t depth) {
 }
 
 /* The whole path first, and then less and less of its end. */
-static void pair_by_ends(candidates *all, key_maker *const *makers) {
+static void pair_by_ends(candidates *all, key_function *const *keys) {
     for (size_t step = 0; step <= DEEPEST_SUFFIX; step++) {
-        for (key_maker *const *maker = makers; *maker; maker++)
-            pair_by(all, *maker, step ? DEEPEST_SUFFIX + 1 - step : 0);
+        for (key_function *const *key = keys; *key; key++)
+            pair_by(all, *key, step ? DEEPEST_SUFFIX + 1 - step : 0);
     }
 }
 
@@ -107,7 +107,7 @@ static bool are_namesakes(const struct candidate *a, const struct candidate *b) 
 static void pair_namesakes(candidates *all) {
     VECTOR(struct candidate *) left = {0};
     VECTOR_FOR_EACH (candidate, all) {
-        if (!candidate->twin)
+        if (!candidate->match)
             VECTOR_PUSH(&left, candidate);
     }
     VECTOR_SORT(&left, least_work_first);
@@ -117,8 +117,8 @@ static void pair_namesakes(candidates *all) {
              end++)
             middle += left.items[end]->side == SIDE_BASE;
         for (size_t i = 0; start + i < middle && middle + i < end; i++) {
-            left.items[start + i]->twin = left.items[middle + i];
-            left.items[middle + i]->twin = left.items[start + i];
+            left.items[start + i]->match = left.items[middle + i];
+            left.items[middle + i]->match = left.items[start + i];
         }
     }
     free(left.items);
@@ -129,21 +129,21 @@ static void pair_names(struct baseline *const sides[2]) {
     for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
         VECTOR_FOR_EACH (item, &sides[side]->names.values) {
             struct part_name *name = *item;
-            name->twin = map_find(&sides[!side]->names, map_key(&sides[side]->names, name));
-            if (!name->twin && name->kind == PART_HEADER)
+            name->match = map_find(&sides[!side]->names, map_key(&sides[side]->names, name));
+            if (!name->match && name->kind == PART_HEADER)
                 VECTOR_PUSH(&headers, (struct candidate){.item = name,
                                                          .side = side,
                                                          .group = name->is_library ? "system" : "",
                                                          .path = name->text});
         }
     }
-    pair_by_ends(&headers, (key_maker *const[]){by_path, NULL});
+    pair_by_ends(&headers, (key_function *const[]){by_path, NULL});
     /* If a folder of the user's lost one header and gained one, it was renamed. */
     pair_by(&headers, by_folder, 2);
     pair_by(&headers, by_folder, 1);
 
     VECTOR_FOR_EACH (header, &headers)
-        ((struct part_name *)header->item)->twin = header->twin ? header->twin->item : NULL;
+        ((struct part_name *)header->item)->match = header->match ? header->match->item : NULL;
     free(headers.items);
 }
 
@@ -171,7 +171,7 @@ static void pair_by_functions(candidates *all) {
     VECTOR_FOR_EACH (candidate, all) {
         const struct baseline_unit *unit = candidate->item;
         for (size_t i = 0;
-             !candidate->twin && candidate->side == SIDE_BASE && i < unit->parts.count; i++) {
+             !candidate->match && candidate->side == SIDE_BASE && i < unit->parts.count; i++) {
             struct owner *owner =
                 map_get_bytes(&owners, &unit->parts.items[i].name, sizeof(void *));
             *owner = (struct owner){candidate, owner->count + 1};
@@ -180,21 +180,21 @@ static void pair_by_functions(candidates *all) {
     VECTOR_FOR_EACH (candidate, all) {
         const struct baseline_unit *unit = candidate->item;
         struct map votes = MAP_OF(struct owner);
-        for (size_t i = 0; !candidate->twin && candidate->side == SIDE_NEW && i < unit->parts.count;
-             i++) {
+        for (size_t i = 0;
+             !candidate->match && candidate->side == SIDE_NEW && i < unit->parts.count; i++) {
             const struct part *part = &unit->parts.items[i];
-            const struct owner *owner = map_find_bytes(&owners, &part->name->twin, sizeof(void *));
+            const struct owner *owner = map_find_bytes(&owners, &part->name->match, sizeof(void *));
             struct candidate *old =
                 owner && owner->count == 1 && part_is_own_function(part) ? owner->candidate : NULL;
-            if (!old || old->twin || strcmp(old->group, candidate->group) != 0)
+            if (!old || old->match || strcmp(old->group, candidate->group) != 0)
                 continue;
             /* The count is of the votes that it still needs. */
             struct owner *vote = map_get_bytes(&votes, &old, sizeof(void *));
             if (!vote->candidate)
                 *vote = (struct owner){old, count_own_functions(old->item) / 2 + 1};
             if (--vote->count == 0) {
-                old->twin = candidate;
-                candidate->twin = old;
+                old->match = candidate;
+                candidate->match = old;
             }
         }
         map_free(&votes);
@@ -219,19 +219,19 @@ unit_pairs pairing_make(struct baseline *base, struct baseline *new) {
                                                  unit->flags, work_of(unit), NULL});
         }
     }
-    pair_by_ends(&all, (key_maker *const[]){by_variant, by_flags, by_path, NULL});
+    pair_by_ends(&all, (key_function *const[]){by_variant, by_flags, by_path, NULL});
     pair_namesakes(&all);
     pair_by(&all, by_work, 0);
     pair_by_functions(&all);
 
     unit_pairs pairs = {0};
     VECTOR_FOR_EACH (candidate, &all) {
-        const struct candidate *twin = candidate->twin;
-        if (twin && candidate->side == SIDE_NEW)
+        const struct candidate *match = candidate->match;
+        if (match && candidate->side == SIDE_NEW)
             continue;
-        struct unit_pair pair = {.is_renamed = twin && is_renamed(candidate->path, twin->path)};
+        struct unit_pair pair = {.is_renamed = match && is_renamed(candidate->path, match->path)};
         pair.sides[candidate->side] = candidate->item;
-        pair.sides[!candidate->side] = twin ? twin->item : NULL;
+        pair.sides[!candidate->side] = match ? match->item : NULL;
         VECTOR_PUSH(&pairs, pair);
     }
     free(all.items);
@@ -250,12 +250,12 @@ part_pairs pairing_parts(const struct unit_pair *pair) {
     VECTOR_FOR_EACH (part, &new->parts)
         VECTOR_PUSH(&pairs, (struct part_pair){{NULL, part}});
     VECTOR_FOR_EACH (part, &pair->sides[SIDE_BASE]->parts) {
-        struct part wanted = {.name = part->name->twin};
-        const struct part *twin = wanted.name ? bsearch(&wanted, new->parts.items, new->parts.count,
-                                                        sizeof wanted, by_index)
-                                              : NULL;
-        if (twin && pairs.items)
-            pairs.items[twin - new->parts.items].sides[SIDE_BASE] = part;
+        struct part wanted = {.name = part->name->match};
+        const struct part *match = wanted.name ? bsearch(&wanted, new->parts.items,
+                                                         new->parts.count, sizeof wanted, by_index)
+                                               : NULL;
+        if (match && pairs.items)
+            pairs.items[match - new->parts.items].sides[SIDE_BASE] = part;
         else
             VECTOR_PUSH(&pairs, (struct part_pair){{part, NULL}});
     }

@@ -22,7 +22,7 @@ struct part_pair {
 typedef VECTOR(struct unit_pair) unit_pairs;
 typedef VECTOR(struct part_pair) part_pairs;
 
-/* Gives the names of each their twins, and pairs the units. Free the items. */
+/* Gives the names of each their matches, and pairs the units. Free the items. */
 unit_pairs pairing_make(struct baseline *base, struct baseline *new);
 
 /* The parts of a pair that has both sides, whose order it changes. Free the items. */

@@ -31,7 +31,7 @@ struct suspect {
     bool is_believed;
 };
 
-static void add_evidence(struct suspect *suspect, double base_ns, double delta_ns) {
+static void add_timing(struct suspect *suspect, double base_ns, double delta_ns) {
     double before_ns = base_ns + fmin(delta_ns, 0);
     suspect->delta_ns += delta_ns;
     suspect->before_ns += before_ns;
@@ -73,7 +73,7 @@ static bool has_same_input(const struct unit_change *unit, bool is_back) {
     return unit->reach < FLAGS_BACK_END && changed_ns <= MOST_CHANGED_INPUT * all_ns;
 }
 
-/* Adds the unit's evidence on each scope that is not yet believed; or, with `chosen`, gives that
+/* Adds the unit's times for each scope that is not yet believed; or, with `chosen`, gives that
  * one its difference. */
 static void weigh_scopes(struct unit_change *unit, enum part_kind kind, struct map *suspects,
                          const struct suspect *chosen) {
@@ -92,7 +92,7 @@ static void weigh_scopes(struct unit_change *unit, enum part_kind kind, struct m
             new_ns * (all_ns[SIDE_BASE] - base_ns) / (all_ns[SIDE_NEW] - new_ns) - base_ns;
         struct suspect *suspect = suspect_for(suspects, change_name(change));
         if (!chosen)
-            add_evidence(suspect, base_ns, delta_ns);
+            add_timing(suspect, base_ns, delta_ns);
         if (suspect == chosen) {
             change->delta_ns = delta_ns;
             unit->scopes_ns[kind == PART_PASS] += delta_ns;
@@ -147,7 +147,7 @@ void slowdowns_in_parts(struct comparison *comparison) {
         VECTOR_FOR_EACH (change, &unit->parts) {
             struct suspect *suspect = suspect_part(&suspects, change);
             if (suspect)
-                add_evidence(suspect, change_time(change, SIDE_BASE), delta_of(unit, change));
+                add_timing(suspect, change_time(change, SIDE_BASE), delta_of(unit, change));
         }
     }
     VECTOR_FOR_EACH (suspect, &suspects.values)

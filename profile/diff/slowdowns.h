@@ -1,4 +1,4 @@
-/* Changes for which time is the only evidence. One is believed only if it is beyond what load does
+/* Changes that only time shows. One is believed only if it is beyond what load does
  * to identical builds; `scripts/bench gate` is the trial. Each sets the `delta_ns` of its parts. */
 #ifndef CCPROF_SLOWDOWNS_H
 #define CCPROF_SLOWDOWNS_H

@@ -47,7 +47,7 @@ static json_int_t whole_ns(double ns) {
     return (json_int_t)fmax(fmin(ns, 0x1p62), -0x1p62);
 }
 
-/* Evidence of two kinds can point at one name. Returns the cause's list of units. */
+/* Counts and times both can point at one name. Returns the cause's list of units. */
 static json_t *add_cause(struct judge *judge, struct cause_words words, double delta_ns) {
     json_t **cause = map_get(&judge->by_name,
                              say(&judge->arena, "%d %s %s", delta_ns > 0, words.kind, words.name));

@@ -137,6 +137,7 @@ struct chrome_span chrome_span_of_event(const struct unit *unit, const struct un
         [CATEGORY_PASS] = "pass",         [CATEGORY_ANALYSIS] = "analysis",
         [CATEGORY_USER] = "user",         [CATEGORY_WAIT] = "wait",
         [CATEGORY_LINK] = "link",         [CATEGORY_NATIVE] = "native",
+        [CATEGORY_BLOCKED] = "waiting",
     };
     const struct unit_node *node = &unit->nodes[event->node];
     return (struct chrome_span){.name = node->name,
@@ -146,7 +147,7 @@ struct chrome_span chrome_span_of_event(const struct unit *unit, const struct un
                                 .duration_ns = event->duration_ns,
                                 .unfinished = event->open,
                                 .has_rust_symbols =
-                                    unit->crate_kind[0] && category_is_backend(node->category)};
+                                    unit_is_crate(unit) && category_is_backend(node->category)};
 }
 
 struct chrome_span chrome_span_of_include(const struct unit_include *include) {

@@ -9,8 +9,8 @@ struct lane_place {
     uint32_t depth;
 };
 
-/* Returns each process's place, by its index, for free. A job's steps share its lane; a process
- * that runs several jobs at once has a lane to itself. */
+/* Returns each process's place, by its index, which the caller frees. A job's steps share its lane;
+ * a process that runs several jobs at once has a lane to itself. */
 struct lane_place *lanes_assign(const struct build *build, uint32_t *lane_count);
 
 #endif

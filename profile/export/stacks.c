@@ -21,15 +21,9 @@ static void hang_sample(struct stacks *stacks, struct path_node *place,
 
 /* A scope's own time was measured, and its samples only share it out. */
 static void hang_samples(struct stacks *stacks, const struct process *process,
-                         const struct unit *unit, struct path_node *const *places,
-                         const uint64_t *busy_ns) {
-    AUTO_FREE uint64_t *own_ns = xmemdup(busy_ns, unit->node_count * sizeof *busy_ns,
-                                         (unit->node_count + 1) * sizeof *busy_ns);
+                         const struct unit *unit, struct path_node *const *places) {
+    AUTO_FREE uint64_t *own_ns = must(totals_self_times(unit));
     AUTO_FREE uint64_t *sampled_ns = xcalloc(unit->node_count + 1, sizeof *sampled_ns);
-    for (size_t i = 0; i < unit->node_count; i++) {
-        if (unit->nodes[i].parent != NO_INDEX)
-            own_ns[unit->nodes[i].parent] = time_less(own_ns[unit->nodes[i].parent], busy_ns[i]);
-    }
     VECTOR_FOR_EACH (sample, &process->samples) {
         if (sample_node(sample, unit))
             sampled_ns[sample->node - 1] += sample->cpu_ns;
@@ -47,14 +41,13 @@ static void hang_samples(struct stacks *stacks, const struct process *process,
 uint64_t stacks_add_inside(struct stacks *stacks, struct path_node *parent,
                            const struct process *process, const struct unit *unit) {
     AUTO_FREE struct path_node **places = xcalloc(unit->node_count + 1, sizeof(void *));
-    AUTO_FREE uint64_t *busy_ns = must(totals_busy_times(unit));
     if (!path_tree_add_unit(&stacks->tree, parent, unit, stacks->content, places))
         memory_exhausted();
     if (stacks->content == PATH_TREE_ALL && process->samples.count)
-        hang_samples(stacks, process, unit, places, busy_ns);
+        hang_samples(stacks, process, unit, places);
     uint64_t total_ns = 0;
     for (size_t i = 0; i < unit->node_count; i++)
-        total_ns += unit->nodes[i].parent == NO_INDEX ? busy_ns[i] : 0;
+        total_ns += unit->nodes[i].parent == NO_INDEX ? OWN_TIME(&unit->nodes[i]) : 0;
     return total_ns;
 }
 
@@ -64,7 +57,7 @@ void stacks_add_unit(void *context, const struct build_unit *summary, const stru
         stacks->content == PATH_TREE_ALL ? tool_node(stacks, summary->tool) : NULL;
     uint64_t total_ns = stacks_add_inside(stacks, tool, unit->process, unit);
     if (tool)
-        tool->total_ns += total_ns + summary->unscoped_cpu_ns;
+        tool->total_ns += total_ns;
 }
 
 void stacks_add_processes(struct stacks *stacks, const struct build *build) {
@@ -83,10 +76,16 @@ void stacks_add_processes(struct stacks *stacks, const struct build *build) {
             hang_sample(stacks, tool, sample, NULL, sample->cpu_ns);
             sampled_ns += sample->cpu_ns;
         }
+        uint64_t rest_ns =
+            has_inside
+                ? time_less(process->cpu_ns, process->unit->scoped_ns - process->unit->waiting_ns)
+                : 0;
         /* A process that was killed may have left no CPU time. */
         if (!has_inside)
             tool->total_ns += process->cpu_ns > sampled_ns ? process->cpu_ns : sampled_ns;
+        else if (process == process->unit->insides.items[0].process)
+            tool->total_ns += rest_ns > sampled_ns ? rest_ns : sampled_ns;
         else
-            tool->total_ns += time_less(sampled_ns, process->unit->unscoped_cpu_ns);
+            tool->total_ns += sampled_ns;
     }
 }

@@ -139,7 +139,7 @@ static void write_inside(struct writer *writer, const struct process *process,
 }
 
 /* rustc starts a thread for each step of each codegen unit. Those that never overlap share a row.
- * For free. */
+ * The caller frees it. */
 static uint32_t *pack_threads(const struct unit *unit) {
     struct span {
         uint64_t start_ns;

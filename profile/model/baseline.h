@@ -38,7 +38,7 @@ struct part_name {
     /* How a header is included, where a template is defined, or a set's costliest function. */
     const char *label;
     bool is_library;
-    struct part_name *twin; /* While two baselines are paired: the other's name for the same. */
+    struct part_name *match; /* While two baselines are paired: the other's name for the same. */
 };
 
 struct part {
@@ -63,7 +63,7 @@ struct baseline_unit {
 };
 
 struct baseline {
-    const char *flaw; /* Why it cannot be compared, or NULL. */
+    const char *refusal; /* Why it cannot be compared, or NULL. */
     uint64_t wall_ns;
     unsigned builds;
     VECTOR(struct baseline_unit *) units;

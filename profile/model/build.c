@@ -21,7 +21,7 @@ void build_init(struct build *build) {
 void build_free(struct build *build) {
     VECTOR_FOR_EACH (unit, &build->units) {
         free((*unit)->open_scopes.items);
-        free((*unit)->stretches.items);
+        free((*unit)->thread_spans.items);
         free((*unit)->insides.items);
     }
     VECTOR_FOR_EACH (process, &build->processes)
@@ -111,23 +111,34 @@ struct build_unit *process_outer_unit(const struct process *process) {
     return NULL;
 }
 
-/* rustc waits for its linker, and a build script for its compilers. */
+static bool feeds(const struct process *writer, const struct process *reader) {
+    return writer && writer->end_epoch_ns > reader->start_epoch_ns &&
+           writer->end_epoch_ns + PIPE_DELAY_NS > reader->end_epoch_ns &&
+           writer->end_epoch_ns < reader->end_epoch_ns + PIPE_DELAY_NS;
+}
+
+/* A build script's CPU time has that of its compilers. */
 static void measure_busy_times(struct build *build) {
     VECTOR_FOR_EACH (item, &build->units) {
-        struct build_unit *unit = *item;
-        uint64_t waiting_ns = 0;
-        unit->busy_ns =
-            unit->kind == UNIT_LINK && unit->cpu_ns > unit->wall_ns ? unit->cpu_ns : unit->wall_ns;
-        VECTOR_FOR_EACH (stretch, &unit->stretches)
-            *(stretch->threads > 0 ? &unit->busy_ns : &waiting_ns) += stretch->duration_ns;
-        unit->busy_ns = time_less(unit->busy_ns, waiting_ns);
-    }
-    VECTOR_FOR_EACH (item, &build->units) {
         struct build_unit *outer = process_outer_unit((*item)->process);
-        if (outer)
-            outer->busy_ns = time_less(outer->busy_ns, (*item)->wall_ns);
         if (outer && outer->kind == UNIT_RUN)
             outer->cpu_ns = time_less(outer->cpu_ns, (*item)->cpu_ns);
+    }
+    VECTOR_FOR_EACH (item, &build->processes) {
+        struct build_unit *unit = (*item)->unit ? (*item)->unit : process_outer_unit(*item);
+        /* One that reads a pipe waits for a process whose time counts already. */
+        if ((*item)->previous_step || (!unit && feeds((*item)->previous_sibling, *item)))
+            (*item)->waiting_ns = 0;
+        if (unit && !unit->insides.count)
+            unit->waiting_ns += (*item)->waiting_ns;
+    }
+    VECTOR_FOR_EACH (item, &build->units) {
+        struct build_unit *unit = *item;
+        /* One that runs, or was killed with its parent, has no CPU time. */
+        uint64_t busy_ns = unit->cpu_ns || unit->status == STATUS_OK || unit->scoped_ns
+                               ? unit->cpu_ns + unit->waiting_ns
+                               : unit->wall_ns;
+        unit->busy_ns = busy_ns > unit->scoped_ns ? busy_ns : unit->scoped_ns;
     }
 }
 

@@ -4,7 +4,7 @@
 #define CCPROF_BUILD_H
 
 #include "include/process_format.h"
-#include "profile/model/unit.h"
+#include "profile/model/totals.h"
 #include "profile/util/map.h"
 
 struct native_sample {
@@ -14,6 +14,9 @@ struct native_sample {
     uint32_t node;
     uint32_t detail;
 };
+
+/* The reader of a pipe ends at most this long after its writer. */
+#define PIPE_DELAY_NS 50000000
 
 struct remote_job {
     const char *source; /* NULL unless the process works for another machine. */
@@ -49,6 +52,7 @@ struct process {
     uint64_t wall_ns;
     uint64_t cpu_ns;       /* Its own. */
     uint64_t total_cpu_ns; /* With its descendants'. */
+    uint64_t waiting_ns;
     uint64_t peak_rss_bytes;
     bool has_ended; /* The log says how. Otherwise the status and the end are inferred. */
     enum status status;
@@ -79,7 +83,7 @@ enum unit_kind {
 };
 
 /* A time in which a process worked on one thread more, or one fewer, than usual. */
-struct stretch {
+struct thread_span {
     uint64_t start_ns; /* From the start of the process. */
     uint64_t duration_ns;
     int threads;
@@ -90,6 +94,8 @@ struct unit_inside {
     const char *file;
     const struct process *process;
     uint64_t wall_ns; /* Without the start and the end of its process. */
+    uint64_t sides_ns[SIDE_OF_COMPILER_COUNT];
+    uint64_t sides_work[SIDE_OF_COMPILER_COUNT];
 };
 
 struct build_unit {
@@ -109,19 +115,17 @@ struct build_unit {
     bool is_time_trace; /* That file is clang's own. */
     bool is_harvested;
     bool has_counters;
-    bool is_counted;          /* Or has no use for counters. */
-    uint64_t unscoped_cpu_ns; /* Of the start and the end of its process. */
-    /* Its time on all its threads, less their waits for each other and for units that it started.
-     */
-    uint64_t busy_ns;
-    VECTOR(struct stretch) stretches;
+    bool is_counted;     /* Or has no use for counters. */
+    uint64_t waiting_ns; /* It slept or was blocked. */
+    uint64_t scoped_ns;  /* The part of its time that was seen from inside. */
+    uint64_t busy_ns;    /* What it costs: its CPU time on all threads, and its waiting. */
+    VECTOR(struct thread_span) thread_spans;
     uint64_t metadata_ns; /* When, from the start of its process, other crates could begin; or 0. */
     uint64_t frontend_ns;
     uint64_t backend_ns;
     uint64_t peak_rss_bytes;
     uint64_t work;
     size_t function_count;
-    uint64_t costliest_function_ns;
     VECTOR(struct open_scope) open_scopes; /* Outermost first. */
     const char *open_header;               /* The one being parsed, or empty. */
 };
@@ -161,7 +165,7 @@ struct load_options {
     void (*progress)(size_t done, size_t total); /* May be NULL. */
     const char *only_run; /* The id of the one session to read, or NULL for all. */
     bool with_samples;
-    bool with_counts;  /* The caller reads those, so they are a profile by themselves. */
+    bool has_counts;   /* The caller reads those, and they are a profile by themselves. */
     bool running_only; /* Leave out the units that have ended. */
 };
 
@@ -177,9 +181,8 @@ struct build_unit *build_add_unit(struct build *build, const char *folder, const
 
 const char *unit_kind_name(enum unit_kind kind);
 
-static inline bool build_unit_is_crate(const struct build_unit *unit, const char *name_or_title) {
-    return unit->crate_kind[0] &&
-           (strcmp(unit->name, name_or_title) == 0 || strcmp(unit->title, name_or_title) == 0);
+static inline bool build_unit_is_crate(const struct build_unit *unit) {
+    return unit->kind == UNIT_COMPILE && unit->crate_kind[0];
 }
 
 /* `path` as seen from `folder`, and relative to the build's folder if it lies in it. */
@@ -199,13 +202,13 @@ void build_finish(struct build *build);
 void build_warn(struct build *build, const char *subject, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* "the build failed: ...", for free; or NULL if it succeeded. */
+/* "the build failed: ...", which the caller frees; or NULL if it succeeded. */
 char *build_outcome(const struct build *build);
 
 /* Warns that a file could not be read. */
 void build_leave_out(struct build *build, const char *path, const char *problem);
 
-/* The warning at `index`, below `warnings.values.count`. For free. */
+/* The warning at `index`, below `warnings.values.count`. The caller frees it. */
 char *build_warning(const struct build *build, size_t index);
 
 /* On the build's clock. */

@@ -1,8 +1,5 @@
 #include "profile/model/events.h"
 
-#define SHORTEST_CONSTANT_NS 5000000
-#define DEEPEST_CONSTANT 64
-
 static bool is_inside(const struct walk_frame *outer, const struct walk_frame *inner) {
     return outer->node->thread == inner->node->thread && outer->node < inner->node &&
            outer->event->start_ns <= inner->event->start_ns &&
@@ -10,7 +7,7 @@ static bool is_inside(const struct walk_frame *outer, const struct walk_frame *i
                outer->event->start_ns + outer->event->duration_ns;
 }
 
-/* The events' indexes by thread, and on each thread outer ones first. For free. */
+/* The events' indexes by thread, and on each thread outer ones first. The caller frees it. */
 static size_t *walking_order(const struct unit *unit) {
     AUTO_FREE size_t *next = xcalloc(unit->thread_count + 1, sizeof *next);
     for (size_t i = 0; i < unit->event_count; i++)
@@ -76,27 +73,4 @@ char *events_function_of(const char *detail) {
     if (loop)
         return xstrdup(loop + strlen(in_function));
     return detail[0] == '(' ? xstrndup(detail + 1, strcspn(detail + 1, ",)")) : xstrdup(detail);
-}
-
-static bool is_evaluation(const struct unit_node *node) {
-    return strncmp(node->name, "Evaluate", strlen("Evaluate")) == 0 ||
-           strcmp(node->name, "isIntegerConstantExpr") == 0;
-}
-
-void events_each_constant(const struct unit *unit,
-                          void (*visit)(void *context, const struct unit_event *event),
-                          void *context) {
-    for (size_t i = 0; i < unit->event_count; i++) {
-        const struct unit_event *event = &unit->events[i];
-        const struct unit_node *node = &unit->nodes[event->node];
-        bool is_outermost =
-            event->duration_ns >= SHORTEST_CONSTANT_NS && event->detail[0] && is_evaluation(node);
-        for (int level = 0; is_outermost && node->parent != NO_INDEX; level++) {
-            node = &unit->nodes[node->parent];
-            is_outermost = level < DEEPEST_CONSTANT && node->category != CATEGORY_TEMPLATE &&
-                           !is_evaluation(node);
-        }
-        if (is_outermost)
-            visit(context, event);
-    }
 }

@@ -26,16 +26,11 @@ static inline const struct walk_frame *walk_current(const struct walk *walk) {
     return &walk->stack.items[walk->stack.count - 1];
 }
 
-/* Calls `visit` for each long evaluation of a constant that is in no template or other one. */
-void events_each_constant(const struct unit *unit,
-                          void (*visit)(void *context, const struct unit_event *event),
-                          void *context);
-
 /* The innermost header that was being parsed at that time, or NULL. */
 const struct unit_include *events_include_at(const struct unit *unit, uint64_t time_ns);
 
 /* The symbol of the function that a pass's detail is about: of a loop, its function, and of an SCC,
- * the first. For free. */
+ * the first. The caller frees it. */
 char *events_function_of(const char *detail);
 
 #endif

@@ -1,7 +1,5 @@
 #include "profile/model/path_tree.h"
 
-#include "profile/model/totals.h"
-
 #include "profile/util/utf8.h"
 
 #include <inttypes.h>
@@ -56,8 +54,7 @@ static bool belongs(enum category category, enum path_tree_content content) {
 bool path_tree_add_unit(struct path_tree *tree, struct path_node *parent, const struct unit *unit,
                         enum path_tree_content content, struct path_node **places) {
     struct placement *placements = calloc(unit->node_count + 1, sizeof *placements);
-    uint64_t *busy_ns = totals_busy_times(unit);
-    bool added = placements && busy_ns;
+    bool added = placements != NULL;
     for (size_t i = 0; added && i < unit->node_count; i++) {
         const struct unit_node *node = &unit->nodes[i];
         struct placement *place = &placements[i];
@@ -69,11 +66,10 @@ bool path_tree_add_unit(struct path_tree *tree, struct path_node *parent, const 
         place->depth++;
         added = place->node != NULL;
         if (added)
-            place->node->total_ns += busy_ns[i];
+            place->node->total_ns += OWN_TIME(node);
     }
     for (size_t i = 0; added && places && i < unit->node_count; i++)
         places[i] = placements[i].node;
-    free(busy_ns);
     free(placements);
     return added;
 }

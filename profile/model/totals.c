@@ -14,34 +14,21 @@ uint64_t *totals_self_times(const struct unit *unit) {
     uint64_t *self_ns = calloc(unit->node_count + 1, sizeof *self_ns);
     for (size_t i = 0; self_ns && i < unit->node_count; i++) {
         const struct unit_node *node = &unit->nodes[i];
-        self_ns[i] = node->total_ns;
+        self_ns[i] = OWN_TIME(node);
         if (node->parent != NO_INDEX) {
-            self_ns[node->parent] = time_less(self_ns[node->parent], node->total_ns);
+            self_ns[node->parent] = time_less(self_ns[node->parent], OWN_TIME(node));
         }
     }
     return self_ns;
 }
 
-uint64_t *totals_busy_times(const struct unit *unit) {
-    uint64_t *times = calloc(unit->node_count + 1, sizeof *times);
-    /* Until its turn, a node's entry has the stalls of its children that were no such waits. */
-    uint64_t *waits = calloc(unit->node_count + 1, sizeof *waits);
-    for (size_t i = unit->node_count; times && waits && i-- > 0;) {
-        const struct unit_node *node = &unit->nodes[i];
-        if (node->category == CATEGORY_WAIT || node->category == CATEGORY_LINK)
-            waits[i] = time_less(node->stalled_ns, times[i]);
-        times[i] = time_less(node->total_ns, waits[i]);
-        if (node->parent != NO_INDEX) {
-            times[node->parent] += time_less(node->stalled_ns, waits[i]);
-            waits[node->parent] += waits[i];
-        }
-    }
-    if (!waits) {
-        free(times);
-        return NULL;
-    }
-    free(waits);
-    return times;
+enum side_of_compiler totals_side_of(const struct unit *unit, const struct unit_node *node) {
+    while ((node->category == CATEGORY_USER || node->category == CATEGORY_BLOCKED) &&
+           node->parent != NO_INDEX)
+        node = &unit->nodes[node->parent];
+    return category_is_backend(node->category)                                       ? IN_BACK_END
+           : category_is_frontend(node->category) || node->category == CATEGORY_WAIT ? IN_FRONT_END
+                                                                                     : IN_NEITHER;
 }
 
 static void place_nodes(const struct unit *unit, struct placed_node *placed) {
@@ -107,6 +94,7 @@ static size_t sum_by_name(const struct unit *unit, const struct placed_node *pla
             outermost_end = placed[i].end;
             total->outermost_count += node->count;
             total->total_ns += node->total_ns;
+            total->stalled_ns += node->stalled_ns;
         }
     }
     return count;
@@ -114,11 +102,12 @@ static size_t sum_by_name(const struct unit *unit, const struct placed_node *pla
 
 static struct name_total total_of_includes(const struct unit *unit) {
     struct name_total total = {
-        .name = "Source", .category = CATEGORY_FRONTEND, .count = unit->include_count};
+        .name = ALL_HEADERS, .category = CATEGORY_FRONTEND, .count = unit->include_count};
     for (size_t i = 0; i < unit->include_count; i++) {
         if (unit->includes[i].parent == NO_INDEX) {
             total.outermost_count++;
             total.total_ns += unit->includes[i].duration_ns;
+            total.stalled_ns += unit->includes[i].stalled_ns;
         }
     }
     return total;
@@ -134,12 +123,14 @@ static size_t add_stated_totals(const struct unit *unit, struct name_total *tota
     for (size_t i = 0; i < unit->stated_total_count; i++) {
         const struct stated_total *stated = &unit->stated_totals[i];
         struct name_total *total = bsearch(stated->name, totals, sorted, sizeof *totals, by_name);
-        if (!total && stated->category != CATEGORY_COUNT && strcmp(stated->name, "Source") != 0) {
+        if (!total && stated->category != CATEGORY_COUNT &&
+            strcmp(stated->name, ALL_HEADERS) != 0) {
             total = &totals[count++];
             *total = (struct name_total){.name = stated->name, .category = stated->category};
         }
         if (total && stated->total_ns >= total->total_ns) {
-            total->self_ns += stated->total_ns - total->total_ns;
+            total->self_ns += time_less(OWN_TIME(stated), OWN_TIME(total));
+            total->stalled_ns = stated->stalled_ns;
             total->total_ns = stated->total_ns;
             total->outermost_count = stated->count;
             total->count = stated->count > total->count ? stated->count : total->count;

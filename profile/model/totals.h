@@ -4,26 +4,36 @@
 
 #include "profile/model/unit.h"
 
+/* The total of the includes, which overlaps the others. */
+#define ALL_HEADERS "Source"
+
 struct name_total {
     const char *name;
     enum category category;
     uint64_t count;           /* All scopes of the name. */
     uint64_t outermost_count; /* Those inside no other of the name, */
     uint64_t total_ns;        /* and their time, so that recursion counts once. */
-    uint64_t self_ns;
+    uint64_t stalled_ns;
+    uint64_t self_ns; /* Without stalls. */
 };
 
-/* Returns the totals, longest first, for free; or NULL if there is no memory. */
+/* Returns the totals, longest first, which the caller frees; or NULL if there is no memory. */
 struct name_total *totals_by_name(const struct unit *unit, size_t *count);
 
 /* For qsort. */
 int totals_longest_first(const void *left, const void *right);
 
-/* Returns each node's time less its children's, for free; or NULL if there is no memory. */
+/* Returns each node's time less its children's, which the caller frees; or NULL if there is no
+ * memory. */
 uint64_t *totals_self_times(const struct unit *unit);
 
-/* Returns each node's time less its waits for other threads and processes, whose time counts as
- * their own, for free; or NULL if there is no memory. */
-uint64_t *totals_busy_times(const struct unit *unit);
+enum side_of_compiler {
+    IN_NEITHER,
+    IN_FRONT_END,
+    IN_BACK_END,
+    SIDE_OF_COMPILER_COUNT
+};
+
+enum side_of_compiler totals_side_of(const struct unit *unit, const struct unit_node *node);
 
 #endif

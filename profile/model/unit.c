@@ -78,6 +78,14 @@ void unit_settle(struct unit *unit, uint64_t wall_ns) {
         if (event->start_ns + event->duration_ns > last_end_ns)
             last_end_ns = event->start_ns + event->duration_ns;
     }
+    /* An open scope has not yet counted the stalls of those that ended inside it. */
+    uint64_t *stalls = unit->closed ? NULL : unit_allocate(unit, unit->node_count, sizeof *stalls);
+    for (size_t i = unit->node_count; stalls && i-- > 0;) {
+        struct unit_node *node = &unit->nodes[i];
+        node->stalled_ns = stalls[i] > node->stalled_ns ? stalls[i] : node->stalled_ns;
+        if (node->parent != NO_INDEX)
+            stalls[node->parent] += node->stalled_ns;
+    }
     for (size_t i = 0; i < unit->include_count; i++) {
         struct unit_include *include = &unit->includes[i];
         if (include->open)

@@ -48,8 +48,8 @@ struct unit_event {
     const char *file; /* Where a template is defined, or empty. */
     uint32_t line;
     uint32_t node;
-    bool open;      /* It had not ended when the recording did. */
-    bool is_steady; /* It is listed on any machine, however fast. */
+    bool open;             /* It had not ended when the recording did. */
+    bool is_always_listed; /* It is listed on any machine, however fast. */
     uint64_t start_ns;
     uint64_t duration_ns;
     uint64_t stalled_ns;
@@ -84,6 +84,7 @@ struct stated_total {
     enum category category; /* CATEGORY_COUNT if it is not known. */
     uint64_t count;
     uint64_t total_ns;
+    uint64_t stalled_ns;
 };
 
 struct unit_strings {
@@ -132,7 +133,8 @@ struct unit {
     struct stated_total *stated_totals;
     size_t stated_total_count;
 
-    const struct process *process; /* The one that ran it, once it is part of a build. */
+    const struct process *process;   /* The one that ran it, once it is part of a build. */
+    const struct unit_inside *place; /* Likewise, what the build keeps of it. */
     enum utf8_repair repair;
     struct unit_block *blocks;
 };
@@ -153,11 +155,19 @@ const char *unit_copy_text(struct unit *unit, const char *bytes, size_t size);
 const char *unit_check_nesting(const struct unit *unit);
 
 /* Says when the unit ended, or what time it is if it still runs. Open scopes and includes are
- * stretched to then, and added to the totals. Call it once, before any analysis. */
+ * extended to then, and added to the totals. Call it once, before any analysis. */
 void unit_settle(struct unit *unit, uint64_t wall_ns);
 
 static inline uint64_t time_less(uint64_t time_ns, uint64_t part_ns) {
     return time_ns > part_ns ? time_ns - part_ns : 0;
+}
+
+/* A time without the waits for a core or another thread, which only timelines show. */
+#define OWN_TIME(record) time_less((record)->total_ns, (record)->stalled_ns)
+#define OWN_DURATION(record) time_less((record)->duration_ns, (record)->stalled_ns)
+
+static inline bool unit_is_crate(const struct unit *unit) {
+    return unit->crate_kind[0] != '\0';
 }
 
 const char *status_name(enum status status);

@@ -1,6 +1,5 @@
 #include "profile/read/load.h"
 
-#include "profile/counts/counts.h"
 #include "profile/read/recording.h"
 #include "profile/read/time_trace_file.h"
 #include "profile/read/time_traces.h"
@@ -9,10 +8,24 @@
 #include "profile/util/pipeline.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-bool load_is_recording_file(const char *path) {
+static bool is_recording_file(const char *path) {
     return has_suffix(path, UNIT_SUFFIX) || has_suffix(path, LOG_SUFFIX);
+}
+
+char *load_saved_report(const char *path, json_t **saved) {
+    struct stat status;
+    char *problem = NULL;
+    bool is_file = !is_recording_file(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    /* A trace lacks this key, and so is not parsed twice. */
+    *saved = is_file ? json_file_read(path, "\"wall_ns\"", &problem) : NULL;
+    if (json_object_get(*saved, "traceEvents")) {
+        json_decref(*saved);
+        *saved = NULL;
+    }
+    return problem;
 }
 
 char *load_profile(const char *path, const struct load_options *options, struct build *build) {
@@ -23,9 +36,9 @@ char *load_profile(const char *path, const struct load_options *options, struct 
                                            : "");
     if (recording_is_in(path))
         return recording_load(path, options, build);
-    if (options->with_counts && counts_are_in(path))
+    if (options->has_counts)
         return NULL;
-    if (load_is_recording_file(path))
+    if (is_recording_file(path))
         return text_format("%s: is one file of a recording; name its folder", path);
     return time_traces_load(path, options, build);
 }
@@ -38,6 +51,7 @@ const char *load_unit(const struct build_unit *summary, const struct unit_inside
                           : summary->is_time_trace ? NULL
                                                    : units_reread(inside, unit);
     unit->process = inside->process;
+    unit->place = inside;
     return problem;
 }
 

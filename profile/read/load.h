@@ -3,10 +3,14 @@
 #define CCPROF_LOAD_H
 
 #include "profile/model/build.h"
+#include "profile/util/json_file.h"
 
-bool load_is_recording_file(const char *path);
+/* Returns NULL, or what is wrong with the file, which the caller frees. Leaves `*saved` NULL if the
+ * path is something other than a saved report. */
+char *load_saved_report(const char *path, json_t **saved);
 
-/* Fills `build`, for build_free whatever the result. Returns NULL, or a message for free. */
+/* Fills `build`, for build_free whatever the result. Returns NULL, or a message, which the caller
+ * frees. */
 char *load_profile(const char *path, const struct load_options *options, struct build *build);
 
 /* Reads one unit's inside again, for unit_free. Returns NULL, or the cause of a failure. */

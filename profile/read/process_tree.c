@@ -91,6 +91,7 @@ static void end_process(struct process *process, const struct log_end *end) {
     if (!process->has_ended) {
         process->end_epoch_ns = end->header.epoch_ns;
         process->cpu_ns = end->own_cpu_ns;
+        process->waiting_ns = (uint64_t)end->blocked_ms * 1000000;
         process->peak_rss_bytes = end->peak_rss_bytes;
     }
     if (end->total_cpu_ns > process->total_cpu_ns)

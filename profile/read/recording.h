@@ -8,7 +8,7 @@
 bool recording_is_in(const char *folder);
 
 /* Fills a fresh build. A file that cannot be read becomes a warning. Returns NULL, or if nothing
- * could be read, a message for free. */
+ * could be read, a message, which the caller frees. */
 char *recording_load(const char *folder, const struct load_options *options, struct build *build);
 
 #endif

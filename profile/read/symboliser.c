@@ -153,7 +153,7 @@ static struct symbol *symbol_at(const struct symbol_file *file, uint64_t address
     return symbol && address - symbol->start < symbol->size ? symbol : NULL;
 }
 
-/* A function's cold part and its clones are the function. For free. */
+/* A function's cold part and its clones are the function. The caller frees it. */
 static char *name_of(const char *symbol) {
     size_t rust_size = rust_symbol_length(symbol);
     AUTO_FREE char *whole =

@@ -65,7 +65,7 @@ static bool scan_span(struct scan *scan, const json_t *event, char phase) {
         scan->has_frontend |= strcmp(name, "Frontend") == 0 || strcmp(name, "ExecuteCompiler") == 0;
         VECTOR_PUSH(&scan->totals,
                     (struct stated_total){name, time_trace_category_of(name),
-                                          count_at(arguments, "count"), span.duration_ns});
+                                          count_at(arguments, "count"), span.duration_ns, 0});
     } else {
         scan->compiles += strcmp(span.name, "ExecuteCompiler") == 0;
         scan->has_frontend |= strcmp(span.name, "Frontend") == 0;
@@ -155,11 +155,29 @@ char *time_trace_file_read(const char *path, struct unit *unit) {
     return problem;
 }
 
+/* Clang's profiler reads no CPU clock, so the process's waits are spread evenly. */
+static void spread_stalls(struct unit *unit, const struct unit *outside) {
+    double share =
+        outside->closed && outside->wall_ns
+            ? (double)time_less(outside->wall_ns, outside->cpu_ns) / (double)outside->wall_ns
+            : 0;
+#define SPREAD(records, count, time)         \
+    for (size_t i = 0; i < unit->count; i++) \
+    unit->records[i].stalled_ns = (uint64_t)(share * (double)unit->records[i].time)
+    SPREAD(nodes, node_count, total_ns);
+    SPREAD(events, event_count, duration_ns);
+    SPREAD(includes, include_count, duration_ns);
+    SPREAD(functions, function_count, total_ns);
+    SPREAD(stated_totals, stated_total_count, total_ns);
+    unit->cpu_ns = outside->cpu_ns;
+}
+
 void time_trace_unpack_harvest(struct unit *unit) {
     json_t *document = json_loads(unit->harvest, 0, NULL);
     const struct unit outside = *unit;
     AUTO_FREE char *problem = read_document(document, unit);
     json_decref(document);
+    spread_stalls(unit, &outside);
     unit->name = outside.name;
     unit->tool = outside.tool;
     unit->pid = outside.pid;

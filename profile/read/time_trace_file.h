@@ -4,7 +4,8 @@
 
 #include "profile/model/unit.h"
 
-/* Fills a settled unit, for unit_free. Returns NULL, or the cause of a failure, for free. */
+/* Fills a settled unit, for unit_free. Returns NULL, or the cause of a failure, which the caller
+ * frees. */
 char *time_trace_file_read(const char *path, struct unit *unit);
 
 /* Fills the inside of a unit from its `harvest`, or notes why not. */

@@ -123,9 +123,11 @@ static void fold_trace(void *context, size_t index, void *item) {
     unit->process = summary->process = add_process(loader, unit);
     summary->tool = summary->process->tool;
     VECTOR_PUSH(&summary->insides,
-                (struct unit_inside){loader->paths.items[index], summary->process, unit->wall_ns});
+                (struct unit_inside){loader->paths.items[index], summary->process,
+                                     .wall_ns = unit->wall_ns});
     summary->process->unit = summary;
     unit_summary_fill(loader->build, summary, unit);
+    unit->place = summary->insides.items;
     const struct unit_visitor *visitor = &loader->options->visitor;
     if (visitor->visit)
         visitor->visit(visitor->context, summary, unit);

@@ -96,9 +96,14 @@ static bool read_node(struct reader *reader, const void *bytes) {
     uint32_t thread = record->thread_and_category >> 8;
     uint32_t category = record->thread_and_category & 0xff;
     if (record->parent > unit->node_count || record->name > reader->string_count ||
-        !names_one(thread, unit->thread_count) || category >= CATEGORY_COUNT ||
+        !names_one(thread, unit->thread_count) ||
         (record->total_ns | record->stalled_ns | record->count) >= LONGEST_NS)
         return false;
+    /* A later ccprof may know more categories. */
+    if (category >= CATEGORY_COUNT)
+        category = record->parent && category_is_backend(unit->nodes[record->parent - 1].category)
+                       ? CATEGORY_PASS
+                       : CATEGORY_FRONTEND;
     unit->nodes[unit->node_count++] = (struct unit_node){.name = reader->strings[record->name],
                                                          .parent = record->parent - 1,
                                                          .thread = thread - 1,
@@ -124,8 +129,8 @@ static bool read_event(struct reader *reader, const void *bytes) {
         .start_ns = record->start_ns,
         .duration_ns = record->duration_ns,
         .stalled_ns = record->stalled_ns,
-        .work = record->work & ~EVENT_IS_STEADY,
-        .is_steady = record->work & EVENT_IS_STEADY,
+        .work = record->work & ~EVENT_IS_ALWAYS_LISTED,
+        .is_always_listed = record->work & EVENT_IS_ALWAYS_LISTED,
     };
     return true;
 }

@@ -6,20 +6,23 @@
 
 static void sum_sides(struct build_unit *summary, const struct unit *unit) {
     AUTO_FREE uint64_t *self_ns = must(totals_self_times(unit));
-    for (size_t i = 0; i < unit->node_count; i++) {
-        enum category category = unit->nodes[i].category;
-        summary->work += unit->nodes[i].count;
-        if (category_is_frontend(category))
-            summary->frontend_ns += self_ns[i];
-        else if (category_is_backend(category))
-            summary->backend_ns += self_ns[i];
+    struct unit_inside *inside = &summary->insides.items[summary->insides.count - 1];
+    for (const struct unit_node *node = unit->nodes; node < unit->nodes + unit->node_count;
+         node++) {
+        enum side_of_compiler side = totals_side_of(unit, node);
+        bool is_waiting = node->category == CATEGORY_BLOCKED;
+        inside->sides_ns[side] += self_ns[node - unit->nodes];
+        inside->sides_work[side] += is_waiting ? 0 : node->count;
+        summary->waiting_ns += is_waiting ? node->total_ns : 0;
     }
+    for (size_t side = 0; side < SIDE_OF_COMPILER_COUNT; side++) {
+        summary->scoped_ns += inside->sides_ns[side];
+        summary->work += inside->sides_work[side];
+    }
+    summary->frontend_ns += summary->kind == UNIT_LINK ? 0 : inside->sides_ns[IN_FRONT_END];
+    summary->backend_ns += inside->sides_ns[IN_BACK_END];
     summary->work += unit->include_count;
     summary->function_count += unit->function_count;
-    for (size_t i = 0; i < unit->function_count; i++) {
-        if (unit->functions[i].total_ns > summary->costliest_function_ns)
-            summary->costliest_function_ns = unit->functions[i].total_ns;
-    }
 }
 
 struct threads {
@@ -27,15 +30,15 @@ struct threads {
     uint64_t lead_ns;
 };
 
-static void add_stretch(struct walk *walk) {
+static void add_thread_span(struct walk *walk) {
     const struct threads *threads = walk->context;
     struct build_unit *summary = threads->summary;
     const struct walk_frame *frame = walk_current(walk);
     const struct unit_event *event = frame->event;
     uint64_t end_ns = threads->lead_ns + event->start_ns + event->duration_ns;
     if (frame->node->thread > 0 && walk->stack.count == 1)
-        VECTOR_PUSH(&summary->stretches,
-                    (struct stretch){end_ns - event->duration_ns, event->duration_ns, 1});
+        VECTOR_PUSH(&summary->thread_spans,
+                    (struct thread_span){end_ns - event->duration_ns, event->duration_ns, 1});
     if (strcmp(frame->node->name, SCOPE_METADATA) == 0)
         summary->metadata_ns = end_ns;
     if (frame->node->category != CATEGORY_WAIT)
@@ -43,8 +46,7 @@ static void add_stretch(struct walk *walk) {
     uint64_t own_ns = time_less(event->duration_ns, frame->children_ns);
     uint64_t waiting_ns = time_less(event->stalled_ns, frame->children_stalled_ns);
     waiting_ns = waiting_ns < own_ns ? waiting_ns : own_ns;
-    VECTOR_PUSH(&summary->stretches, (struct stretch){end_ns - waiting_ns, waiting_ns, -1});
-    summary->frontend_ns += own_ns - waiting_ns;
+    VECTOR_PUSH(&summary->thread_spans, (struct thread_span){end_ns - waiting_ns, waiting_ns, -1});
 }
 
 static void copy_open_scopes(struct build *build, struct build_unit *summary,
@@ -82,8 +84,8 @@ void unit_summary_fill(struct build *build, struct build_unit *summary, const st
     if (unit->peak_rss_bytes > summary->peak_rss_bytes)
         summary->peak_rss_bytes = unit->peak_rss_bytes;
     sum_sides(summary, unit);
-    if (unit->crate_kind[0])
-        events_walk(unit, NULL, add_stretch,
+    if (unit_is_crate(unit))
+        events_walk(unit, NULL, add_thread_span,
                     &(struct threads){
                         summary, time_less(unit->start_epoch_ns, unit->process->start_epoch_ns)});
     if (unit->is_cut_short && !build->first_loss)

@@ -119,20 +119,16 @@ static void complete_process(struct build *build, struct process *process,
 /* Starting and ending the compiler are part of what a unit costs. */
 static void add_process_times(struct build_unit *summary, const struct unit *unit) {
     const struct process *process = unit->process;
-    uint64_t inside_cpu_ns = summary->cpu_ns - summary->unscoped_cpu_ns;
     if (summary->process->next_step) {
         measure_from_outside(summary);
     } else if (process->unit_file_count == 1 || !unit->closed) {
         summary->cpu_ns = process->cpu_ns > unit->cpu_ns ? process->cpu_ns : unit->cpu_ns;
         if (process->peak_rss_bytes > summary->peak_rss_bytes)
             summary->peak_rss_bytes = process->peak_rss_bytes;
-        if ((!process->first_child || unit->crate_kind[0] || summary->kind == UNIT_LINK) &&
+        if ((!process->first_child || unit_is_crate(unit) || summary->kind == UNIT_LINK) &&
             process->end_epoch_ns > process->start_epoch_ns + unit->wall_ns)
             summary->wall_ns = process->end_epoch_ns - process->start_epoch_ns;
     }
-    summary->unscoped_cpu_ns = unit->closed && !summary->process->next_step
-                                   ? time_less(summary->cpu_ns, inside_cpu_ns)
-                                   : 0;
 }
 
 static void fold_inside(struct loader *loader, const struct unit_file *file, struct unit *unit) {
@@ -146,11 +142,13 @@ static void fold_inside(struct loader *loader, const struct unit_file *file, str
     if (unit->status == STATUS_KILLED && !process->has_ended && process->parent)
         build_warn(loader->build, summary->name,
                    "was killed along with its parent, so its CPU time and memory are missing");
-    VECTOR_PUSH(&summary->insides, (struct unit_inside){file->path, process, unit->wall_ns});
-    if (unit->crate_kind[0])
+    VECTOR_PUSH(&summary->insides,
+                (struct unit_inside){file->path, process, .wall_ns = unit->wall_ns});
+    if (unit_is_crate(unit))
         crates_describe(loader->build, summary, unit);
     unit_summary_fill(loader->build, summary, unit);
     add_process_times(summary, unit);
+    unit->place = &summary->insides.items[summary->insides.count - 1];
     for (size_t i = 0; i < unit->hooks.count; i++) {
         summary->is_counted |= MATCHES(unit->hooks.items[i], COUNTS_HOOK "*");
         summary->has_counters |= strcmp(unit->hooks.items[i], COUNTS_HOOK ": " COUNTS_ADDED) == 0;

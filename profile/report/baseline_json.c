@@ -36,7 +36,7 @@ void baseline_json_write(FILE *file, const struct baseline *baseline) {
     json_t *cached = must(json_array());
     VECTOR_FOR_EACH (source, &baseline->cached.values)
         json_array_append_new(cached, json_string(map_key(&baseline->cached, *source)));
-    json_t *head = must(json_pack("{ss? sI so}", "flaw", baseline->flaw, "wall_ns",
+    json_t *head = must(json_pack("{ss? sI so}", "flaw", baseline->refusal, "wall_ns",
                                   (json_int_t)baseline->wall_ns, "cached", cached));
     fputc('{', file);
     json_dumpf(head, file, JSON_EMBED);
@@ -142,9 +142,9 @@ char *baseline_json_read(const json_t *saved, struct baseline *baseline) {
         if (json_is_string(item))
             map_get(&baseline->cached, json_string_value(item));
     }
-    const char *flaw = json_string_value(json_object_get(saved, "flaw"));
+    const char *refusal = json_string_value(json_object_get(saved, "flaw"));
     double wall_ns = json_number_value(json_object_get(saved, "wall_ns"));
-    baseline->flaw = flaw ? arena_copy(&baseline->arena, flaw) : NULL;
+    baseline->refusal = refusal ? arena_copy(&baseline->arena, refusal) : NULL;
     baseline->wall_ns = is_amount(wall_ns) ? (uint64_t)wall_ns : 0;
     return NULL;
 }

@@ -10,7 +10,7 @@
 
 void baseline_json_write(FILE *file, const struct baseline *baseline);
 
-/* Fills an empty baseline. Returns NULL, or what is wrong, for free. */
+/* Fills an empty baseline. Returns NULL, or what is wrong, which the caller frees. */
 char *baseline_json_read(const json_t *saved, struct baseline *baseline);
 
 #endif

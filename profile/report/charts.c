@@ -11,7 +11,7 @@
 #define DEEPEST_IN_LANE 6
 #define LONGEST_COMMAND 300
 
-static void add_clang_phases(struct pictures *pictures, const struct process *process,
+static void add_clang_phases(struct charts *charts, const struct process *process,
                              const struct unit *unit) {
     uint64_t lead_ns = time_less(unit->start_epoch_ns, process->start_epoch_ns);
     for (size_t i = 0; i < unit->event_count; i++) {
@@ -20,47 +20,45 @@ static void add_clang_phases(struct pictures *pictures, const struct process *pr
         bool is_backend = strcmp(node->name, "Backend") == 0;
         if (node->thread == 0 && (is_backend || strcmp(node->name, "Frontend") == 0) &&
             (node->parent == NO_INDEX || unit->nodes[node->parent].category == CATEGORY_COMPILER))
-            VECTOR_PUSH(&pictures->phases,
+            VECTOR_PUSH(&charts->phases,
                         (struct phase_bar){process, is_backend, lead_ns + event->start_ns,
                                            event->duration_ns});
     }
 }
 
 /* A crate's two sides overlap, so its bar turns as LLVM first starts. */
-static void add_crate_phases(struct pictures *pictures, const struct build_unit *summary) {
+static void add_crate_phases(struct charts *charts, const struct build_unit *summary) {
     uint64_t start_ns = summary->wall_ns;
     uint64_t end_ns = 0;
-    VECTOR_FOR_EACH (stretch, &summary->stretches) {
-        if (stretch->threads > 0 && stretch->start_ns < start_ns)
-            start_ns = stretch->start_ns;
-        if (stretch->threads > 0 && stretch->start_ns + stretch->duration_ns > end_ns)
-            end_ns = stretch->start_ns + stretch->duration_ns;
+    VECTOR_FOR_EACH (span, &summary->thread_spans) {
+        if (span->threads > 0 && span->start_ns < start_ns)
+            start_ns = span->start_ns;
+        if (span->threads > 0 && span->start_ns + span->duration_ns > end_ns)
+            end_ns = span->start_ns + span->duration_ns;
     }
-    VECTOR_PUSH(&pictures->phases, (struct phase_bar){summary->process, false, 0, start_ns});
+    VECTOR_PUSH(&charts->phases, (struct phase_bar){summary->process, false, 0, start_ns});
     if (end_ns > start_ns)
-        VECTOR_PUSH(&pictures->phases,
+        VECTOR_PUSH(&charts->phases,
                     (struct phase_bar){summary->process, true, start_ns, end_ns - start_ns});
 }
 
 static void visit_unit(void *context, const struct build_unit *summary, const struct unit *unit) {
-    struct pictures *pictures = context;
-    stacks_add_unit(&pictures->scopes, summary, unit);
-    if (unit->crate_kind[0])
-        add_crate_phases(pictures, summary);
+    struct charts *charts = context;
+    stacks_add_unit(&charts->scopes, summary, unit);
+    if (unit_is_crate(unit))
+        add_crate_phases(charts, summary);
     else
-        add_clang_phases(pictures, unit->process, unit);
+        add_clang_phases(charts, unit->process, unit);
 }
 
-void pictures_init(struct pictures *pictures, struct report *report) {
-    *pictures = (struct pictures){.scopes = {.content = PATH_TREE_ALL}};
-    report->visitor = (struct unit_visitor){visit_unit, pictures};
-    report->template_tree = &pictures->templates;
+void charts_init(struct charts *charts, struct report *report) {
+    *charts = (struct charts){.scopes = {.content = PATH_TREE_ALL}};
+    report->visitor = (struct unit_visitor){visit_unit, charts};
 }
 
-void pictures_free(struct pictures *pictures) {
-    path_tree_free(&pictures->scopes.tree);
-    path_tree_free(&pictures->templates);
-    free(pictures->phases.items);
+void charts_free(struct charts *charts) {
+    path_tree_free(&charts->scopes.tree);
+    free(charts->phases.items);
 }
 
 static void add_bar(json_t *bars, size_t row, uint64_t start_ns, uint64_t length_ns,
@@ -84,7 +82,8 @@ static const char *kind_of_process(const struct process *process) {
     return process->unit->kind == UNIT_RUN ? "tool" : unit_kind_name(process->unit->kind);
 }
 
-/* Each lane is as many rows tall as it is deep. Returns each one's first row, for free. */
+/* Each lane is as many rows tall as it is deep. Returns each one's first row, which the caller
+ * frees. */
 static size_t *first_rows(const struct build *build, const struct lane_place *places,
                           uint32_t lane_count) {
     size_t *rows = xcalloc(lane_count + 1, sizeof *rows);
@@ -99,7 +98,7 @@ static size_t *first_rows(const struct build *build, const struct lane_place *pl
     return rows;
 }
 
-json_t *pictures_timeline(const struct pictures *pictures, const struct report *report) {
+json_t *charts_timeline(const struct charts *charts, const struct report *report) {
     const struct build *build = &report->build;
     uint32_t lane_count;
     AUTO_FREE struct lane_place *places = lanes_assign(build, &lane_count);
@@ -124,7 +123,7 @@ json_t *pictures_timeline(const struct pictures *pictures, const struct report *
         add_bar(bars, rows[place->lane] + place->depth, process->start_ns, process->wall_ns, kind,
                 process->unit ? process->unit->title : tool_name(process), command);
     }
-    VECTOR_FOR_EACH (phase, &pictures->phases) {
+    VECTOR_FOR_EACH (phase, &charts->phases) {
         const struct lane_place *place = &places[phase->process->index];
         if (place->depth < DEEPEST_IN_LANE)
             add_bar(bars, rows[place->lane] + place->depth + 1,
@@ -183,38 +182,36 @@ static json_t *flame_of(const struct path_tree *tree, const char *const kinds[CA
     return bars;
 }
 
-json_t *pictures_scopes(struct pictures *pictures, const struct report *report) {
+json_t *charts_scopes(struct charts *charts, const struct report *report) {
     static const char *const kinds[CATEGORY_COUNT] = {
         [CATEGORY_COMPILER] = "tool",     [CATEGORY_FRONTEND] = "frontend",
         [CATEGORY_TEMPLATE] = "template", [CATEGORY_BACKEND] = "backend",
         [CATEGORY_PASS] = "backend",      [CATEGORY_ANALYSIS] = "analysis",
         [CATEGORY_USER] = "own",          [CATEGORY_WAIT] = "frontend",
-        [CATEGORY_LINK] = "link",         [CATEGORY_NATIVE] = "native"};
-    stacks_add_processes(&pictures->scopes, &report->build);
-    return flame_of(&pictures->scopes.tree, kinds);
+        [CATEGORY_LINK] = "link",         [CATEGORY_NATIVE] = "native",
+        [CATEGORY_BLOCKED] = "tool"};
+    stacks_add_processes(&charts->scopes, &report->build);
+    return flame_of(&charts->scopes.tree, kinds);
 }
 
-static const char *const kinds_by_owner[CATEGORY_COUNT] = {
-    [CATEGORY_TEMPLATE] = "library", [CATEGORY_USER] = "own"};
-
-json_t *pictures_headers(const struct report *report) {
+json_t *charts_costs(const struct report *report, enum cost_kind kind) {
+    static const char *const kinds[CATEGORY_COUNT] = {
+        [CATEGORY_TEMPLATE] = "library", [CATEGORY_USER] = "own"};
     struct path_tree tree = {0};
-    struct map nodes = MAP_OF(struct path_node *);
-    VECTOR_FOR_EACH (item, &report->analysis.headers.chains.values) {
-        const struct chain *chain = *item;
-        struct path_node **parent = map_find_bytes(&nodes, &chain->parent, sizeof(void *));
-        struct path_node *node =
-            must(path_tree_child(&tree, parent ? *parent : NULL, chain->header->spelling,
-                                 chain->header->is_system ? CATEGORY_TEMPLATE : CATEGORY_USER));
-        node->total_ns += chain->total_ns;
-        *(struct path_node **)map_get_bytes(&nodes, &chain, sizeof(void *)) = node;
+    struct map places = MAP_OF(struct path_node *);
+    VECTOR_FOR_EACH (item, &report->analysis.tree.values) {
+        const struct cost_node *node = *item;
+        if (node->what->kind != kind)
+            continue;
+        struct path_node **parent = map_find_bytes(&places, &node->parent, sizeof(void *));
+        struct path_node *place =
+            must(path_tree_child(&tree, parent ? *parent : NULL, node->what->spelling,
+                                 node->what->is_library ? CATEGORY_TEMPLATE : CATEGORY_USER));
+        place->total_ns += node->total_ns;
+        *(struct path_node **)map_get_bytes(&places, &node, sizeof(void *)) = place;
     }
-    json_t *bars = flame_of(&tree, kinds_by_owner);
-    map_free(&nodes);
+    json_t *bars = flame_of(&tree, kinds);
+    map_free(&places);
     path_tree_free(&tree);
     return bars;
-}
-
-json_t *pictures_templates(const struct pictures *pictures) {
-    return flame_of(&pictures->templates, kinds_by_owner);
 }

@@ -1,5 +1,6 @@
 #include "profile/report/count_sections.h"
 
+#include "profile/analyse/functions.h"
 #include "profile/util/demangle.h"
 #include "profile/util/paths.h"
 
@@ -71,9 +72,8 @@ void count_sections_fill_never_ran(struct report *report, table *rows) {
     struct map by_name = MAP_OF(struct count_row);
     VECTOR_FOR_EACH (item, &report->counts.functions) {
         const struct counted_function *function = *item;
-        const struct function_symbol *compiled =
-            functions_find(&report->analysis.functions, function->symbol);
-        if (!compiled || !is_shown(report, function->file))
+        const struct symbol *compiled = functions_find(&report->analysis.names, function->symbol);
+        if (!compiled || !compiled->is_compiled || !is_shown(report, function->file))
             continue;
         struct count_row *row = map_get(&by_name, compiled->function->row.name);
         if (!row->place)

@@ -33,17 +33,17 @@ static json_t *describe_section(struct report *report, const struct section *sec
                           (json_int_t)left_out));
 }
 
-static json_t *gather_data(struct report *report, struct pictures *pictures) {
+static json_t *gather_data(struct report *report, struct charts *charts) {
     json_t *shown = json_array();
     for (const struct section *section = sections; section < sections + section_count; section++) {
         if (report_shows(report, section))
             json_array_append_new(shown, describe_section(report, section));
     }
-    return must(json_pack("{so so so so s{so so so}}", "build", report_build(report), "warnings",
-                          report_warnings(report), "sections", shown, "timeline",
-                          pictures_timeline(pictures, report), "flames", "Scopes",
-                          pictures_scopes(pictures, report), "Headers", pictures_headers(report),
-                          "Templates", pictures_templates(pictures)));
+    return must(json_pack(
+        "{so so so so s{so so so}}", "build", report_build(report), "warnings",
+        report_warnings(report), "sections", shown, "timeline", charts_timeline(charts, report),
+        "flames", "Scopes", charts_scopes(charts, report), "Headers",
+        charts_costs(report, COST_HEADER), "Templates", charts_costs(report, COST_TEMPLATE_SET)));
 }
 
 /* In JSON a `<` can stand only in a string. Escaped, it cannot end the script that holds it. */
@@ -65,11 +65,11 @@ static const char *write_until(FILE *file, const char *markup, const char *slot)
     return found + strlen(slot);
 }
 
-void report_write_html(FILE *file, struct report *report, struct pictures *pictures) {
+void report_write_html(FILE *file, struct report *report, struct charts *charts) {
     const char *rest = write_until(file, page_markup, "/* style */");
     fputs(page_style, file);
     rest = write_until(file, rest, "/* data */");
-    json_t *data = gather_data(report, pictures);
+    json_t *data = gather_data(report, charts);
     json_dump_callback(data, write_escaped, file, JSON_COMPACT);
     json_decref(data);
     rest = write_until(file, rest, "/* scripts */");

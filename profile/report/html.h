@@ -4,6 +4,6 @@
 
 #include "profile/report/charts.h"
 
-void report_write_html(FILE *file, struct report *report, struct pictures *pictures);
+void report_write_html(FILE *file, struct report *report, struct charts *charts);
 
 #endif

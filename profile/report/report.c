@@ -1,7 +1,7 @@
 #include "profile/report/report.h"
 
+#include "profile/analyse/baseline_builder.h"
 #include "profile/read/load.h"
-#include "profile/read/saved_report.h"
 #include "profile/report/baseline_json.h"
 
 #include <fnmatch.h>
@@ -22,38 +22,72 @@ const char *report_text(const json_t *row, const char *key) {
 static void visit_unit(void *context, const struct build_unit *summary, const struct unit *unit) {
     struct report *report = context;
     analysis_add_unit(&report->analysis, summary, unit);
-    if (report->wants_baseline)
-        collector_add_unit(&report->collector, summary, unit);
     if (report->visitor.visit)
         report->visitor.visit(report->visitor.context, summary, unit);
 }
 
+static char *check_saved(const struct report *report) {
+    const json_t *saved = report->saved;
+    if (report_number(saved, "version") > REPORT_VERSION)
+        return xstrdup("saved by a newer ccprof; upgrade to read it");
+    if (report_number(saved, "version") == 0 || !json_is_object(json_object_get(saved, "build")))
+        return xstrdup("neither a saved report nor a trace from -ftime-trace");
+    for (const struct section *section = sections; section < sections + section_count; section++) {
+        const json_t *rows = json_object_get(saved, section->key);
+        if (rows && !json_is_array(rows))
+            return text_format("`%s` is not a list", section->key);
+        for (size_t i = 0; i < json_array_size(rows); i++) {
+            if (!json_is_string(json_object_get(json_array_get(rows, i), "name")))
+                return text_format("row %zu of `%s` has no name", i + 1, section->key);
+        }
+    }
+    if (report->baseline_only && !json_object_get(saved, BASELINE_KEY))
+        return xstrdup("was saved without its baseline; save it without --top and --filter, or "
+                       "with `--section " BASELINE_KEY "`");
+    return report->only && !json_object_get(saved, report->only->key)
+               ? text_format("was saved without `%s`", report->only->key)
+               : NULL;
+}
+
 char *report_load(struct report *report, const char *path, void (*progress)(size_t, size_t)) {
     report->path = path;
-    char *problem = counts_are_in(path) ? NULL : saved_report_read(path, &report->saved);
-    const char *needed = report->only            ? report->only->key
-                         : report->baseline_only ? BASELINE_KEY
-                                                 : NULL;
-    if (!problem && report->saved && needed && !json_object_get(report->saved, needed))
-        problem = text_format("%s: was saved without `%s`", path, needed);
-    if (problem || report->saved)
-        return problem;
+    bool has_counts = !report->baseline_only && counts_are_in(path);
+    AUTO_FREE char *cause = has_counts ? NULL : load_saved_report(path, &report->saved);
+    cause = report->saved ? check_saved(report) : cause;
+    if (cause || report->saved)
+        return cause ? text_format("%s: %s", path, cause) : NULL;
+
+    struct baseline_builder builder;
+    baseline_builder_init(&builder, &report->baseline);
     analysis_init(&report->analysis, &report->build);
-    report->analysis.templates.tree = report->template_tree;
+    if (report->wants_baseline)
+        report->analysis.visitor = (struct cost_visitor){baseline_builder_add, &builder};
     struct load_options options = {.visitor = {visit_unit, report},
                                    .progress = progress,
                                    .with_samples = !report->baseline_only,
-                                   .with_counts = !report->baseline_only};
-    if (report->wants_baseline)
-        collector_init(&report->collector, &report->baseline, &report->build);
-    problem = load_profile(path, &options, &report->build);
-    if (report->wants_baseline)
-        collector_finish(&report->collector, &report->build);
-    if (!problem && options.with_counts)
+                                   .has_counts = has_counts};
+    char *problem = load_profile(path, &options, &report->build);
+    analysis_finish(&report->analysis);
+    baseline_builder_finish(&builder, &report->build);
+    if (!problem && !report->baseline_only)
         counts_load(&report->counts, path, &report->build);
-    functions_name(&report->analysis.functions);
     schedule_analyse(&report->schedule, &report->build);
     return problem;
+}
+
+char *report_load_baseline(const char *path, struct baseline *baseline,
+                           void (*progress)(size_t, size_t)) {
+    struct report report = {.wants_baseline = true, .baseline_only = true};
+    char *problem = report_load(&report, path, progress);
+    *baseline = report.baseline;
+    baseline_init(report.saved ? baseline : &report.baseline);
+    AUTO_FREE char *damage =
+        problem || !report.saved
+            ? NULL
+            : baseline_json_read(json_object_get(report.saved, BASELINE_KEY), baseline);
+    report_free(&report);
+    const char *cause = damage ? damage : baseline->refusal;
+    return !problem && cause ? text_format("%s: %s", path, cause) : problem;
 }
 
 void report_free(struct report *report) {
@@ -82,9 +116,9 @@ json_t *report_build(const struct report *report) {
         backend_ns += (*unit)->backend_ns;
         link_ns +=
             (*unit)->kind == UNIT_LINK ? time_less((*unit)->busy_ns, (*unit)->backend_ns) : 0;
-        waiting_ns += (*unit)->cpu_ns ? time_less((*unit)->busy_ns, (*unit)->cpu_ns) : 0;
+        waiting_ns += (*unit)->waiting_ns;
         counts[(*unit)->kind]++;
-        crates += (*unit)->kind == UNIT_COMPILE && (*unit)->crate_kind[0];
+        crates += build_unit_is_crate(*unit);
         failures += (*unit)->status == STATUS_FAILED || (*unit)->status == STATUS_KILLED;
     }
     const struct {
@@ -139,9 +173,7 @@ json_t *report_warnings(const struct report *report) {
 char *report_legend(const struct section *section, const json_t *build) {
     uint64_t crates = report_number(build, "crates");
     const char *clang = report_number(build, "compiles") > crates ? section->clang_legend : NULL;
-    const char *rust = crates ? section->rust_legend : NULL;
-    return concat(section->legend, clang ? " " : "", clang ? clang : "", rust ? " " : "", rust,
-                  NULL);
+    return concat(section->legend, clang ? " " : "", clang, NULL);
 }
 
 bool report_shows(const struct report *report, const struct section *section) {
@@ -203,11 +235,15 @@ size_t report_rows(struct report *report, const struct section *section, size_t 
     table rows = {0};
     if (report->saved)
         fill_from_saved(report, section, &rows);
-    else
+    else if (section->fill)
         section->fill(report, &rows);
+    else
+        table_append(&rows, &report->analysis.names.of[section->kind]);
     size_t matching = 0;
     VECTOR_FOR_EACH (row, &rows) {
-        if (passes_filter(report, (*row)->name))
+        /* A source file that only defines a template has a name, but is no header. */
+        if (((*row)->count || report->saved || section->fill) &&
+            passes_filter(report, (*row)->name))
             rows.items[matching++] = *row;
     }
     rows.count = matching;

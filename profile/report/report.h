@@ -4,9 +4,9 @@
 #define CCPROF_REPORT_H
 
 #include "profile/analyse/analysis.h"
-#include "profile/analyse/baseline_builder.h"
 #include "profile/analyse/schedule.h"
 #include "profile/counts/counts.h"
+#include "profile/model/baseline.h"
 #include "profile/util/terminal.h"
 
 #include <jansson.h>
@@ -41,10 +41,11 @@ struct section {
     bool is_of_counts;            /* Only a counted build has it. */
     bool is_ranked;               /* Its rows come in an order of their own. */
     bool is_sequence;             /* Its rows are in order of time, and not of cost. */
-    void (*fill)(struct report *report, table *rows);
+    void (*fill)(struct report *report,
+                 table *rows); /* If NULL, the rows are the names of a kind. */
+    enum cost_kind kind;
     void (*describe)(json_t *object, const struct row *row);
-    const char *clang_legend; /* These go on from `legend`, in a build that has such units. */
-    const char *rust_legend;
+    const char *clang_legend; /* It goes on from `legend`, in a build that has such units. */
 };
 
 extern const struct section sections[];
@@ -57,8 +58,7 @@ struct report {
     const char *filter;         /* A glob for names, or NULL. */
     bool wants_baseline;        /* What `ccprof diff` needs. Only JSON has it. */
     bool baseline_only;
-    struct unit_visitor visitor;     /* Also sees each unit. May be zero. */
-    struct path_tree *template_tree; /* As in struct templates. */
+    struct unit_visitor visitor; /* Also sees each unit. May be zero. */
 
     const char *path;
     json_t *saved; /* If not NULL, the rest is empty. */
@@ -67,19 +67,22 @@ struct report {
     struct schedule schedule;
     struct map sampled;
     struct counts counts;
-    struct collector collector;
     struct baseline baseline;
 };
 
-/* Set the choices first, and zero the rest. Returns NULL, or a message for free. */
+/* Set the choices first, and zero the rest. Returns NULL, or a message, which the caller frees. */
 char *report_load(struct report *report, const char *path, void (*progress)(size_t, size_t));
+/* Reads one side of a comparison into `baseline`, for baseline_free whatever the result. Returns
+ * NULL, or why it cannot be compared, which the caller frees. */
+char *report_load_baseline(const char *path, struct baseline *baseline,
+                           void (*progress)(size_t, size_t));
 void report_free(struct report *report);
 
 /* The `build` object and the list of warnings. The caller owns them. */
 json_t *report_build(const struct report *report);
 json_t *report_warnings(const struct report *report);
 
-/* For free. */
+/* The caller frees it. */
 char *report_legend(const struct section *section, const json_t *build);
 
 bool report_shows(const struct report *report, const struct section *section);

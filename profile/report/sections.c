@@ -1,5 +1,6 @@
 /* The sections of a report: their rows, the keys of those, and how they are shown. */
 #include "profile/analyse/findings.h"
+#include "profile/analyse/headers.h"
 #include "profile/model/arguments.h"
 #include "profile/read/samples.h"
 #include "profile/report/count_sections.h"
@@ -38,7 +39,7 @@ static void describe_row(json_t *object, const struct row *row) {
 }
 
 static void fill_findings(struct report *report, table *rows) {
-    findings_make(rows, &report->build, &report->analysis, &report->schedule);
+    findings_make(rows, &report->build, &report->analysis.names, &report->schedule);
 }
 
 static void describe_finding(json_t *object, const struct row *row) {
@@ -46,6 +47,7 @@ static void describe_finding(json_t *object, const struct row *row) {
     set_text(object, "kind", finding->kind);
     set_number(object, "total_ns", row->total_ns);
     set_number(object, "of_ns", finding->whole_ns);
+    set_number(object, "shared_ns", finding->shared_ns);
     set_text(object, "summary", finding->summary);
     set_text(object, "advice", finding->advice);
 }
@@ -67,7 +69,7 @@ static void set_status(json_t *object, enum status status, const struct process 
 
 static void fill_units(struct report *report, table *rows) {
     VECTOR_FOR_EACH (unit, &report->build.units)
-        push_subject(report, rows, (*unit)->name, (*unit)->wall_ns, *unit);
+        push_subject(report, rows, (*unit)->name, (*unit)->busy_ns, *unit);
 }
 
 static void set_crate(json_t *object, const struct build_unit *unit) {
@@ -90,6 +92,7 @@ static void describe_unit(json_t *object, const struct row *row) {
     set_number(object, "wall_ns", unit->wall_ns);
     set_number(object, "cpu_ns", unit->cpu_ns);
     set_number(object, "busy_ns", unit->busy_ns);
+    set_number(object, "waiting_ns", unit->waiting_ns);
     set_number(object, "frontend_ns", unit->frontend_ns);
     set_number(object, "backend_ns", unit->backend_ns);
     set_number(object, "peak_rss_bytes", unit->peak_rss_bytes);
@@ -113,62 +116,53 @@ static void describe_unit(json_t *object, const struct row *row) {
         set_text(object, "open_header", unit->open_header);
 }
 
-/* A source file that only defines a template is no header. */
-static void fill_headers(struct report *report, table *rows) {
-    VECTOR_FOR_EACH (row, &report->analysis.headers.rows.values) {
-        if (((struct row *)*row)->count)
-            VECTOR_PUSH(rows, *row);
-    }
+/* It goes by counts, so that all recordings of a build agree. */
+static int commonest_first(const void *left, const void *right) {
+    const struct cost_node *a = *(const struct cost_node *const *)left;
+    const struct cost_node *b = *(const struct cost_node *const *)right;
+    return a->count != b->count ? COMPARE(b->count, a->count)
+                                : strcmp(a->unit->name, b->unit->name);
 }
 
 static void describe_header(json_t *object, const struct row *row) {
-    const struct header *header = (const struct header *)row;
+    const struct name *header = (const struct name *)row;
     describe_row(object, row);
-    json_object_set_new(object, "system", json_boolean(header->is_system));
-    const struct chain *chains[CHAINS_SHOWN];
-    size_t count = header_commonest_chains(header, chains, CHAINS_SHOWN);
-    for (size_t i = 0; i < count; i++) {
+    json_object_set_new(object, "system", json_boolean(header->is_library));
+    VECTOR(const struct cost_node *) chains = {0};
+    for (const struct cost_node *node = header->first_node; node; node = node->next)
+        VECTOR_PUSH(&chains, node);
+    VECTOR_SORT(&chains, commonest_first);
+    for (size_t i = 0; i < chains.count && i < CHAINS_SHOWN; i++) {
         json_t *item = add_object(object, "chains");
-        AUTO_FREE char *through = chain_describe(chains[i]);
+        AUTO_FREE char *through = xstrdup("");
+        const struct cost_node *at = chains.items[i]->parent;
+        for (int level = 0; at && level < DEEPEST_INCLUDE; level++, at = at->parent)
+            through = headers_prepend(through, at->what);
         set_text(item, "through", through);
-        set_text(item, "unit", chains[i]->unit->name);
-        set_number(item, "count", chains[i]->count);
-        set_number(item, "total_ns", chains[i]->total_ns);
+        set_text(item, "unit", chains.items[i]->unit->name);
+        set_number(item, "count", chains.items[i]->count);
+        set_number(item, "total_ns", chains.items[i]->total_ns);
     }
+    free(chains.items);
 }
 
-#define FILL_FROM(name, map)                               \
-    static void name(struct report *report, table *rows) { \
-        table_append(rows, &report->map);                  \
-    }
-
-FILL_FROM(fill_templates, analysis.templates.rows)
-FILL_FROM(fill_template_sets, analysis.templates.sets)
-FILL_FROM(fill_functions, analysis.functions.rows)
-FILL_FROM(fill_function_sets, analysis.functions.sets)
-FILL_FROM(fill_passes, analysis.passes)
-FILL_FROM(fill_phases, analysis.phases)
-FILL_FROM(fill_items, analysis.items)
-FILL_FROM(fill_codegen_units, analysis.codegen_units)
-FILL_FROM(fill_tools, schedule.tools)
-
 static void describe_template_set(json_t *object, const struct row *row) {
-    const struct template_set *set = (const struct template_set *)row;
-    AUTO_FREE char *place = template_set_place(set);
+    AUTO_FREE char *place = name_place((const struct name *)row);
     describe_row(object, row);
-    set_number(object, "instances", set->instances);
+    set_number(object, "instances", ((const struct name *)row)->instances);
     set_text(object, "defined_at", place ? place : "");
 }
 
 static void describe_function(json_t *object, const struct row *row) {
+    const struct name *name = (const struct name *)row;
     describe_row(object, row);
-    set_number(object, "ir_instructions", ((const struct function_row *)row)->ir_instructions);
+    if (name->kind == COST_FUNCTION_SET)
+        set_number(object, "instances", name->instances);
+    set_number(object, "ir_instructions", name->ir_instructions);
 }
 
-static void describe_function_set(json_t *object, const struct row *row) {
-    describe_times(object, row);
-    set_number(object, "instances", ((const struct function_set *)row)->instances);
-    set_number(object, "ir_instructions", ((const struct function_set *)row)->ir_instructions);
+static void fill_tools(struct report *report, table *rows) {
+    table_append(rows, &report->schedule.tools);
 }
 
 static void fill_samples(struct report *report, table *rows) {
@@ -240,15 +234,16 @@ static void describe_process(json_t *object, const struct row *row) {
     SHOWN("total_ns", "total", TIME), SHOWN("self_ns", "self", TIME), SHOWN("count", "count", COUNT)
 
 const struct section sections[] = {
-    {"findings", "Findings", "Shares are of the time of all compiles and links. They can overlap.",
+    {"findings", "Findings", "Shares are of the time of all compiles and links.",
      COLUMNS("name", SHOWN("kind", "kind", TEXT), SHOWN("total_ns", "total", TIME),
              SHOWN("of_ns", "of", TIME), SHOWN("summary", "summary", TEXT),
              SHOWN("advice", "advice", TEXT)),
      .is_ranked = true, .fill = fill_findings, .describe = describe_finding},
     {"units", "Units",
-     "Compiles and links. Wall time is elapsed time; CPU, front and back are sums over threads.",
-     COLUMNS("unit", SHOWN("wall_ns", "wall", TIME), SHOWN("cpu_ns", "CPU", TIME),
-             SHOWN("frontend_ns", "front", TIME), SHOWN("backend_ns", "back", TIME),
+     "Compiles and links. Time is summed over threads, without waits for a core; wall is elapsed.",
+     COLUMNS("unit", SHOWN("busy_ns", "time", TIME), SHOWN("frontend_ns", "front", TIME),
+             SHOWN("backend_ns", "back", TIME), SHOWN("wall_ns", "wall", TIME),
+             MINOR("cpu_ns", "CPU", TIME),
              SHOWN("peak_rss_bytes", "memory", BYTES), MINOR("work", "work", COUNT),
              MINOR("kind", "kind", TEXT), MINOR("tool", "tool", TEXT),
              MINOR("status", "status", TEXT), IN_CSV("version"), IN_CSV("crate_kind"),
@@ -256,40 +251,39 @@ const struct section sections[] = {
      .fill = fill_units, .describe = describe_unit},
     {"headers", "Headers", "Self time leaves out the headers that it includes.",
      COLUMNS("header", TOTAL_SELF_COUNT, MINOR("units", "units", COUNT)),
-     .fill = fill_headers, .describe = describe_header},
+     .kind = COST_HEADER, .describe = describe_header},
     {"templates", "Templates", "Self time leaves out the listed instantiations inside.",
      COLUMNS("template", TOTAL_SELF_COUNT, MINOR("units", "units", COUNT)),
-     .fill = fill_templates, .describe = describe_row},
+     .kind = COST_TEMPLATE, .describe = describe_row},
     {"template_sets", "Template sets", "All instances of a template together.",
      COLUMNS("template", TOTAL_SELF_COUNT, SHOWN("instances", "instances", COUNT),
              MINOR("units", "units", COUNT), MINOR("defined_at", "defined at", TEXT)),
-     .fill = fill_template_sets, .describe = describe_template_set},
+     .kind = COST_TEMPLATE_SET, .describe = describe_template_set},
     {"functions", "Functions",
      "Optimiser and code generator, summed over all threads and all units that have the function.",
      COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
              SHOWN("count", "compiled", COUNT), SHOWN("ir_instructions", "IR size", COUNT)),
-     .fill = fill_functions, .describe = describe_function},
+     .kind = COST_FUNCTION, .describe = describe_function},
     {"function_sets", "Function sets", "All instances and overloads of a function together.",
      COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
              SHOWN("count", "compiled", COUNT), SHOWN("instances", "instances", COUNT),
              SHOWN("ir_instructions", "IR size", COUNT)),
-     .fill = fill_function_sets, .describe = describe_function_set},
+     .kind = COST_FUNCTION_SET, .describe = describe_function},
     {"passes", "Passes", "Summed over threads. Self time leaves out the analyses that a pass asks for.",
-     COLUMNS("pass", TOTAL_SELF_COUNT), .fill = fill_passes, .describe = describe_row},
+     COLUMNS("pass", TOTAL_SELF_COUNT), .kind = COST_PASS, .describe = describe_row},
     {"codegen_units", "Codegen units",
      "LLVM's time on each part of a crate or a link, which is named after its largest function.",
      COLUMNS("codegen unit", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
              MINOR("count", "steps", COUNT)),
-     .fill = fill_codegen_units, .describe = describe_times},
-    {"phases", "Phases", "Wall time in front ends and linkers. Self time leaves out the phases inside.",
-     COLUMNS("phase", TOTAL_SELF_COUNT), .fill = fill_phases, .describe = describe_row,
-     .clang_legend = "Source, which is all headers, overlaps the others.",
-     .rust_legend = "codegen_crate and finish_ongoing_codegen include waits for LLVM's threads."},
+     .kind = COST_CODEGEN_UNIT, .describe = describe_times},
+    {"phases", "Phases", "Time in front ends and linkers. Self time leaves out the phases inside.",
+     COLUMNS("phase", TOTAL_SELF_COUNT), .kind = COST_PHASE, .describe = describe_row,
+     .clang_legend = "Source, which is all headers, overlaps the others."},
     {"items", "Items",
      "Type checking, borrow checking and MIR, by item. {impl#0} is the first impl in its module.",
      COLUMNS("item", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
              SHOWN("count", "queries", COUNT)),
-     .fill = fill_items, .describe = describe_row},
+     .kind = COST_ITEM, .describe = describe_row},
     {"samples", "Sampled functions",
      "The compilers' own code, by the CPU time in it. A name in brackets is a file with no symbol there.",
      COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
@@ -308,7 +302,7 @@ const struct section sections[] = {
      COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("defined_at", "defined at", TEXT)),
      .is_of_counts = true,
      .fill = count_sections_fill_never_ran, .describe = count_sections_describe_never_ran},
-    {"tools", "Tools", "Processes by program. Self time is that with no child running.",
+    {"tools", "Tools", "Processes by program, without waits for a core. Total time has that of their descendants.",
      COLUMNS("tool", TOTAL_SELF_COUNT, SHOWN("cpu_ns", "CPU", TIME)),
      .fill = fill_tools, .describe = describe_tool},
     {"critical_path", "Critical path",

@@ -54,21 +54,28 @@ static void write_overview(const struct terminal *terminal, const json_t *build)
                        quantity_time(unit_ns).text, split);
     free(split);
     uint64_t waiting_ns = report_number(build, "waiting_ns");
-    if (waiting_ns > unit_ns / 4)
-        terminal_paragraph(
-            terminal, "", INK_PLAIN,
-            "For %s of that they were waiting, for a core or a disk, which swells the times below.",
-            quantity_share(waiting_ns, unit_ns).text);
+    if (waiting_ns > unit_ns / 20)
+        terminal_paragraph(terminal, "", INK_PLAIN,
+                           "For %s of that they slept, or waited for something other than a core.",
+                           quantity_share(waiting_ns, unit_ns).text);
 }
 
-static void write_findings(const struct terminal *terminal, const json_t *rows) {
+static void write_findings(const struct terminal *terminal, const json_t *rows, uint64_t unit_ns) {
     size_t index;
     const json_t *row;
+    uint64_t rest_ns = unit_ns;
     json_array_foreach (rows, index, row) {
+        if (report_number(row, "of_ns") == unit_ns)
+            rest_ns = time_less(rest_ns, time_less(report_number(row, "total_ns"),
+                                                   report_number(row, "shared_ns")));
         AUTO_FREE char *number = text_format("%3zu. ", index + 1);
         terminal_paragraph(terminal, number, INK_PLAIN, "%s", report_text(row, "summary"));
         terminal_paragraph(terminal, "     ", INK_FAINT, "%s", report_text(row, "advice"));
     }
+    if (rest_ns >= unit_ns / 20 && rest_ns)
+        terminal_paragraph(terminal, "  ", INK_FAINT,
+                           "The other %s (%s) is in none of these; the tables below have it.",
+                           quantity_time(rest_ns).text, quantity_share(rest_ns, unit_ns).text);
 }
 
 static struct quantity figure_of(const json_t *row, const struct column *column) {
@@ -197,7 +204,8 @@ static bool write_section(const struct terminal *terminal, struct report *report
         AUTO_FREE char *legend = report_legend(section, build);
         terminal_paragraph(terminal, "  ", INK_FAINT, "%s", legend);
         if (json_object_get(json_array_get(rows, 0), "advice"))
-            write_findings(terminal, rows);
+            write_findings(terminal, rows,
+                           report->filter || left_out ? 0 : report_number(build, "unit_ns"));
         else
             write_table(terminal, section, rows, report->only != NULL);
         if (left_out)

@@ -12,7 +12,8 @@ bool crates_is_script(const struct process *process) {
            matches_any(process->arguments.items[0], LIST("*/build/*/build[-_]script[-_]*"));
 }
 
-/* Cargo keeps a script in `build/PACKAGE-HASH/`, or in `build/PACKAGE/HASH/out/`. For free. */
+/* Cargo keeps a script in `build/PACKAGE-HASH/`, or in `build/PACKAGE/HASH/out/`. The caller frees
+ * it. */
 static char *package_of(const char *script) {
     const char *name = script;
     for (const char *at = script; (at = strstr(at, "/build/")); at++)
@@ -101,8 +102,7 @@ void crates_finish(struct build *build) {
             unit->crate_kind = CRATE_BUILD_SCRIPT;
             unit->crate_version = version ? version : "";
             entitle(build, unit);
-        } else if (unit->kind == UNIT_LINK && outer && outer->kind == UNIT_COMPILE &&
-                   outer->crate_kind[0]) {
+        } else if (unit->kind == UNIT_LINK && outer && build_unit_is_crate(outer)) {
             unit->title = outer->title;
         }
     }

@@ -187,7 +187,7 @@ bool jobs_describe(struct build *build, struct process *process, const struct un
     *job = inside ? (struct job){UNIT_COMPILE,   inside->directory, inside->name,
                                  inside->output, inside->tool,      NULL}
                   : (struct job){UNIT_COMPILE, process->directory, "", "", process->tool, NULL};
-    bool is_crate = inside ? inside->crate_kind[0] != 0 : crates_is_script(process);
+    bool is_crate = inside ? unit_is_crate(inside) : crates_is_script(process);
     bool is_job =
         is_crate
             ? crates_describe_job(build, process, inside, job)

@@ -11,7 +11,8 @@ struct job {
     const char *name;
     const char *output; /* Or empty. */
     const char *tool;
-    /* Two jobs with the same are one thing built twice. For free; NULL if that cannot be told. */
+    /* Two jobs with the same are one thing built twice. The caller frees it. NULL if that cannot be
+     * told. */
     char *identity;
 };
 

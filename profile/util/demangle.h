@@ -4,10 +4,10 @@
 
 #include <stddef.h>
 
-/* The C++ or Rust name, or a copy of what is neither or would be vast. For free. */
+/* The C++ or Rust name, or a copy of what is neither or would be vast. The caller frees it. */
 char *demangle(const char *symbol);
 
-/* The text with each symbol in it demangled: a pass's detail, say. For free. */
+/* The text with each symbol in it demangled: a pass's detail, say. The caller frees it. */
 char *demangle_within(const char *text);
 
 #endif

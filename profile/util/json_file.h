@@ -8,8 +8,8 @@
 #define JSON_FILE_MAX_BYTES ((size_t)1 << 30)
 
 /* Parses the file, unless `mark`, which any file of the wanted kind holds, is not in it. Returns
- * the document; or NULL, with the cause in `*problem` for free, or there NULL too if the file is
- * only of another kind. */
+ * the document; or NULL, with the cause in `*problem`, which the caller frees, or there NULL too if
+ * the file is only of another kind. */
 json_t *json_file_read(const char *path, const char *mark, char **problem);
 
 #endif

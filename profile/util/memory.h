@@ -55,7 +55,7 @@ static inline void *must(void *pointer) {
     return pointer;
 }
 
-/* asprintf, for free. libiberty's own misreads %zu. */
+/* asprintf, which the caller frees. libiberty's own misreads %zu. */
 char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 char *text_vformat(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 #pragma GCC poison xasprintf xvasprintf

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 /* `path` as seen from `folder`, which may be empty, with no `.`, `..` or doubled slash, and with
- * Windows's backslashes turned forward. For free. */
+ * Windows's backslashes turned forward. The caller frees it. */
 char *path_resolve(const char *folder, const char *path);
 
 /* The part of `path` below `folder`, or all of it if it is elsewhere. */

@@ -93,9 +93,9 @@ def require_whole(options: Options, folder: Path, **least: int) -> None:
     each named figure of its build is at least this large."""
     report = ask(options, "report", "--section", "tools", folder)
     build = report["build"]
-    flaws = [f"{key} is {build[key]}, under {value}" for key, value in least.items() if build[key] < value]
-    if flaws := flaws + report["warnings"]:
-        raise SystemExit(f"{folder} is not whole, so its cost means nothing: {flaws[0]}")
+    gaps = [f"{key} is {build[key]}, under {value}" for key, value in least.items() if build[key] < value]
+    if gaps := gaps + report["warnings"]:
+        raise SystemExit(f"{folder} is not whole, so its cost means nothing: {gaps[0]}")
 
 
 def spread(ratios: Sequence[float]) -> str:

@@ -74,7 +74,7 @@ def test_units_are_crates_with_their_version_and_kind(report):
     }
     assert report["build"]["links"] == 3 and report["build"]["crates"] == 4 and report["warnings"] == []
     run, native = row(report, "units", "my-app (build script run)"), row(report, "units", "native.c")
-    assert run["busy_ns"] == run["wall_ns"] - native["wall_ns"]
+    assert run["busy_ns"] == run["cpu_ns"] + run["waiting_ns"] < native["busy_ns"]
 
 
 def test_one_report_has_both_languages(report):
@@ -88,7 +88,7 @@ def test_one_report_has_both_languages(report):
 
 def test_the_text_says_what_is_elapsed_and_what_is_summed(built):
     text = text_of(built, "report", env={"COLUMNS": 200})
-    assert "Wall time is elapsed time; CPU, front and back are sums over threads." in text
+    assert "Time is summed over threads, without waits for a core; wall is elapsed." in text
     assert "my_app v1.2.3 (binary) [link]" in text and "my-app v1.2.3 (build script run)" in text
     assert re.search(r"Compiling `\S+ v[\d.]+[^`]*` costs", text)
 
@@ -103,8 +103,9 @@ def test_why_explains_a_crate_an_item_and_a_generic_function(built):
 def test_waiting_for_other_threads_is_not_in_the_flame_graph(built, report):
     lines = ccprof(built, "export", "--format", "folded").stdout.decode().splitlines()
     stacks = {stack: int(time) for stack, time in (line.rsplit(" ", 1) for line in lines)}
-    waiting = row(report, "phases", "finish_ongoing_codegen")["self_ns"]
-    assert stacks.get("rustc;ExecuteCompiler;finish_ongoing_codegen", 0) < waiting / 2
+    ccprof(built, "export", "--format", "chrome", "-o", "whole.json")
+    elapsed = 1000 * support.Trace(built / "whole.json").totals["finish_ongoing_codegen"]["dur"]
+    assert stacks.get("rustc;ExecuteCompiler;finish_ongoing_codegen", 0) <= row(report, "phases", "finish_ongoing_codegen")["self_ns"] < elapsed / 2
 
 
 def test_the_timeline_nests_with_few_rows(built):

@@ -79,7 +79,7 @@ def test_the_pass_tree_has_parents_first_and_summed_times(built):
         times[path] = int(time)
     assert "X86 DAG->DAG Instruction Selection" in times and "Frontend" not in times
     combining = sum(time for path, time in times.items() if path.endswith(".InstCombinePass"))
-    assert combining // 1000 == export_trace(built)[0].totals["InstCombinePass"]["dur"]
+    assert combining == support.row(support.report(built), "passes", "InstCombinePass")["total_ns"]
 
 
 def test_folded_stacks_hold_self_times(built):
@@ -94,8 +94,8 @@ def test_the_json_report_has_the_promised_keys(built):
     report = support.report(built)
     assert report["version"] == 1 and report["warnings"] == []
     assert report["build"]["processes"] == len(support.processes(built))
-    walls = [unit["wall_ns"] for unit in report["units"]]
-    assert len(walls) == 5 and walls == sorted(walls, reverse=True)
+    costs = [unit["busy_ns"] for unit in report["units"]]
+    assert len(costs) == 5 and costs == sorted(costs, reverse=True)
     unit = support.units(built)["one.cpp"]
     assert (unit["tool"], unit["status"], "open_scopes" in unit) == (CLANG, "ok", False)
     assert unit["wall_ns"] > unit["frontend_ns"] + unit["backend_ns"] > unit["frontend_ns"] > 0

@@ -138,7 +138,7 @@ def test_a_thousand_units_put_one_page_of_rows_in_the_document(show, tmp_path):
     assert len(names(page)) == 200
 
 
-def test_a_saved_report_has_tables_but_no_pictures(show, built, tmp_path):
+def test_a_saved_report_has_tables_but_no_charts(show, built, tmp_path):
     support.ccprof(built, "report", "-o", tmp_path / "saved.json")
     page = show(tmp_path, "saved.json")
     assert names(page) == ["a.cpp", "b.cpp"] and not find(page, "#timeline").is_displayed()

@@ -69,11 +69,11 @@ def test_every_section_has_its_keys_and_its_order(report):
 
 def test_findings_blame_the_users_files(report):
     said = {finding["name"]: finding["summary"] for finding in report["findings"]}
-    assert re.search(r"costs .* by itself.* in 2 units, always through `inc/util.h`", said["inc/slow.h"])
+    assert re.search(r"costs .* its own contents, in 2 units; it always arrives first through `inc/util.h`", said["inc/slow.h"])
     assert "`Fan<$>` (`inc/fan.h:2`)" in said["Fan<$>"] and "in `fan.cpp`" in said["Fan<$>"]
     assert "in `big.cpp`" in said["enormous(int*, int)"]
     (system,) = [summary for summary in said.values() if "<map>" in summary]
-    assert re.fullmatch(r"`<map>` costs [\d.]+ m?s \([\d.]+%\) in 2 units, all through `inc/text.h`\.", system)
+    assert re.fullmatch(r"`<map>` costs [\d.]+ m?s \([\d.]+%\) in 2 units; it always arrives first through `inc/text.h`\.", system)
 
 
 def test_a_header_that_brings_many_others_is_one_finding(tmp_path):
@@ -82,7 +82,7 @@ def test_a_header_that_brings_many_others_is_one_finding(tmp_path):
     support.write_files(tmp_path, {**parts, **sources, "all.h": "".join(f'#include "{name}"\n' for name in parts)})
     support.record(tmp_path, CLANG, "-c", *sources)
     first = support.report(tmp_path)["findings"][0]
-    assert re.fullmatch(r"`all.h` costs .* with all that it includes, in 3 units\.", first["summary"])
+    assert re.fullmatch(r"`all.h` costs .* with all that it includes, in 3 units\.( The largest part is .*)?", first["summary"])
 
 
 def test_spellings_of_a_header_are_one_row_with_its_chains(report):
@@ -113,8 +113,8 @@ def test_the_critical_path_of_a_serial_build_is_all_of_it(report):
 
 def test_why_leads_to_the_file_to_change(built):
     header = text_of(built, "why", "slow")
-    assert "a.cpp" in header and "sub/b.cpp" in header and "comes through `inc/util.h`" in header
-    assert "comes through `inc/text.h`" in text_of(built, "why", "<map>")
+    assert "a.cpp" in header and "sub/b.cpp" in header and "arrives first through `inc/util.h`" in header
+    assert "arrives first through `inc/text.h`" in text_of(built, "why", "<map>")
     template = text_of(built, "why", "Fan")
     assert "defined at `inc/fan.h:2`" in template and "fan.cpp:3, in fans" in template
     assert "> Fan<$>, at inc/fan.h:2" in text_of(built, "why", "Fan<12, 2>")

@@ -13,7 +13,7 @@
 /* A number below `limit`, from a sequence that `*seed` fixes. */
 uint32_t random_below(uint64_t *seed, uint32_t limit);
 
-/* The one file that matches, for free. */
+/* The one file that matches, which the caller frees. */
 char *only_match(const char *folder, const char *pattern);
 
 #endif

@@ -136,12 +136,35 @@ static void a_watch_hears_of_a_call_that_is_unwound(void **state) {
     assert_true(result == (char *)&one + 1 && entered == 1 && left == 1);
 }
 
+#define MANY 300
+#define SPACING 16
+extern char many_functions[];
+__asm__(".pushsection .text; many_functions: .rept 300; mov $3, %eax; ret; .fill 10, 1, 0xcc; "
+        ".endr; .popsection");
+
+static void any_number_of_functions_can_be_watched(void **state) {
+    (void)state;
+    static struct watch watches[MANY];
+    struct watch *all[MANY];
+    for (size_t i = 0; i < MANY; i++) {
+        watches[i] =
+            (struct watch){.enter = enter_if_odd, .function = {many_functions + i * SPACING, 6}};
+        all[i] = &watches[i];
+    }
+    redirect_watch(all, MANY, count_leave);
+    entered = left = 0;
+    for (size_t i = 0; i < MANY; i++)
+        assert_int_equal(((int (*)(int))watches[i].function.entry)(1), 3);
+    assert_true(entered == MANY && left == MANY);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(moved_instructions_keep_their_meaning),
         cmocka_unit_test(one_unsafe_function_leaves_all_untouched),
         cmocka_unit_test(a_watch_keeps_every_argument_and_result),
         cmocka_unit_test(a_watch_hears_of_a_call_that_is_unwound),
+        cmocka_unit_test(any_number_of_functions_can_be_watched),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

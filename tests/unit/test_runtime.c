@@ -118,11 +118,12 @@ static void only_slow_scopes_and_busy_templates_are_rendered(void **state) {
 
     struct unit unit = finish();
     assert_int_equal(renderings, 2);
-    assert_int_equal(unit.event_count, 2);
-    assert_string_equal(unit.events[0].detail, "busy");
-    assert_int_equal(unit.events[0].work, SCOPE_TEMPLATE_WORK);
-    assert_string_equal(unit.events[1].detail, "slow");
-    assert_in_range(unit.events[1].stalled_ns, GRANULARITY_US * 900, unit.events[1].duration_ns);
+    assert_int_equal(unit.event_count, 3);
+    assert_string_equal(unit.nodes[unit.events[0].node].name, SCOPE_WAITING);
+    assert_in_range(unit.events[0].duration_ns, GRANULARITY_US * 900, unit.events[2].duration_ns);
+    assert_string_equal(unit.events[1].detail, "busy");
+    assert_int_equal(unit.events[1].work, SCOPE_TEMPLATE_WORK);
+    assert_string_equal(unit.events[2].detail, "slow");
     unit_free(&unit);
 }
 

@@ -89,6 +89,24 @@ static void each_kind_of_bad_file_gets_its_cause(void **state) {
     assert_non_null(strstr(read_bytes(&header, sizeof header, &unit), "newer ccprof"));
 }
 
+static void a_scope_of_an_unknown_category_is_kept(void **state) {
+    (void)state;
+    static uint64_t words[sizeof sample / sizeof(uint64_t)];
+    char *later = memcpy(words, sample, sample_size);
+    size_t nodes = 0;
+    for (size_t at = sizeof(struct unit_header); at < sample_size;) {
+        struct node_record *record = (struct node_record *)(void *)(later + at);
+        if (RECORD_TAG_TYPE(record->tag) == RECORD_NODE && nodes++ > 0)
+            record->thread_and_category |= 0xff;
+        at += RECORD_TAG_SIZE(record->tag);
+    }
+    struct unit unit;
+    assert_null(read_bytes(later, sample_size, &unit));
+    assert_true(nodes > 1 && unit.node_count == nodes);
+    assert_trace_is_json(&unit);
+    unit_free(&unit);
+}
+
 static void damage_is_refused_or_harmless(void **state) {
     (void)state;
     static char damaged[sizeof sample];
@@ -114,6 +132,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(version_1_opens_whole),
         cmocka_unit_test(each_kind_of_bad_file_gets_its_cause),
+        cmocka_unit_test(a_scope_of_an_unknown_category_is_kept),
         cmocka_unit_test(damage_is_refused_or_harmless),
     };
     return cmocka_run_group_tests(tests, load_sample, NULL);

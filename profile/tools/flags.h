@@ -12,10 +12,11 @@ enum flags_reach {
     FLAGS_SOURCE    /* What the compiler reads: a macro, a feature, or the standard. */
 };
 
-/* One to a line, each with its value. For free. */
+/* One to a line, each with its value. The caller frees it. */
 char *flags_from(const struct unit_strings *arguments, bool is_link);
 
-/* `-O0 -> -O2`, `+ -g` or `- -g`. For free; NULL if they are the same, but for their order. */
+/* `-O0 -> -O2`, `+ -g` or `- -g`. The caller frees it. NULL if they are the same, but for their
+ * order. */
 char *flags_compare(const char *base, const char *new, enum flags_reach *reach);
 
 #endif

@@ -1,4 +1,4 @@
-#include "profile/diff/flags.h"
+#include "profile/tools/flags.h"
 
 #include "profile/util/map.h"
 #include "profile/util/paths.h"

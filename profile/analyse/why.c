@@ -1,0 +1,320 @@
+#include "profile/analyse/why.h"
+
+#include "profile/analyse/functions.h"
+#include "profile/analyse/headers.h"
+#include "profile/read/samples.h"
+#include "profile/util/demangle.h"
+#include "profile/util/paths.h"
+#include "profile/util/quantities.h"
+#include "profile/util/words.h"
+
+/* Of a deeper stack, the middle is left out. */
+#define STEPS_AT_EACH_END 4
+#define DEEPEST_SCOPE 256
+
+enum {
+    UNITS,
+    CHAINS,
+    STACKS,
+    SIDES,
+    HEADERS,
+    TEMPLATES,
+    CONSTANTS,
+    FUNCTIONS,
+    ITEMS,
+    PHASES,
+    PASSES,
+    CODEGEN_UNITS,
+    DETAILS,
+    INSTANCES,
+    SAMPLES,
+    TABLE_COUNT
+};
+
+const struct why_table why_tables[TABLE_COUNT + 1] = {
+    {"units", "Who pays", "unit"},
+    {"chains", "Through which includes it arrives first", "chain"},
+    {"stacks", "What asks for it", "where, and through which templates"},
+    {"sides", "On which side", "side"},
+    {"headers", "What it includes", "header"},
+    {"templates", "What it asks for", "template"},
+    {"constants", "What it evaluates", "constant"},
+    {"functions", "Its functions in LLVM, with their instances", "function"},
+    {"items", "Its items in the front end", "item"},
+    {"phases", "In which phases", "phase"},
+    {"passes", "In which passes", "pass"},
+    {"codegen_units", "In which codegen units", "codegen unit"},
+    {"details", "On what, in its listed runs", "function or item"},
+    {"instances", "Its instances and overloads", "instance"},
+    {"samples", "In which of the compiler's own functions, by samples", "function"},
+};
+
+static const struct {
+    const char *word;
+    int table; /* That lists it as a part of another, or 0. */
+} kinds[COST_KIND_COUNT] = {
+    [COST_UNIT] = {"crate", 0},
+    [COST_CRATE] = {"crate", 0},
+    [COST_FRONT_END] = {"front end", SIDES},
+    [COST_BACK_END] = {"LLVM, on all threads", SIDES},
+    [COST_HEADER] = {"header", HEADERS},
+    [COST_CONSTANT] = {"constant", CONSTANTS},
+    [COST_TEMPLATE] = {"template", TEMPLATES},
+    [COST_TEMPLATE_SET] = {"template", 0},
+    [COST_FUNCTION] = {"function", FUNCTIONS},
+    [COST_FUNCTION_SET] = {"function", 0},
+    [COST_ITEM] = {"item", ITEMS},
+    [COST_WAITING] = {"waiting", PHASES},
+    [COST_PHASE] = {"phase", PHASES},
+    [COST_PASS] = {"pass", PASSES},
+    [COST_CODEGEN_UNIT] = {"codegen unit", CODEGEN_UNITS},
+};
+
+struct selection {
+    struct names *names;
+    const struct name *subject;
+    struct map tables[TABLE_COUNT];
+};
+
+static void charge(struct map *rows, const char *name, uint64_t count, uint64_t total_ns) {
+    struct row *row = row_get(rows, name);
+    row->count += count;
+    row->total_ns += total_ns;
+}
+
+/* The declaration, or else the file, that was being parsed as the row began. The caller frees it.
+ */
+static char *origin_of(const struct selection *self, const struct cost_table *costs,
+                       const struct cost *row) {
+    if (row->declaration && !row->declaration[0])
+        return xstrdup("at the end of the unit, for a use that clang does not record");
+    const struct name *asker = costs->rows.items[row->asker].what;
+    uint32_t line;
+    const struct name *file =
+        row->location ? headers_locate(self->names, costs->inside, row->location, &line) : NULL;
+    char *place = file ? text_format("%s:%u", file->spelling, line)
+                       : xstrdup(asker->kind == COST_HEADER ? asker->spelling : costs->unit->name);
+    return row->declaration ? reconcat(place, place, ", in ", row->declaration, NULL) : place;
+}
+
+/* One step to a line, outermost first. */
+static void add_stack(struct selection *self, const struct cost_table *costs,
+                      const struct cost *row) {
+    const struct cost *rows = costs->rows.items;
+    VECTOR(const struct name *) sets = {0};
+    const struct cost *at = row;
+    while (rows[at->asker].what->kind == COST_TEMPLATE ||
+           rows[at->asker].what->kind == COST_CONSTANT) {
+        at = &rows[at->asker];
+        if (sets.count == 0 || sets.items[sets.count - 1] != at->what->set)
+            VECTOR_PUSH(&sets, at->what->set);
+    }
+    AUTO_FREE char *text = origin_of(self, costs, at);
+    for (size_t i = sets.count; i-- > 0;) {
+        AUTO_FREE char *place = sets.items[i]->is_library ? NULL : name_place(sets.items[i]);
+        if (i < STEPS_AT_EACH_END || i + STEPS_AT_EACH_END >= sets.count)
+            text = reconcat(text, text, "\n", sets.items[i]->row.name, place ? ", at " : "", place,
+                            NULL);
+        else if (i == STEPS_AT_EACH_END)
+            text = reconcat(text, text, "\n...", NULL);
+    }
+    charge(&self->tables[STACKS], text, 1, row->total_ns);
+    free(sets.items);
+}
+
+static void add_chain(struct selection *self, const struct cost_table *costs,
+                      const struct cost *row) {
+    AUTO_FREE char *chain = xstrdup("");
+    const struct cost *at = &costs->rows.items[row->asker];
+    for (int level = 0; at->what->kind == COST_HEADER && level < DEEPEST_INCLUDE;
+         level++, at = &costs->rows.items[at->asker])
+        chain = headers_prepend(chain, at->what);
+    chain = reconcat(
+        chain, self->subject->row.units == 1 ? path_last(costs->unit->name) : "(the source file)",
+        chain[0] ? " > " : "", chain, NULL);
+    charge(&self->tables[CHAINS], chain, 1, row->total_ns);
+}
+
+static void add_part(struct selection *self, const struct cost *part) {
+    int list = kinds[part->what->kind].table;
+    if (list && part->total_ns)
+        charge(&self->tables[list],
+               list == SIDES ? kinds[part->what->kind].word : part->what->set->spelling,
+               part->count, part->total_ns);
+}
+
+static void select_row(struct selection *self, const struct cost_table *costs,
+                       const struct cost *row) {
+    enum cost_kind kind = row->what->kind;
+    charge(&self->tables[UNITS], costs->unit->title, row->count, row->total_ns);
+    if (kind == COST_HEADER)
+        add_chain(self, costs, row);
+    else if (kind == COST_TEMPLATE || kind == COST_CONSTANT || kind == COST_WAITING)
+        add_stack(self, costs, row);
+    for (const struct cost *part = row + 1; part < costs->rows.items + row->end;) {
+        bool is_subject = cost_is_of(part, self->subject);
+        if (!is_subject && (kind != COST_UNIT || kinds[part->what->kind].table != PHASES))
+            add_part(self, part);
+        part = is_subject || kinds[part->what->kind].table == SIDES ? part + 1
+                                                                    : costs->rows.items + part->end;
+    }
+    for (size_t i = 0; kind == COST_UNIT && i < costs->steps.count; i++)
+        add_part(self, &costs->steps.items[i]);
+}
+
+static void select_step(struct selection *self, const struct cost_table *costs) {
+    VECTOR_FOR_EACH (step, &costs->steps) {
+        if (step->what == self->subject)
+            charge(&self->tables[UNITS], costs->unit->title, step->count, step->total_ns);
+    }
+    for (size_t i = 0; costs->inside && i < costs->inside->event_count; i++) {
+        const struct unit_event *event = &costs->inside->events[i];
+        bool is_listed = event->detail[0] && strcmp(costs->inside->nodes[event->node].name,
+                                                    self->subject->row.name) == 0;
+        AUTO_FREE char *detail = is_listed ? demangle_within(event->detail) : NULL;
+        if (detail)
+            charge(&self->tables[DETAILS], detail, 1, OWN_DURATION(event));
+    }
+}
+
+static bool is_about_subject(const struct selection *self, const struct native_sample *sample,
+                             const struct unit *unit) {
+    const struct name *subject = self->subject;
+    const struct unit_node *node = sample_node(sample, unit);
+    const struct symbol *symbol = functions_find(self->names, sample_detail(sample, unit));
+    if ((symbol && (symbol->function == subject || symbol->function->set == subject)) ||
+        (subject->kind == COST_ITEM && strcmp(sample_detail(sample, unit), subject->row.name) == 0))
+        return true;
+    for (int level = 0; cost_is_step(subject->kind) && node && level < DEEPEST_SCOPE; level++) {
+        if (strcmp(node->name, subject->row.name) == 0)
+            return true;
+        node = node->parent == NO_INDEX ? NULL : &unit->nodes[node->parent];
+    }
+    return false;
+}
+
+static void select_rows(void *context, const struct cost_table *costs) {
+    struct selection *self = context;
+    if (cost_is_step(self->subject->kind))
+        select_step(self, costs);
+    for (size_t i = 0; i < costs->rows.count && !cost_is_step(self->subject->kind);) {
+        const struct cost *row = &costs->rows.items[i];
+        if (cost_is_of(row, self->subject))
+            select_row(self, costs, row);
+        i = cost_is_of(row, self->subject) ? row->end : i + 1;
+    }
+    for (size_t i = 0; costs->inside && i < costs->inside->process->samples.count; i++) {
+        const struct native_sample *sample = &costs->inside->process->samples.items[i];
+        if (is_about_subject(self, sample, costs->inside))
+            charge(&self->tables[SAMPLES], sample->innermost->function->name, 1, sample->cpu_ns);
+    }
+}
+
+/* Frees the rows. */
+static void add_table(json_t *answer, const char *key, table rows, size_t top) {
+    size_t count = rows.count;
+    table_keep_top(&rows, top);
+    json_t *list = must(json_array());
+    VECTOR_FOR_EACH (row, &rows) {
+        const struct name *name = (*row)->subject ? (const struct name *)*row : NULL;
+        json_array_append_new(list, json_pack("{ss ss* sI sI}", "name", (*row)->name, "kind",
+                                              name ? kinds[name->kind].word : NULL, "count",
+                                              (json_int_t)((*row)->count & INT64_MAX), "total_ns",
+                                              (json_int_t)((*row)->total_ns & INT64_MAX)));
+    }
+    if (count > rows.count)
+        json_object_set_new(json_object_get(answer, "left_out"), key,
+                            json_integer((json_int_t)(count - rows.count)));
+    if (count)
+        json_object_set(answer, key, list);
+    json_decref(list);
+    free(rows.items);
+}
+
+static json_t *make_notes(const struct selection *self, struct build *build) {
+    const struct name *name = self->subject;
+    struct arena *arena = &build->arena;
+    json_t *notes = must(json_array());
+#define NOTE(...) json_array_append_new(notes, json_string(say(arena, __VA_ARGS__)))
+    NOTE("It costs %s, which is %s of all compiles and links, in %s unit%s.",
+         quantity_time(name->row.total_ns).text,
+         quantity_share(name->row.total_ns, build_unit_time(build)).text,
+         quantity_count(name->row.units).text, plural(name->row.units));
+    AUTO_FREE char *place = name_place(name->set);
+    if (place)
+        NOTE("%s is defined at %s.",
+             name->set->kind == COST_FUNCTION_SET ? "A function of this name" : "It",
+             quote(arena, place));
+    if (name->kind == COST_FUNCTION && name->ir_instructions)
+        NOTE("It reaches the code generator with %s IR instructions.",
+             quantity_count(name->ir_instructions).text);
+    uint64_t ns;
+    const struct name *asker = name->kind == COST_HEADER ? headers_main_asker(name, &ns) : NULL;
+    if (name->kind == COST_HEADER)
+        NOTE("Without the headers that it includes, it costs %s.",
+             quantity_time(name->row.self_ns).text);
+    if (asker)
+        NOTE("%s arrives first through %s. A later include of it costs nothing, and is not listed.",
+             ns == name->row.total_ns ? "It always"
+                                      : say(arena, "For %s of that, it", quantity_time(ns).text),
+             quote(arena, asker->row.name));
+    ns = name->kind == COST_ITEM || name->set->kind == COST_FUNCTION_SET ? name->row.total_ns : 0;
+    VECTOR_FOR_EACH (row, &self->tables[name->kind == COST_ITEM ? PHASES : PASSES].values)
+        ns = time_less(ns, ((struct row *)*row)->total_ns);
+    if (ns)
+        NOTE("%s went to runs that were too short to list.", quantity_time(ns).text);
+    return notes;
+}
+
+static json_t *explain(struct analysis *analysis, struct build *build, const struct name *subject,
+                       size_t top) {
+    table instances = {0};
+    bool is_function = subject->kind == COST_FUNCTION_SET;
+    VECTOR_FOR_EACH (item,
+                     &analysis->names.of[is_function ? COST_FUNCTION : COST_TEMPLATE].values) {
+        if (((struct name *)*item)->set == subject && ((struct row *)*item)->count)
+            VECTOR_PUSH(&instances, *item);
+    }
+    if (is_function && subject->instances == 1 && instances.count)
+        subject = (const struct name *)instances.items[--instances.count];
+    struct selection selection = {&analysis->names, .subject = subject};
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        selection.tables[i] = MAP_OF(struct row);
+    analysis_revisit(analysis, build, (struct cost_visitor){select_rows, &selection});
+    json_t *answer = must(json_pack("{ss ss sI sI sI so s{}}", "name", subject->row.name, "kind",
+                                    kinds[subject->kind].word, "total_ns",
+                                    (json_int_t)(subject->row.total_ns & INT64_MAX), "self_ns",
+                                    (json_int_t)(subject->row.self_ns & INT64_MAX), "of_ns",
+                                    (json_int_t)(build_unit_time(build) & INT64_MAX), "notes",
+                                    make_notes(&selection, build), "left_out"));
+    for (size_t i = 0; i < TABLE_COUNT; i++) {
+        table rows = i == INSTANCES ? instances : (table){0};
+        table_append(&rows, &selection.tables[i]);
+        add_table(answer, why_tables[i].key, rows, top);
+        map_free(&selection.tables[i]);
+    }
+    return answer;
+}
+
+json_t *why_answer(struct analysis *analysis, struct build *build, const table *subjects,
+                   size_t top) {
+    table matches = {0};
+    bool is_one_name = true;
+    VECTOR_FOR_EACH (subject, subjects) {
+        VECTOR_PUSH(&matches, *subject);
+        is_one_name &= strcmp((*subject)->name, subjects->items[0]->name) == 0;
+    }
+    if (!is_one_name) {
+        json_t *answer = must(json_pack("{ss s{}}", "kind", "matches", "left_out"));
+        add_table(answer, "matches", matches, top * 2);
+        return answer;
+    }
+    json_t *answer = explain(analysis, build, (const struct name *)subjects->items[0], top);
+    json_t *others = must(json_array());
+    for (size_t i = 1; i < subjects->count; i++)
+        json_array_append_new(
+            others, explain(analysis, build, (const struct name *)subjects->items[i], top));
+    json_object_set_new(answer, "also", others);
+    free(matches.items);
+    return answer;
+}

@@ -1,0 +1,32 @@
+/* The cost tables of all units, merged by their paths of sets: the chains of includes, the stacks
+ * of templates, and below each unit what is its alone. */
+#ifndef CCPROF_MODEL_COST_TREE_H
+#define CCPROF_MODEL_COST_TREE_H
+
+#include "profile/model/costs.h"
+
+struct cost_node {
+    struct name *what;
+    struct cost_node *parent; /* NULL for a unit, and for what a source file asks for itself. */
+    struct cost_node *first_child;
+    struct cost_node *next_sibling;
+    struct cost_node *next; /* Of the same name. */
+    /* Whom a user would look to: a library's work is that of the one that asked for it. */
+    struct name *blamed;
+    const struct build_unit *unit; /* Of those that have it, the first by name. */
+    uint64_t count;
+    uint64_t work;
+    uint64_t total_ns;
+    uint64_t self_ns;
+    bool repeats;
+    bool is_claimed; /* By a finding. */
+};
+
+/* `tree` is a map of nodes, in which a parent comes before its children. The table must have been
+ * summed. */
+void cost_tree_add(struct map *tree, const struct cost_table *costs);
+
+/* Walks the nodes below `root`, parents first: start with `root`, and the last gives NULL. */
+struct cost_node *cost_tree_next(const struct cost_node *root, const struct cost_node *node);
+
+#endif

@@ -1,0 +1,110 @@
+#include "profile/model/costs.h"
+
+void names_init(struct names *names, const struct build *build) {
+    *names = (struct names){
+        .build = build, .paths = MAP_OF(struct name *), .symbols = MAP_OF(struct symbol)};
+    for (size_t kind = 0; kind < COST_KIND_COUNT; kind++)
+        names->of[kind] = MAP_OF(struct name);
+}
+
+void names_free(struct names *names) {
+    for (size_t kind = 0; kind < COST_KIND_COUNT; kind++)
+        map_free(&names->of[kind]);
+    map_free(&names->paths);
+    map_free(&names->symbols);
+}
+
+struct name *names_get(struct names *names, enum cost_kind kind, const char *text) {
+    struct name *name = row_get(&names->of[kind], text);
+    if (!name->set)
+        *name =
+            (struct name){name->row, name, name->row.name, .kind = kind, .index = names->count++};
+    return name;
+}
+
+/* A crate's builds for the host and for the target share a title, and so a name. */
+struct name *names_get_unit(struct names *names, const struct build_unit *unit) {
+    bool is_crate = build_unit_is_crate(unit);
+    AUTO_FREE char *key = is_crate ? NULL : text_format("%p", (const void *)unit);
+    struct name *name = names_get(names, COST_UNIT, is_crate ? unit->title : key);
+    name->spelling = unit->title;
+    name->row.name = is_crate ? unit->title : unit->name;
+    if (is_crate)
+        name->set = names_get(names, COST_CRATE, unit->name);
+    return name;
+}
+
+char *name_place(const struct name *name) {
+    return name->file ? text_format("%s:%u", name->file->row.name, name->line) : NULL;
+}
+
+void costs_nest(cost_list *rows) {
+    AUTO_FREE struct cost *given = rows->items;
+    size_t count = rows->count;
+    /* What a row caused can outlast it: a header may end inside a template that it asked for. */
+    for (struct cost *row = given + count; row-- > given + 1;) {
+        row->total_ns = row->self_ns > row->total_ns ? row->self_ns : row->total_ns;
+        given[row->asker].self_ns += row->total_ns;
+        given[row->asker].end += ++row->end;
+    }
+    struct cost *nested = xcalloc(count, sizeof *nested);
+    AUTO_FREE uint32_t *places = xcalloc(count, sizeof *places);
+    for (size_t i = 0; i < count; i++) {
+        struct cost row = given[i];
+        /* A row's `end` in `nested` grows as those that it caused are placed. */
+        if (i > 0) {
+            struct cost *asker = &nested[row.asker = places[row.asker]];
+            row.total_ns = row.total_ns < asker->self_ns ? row.total_ns : asker->self_ns;
+            asker->self_ns -= row.total_ns;
+            places[i] = asker->end;
+            asker->end += row.end;
+        }
+        row.self_ns = row.total_ns;
+        row.end = places[i] + 1;
+        nested[places[i]] = row;
+    }
+    *rows = (cost_list){nested, count, count};
+}
+
+static void add(struct name *name, const struct cost *row, bool is_outermost, const void *unit) {
+    name->row.count += row->count;
+    name->row.total_ns += is_outermost ? row->total_ns : 0;
+    if (row->count)
+        row_count_unit(&name->row, unit);
+}
+
+static void add_self_time(struct name *name, uint64_t ns) {
+    name->row.self_ns += ns;
+    name->set->row.self_ns += name->set != name ? ns : 0;
+}
+
+void costs_sum(struct names *names, struct cost_table *costs) {
+    struct cost *rows = costs->rows.items;
+    /* For each kind, the innermost open row; and for each row, the one that it hid. */
+    const struct cost *open[COST_KIND_COUNT] = {0};
+    AUTO_FREE const struct cost **hidden = xcalloc(costs->rows.count, sizeof(void *));
+    for (uint32_t i = 0; i < costs->rows.count; i++) {
+        struct cost *row = &rows[i];
+        if (cost_is_step(row->what->kind))
+            continue;
+        for (struct name *name = row->what, *last = NULL; name != last;
+             last = name, name = name->set) {
+            row->repeats = names->rows_summed + i < name->open_until;
+            name->open_until = row->repeats ? name->open_until : names->rows_summed + row->end;
+            add(name, row, !row->repeats, costs->unit);
+        }
+        const struct cost **outer = &open[row->what->kind];
+        while (*outer && (*outer)->end <= i)
+            *outer = hidden[*outer - rows];
+        add_self_time(row->what, row->total_ns);
+        if (*outer)
+            add_self_time((*outer)->what, -row->total_ns);
+        hidden[i] = *outer;
+        *outer = row;
+    }
+    names->rows_summed += costs->rows.count;
+    VECTOR_FOR_EACH (step, &costs->steps) {
+        add(step->what, step, true, costs->unit);
+        add_self_time(step->what, step->self_ns);
+    }
+}

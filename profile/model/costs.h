@@ -1,0 +1,123 @@
+/* The cost table: a unit's time, cut once into rows that add up to it. Every answer selects rows
+ * and sums them. Times leave out the waits for a core. */
+#ifndef CCPROF_MODEL_COSTS_H
+#define CCPROF_MODEL_COSTS_H
+
+#include "profile/model/build.h"
+#include "profile/model/table.h"
+
+enum cost_kind {
+    COST_UNIT, /* Its own rows are what no finer one accounts for, as are those of the next two. */
+    COST_FRONT_END,
+    COST_BACK_END,
+    COST_HEADER,
+    COST_TEMPLATE,
+    COST_CONSTANT,
+    COST_FUNCTION,
+    COST_ITEM,
+    COST_WAITING,
+    /* These have no rows of their own, but those of their members. */
+    COST_CRATE,
+    COST_TEMPLATE_SET,
+    COST_FUNCTION_SET,
+    /* These are totalled from the steps. */
+    COST_PHASE,
+    COST_PASS,
+    COST_STAGE, /* It only holds phases or passes, as `Backend` does. */
+    COST_CODEGEN_UNIT,
+    COST_KIND_COUNT
+};
+
+/* What time is spent on. There is one of each in a build. */
+struct name {
+    struct row row;       /* Its totals. Self time leaves out the others of its kind inside it. */
+    struct name *set;     /* Itself, if it is in none. */
+    const char *spelling; /* As people say it, such as `<regex>`. */
+    const struct name *file; /* Where it is defined, or NULL. */
+    uint32_t line;
+    uint32_t instances;
+    uint64_t ir_instructions; /* The most that reached the code generator; in a set, the sum. */
+    enum cost_kind kind : 8;
+    enum category category : 8; /* Of a step. */
+    bool is_library;
+    uint32_t index;
+    struct cost_node *first_node;
+    uint64_t open_until; /* For costs_sum. */
+    uint64_t scratch_ns; /* For any one pass over the names, which leaves it 0. */
+};
+
+struct symbol {
+    struct name *function;
+    uint32_t ir_instructions; /* The most in any unit. */
+    bool is_compiled;         /* LLVM asks some analyses about a function that is only declared. */
+    uint32_t table;           /* The latest that has it, */
+    uint32_t row;             /* and where. */
+};
+
+struct names {
+    const struct build *build;
+    struct map of[COST_KIND_COUNT];
+    struct map paths; /* Headers, as compilers spell them. */
+    struct map symbols;
+    uint32_t count;
+    uint32_t tables;
+    uint64_t rows_summed;
+};
+
+struct cost {
+    struct name *what;
+    uint32_t asker; /* The row that caused it, which comes earlier; or NO_INDEX. */
+    uint32_t end;   /* The rows that it caused follow it, up to here. */
+    uint64_t total_ns;
+    uint64_t self_ns;
+    uint64_t count;
+    uint64_t work;         /* The scopes in it and in all that it caused. */
+    uint32_t first_size;   /* In IR instructions, before the optimiser */
+    uint32_t last_size;    /* and after it. */
+    bool is_always_listed; /* A faster machine would have this row too. */
+    bool repeats;          /* Its set is open further out. */
+    /* The location and the name of the declaration that was being parsed, or NULL. */
+    const char *location;
+    const char *declaration;
+};
+typedef VECTOR(struct cost) cost_list;
+
+/* A unit has a table for each step that was seen from inside, and one for the rest of its time. */
+struct cost_table {
+    const struct build_unit *unit;
+    const struct unit *inside; /* NULL for the rest. */
+    cost_list rows;
+    /* A compiler says which pass worked on which function only for long runs. So the same time is
+     * cut by phase and pass here, in rows that have no askers. */
+    cost_list steps;
+};
+
+struct cost_visitor {
+    void (*visit)(void *context, const struct cost_table *costs);
+    void *context;
+};
+
+void names_init(struct names *names, const struct build *build);
+void names_free(struct names *names);
+struct name *names_get(struct names *names, enum cost_kind kind, const char *text);
+struct name *names_get_unit(struct names *names, const struct build_unit *unit);
+
+/* `file:line`, or NULL. The caller frees it. */
+char *name_place(const struct name *name);
+
+/* Takes rows that have their askers and total times. Puts each before those that it caused, makes
+ * each fit in its asker, and sets `end` and `self_ns`. */
+void costs_nest(cost_list *rows);
+
+/* Adds the table to the totals of its names, and sets `repeats`. */
+void costs_sum(struct names *names, struct cost_table *costs);
+
+static inline bool cost_is_step(enum cost_kind kind) {
+    return kind >= COST_PHASE;
+}
+
+static inline bool cost_is_of(const struct cost *cost, const struct name *name) {
+    return cost->what == name || cost->what->set == name;
+}
+
+#endif

@@ -1,0 +1,75 @@
+#include "profile/report/why_text.h"
+
+#include "profile/analyse/why.h"
+#include "profile/report/report.h"
+
+#include <ctype.h>
+
+/* A name of several lines is a stack. */
+static void write_table(const struct terminal *terminal, const json_t *answer,
+                        const struct why_table *list) {
+    const json_t *rows = json_object_get(answer, list->key);
+    if (!rows)
+        return;
+    struct terminal_table lines = {.figure_count = 2};
+    terminal_add_headings(&lines,
+                          (const char *[]){"time", list->title ? "count" : "kind", list->heading});
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        const char *step = report_text(row, "name");
+        for (bool is_first = true; is_first || *step++; is_first = false) {
+            int size = (int)strcspn(step, "\n");
+            struct terminal_row *line =
+                terminal_add_row(&lines, INK_PLAIN, "%s%.*s", is_first ? "" : "> ", size, step);
+            if (is_first) {
+                line->figures[0] = quantity_time(report_number(row, "total_ns"));
+                line->figures[1] = report_number(row, "count")
+                                       ? quantity_count(report_number(row, "count"))
+                                       : line->figures[1];
+            }
+            if (is_first && !list->title)
+                snprintf(line->figures[1].text, sizeof line->figures[1].text, "%s",
+                         report_text(row, "kind"));
+            line->indent = is_first ? 0 : 2;
+            step += size;
+        }
+    }
+    if (list->title)
+        terminal_title(terminal, list->title);
+    terminal_print_table(terminal, &lines);
+    uint64_t left_out = report_number(json_object_get(answer, "left_out"), list->key);
+    if (left_out)
+        terminal_paragraph(terminal, "  ", INK_FAINT, "and %s more (--top 0)",
+                           quantity_count(left_out).text);
+}
+
+static void write_subject(const struct terminal *terminal, const json_t *answer) {
+    const char *kind = report_text(answer, "kind");
+    bool is_plural = strcmp(kind, "function") == 0 && json_object_get(answer, "instances");
+    terminal_paragraph(terminal, "", INK_STRONG, "%c%s%s `%s`", toupper((unsigned char)kind[0]),
+                       kind + 1, is_plural ? "s" : "", report_text(answer, "name"));
+    const json_t *notes = json_object_get(answer, "notes");
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        terminal_paragraph(terminal, "  ", INK_PLAIN, "%s",
+                           json_string_value(json_array_get(notes, i)));
+    for (const struct why_table *list = why_tables; list->key; list++)
+        write_table(terminal, answer, list);
+}
+
+void why_write_text(const struct terminal *terminal, const json_t *answer) {
+    size_t matches = json_array_size(json_object_get(answer, "matches")) +
+                     report_number(json_object_get(answer, "left_out"), "matches");
+    if (matches) {
+        terminal_paragraph(terminal, "", INK_STRONG,
+                           "%s names match `%s`. Ask again with one of them:",
+                           quantity_count(matches).text, report_text(answer, "name"));
+        write_table(terminal, answer, &(struct why_table){"matches", NULL, "name"});
+        return;
+    }
+    write_subject(terminal, answer);
+    const json_t *others = json_object_get(answer, "also");
+    for (size_t i = 0; i < json_array_size(others); i++) {
+        fputc('\n', terminal->file);
+        write_subject(terminal, json_array_get(others, i));
+    }
+}

@@ -1,0 +1,29 @@
+/* What differs between the compilers' languages: how they name functions, and the advice that suits
+ * them. */
+#ifndef CCPROF_TOOLS_LANGUAGES_H
+#define CCPROF_TOOLS_LANGUAGES_H
+
+#include "profile/model/build.h"
+
+struct language {
+    char *(*set_of)(const char *function); /* The caller frees it. */
+    const char *const *library_names;      /* Patterns, for where no file says whose a name is. */
+    bool counts_each_symbol; /* Symbols that share a name are instances, and not one constructor's
+                                forms. */
+    const char *advice_on_generic;
+    const char *advice_on_copies;
+    const char *advice_on_slow_linker;
+    const char *advice_on_fast_linker;
+    const char *advice_on_critical_path;
+};
+
+/* For a link, that of the compiler that started it. */
+const struct language *language_of(const struct build_unit *unit);
+
+bool language_is_library(const struct language *language, const char *set);
+
+/* Whether a pass only runs others. Their totals would top any list, so they share a name. */
+#define PASS_MANAGERS "(pass managers)"
+bool llvm_is_pass_manager(const char *name);
+
+#endif
