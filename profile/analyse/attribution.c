@@ -25,7 +25,9 @@ struct attribution {
     struct cost_table *costs;
     const struct unit *inside;
     VECTOR(struct context) stack;
-    struct map rows; /* Those of items, by name. */
+    struct map rows;         /* Those of items, by name. */
+    const char *last_detail; /* Passes run on one function after another. */
+    uint32_t last_function;
 };
 
 static uint32_t add_row(const struct attribution *self, struct cost row) {
@@ -158,18 +160,19 @@ static void enter(struct walk *walk) {
 }
 
 /* The row of the function or the item that a run of a pass or a phase worked on, or 0. */
-static uint32_t row_worked_on(const struct attribution *self, const struct walk_frame *frame) {
+static uint32_t row_worked_on(struct attribution *self, const struct walk_frame *frame) {
     enum category category = frame->node->category;
     const char *detail = frame->event->detail;
     const uint32_t *item = category == CATEGORY_FRONTEND ? map_find(&self->rows, detail) : NULL;
     if (item || (category != CATEGORY_PASS && category != CATEGORY_ANALYSIS))
         return item ? *item : 0;
-    AUTO_FREE char *text = events_function_of(detail);
-    const struct symbol *symbol = functions_find(self->names, text);
-    return symbol && symbol->table == self->names->tables &&
-                   !llvm_is_pass_manager(frame->node->name)
-               ? symbol->row
-               : 0;
+    if (detail != self->last_detail) {
+        AUTO_FREE char *text = events_function_of(detail);
+        const struct symbol *symbol = functions_find(self->names, text);
+        self->last_detail = detail;
+        self->last_function = symbol && symbol->table == self->names->tables ? symbol->row : 0;
+    }
+    return self->last_function;
 }
 
 static void leave(struct walk *walk) {
@@ -179,10 +182,10 @@ static void leave(struct walk *walk) {
     uint32_t asker = row_worked_on(self, frame);
     uint64_t self_ns = time_less(OWN_DURATION(frame->event),
                                  time_less(frame->children_ns, frame->children_stalled_ns));
-    if (asker)
-        add_row(self,
-                (struct cost){steps_name(self->names, frame->node->name, frame->node->category),
-                              asker, .total_ns = self_ns, .count = 1});
+    struct name *step =
+        asker ? steps_name(self->names, frame->node->name, frame->node->category) : NULL;
+    if (step && strcmp(step->row.name, PASS_MANAGERS) != 0)
+        add_row(self, (struct cost){step, asker, .total_ns = self_ns, .count = 1});
 }
 
 static void add_front_end(struct attribution *self) {

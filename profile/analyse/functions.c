@@ -2,7 +2,10 @@
 
 #include "profile/tools/languages.h"
 #include "profile/util/demangle.h"
+#include "profile/util/pipeline.h"
 #include "profile/util/rust_symbols.h"
+
+#define BATCH 64
 
 /* Without what LTO adds as it shares a function between modules. */
 static size_t key_size(const char *symbol) {
@@ -15,19 +18,48 @@ struct symbol *functions_find(const struct names *names, const char *symbol) {
     return map_find_bytes(&names->symbols, symbol, key_size(symbol));
 }
 
-static struct symbol *symbol_of(struct names *names, const struct language *language,
-                                const char *text) {
-    struct symbol *symbol = map_get_bytes(&names->symbols, text, key_size(text));
-    if (symbol->function)
-        return symbol;
-    AUTO_FREE char *name = demangle(map_key(&names->symbols, symbol));
-    struct name *function = symbol->function = names_get(names, COST_FUNCTION, name);
-    if (function->set == function) {
-        AUTO_FREE char *set = language->set_of(name);
-        function->set = names_get(names, COST_FUNCTION_SET, set);
-        function->is_library = function->set->is_library = language_is_library(language, set);
+/* Demangling is most of a report's work, so it runs on all cores. */
+struct naming {
+    struct names *names;
+    const struct language *language;
+    size_t first; /* Of the symbols that have no name yet. */
+};
+
+struct batch {
+    char *names[BATCH];
+    char *sets[BATCH];
+};
+
+static struct symbol *symbol_at(const struct naming *naming, size_t batch, size_t i) {
+    size_t index = naming->first + batch * BATCH + i;
+    return i < BATCH && index < naming->names->symbols.values.count
+               ? naming->names->symbols.values.items[index]
+               : NULL;
+}
+
+static void demangle_batch(void *context, size_t index, void *item) {
+    const struct naming *naming = context;
+    struct batch *batch = item;
+    for (size_t i = 0; symbol_at(naming, index, i); i++) {
+        batch->names[i] = demangle(map_key(&naming->names->symbols, symbol_at(naming, index, i)));
+        batch->sets[i] = naming->language->set_of(batch->names[i]);
     }
-    return symbol;
+}
+
+static void name_batch(void *context, size_t index, void *item) {
+    const struct naming *naming = context;
+    struct batch *batch = item;
+    for (size_t i = 0; symbol_at(naming, index, i); i++) {
+        struct name *function = symbol_at(naming, index, i)->function =
+            names_get(naming->names, COST_FUNCTION, batch->names[i]);
+        if (function->set == function)
+            function->set = names_get(naming->names, COST_FUNCTION_SET, batch->sets[i]);
+        if (!function->set->instances)
+            function->set->is_library = language_is_library(naming->language, batch->sets[i]);
+        function->is_library = function->set->is_library;
+        free(batch->names[i]);
+        free(batch->sets[i]);
+    }
 }
 
 static void count_compile(struct symbol *symbol, struct cost *row, const struct language *language,
@@ -54,11 +86,21 @@ void functions_add_rows(struct names *names, struct cost_table *costs, uint32_t 
     const struct language *language = language_of(costs->unit);
     size_t first_row = costs->rows.count;
     bool has_sizes = false;
-    for (size_t i = 0; i < count; i++)
+    struct naming naming = {names, language, names->symbols.values.count};
+    AUTO_FREE struct symbol **symbols = xcalloc(count + 1, sizeof(void *));
+    for (size_t i = 0; i < count; i++) {
         has_sizes |= first[i].first_ir_instructions > 0;
+        symbols[i] = map_get_bytes(&names->symbols, first[i].name, key_size(first[i].name));
+    }
+    pipeline_run(&(struct pipeline){
+        .count = (names->symbols.values.count - naming.first + BATCH - 1) / BATCH,
+        .item_size = sizeof(struct batch),
+        .read = demangle_batch,
+        .fold = name_batch,
+        .context = &naming});
     for (size_t i = 0; i < count; i++) {
         const struct unit_function *record = &first[i];
-        struct symbol *symbol = symbol_of(names, language, record->name);
+        struct symbol *symbol = symbols[i];
         uint32_t size =
             record->first_ir_instructions ? record->first_ir_instructions : record->ir_instructions;
         /* A later record is of another thread, or of a later step such as LTO. */

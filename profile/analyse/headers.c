@@ -17,6 +17,13 @@ static char *canonical_path(const char *folder, const char *path) {
     return path_resolve(folder, path);
 }
 
+static const char *canonical_folder(struct names *names, const char *directory, const char *path) {
+    AUTO_FREE char *key = concat(directory, "\n", path, NULL);
+    const char **folder = map_get(&names->folders, key);
+    AUTO_FREE char *found = *folder ? NULL : canonical_path(directory, path);
+    return found ? *folder = arena_copy(&names->folders.arena, found) : *folder;
+}
+
 /* CMake passes a project's own folders with -isystem too. Those lie around its sources. */
 static bool is_near_source(const struct names *names, const struct unit *unit, const char *folder) {
     AUTO_FREE char *up = concat(unit->name, "/../../..", NULL);
@@ -27,7 +34,7 @@ static bool is_near_source(const struct names *names, const struct unit *unit, c
 }
 
 /* The path's part below the system folder that holds it, or NULL. */
-static const char *below_system_folder(const struct names *names, const struct unit *unit,
+static const char *below_system_folder(struct names *names, const struct unit *unit,
                                        const char *path) {
     const char *shortest = NULL;
     const struct unit_strings *arguments = &unit->arguments;
@@ -35,7 +42,7 @@ static const char *below_system_folder(const struct names *names, const struct u
         const char *option = arguments->items[i];
         if (option[0] != '-' || option[1] != 'i' || !has_suffix(option, "-isystem"))
             continue;
-        AUTO_FREE char *folder = canonical_path(unit->directory, arguments->items[i + 1]);
+        const char *folder = canonical_folder(names, unit->directory, arguments->items[i + 1]);
         const char *below = path_below(folder, path);
         if (below != path && below > shortest &&
             (strcmp(option, "-isystem") != 0 || !is_near_source(names, unit, folder)))

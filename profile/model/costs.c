@@ -1,8 +1,10 @@
 #include "profile/model/costs.h"
 
 void names_init(struct names *names, const struct build *build) {
-    *names = (struct names){
-        .build = build, .paths = MAP_OF(struct name *), .symbols = MAP_OF(struct symbol)};
+    *names = (struct names){.build = build,
+                            .paths = MAP_OF(struct name *),
+                            .folders = MAP_OF(const char *),
+                            .symbols = MAP_OF(struct symbol)};
     for (size_t kind = 0; kind < COST_KIND_COUNT; kind++)
         names->of[kind] = MAP_OF(struct name);
 }
@@ -11,6 +13,7 @@ void names_free(struct names *names) {
     for (size_t kind = 0; kind < COST_KIND_COUNT; kind++)
         map_free(&names->of[kind]);
     map_free(&names->paths);
+    map_free(&names->folders);
     map_free(&names->symbols);
 }
 
