@@ -22,27 +22,32 @@ RUNTIME_FILES = \
 	include/user_scopes.h \
 	preload/base.h \
 	preload/companion.c preload/companion.h \
-	preload/exports.h preload/exports.c \
+	preload/exports.c preload/exports.h \
 	preload/files.h preload/files.c \
-	preload/includes.h preload/includes.c \
+	preload/includes.c preload/includes.h \
 	preload/journal.h preload/journal.c \
-	preload/libc.h preload/libc.c \
-	preload/log_file.c preload/log_file.h \
-	preload/names.c preload/names.h \
-	preload/scope.c preload/scope.h \
-	preload/session.c preload/session.h \
+	preload/libc.c preload/libc.h \
+	preload/log_file.h preload/log_file.c \
+	preload/names.h preload/names.c \
+	preload/scope.h preload/scope.c \
+	preload/session.h preload/session.c \
 	preload/settings.h preload/settings.c \
-	preload/symbols.c preload/symbols.h \
+	preload/symbols.h preload/symbols.c \
 	preload/table.h preload/table.c \
-	preload/thread.c preload/thread.h \
-	preload/unit.h preload/unit.c \
+	preload/thread.h preload/thread.c \
+	preload/unit.c preload/unit.h \
 	preload/weak_imports.h
 
 libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/clang/arguments.c hooks/clang/arguments.h \
 	hooks/clang/clang.c hooks/clang/clang.h \
 	hooks/clang/counting.c hooks/clang/counting.h \
+	hooks/clang/declarations.c \
+	hooks/clang/definitions.c \
+	hooks/clang/directives.c \
 	hooks/clang/harvest.c hooks/clang/harvest.h \
+	hooks/clang/macros.c \
+	hooks/clang/sources.c hooks/clang/sources.h \
 	hooks/clang/static_host.c \
 	hooks/hosts.c hooks/hosts.h \
 	hooks/llvm/back_end.c hooks/llvm/back_end.h \
@@ -98,28 +103,34 @@ noinst_LIBRARIES = libunit.a libprofile.a
 
 # The part of profile/ that also runs inside the compiler.
 libunit_a_SOURCES = \
-	profile/export/chrome.h profile/export/chrome.c \
+	profile/export/chrome.c profile/export/chrome.h \
 	profile/model/path_tree.c profile/model/path_tree.h \
-	profile/model/totals.c profile/model/totals.h \
+	profile/model/totals.h profile/model/totals.c \
 	profile/model/unit.h profile/model/unit.c \
-	profile/read/unit_file.c profile/read/unit_file.h \
+	profile/read/unit_file.h profile/read/unit_file.c \
 	profile/read/unit_records.c profile/read/unit_records.h \
 	profile/util/libiberty.h \
 	profile/util/rust_symbols.h profile/util/rust_symbols.c \
-	profile/util/utf8.h profile/util/utf8.c
+	profile/util/utf8.c profile/util/utf8.h
 UNIT_LIBS = libunit.a $(JANSSON_LIBS) $(ZSTD_LIBS) -lunistring -liberty
 
 libprofile_a_SOURCES = \
 	profile/analyse/analysis.c profile/analyse/analysis.h \
 	profile/analyse/attribution.c profile/analyse/attribution.h \
 	profile/analyse/baseline_builder.c profile/analyse/baseline_builder.h \
+	profile/analyse/code_findings.c \
 	profile/analyse/finding_words.c profile/analyse/finding_words.h \
 	profile/analyse/findings.c profile/analyse/findings.h \
 	profile/analyse/functions.c profile/analyse/functions.h \
+	profile/analyse/header_findings.c \
 	profile/analyse/headers.c profile/analyse/headers.h \
+	profile/analyse/include_cut.c profile/analyse/include_cut.h \
+	profile/analyse/include_graph.c profile/analyse/include_graph.h \
+	profile/analyse/places.c profile/analyse/places.h \
 	profile/analyse/schedule.c profile/analyse/schedule.h \
 	profile/analyse/steps.c profile/analyse/steps.h \
 	profile/analyse/subject.c profile/analyse/subject.h \
+	profile/analyse/unit_findings.c \
 	profile/analyse/why.c profile/analyse/why.h \
 	profile/counts/count_exports.c profile/counts/count_exports.h \
 	profile/counts/count_file.c profile/counts/count_file.h \

@@ -215,6 +215,8 @@ static void visit_unit(void *context, const struct build_unit *summary, const st
             checkup->sights[part] =
                 say(&checkup->arena, "yes: %s", way_of(unit, checkup_parts[part]));
     }
+    if (checkup->sights[0] && !unit_is_crate(unit) && !unit->definition_count)
+        VECTOR_PUSH(&checkup->notes, "places, macros and the lines of includes are not seen");
 }
 
 static void read_recording(struct checkup *checkup, const char *folder,

@@ -8,7 +8,7 @@ _ccprof_values() {
     diff:--format) echo text json markdown junit ;;
     export:--format) echo chrome folded passes lines counters lcov sample-profile ;;
     report:--section)
-        echo findings units headers templates template_sets functions function_sets passes \
+        echo findings units headers includes places macros templates template_sets functions function_sets passes \
             codegen_units phases items samples hot_lines hot_functions never_ran tools \
             critical_path processes baseline
         ;;

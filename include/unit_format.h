@@ -60,6 +60,9 @@ enum record_type {
     RECORD_INCLUDE,
     RECORD_FUNCTION,
     RECORD_ITEM,
+    RECORD_SPAN,
+    RECORD_DEFINITION,
+    RECORD_DIRECTIVE,
     RECORD_TYPE_COUNT
 };
 
@@ -214,6 +217,62 @@ struct function_record {
     uint64_t stalled_ns;
     uint32_t first_ir_instructions; /* As it reached its first pass of the optimiser. */
     uint32_t reserved;
+};
+
+enum declaration_kind {
+    DECLARATION_OTHER,
+    DECLARATION_FUNCTION,
+    DECLARATION_VARIABLE,
+    DECLARATION_TYPE,
+    DECLARATION_TEMPLATE,
+    DECLARATION_ASSERTION,
+    DECLARATION_KIND_COUNT
+};
+
+/* Where a declaration or the use of a macro stands. Any of it can be 0. */
+struct source_place {
+    uint32_t name;
+    uint32_t file;
+    uint32_t line;
+    uint32_t kind; /* Of a declaration. */
+};
+
+enum span_kind {
+    SPAN_DECLARATION, /* Outside any but a namespace. All that one use of a macro makes is one. */
+    SPAN_DEFERRED,    /* An instantiation that the declaration left for the end of the unit. */
+    SPAN_MACRO,       /* From its use until the last of its tokens is read. */
+    SPAN_WARNINGS,    /* The analyses of a function's body that warnings need. */
+    SPAN_KIND_COUNT
+};
+
+/* A time that belongs to a place, and outlasted the granularity. It is no scope, and adds no work:
+ * it can begin or end inside one. */
+struct span_record {
+    uint32_t tag;
+    uint32_t kind;
+    struct source_place place;
+    uint32_t use_line; /* Of what asked for a deferred instantiation. */
+    uint32_t tokens;   /* That a macro and those inside it made from their arguments. */
+    uint64_t start_ns;
+    uint64_t duration_ns;
+    uint64_t stalled_ns;
+};
+
+/* A function or a large variable, as its IR is made. Only a variable has a name. */
+struct definition_record {
+    uint32_t tag;
+    uint32_t symbol;    /* Of the function, or of the one that initialises the variable; or 0. */
+    uint32_t caller;    /* The symbol of an earlier function that uses it, or 0. */
+    uint32_t making_us; /* Without stalls; 0 if that lay in a span. */
+    struct source_place place;
+};
+
+/* An `#include`, also one that a guard skipped. */
+struct directive_record {
+    uint32_t tag;
+    uint32_t includer; /* An include, or 0 for the source file. */
+    uint32_t target; /* The include that it began, which comes later; or else the header's first. */
+    uint32_t line;   /* 0 for the command line. */
 };
 
 #endif

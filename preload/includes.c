@@ -44,6 +44,11 @@ void include_begin(struct thread *thread, struct text path, void *token) {
                                      .stalled_before_ns = thread->stalled_ns,
                                      .work_before = scope_work(thread)};
     thread->include_depth++;
+    thread->latest_include = appended.number;
+}
+
+uint32_t include_innermost(const struct thread *thread) {
+    return thread->include_depth ? thread->includes[thread->include_depth - 1].number : 0;
 }
 
 bool include_end(struct thread *thread, const void *token) {

@@ -8,6 +8,9 @@
 /* `token` identifies the include's end to the hook. */
 void include_begin(struct thread *thread, struct text path, void *token);
 
+/* Its record's number, or 0 in the source file. */
+uint32_t include_innermost(const struct thread *thread);
+
 /* Ends the innermost include if its token is `token`, and says whether it did. */
 bool include_end(struct thread *thread, const void *token);
 

@@ -45,6 +45,7 @@ struct thread {
     struct open_include *includes;
     size_t include_depth;
     size_t include_capacity;
+    uint32_t latest_include; /* Its record's number. */
 
     /* As of the latest time that the kernel was asked why the thread stalled. */
     long sleeps;

@@ -2,6 +2,7 @@
 
 #include "hooks/clang/arguments.h"
 #include "hooks/clang/counting.h"
+#include "hooks/clang/sources.h"
 #include "hooks/llvm/counting.h"
 #include "hooks/llvm/details.h"
 #include "hooks/llvm/render_guard.h"
@@ -31,6 +32,7 @@ typedef bool run_safely_function(void *context, struct cxx_closure body);
 
 /* What a static clang has in place of dlsym. */
 static struct {
+    const void *program;
     struct llvm *llvm;
     create_function *create;
     execute_function *execute;
@@ -88,14 +90,14 @@ bool create_from_args(void *invocation, struct array_ref arguments, void *diagno
     return is_valid;
 }
 
-/* `clang_scope` is NULL for a static clang. */
-static void attach(void *clang_scope, const void *clang_code) {
+/* `clang_scope` is NULL for a static clang. Returns its LLVM, or NULL. */
+static const struct llvm *attach(void *clang_scope, const void *clang_code) {
     struct llvm *llvm = clang_scope ? llvm_for(clang_code, LLVM_TRACE_INSTANCE) : linked_in.llvm;
     const char *problem =
         llvm ? time_trace_attach(llvm, TRACE_CLANG) : "no shared LLVM exports its profiler";
     if (problem) {
         unit_note("the front end and the code generator are missing: %s", problem);
-        return;
+        return NULL;
     }
     llvm_describe(llvm);
     unit_attached("front end", clang_scope ? "interposed" : "redirected");
@@ -111,6 +113,7 @@ static void attach(void *clang_scope, const void *clang_code) {
         unit_note("the code generator's passes are missing: %s", problem);
     else
         unit_attached("code generator", "redirected");
+    return llvm;
 }
 
 /* Otherwise clang checks, as it loads a module or a precompiled header, that its sources exist. */
@@ -151,10 +154,12 @@ COLD static bool begin_unit(void *clang_scope, const void *clang_code) {
     bool opened = unit_open(input, UNIT_CRASHED); /* A fatal error leaves through exit. */
     if (opened) {
         const char *output = clang_arguments_describe(arguments);
-        attach(clang_scope, clang_code);
+        const struct llvm *llvm = attach(clang_scope, clang_code);
         if (clang_scope)
             counting_describe();
         limit_details(arguments);
+        if (llvm)
+            sources_start(llvm, clang_scope, clang_scope ? clang_code : linked_in.program);
         struct thread *thread = thread_current();
         if (thread && scope_begin(thread, TEXT("ExecuteCompiler"), CATEGORY_COMPILER))
             scope_add_detail(thread, text_of(output ? output : input));
@@ -164,6 +169,7 @@ COLD static bool begin_unit(void *clang_scope, const void *clang_code) {
 }
 
 COLD static void end_unit(bool succeeded) {
+    sources_stop();
     struct thread *thread = thread_current();
     if (thread && thread->depth > 0)
         scope_end_at(thread, 0);
@@ -198,8 +204,10 @@ static bool run_safely_in(const struct llvm *llvm, void *context, struct cxx_clo
         thread_self->rendering = NULL;
         thread_self->paused = false;
     }
-    if (!was_open && thread_self && thread_self->depth > 0 && unit_is_open())
+    if (!was_open && thread_self && thread_self->depth > 0 && unit_is_open()) {
+        sources_stop();
         unit_close(UNIT_CRASHED);
+    }
     return finished;
 }
 
@@ -229,6 +237,7 @@ bool clang_attach_static(struct llvm *llvm, const void *program) {
     if (companion_find(program, names, found, COUNT_OF(names)) || !found[0].entry ||
         !found[1].entry)
         return false;
+    linked_in.program = program;
     linked_in.llvm = llvm;
     memcpy(linked_in.guard_functions, found + 2, sizeof linked_in.guard_functions);
     const enum llvm_symbol safely = LLVM_RUN_SAFELY;

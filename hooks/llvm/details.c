@@ -72,13 +72,11 @@ COLD static void count_abandoned(void) {
 }
 
 /* After success, the result is for cxx_release. */
-static bool render(struct thread *thread, struct cxx_closure closure,
-                   struct cxx_trace_metadata *result) {
+static bool render_as(struct thread *thread, struct cxx_closure closure,
+                      struct cxx_trace_metadata *result, bool pauses) {
     if (__atomic_load_n(&stopped, __ATOMIC_RELAXED))
         return false;
-    /* Printing can evaluate constants. Those scopes would make `work` depend on what was slow
-     * enough to print, unless everything is printed, and then -ftime-trace lists them too. */
-    thread->paused = thread->granularity_ns > 0;
+    thread->paused = pauses;
     enum render_outcome outcome = render_guarded(thread, closure, result);
     thread->paused = false;
     if (outcome == RENDER_ABANDONED) {
@@ -89,6 +87,27 @@ static bool render(struct thread *thread, struct cxx_closure closure,
                      "(has a module's or precompiled header's source moved?)");
     }
     return outcome == RENDER_DONE;
+}
+
+/* Printing can evaluate constants. Those scopes would make `work` depend on what was slow enough to
+ * print, unless everything is printed, and then -ftime-trace lists them too. */
+static bool render(struct thread *thread, struct cxx_closure closure,
+                   struct cxx_trace_metadata *result) {
+    return render_as(thread, closure, result, thread->granularity_ns > 0);
+}
+
+bool details_are_complete(void) {
+    return host && !names_only && !why_not_muted && !__atomic_load_n(&stopped, __ATOMIC_RELAXED);
+}
+
+uint32_t details_ask(struct thread *thread, struct cxx_closure question) {
+    struct cxx_trace_metadata result;
+    if (!render_as(thread, question, &result, true))
+        return 0;
+    const struct string *string =
+        result.detail.size ? names_string(thread, cxx_text(&result.detail)) : NULL;
+    cxx_release(&result, host->operator_delete);
+    return string ? string->number : 0;
 }
 
 static void keep_place(struct thread *thread, struct scope *scope,

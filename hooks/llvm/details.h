@@ -37,6 +37,13 @@ bool details_want_locations(void);
 /* Clang gives up on a constant after a second or so, unless it is told to go on. */
 void details_expect_long_evaluations(void);
 
+/* Whether it is safe to ask clang for names and locations. */
+bool details_are_complete(void);
+
+/* Runs a closure of our own under the same guards. Returns the number of the string that it made,
+ * or 0. */
+uint32_t details_ask(struct thread *thread, struct cxx_closure question);
+
 /* Tells of a precompiled header or module, whose sources may be gone. */
 void details_before_loading_ast(void);
 

@@ -197,3 +197,23 @@ void llvm_ir_record_sizes(struct thread *thread, const struct llvm *llvm, void *
             name->function->ir_instructions = size;
     }
 }
+
+static void *follow(const struct llvm *llvm, enum llvm_symbol step, void *from) {
+    return from && llvm->entries[step] ? LLVM_CALL(llvm, step, void *(void *), from) : NULL;
+}
+
+struct text llvm_ir_symbol(const struct llvm *llvm, void *function) {
+    struct text name = TEXT("");
+    if (function && llvm->entries[LLVM_VALUE_NAME])
+        name.data =
+            LLVM_CALL(llvm, LLVM_VALUE_NAME, const char *(void *, size_t *), function, &name.size);
+    return name;
+}
+
+struct text llvm_ir_latest_user(const struct llvm *llvm, void *function) {
+    static const enum llvm_symbol steps[] = {LLVM_FIRST_USE, LLVM_USER, LLVM_AS_INSTRUCTION,
+                                             LLVM_INSTRUCTION_PARENT, LLVM_BLOCK_PARENT};
+    for (size_t i = 0; i < COUNT_OF(steps); i++)
+        function = follow(llvm, steps[i], function);
+    return llvm_ir_symbol(llvm, function);
+}

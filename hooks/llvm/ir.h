@@ -23,6 +23,10 @@ struct llvm_module_outline {
 
 struct llvm_module_outline llvm_ir_outline(const struct llvm *llvm, void *module);
 
+/* Both are empty if this LLVM cannot say. */
+struct text llvm_ir_symbol(const struct llvm *llvm, void *function);
+struct text llvm_ir_latest_user(const struct llvm *llvm, void *function);
+
 /* Records how many instructions each function of the module has. */
 void llvm_ir_record_sizes(struct thread *thread, const struct llvm *llvm, void *module);
 

@@ -89,6 +89,10 @@
     X(FIRST_INSTRUCTION, "LLVMGetFirstInstruction")                                                \
     X(NEXT_INSTRUCTION, "LLVMGetNextInstruction")                                                  \
     X(AS_DEBUG_INTRINSIC, "LLVMIsADbgInfoIntrinsic")                                               \
+    X(FIRST_USE, "LLVMGetFirstUse")                                                                \
+    X(USER, "LLVMGetUser")                                                                         \
+    X(AS_INSTRUCTION, "LLVMIsAInstruction")                                                        \
+    X(INSTRUCTION_PARENT, "LLVMGetInstructionParent")                                              \
     X(FIRST_FUNCTION, "LLVMGetFirstFunction")                                                      \
     X(NEXT_FUNCTION, "LLVMGetNextFunction")
 

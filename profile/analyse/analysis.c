@@ -6,11 +6,13 @@
 void analysis_init(struct analysis *analysis, const struct build *build) {
     *analysis = (struct analysis){.tree = MAP_OF(struct cost_node)};
     names_init(&analysis->names, build);
+    include_graph_init(&analysis->includes);
 }
 
 void analysis_free(struct analysis *analysis) {
     names_free(&analysis->names);
     map_free(&analysis->tree);
+    include_graph_free(&analysis->includes);
 }
 
 void analysis_add_unit(void *context, const struct build_unit *summary, const struct unit *unit) {
@@ -20,6 +22,7 @@ void analysis_add_unit(void *context, const struct build_unit *summary, const st
     if (!analysis->is_finished) {
         costs_sum(&analysis->names, &costs);
         cost_tree_add(&analysis->tree, &costs);
+        include_graph_add(&analysis->includes, &analysis->names, &costs);
     }
     if (analysis->visitor.visit)
         analysis->visitor.visit(analysis->visitor.context, &costs);

@@ -3,11 +3,13 @@
 #ifndef CCPROF_ANALYSE_ANALYSIS_H
 #define CCPROF_ANALYSE_ANALYSIS_H
 
+#include "profile/analyse/include_graph.h"
 #include "profile/model/cost_tree.h"
 
 struct analysis {
     struct names names;
     struct map tree;
+    struct include_graph includes;
     struct cost_visitor visitor; /* Also sees each table. May be zero. */
     bool is_finished;
 };

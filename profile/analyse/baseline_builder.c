@@ -128,9 +128,17 @@ static void add_rows(struct selection *self, const cost_list *rows) {
         *owner = owners[row->asker];
         if (row->what->kind == COST_WAITING)
             continue;
-        struct part_name *name = own_part(self, row, *owner);
+        /* A header's work is counted as it is read. */
+        struct owner reader = *owner;
+        if (row->what->kind == COST_TEMPLATE &&
+            rows->items[row->asker].what->kind != COST_TEMPLATE &&
+            rows->items[row->asker].what->kind != COST_CONSTANT)
+            reader.part = reader.file =
+                row->reading ? name_of(self->builder, row->reading, PART_HEADER) : owners[1].part;
+        struct part_name *name = own_part(self, row, reader);
+        owner->file = reader.file;
         if (name) {
-            open_part(self, row, name, *owner);
+            open_part(self, row, name, reader);
             *owner = (struct owner){name, name->kind == PART_TEMPLATE ? owner->file : name};
         } else if (row->what->kind == COST_CONSTANT) {
             part_of(self, name_of(self->builder, row->what, PART_CONSTANT))->cpu_ns +=

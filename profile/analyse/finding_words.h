@@ -1,17 +1,75 @@
-/* What a finding says. It states only what the recording shows. */
+/* What a finding says, where it points, and what its advice would save. It states only what the
+ * recording shows. */
 #ifndef CCPROF_ANALYSE_FINDING_WORDS_H
 #define CCPROF_ANALYSE_FINDING_WORDS_H
 
 #include "profile/analyse/findings.h"
+#include "profile/util/quantities.h"
+#include "profile/util/words.h"
+
+/* The pieces that most sentences have. */
+struct words {
+    struct arena *arena;
+    struct finding *finding;
+    const struct analysis *analysis;
+    const struct composition *parts;
+    const struct name *name;
+    const struct build_unit *unit; /* One that has a part in it. */
+    const char *quoted;
+    const char *cost;
+    const char *where;
+    const char *why; /* The command that says more. */
+};
+
+#define SUMMARY(...) (words->finding->summary = say(words->arena, __VA_ARGS__))
+/* Advice whose saving is a guess, and advice whose saving follows from the recording. */
+#define ADVICE(...) (words->finding->advice = say(words->arena, __VA_ARGS__))
+#define SAVING(ns, ...) \
+    (words->finding->saving_ns = (ns), words->finding->is_guess = false, ADVICE(__VA_ARGS__))
 
 static inline bool reaches(uint64_t part, uint64_t whole, unsigned percent) {
     return part > 0 && (double)part * 100 >= (double)whole * percent;
 }
 
+static inline bool words_has(const struct words *words, uint64_t ns, unsigned percent) {
+    return reaches(ns, words->finding->row.total_ns, percent);
+}
+
+/* A part of the cost, less the share of the unit that pays the most. */
+static inline uint64_t words_repeated(const struct words *words, uint64_t ns) {
+    const struct name *set = words->name->set;
+    return (uint64_t)((double)ns * (double)time_less(set->row.total_ns, set->most_in_unit_ns) /
+                      (double)set->row.total_ns);
+}
+
+const char *words_share(const struct words *words, uint64_t ns);
+const char *words_largest_part(const struct words *words);
+
+/* Points the finding at where the name stands, unless that is a library's file. */
+void words_point_at(const struct words *words, const struct name *name);
+
+/* If a flag turns off much of the cost, says so and returns true. */
+bool words_advise_flag(const struct words *words);
+
+void words_on_header(const struct words *words);
+void words_on_precompiled(const struct words *words);
+void words_on_place(const struct words *words);
+void words_on_macro(const struct words *words);
+void words_on_template(const struct words *words);
+void words_on_constant(const struct words *words);
+void words_on_function(const struct words *words);
+void words_on_crate(const struct words *words);
+void words_on_unit(const struct words *words);
+
 /* A set's finding may become one on the member that stands out in it. */
-void finding_words_on_name(struct build *build, struct finding *finding, const struct names *names);
+void finding_words_on_name(struct build *build, struct finding *finding,
+                           const struct analysis *analysis, const struct composition *parts);
 void finding_words_on_schedule(struct build *build, struct finding *finding,
                                const struct schedule *schedule);
-void finding_words_on_tool(struct build *build, struct finding *finding);
+void finding_words_on_tool(struct build *build, struct finding *finding,
+                           const struct tool_row *tool);
+
+/* Adds what it shares and saves, once that is settled. */
+void finding_words_finish(struct build *build, struct finding *finding);
 
 #endif

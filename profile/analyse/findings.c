@@ -1,6 +1,7 @@
 #include "profile/analyse/findings.h"
 
 #include "profile/analyse/finding_words.h"
+#include "profile/util/paths.h"
 
 #define MOST_FINDINGS 6
 #define MOST_OF_A_KIND 3
@@ -20,7 +21,8 @@ static const struct rule {
     [COST_CONSTANT] = {"constant", 2, 60}, [COST_FUNCTION_SET] = {"function", 2, 100},
     [COST_ITEM] = {"item", 2, 100},        [COST_PHASE] = {"macro", 5, 100},
     [COST_WAITING] = {"waiting", 5, 100},  [COST_CRATE] = {"crate", 10, 33},
-    [COST_UNIT] = {"unit", 10, 25},
+    [COST_UNIT] = {"unit", 10, 25},        [COST_PLACE] = {"place", 2, 60},
+    [COST_MACRO] = {"macro", 5, 60},       [COST_PRECOMPILED] = {"header", 2, 101},
 };
 
 static bool is_unfinished(const struct name *name) {
@@ -36,9 +38,9 @@ static uint64_t blamed_time(const struct name *name) {
 }
 
 /* What a finding on the name would state, or 0 if it can be none. */
-static uint64_t time_at_stake(const struct names *names, const struct name *name) {
+static uint64_t time_at_stake(const struct names *names, const struct name *name,
+                              const struct name *largest) {
     const struct row *row = &name->row;
-    const struct build_unit *unit = row->subject;
     if (!name->first_node || !row->count ||
         (name->is_library && blamed_time(name) < row->total_ns / 2))
         return 0;
@@ -48,34 +50,59 @@ static uint64_t time_at_stake(const struct names *names, const struct name *name
          (name->ir_instructions && name->ir_instructions < SMALL_FUNCTION)))
         return 0;
     if (name->kind == COST_CRATE)
-        return names->of[COST_CRATE].values.count > 1 ? row->total_ns : 0;
-    if (name->kind != COST_UNIT || unit->kind != UNIT_COMPILE)
-        return row->total_ns;
-    if (unit->insides.count)
-        return unit->function_count >= 100 ? unit->backend_ns : 0;
-    return names->build->units.count > 2 && unit->status == STATUS_OK ? row->total_ns : 0;
+        return names->of[COST_CRATE].values.count > 1 || name == largest->set ? row->total_ns : 0;
+    if (name->kind == COST_PHASE)
+        return strcmp(row->name, SCOPE_PROC_MACRO) == 0 ? row->total_ns : 0;
+    /* A single use of a macro is its place's. */
+    if (name->kind == COST_MACRO)
+        return row->count > 2 * row->units ? row->total_ns : 0;
+    if (name->kind == COST_UNIT)
+        return name->first_node->total_ns;
+    return row->total_ns;
 }
 
-/* Finds what is inside the finding, and claims it or not. */
-static void survey(struct finding *finding, bool claims) {
-    const struct name *name = finding->name->set;
-    finding->shared_ns = 0;
-    for (int pass = 0; pass < 2; pass++) {
-        for (struct cost_node *root = name->first_node; root; root = root->next) {
-            for (struct cost_node *node = root->repeats ? NULL : root; node;
-                 node = cost_tree_next(root, node)) {
-                uint64_t *ns = &node->blamed->scratch_ns;
-                *ns = pass ? 0 : *ns + node->self_ns;
-                if (*ns > finding->largest_ns && node->blamed != name &&
-                    node->blamed != root->blamed) {
-                    finding->largest = node->blamed;
-                    finding->largest_ns = *ns;
-                }
-                finding->shared_ns += !pass && node->is_claimed ? node->self_ns : 0;
-                node->is_claimed |= claims && pass;
-            }
-        }
+/* The nodes of a name, and all below them: start with NULL in both. */
+static struct cost_node *next_node(const struct name *name, struct cost_node **root,
+                                   struct cost_node *node) {
+    node = node ? cost_tree_next(*root, node) : NULL;
+    while (!node && (*root = *root ? (*root)->next : name->first_node))
+        node = (*root)->repeats ? NULL : *root;
+    return node;
+}
+
+#define FOR_EACH_NODE(node, root, name) \
+    for (struct cost_node *root = NULL, *node = NULL; (node = next_node(name, &root, node));)
+
+static void offer(struct share *largest, struct name *name, uint64_t ns) {
+    name->scratch_ns += ns;
+    if (name->scratch_ns > largest->ns)
+        *largest = (struct share){name, name->scratch_ns};
+}
+
+static struct composition find_composition(const struct name *name) {
+    struct composition parts = {0};
+    const struct remedy *remedies = language_of(name->row.subject)->remedies;
+    FOR_EACH_NODE(node, root, name) {
+        parts.self_ns[node->what->kind] += node->is_claimed ? 0 : node->self_ns;
+        if (!node->is_claimed && node->blamed != name && node->blamed != root->blamed)
+            offer(&parts.blamed, node->blamed, node->self_ns);
     }
+    FOR_EACH_NODE(node, root, name)
+    node->blamed->scratch_ns = 0;
+    FOR_EACH_NODE(node, root, name) {
+        bool is_step = cost_is_step(node->what->kind);
+        /* A unit has all its steps' time, and a function only that of their listed runs. */
+        if (node->what == name || node->repeats || node->is_claimed ||
+            (node->what->kind == COST_PASS && name->kind == COST_UNIT && node->parent != root))
+            continue;
+        offer(&parts.largest[node->what->kind], node->what, node->total_ns);
+        for (size_t i = 0; is_step && remedies[i].steps; i++)
+            parts.remedies_ns[i] +=
+                matches_any(node->what->row.name, remedies[i].steps) ? node->total_ns : 0;
+    }
+    FOR_EACH_NODE(node, root, name)
+    node->what->scratch_ns = 0;
+    return parts;
 }
 
 static struct finding *add_finding(table *rows, struct build *build, struct finding finding) {
@@ -85,22 +112,38 @@ static struct finding *add_finding(table *rows, struct build *build, struct find
     return copy;
 }
 
-static void add_names(table *rows, struct build *build, const struct names *names) {
+static void consider(table *rows, struct build *build, const struct analysis *analysis,
+                     struct finding finding) {
+    const struct name *name = finding.name;
+    struct composition parts = find_composition(name->set);
+    bool yields =
+        reaches(parts.blamed.ns, finding.row.total_ns, rules[name->kind].yields_at_percent);
+    finding.kind = is_unfinished(name) ? "unfinished" : rules[name->kind].kind;
+    finding.is_rest = yields && name->kind == COST_UNIT && !is_unfinished(name);
+    if (!yields || name->kind == COST_UNIT)
+        finding_words_on_name(build, add_finding(rows, build, finding), analysis, &parts);
+}
+
+/* The largest unit is always looked at, so that no slow build is without a finding. */
+static void add_names(table *rows, struct build *build, const struct analysis *analysis) {
+    const struct names *names = &analysis->names;
     uint64_t whole_ns = build_unit_time(build);
-    for (size_t kind = 0; kind < COST_KIND_COUNT; kind++) {
+    const struct name *largest = NULL;
+    VECTOR_FOR_EACH (item, &names->of[COST_UNIT].values)
+        largest =
+            !largest || ((struct row *)*item)->total_ns > largest->row.total_ns ? *item : largest;
+    for (size_t kind = 0; largest && kind < COST_KIND_COUNT; kind++) {
         for (size_t i = 0; rules[kind].kind && i < names->of[kind].values.count; i++) {
             const struct name *name = names->of[kind].values.items[i];
-            bool is_large = name->row.total_ns >= SHORTEST_FINDING_NS &&
-                            reaches(name->row.total_ns, whole_ns, rules[kind].least_percent);
-            uint64_t ns = is_unfinished(name) ? name->row.total_ns
-                          : is_large          ? time_at_stake(names, name)
-                                              : 0;
-            if (is_unfinished(name) || reaches(ns, whole_ns, rules[kind].least_percent))
-                add_finding(rows, build,
-                            (struct finding){{name->row.name, .total_ns = ns},
-                                             is_unfinished(name) ? "unfinished" : rules[kind].kind,
-                                             .whole_ns = whole_ns,
-                                             .name = name});
+            unsigned least_percent = name == largest->set ? 0 : rules[kind].least_percent;
+            uint64_t ns = name->row.total_ns;
+            if (!is_unfinished(name))
+                ns = reaches(ns, whole_ns, least_percent) ? time_at_stake(names, name, largest) : 0;
+            if (is_unfinished(name) ||
+                (ns >= SHORTEST_FINDING_NS && reaches(ns, whole_ns, least_percent)))
+                consider(rows, build, analysis,
+                         (struct finding){
+                             {name->row.name, .total_ns = ns}, .whole_ns = whole_ns, .name = name});
         }
     }
 }
@@ -117,18 +160,17 @@ static void add_processes(table *rows, struct build *build, const struct schedul
             schedule);
     VECTOR_FOR_EACH (item, &schedule->tools.values) {
         const struct tool_row *tool = *item;
-        struct finding finding = {tool->row, "tool", .whole_ns = build->cpu_ns};
-        finding.row.total_ns = tool->outside_units_cpu_ns;
+        struct finding finding = {tool->row, "tool", .whole_ns = schedule->all_tools_ns};
+        finding.row.total_ns = tool->outside_units_ns;
         if (finding.row.total_ns >= SHORTEST_FINDING_NS &&
-            reaches(finding.row.total_ns, build->cpu_ns, 10))
-            finding_words_on_tool(build, add_finding(rows, build, finding));
+            reaches(finding.row.total_ns, finding.whole_ns, 10))
+            finding_words_on_tool(build, add_finding(rows, build, finding), tool);
     }
 }
 
 /* Idle cores are no cost, and depend on `-j`, so they come last. */
 static double rank_of(const struct finding *finding) {
-    double share =
-        (double)finding->row.total_ns / (double)(finding->whole_ns ? finding->whole_ns : 1);
+    double share = (double)finding->saving_ns / (double)(finding->whole_ns ? finding->whole_ns : 1);
     return share + (strcmp(finding->kind, "unfinished") == 0 ? 2
                     : strcmp(finding->kind, "schedule") == 0 ? -2
                                                              : 0);
@@ -142,36 +184,61 @@ static int highest_rank_first(const void *left, const void *right) {
 }
 
 /* `room_ns` is what the findings so far have left of the build. */
-static bool accept_name(struct build *build, const struct names *names, struct finding *finding,
-                        uint64_t *room_ns) {
-    uint64_t ns = finding->row.total_ns;
-    survey(finding, false);
-    if (!is_unfinished(finding->name) &&
-        (ns > *room_ns || reaches(finding->shared_ns, ns, MOST_SHARED_PERCENT) ||
-         reaches(finding->largest_ns, ns, rules[finding->name->kind].yields_at_percent)))
+static bool claim(struct build *build, const struct analysis *analysis, struct finding *finding,
+                  uint64_t *room_ns) {
+    const struct name *name = finding->name;
+    FOR_EACH_NODE(node, root, name->set)
+    finding->shared_ns += node->is_claimed ? node->self_ns : 0;
+    uint64_t *ns = &finding->row.total_ns;
+    if (name->kind == COST_UNIT && !is_unfinished(name) &&
+        (finding->is_rest || reaches(finding->shared_ns, *ns, MOST_SHARED_PERCENT))) {
+        finding->is_rest = finding->shared_ns > 0;
+        *ns = time_less(*ns, finding->shared_ns);
+        finding->shared_ns = 0;
+        if (*ns < SHORTEST_FINDING_NS ||
+            !reaches(*ns, finding->whole_ns, rules[COST_UNIT].least_percent))
+            return false;
+        struct composition parts = find_composition(name);
+        finding_words_on_name(build, finding, analysis, &parts);
+    }
+    if (!is_unfinished(name) &&
+        (*ns > *room_ns || reaches(finding->shared_ns, *ns, MOST_SHARED_PERCENT)))
         return false;
-    survey(finding, true);
-    finding_words_on_name(build, finding, names);
-    *room_ns = time_less(*room_ns, finding->row.total_ns);
+    FOR_EACH_NODE(node, root, name->set)
+    node->is_claimed = true;
+    *room_ns = time_less(*room_ns, *ns);
     return true;
 }
 
-void findings_make(table *rows, struct build *build, const struct names *names,
+void findings_make(table *rows, struct build *build, const struct analysis *analysis,
                    const struct schedule *schedule) {
-    add_names(rows, build, names);
-    add_processes(rows, build, schedule);
-    VECTOR_SORT(rows, highest_rank_first);
+    table all = {0};
+    add_names(&all, build, analysis);
+    add_processes(&all, build, schedule);
+    VECTOR_SORT(&all, highest_rank_first);
     uint64_t room_ns = build_unit_time(build);
-    size_t kept = 0;
-    VECTOR_FOR_EACH (row, rows) {
-        struct finding *finding = (struct finding *)*row;
-        size_t alike = 0;
-        for (size_t i = 0; i < kept; i++)
-            alike += ((struct finding *)rows->items[i])->kind == finding->kind;
-        if (alike < MOST_OF_A_KIND && (kept < MOST_FINDINGS || rank_of(finding) < 0) &&
-            (!finding->name || accept_name(build, names, finding, &room_ns)))
-            rows->items[kept++] = *row;
+    /* A unit that has something to name inside it waits for its turn. */
+    for (int round = 0; round < 2; round++) {
+        VECTOR_FOR_EACH (row, &all) {
+            struct finding *finding = (struct finding *)*row;
+            if (!finding || finding->is_rest != round)
+                continue;
+            size_t alike = 0;
+            VECTOR_FOR_EACH (kept, rows)
+                alike += strcmp(((struct finding *)*kept)->kind, finding->kind) == 0;
+            *row = NULL;
+            bool is_slight = finding->name && !is_unfinished(finding->name) &&
+                             !reaches(finding->row.total_ns, finding->whole_ns,
+                                      rules[finding->name->kind].least_percent);
+            if (alike < MOST_OF_A_KIND &&
+                !(is_slight && rows->count && finding->name->kind != COST_FUNCTION_SET) &&
+                (rows->count < MOST_FINDINGS || round || rank_of(finding) < 0) &&
+                (!finding->name || claim(build, analysis, finding, &room_ns)))
+                VECTOR_PUSH(rows, &finding->row);
+        }
     }
-    rows->count = kept;
+    free(all.items);
     VECTOR_SORT(rows, highest_rank_first);
+    VECTOR_FOR_EACH (row, rows)
+        finding_words_finish(build, (struct finding *)*row);
 }

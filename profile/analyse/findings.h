@@ -3,24 +3,41 @@
 #ifndef CCPROF_ANALYSE_FINDINGS_H
 #define CCPROF_ANALYSE_FINDINGS_H
 
+#include "profile/analyse/analysis.h"
 #include "profile/analyse/schedule.h"
-#include "profile/model/cost_tree.h"
+#include "profile/tools/languages.h"
+
+struct share {
+    const struct name *name; /* Or NULL. */
+    uint64_t ns;
+};
+
+/* What a name's time is made of. */
+struct composition {
+    struct share blamed; /* The largest of the others that are blamed for parts of it. */
+    struct share largest[COST_KIND_COUNT];
+    uint64_t self_ns[COST_KIND_COUNT];
+    uint64_t remedies_ns[MOST_REMEDIES];
+};
 
 struct finding {
     struct row row;
     const char *kind;
     const char *summary; /* Names in these two stand between backquotes. */
     const char *advice;
-    uint64_t whole_ns;          /* What its share is of. */
-    uint64_t shared_ns;         /* The part of it that larger findings have too. */
-    const struct name *name;    /* NULL if it is about processes. */
-    const struct name *largest; /* Of the others that are blamed for parts of it, or NULL. */
-    uint64_t largest_ns;
+    uint64_t whole_ns;  /* What its share is of. */
+    uint64_t shared_ns; /* The part of it that the findings before it have too. */
+    uint64_t saving_ns;
+    bool is_guess;    /* The recording does not show how much the advice can remove. */
+    const char *file; /* The user's line to edit, or NULL. */
+    uint32_t line;
+    const struct name *name; /* NULL if it is about processes. */
+    bool is_rest;            /* It is what the others leave of a unit. */
 };
 
 /* Fills `rows` with findings that live in the build's arena: unfinished units first, and then the
- * largest shares. */
-void findings_make(table *rows, struct build *build, const struct names *names,
+ * largest savings. */
+void findings_make(table *rows, struct build *build, const struct analysis *analysis,
                    const struct schedule *schedule);
 
 #endif

@@ -1,5 +1,6 @@
 #include "profile/analyse/functions.h"
 
+#include "profile/analyse/headers.h"
 #include "profile/tools/languages.h"
 #include "profile/util/demangle.h"
 #include "profile/util/pipeline.h"
@@ -54,9 +55,9 @@ static void name_batch(void *context, size_t index, void *item) {
             names_get(naming->names, COST_FUNCTION, batch->names[i]);
         if (function->set == function)
             function->set = names_get(naming->names, COST_FUNCTION_SET, batch->sets[i]);
-        if (!function->set->instances)
+        if (!function->set->instances && !function->set->file)
             function->set->is_library = language_is_library(naming->language, batch->sets[i]);
-        function->is_library = function->set->is_library;
+        function->is_library = function->file ? function->is_library : function->set->is_library;
         free(batch->names[i]);
         free(batch->sets[i]);
     }
@@ -80,17 +81,51 @@ static void count_compile(struct symbol *symbol, struct cost *row, const struct 
         function->ir_instructions = size;
 }
 
-void functions_add_rows(struct names *names, struct cost_table *costs, uint32_t asker) {
-    const struct unit_function *first = costs->inside->functions;
-    size_t count = costs->inside->function_count;
-    const struct language *language = language_of(costs->unit);
-    size_t first_row = costs->rows.count;
-    bool has_sizes = false;
-    struct naming naming = {names, language, names->symbols.values.count};
-    AUTO_FREE struct symbol **symbols = xcalloc(count + 1, sizeof(void *));
-    for (size_t i = 0; i < count; i++) {
-        has_sizes |= first[i].first_ir_instructions > 0;
-        symbols[i] = map_get_bytes(&names->symbols, first[i].name, key_size(first[i].name));
+uint32_t functions_row(const struct map *rows, const char *symbol) {
+    const uint32_t *row = map_find_bytes(rows, symbol, key_size(symbol));
+    return row ? *row : 0;
+}
+
+/* LLVM inlines all of a unit's initialisers into one function. If one is most of them, it is that
+ * one's. */
+static const struct definition *main_initialiser(const struct places *places) {
+    const struct unit *inside = places->costs->inside;
+    const struct definition *largest = NULL;
+    uint64_t sizes[2] = {0}; /* Its, and all. */
+    for (size_t i = 0; places->definitions.values.count && i < inside->function_count; i++) {
+        const struct unit_function *record = &inside->functions[i];
+        const struct definition *definition = map_find(&places->definitions, record->name);
+        if (!definition || !definition->place->name[0])
+            continue;
+        sizes[1] += record->first_ir_instructions;
+        largest = record->first_ir_instructions > sizes[0] ? definition : largest;
+        sizes[0] = largest == definition ? record->first_ir_instructions : sizes[0];
+    }
+    return sizes[0] > sizes[1] / 4 * 3 ? largest : NULL;
+}
+
+struct defined_symbol {
+    struct symbol *symbol;
+    const struct definition *definition; /* May be NULL. */
+};
+
+/* One for each of the inside's functions, which the caller frees. */
+static struct defined_symbol *find_symbols(struct places *places) {
+    struct names *names = places->names;
+    const struct unit *inside = places->costs->inside;
+    struct naming naming = {names, language_of(places->costs->unit), names->symbols.values.count};
+    struct defined_symbol *found = xcalloc(inside->function_count + 1, sizeof *found);
+    for (size_t i = 0; i < inside->function_count; i++) {
+        const char *text = inside->functions[i].name;
+        const struct definition *definition = map_find(&places->definitions, text);
+        if (definition && strncmp(text, "_GLOBAL__sub_I_", strlen("_GLOBAL__sub_I_")) == 0)
+            definition = main_initialiser(places);
+        AUTO_FREE char *variable = definition && definition->place->name[0]
+                                       ? concat("initialiser of ", definition->place->name, NULL)
+                                       : NULL;
+        text = variable ? variable : text;
+        found[i] = (struct defined_symbol){map_get_bytes(&names->symbols, text, key_size(text)),
+                                           definition};
     }
     pipeline_run(&(struct pipeline){
         .count = (names->symbols.values.count - naming.first + BATCH - 1) / BATCH,
@@ -98,25 +133,50 @@ void functions_add_rows(struct names *names, struct cost_table *costs, uint32_t 
         .read = demangle_batch,
         .fold = name_batch,
         .context = &naming});
+    return found;
+}
+
+static void locate(const struct places *places, struct name *name, const struct unit_place *place) {
+    if (!name->file && place->file[0]) {
+        name->file = headers_resolve(places->names, places->costs->inside, place->file);
+        name->line = place->line;
+        name->is_library = name->file->is_library;
+    }
+}
+
+void functions_add_rows(struct places *places, struct map *rows) {
+    struct cost_table *costs = places->costs;
+    const struct unit_function *first = costs->inside->functions;
+    size_t count = costs->inside->function_count;
+    AUTO_FREE struct defined_symbol *found = find_symbols(places);
+    bool has_sizes = false;
+    for (size_t i = 0; i < count; i++)
+        has_sizes |= first[i].first_ir_instructions > 0;
     for (size_t i = 0; i < count; i++) {
         const struct unit_function *record = &first[i];
-        struct symbol *symbol = symbols[i];
+        const struct definition *definition = found[i].definition;
+        struct name *function = found[i].symbol->function;
         uint32_t size =
             record->first_ir_instructions ? record->first_ir_instructions : record->ir_instructions;
         /* A later record is of another thread, or of a later step such as LTO. */
-        if (symbol->table != names->tables) {
-            symbol->table = names->tables;
-            symbol->row = (uint32_t)costs->rows.count;
-            VECTOR_PUSH(&costs->rows, (struct cost){symbol->function, asker, .first_size = size,
+        uint32_t *index = map_get_bytes(rows, record->name, key_size(record->name));
+        if (!*index) {
+            uint32_t asker =
+                places_row_of(places, definition ? definition->root : NULL, IN_BACK_END);
+            *index = costs_add(costs, (struct cost){function, asker, .first_size = size,
                                                     .is_always_listed = true});
         }
-        struct cost *row = &costs->rows.items[symbol->row];
+        if (definition) {
+            locate(places, function, definition->place);
+            locate(places, function->set, definition->place);
+        }
+        struct cost *row = &costs->rows.items[*index];
         row->total_ns += OWN_TIME(record);
         row->work += record->work;
         row->last_size += record->ir_instructions;
         if (record->total_ns && (size || !has_sizes))
-            count_compile(symbol, row, language, record->ir_instructions);
+            count_compile(found[i].symbol, row, language_of(costs->unit), record->ir_instructions);
     }
-    for (size_t i = first_row; i < costs->rows.count; i++)
-        costs->rows.items[i].what->scratch_ns = 0;
+    for (size_t i = 0; i < count; i++)
+        found[i].symbol->function->scratch_ns = 0;
 }

@@ -76,7 +76,8 @@ static void add_tool(struct schedule *schedule, const struct process *process,
     tool->row.self_ns += process->cpu_ns + process->waiting_ns;
     tool->cpu_ns += process->cpu_ns;
     if (!process->unit && !process->is_superseded && !process_outer_unit(process))
-        tool->outside_units_cpu_ns += process->cpu_ns;
+        tool->outside_units_ns += process->cpu_ns + process->waiting_ns;
+    schedule->all_tools_ns += process->cpu_ns + process->waiting_ns;
 }
 
 static int in_time_order(const void *left, const void *right) {

@@ -9,7 +9,7 @@
 struct tool_row {
     struct row row;
     uint64_t cpu_ns;
-    uint64_t outside_units_cpu_ns;
+    uint64_t outside_units_ns;
 };
 
 struct path_step {
@@ -19,6 +19,7 @@ struct path_step {
 
 struct schedule {
     struct map tools;
+    uint64_t all_tools_ns;         /* Their self times, summed. */
     VECTOR(struct path_step) path; /* In time order. Its times add up to the build's. */
     /* A job is a process that is not waiting, for a child or for input. */
     uint64_t job_ns;       /* Summed over jobs. */

@@ -69,6 +69,15 @@ static bool matches(const struct search *search, const struct name *name, bool i
     case COST_TEMPLATE:
     case COST_FUNCTION:
         return matches_instance(search, name);
+    case COST_INCLUDE:
+        return false;
+    case COST_PLACE: {
+        AUTO_FREE char *place = search->closeness <= LAST_COMPONENTS && strchr(search->wanted, ':')
+                                    ? name_place(name)
+                                    : NULL;
+        return (place && ends_in(place, search->wanted, '/')) ||
+               matches_set(search, name->row.name);
+    }
     case COST_CRATE:
         return is_package_of(search->wanted, name->row.name) || matches_set(search, name->row.name);
     /* Their names are many and long, so they are not matched in part unless nothing else is. */

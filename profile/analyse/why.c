@@ -2,6 +2,7 @@
 
 #include "profile/analyse/functions.h"
 #include "profile/analyse/headers.h"
+#include "profile/analyse/include_cut.h"
 #include "profile/read/samples.h"
 #include "profile/util/demangle.h"
 #include "profile/util/paths.h"
@@ -14,10 +15,14 @@
 
 enum {
     UNITS,
+    INCLUDERS,
+    CUT,
     CHAINS,
     STACKS,
     SIDES,
     HEADERS,
+    PLACES,
+    MACROS,
     TEMPLATES,
     CONSTANTS,
     FUNCTIONS,
@@ -33,10 +38,14 @@ enum {
 
 const struct why_table why_tables[TABLE_COUNT + 1] = {
     {"units", "Who pays", "unit"},
+    {"includers", "Which lines include it, with the time of those that come first", "line"},
+    {"cut", "The fewest lines of yours that cut it off", "line"},
     {"chains", "Through which includes it arrives first", "chain"},
     {"stacks", "What asks for it", "where, and through which templates"},
     {"sides", "On which side", "side"},
     {"headers", "What it includes", "header"},
+    {"places", "Its declarations", "declaration"},
+    {"macros", "The macros that it uses", "macro"},
     {"templates", "What it asks for", "template"},
     {"constants", "What it evaluates", "constant"},
     {"functions", "Its functions in LLVM, with their instances", "function"},
@@ -56,7 +65,10 @@ static const struct {
     [COST_UNIT] = {"crate", 0},
     [COST_CRATE] = {"crate", 0},
     [COST_FRONT_END] = {"front end", SIDES},
-    [COST_BACK_END] = {"LLVM, on all threads", SIDES},
+    [COST_BACK_END] = {"LLVM", SIDES},
+    [COST_PLACE] = {"place", PLACES},
+    [COST_MACRO] = {"macro", MACROS},
+    [COST_PRECOMPILED] = {"precompiled header", 0},
     [COST_HEADER] = {"header", HEADERS},
     [COST_CONSTANT] = {"constant", CONSTANTS},
     [COST_TEMPLATE] = {"template", TEMPLATES},
@@ -82,19 +94,16 @@ static void charge(struct map *rows, const char *name, uint64_t count, uint64_t 
     row->total_ns += total_ns;
 }
 
-/* The declaration, or else the file, that was being parsed as the row began. The caller frees it.
- */
-static char *origin_of(const struct selection *self, const struct cost_table *costs,
-                       const struct cost *row) {
-    if (row->declaration && !row->declaration[0])
-        return xstrdup("at the end of the unit, for a use that clang does not record");
-    const struct name *asker = costs->rows.items[row->asker].what;
-    uint32_t line;
-    const struct name *file =
-        row->location ? headers_locate(self->names, costs->inside, row->location, &line) : NULL;
-    char *place = file ? text_format("%s:%u", file->spelling, line)
-                       : xstrdup(asker->kind == COST_HEADER ? asker->spelling : costs->unit->name);
-    return row->declaration ? reconcat(place, place, ", in ", row->declaration, NULL) : place;
+/* The line, or else the file, that asked for the row. The caller frees it. */
+static char *origin_of(const struct cost_table *costs, const struct cost *row) {
+    const struct cost *at = &costs->rows.items[row->asker];
+    while (at->what->kind == COST_MACRO || cost_is_step(at->what->kind))
+        at = &costs->rows.items[at->asker];
+    const struct name *asker = at->what;
+    if (asker->kind == COST_PLACE)
+        return text_format("%s:%u, in %s", asker->file->spelling,
+                           row->line ? row->line : asker->line, asker->spelling);
+    return xstrdup(asker->kind == COST_HEADER ? asker->spelling : costs->unit->name);
 }
 
 /* One step to a line, outermost first. */
@@ -109,7 +118,7 @@ static void add_stack(struct selection *self, const struct cost_table *costs,
         if (sets.count == 0 || sets.items[sets.count - 1] != at->what->set)
             VECTOR_PUSH(&sets, at->what->set);
     }
-    AUTO_FREE char *text = origin_of(self, costs, at);
+    AUTO_FREE char *text = origin_of(costs, at);
     for (size_t i = sets.count; i-- > 0;) {
         AUTO_FREE char *place = sets.items[i]->is_library ? NULL : name_place(sets.items[i]);
         if (i < STEPS_AT_EACH_END || i + STEPS_AT_EACH_END >= sets.count)
@@ -149,14 +158,25 @@ static void select_row(struct selection *self, const struct cost_table *costs,
     charge(&self->tables[UNITS], costs->unit->title, row->count, row->total_ns);
     if (kind == COST_HEADER)
         add_chain(self, costs, row);
-    else if (kind == COST_TEMPLATE || kind == COST_CONSTANT || kind == COST_WAITING)
+    else if (kind == COST_TEMPLATE || kind == COST_CONSTANT || kind == COST_WAITING ||
+             kind == COST_MACRO ||
+             (kind == COST_FUNCTION && costs->rows.items[row->asker].what->kind == COST_PLACE))
         add_stack(self, costs, row);
+    else if (kind == COST_PLACE)
+        charge(&self->tables[SIDES],
+               kinds[costs->rows.items[row->asker].what->kind == COST_BACK_END ? COST_BACK_END
+                                                                               : COST_FRONT_END]
+                   .word,
+               0, row->total_ns);
     for (const struct cost *part = row + 1; part < costs->rows.items + row->end;) {
         bool is_subject = cost_is_of(part, self->subject);
         if (!is_subject && (kind != COST_UNIT || kinds[part->what->kind].table != PHASES))
             add_part(self, part);
-        part = is_subject || kinds[part->what->kind].table == SIDES ? part + 1
-                                                                    : costs->rows.items + part->end;
+        part = is_subject || kinds[part->what->kind].table == SIDES ||
+                       kinds[part->what->kind].table == PLACES ||
+                       kinds[part->what->kind].table == MACROS
+                   ? part + 1
+                   : costs->rows.items + part->end;
     }
     for (size_t i = 0; kind == COST_UNIT && i < costs->steps.count; i++)
         add_part(self, &costs->steps.items[i]);
@@ -240,11 +260,12 @@ static json_t *make_notes(const struct selection *self, struct build *build) {
          quantity_time(name->row.total_ns).text,
          quantity_share(name->row.total_ns, build_unit_time(build)).text,
          quantity_count(name->row.units).text, plural(name->row.units));
-    AUTO_FREE char *place = name_place(name->set);
+    AUTO_FREE char *place = name_place(name->file ? name : name->set);
     if (place)
-        NOTE("%s is defined at %s.",
-             name->set->kind == COST_FUNCTION_SET ? "A function of this name" : "It",
+        NOTE("%s is defined at %s.", name->kind == COST_FUNCTION_SET ? "One of them" : "It",
              quote(arena, place));
+    if (name->kind == COST_MACRO && name->tokens)
+        NOTE("With the macros inside it, it makes %s tokens.", quantity_count(name->tokens).text);
     if (name->kind == COST_FUNCTION && name->ir_instructions)
         NOTE("It reaches the code generator with %s IR instructions.",
              quantity_count(name->ir_instructions).text);
@@ -254,7 +275,7 @@ static json_t *make_notes(const struct selection *self, struct build *build) {
         NOTE("Without the headers that it includes, it costs %s.",
              quantity_time(name->row.self_ns).text);
     if (asker)
-        NOTE("%s arrives first through %s. A later include of it costs nothing, and is not listed.",
+        NOTE("%s arrives first through %s.",
              ns == name->row.total_ns ? "It always"
                                       : say(arena, "For %s of that, it", quantity_time(ns).text),
              quote(arena, asker->row.name));
@@ -264,6 +285,26 @@ static json_t *make_notes(const struct selection *self, struct build *build) {
     if (ns)
         NOTE("%s went to runs that were too short to list.", quantity_time(ns).text);
     return notes;
+}
+
+static void add_lines(struct selection *self, const struct include_graph *graph) {
+    VECTOR_FOR_EACH (item, &graph->edges.values) {
+        const struct include_edge *edge = *item;
+        AUTO_FREE char *line = edge->header != self->subject ? NULL
+                               : edge->number
+                                   ? text_format("%s:%u", edge->includer->spelling, edge->number)
+                                   : xstrdup("the command line");
+        if (line)
+            charge(&self->tables[INCLUDERS], line, edge->row.units, edge->row.total_ns);
+    }
+    table cut = include_cut_find(graph, self->names, self->subject);
+    VECTOR_FOR_EACH (row, &cut) {
+        const struct name *include = (const struct name *)*row;
+        AUTO_FREE char *line =
+            text_format("%s:%u: %s", include->file->spelling, include->line, include->spelling);
+        charge(&self->tables[CUT], line, include->row.units, include->row.total_ns);
+    }
+    free(cut.items);
 }
 
 static json_t *explain(struct analysis *analysis, struct build *build, const struct name *subject,
@@ -280,6 +321,8 @@ static json_t *explain(struct analysis *analysis, struct build *build, const str
     struct selection selection = {&analysis->names, .subject = subject};
     for (size_t i = 0; i < TABLE_COUNT; i++)
         selection.tables[i] = MAP_OF(struct row);
+    if (subject->kind == COST_HEADER)
+        add_lines(&selection, &analysis->includes);
     analysis_revisit(analysis, build, (struct cost_visitor){select_rows, &selection});
     json_t *answer = must(json_pack("{ss ss sI sI sI so s{}}", "name", subject->row.name, "kind",
                                     kinds[subject->kind].word, "total_ns",
@@ -287,6 +330,9 @@ static json_t *explain(struct analysis *analysis, struct build *build, const str
                                     (json_int_t)(subject->row.self_ns & INT64_MAX), "of_ns",
                                     (json_int_t)(build_unit_time(build) & INT64_MAX), "notes",
                                     make_notes(&selection, build), "left_out"));
+    if (subject->file)
+        json_object_update_new(answer, json_pack("{ss sI}", "file", subject->file->row.name, "line",
+                                                 (json_int_t)subject->line));
     for (size_t i = 0; i < TABLE_COUNT; i++) {
         table rows = i == INSTANCES ? instances : (table){0};
         table_append(&rows, &selection.tables[i]);

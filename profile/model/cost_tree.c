@@ -1,7 +1,7 @@
 #include "profile/model/cost_tree.h"
 
-/* A set with less of a unit than this stays in the unit's self time, or the tree would grow with
- * the number of units times that of functions. */
+/* A set with less of a unit than this stays in the self time of what asked for it, or the tree
+ * would grow with the number of units times that of functions. */
 #define THINNEST_DIVISOR 500
 
 static struct cost_node *add(struct map *tree, struct cost_node *parent, const struct cost *row,
@@ -11,15 +11,18 @@ static struct cost_node *add(struct map *tree, struct cost_node *parent, const s
     struct cost_node *node = map_get_bytes(tree, key, sizeof key);
     if (!node->what) {
         struct name *outer = parent ? parent->blamed : NULL;
-        bool is_asked_for =
-            what->is_library && outer &&
-            (outer->is_library || outer->kind == COST_TEMPLATE_SET || outer->kind == COST_CONSTANT);
+        bool is_part = what->kind == COST_MACRO ||
+                       (cost_is_step(what->kind) && outer && outer->kind != COST_CRATE);
+        bool is_asked_for = what->is_library && outer &&
+                            (outer->is_library || outer->kind == COST_TEMPLATE_SET ||
+                             outer->kind == COST_CONSTANT || outer->kind == COST_PLACE ||
+                             outer->kind == COST_PRECOMPILED);
         *node = (struct cost_node){what,
                                    parent,
                                    NULL,
                                    parent ? parent->first_child : NULL,
                                    what->first_node,
-                                   is_asked_for ? outer : what,
+                                   outer && (is_part || is_asked_for) ? outer : what,
                                    unit,
                                    .repeats = row->repeats};
         what->first_node = node;
@@ -37,38 +40,38 @@ static struct cost_node *add(struct map *tree, struct cost_node *parent, const s
     return node;
 }
 
-static bool is_shared(enum cost_kind kind) {
-    return kind == COST_HEADER || kind == COST_TEMPLATE || kind == COST_CONSTANT;
-}
-
 void cost_tree_add(struct map *tree, const struct cost_table *costs) {
     const struct cost *rows = costs->rows.items;
+    uint64_t thinnest_ns = rows->total_ns / THINNEST_DIVISOR;
     AUTO_FREE struct cost_node **nodes = xcalloc(costs->rows.count, sizeof(void *));
-    struct cost_node *unit = add(tree, NULL, rows, rows->total_ns, costs->unit);
-    VECTOR(const struct cost *) own = {0};
+    struct cost_node *unit = nodes[0] = add(tree, NULL, rows, rows->total_ns, costs->unit);
+    VECTOR_FOR_EACH (row, &costs->rows)
+        row->what->set->scratch_ns += row->repeats ? 0 : row->total_ns;
     for (uint32_t i = 1; i < costs->rows.count; i++) {
         const struct cost *row = &rows[i];
-        struct cost_node *parent = nodes[row->asker];
+        struct cost_node *parent = nodes[i] = nodes[row->asker];
         enum cost_kind kind = row->what->kind;
-        if (parent && kind == COST_TEMPLATE && parent->what == row->what->set) {
-            nodes[i] = parent;
-        } else if (parent || is_shared(kind)) {
-            nodes[i] = add(tree, parent, row, row->total_ns, costs->unit);
-            unit->self_ns -= parent ? 0 : row->total_ns;
-            unit->total_ns -= parent ? 0 : row->total_ns;
-        } else if (kind != COST_FRONT_END && kind != COST_BACK_END) {
-            row->what->set->scratch_ns += row->total_ns;
-            VECTOR_PUSH(&own, row);
-            i = row->end - 1;
+        if (kind == COST_HEADER && parent == unit) {
+            unit->self_ns -= row->total_ns;
+            unit->total_ns -= row->total_ns;
+            parent = NULL;
         }
+        if (kind == COST_HEADER ||
+            (kind != COST_FRONT_END && kind != COST_BACK_END &&
+             row->what->set->scratch_ns > thinnest_ns && parent->what != row->what->set))
+            nodes[i] = add(tree, parent, row, row->total_ns, costs->unit);
     }
-    VECTOR_FOR_EACH (row, &own) {
-        uint64_t *total_ns = &(*row)->what->set->scratch_ns;
-        if (*total_ns > rows->total_ns / THINNEST_DIVISOR)
-            add(tree, unit, *row, *total_ns, costs->unit);
-        *total_ns = 0;
+    VECTOR_FOR_EACH (row, &costs->rows) {
+        struct name *set = row->what->set;
+        set->most_in_unit_ns =
+            set->scratch_ns > set->most_in_unit_ns ? set->scratch_ns : set->most_in_unit_ns;
+        set->scratch_ns = 0;
     }
-    free(own.items);
+    VECTOR_FOR_EACH (step, &costs->steps) {
+        if (step->self_ns > thinnest_ns && unit->what->kind == COST_UNIT &&
+            step->what->kind <= COST_PASS)
+            add(tree, unit, step, 0, costs->unit)->total_ns += step->self_ns;
+    }
 }
 
 struct cost_node *cost_tree_next(const struct cost_node *root, const struct cost_node *node) {

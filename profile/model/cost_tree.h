@@ -1,5 +1,6 @@
 /* The cost tables of all units, merged by their paths of sets: the chains of includes, the stacks
- * of templates, and below each unit what is its alone. */
+ * of templates, and below each unit all but its headers. A unit's steps hang there too, with no
+ * self time. */
 #ifndef CCPROF_MODEL_COST_TREE_H
 #define CCPROF_MODEL_COST_TREE_H
 
@@ -7,7 +8,8 @@
 
 struct cost_node {
     struct name *what;
-    struct cost_node *parent; /* NULL for a unit, and for what a source file asks for itself. */
+    struct cost_node
+        *parent; /* NULL for a unit, and for a header that a source file includes itself. */
     struct cost_node *first_child;
     struct cost_node *next_sibling;
     struct cost_node *next; /* Of the same name. */

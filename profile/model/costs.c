@@ -37,6 +37,22 @@ struct name *names_get_unit(struct names *names, const struct build_unit *unit) 
     return name;
 }
 
+struct name *names_get_at(struct names *names, enum cost_kind kind, const struct name *file,
+                          uint32_t line, const char *text) {
+    struct name *name =
+        map_get_bytes(&names->of[kind], (uint32_t[]){file->index, line}, 2 * sizeof line);
+    if (!name->set)
+        *name = (struct name){.set = name,
+                              .file = file,
+                              .line = line,
+                              .kind = kind,
+                              .is_library = file->is_library,
+                              .index = names->count++};
+    if (!name->row.name)
+        name->spelling = name->row.name = arena_copy(&names->of[kind].arena, text);
+    return name;
+}
+
 char *name_place(const struct name *name) {
     return name->file ? text_format("%s:%u", name->file->row.name, name->line) : NULL;
 }
@@ -96,6 +112,7 @@ void costs_sum(struct names *names, struct cost_table *costs) {
             name->open_until = row->repeats ? name->open_until : names->rows_summed + row->end;
             add(name, row, !row->repeats, costs->unit);
         }
+        row->what->tokens += row->what->kind == COST_MACRO ? row->first_size : 0;
         const struct cost **outer = &open[row->what->kind];
         while (*outer && (*outer)->end <= i)
             *outer = hidden[*outer - rows];

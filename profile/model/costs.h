@@ -11,6 +11,9 @@ enum cost_kind {
     COST_FRONT_END,
     COST_BACK_END,
     COST_HEADER,
+    COST_PRECOMPILED, /* What a precompiled header leaves for each unit to do. */
+    COST_PLACE,       /* A declaration, with all that it asked for. */
+    COST_MACRO,
     COST_TEMPLATE,
     COST_CONSTANT,
     COST_FUNCTION,
@@ -20,6 +23,7 @@ enum cost_kind {
     COST_CRATE,
     COST_TEMPLATE_SET,
     COST_FUNCTION_SET,
+    COST_INCLUDE, /* A line, whose rows are those of the header. */
     /* These are totalled from the steps. */
     COST_PHASE,
     COST_PASS,
@@ -35,23 +39,33 @@ struct name {
     const char *spelling; /* As people say it, such as `<regex>`. */
     const struct name *file; /* Where it is defined, or NULL. */
     uint32_t line;
-    uint32_t instances;
-    uint64_t ir_instructions; /* The most that reached the code generator; in a set, the sum. */
+    union {
+        uint32_t instances;
+        uint32_t needing_units; /* In which code uses what an include alone brings. */
+        uint32_t use_line;      /* Of a place's costliest deferred instantiation. */
+    };
+    union {
+        uint64_t ir_instructions; /* The most that reached the code generator; in a set, the sum. */
+        uint64_t tokens;          /* That a macro made. */
+        uint64_t saving_ns;       /* Without an include. */
+        uint64_t repeated_ns;     /* In a header's visits after the first in each unit. */
+        uint64_t use_ns;          /* Of the instantiation at `use_line`. */
+    };
     enum cost_kind kind : 8;
-    enum category category : 8; /* Of a step. */
+    enum category category : 8;         /* Of a step. */
+    enum declaration_kind declares : 8; /* Of a place. */
     bool is_library;
     uint32_t index;
     struct cost_node *first_node;
-    uint64_t open_until; /* For costs_sum. */
-    uint64_t scratch_ns; /* For any one pass over the names, which leaves it 0. */
+    uint64_t most_in_unit_ns; /* Of a set, or a name that is in none. */
+    uint64_t open_until;      /* For costs_sum. */
+    uint64_t scratch_ns;      /* For any one pass over the names, which leaves it 0. */
 };
 
 struct symbol {
     struct name *function;
     uint32_t ir_instructions; /* The most in any unit. */
     bool is_compiled;         /* LLVM asks some analyses about a function that is only declared. */
-    uint32_t table;           /* The latest that has it, */
-    uint32_t row;             /* and where. */
 };
 
 struct names {
@@ -61,7 +75,6 @@ struct names {
     struct map folders; /* The real paths of those that hold headers. */
     struct map symbols;
     uint32_t count;
-    uint32_t tables;
     uint64_t rows_summed;
 };
 
@@ -73,13 +86,13 @@ struct cost {
     uint64_t self_ns;
     uint64_t count;
     uint64_t work;         /* The scopes in it and in all that it caused. */
-    uint32_t first_size;   /* In IR instructions, before the optimiser */
+    uint32_t first_size;   /* A macro's tokens; or IR instructions, before the optimiser */
     uint32_t last_size;    /* and after it. */
     bool is_always_listed; /* A faster machine would have this row too. */
     bool repeats;          /* Its set is open further out. */
-    /* The location and the name of the declaration that was being parsed, or NULL. */
-    const char *location;
-    const char *declaration;
+    uint32_t line;         /* Of the use that asked for it, or of the macro; or 0. */
+    /* The header that was being read, which need not be the asker's, or NULL. */
+    struct name *reading;
 };
 typedef VECTOR(struct cost) cost_list;
 
@@ -103,6 +116,10 @@ void names_free(struct names *names);
 struct name *names_get(struct names *names, enum cost_kind kind, const char *text);
 struct name *names_get_unit(struct names *names, const struct build_unit *unit);
 
+/* What stands on a line. `text` names it, if nothing has yet. */
+struct name *names_get_at(struct names *names, enum cost_kind kind, const struct name *file,
+                          uint32_t line, const char *text);
+
 /* `file:line`, or NULL. The caller frees it. */
 char *name_place(const struct name *name);
 
@@ -112,6 +129,11 @@ void costs_nest(cost_list *rows);
 
 /* Adds the table to the totals of its names, and sets `repeats`. */
 void costs_sum(struct names *names, struct cost_table *costs);
+
+static inline uint32_t costs_add(struct cost_table *costs, struct cost row) {
+    VECTOR_PUSH(&costs->rows, row);
+    return (uint32_t)costs->rows.count - 1;
+}
 
 static inline bool cost_is_step(enum cost_kind kind) {
     return kind >= COST_PHASE;

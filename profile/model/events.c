@@ -47,7 +47,7 @@ void events_walk(const struct unit *unit, void (*enter)(struct walk *),
     free(walk.stack.items);
 }
 
-const struct unit_include *events_include_at(const struct unit *unit, uint64_t time_ns) {
+size_t events_includes_begun(const struct unit *unit, uint64_t time_ns) {
     size_t started = 0;
     for (size_t end = unit->include_count; started < end;) {
         size_t middle = started + (end - started) / 2;
@@ -56,7 +56,11 @@ const struct unit_include *events_include_at(const struct unit *unit, uint64_t t
         else
             end = middle;
     }
-    uint32_t index = (uint32_t)started - 1;
+    return started;
+}
+
+const struct unit_include *events_include_at(const struct unit *unit, uint64_t time_ns) {
+    uint32_t index = (uint32_t)events_includes_begun(unit, time_ns) - 1;
     for (int level = 0; index != NO_INDEX && level < DEEPEST_INCLUDE; level++) {
         const struct unit_include *include = &unit->includes[index];
         if (time_ns < include->start_ns + include->duration_ns)

@@ -26,6 +26,9 @@ static inline const struct walk_frame *walk_current(const struct walk *walk) {
     return &walk->stack.items[walk->stack.count - 1];
 }
 
+/* How many had begun by then. */
+size_t events_includes_begun(const struct unit *unit, uint64_t time_ns);
+
 /* The innermost header that was being parsed at that time, or NULL. */
 const struct unit_include *events_include_at(const struct unit *unit, uint64_t time_ns);
 

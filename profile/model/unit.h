@@ -78,6 +78,37 @@ struct unit_function {
     uint32_t first_ir_instructions;
 };
 
+struct unit_place {
+    const char *name;
+    const char *file;
+    uint32_t line;
+    enum declaration_kind kind;
+};
+
+/* These three are as in unit_format.h. */
+struct unit_span {
+    enum span_kind kind;
+    struct unit_place place;
+    uint32_t use_line;
+    uint32_t tokens;
+    uint64_t start_ns;
+    uint64_t duration_ns;
+    uint64_t stalled_ns;
+};
+
+struct unit_definition {
+    const char *symbol;
+    const char *caller;
+    struct unit_place place;
+    uint64_t making_ns;
+};
+
+struct unit_directive {
+    uint32_t includer; /* NO_INDEX for the source file. */
+    uint32_t target;   /* Past the includes if the compile ended there. */
+    uint32_t line;
+};
+
 /* A total that a clang trace gives, which takes in the events that it does not list. */
 struct stated_total {
     const char *name;
@@ -130,6 +161,12 @@ struct unit {
     size_t function_count;
     struct unit_function *items;
     size_t item_count;
+    struct unit_span *spans;
+    size_t span_count;
+    struct unit_definition *definitions;
+    size_t definition_count;
+    struct unit_directive *directives;
+    size_t directive_count;
     struct stated_total *stated_totals;
     size_t stated_total_count;
 

@@ -175,6 +175,46 @@ static bool read_function(struct reader *reader, const void *bytes) {
     return true;
 }
 
+static bool read_place(const struct reader *reader, const struct source_place *record,
+                       struct unit_place *place) {
+    if (record->name > reader->string_count || record->file > reader->string_count)
+        return false;
+    *place = (struct unit_place){
+        reader->strings[record->name], reader->strings[record->file], record->line,
+        record->kind < DECLARATION_KIND_COUNT ? record->kind : DECLARATION_OTHER};
+    return true;
+}
+
+static bool read_span(struct reader *reader, const void *bytes) {
+    const struct span_record *record = bytes;
+    if (record->kind >= SPAN_KIND_COUNT)
+        return true;
+    struct unit_span *span = &reader->unit->spans[reader->unit->span_count++];
+    *span = (struct unit_span){record->kind,     .use_line = record->use_line, record->tokens,
+                               record->start_ns, record->duration_ns,          record->stalled_ns};
+    return read_place(reader, &record->place, &span->place) &&
+           (record->start_ns | record->duration_ns | record->stalled_ns) < LONGEST_NS;
+}
+
+static bool read_definition(struct reader *reader, const void *bytes) {
+    const struct definition_record *record = bytes;
+    if (record->symbol > reader->string_count || record->caller > reader->string_count)
+        return false;
+    struct unit_definition *definition =
+        &reader->unit->definitions[reader->unit->definition_count++];
+    *definition =
+        (struct unit_definition){reader->strings[record->symbol], reader->strings[record->caller],
+                                 .making_ns = (uint64_t)record->making_us * 1000};
+    return read_place(reader, &record->place, &definition->place);
+}
+
+static bool read_directive(struct reader *reader, const void *bytes) {
+    const struct directive_record *record = bytes;
+    reader->unit->directives[reader->unit->directive_count++] =
+        (struct unit_directive){record->includer - 1, record->target - 1, record->line};
+    return record->includer <= reader->unit->include_count;
+}
+
 static const struct {
     size_t size;
     bool (*read)(struct reader *reader, const void *record);
@@ -188,6 +228,9 @@ static const struct {
     [RECORD_INCLUDE] = {sizeof(struct include_record), read_include},
     [RECORD_FUNCTION] = {sizeof(struct function_record), read_function},
     [RECORD_ITEM] = {sizeof(struct function_record), read_function},
+    [RECORD_SPAN] = {sizeof(struct span_record), read_span},
+    [RECORD_DEFINITION] = {sizeof(struct definition_record), read_definition},
+    [RECORD_DIRECTIVE] = {sizeof(struct directive_record), read_directive},
 };
 
 static uint32_t tag_at(const char *bytes) {
@@ -234,6 +277,9 @@ static void allocate_tables(struct reader *reader, const size_t counts[RECORD_TY
     unit->includes = allocate(reader, counts[RECORD_INCLUDE], sizeof *unit->includes);
     unit->functions = allocate(reader, counts[RECORD_FUNCTION], sizeof *unit->functions);
     unit->items = allocate(reader, counts[RECORD_ITEM], sizeof *unit->items);
+    unit->spans = allocate(reader, counts[RECORD_SPAN], sizeof *unit->spans);
+    unit->definitions = allocate(reader, counts[RECORD_DEFINITION], sizeof *unit->definitions);
+    unit->directives = allocate(reader, counts[RECORD_DIRECTIVE], sizeof *unit->directives);
 }
 
 /* A live stack changes as it is read, and can refer to records past those that were. So what does

@@ -38,8 +38,57 @@ static void describe_row(json_t *object, const struct row *row) {
     set_number(object, "units", row->units);
 }
 
+static void push_subject(struct report *report, table *rows, const char *name, uint64_t total_ns,
+                         const void *subject) {
+    struct row *row = arena_allocate(&report->build.arena, sizeof *row);
+    *row = (struct row){.name = name, .total_ns = total_ns, .subject = subject};
+    VECTOR_PUSH(rows, row);
+}
+
+static void set_place(json_t *object, const char *file, uint32_t line) {
+    if (file)
+        set_text(object, "file", file);
+    if (file && line)
+        set_number(object, "line", line);
+}
+
+static void describe_name(json_t *object, const struct row *row) {
+    const struct name *name = (const struct name *)row;
+    describe_row(object, row);
+    set_place(object, name->file ? name->file->row.name : NULL, name->line);
+}
+
+static void describe_place(json_t *object, const struct row *row) {
+    static const char *const kinds[DECLARATION_KIND_COUNT] = {
+        "declaration", "function", "variable", "type", "template", "static_assert"};
+    describe_name(object, row);
+    set_text(object, "kind", kinds[((const struct name *)row)->declares]);
+}
+
+static void describe_macro(json_t *object, const struct row *row) {
+    describe_row(object, row);
+    set_number(object, "tokens", ((const struct name *)row)->tokens);
+}
+
+/* They are ranked by what they save. */
+static void fill_includes(struct report *report, table *rows) {
+    VECTOR_FOR_EACH (item, &report->analysis.names.of[COST_INCLUDE].values)
+        push_subject(report, rows, ((struct row *)*item)->name, ((struct name *)*item)->saving_ns,
+                     *item);
+}
+
+static void describe_include(json_t *object, const struct row *row) {
+    const struct name *line = row->subject;
+    set_place(object, line->file->row.name, line->line);
+    set_text(object, "spelling", line->spelling);
+    set_number(object, "units", line->row.units);
+    set_number(object, "units_using", line->needing_units);
+    set_number(object, "total_ns", line->row.total_ns);
+    set_number(object, "saving_ns", line->saving_ns);
+}
+
 static void fill_findings(struct report *report, table *rows) {
-    findings_make(rows, &report->build, &report->analysis.names, &report->schedule);
+    findings_make(rows, &report->build, &report->analysis, &report->schedule);
 }
 
 static void describe_finding(json_t *object, const struct row *row) {
@@ -48,15 +97,11 @@ static void describe_finding(json_t *object, const struct row *row) {
     set_number(object, "total_ns", row->total_ns);
     set_number(object, "of_ns", finding->whole_ns);
     set_number(object, "shared_ns", finding->shared_ns);
+    set_number(object, "saving_ns", finding->saving_ns);
+    json_object_set_new(object, "saving_is_guess", json_boolean(finding->is_guess));
+    set_place(object, finding->file, finding->line);
     set_text(object, "summary", finding->summary);
     set_text(object, "advice", finding->advice);
-}
-
-static void push_subject(struct report *report, table *rows, const char *name, uint64_t total_ns,
-                         const void *subject) {
-    struct row *row = arena_allocate(&report->build.arena, sizeof *row);
-    *row = (struct row){.name = name, .total_ns = total_ns, .subject = subject};
-    VECTOR_PUSH(rows, row);
 }
 
 static void set_status(json_t *object, enum status status, const struct process *process) {
@@ -155,7 +200,7 @@ static void describe_template_set(json_t *object, const struct row *row) {
 
 static void describe_function(json_t *object, const struct row *row) {
     const struct name *name = (const struct name *)row;
-    describe_row(object, row);
+    describe_name(object, row);
     if (name->kind == COST_FUNCTION_SET)
         set_number(object, "instances", name->instances);
     set_number(object, "ir_instructions", name->ir_instructions);
@@ -230,14 +275,15 @@ static void describe_process(json_t *object, const struct row *row) {
 #define SHOWN(key, heading, type) {key, heading, COLUMN_##type, false, false}
 #define MINOR(key, heading, type) {key, heading, COLUMN_##type, true, false}
 #define IN_CSV(key) {key, key, COLUMN_TEXT, true, true}
+#define FILE_AND_LINE MINOR("file", "file", TEXT), MINOR("line", "line", COUNT)
 #define TOTAL_SELF_COUNT \
     SHOWN("total_ns", "total", TIME), SHOWN("self_ns", "self", TIME), SHOWN("count", "count", COUNT)
 
 const struct section sections[] = {
-    {"findings", "Findings", "Shares are of the time of all compiles and links.",
+    {"findings", "Findings", "By what they could save. Shares are of the time of all compiles and links.",
      COLUMNS("name", SHOWN("kind", "kind", TEXT), SHOWN("total_ns", "total", TIME),
              SHOWN("of_ns", "of", TIME), SHOWN("summary", "summary", TEXT),
-             SHOWN("advice", "advice", TEXT)),
+             SHOWN("advice", "advice", TEXT), SHOWN("saving_ns", "saving", TIME), FILE_AND_LINE),
      .is_ranked = true, .fill = fill_findings, .describe = describe_finding},
     {"units", "Units",
      "Compiles and links. Time is summed over threads, without waits for a core; wall is elapsed.",
@@ -252,6 +298,21 @@ const struct section sections[] = {
     {"headers", "Headers", "Self time leaves out the headers that it includes.",
      COLUMNS("header", TOTAL_SELF_COUNT, MINOR("units", "units", COUNT)),
      .kind = COST_HEADER, .describe = describe_header},
+    {"includes", "Includes",
+     "Your `#include` lines, by the estimated saving without each: none if the header arrives another way. "
+     "A unit that is seen using what the line brings would have to include that itself.",
+     COLUMNS("header", SHOWN("saving_ns", "saving", TIME), SHOWN("total_ns", "total", TIME),
+             SHOWN("units", "units", COUNT), SHOWN("units_using", "using", COUNT), FILE_AND_LINE),
+     .fill = fill_includes, .describe = describe_include},
+    {"places", "Places",
+     "Declarations, with the templates and the library code that they ask for, from parsing to LLVM.",
+     COLUMNS("declaration", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
+             SHOWN("count", "units", COUNT), MINOR("kind", "kind", TEXT), FILE_AND_LINE),
+     .kind = COST_PLACE, .describe = describe_place},
+    {"macros", "Macros", "Expanding their uses in your files, and parsing the result. Quick uses are left out.",
+     COLUMNS("macro", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
+             SHOWN("count", "uses", COUNT), SHOWN("tokens", "tokens", COUNT)),
+     .kind = COST_MACRO, .describe = describe_macro},
     {"templates", "Templates", "Self time leaves out the listed instantiations inside.",
      COLUMNS("template", TOTAL_SELF_COUNT, MINOR("units", "units", COUNT)),
      .kind = COST_TEMPLATE, .describe = describe_row},

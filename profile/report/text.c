@@ -3,6 +3,7 @@
 #include "profile/util/paths.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 
 /* Chains are shown under this many headers, unless the section stands alone. */
 #define HEADERS_WITH_CHAINS 5
@@ -60,6 +61,14 @@ static void write_overview(const struct terminal *terminal, const json_t *build)
                            quantity_share(waiting_ns, unit_ns).text);
 }
 
+/* `file:line: `, as editors expect; or nothing. The caller frees it. */
+static char *place_of(const json_t *row) {
+    const char *file = report_text(row, "file");
+    return report_number(row, "line")
+               ? text_format("%s:%" PRIu64 ": ", file, report_number(row, "line"))
+               : xstrdup("");
+}
+
 static void write_findings(const struct terminal *terminal, const json_t *rows, uint64_t unit_ns) {
     size_t index;
     const json_t *row;
@@ -69,7 +78,8 @@ static void write_findings(const struct terminal *terminal, const json_t *rows, 
             rest_ns = time_less(rest_ns, time_less(report_number(row, "total_ns"),
                                                    report_number(row, "shared_ns")));
         AUTO_FREE char *number = text_format("%3zu. ", index + 1);
-        terminal_paragraph(terminal, number, INK_PLAIN, "%s", report_text(row, "summary"));
+        AUTO_FREE char *place = place_of(row);
+        terminal_paragraph(terminal, number, INK_PLAIN, "%s%s", place, report_text(row, "summary"));
         terminal_paragraph(terminal, "     ", INK_FAINT, "%s", report_text(row, "advice"));
     }
     if (rest_ns >= unit_ns / 20 && rest_ns)
@@ -127,9 +137,10 @@ static void add_open_scopes(struct terminal_table *lines, const json_t *row, boo
 }
 
 static const char *shown_name(const json_t *row) {
-    return report_text(row, report_text(row, "command")[0] ? "command"
-                            : report_text(row, "title")[0] ? "title"
-                                                           : "name");
+    return report_text(row, report_text(row, "command")[0]    ? "command"
+                            : report_text(row, "spelling")[0] ? "spelling"
+                            : report_text(row, "title")[0]    ? "title"
+                                                              : "name");
 }
 
 /* `names` counts the rows of each name: units that share a source are told apart by output. */
@@ -143,8 +154,10 @@ static struct terminal_row *add_name(struct terminal_table *lines, const json_t 
                       : strcmp(report_text(row, "kind"), "link") == 0 ? "link"
                       : namesakes && *namesakes > 1                   ? report_text(row, "output")
                                                                       : "";
-    return terminal_add_row(lines, is_bad ? INK_ALERT : INK_PLAIN, tag[0] ? "%s [%s]" : "%s%s",
-                            name, tag);
+    /* A function's name is long enough by itself. */
+    AUTO_FREE char *place = place_of(json_object_get(row, "ir_instructions") ? NULL : row);
+    return terminal_add_row(lines, is_bad ? INK_ALERT : INK_PLAIN, tag[0] ? "%s%s [%s]" : "%s%s%s",
+                            place, name, tag);
 }
 
 static void write_table(const struct terminal *terminal, const struct section *section,

@@ -6,6 +6,29 @@
 static const struct language cxx = {
     shorten_to_set,
     LIST("std::*", "__*", "boost::*", "Eigen::*"),
+    .remedies =
+        {
+            {LIST("*DEBUG_VALUE analysis", "Assignment*Tracking*", "Debug*"), 12,
+             "debug information",
+             "Compile its source with `-g1` in place of `-g`, which keeps the lines and drops the "
+             "variables. "
+             "All passes carry those, so it may save far more.",
+             true},
+            {LIST(WARNING_ANALYSES), 25, "the analyses behind warnings",
+             "Compile its source with `-Wno-uninitialized`, or failing that with `-w`.", true},
+            {LIST("*Sanitizer*"), 15, "a sanitizer", "Compile its source with `-fno-sanitize=all`.",
+             true},
+            {LIST("Loop*UnrollPass"), 35, "unrolling loops",
+             "Compile its source with `-fno-unroll-loops`, and without any `#pragma unroll`.",
+             false},
+            {LIST("SLPVectorizerPass"), 35, "vectorising straight code",
+             "Compile its source with `-fno-slp-vectorize`.", false},
+            {LIST("LoopVectorizePass"), 35, "vectorising loops",
+             "Compile its source with `-fno-vectorize`.", false},
+            {LIST("InlinerPass"), 35, "inlining",
+             "Mark what it calls `noinline`, or compile its source with `-fno-inline-functions`.",
+             false},
+        },
     .advice_on_generic = "Use it with fewer types, or move what does not depend on them out of it.",
     .advice_on_copies =
         "If those are copies of one definition in a header, move it to a source file.",

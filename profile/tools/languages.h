@@ -5,11 +5,26 @@
 
 #include "profile/model/build.h"
 
+/* Readers give this name to the spans of SPAN_WARNINGS. */
+#define WARNING_ANALYSES "analyses for warnings"
+
+/* Work that a flag turns off. */
+struct remedy {
+    const char *const *steps; /* Patterns for its phases and passes. */
+    unsigned least_percent;   /* Of a cost, for it to be named. */
+    const char *what;
+    const char *advice;
+    bool is_sure; /* The flag removes that work, and adds none. */
+};
+
+#define MOST_REMEDIES 8
+
 struct language {
     char *(*set_of)(const char *function); /* The caller frees it. */
     const char *const *library_names;      /* Patterns, for where no file says whose a name is. */
     bool counts_each_symbol; /* Symbols that share a name are instances, and not one constructor's
                                 forms. */
+    struct remedy remedies[MOST_REMEDIES]; /* Ends with one that has no steps. */
     const char *advice_on_generic;
     const char *advice_on_copies;
     const char *advice_on_slow_linker;

@@ -11,6 +11,8 @@
 /* Back references let a short symbol stand for an exponentially long name. */
 #define LONGEST_NAME (256 << 10)
 #define LONGEST_RUST_NAME (64 << 10)
+#define MOST_CUTS 8
+#define MOST_ENDS 6
 
 struct name {
     VECTOR(char) text;
@@ -40,6 +42,32 @@ static bool try_demangle(const char *symbol, struct name *name) {
            name->text.count && utf8_is_text(name->text.items, name->text.count);
 }
 
+/* Clang 18 began to mangle the constraints on a template's parameters, which libiberty cannot read.
+ * They come after the name, so the symbol is cut at each place where one may start, and closed. */
+static bool try_demangle_start(const char *symbol, struct name *name) {
+    int cuts = 0;
+    for (const char *at = symbol; *at && cuts < MOST_CUTS; at++) {
+        if (at[0] != 'Q' && !(at[0] == 'T' && at[1] && strchr("knpty", at[1])))
+            continue;
+        cuts++;
+        /* A template's symbol has a return type, unless it is a constructor. */
+        for (int way = 2; way < 2 * MOST_ENDS + 2; way++) {
+            AUTO_FREE char *start = text_format("%.*s%.*s%s", (int)(at - symbol), symbol, way / 2,
+                                                "EEEEEEEE", way % 2 ? "vv" : "v");
+            name->text.count = 0;
+            char *list = try_demangle(start, name) ? strrchr(name->text.items, '(') : NULL;
+            if (list && list[1] == ')') {
+                char *whole = text_format("%.*s(\xe2\x80\xa6%s", (int)(list - name->text.items),
+                                          name->text.items, list + 1);
+                free(name->text.items);
+                name->text.items = whole;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 char *demangle(const char *symbol) {
     char rust_name[LONGEST_RUST_NAME];
     if (rust_symbol_length(symbol))
@@ -50,7 +78,7 @@ char *demangle(const char *symbol) {
     struct name name;
     name.text = (__typeof__(name.text)){0};
     if (symbol[0] == '_' && symbol[1] == 'Z' && strlen(symbol) <= LONGEST_SYMBOL &&
-        try_demangle(symbol, &name))
+        (try_demangle(symbol, &name) || try_demangle_start(symbol, &name)))
         return name.text.items;
     free(name.text.items);
     return xstrdup(symbol);

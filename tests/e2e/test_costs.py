@@ -8,7 +8,7 @@ import pytest
 import support
 from support import CLANG, ccprof, row, text_of
 
-SECTIONS = {"header": ["headers"], "template": ["template_sets"], "function": ["functions", "function_sets"]}
+SECTIONS = {"place": ["places"], "header": ["headers"], "template": ["template_sets"], "function": ["functions", "function_sets"]}
 
 
 def random_project(chance):

@@ -86,7 +86,8 @@ function makeFinding(row) {
   return make(
     "li", "",
     make("div", "share", share, make("small", "", String(row.kind))),
-    make("div", "", ...withCode(row.summary)),
+    make("div", "", ...(row.file ? [make("code", "", `${row.file}${row.line ? `:${row.line}` : ""}`), ": "] : []),
+      ...withCode(row.summary)),
     make("div", "advice", ...withCode(row.advice)),
   );
 }

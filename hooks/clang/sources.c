@@ -1,0 +1,242 @@
+#include "hooks/clang/sources.h"
+
+#include "hooks/llvm/details.h"
+#include "preload/companion.h"
+#include "preload/names.h"
+
+#include <ctype.h>
+
+#define MOST_NAMES 40
+
+struct thread *sources_owner;
+static void *manager;
+
+struct presumed_location {
+    const char *file;
+    int id;
+    unsigned line;
+    unsigned column;
+    source_location included_at;
+};
+
+static void (*construct_manager)(void *manager, void *diagnostics, void *files, bool are_volatile);
+static struct presumed_location (*presume)(void *manager, source_location location,
+                                           bool by_line_directives);
+static source_location (*find_expansion)(void *manager, source_location location);
+static const char *(*characters_at)(void *manager, source_location location, bool *is_invalid);
+static const char *(*kind_name_of)(const void *declaration);
+static void (*qualified_name_of)(struct cxx_trace_metadata *result, const void *declaration);
+
+/* A location means something only to the manager that made it. */
+static void on_new_manager(void *new_manager, void *diagnostics, void *files, bool are_volatile) {
+    if (manager && __atomic_exchange_n(&sources_owner, NULL, __ATOMIC_RELAXED))
+        unit_note("some lines of the source are missing: the compile holds another");
+    manager = sources_thread() ? new_manager : NULL;
+    construct_manager(new_manager, diagnostics, files, are_volatile);
+}
+
+static const struct source_hook manager_hooks[] = {
+    /* SourceManager::SourceManager(DiagnosticsEngine &, FileManager &, bool) */
+    {{"_ZN5clang13SourceManagerC1ERNS_17DiagnosticsEngineERNS_11FileManagerEb"},
+     on_new_manager,
+     (void **)&construct_manager,
+     NULL},
+    /* PresumedLoc SourceManager::getPresumedLoc(SourceLocation, bool) const */
+    {{"_ZNK5clang13SourceManager14getPresumedLocENS_14SourceLocationEb"},
+     .original = (void **)&presume},
+    /* SourceLocation SourceManager::getExpansionLocSlowCase(SourceLocation) const */
+    {{"_ZNK5clang13SourceManager23getExpansionLocSlowCaseENS_14SourceLocationE"},
+     .original = (void **)&find_expansion},
+    /* const char *SourceManager::getCharacterData(SourceLocation, bool *) const */
+    {{"_ZNK5clang13SourceManager16getCharacterDataENS_14SourceLocationEPb"},
+     .original = (void **)&characters_at},
+    /* const char *Decl::getDeclKindName() const */
+    {{"_ZNK5clang4Decl15getDeclKindNameEv"}, .original = (void **)&kind_name_of},
+    /* std::string NamedDecl::getQualifiedNameAsString() const */
+    {{"_ZNK5clang9NamedDecl24getQualifiedNameAsStringB5cxx11Ev"},
+     .original = (void **)&qualified_name_of},
+    {.names = {NULL}},
+};
+
+static const char *attach(void *clang_scope, const void *clang_code) {
+    static const struct source_hook *const lists[] = {
+        manager_hooks, declaration_hooks, definition_hooks, directive_hooks, macro_hooks};
+    const char *names[MOST_NAMES];
+    const struct source_hook *owners[MOST_NAMES];
+    size_t count = 0;
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        for (const struct source_hook *hook = lists[list]; hook->names[0]; hook++) {
+            for (size_t i = 0; i < MOST_SIGNATURES && hook->names[i]; i++, count++) {
+                names[count] = hook->names[i];
+                owners[count] = hook;
+            }
+        }
+    }
+    struct function_extent found[MOST_NAMES] = {0};
+    const char *problem = clang_scope ? NULL : companion_find(clang_code, names, found, count);
+    struct redirect redirects[MOST_NAMES];
+    size_t redirect_count = 0;
+    for (size_t i = 0; i < count && !problem; i++) {
+        const struct source_hook *hook = owners[i];
+        if (clang_scope)
+            found[i].entry = symbols_find(clang_scope, names[i]);
+        if (!found[i].entry) {
+            problem = i + 1 == count || owners[i + 1] != hook
+                          ? "this clang lacks a function that they need"
+                          : NULL;
+            continue;
+        }
+        if (hook->has_first_name)
+            *hook->has_first_name = names[i] == hook->names[0];
+        if (hook->replacement)
+            redirects[redirect_count++] =
+                (struct redirect){found[i], hook->replacement, hook->original};
+        else
+            *hook->original = found[i].entry;
+        while (i + 1 < count && owners[i + 1] == hook)
+            i++;
+    }
+    return problem ? problem : companion_redirect(redirects, redirect_count);
+}
+
+void sources_start(const struct llvm *llvm, void *clang_scope, const void *clang_code) {
+    static const void *attached;
+    static const char *problem;
+    /* That has a note of its own. */
+    if (!details_are_complete())
+        return;
+    if (!attached)
+        problem = llvm->version[0] > LLVM_NEWEST_CHECKED ? "this clang is newer than this ccprof"
+                                                         : attach(clang_scope, clang_code);
+    attached = attached ? attached : clang_code;
+    if (problem || attached != clang_code) {
+        unit_note("places, macros and the lines of includes are missing: %s",
+                  problem ? problem : "the process has two clangs");
+        return;
+    }
+    unit_attached("source lines", "redirected");
+    manager = NULL;
+    declarations_reset();
+    definitions_reset(llvm);
+    directives_reset();
+    macros_reset();
+    __atomic_store_n(&sources_owner, thread_current(), __ATOMIC_RELAXED);
+}
+
+void sources_stop(void) {
+    __atomic_store_n(&sources_owner, NULL, __ATOMIC_RELAXED);
+}
+
+void span_append(struct thread *thread, struct span_record span, struct moment start,
+                 struct moment end) {
+    span.start_ns = start.time_ns;
+    span.duration_ns = end.time_ns - start.time_ns;
+    span.stalled_ns = end.stalled_ns - start.stalled_ns;
+    thread_append(thread, RECORD_SPAN, &span, sizeof span, TEXT(""), 0);
+}
+
+struct question {
+    source_location location;
+    bool by_line_directives;
+    const void *named; /* A NamedDecl whose name is wanted, or NULL. */
+    struct presumed_location answer;
+};
+
+/* Either call can load a file, and so raise a diagnostic. */
+static void answer(struct cxx_trace_metadata *result, struct question *question) {
+    question->answer = presume(manager, question->location, question->by_line_directives);
+    if (question->named)
+        qualified_name_of(result, question->named);
+    else
+        result->detail = (struct cxx_string){.data = result->detail.local};
+}
+
+static uint32_t ask(struct thread *thread, struct question *question) {
+    return manager && question->location
+               ? details_ask(thread, (struct cxx_closure){(void (*)(void))answer, question})
+               : 0;
+}
+
+static struct source_place place_of(struct thread *thread, source_location location,
+                                    const void *named) {
+    struct question question = {location, true, named, {0}};
+    struct source_place place = {.name = ask(thread, &question), .line = question.answer.line};
+    const char *path = question.answer.file;
+    const struct string *file = path && path[0] != '<' ? names_string(thread, text_of(path)) : NULL;
+    place.file = file ? file->number : 0;
+    return place;
+}
+
+struct source_place sources_place(struct thread *thread, source_location location) {
+    return place_of(thread, location, NULL);
+}
+
+/* All of these but the last are NamedDecls. */
+static enum declaration_kind kind_of(const void *declaration) {
+    static const struct {
+        const char *name;
+        enum declaration_kind kind;
+    } kinds[] = {
+        {"CXXMethod", DECLARATION_FUNCTION},
+        {"Function", DECLARATION_FUNCTION},
+        {"CXXConstructor", DECLARATION_FUNCTION},
+        {"CXXDestructor", DECLARATION_FUNCTION},
+        {"CXXConversion", DECLARATION_FUNCTION},
+        {"Var", DECLARATION_VARIABLE},
+        {"VarTemplateSpecialization", DECLARATION_VARIABLE},
+        {"CXXRecord", DECLARATION_TYPE},
+        {"Record", DECLARATION_TYPE},
+        {"Enum", DECLARATION_TYPE},
+        {"Typedef", DECLARATION_TYPE},
+        {"TypeAlias", DECLARATION_TYPE},
+        {"ClassTemplateSpecialization", DECLARATION_TYPE},
+        {"ClassTemplate", DECLARATION_TEMPLATE},
+        {"FunctionTemplate", DECLARATION_TEMPLATE},
+        {"VarTemplate", DECLARATION_TEMPLATE},
+        {"TypeAliasTemplate", DECLARATION_TEMPLATE},
+        {"ClassTemplatePartialSpecialization", DECLARATION_TEMPLATE},
+        {"Concept", DECLARATION_TEMPLATE},
+        {"StaticAssert", DECLARATION_ASSERTION},
+    };
+    const char *name = declaration ? kind_name_of(declaration) : "";
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (strcmp(name, kinds[i].name) == 0)
+            return kinds[i].kind;
+    }
+    return DECLARATION_OTHER;
+}
+
+struct source_place sources_place_of_declaration(struct thread *thread, const void *declaration,
+                                                 bool with_name) {
+    enum declaration_kind kind = kind_of(declaration);
+    bool is_named = with_name ? kind != DECLARATION_OTHER && kind != DECLARATION_ASSERTION
+                              : kind == DECLARATION_VARIABLE;
+    struct source_place place =
+        place_of(thread, location_of_declaration(declaration), is_named ? declaration : NULL);
+    place.kind = kind;
+    return place;
+}
+
+/* The file is in memory, since the word was just read from it, and ends with a NUL. */
+struct source_place sources_place_of_word(struct thread *thread, source_location location) {
+    struct source_place place = sources_place(thread, location);
+    bool is_invalid = false;
+    struct text word = {place.file ? characters_at(manager, location, &is_invalid) : "", 0};
+    while (!is_invalid &&
+           (isalnum((unsigned char)word.data[word.size]) || word.data[word.size] == '_' ||
+            word.data[word.size] == '$' || word.data[word.size] & 0x80))
+        word.size++;
+    const struct string *name = word.size ? names_string(thread, word) : NULL;
+    place.name = name ? name->number : 0;
+    return place;
+}
+
+uint32_t sources_line(struct thread *thread, source_location location) {
+    struct question question = {.location = location};
+    ask(thread, &question);
+    return question.answer.file && question.answer.file[0] != '<' ? question.answer.line : 0;
+}
+
+source_location sources_expansion(source_location location) {
+    return manager && location_is_in_macro(location) ? find_expansion(manager, location) : location;
+}

@@ -1,0 +1,125 @@
+/* Ties clang's time to lines of the source. The hooks redirect functions inside clang's own
+ * library, and record only on the thread that began the compile. The layouts that they rest on are
+ * all here. */
+#ifndef CCPROF_CLANG_SOURCES_H
+#define CCPROF_CLANG_SOURCES_H
+
+#include "hooks/llvm/llvm.h"
+#include "preload/thread.h"
+
+/* clang::SourceLocation. 0 is none, and the top bit says that it lies in a macro's expansion. */
+typedef uint32_t source_location;
+
+static inline bool location_is_in_macro(source_location location) {
+    return location >> 31;
+}
+
+/* A Token starts with its location. */
+static inline source_location location_of_token(const void *token) {
+    return *(const source_location *)token;
+}
+
+/* A Decl's follows its virtual table, its next sibling and its context. */
+static inline source_location location_of_declaration(const void *declaration) {
+    return declaration ? *(const source_location *)((void *const *)declaration + 3) : 0;
+}
+
+/* A DeclGroupRef is one Decl, or with its low bit set a count and then several. */
+static inline const void *last_of_group(uintptr_t group) {
+    const void *const *several =
+        (const void *const *)(group & ~(uintptr_t)1); // NOLINT(performance-no-int-to-ptr)
+    return group & 1 ? several[*(const unsigned *)several] : (const void *)several;
+}
+
+/* clang::GlobalDecl, whose pointer has a tag in its low bits. */
+struct global_declaration {
+    uintptr_t tagged;
+    unsigned version;
+};
+
+static inline const void *declaration_of_global(struct global_declaration global) {
+    return (const void *)(global.tagged & ~(uintptr_t)7); // NOLINT(performance-no-int-to-ptr)
+}
+
+/* From 18 on a file is passed as its entry in a map of spellings, whose value is the FileEntry. */
+static inline const void *file_of_reference(const void *reference) {
+    return ((const void *const *)reference)[1];
+}
+
+#define MOST_SIGNATURES 3
+
+/* A list of these ends with a NULL name. */
+struct source_hook {
+    const char *names[MOST_SIGNATURES]; /* A clang has one of them. */
+    void *replacement;                  /* NULL for a function that is only called. */
+    void **original;
+    bool *has_first_name; /* May be NULL. */
+};
+
+extern const struct source_hook declaration_hooks[], definition_hooks[], directive_hooks[],
+    macro_hooks[];
+
+/* Call these around each compile. `clang_scope` is for dlsym, or NULL if `clang_code` lies in a
+ * static clang. */
+void sources_start(const struct llvm *llvm, void *clang_scope, const void *clang_code);
+void sources_stop(void);
+
+/* Each forgets the last compile. */
+void declarations_reset(void);
+void definitions_reset(const struct llvm *llvm);
+void directives_reset(void);
+void macros_reset(void);
+
+extern struct thread *sources_owner __attribute__((visibility("hidden")));
+
+/* NULL if nothing is to be recorded here and now. */
+static inline struct thread *sources_thread(void) {
+    return thread_self && thread_self == __atomic_load_n(&sources_owner, __ATOMIC_RELAXED)
+               ? thread_current()
+               : NULL;
+}
+
+struct moment {
+    uint64_t time_ns;
+    uint64_t stalled_ns;
+};
+
+static inline struct moment moment_now(struct thread *thread) {
+    uint64_t time_ns = thread_tick(thread);
+    return (struct moment){time_ns, thread->stalled_ns};
+}
+
+static inline bool span_is_kept(const struct thread *thread, struct moment start,
+                                struct moment end) {
+    return end.time_ns - start.time_ns >=
+           thread->granularity_ns + (end.stalled_ns - start.stalled_ns);
+}
+
+/* Takes the span's kind, place and counts from `span`. */
+void span_append(struct thread *thread, struct span_record span, struct moment start,
+                 struct moment end);
+
+/* As `#line` has it. A variable always gets its name. */
+struct source_place sources_place(struct thread *thread, source_location location);
+struct source_place sources_place_of_declaration(struct thread *thread, const void *declaration,
+                                                 bool with_name);
+struct source_place sources_place_of_word(struct thread *thread, source_location location);
+
+/* In the file itself; 0 in a buffer of clang's own. */
+uint32_t sources_line(struct thread *thread, source_location location);
+
+/* Where the macro that a location lies in was used. */
+source_location sources_expansion(source_location location);
+
+/* What the parser's hooks and the preprocessor's tell each other. */
+bool declarations_are_busy(void);
+void declarations_macro_ended(struct thread *thread);
+/* The use of a macro whose tokens are still being read, or NULL. */
+struct open_macro {
+    struct moment start;
+    struct moment expanded; /* When its first token was ready. */
+    source_location location;
+};
+struct open_macro *macros_open(void);
+
+#endif

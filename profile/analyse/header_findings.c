@@ -1,0 +1,122 @@
+/* What findings say of headers. */
+#include "profile/analyse/finding_words.h"
+#include "profile/analyse/headers.h"
+#include "profile/model/arguments.h"
+#include "profile/util/paths.h"
+
+/* A precompiled header must be loaded, and leaves its templates to each unit. */
+#define PRECOMPILED_SAVING_PERCENT 80
+
+static void on_repeats(const struct words *words) {
+    const struct name *header = words->name;
+    SUMMARY("%s is read %s times %s, and costs %s.", words->quoted,
+            quantity_count(header->row.count).text, words->where, words->cost);
+    if (header->is_library) {
+        ADVICE("Include it in fewer places; %s lists them.", words->why);
+        return;
+    }
+    words->finding->file = header->row.name;
+    words->finding->line = 1;
+    SAVING(header->repeated_ns,
+           "Unless it is meant to be read again, give it an include guard or `#pragma once`.");
+}
+
+/* The user's line that names it in the most units, or NULL. Ties go by name, so that recordings
+ * agree. */
+static const struct name *commonest_line(const struct words *words) {
+    const struct name *best = NULL;
+    VECTOR_FOR_EACH (item, &words->analysis->includes.edges.values) {
+        const struct name *line = ((const struct include_edge *)*item)->line;
+        if (line && ((const struct include_edge *)*item)->header == words->name &&
+            (!best || line->row.units > best->row.units ||
+             (line->row.units == best->row.units &&
+              strcmp(line->file->row.name, best->file->row.name) < 0)))
+            best = line;
+    }
+    return best;
+}
+
+static void advise_on_sharing(const struct words *words, const struct name *line) {
+    const struct row *row = &words->name->row;
+    uint64_t precompiled_ns =
+        words_repeated(words, row->total_ns) / 100 * PRECOMPILED_SAVING_PERCENT;
+    bool has_one = arguments_match(&words->unit->process->words, LIST("-include-pch"));
+    words_point_at(words, line ? line : commonest_line(words));
+    if (row->units > 1)
+        SAVING(precompiled_ns, has_one ? "Add it to the precompiled header."
+                                       : "Precompile it, with `-fpch-instantiate-templates`.");
+    else if (!words->name->is_library)
+        ADVICE("Split it, and include only what the source needs.");
+    else if (line)
+        SAVING(0, "The source uses it. If it is rebuilt often, precompile the header.");
+    else if (words->analysis->includes.edges.values.count)
+        ADVICE("No one line brings it in; %s lists the fewest that would have to go.", words->why);
+    else
+        ADVICE("Remove the include if it is not needed.");
+}
+
+void words_on_header(const struct words *words) {
+    const struct name *header = words->name;
+    if (words_has(words, header->repeated_ns, 50)) {
+        on_repeats(words);
+        return;
+    }
+    uint64_t ns;
+    const struct name *asker = headers_main_asker(header, &ns);
+    const char *through = !asker
+                              ? ""
+                              : say(words->arena, "; %s arrives first through %s",
+                                    ns == header->row.total_ns
+                                        ? "it always"
+                                        : say(words->arena, "%s of that", words_share(words, ns)),
+                                    quote(words->arena, asker->row.name));
+    struct include_cut cut = include_graph_best_cut(&words->analysis->includes, header);
+    const struct name *line = cut.line;
+    ns = cut.removed_ns;
+    bool has_line = line && words_has(words, ns, 50);
+    bool is_own = !header->is_library && words_has(words, header->row.self_ns, 60);
+    if (has_line && header->is_library)
+        through = words_has(words, ns, 99)
+                      ? ", and arrives only through this line"
+                      : say(words->arena, ", and %s of that arrives only through this line",
+                            words_share(words, ns));
+    SUMMARY("%s costs %s%s %s%s.%s", words->quoted, words->cost,
+            header->is_library ? ""
+            : is_own           ? ", mostly for its own contents,"
+                               : " with all that it includes,",
+            words->where, through, words_largest_part(words));
+    if (is_own && header->row.units > 1) {
+        words->finding->file = header->row.name;
+        words_point_at(words, words->parts->largest[COST_PLACE].name);
+        SAVING(words_repeated(words, header->row.total_ns) / 100 * PRECOMPILED_SAVING_PERCENT,
+               "Precompile it; or move its definitions to a source file, and include it in fewer "
+               "places.");
+    } else if (has_line && !is_own && words_has(words, cut.unneeded_ns, 33)) {
+        words_point_at(words, line);
+        SAVING(cut.unneeded_ns,
+               line->row.units > 1
+                   ? "Move the include of %s to the sources that need it; many show no use of it."
+                   : "Nothing shows a use of %s: try without the include.",
+               quote(words->arena, line->spelling));
+    } else if (has_line && !is_own && line->row.units > 1 && words_has(words, cut.movable_ns, 33)) {
+        words_point_at(words, line);
+        SAVING(cut.unneeded_ns + cut.movable_ns - cut.movable_ns / line->row.units,
+               "Move the include of %s to one source file, with the code here that uses it.",
+               quote(words->arena, line->spelling));
+    } else {
+        advise_on_sharing(words, has_line ? line : NULL);
+    }
+}
+
+void words_on_precompiled(const struct words *words) {
+    uint64_t ns = words->parts->self_ns[COST_TEMPLATE_SET];
+    const struct name *largest = words->parts->largest[COST_PLACE].name;
+    SUMMARY("What the precompiled header %s leaves to be instantiated costs %s %s.", words->quoted,
+            words->cost, words->where);
+    words_point_at(words, largest);
+    if (words_has(words, ns, 50))
+        SAVING(words_repeated(words, ns),
+               "Precompile it with `-fpch-instantiate-templates`, so that this is done once.");
+    else
+        ADVICE("Move its definitions to a source file; %s lists them.", words->why);
+}

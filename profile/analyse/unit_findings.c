@@ -1,0 +1,109 @@
+/* What findings say of whole compiles, crates and links. */
+#include "profile/analyse/finding_words.h"
+#include "profile/read/unit_summary.h"
+#include "profile/util/demangle.h"
+
+void words_on_crate(const struct words *words) {
+    const struct build_unit *crate = words->unit;
+    bool is_mostly_llvm = crate->backend_ns > crate->frontend_ns;
+    if (words->name->row.units > 1) {
+        SUMMARY("Compiling %s costs %s %s.%s", words->quoted, words->cost, words->where,
+                words_largest_part(words));
+    } else if (strcmp(crate->crate_kind, CRATE_DOCUMENTATION) == 0) {
+        SUMMARY("Documenting %s costs %s.", words->quoted, words->cost);
+        ADVICE(
+            "rustdoc's own work has no phases here. `cargo doc --no-deps` skips the dependencies.");
+        return;
+    } else {
+        SUMMARY("Compiling %s costs %s, of which %s is in %s.%s", quote(words->arena, crate->title),
+                words->cost,
+                words_share(words, is_mostly_llvm ? crate->backend_ns : crate->frontend_ns),
+                is_mostly_llvm ? "LLVM" : "the front end", words_largest_part(words));
+    }
+    ADVICE(
+        "%s shows which parts. If it is a dependency, turn off the features that you do not use%s.",
+        words->why, is_mostly_llvm ? ", or lower its `opt-level`" : "");
+}
+
+static void on_unfinished(const struct words *words) {
+    const struct build_unit *unit = words->unit;
+    const struct open_scope *scope = unit_summary_culprit(unit);
+    AUTO_FREE char *detail = demangle_within(scope ? scope->detail : "");
+    words->finding->row.name = unit->name;
+    SUMMARY("%s %s after %s%s%s%s.", words->quoted,
+            unit->status == STATUS_RUNNING  ? "is still running"
+            : unit->status == STATUS_KILLED ? "was killed"
+                                            : "crashed",
+            quantity_time(unit->wall_ns).text, unit->peak_rss_bytes ? ", with a peak of " : "",
+            unit->peak_rss_bytes ? quantity_bytes(unit->peak_rss_bytes).text : "",
+            scope ? say(words->arena, ", in %s%s%s", scope->name, detail[0] ? " " : "",
+                        detail[0] ? quote(words->arena, detail) : "")
+                  : "");
+    ADVICE("`ccprof report --section units` shows all that it had open.");
+}
+
+/* Nothing in it stands out, or what does has a finding of its own. */
+static void on_source(const struct words *words) {
+    const struct composition *parts = words->parts;
+    uint64_t llvm_ns = parts->self_ns[COST_FUNCTION_SET] + parts->self_ns[COST_PASS];
+    bool is_llvm = words->finding->is_rest ? words_has(words, llvm_ns, 50)
+                                           : words_has(words, words->unit->backend_ns, 50);
+    const struct share *step = &parts->largest[is_llvm ? COST_PASS : COST_PHASE];
+    const struct name *place = words->finding->is_rest ? NULL : parts->largest[COST_PLACE].name;
+    words->finding->file = words->unit->name;
+    words->finding->line =
+        place && strcmp(place->file->row.name, words->unit->name) == 0 ? place->line : 0;
+    SUMMARY("%s%s costs %s apart from its headers, spread thinly, and mostly in %s.%s%s",
+            words->finding->is_rest ? "The rest of " : "", words->quoted, words->cost,
+            is_llvm ? "LLVM" : "the front end",
+            step->name ? say(words->arena, " The unit's costliest %s is %s.",
+                             is_llvm ? "pass" : "phase", quote(words->arena, step->name->spelling))
+                       : "",
+            place ? say(words->arena, " The largest declaration is %s, with %s.",
+                        quote(words->arena, place->spelling),
+                        words_share(words, parts->largest[COST_PLACE].ns))
+                  : "");
+    if (!words->finding->is_rest && words_advise_flag(words))
+        return;
+    ADVICE(is_llvm ? "Have it instantiate and inline less code, or optimise it at a lower level; "
+                     "`--section places` ranks its parts."
+                   : "Look for what its declarations share, such as an operator with many "
+                     "overloads; `ccprof record --sample` shows what the compiler is busy with.");
+}
+
+void words_on_unit(const struct words *words) {
+    const struct build_unit *unit = words->unit;
+    const struct language *language = language_of(unit);
+    const char *tool = quote(words->arena, unit->tool);
+    if (strcmp(words->finding->kind, "unfinished") == 0) {
+        on_unfinished(words);
+    } else if (unit->kind == UNIT_LINK) {
+        bool is_fast =
+            unit->insides.count || strstr(unit->tool, "lld") || strstr(unit->tool, "mold");
+        words->finding->kind = "link";
+        SUMMARY("%s %s with %s costs %s%s.",
+                words->finding->is_rest ? "The rest of linking" : "Linking", words->quoted, tool,
+                words->cost,
+                unit->backend_ns && !words->finding->is_rest
+                    ? say(words->arena, ", of which %s is link-time optimisation",
+                          words_share(words, unit->backend_ns))
+                    : "");
+        ADVICE("%s", unit->backend_ns > unit->busy_ns / 2
+                         ? "ThinLTO (`-flto=thin`) uses all cores, and with a cache repeats only "
+                           "what has changed."
+                     : is_fast ? language->advice_on_fast_linker
+                               : language->advice_on_slow_linker);
+    } else if (unit->kind == UNIT_RUN) {
+        words->finding->kind = "crate";
+        SUMMARY("%s costs %s, apart from the compilers that it runs.", words->quoted, words->cost);
+        ADVICE("`ccprof report --section processes` shows what it runs. Unless it prints "
+               "`cargo:rerun-if-changed`, any edit to its package runs it again.");
+    } else if (unit->insides.count) {
+        on_source(words);
+    } else {
+        words->finding->file = unit->name;
+        SUMMARY("Compiling %s costs %s%s.", words->quoted, words->cost,
+                words->finding->is_rest ? " apart from its waiting" : "");
+        ADVICE("%s was seen from outside only: build with clang to see why.", tool);
+    }
+}
