@@ -172,7 +172,7 @@ static const char *failure_of(struct arena *arena, const char *program,
 static const char *make_input(struct arena *arena, const char *folder, const char *compiler,
                               const struct recipe *recipe) {
     FILE *file = fopen(say(arena, "%s/%s", folder, recipe->input), "we");
-    if (!file || (fputs(recipe->source, file) < 0) | (fclose(file) != 0))
+    if (!file || fputs(recipe->source, file) < 0 || fclose(file) != 0)
         cli_fail("%s: cannot write there: %s", folder, strerror(errno));
     const char *name = path_last(compiler);
     if (!strstr(name, "lld"))

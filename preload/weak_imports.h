@@ -4,6 +4,11 @@
 #ifndef CCPROF_WEAK_IMPORTS_H
 #define CCPROF_WEAK_IMPORTS_H
 
+/* No file declares them all. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wignored-pragmas"
+#endif
+
 #pragma weak __libc_single_threaded
 #pragma weak _dl_find_object
 

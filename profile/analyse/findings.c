@@ -9,6 +9,7 @@
 #define SHORTEST_FINDING_NS 20000000
 #define SMALL_FUNCTION 50 /* IR instructions. */
 #define MOST_SHARED_PERCENT 10
+#define LEAST_REST_PERCENT 20 /* Of its unit. */
 
 /* A name of the kind is a finding if it has `least_percent` of the build, unless another inside it
  * is blamed for `yields_at_percent` of it. */
@@ -169,17 +170,16 @@ static void add_processes(table *rows, struct build *build, const struct schedul
 }
 
 /* Idle cores are no cost, and depend on `-j`, so they come last. */
-static double rank_of(const struct finding *finding) {
-    double share = (double)finding->saving_ns / (double)(finding->whole_ns ? finding->whole_ns : 1);
-    return share + (strcmp(finding->kind, "unfinished") == 0 ? 2
-                    : strcmp(finding->kind, "schedule") == 0 ? -2
-                                                             : 0);
+static int tier_of(const struct finding *finding) {
+    return (strcmp(finding->kind, "unfinished") == 0) - (strcmp(finding->kind, "schedule") == 0);
 }
 
 static int highest_rank_first(const void *left, const void *right) {
     const struct finding *a = *(struct finding *const *)left;
     const struct finding *b = *(struct finding *const *)right;
-    int order = COMPARE(rank_of(b), rank_of(a));
+    int order = COMPARE(tier_of(b), tier_of(a));
+    order = order ? order : COMPARE(b->saving_ns, a->saving_ns);
+    order = order ? order : COMPARE(b->row.total_ns, a->row.total_ns);
     return order ? order : strcmp(a->row.name, b->row.name);
 }
 
@@ -196,6 +196,7 @@ static bool claim(struct build *build, const struct analysis *analysis, struct f
         *ns = time_less(*ns, finding->shared_ns);
         finding->shared_ns = 0;
         if (*ns < SHORTEST_FINDING_NS ||
+            (finding->is_rest && !reaches(*ns, name->row.total_ns, LEAST_REST_PERCENT)) ||
             !reaches(*ns, finding->whole_ns, rules[COST_UNIT].least_percent))
             return false;
         struct composition parts = find_composition(name);
@@ -232,7 +233,7 @@ void findings_make(table *rows, struct build *build, const struct analysis *anal
                                       rules[finding->name->kind].least_percent);
             if (alike < MOST_OF_A_KIND &&
                 !(is_slight && rows->count && finding->name->kind != COST_FUNCTION_SET) &&
-                (rows->count < MOST_FINDINGS || round || rank_of(finding) < 0) &&
+                (rows->count < MOST_FINDINGS || round || tier_of(finding) < 0) &&
                 (!finding->name || claim(build, analysis, finding, &room_ns)))
                 VECTOR_PUSH(rows, &finding->row);
         }

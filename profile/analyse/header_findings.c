@@ -93,11 +93,18 @@ void words_on_header(const struct words *words) {
                "places.");
     } else if (has_line && !is_own && words_has(words, cut.unneeded_ns, 33)) {
         words_point_at(words, line);
-        SAVING(cut.unneeded_ns,
-               line->row.units > 1
-                   ? "Move the include of %s to the sources that need it; many show no use of it."
-                   : "Nothing shows a use of %s: try without the include.",
+        /* A use of a plain declaration leaves no trace, and a source rarely includes what it does
+         * not use. */
+        words->finding->saving_ns = cut.unneeded_ns / 4;
+        ADVICE("If the source does not use %s, remove the include.",
                quote(words->arena, line->spelling));
+        if (line->row.units > 1)
+            SAVING(cut.unneeded_ns,
+                   "If this file does not use %s, move the include to the sources that do; %s of "
+                   "the %s units show no use of it.",
+                   quote(words->arena, line->spelling),
+                   quantity_count(line->row.units - line->needing_units).text,
+                   quantity_count(line->row.units).text);
     } else if (has_line && !is_own && line->row.units > 1 && words_has(words, cut.movable_ns, 33)) {
         words_point_at(words, line);
         SAVING(cut.unneeded_ns + cut.movable_ns - cut.movable_ns / line->row.units,

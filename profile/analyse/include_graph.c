@@ -155,14 +155,14 @@ static void find_needs(struct unit_graph *self, const struct cost_table *costs) 
             continue;
         const struct cost *asker = &costs->rows.items[row->asker];
         asker = asker->what->kind == COST_MACRO ? &costs->rows.items[asker->asker] : asker;
-        if (asker->what->kind != COST_PLACE || asker->what->is_library)
+        const struct name *in = asker->what->set->file;
+        if (!in || in->is_library)
             continue;
-        uint32_t user = number_of(asker->what->file);
+        uint32_t user = number_of(in);
         uint32_t used = number_of(row->what->file ? row->what->file : row->what->set->file);
         for (uint32_t common = common_dominator(files, user, used); used != common;
              used = files[used].dominator) {
-            bool is_includer =
-                user && files[used].only_line && files[used].only_line->file == asker->what->file;
+            bool is_includer = user && files[used].only_line && files[used].only_line->file == in;
             files[used].need =
                 is_includer && files[used].need != NEEDED ? NEEDED_BY_INCLUDER : NEEDED;
         }

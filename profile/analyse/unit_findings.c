@@ -65,10 +65,11 @@ static void on_source(const struct words *words) {
                   : "");
     if (!words->finding->is_rest && words_advise_flag(words))
         return;
-    ADVICE(is_llvm ? "Have it instantiate and inline less code, or optimise it at a lower level; "
-                     "`--section places` ranks its parts."
-                   : "Look for what its declarations share, such as an operator with many "
-                     "overloads; `ccprof record --sample` shows what the compiler is busy with.");
+    ADVICE(words->finding->is_rest ? "`ccprof report --section places` ranks its declarations."
+           : is_llvm ? "Have it instantiate and inline less code, or optimise it at a lower level; "
+                       "`--section places` ranks its parts."
+                     : "Look for what its declarations share, such as an operator with many "
+                       "overloads; `ccprof record --sample` shows what the compiler is busy with.");
 }
 
 void words_on_unit(const struct words *words) {

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
-from . import builds, compiles, counting, gate, growth, hosts, reports, rust
+from . import builds, compiles, counting, gate, growth, hosts, reports, rust, savings
 from .measure import Options
 
 SECTIONS: dict[str, Callable[[Options], None]] = {
@@ -14,6 +14,7 @@ SECTIONS: dict[str, Callable[[Options], None]] = {
     "growth": growth.growth,
     "build": builds.googletest,
     "processes": builds.short_processes,
+    "savings": savings.includes,
     "scale": reports.scale,
     "traces": reports.traces,
     "rust": rust.beside_self_profile,

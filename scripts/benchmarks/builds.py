@@ -12,17 +12,18 @@ GOOGLETEST = "/usr/src/googletest"
 SHORT_PROCESSES = 1500
 
 
-def configure_googletest(options: Options, folder: Path, flags: str = "") -> None:
+def configure_googletest(options: Options, folder: Path, flags: str = "", sources: Path = Path(GOOGLETEST)) -> None:
     """Sets up a release build of the libraries and their samples."""
     settings = {
         "CMAKE_BUILD_TYPE": "Release",
         "CMAKE_C_COMPILER": options.clang,
         "CMAKE_CXX_COMPILER": options.clangxx,
         "CMAKE_CXX_FLAGS": f"-w {flags}",
+        "CMAKE_EXPORT_COMPILE_COMMANDS": "ON",
         "gtest_build_samples": "ON",
     }
     definitions = [f"-D{name}={value}" for name, value in settings.items()]
-    measure.run(Command(["cmake", "-GNinja", *definitions, GOOGLETEST]), folder)
+    measure.run(Command(["cmake", "-GNinja", *definitions, str(sources)]), folder)
 
 
 def _size(paths: list[Path]) -> int:

@@ -193,7 +193,8 @@ class Trace:
     def __init__(self, path):
         self.path = Path(path)
         self.document = json.loads(self.path.read_bytes().decode("utf-8"))
-        self.events = self.document["traceEvents"]
+        # Whether a compile is ever blocked is up to the disk.
+        self.events = [event for event in self.document["traceEvents"] if not event["name"].endswith("(waiting)")]
         for event in self.events:
             event["detail"] = event.get("args", {}).get("detail", "")
         self.spans = [

@@ -70,7 +70,7 @@ def test_every_section_has_its_keys_and_its_order(report):
 def test_findings_blame_the_users_files(report):
     said = {finding["name"]: finding["summary"] for finding in report["findings"]}
     assert re.search(r"costs .* its own contents, in 2 units; it always arrives first through `inc/util.h`", said["inc/slow.h"])
-    assert "`Fan<$>` (`inc/fan.h:2`)" in said["Fan<$>"] and "in `fan.cpp`" in said["Fan<$>"]
+    assert [row(report, "findings", "Fan<$>")[key] for key in ("file", "line")] == ["inc/fan.h", 2] and "in `fan.cpp`" in said["Fan<$>"]
     assert "in `big.cpp`" in said["enormous(int*, int)"]
     (system,) = [summary for summary in said.values() if "<map>" in summary]
     assert re.fullmatch(r"`<map>` costs [\d.]+ m?s \([\d.]+%\) in 2 units; it always arrives first through `inc/text.h`\.", system)
@@ -228,7 +228,7 @@ def test_a_slow_assertion_at_a_headers_end_is_not_charged_to_the_next(tmp_path):
     support.write_files(tmp_path, files)
     support.record(tmp_path, CLANG, "-c", "a.cpp", "sub/b.cpp")
     report = support.report(tmp_path)
-    constant = row(report, "findings", "slow.h:2")
+    (constant,) = [f for f in report["findings"] if (f.get("file"), f.get("line")) == ("slow.h", 2)]
     assert "in 2 units" in constant["summary"]
     assert row(report, "headers", "slow.h")["self_ns"] >= constant["total_ns"]
     assert row(report, "headers", "innocent.h")["total_ns"] < constant["total_ns"] / 4

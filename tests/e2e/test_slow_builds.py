@@ -77,8 +77,8 @@ def test_the_first_finding_names_the_cause(tmp_path, case):
     assert re.fullmatch(place, f"{first['file']}:{first['line']}") and first["total_ns"] > 0.4 * first["of_ns"]
     assert re.search(f"1\\. {place}: ", support.text_of(tmp_path, "report"))
     costs = [finding for finding in findings if finding["kind"] != "schedule"]
-    shares = [finding["saving_ns"] / finding["of_ns"] for finding in costs]
-    assert shares == sorted(shares, reverse=True) and not [f for f in costs if f.get("file", "").startswith("/usr/")]
+    savings = [finding["saving_ns"] for finding in costs]
+    assert savings == sorted(savings, reverse=True) and not [f for f in costs if f.get("file", "").startswith("/usr/")]
 
 
 def test_advice_that_was_followed_is_not_given_again(tmp_path):

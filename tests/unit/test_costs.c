@@ -51,7 +51,9 @@ static void check_seed(uint64_t random) {
         uint64_t in_nodes_ns = 0;
         for (const struct cost_node *node = row->what->first_node; node; node = node->next)
             in_nodes_ns += node->repeats ? 0 : node->total_ns;
-        assert_true(row->what->kind == COST_UNIT || in_nodes_ns == row->what->row.total_ns);
+        /* The tree keeps every header, and folds other thin rows into their askers. */
+        assert_in_range(in_nodes_ns, row->what->kind == COST_HEADER ? row->what->row.total_ns : 0,
+                        row->what->row.total_ns);
     }
     VECTOR_FOR_EACH (node, &tree.values)
         in_tree_ns += ((struct cost_node *)*node)->self_ns;
