@@ -21,20 +21,20 @@ RUNTIME_FILES = \
 	include/unit_format.h \
 	include/user_scopes.h \
 	preload/base.h \
-	preload/companion.c preload/companion.h \
-	preload/exports.h preload/exports.c \
-	preload/files.c preload/files.h \
-	preload/includes.c preload/includes.h \
-	preload/journal.c preload/journal.h \
+	preload/companion.h preload/companion.c \
+	preload/exports.c preload/exports.h \
+	preload/files.h preload/files.c \
+	preload/includes.h preload/includes.c \
+	preload/journal.h preload/journal.c \
 	preload/libc.h preload/libc.c \
 	preload/log_file.c preload/log_file.h \
 	preload/names.h preload/names.c \
 	preload/scope.c preload/scope.h \
 	preload/session.h preload/session.c \
-	preload/settings.c preload/settings.h \
+	preload/settings.h preload/settings.c \
 	preload/symbols.h preload/symbols.c \
 	preload/table.h preload/table.c \
-	preload/thread.c preload/thread.h \
+	preload/thread.h preload/thread.c \
 	preload/unit.h preload/unit.c \
 	preload/weak_imports.h
 
@@ -103,14 +103,14 @@ noinst_LIBRARIES = libunit.a libprofile.a
 
 # The part of profile/ that also runs inside the compiler.
 libunit_a_SOURCES = \
-	profile/export/chrome.c profile/export/chrome.h \
+	profile/export/chrome.h profile/export/chrome.c \
 	profile/model/path_tree.h profile/model/path_tree.c \
 	profile/model/totals.h profile/model/totals.c \
 	profile/model/unit.h profile/model/unit.c \
 	profile/read/unit_file.h profile/read/unit_file.c \
 	profile/read/unit_records.h profile/read/unit_records.c \
 	profile/util/libiberty.h \
-	profile/util/rust_symbols.c profile/util/rust_symbols.h \
+	profile/util/rust_symbols.h profile/util/rust_symbols.c \
 	profile/util/utf8.c profile/util/utf8.h
 UNIT_LIBS = libunit.a $(JANSSON_LIBS) $(ZSTD_LIBS) -lunistring -liberty
 
@@ -229,7 +229,7 @@ dist_man_MANS = man/ccprof.1 man/ccprof.3
 dist_doc_DATA = README.md
 manualdir = $(docdir)/docs
 dist_manual_DATA = docs/api.md docs/architecture.md docs/cost.md docs/counting.md docs/diff.md \
-	docs/distributed.md docs/format.md docs/glossary.md docs/hosts.md docs/peers.md docs/recording.md \
+	docs/distributed.md docs/findings.md docs/format.md docs/glossary.md docs/hosts.md docs/peers.md docs/recording.md \
 	docs/report.png docs/reports.md docs/rust.md docs/tutorial.md
 recipedir = $(manualdir)/ci
 dist_recipe_DATA = docs/ci/github-actions.yml docs/ci/gitlab-ci.yml

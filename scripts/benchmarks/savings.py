@@ -1,5 +1,6 @@
 """What the `includes` section says that a line would save, beside what removing it does."""
 
+import functools
 import json
 import shlex
 import shutil
@@ -20,6 +21,12 @@ def _includes(options: Options, folder: Path, *command: str) -> Any:
     return measure.ask(options, "report", folder / "ccprof-out")
 
 
+@functools.cache
+def _whole_count(command: tuple[str, ...], folder: Path) -> int:
+    """Most lines save less than CPU time varies, so instructions are counted."""
+    return measure.count_instructions(Command(command), folder)
+
+
 def _try_line(options: Options, folder: Path, row: Any, sources: list[str], compile_it: list[str]) -> list[str] | None:
     """Both shares are of one unit that has the line: the source that holds it, or else the first."""
     path = folder / row["file"]
@@ -28,13 +35,10 @@ def _try_line(options: Options, folder: Path, row: Any, sources: list[str], comp
     whole = path.read_bytes()
     lines = whole.split(b"\n")
     lines[row["line"] - 1] = b""
-    saved = []
     try:
-        for _ in range(options.rounds):
-            path.write_bytes(b"\n".join(lines))
-            without = measure.run(Command(command), folder).cpu_seconds
-            path.write_bytes(whole)
-            saved.append(1 - without / measure.run(Command(command), folder).cpu_seconds)
+        path.write_bytes(b"\n".join(lines))
+        measure.run(Command(command), folder)
+        without = measure.count_instructions(Command(command), folder)
     except SystemExit:
         return None
     finally:
@@ -44,8 +48,8 @@ def _try_line(options: Options, folder: Path, row: Any, sources: list[str], comp
         report = _includes(options, folder, *compile_it, "-c", source, "-o", "trial.o")
         same = [r for r in report["includes"] if (r["file"], r["line"]) == (row["file"], row["line"])]
         stated.append(sum(r["saving_ns"] for r in same) / report["build"]["frontend_ns"])
-    said, measured = statistics.median(stated), statistics.median(saved)
-    place = f"{path.name}:{row['line']} {row['spelling'].rpartition('/')[2]}"
+    said, measured = statistics.median(stated), 1 - without / _whole_count(tuple(command), folder)
+    place = f"{path.name}:{row['line']} {Path(row['name']).name}"
     return [place, f"{said:.1%}", f"{measured:.1%}", measure.verdict(abs(said - measured) <= measured / 3)]
 
 
