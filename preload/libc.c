@@ -25,9 +25,12 @@ __attribute__((constructor(103))) static void find_functions(void) {
 
 /* A hook can run before the constructors, and an old libpthread can be loaded after them. */
 void *libc_function(enum libc_function function) {
-    if (functions[function])
-        return functions[function];
-    return exports_find_next(names[function], EXPORT_CURRENT);
+    void *found = __atomic_load_n(&functions[function], __ATOMIC_RELAXED);
+    if (!found) {
+        found = exports_find_next(names[function], EXPORT_CURRENT);
+        __atomic_store_n(&functions[function], found, __ATOMIC_RELAXED);
+    }
+    return found;
 }
 
 bool libc_can_follow_processes(void) {

@@ -4,10 +4,8 @@
 #ifndef CCPROF_WEAK_IMPORTS_H
 #define CCPROF_WEAK_IMPORTS_H
 
-/* No file declares them all. */
-#ifdef __clang__
-#pragma clang diagnostic ignored "-Wignored-pragmas"
-#endif
+/* No file declares them all, which clang would warn of. */
+#pragma GCC system_header
 
 #pragma weak __libc_single_threaded
 #pragma weak _dl_find_object

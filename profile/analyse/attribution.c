@@ -166,7 +166,7 @@ void attribution_fill(struct names *names, struct cost_table *costs) {
     costs_add(costs,
               (struct cost){names_get_unit(names, unit), NO_INDEX, .count = !costs->inside,
                             .total_ns = costs->inside ? 0 : unit->busy_ns - unit->scoped_ns});
-    if (costs->inside)
+    if (self.inside)
         add_inside(&self);
     else if (unit->waiting_ns && !unit->insides.count)
         costs_add(costs, (struct cost){names_get(names, COST_WAITING, SCOPE_WAITING), 0,

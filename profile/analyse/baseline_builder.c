@@ -97,7 +97,8 @@ static struct part_name *own_part(const struct selection *self, const struct cos
     const struct name *set = row->what->set;
     if (!row->is_always_listed || row->what->kind == COST_CONSTANT ||
         (row->what->kind == COST_TEMPLATE &&
-         (outer.file->is_library || (set->is_library && outer.part->kind == PART_TEMPLATE))))
+         (!outer.file || outer.file->is_library ||
+          (set->is_library && outer.part->kind == PART_TEMPLATE))))
         return NULL;
     return name_of(self->builder, set, kinds[row->what->kind]);
 }

@@ -98,7 +98,7 @@ void words_on_macro(const struct words *words) {
     const struct cost_node *largest = words->name->first_node;
     for (const struct cost_node *node = largest; node; node = node->next)
         largest = node->total_ns > largest->total_ns ? node : largest;
-    words_point_at(words, largest->parent->what);
+    words_point_at(words, largest && largest->parent ? largest->parent->what : NULL);
     ADVICE("Have it call a function for all that is the same in each use; %s lists the uses.",
            words->why);
 }

@@ -130,9 +130,10 @@ static void add_names(table *rows, struct build *build, const struct analysis *a
     const struct names *names = &analysis->names;
     uint64_t whole_ns = build_unit_time(build);
     const struct name *largest = NULL;
-    VECTOR_FOR_EACH (item, &names->of[COST_UNIT].values)
-        largest =
-            !largest || ((struct row *)*item)->total_ns > largest->row.total_ns ? *item : largest;
+    VECTOR_FOR_EACH (item, &names->of[COST_UNIT].values) {
+        const struct name *unit = *item;
+        largest = unit->row.total_ns > (largest ? largest->row.total_ns : 0) ? unit : largest;
+    }
     for (size_t kind = 0; largest && kind < COST_KIND_COUNT; kind++) {
         for (size_t i = 0; rules[kind].kind && i < names->of[kind].values.count; i++) {
             const struct name *name = names->of[kind].values.items[i];

@@ -204,15 +204,15 @@ static int latest_job_first(const void *left, const void *right) {
 }
 
 static bool has_inside(const struct process *first) {
-    while (first && first->unit_file_count == 0)
+    while (first->next_step && first->unit_file_count == 0)
         first = first->next_step;
-    return first != NULL;
+    return first->unit_file_count > 0;
 }
 
 static bool is_running(const struct process *first) {
-    while (first && first->status != STATUS_RUNNING)
+    while (first->next_step && first->status != STATUS_RUNNING)
         first = first->next_step;
-    return first != NULL;
+    return first->status == STATUS_RUNNING;
 }
 
 size_t units_load(struct build *build, unit_files *files, const struct load_options *options) {

@@ -41,9 +41,8 @@ struct section {
     bool is_of_counts;            /* Only a counted build has it. */
     bool is_ranked;               /* Its rows come in an order of their own. */
     bool is_sequence;             /* Its rows are in order of time, and not of cost. */
-    void (*fill)(struct report *report,
-                 table *rows); /* If NULL, the rows are the names of a kind. */
-    enum cost_kind kind;
+    enum cost_kind kind;          /* Its rows are the names of this kind, if there is no `fill`. */
+    void (*fill)(struct report *report, table *rows);
     void (*describe)(json_t *object, const struct row *row);
     const char *clang_legend; /* It goes on from `legend`, in a build that has such units. */
 };

@@ -39,10 +39,10 @@ static bool is_probe(const struct process *process) {
 /* sccache asks for no more than that, to learn a crate's sources. */
 static bool only_lists_sources(const struct unit_strings *arguments) {
     for (size_t i = 1; i < arguments->count; i++) {
-        const char *kinds = strcmp(arguments->items[i - 1], "--emit") == 0 ? arguments->items[i]
-                            : MATCHES(arguments->items[i], "--emit=*")
-                                ? arguments->items[i] + strlen("--emit=")
-                                : NULL;
+        const char *word = arguments->items[i];
+        const char *kinds = strcmp(arguments->items[i - 1], "--emit") == 0 ? word : NULL;
+        if (MATCHES(word, "--emit=*"))
+            kinds = word + strlen("--emit=");
         if (kinds && (!MATCHES(kinds, "dep-info*") || strchr(kinds, ',')))
             return false;
     }
