@@ -21,20 +21,20 @@ RUNTIME_FILES = \
 	include/unit_format.h \
 	include/user_scopes.h \
 	preload/base.h \
-	preload/companion.h preload/companion.c \
+	preload/companion.c preload/companion.h \
 	preload/exports.h preload/exports.c \
 	preload/files.c preload/files.h \
-	preload/includes.h preload/includes.c \
+	preload/includes.c preload/includes.h \
 	preload/journal.c preload/journal.h \
-	preload/libc.h preload/libc.c \
+	preload/libc.c preload/libc.h \
 	preload/log_file.c preload/log_file.h \
-	preload/names.h preload/names.c \
-	preload/scope.h preload/scope.c \
-	preload/session.h preload/session.c \
-	preload/settings.c preload/settings.h \
+	preload/names.c preload/names.h \
+	preload/scope.c preload/scope.h \
+	preload/session.c preload/session.h \
+	preload/settings.h preload/settings.c \
 	preload/symbols.c preload/symbols.h \
-	preload/table.c preload/table.h \
-	preload/thread.c preload/thread.h \
+	preload/table.h preload/table.c \
+	preload/thread.h preload/thread.c \
 	preload/unit.h preload/unit.c \
 	preload/weak_imports.h
 
@@ -103,14 +103,14 @@ noinst_LIBRARIES = libunit.a libprofile.a
 
 # The part of profile/ that also runs inside the compiler.
 libunit_a_SOURCES = \
-	profile/export/chrome.h profile/export/chrome.c \
+	profile/export/chrome.c profile/export/chrome.h \
 	profile/model/path_tree.c profile/model/path_tree.h \
 	profile/model/totals.h profile/model/totals.c \
 	profile/model/unit.c profile/model/unit.h \
-	profile/read/unit_file.h profile/read/unit_file.c \
-	profile/read/unit_records.c profile/read/unit_records.h \
+	profile/read/unit_file.c profile/read/unit_file.h \
+	profile/read/unit_records.h profile/read/unit_records.c \
 	profile/util/libiberty.h \
-	profile/util/rust_symbols.h profile/util/rust_symbols.c \
+	profile/util/rust_symbols.c profile/util/rust_symbols.h \
 	profile/util/utf8.h profile/util/utf8.c
 UNIT_LIBS = libunit.a $(JANSSON_LIBS) $(ZSTD_LIBS) -lunistring -liberty
 

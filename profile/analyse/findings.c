@@ -117,8 +117,12 @@ static void consider(table *rows, struct build *build, const struct analysis *an
                      struct finding finding) {
     const struct name *name = finding.name;
     struct composition parts = find_composition(name->set);
-    bool yields =
-        reaches(parts.blamed.ns, finding.row.total_ns, rules[name->kind].yields_at_percent);
+    /* A declaration is an answer too where the blame within it is split. */
+    struct share place = parts.largest[COST_PLACE];
+    bool has_place =
+        name->kind == COST_HEADER && place.ns > parts.blamed.ns && !place.name->is_library;
+    bool yields = reaches(has_place ? place.ns : parts.blamed.ns, finding.row.total_ns,
+                          rules[name->kind].yields_at_percent);
     finding.kind = is_unfinished(name) ? "unfinished" : rules[name->kind].kind;
     finding.is_rest = yields && name->kind == COST_UNIT && !is_unfinished(name);
     if (!yields || name->kind == COST_UNIT)

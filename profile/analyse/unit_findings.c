@@ -72,6 +72,14 @@ static void on_source(const struct words *words) {
                        "overloads; `ccprof record --sample` shows what the compiler is busy with.");
 }
 
+static void on_start_up(const struct words *words, uint64_t ns) {
+    words->finding->file = words->unit->name;
+    SUMMARY("%s costs %s apart from its headers, and %s of that goes to starting and ending the "
+            "compiler.",
+            words->quoted, words->cost, words_share(words, ns));
+    ADVICE("Every source pays that. If there are many small ones, compile several as one.");
+}
+
 void words_on_unit(const struct words *words) {
     const struct build_unit *unit = words->unit;
     const struct language *language = language_of(unit);
@@ -99,6 +107,9 @@ void words_on_unit(const struct words *words) {
         SUMMARY("%s costs %s, apart from the compilers that it runs.", words->quoted, words->cost);
         ADVICE("`ccprof report --section processes` shows what it runs. Unless it prints "
                "`cargo:rerun-if-changed`, any edit to its package runs it again.");
+    } else if (unit->insides.count && !words->finding->is_rest &&
+               words_has(words, unit->busy_ns - unit->scoped_ns, 50)) {
+        on_start_up(words, unit->busy_ns - unit->scoped_ns);
     } else if (unit->insides.count) {
         on_source(words);
     } else {

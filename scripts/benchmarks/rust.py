@@ -79,17 +79,19 @@ def phase_times(options: Options) -> None:
     """The times of rustc's phases, beside those of -Ztime-passes in the same run."""
     with tempfile.TemporaryDirectory() as name:
         arguments = _compile_regex_syntax(["-O", "-Ztime-passes", "-Ztime-passes-format=json"])
-        variables = [f"{key}={value}" for key, value in _variables(options, True).items()]
+        variables = [f"{key}={value}" for key, value in {**_variables(options, True), "CCPROF_TRACE": "1"}.items()]
         printed = subprocess.run(["env", *variables, *arguments], cwd=name, capture_output=True, text=True, check=True)
-        report = measure.ask(options, "report", Path(name) / "ccprof-out")
+        # Theirs are elapsed times, as only a timeline's are here.
+        events = json.loads(next(Path(name).glob("ccprof-out/*.json")).read_text())["traceEvents"]
+    totals = {event["name"].removeprefix("Total "): event["dur"] / 1e6 for event in events if event["name"].startswith("Total ")}
     entries = [json.loads(line.removeprefix("time: ")) for line in printed.stderr.splitlines()]
     theirs = {entry["pass"]: entry["time"] for entry in entries}
     rows = [["phase", "-Ztime-passes", "ccprof", "ratio", "within 5%"]]
-    for phase in report["phases"]:
-        peer, ours = theirs.get(phase["name"], 0), phase["total_ns"] / 1e9
+    for phase, ours in totals.items():
+        peer = theirs.get(phase, 0)
         if peer >= SHORTEST_PHASE_SECONDS:
             verdict = measure.verdict(abs(ours / peer - 1) <= 0.05)
-            rows.append([phase["name"], f"{peer:.3f} s", f"{ours:.3f} s", f"{ours / peer:.3f}", verdict])
+            rows.append([phase, f"{peer:.3f} s", f"{ours:.3f} s", f"{ours / peer:.3f}", verdict])
     measure.print_table("The phases of a release compile of regex-syntax that take 10 ms or more", rows)
 
 

@@ -96,3 +96,7 @@ def test_an_include_that_the_sources_use_is_not_said_to_be_needless(tmp_path):
 def test_a_tool_that_sleeps_is_a_finding(tmp_path):
     (first, *_) = findings_of(tmp_path, {"a.c": "int a;"}, "sleep 1; clang-22 -c a.c")
     assert (first["kind"], first["name"]) == ("tool", "sleep") and "waiting" in first["summary"]
+
+
+def test_a_trivial_compile_is_not_blamed_on_its_code(tmp_path):
+    assert all("starting and ending the compiler" in f["summary"] for f in findings_of(tmp_path, {"a.c": "int a;"}, "clang-22 -c a.c") if f["kind"] == "unit")

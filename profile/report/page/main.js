@@ -86,8 +86,7 @@ function makeFinding(row) {
   return make(
     "li", "",
     make("div", "share", share, make("small", "", String(row.kind))),
-    make("div", "", ...(row.file ? [make("code", "", `${row.file}${row.line ? `:${row.line}` : ""}`), ": "] : []),
-      ...withCode(row.summary)),
+    make("div", "", ...(row.line ? [make("code", "", `${row.file}:${row.line}`), ": "] : []), ...withCode(row.summary)),
     make("div", "advice", ...withCode(row.advice)),
   );
 }
