@@ -23,19 +23,19 @@ RUNTIME_FILES = \
 	preload/base.h \
 	preload/companion.c preload/companion.h \
 	preload/exports.h preload/exports.c \
-	preload/files.c preload/files.h \
+	preload/files.h preload/files.c \
 	preload/includes.c preload/includes.h \
-	preload/journal.c preload/journal.h \
-	preload/libc.c preload/libc.h \
+	preload/journal.h preload/journal.c \
+	preload/libc.h preload/libc.c \
 	preload/log_file.c preload/log_file.h \
 	preload/names.c preload/names.h \
 	preload/scope.c preload/scope.h \
-	preload/session.c preload/session.h \
+	preload/session.h preload/session.c \
 	preload/settings.h preload/settings.c \
-	preload/symbols.c preload/symbols.h \
-	preload/table.h preload/table.c \
+	preload/symbols.h preload/symbols.c \
+	preload/table.c preload/table.h \
 	preload/thread.h preload/thread.c \
-	preload/unit.h preload/unit.c \
+	preload/unit.c preload/unit.h \
 	preload/weak_imports.h
 
 libccprof_so_SOURCES = $(RUNTIME_FILES) \
@@ -103,14 +103,14 @@ noinst_LIBRARIES = libunit.a libprofile.a
 
 # The part of profile/ that also runs inside the compiler.
 libunit_a_SOURCES = \
-	profile/export/chrome.c profile/export/chrome.h \
-	profile/model/path_tree.c profile/model/path_tree.h \
-	profile/model/totals.h profile/model/totals.c \
-	profile/model/unit.c profile/model/unit.h \
+	profile/export/chrome.h profile/export/chrome.c \
+	profile/model/path_tree.h profile/model/path_tree.c \
+	profile/model/totals.c profile/model/totals.h \
+	profile/model/unit.h profile/model/unit.c \
 	profile/read/unit_file.c profile/read/unit_file.h \
-	profile/read/unit_records.h profile/read/unit_records.c \
+	profile/read/unit_records.c profile/read/unit_records.h \
 	profile/util/libiberty.h \
-	profile/util/rust_symbols.c profile/util/rust_symbols.h \
+	profile/util/rust_symbols.h profile/util/rust_symbols.c \
 	profile/util/utf8.h profile/util/utf8.c
 UNIT_LIBS = libunit.a $(JANSSON_LIBS) $(ZSTD_LIBS) -lunistring -liberty
 
@@ -130,6 +130,7 @@ libprofile_a_SOURCES = \
 	profile/analyse/schedule.c profile/analyse/schedule.h \
 	profile/analyse/steps.c profile/analyse/steps.h \
 	profile/analyse/subject.c profile/analyse/subject.h \
+	profile/analyse/system_headers.c profile/analyse/system_headers.h \
 	profile/analyse/unit_findings.c \
 	profile/analyse/why.c profile/analyse/why.h \
 	profile/counts/count_exports.c profile/counts/count_exports.h \

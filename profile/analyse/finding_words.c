@@ -148,7 +148,7 @@ void finding_words_finish(struct build *build, struct finding *finding) {
     if (reaches(finding->shared_ns, finding->row.total_ns, 2))
         finding->summary = say(&build->arena, "%s Other findings have %s of this too.",
                                finding->summary, quantity_time(finding->shared_ns).text);
-    if (finding->name && !finding->is_guess && finding->saving_ns)
+    if ((finding->name || finding->is_system_headers) && !finding->is_guess && finding->saving_ns)
         finding->advice = say(&build->arena, "%s Estimated saving: %s (%s).", finding->advice,
                               quantity_time(finding->saving_ns).text,
                               quantity_share(finding->saving_ns, finding->whole_ns).text);

@@ -7,6 +7,9 @@
 #include "profile/util/quantities.h"
 #include "profile/util/words.h"
 
+/* A precompiled header must still be loaded by each unit. */
+#define PRECOMPILED_SAVING_PERCENT 80
+
 /* The pieces that most sentences have. */
 struct words {
     struct arena *arena;
@@ -42,6 +45,7 @@ static inline uint64_t words_repeated(const struct words *words, uint64_t ns) {
                       (double)set->row.total_ns);
 }
 
+bool words_has_precompiled(const struct build_unit *unit);
 const char *words_share(const struct words *words, uint64_t ns);
 const char *words_largest_part(const struct words *words);
 

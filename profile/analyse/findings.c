@@ -1,6 +1,7 @@
 #include "profile/analyse/findings.h"
 
 #include "profile/analyse/finding_words.h"
+#include "profile/analyse/system_headers.h"
 #include "profile/util/paths.h"
 
 #define MOST_FINDINGS 6
@@ -188,10 +189,23 @@ static int highest_rank_first(const void *left, const void *right) {
     return order ? order : strcmp(a->row.name, b->row.name);
 }
 
+static bool claim_system_headers(const struct analysis *analysis, struct finding *finding,
+                                 uint64_t *room_ns) {
+    finding->shared_ns = system_headers_claim(analysis, false);
+    if (finding->row.total_ns > *room_ns ||
+        reaches(finding->shared_ns, finding->row.total_ns, MOST_SHARED_PERCENT))
+        return false;
+    system_headers_claim(analysis, true);
+    *room_ns -= finding->row.total_ns;
+    return true;
+}
+
 /* `room_ns` is what the findings so far have left of the build. */
 static bool claim(struct build *build, const struct analysis *analysis, struct finding *finding,
                   uint64_t *room_ns) {
     const struct name *name = finding->name;
+    if (!name)
+        return !finding->is_system_headers || claim_system_headers(analysis, finding, room_ns);
     FOR_EACH_NODE(node, root, name->set)
     finding->shared_ns += node->is_claimed ? node->self_ns : 0;
     uint64_t *ns = &finding->row.total_ns;
@@ -221,6 +235,9 @@ void findings_make(table *rows, struct build *build, const struct analysis *anal
     table all = {0};
     add_names(&all, build, analysis);
     add_processes(&all, build, schedule);
+    struct finding headers;
+    if (system_headers_find(build, analysis, &headers))
+        add_finding(&all, build, headers);
     VECTOR_SORT(&all, highest_rank_first);
     uint64_t room_ns = build_unit_time(build);
     /* A unit that has something to name inside it waits for its turn. */
@@ -239,7 +256,7 @@ void findings_make(table *rows, struct build *build, const struct analysis *anal
             if (alike < MOST_OF_A_KIND &&
                 !(is_slight && rows->count && finding->name->kind != COST_FUNCTION_SET) &&
                 (rows->count < MOST_FINDINGS || round || tier_of(finding) < 0) &&
-                (!finding->name || claim(build, analysis, finding, &room_ns)))
+                claim(build, analysis, finding, &room_ns))
                 VECTOR_PUSH(rows, &finding->row);
         }
     }

@@ -31,8 +31,9 @@ struct finding {
     bool is_guess;    /* The recording does not show how much the advice can remove. */
     const char *file; /* The user's line to edit, or NULL. */
     uint32_t line;
-    const struct name *name; /* NULL if it is about processes. */
-    bool is_rest;            /* It is what the others leave of a unit. */
+    const struct name *name; /* NULL if it is about processes, or the system headers. */
+    bool is_system_headers;
+    bool is_rest; /* It is what the others leave of a unit. */
 };
 
 /* Fills `rows` with findings that live in the build's arena: unfinished units first, and then the

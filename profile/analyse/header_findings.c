@@ -4,8 +4,9 @@
 #include "profile/model/arguments.h"
 #include "profile/util/paths.h"
 
-/* A precompiled header must be loaded, and leaves its templates to each unit. */
-#define PRECOMPILED_SAVING_PERCENT 80
+bool words_has_precompiled(const struct build_unit *unit) {
+    return arguments_match(&unit->process->words, LIST("-include-pch"));
+}
 
 static void on_repeats(const struct words *words) {
     const struct name *header = words->name;
@@ -40,11 +41,13 @@ static void advise_on_sharing(const struct words *words, const struct name *line
     const struct row *row = &words->name->row;
     uint64_t precompiled_ns =
         words_repeated(words, row->total_ns) / 100 * PRECOMPILED_SAVING_PERCENT;
-    bool has_one = arguments_match(&words->unit->process->words, LIST("-include-pch"));
+    bool has_one = words_has_precompiled(words->unit);
     words_point_at(words, line ? line : commonest_line(words));
     if (row->units > 1)
         SAVING(precompiled_ns, has_one ? "Add it to the precompiled header."
                                        : "Precompile it, with `-fpch-instantiate-templates`.");
+    else if (MATCHES(words->unit->output, "*.[gp]ch"))
+        SAVING(0, "That unit precompiles it, once for all the others.");
     else if (!words->name->is_library)
         ADVICE("Split it, and include only what the source needs.");
     else if (line)

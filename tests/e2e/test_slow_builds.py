@@ -100,3 +100,11 @@ def test_a_tool_that_sleeps_is_a_finding(tmp_path):
 
 def test_a_trivial_compile_is_not_blamed_on_its_code(tmp_path):
     assert all("starting and ending the compiler" in f["summary"] for f in findings_of(tmp_path, {"a.c": "int a;"}, "clang-22 -c a.c") if f["kind"] == "unit")
+
+
+def test_system_headers_of_which_none_stands_out_are_one_finding(tmp_path):
+    names = ["<map>", "<sstream>", "<random>", "<thread>"]
+    sources = {f"{i}.cpp": "".join(f"#include {name}\n" for name in names[i:] + names[:i]) for i in range(4)}
+    first, *others = findings_of(tmp_path, sources, "clang++-22 -c *.cpp")
+    assert first["kind"] == "headers" and all(name in first["summary"] for name in names) and first["total_ns"] > first["of_ns"] / 2
+    assert first["advice"].startswith("Precompile them") and "header" not in [finding["kind"] for finding in others]
