@@ -21,20 +21,20 @@ RUNTIME_FILES = \
 	include/unit_format.h \
 	include/user_scopes.h \
 	preload/base.h \
-	preload/companion.c preload/companion.h \
-	preload/exports.h preload/exports.c \
+	preload/companion.h preload/companion.c \
+	preload/exports.c preload/exports.h \
 	preload/files.h preload/files.c \
 	preload/includes.c preload/includes.h \
 	preload/journal.h preload/journal.c \
 	preload/libc.h preload/libc.c \
-	preload/log_file.c preload/log_file.h \
+	preload/log_file.h preload/log_file.c \
 	preload/names.c preload/names.h \
 	preload/scope.c preload/scope.h \
 	preload/session.h preload/session.c \
-	preload/settings.h preload/settings.c \
+	preload/settings.c preload/settings.h \
 	preload/symbols.h preload/symbols.c \
-	preload/table.c preload/table.h \
-	preload/thread.h preload/thread.c \
+	preload/table.h preload/table.c \
+	preload/thread.c preload/thread.h \
 	preload/unit.c preload/unit.h \
 	preload/weak_imports.h
 
@@ -105,12 +105,12 @@ noinst_LIBRARIES = libunit.a libprofile.a
 libunit_a_SOURCES = \
 	profile/export/chrome.h profile/export/chrome.c \
 	profile/model/path_tree.h profile/model/path_tree.c \
-	profile/model/totals.c profile/model/totals.h \
-	profile/model/unit.h profile/model/unit.c \
-	profile/read/unit_file.c profile/read/unit_file.h \
-	profile/read/unit_records.c profile/read/unit_records.h \
+	profile/model/totals.h profile/model/totals.c \
+	profile/model/unit.c profile/model/unit.h \
+	profile/read/unit_file.h profile/read/unit_file.c \
+	profile/read/unit_records.h profile/read/unit_records.c \
 	profile/util/libiberty.h \
-	profile/util/rust_symbols.h profile/util/rust_symbols.c \
+	profile/util/rust_symbols.c profile/util/rust_symbols.h \
 	profile/util/utf8.h profile/util/utf8.c
 UNIT_LIBS = libunit.a $(JANSSON_LIBS) $(ZSTD_LIBS) -lunistring -liberty
 

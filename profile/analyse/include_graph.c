@@ -85,8 +85,8 @@ static void add_edges(struct unit_graph *self, struct include_graph *graph, stru
                       const struct cost_table *costs) {
     const struct unit *inside = costs->inside;
     AUTO_FREE bool *is_entered = xcalloc(inside->include_count + 1, sizeof *is_entered);
-    for (const struct unit_directive *at = inside->directives;
-         at < inside->directives + inside->directive_count; at++) {
+    for (size_t i = 0; i < inside->directive_count; i++) {
+        const struct unit_directive *at = &inside->directives[i];
         if (at->target >= self->visits.count)
             continue;
         const struct cost *visit = self->visits.items[at->target];

@@ -128,3 +128,9 @@ def test_a_macro_with_a_pragma_does_not_swallow_what_follows(tmp_path, clang):
     report = support.report(tmp_path)
     assert {place["name"] for place in report["places"][:2]} == {"one", "two"}
     assert sum(macro["total_ns"] for macro in report["macros"]) < report["places"][1]["total_ns"] / 4
+
+
+def test_the_sample_with_places_opens_whole(tmp_path):
+    report = support.report(tmp_path, support.ROOT / "tests/samples/version-1-places")
+    assert report["warnings"] == [] and at(report, "places", "hello.cpp", 4)["name"] == "hello"
+    assert at(report, "includes", "hello.cpp", 2)["saving_ns"] == 0 and row(report, "macros", "TWICE")["tokens"] > 0
