@@ -49,6 +49,16 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/clang/macros.c \
 	hooks/clang/sources.c hooks/clang/sources.h \
 	hooks/clang/static_host.c \
+	hooks/gcc/declarations.c \
+	hooks/gcc/functions.c \
+	hooks/gcc/gcc.c hooks/gcc/gcc.h \
+	hooks/gcc/layouts.h \
+	hooks/gcc/lexer.c \
+	hooks/gcc/lookahead.c \
+	hooks/gcc/passes.c \
+	hooks/gcc/spelling.c \
+	hooks/gcc/templates.c \
+	hooks/gcc/trees.c hooks/gcc/trees.h \
 	hooks/hosts.c hooks/hosts.h \
 	hooks/llvm/back_end.c hooks/llvm/back_end.h \
 	hooks/llvm/counting.c hooks/llvm/counting.h \
@@ -72,18 +82,22 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/rustc/items.c hooks/rustc/items.h \
 	hooks/rustc/phases.c hooks/rustc/phases.h \
 	hooks/rustc/rustc.c \
+	hooks/templates.h \
 	hooks/tools/cargo.c \
 	hooks/tools/compiler_caches.c \
 	hooks/tools/distcc.c \
 	hooks/tools/multi_call.c \
 	hooks/user_scopes.c \
+	preload/entries.c preload/entries.h \
 	preload/exec.c \
 	preload/executable.c preload/executable.h \
 	preload/launch.c preload/launch.h \
+	preload/list.h \
 	preload/new_threads.c preload/new_threads.h \
 	preload/patterns.h \
 	preload/sample_file.c preload/sample_file.h \
 	preload/sampling.c \
+	preload/spans.h \
 	preload/spawn.c \
 	preload/users.c \
 	preload/wait.c \
@@ -131,6 +145,7 @@ libprofile_a_SOURCES = \
 	profile/analyse/steps.c profile/analyse/steps.h \
 	profile/analyse/subject.c profile/analyse/subject.h \
 	profile/analyse/system_headers.c profile/analyse/system_headers.h \
+	profile/analyse/templates.c profile/analyse/templates.h \
 	profile/analyse/unit_findings.c \
 	profile/analyse/why.c profile/analyse/why.h \
 	profile/counts/count_exports.c profile/counts/count_exports.h \

@@ -24,6 +24,7 @@ static const char c_source[] = "struct pair { int a, b; };\nint sum(struct pair 
                                "= 0; while (n--) s += p[n].a * p[n].b; return s; }\n";
 static const char ir_source[] =
     "define i32 @twice(i32 %n) {\n  %m = add i32 %n, %n\n  ret i32 %m\n}\n";
+static const char fortran_source[] = "integer function twice(n)\n  twice = n + n\nend\n";
 static const char rust_source[] =
     "pub fn sum(items: &[u32]) -> u32 { items.iter().map(|item| item * 3).sum() }\n#[no_mangle] "
     "pub fn seven(items: &[u32]) -> u32 { sum(items) + 7 }\n";
@@ -44,6 +45,8 @@ static const struct recipe {
     {"*lld*", "input.c", c_source, {"-shared", "input.o"}, {true}},
     {"opt*", "input.ll", ir_source, {"-O2", "input.ll"}, {true, false, true}},
     {"llc*", "input.ll", ir_source, {"input.ll"}, {true, true}},
+    {"*gfortran*", "input.f90", fortran_source, {"-O2", "-c", "input.f90"}, {false}},
+    {"*[gc]++*", "input.c", c_source, {"-O2", "-c", "-xc++", "input.c"}, {false}},
     {"*cc1", "input.c", c_source, {"-cc1", "-O2", "-emit-obj", "input.c"}, {false}},
     {"*", "input.c", c_source, {"-O2", "-c", "-xc", "input.c"}, {false}},
 };
@@ -200,17 +203,18 @@ static const char *way_of(const struct unit *unit, const char *part) {
     return "recorded";
 }
 
-/* A hook counts only if it has fired. The code generator's passes have spaces in their names. */
+/* A hook counts only if it has fired. Each part is known by a pass of LLVM's or of GCC's. */
 static void visit_unit(void *context, const struct build_unit *summary, const struct unit *unit) {
     (void)summary;
     struct checkup *checkup = context;
     checkup->host = arena_copy(&checkup->arena, unit->host);
     for (const struct unit_node *node = unit->nodes; node < unit->nodes + unit->node_count;
          node++) {
-        size_t part = category_is_frontend(node->category)          ? 0
-                      : strcmp(node->name, "InstCombinePass") == 0  ? 1
-                      : strstr(node->name, "Instruction Selection") ? 2
-                                                                    : CHECKUP_PART_COUNT;
+        size_t part = category_is_frontend(node->category)            ? 0
+                      : MATCHES(node->name, "InstCombinePass", "ccp") ? 1
+                      : MATCHES(node->name, "*Instruction Selection*", "expand")
+                          ? 2
+                          : CHECKUP_PART_COUNT;
         if (part < CHECKUP_PART_COUNT && !checkup->sights[part])
             checkup->sights[part] =
                 say(&checkup->arena, "yes: %s", way_of(unit, checkup_parts[part]));
@@ -235,12 +239,13 @@ static void read_recording(struct checkup *checkup, const char *folder,
         VECTOR_PUSH(&checkup->notes, arena_copy(&checkup->arena, warning));
     }
     if (!has_any && checkup->notes.count == 0)
-        VECTOR_PUSH(&checkup->notes,
-                    build.processes.count
-                        ? "ccprof finds no LLVM in it to attach to, and has its time and memory "
-                          "only. `ccprof record --sample` shows its functions."
-                        : "It did not load ccprof's library: it may be linked statically, or with "
-                          "another C library.");
+        VECTOR_PUSH(
+            &checkup->notes,
+            build.processes.count
+                ? "ccprof finds no LLVM or GCC in it to attach to, and has its time and memory "
+                  "only. `ccprof record --sample` shows its functions."
+                : "It did not load ccprof's library: it may be linked statically, or with "
+                  "another C library.");
     build_free(&build);
 }
 

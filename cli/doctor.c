@@ -35,8 +35,9 @@ static void add_matches(name_list *names, struct map *seen, const char *folder,
 }
 
 static name_list find_compilers(void) {
-    const char *const *patterns = LIST("clang", "clang-[0-9]*", "rustc", "gcc", "cc", "ld.lld",
-                                       "ld.lld-[0-9]*", "opt", "opt-[0-9]*", "llc", "llc-[0-9]*");
+    const char *const *patterns =
+        LIST("clang", "clang-[0-9]*", "rustc", "gcc", "gcc-[0-9]*", "cc", "ld.lld", "ld.lld-[0-9]*",
+             "opt", "opt-[0-9]*", "llc", "llc-[0-9]*");
     name_list names = {0};
     struct map seen = {0};
     for (; *patterns; patterns++) {

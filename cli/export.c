@@ -119,7 +119,7 @@ static void export_tree(const struct request *request, struct build *build,
                                                                                  &stacks.tree);
     output_close(&output);
     if (!stacks.tree.top.first_child)
-        cli_say("%s: no LLVM pass ran, so there is nothing to export", request->profile);
+        cli_say("%s: no pass ran, so there is nothing to export", request->profile);
     path_tree_free(&stacks.tree);
 }
 

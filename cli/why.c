@@ -27,7 +27,7 @@ static const char *likely_reason(const struct build *build, const char *wanted) 
                                     : " (a template that was always quicker than the granularity "
                                       "has no name here)";
     }
-    return " (no compiler was seen from inside; that takes clang or rustc)";
+    return " (no compiler was seen from inside; that takes clang, GCC or rustc)";
 }
 
 static int run(int argc, char **argv) {

@@ -11,6 +11,9 @@
 /* Changing the protection of more pages than this costs more than a second call. */
 #define NEAR (128 << 10)
 #define SEARCH_STEP ((uintptr_t)32 << 20)
+/* A program that is not position-independent has 4 MB below it, and its heap grows above it. */
+#define LOW_SEARCH_START ((uintptr_t)1 << 20)
+#define LOW_SEARCH_STEP ((uintptr_t)256 << 10)
 
 static bool is_within_reach(const uint8_t *a, const uint8_t *b) {
     return (uintptr_t)a - (uintptr_t)b + ARCH_REACH < 2 * ARCH_REACH;
@@ -19,9 +22,12 @@ static bool is_within_reach(const uint8_t *a, const uint8_t *b) {
 /* The kernel takes a hint that is free, and otherwise chooses for itself. */
 static uint8_t *map_near(uint8_t *code, size_t size) {
     code -= (uintptr_t)code % (size_t)getpagesize();
-    for (uintptr_t distance = 0; distance < ARCH_REACH; distance += SEARCH_STEP) {
+    bool is_low = (uintptr_t)code < ARCH_REACH;
+    for (uintptr_t distance = 0; distance < ARCH_REACH;
+         distance += is_low ? LOW_SEARCH_STEP : SEARCH_STEP) {
+        uint8_t *hint = code - (is_low ? (uintptr_t)code - LOW_SEARCH_START - distance : distance);
         uint8_t *page =
-            mmap(code - distance, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            mmap(hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (page == MAP_FAILED)
             return NULL;
         if (is_within_reach(page, code))

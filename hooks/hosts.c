@@ -6,8 +6,9 @@
 
 /* sccache and the multi-call programs hold clang's marker too. */
 const struct host *const hosts[] = {
-    &cargo_host, &distcc_host, &sccache_host, &ccache_host,       &llvm_multi_call_host,
-    &zig_host,   &rustc_host,  &clang_host,   &llvm_program_host, NULL};
+    &cargo_host,           &distcc_host,       &sccache_host, &ccache_host,
+    &llvm_multi_call_host, &zig_host,          &gcc_host,     &rustc_host,
+    &clang_host,           &llvm_program_host, NULL};
 
 /* After the session has begun, and before sampling, whose notes go to the unit. */
 __attribute__((constructor(105))) static void attach(void) {

@@ -20,7 +20,7 @@ struct host {
 /* In the order in which they are tried, and ending with NULL. */
 extern const struct host *const hosts[];
 
-extern const struct host cargo_host, ccache_host, clang_host, distcc_host, llvm_multi_call_host,
-    llvm_program_host, rustc_host, sccache_host, zig_host;
+extern const struct host cargo_host, ccache_host, clang_host, distcc_host, gcc_host,
+    llvm_multi_call_host, llvm_program_host, rustc_host, sccache_host, zig_host;
 
 #endif

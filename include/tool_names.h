@@ -5,7 +5,8 @@
 #define LLD_NAMES "lld", "lld-*", "*[.-]lld", "*[.-]lld-*", "wasm-ld*"
 #define LINKER_NAMES LLD_NAMES, "ld", "ld.*", "*-ld", "*-ld.*", "ld-real", "ld64*", "mold"
 #define ASSEMBLER_NAMES "as", "*-as", "as[.-]real", "nasm", "yasm"
-#define GCC_COMPILER_NAMES "cc1", "cc1plus", "cc1obj", "cc1objplus", "f951", "d21", "gnat1", "go1"
+#define GCC_COMPILER_NAMES \
+    "cc1", "cc1plus", "cc1obj", "cc1objplus", "f951", "d21", "gnat1", "go1", "lto1"
 #define GCC_NAMES \
     GCC_COMPILER_NAMES, "cc", "c++", "*gcc*", "*g++*", "*-cc", "*-c++", "*gfortran*", "collect2"
 

@@ -63,6 +63,7 @@ enum record_type {
     RECORD_SPAN,
     RECORD_DEFINITION,
     RECORD_DIRECTIVE,
+    RECORD_PARSE,
     RECORD_TYPE_COUNT
 };
 
@@ -85,13 +86,15 @@ enum property_key {
     PROPERTY_OUTPUT,     /* The file that the compile writes. */
     PROPERTY_TOOL,       /* The program's name. */
     PROPERTY_DIRECTORY,  /* The working folder. */
-    PROPERTY_HOST,       /* The LLVM or the rustc in use. */
+    PROPERTY_HOST,       /* The LLVM, the GCC or the rustc in use. */
     PROPERTY_ARGUMENT,   /* One for each of the compiler's arguments. */
     PROPERTY_HOOK,       /* One for each hook, with the way in which it was attached. */
     PROPERTY_NOTE,       /* One for each thing that was not seen, with the reason. */
     PROPERTY_CRATE_KIND, /* Only rustc's units have one. */
     PROPERTY_CRATE_VERSION,
-    PROPERTY_HARVEST, /* The compiler's own -ftime-trace, in place of all other records. */
+    PROPERTY_HARVEST,       /* The compiler's own -ftime-trace, in place of all other records. */
+    PROPERTY_SYSTEM_FOLDER, /* One for each that it searches, and its arguments do not name. */
+    PROPERTY_PRECOMPILED,   /* The precompiled header that it loaded. */
 };
 
 #define CRATE_BUILD_SCRIPT "build script"
@@ -106,6 +109,9 @@ enum property_key {
  * and may go on with a description after a space. */
 #define SCOPE_OPTIMISE_MODULE "LLVM_module_optimize"
 #define SCOPE_GENERATE_MODULE "LLVM_module_codegen"
+/* Likewise GCC's work in a link: on the whole program, and on one partition. */
+#define SCOPE_WHOLE_PROGRAM "WPA"
+#define SCOPE_PARTITION "LTRANS"
 
 /* The value follows, and then a NUL. */
 struct property_record {
@@ -194,7 +200,9 @@ struct event_record {
 
 #define INCLUDE_OPEN UINT64_MAX
 
-/* One visit to a header, written as it begins. */
+/* One visit to a header, written as it begins. If the compiler lexes all of its input first, that
+ * is the lexing, and a RECORD_PARSE has the parsing: its `parent` is the visit, and it has no path.
+ */
 struct include_record {
     uint32_t tag;
     uint32_t thread;
@@ -252,17 +260,24 @@ struct span_record {
     uint32_t kind;
     struct source_place place;
     uint32_t use_line; /* Of what asked for a deferred instantiation. */
-    uint32_t tokens;   /* That a macro and those inside it made from their arguments. */
+    union {
+        uint32_t tokens; /* That a macro and those inside it made. */
+        uint32_t root;   /* The outermost template that asked for a deferred one, or 0. */
+    };
     uint64_t start_ns;
     uint64_t duration_ns;
     uint64_t stalled_ns;
+    /* More of its time, without stalls: lexing that was done ahead, or short instantiations. A
+     * record may end before this. */
+    uint64_t elsewhere_ns;
 };
 
 /* A function or a large variable, as its IR is made. Only a variable has a name. */
 struct definition_record {
     uint32_t tag;
-    uint32_t symbol;    /* Of the function, or of the one that initialises the variable; or 0. */
-    uint32_t caller;    /* The symbol of an earlier function that uses it, or 0. */
+    uint32_t symbol; /* Of the function, or of the one that initialises the variable; or 0. */
+    uint32_t
+        caller; /* The symbol of an earlier function that uses it; its own if none does; or 0. */
     uint32_t making_us; /* Without stalls; 0 if that lay in a span. */
     struct source_place place;
 };

@@ -22,29 +22,41 @@ static bool make_room(struct thread *thread) {
     return true;
 }
 
+static uint32_t push(struct thread *thread, enum record_type type, struct include_record record,
+                     struct moment moment, void *token) {
+    record.thread = thread->number;
+    record.start_ns = moment.time_ns;
+    record.duration_ns = INCLUDE_OPEN;
+    struct appended appended = {0};
+    if (make_room(thread))
+        appended = thread_append(thread, type, &record, sizeof record, TEXT(""), 0);
+    if (appended.record)
+        thread->includes[thread->include_depth++] =
+            (struct open_include){.record = appended.record,
+                                  .number = appended.number,
+                                  .token = token,
+                                  .stalled_before_ns = moment.stalled_ns,
+                                  .work_before = scope_work(thread)};
+    return appended.number;
+}
+
+static void pop(struct thread *thread, struct moment moment) {
+    const struct open_include *include = &thread->includes[--thread->include_depth];
+    struct include_record *record = include->record;
+    record->duration_ns = moment.time_ns - record->start_ns;
+    record->stalled_ns = moment.stalled_ns - include->stalled_before_ns;
+    record->work = scope_work(thread) - include->work_before;
+}
+
 void include_begin(struct thread *thread, struct text path, void *token) {
-    uint64_t now_ns = thread_tick(thread);
-    scope_render_overdue(thread, now_ns);
+    struct moment now = moment_now(thread);
+    scope_render_overdue(thread, now.time_ns);
     const struct string *string = names_string(thread, path);
-    if (!string || !make_room(thread))
-        return;
-    struct open_include *include = &thread->includes[thread->include_depth];
-    struct include_record record = {.thread = thread->number,
-                                    .parent = thread->include_depth ? include[-1].number : 0,
-                                    .path = string->number,
-                                    .start_ns = now_ns,
-                                    .duration_ns = INCLUDE_OPEN};
-    struct appended appended =
-        thread_append(thread, RECORD_INCLUDE, &record, sizeof record, TEXT(""), 0);
-    if (!appended.record)
-        return;
-    *include = (struct open_include){.record = appended.record,
-                                     .number = appended.number,
-                                     .token = token,
-                                     .stalled_before_ns = thread->stalled_ns,
-                                     .work_before = scope_work(thread)};
-    thread->include_depth++;
-    thread->latest_include = appended.number;
+    if (string)
+        thread->latest_include = push(
+            thread, RECORD_INCLUDE,
+            (struct include_record){.parent = include_innermost(thread), .path = string->number},
+            now, token);
 }
 
 uint32_t include_innermost(const struct thread *thread) {
@@ -54,10 +66,41 @@ uint32_t include_innermost(const struct thread *thread) {
 bool include_end(struct thread *thread, const void *token) {
     if (thread->include_depth == 0 || thread->includes[thread->include_depth - 1].token != token)
         return false;
-    const struct open_include *include = &thread->includes[--thread->include_depth];
-    struct include_record *record = include->record;
-    record->duration_ns = thread_tick(thread) - record->start_ns;
-    record->stalled_ns = thread->stalled_ns - include->stalled_before_ns;
-    record->work = scope_work(thread) - include->work_before;
+    pop(thread, moment_now(thread));
     return true;
+}
+
+void include_begin_parse(struct thread *thread, uint32_t number, struct moment moment) {
+    push(thread, RECORD_PARSE, (struct include_record){.parent = number}, moment, NULL);
+}
+
+void include_end_parse(struct thread *thread, struct moment moment) {
+    if (thread->include_depth)
+        pop(thread, moment);
+}
+
+struct visited_file {
+    struct table_entry entry;
+    uint64_t file;
+    uint32_t first_include;
+};
+
+void include_add_directive(struct thread *thread, uint64_t file,
+                           struct directive_record directive) {
+    struct table *visited = &thread->visited_files;
+    if (!visited->buckets && !table_init(visited))
+        return;
+    uint64_t hash = hash_mix(0, file);
+    struct visited_file *first = (struct visited_file *)table_chain(visited, hash);
+    while (first && first->file != file)
+        first = (struct visited_file *)first->entry.next;
+    if (!first && directive.target && (first = thread_allocate(thread, NULL, sizeof *first))) {
+        *first = (struct visited_file){.file = file, .first_include = directive.target};
+        table_add(visited, &first->entry, hash);
+    }
+    /* A header of a precompiled one is skipped, and was never visited. */
+    if (!first)
+        return;
+    directive.target = directive.target ? directive.target : first->first_include;
+    thread_append(thread, RECORD_DIRECTIVE, &directive, sizeof directive, TEXT(""), 0);
 }

@@ -14,4 +14,12 @@ uint32_t include_innermost(const struct thread *thread);
 /* Ends the innermost include if its token is `token`, and says whether it did. */
 bool include_end(struct thread *thread, const void *token);
 
+/* `file` identifies the header. A directive that a guard skipped has no target yet. */
+void include_add_directive(struct thread *thread, uint64_t file, struct directive_record directive);
+
+/* For a compiler that has lexed all of its input before it parses any: the parser enters the
+ * include with that number, and leaves the innermost. */
+void include_begin_parse(struct thread *thread, uint32_t number, struct moment moment);
+void include_end_parse(struct thread *thread, struct moment moment);
+
 #endif

@@ -185,6 +185,20 @@ void scope_end(struct thread *thread) {
     }
 }
 
+void scope_cancel(struct thread *thread) {
+    uint32_t depth = thread->depth - 1;
+    if (thread->stack->work != thread->frames[depth].work_before ||
+        thread->innermost->children_ns) {
+        scope_end(thread);
+        return;
+    }
+    thread->stack->work--;
+    __atomic_store_n(&thread->stack->depth, thread->depth = depth, __ATOMIC_RELEASE);
+    thread->innermost = depth ? thread->innermost - 1 : &scope_outside;
+    if (thread->overdue_depth > depth)
+        thread->overdue_depth = depth;
+}
+
 void scope_end_at(struct thread *thread, uint32_t depth) {
     for (uint32_t inner = depth + 1; inner < thread->depth; inner++)
         thread->scopes[inner].render = NULL;

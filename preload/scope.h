@@ -47,6 +47,10 @@ struct scope *scope_begin_node(struct thread *thread, struct node *node);
 /* Ends the innermost scope. If there is none, counts a mismatch. */
 void scope_end(struct thread *thread);
 
+/* Takes back the innermost scope, which turned out to have nothing to do. If others ran inside it,
+ * it only ends. */
+void scope_cancel(struct thread *thread);
+
 /* Ends the scope at `depth` (0 is the outermost). Any inside it have missed their ends: they are
  * counted and closed, and their late details, which may be dead, are dropped. */
 void scope_end_at(struct thread *thread, uint32_t depth);

@@ -21,6 +21,8 @@ static void leave_unit(void *state) {
         return;
     table_free(&thread->strings);
     table_free(&thread->nodes);
+    if (thread->visited_files.buckets)
+        table_free(&thread->visited_files);
     free(thread->scopes);
     free(thread->includes);
     free(thread->items);

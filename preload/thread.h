@@ -46,6 +46,7 @@ struct thread {
     size_t include_depth;
     size_t include_capacity;
     uint32_t latest_include; /* Its record's number. */
+    struct table visited_files;
 
     /* As of the latest time that the kernel was asked why the thread stalled. */
     long sleeps;
@@ -88,6 +89,23 @@ static inline uint64_t thread_tick(struct thread *thread) {
         thread_sample_stall(thread, now_ns);
     thread->record->last_seen_ns = now_ns;
     return now_ns;
+}
+
+struct moment {
+    uint64_t time_ns;
+    uint64_t stalled_ns;
+};
+
+static inline struct moment moment_now(struct thread *thread) {
+    uint64_t time_ns = thread_tick(thread);
+    return (struct moment){time_ns, thread->stalled_ns};
+}
+
+/* Without the stalls. */
+static inline uint64_t moments_apart(struct moment start, struct moment end) {
+    uint64_t elapsed_ns = end.time_ns - start.time_ns;
+    uint64_t stalled_ns = end.stalled_ns - start.stalled_ns;
+    return elapsed_ns > stalled_ns ? elapsed_ns - stalled_ns : 0;
 }
 
 /* journal_append, which stops the unit if it fails. */

@@ -66,6 +66,9 @@ const char *clang_arguments_describe(const struct clang_arguments *arguments) {
     output = output && strcmp(output, "-") != 0 ? output : NULL;
     if (output)
         unit_set(PROPERTY_OUTPUT, output);
+    const char *precompiled = clang_arguments_value(arguments, "-include-pch");
+    if (precompiled)
+        unit_set(PROPERTY_PRECOMPILED, precompiled);
     for (size_t i = 0; arguments && i < arguments->count; i++)
         unit_set(PROPERTY_ARGUMENT, arguments->items[i]);
     return output;

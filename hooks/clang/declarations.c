@@ -1,6 +1,7 @@
 /* The time of each declaration that is outside any but a namespace: as it is parsed, and as the
  * templates that it asked for are instantiated at the end of the unit. */
 #include "hooks/clang/sources.h"
+#include "preload/list.h"
 #include "preload/scope.h"
 
 #include <stdlib.h>
@@ -19,9 +20,7 @@ static struct {
     } state;
     struct moment start;
     const void *latest;
-    struct declared *all;
-    size_t count;
-    size_t capacity;
+    LIST_OF(struct declared) all;
     bool is_sorted;
 } self;
 
@@ -32,7 +31,7 @@ static void (*warn)(void *analyses, uintptr_t policy, void *scope, const void *d
                     uintptr_t type);
 
 void declarations_reset(void) {
-    self = (__typeof__(self)){.all = self.all, .capacity = self.capacity};
+    self = (__typeof__(self)){.all = {self.all.items, 0, self.all.capacity}};
 }
 
 bool declarations_are_busy(void) {
@@ -40,16 +39,9 @@ bool declarations_are_busy(void) {
 }
 
 static void remember(struct thread *thread, const void *declaration) {
-    if (self.count == self.capacity) {
-        void *larger =
-            thread_allocate(thread, self.all, (2 * self.capacity + 1024) * sizeof *self.all);
-        if (!larger)
-            return;
-        self.all = larger;
-        self.capacity = 2 * self.capacity + 1024;
-    }
-    self.all[self.count++] =
-        (struct declared){sources_expansion(location_of_declaration(declaration)), declaration};
+    LIST_PUSH(
+        thread, &self.all,
+        (struct declared){sources_expansion(location_of_declaration(declaration)), declaration});
     self.is_sorted = false;
 }
 
@@ -121,18 +113,18 @@ static int by_location(const void *left, const void *right) {
 /* A file's locations are consecutive, so this is the one around `use` if it is of the same file. */
 static const void *declaration_before(source_location use) {
     KEEP_ERRNO;
-    if (!self.is_sorted && self.count)
-        qsort(self.all, self.count, sizeof *self.all, by_location);
+    if (!self.is_sorted && self.all.count)
+        qsort(self.all.items, self.all.count, sizeof *self.all.items, by_location);
     self.is_sorted = true;
     size_t before = 0;
-    for (size_t end = self.count; before < end;) {
+    for (size_t end = self.all.count; before < end;) {
         size_t middle = before + (end - before) / 2;
-        if (self.all[middle].location <= use)
+        if (self.all.items[middle].location <= use)
             before = middle + 1;
         else
             end = middle;
     }
-    return before ? self.all[before - 1].declaration : NULL;
+    return before ? self.all.items[before - 1].declaration : NULL;
 }
 
 COLD static void keep_deferred(struct thread *thread, source_location use, struct moment end) {
@@ -182,7 +174,7 @@ static void on_warn(void *analyses, uintptr_t policy, void *scope, const void *d
         span_append(thread, (struct span_record){.kind = SPAN_WARNINGS}, start, end);
 }
 
-const struct source_hook declaration_hooks[] = {
+const struct entry_hook declaration_hooks[] = {
     /* DeclGroupPtrTy Parser::ParseExternalDeclaration(…), from 16, in 15, and up to 14 */
     {{"_ZN5clang6Parser24ParseExternalDeclarationERNS_16ParsedAttributesES2_PNS_15ParsingDeclSpecE",
       "_ZN5clang6Parser24ParseExternalDeclarationERNS_16ParsedAttributesEPNS_15ParsingDeclSpecE",

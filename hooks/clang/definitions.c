@@ -63,11 +63,10 @@ static void on_emit(void *module, struct global_declaration global, void *value)
     if (!first_emitted && (caller || span_is_kept(thread, begun, end)))
         add_definition(thread, global, 0, caller);
     if (first_emitted)
-        first_emitted->making_us =
-            (uint32_t)((end.time_ns - begun.time_ns - (end.stalled_ns - begun.stalled_ns)) / 1000);
+        first_emitted->making_us = (uint32_t)(moments_apart(begun, end) / 1000);
 }
 
-const struct source_hook definition_hooks[] = {
+const struct entry_hook definition_hooks[] = {
     /* void CodeGenModule::EmitGlobalDefinition(GlobalDecl, GlobalValue *) */
     {{"_ZN5clang7CodeGen13CodeGenModule20EmitGlobalDefinitionENS_"
       "10GlobalDeclEPN4llvm11GlobalValueE"},

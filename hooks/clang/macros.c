@@ -102,7 +102,7 @@ static void *on_keep_tokens(void *preprocessor, void *lexer, const void *tokens,
     return keep_tokens(preprocessor, lexer, tokens, count);
 }
 
-const struct source_hook macro_hooks[] = {
+const struct entry_hook macro_hooks[] = {
     /* bool Preprocessor::HandleMacroExpandedIdentifier(Token &, const MacroDefinition &) */
     {{"_ZN5clang12Preprocessor29HandleMacroExpandedIdentifierERNS_5TokenERKNS_15MacroDefinitionE"},
      on_expand,

@@ -1,12 +1,9 @@
 #include "hooks/clang/sources.h"
 
 #include "hooks/llvm/details.h"
-#include "preload/companion.h"
 #include "preload/names.h"
 
 #include <ctype.h>
-
-#define MOST_NAMES 40
 
 struct thread *sources_owner;
 static void *manager;
@@ -35,7 +32,7 @@ static void on_new_manager(void *new_manager, void *diagnostics, void *files, bo
     construct_manager(new_manager, diagnostics, files, are_volatile);
 }
 
-static const struct source_hook manager_hooks[] = {
+static const struct entry_hook manager_hooks[] = {
     /* SourceManager::SourceManager(DiagnosticsEngine &, FileManager &, bool) */
     {{"_ZN5clang13SourceManagerC1ERNS_17DiagnosticsEngineERNS_11FileManagerEb"},
      on_new_manager,
@@ -59,44 +56,9 @@ static const struct source_hook manager_hooks[] = {
 };
 
 static const char *attach(void *clang_scope, const void *clang_code) {
-    static const struct source_hook *const lists[] = {
-        manager_hooks, declaration_hooks, definition_hooks, directive_hooks, macro_hooks};
-    const char *names[MOST_NAMES];
-    const struct source_hook *owners[MOST_NAMES];
-    size_t count = 0;
-    for (size_t list = 0; list < COUNT_OF(lists); list++) {
-        for (const struct source_hook *hook = lists[list]; hook->names[0]; hook++) {
-            for (size_t i = 0; i < MOST_SIGNATURES && hook->names[i]; i++, count++) {
-                names[count] = hook->names[i];
-                owners[count] = hook;
-            }
-        }
-    }
-    struct function_extent found[MOST_NAMES] = {0};
-    const char *problem = clang_scope ? NULL : companion_find(clang_code, names, found, count);
-    struct redirect redirects[MOST_NAMES];
-    size_t redirect_count = 0;
-    for (size_t i = 0; i < count && !problem; i++) {
-        const struct source_hook *hook = owners[i];
-        if (clang_scope)
-            found[i].entry = symbols_find(clang_scope, names[i]);
-        if (!found[i].entry) {
-            problem = i + 1 == count || owners[i + 1] != hook
-                          ? "this clang lacks a function that they need"
-                          : NULL;
-            continue;
-        }
-        if (hook->has_first_name)
-            *hook->has_first_name = names[i] == hook->names[0];
-        if (hook->replacement)
-            redirects[redirect_count++] =
-                (struct redirect){found[i], hook->replacement, hook->original};
-        else
-            *hook->original = found[i].entry;
-        while (i + 1 < count && owners[i + 1] == hook)
-            i++;
-    }
-    return problem ? problem : companion_redirect(redirects, redirect_count);
+    static const struct entry_hook *const lists[] = {
+        manager_hooks, declaration_hooks, definition_hooks, directive_hooks, macro_hooks, NULL};
+    return entries_attach(lists, clang_scope, clang_scope ? NULL : clang_code);
 }
 
 void sources_start(const struct llvm *llvm, void *clang_scope, const void *clang_code) {
@@ -118,21 +80,12 @@ void sources_start(const struct llvm *llvm, void *clang_scope, const void *clang
     manager = NULL;
     declarations_reset();
     definitions_reset(llvm);
-    directives_reset();
     macros_reset();
     __atomic_store_n(&sources_owner, thread_current(), __ATOMIC_RELAXED);
 }
 
 void sources_stop(void) {
     __atomic_store_n(&sources_owner, NULL, __ATOMIC_RELAXED);
-}
-
-void span_append(struct thread *thread, struct span_record span, struct moment start,
-                 struct moment end) {
-    span.start_ns = start.time_ns;
-    span.duration_ns = end.time_ns - start.time_ns;
-    span.stalled_ns = end.stalled_ns - start.stalled_ns;
-    thread_append(thread, RECORD_SPAN, &span, sizeof span, TEXT(""), 0);
 }
 
 struct question {

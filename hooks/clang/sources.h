@@ -5,7 +5,8 @@
 #define CCPROF_CLANG_SOURCES_H
 
 #include "hooks/llvm/llvm.h"
-#include "preload/thread.h"
+#include "preload/entries.h"
+#include "preload/spans.h"
 
 /* clang::SourceLocation. 0 is none, and the top bit says that it lies in a macro's expansion. */
 typedef uint32_t source_location;
@@ -46,17 +47,7 @@ static inline const void *file_of_reference(const void *reference) {
     return ((const void *const *)reference)[1];
 }
 
-#define MOST_SIGNATURES 3
-
-/* A list of these ends with a NULL name. */
-struct source_hook {
-    const char *names[MOST_SIGNATURES]; /* A clang has one of them. */
-    void *replacement;                  /* NULL for a function that is only called. */
-    void **original;
-    bool *has_first_name; /* May be NULL. */
-};
-
-extern const struct source_hook declaration_hooks[], definition_hooks[], directive_hooks[],
+extern const struct entry_hook declaration_hooks[], definition_hooks[], directive_hooks[],
     macro_hooks[];
 
 /* Call these around each compile. `clang_scope` is for dlsym, or NULL if `clang_code` lies in a
@@ -67,7 +58,6 @@ void sources_stop(void);
 /* Each forgets the last compile. */
 void declarations_reset(void);
 void definitions_reset(const struct llvm *llvm);
-void directives_reset(void);
 void macros_reset(void);
 
 extern struct thread *sources_owner __attribute__((visibility("hidden")));
@@ -78,26 +68,6 @@ static inline struct thread *sources_thread(void) {
                ? thread_current()
                : NULL;
 }
-
-struct moment {
-    uint64_t time_ns;
-    uint64_t stalled_ns;
-};
-
-static inline struct moment moment_now(struct thread *thread) {
-    uint64_t time_ns = thread_tick(thread);
-    return (struct moment){time_ns, thread->stalled_ns};
-}
-
-static inline bool span_is_kept(const struct thread *thread, struct moment start,
-                                struct moment end) {
-    return end.time_ns - start.time_ns >=
-           thread->granularity_ns + (end.stalled_ns - start.stalled_ns);
-}
-
-/* Takes the span's kind, place and counts from `span`. */
-void span_append(struct thread *thread, struct span_record span, struct moment start,
-                 struct moment end);
 
 /* As `#line` has it. A variable always gets its name. */
 struct source_place sources_place(struct thread *thread, source_location location);

@@ -1,6 +1,7 @@
 #include "hooks/llvm/details.h"
 
 #include "hooks/llvm/render_guard.h"
+#include "hooks/templates.h"
 #include "preload/settings.h"
 
 /* No closure marked DETAIL_LATE captures more than three words. */
@@ -165,20 +166,14 @@ static bool defer(struct scope *scope, struct cxx_closure closure, unsigned timi
     return true;
 }
 
-static bool is_standard(struct text name) {
-    return name.size >= 5 &&
-           (memcmp(name.data, "std::", 5) == 0 || memcmp(name.data, "__", 2) == 0);
-}
-
 COLD static void attach_now(struct thread *thread, struct cxx_closure closure,
                             bool is_named_early) {
     struct cxx_trace_metadata result;
     if (!render(thread, closure, &result))
         return;
     struct scope *scope = thread->innermost;
-    /* Thousands of small instantiations can slow a build, and these have their names already. */
     scope->is_always_listed = is_named_early && scope->node->category == CATEGORY_TEMPLATE &&
-                              !is_standard(cxx_text(&result.detail));
+                              template_is_always_listed(cxx_text(&result.detail));
     keep_place(thread, scope, &result);
     scope_add_detail(thread, cxx_text(&result.detail));
     cxx_release(&result, host->operator_delete);

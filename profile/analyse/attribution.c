@@ -3,9 +3,9 @@
 #include "profile/analyse/functions.h"
 #include "profile/analyse/headers.h"
 #include "profile/analyse/steps.h"
+#include "profile/analyse/templates.h"
 #include "profile/model/events.h"
 #include "profile/tools/languages.h"
-#include "profile/util/shorten.h"
 
 #define SHORTEST_CONSTANT_NS 5000000
 
@@ -26,23 +26,6 @@ struct attribution {
     const char *last_detail; /* Passes run on one function after another. */
     uint32_t last_function;
 };
-
-static struct name *template_of(const struct attribution *self, const struct unit_event *event) {
-    struct name *template = names_get(self->names, COST_TEMPLATE, event->detail);
-    if (template->set != template)
-        return template;
-    const struct language *language = language_of(self->costs->unit);
-    AUTO_FREE char *text = language->set_of(event->detail);
-    struct name *set = template->set = names_get(self->names, COST_TEMPLATE_SET, text);
-    if (set->instances++ == 0)
-        set->is_library = language_is_library(language, text);
-    if (!set->file && event->file[0]) {
-        set->file = headers_resolve(self->names, self->inside, event->file);
-        set->line = event->line;
-        set->is_library = set->file->is_library;
-    }
-    return template;
-}
 
 static struct name *constant_of(const struct attribution *self, const struct unit_event *event,
                                 const struct cost *asker) {
@@ -77,8 +60,12 @@ static void enter(struct walk *walk) {
         if (!context.row && side == IN_FRONT_END)
             places_find_asker(&self->places, event->start_ns, &row);
         row.what = is_constant   ? constant_of(self, event, &self->costs->rows.items[row.asker])
-                   : is_template ? template_of(self, event)
+                   : is_template ? templates_name(self->names, self->costs, event->detail,
+                                                  event->file, event->line)
                                  : names_get(self->names, COST_WAITING, SCOPE_WAITING);
+        /* A deferred template has a row already, for all that is instantiated on its behalf. */
+        bool has_row = !context.row && self->costs->rows.items[row.asker].what == row.what;
+        row.count = !has_row;
         context.row = costs_add(self->costs, row);
     }
     context.is_evaluation |= is_evaluation;
@@ -121,8 +108,8 @@ static void add_front_end(struct attribution *self) {
                   (struct cost){headers_resolve(self->names, inside, include->path),
                                 include->parent == NO_INDEX ? IN_FRONT_END
                                                             : FIRST_INCLUDE + include->parent,
-                                .total_ns = OWN_DURATION(include), .count = 1,
-                                .work = include->work, .is_always_listed = true});
+                                .total_ns = OWN_DURATION(include) + OWN_DURATION(&include->lexing),
+                                .count = 1, .work = include->work, .is_always_listed = true});
     }
     for (size_t i = 0; i < inside->item_count; i++) {
         const struct unit_function *item = &inside->items[i];
@@ -159,6 +146,14 @@ static void add_inside(struct attribution *self) {
     events_walk(self->inside, enter, leave, self);
 }
 
+static void add_assembler(struct names *names, struct cost_table *costs) {
+    struct cost row = {steps_name(names, ASSEMBLING, CATEGORY_LINK), 0,
+                       .total_ns = costs->unit->assembler_ns, .count = 1};
+    costs_add(costs, row);
+    row.self_ns = row.total_ns;
+    VECTOR_PUSH(&costs->steps, row);
+}
+
 void attribution_fill(struct names *names, struct cost_table *costs) {
     struct attribution self = {names, costs, costs->inside, .items = MAP_OF(uint32_t),
                                .functions = MAP_OF(uint32_t)};
@@ -171,6 +166,8 @@ void attribution_fill(struct names *names, struct cost_table *costs) {
     else if (unit->waiting_ns && !unit->insides.count)
         costs_add(costs, (struct cost){names_get(names, COST_WAITING, SCOPE_WAITING), 0,
                                        .total_ns = unit->waiting_ns, .count = 1});
+    if (!self.inside && unit->insides.count && unit->assembler_ns)
+        add_assembler(names, costs);
     costs_nest(&costs->rows);
     free(self.stack.items);
     places_free(&self.places);

@@ -2,7 +2,7 @@
 #include "profile/analyse/finding_words.h"
 #include "profile/analyse/headers.h"
 
-static uint64_t llvm_time(const struct composition *parts) {
+static uint64_t back_end_time(const struct composition *parts) {
     return parts->self_ns[COST_FUNCTION_SET] + parts->self_ns[COST_PASS];
 }
 
@@ -15,16 +15,16 @@ static const char *describe_parts(const struct words *words) {
         const char *what;
     } pieces[] = {
         {parts->self_ns[COST_PLACE] + parts->self_ns[COST_MACRO] + parts->self_ns[COST_PHASE],
-         "parsing it, checking it and making its IR"},
+         language_of(words->unit)->work_on_place},
         {parts->self_ns[COST_TEMPLATE_SET],
          template->name
              ? say(words->arena, "instantiating %s%s",
                    quote(words->arena, template->name->spelling),
                    reaches(template->ns, parts->self_ns[COST_TEMPLATE_SET], 75) ? ""
                                                                                 : " and others")
-             : ""},
+             : "instantiating templates"},
         {parts->self_ns[COST_CONSTANT], "evaluating constants"},
-        {llvm_time(parts), "optimising it and the library code that it brings in"},
+        {back_end_time(parts), "optimising it and the library code that it brings in"},
     };
     const char *text = "";
     for (size_t i = 0; i < COUNT_OF(pieces); i++) {
@@ -48,7 +48,7 @@ void words_on_place(const struct words *words) {
     const struct share *macro = &parts->largest[COST_MACRO];
     bool has_macro = words_has(words, macro->ns, 30);
     bool has_templates =
-        words_has(words, parts->self_ns[COST_TEMPLATE_SET] + llvm_time(parts), 50) &&
+        words_has(words, parts->self_ns[COST_TEMPLATE_SET] + back_end_time(parts), 50) &&
         words_has(words, parts->self_ns[COST_TEMPLATE_SET], 15);
     words_point_at(words, place);
     if (words->finding->file && has_templates &&
@@ -67,7 +67,7 @@ void words_on_place(const struct words *words) {
     else if (place->row.units > 1 && place->declares != DECLARATION_TEMPLATE)
         SAVING(words_repeated(words,
                               parts->self_ns[COST_TEMPLATE_SET] + parts->self_ns[COST_CONSTANT] +
-                                  llvm_time(parts) +
+                                  back_end_time(parts) +
                                   (place->declares == DECLARATION_TYPE
                                        ? 0
                                        : parts->self_ns[COST_PLACE] + parts->self_ns[COST_MACRO])),

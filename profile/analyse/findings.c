@@ -85,8 +85,13 @@ static struct composition find_composition(const struct name *name) {
     struct composition parts = {0};
     const struct remedy *remedies = language_of(name->row.subject)->remedies;
     FOR_EACH_NODE(node, root, name) {
-        parts.self_ns[node->what->kind] += node->is_claimed ? 0 : node->self_ns;
-        if (!node->is_claimed && node->blamed != name && node->blamed != root->blamed)
+        if (node->is_claimed)
+            continue;
+        parts.self_ns[node->what->kind] +=
+            time_less(node->self_ns, node->thin_functions_ns + node->thin_templates_ns);
+        parts.self_ns[COST_FUNCTION_SET] += node->thin_functions_ns;
+        parts.self_ns[COST_TEMPLATE_SET] += node->thin_templates_ns;
+        if (node->blamed != name && node->blamed != root->blamed)
             offer(&parts.blamed, node->blamed, node->self_ns);
     }
     FOR_EACH_NODE(node, root, name)

@@ -3,15 +3,19 @@
 #include "profile/analyse/headers.h"
 #include "profile/tools/languages.h"
 #include "profile/util/demangle.h"
+#include "profile/util/paths.h"
 #include "profile/util/pipeline.h"
 #include "profile/util/rust_symbols.h"
 
 #define BATCH 64
 
-/* Without what LTO adds as it shares a function between modules. */
+/* Without what LTO adds as it shares a function between modules, or GCC as it clones one. */
 static size_t key_size(const char *symbol) {
     size_t size = rust_symbol_length(symbol);
-    const char *suffix = size ? NULL : strstr(symbol, ".llvm.");
+    const char *suffix = size ? NULL : strchr(symbol, '.');
+    while (suffix && !MATCHES(suffix, ".llvm.*", ".constprop.[0-9]*", ".isra.[0-9]*",
+                              ".part.[0-9]*", ".lto_priv.[0-9]*"))
+        suffix = strchr(suffix + 1, '.');
     return size ? size : suffix ? (size_t)(suffix - symbol) : strlen(symbol);
 }
 
@@ -86,8 +90,8 @@ uint32_t functions_row(const struct map *rows, const char *symbol) {
     return row ? *row : 0;
 }
 
-/* LLVM inlines all of a unit's initialisers into one function. If one is most of them, it is that
- * one's. */
+/* The optimiser inlines all of a unit's initialisers into one function. If one is most of them, it
+ * is that one's. */
 static const struct definition *main_initialiser(const struct places *places) {
     const struct unit *inside = places->costs->inside;
     const struct definition *largest = NULL;

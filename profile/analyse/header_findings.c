@@ -5,7 +5,7 @@
 #include "profile/util/paths.h"
 
 bool words_has_precompiled(const struct build_unit *unit) {
-    return arguments_match(&unit->process->words, LIST("-include-pch"));
+    return unit->has_precompiled || arguments_match(&unit->process->words, LIST("-include-pch"));
 }
 
 static void on_repeats(const struct words *words) {
@@ -44,8 +44,9 @@ static void advise_on_sharing(const struct words *words, const struct name *line
     bool has_one = words_has_precompiled(words->unit);
     words_point_at(words, line ? line : commonest_line(words));
     if (row->units > 1)
-        SAVING(precompiled_ns, has_one ? "Add it to the precompiled header."
-                                       : "Precompile it, with `-fpch-instantiate-templates`.");
+        SAVING(precompiled_ns, "%s%s.",
+               has_one ? "Add it to the precompiled header" : "Precompile it",
+               has_one ? "" : language_of(words->unit)->with_instantiations);
     else if (MATCHES(words->unit->output, "*.[gp]ch"))
         SAVING(0, "That unit precompiles it, once for all the others.");
     else if (!words->name->is_library)
@@ -124,9 +125,10 @@ void words_on_precompiled(const struct words *words) {
     SUMMARY("What the precompiled header %s leaves to be instantiated costs %s %s.", words->quoted,
             words->cost, words->where);
     words_point_at(words, largest);
-    if (words_has(words, ns, 50))
-        SAVING(words_repeated(words, ns),
-               "Precompile it with `-fpch-instantiate-templates`, so that this is done once.");
+    const char *with_flag = language_of(words->unit)->with_instantiations;
+    if (with_flag[0] && words_has(words, ns, 50))
+        SAVING(words_repeated(words, ns), "Precompile it%s, so that this is done once.",
+               with_flag + strlen(","));
     else
         ADVICE("Move its definitions to a source file; %s lists them.", words->why);
 }

@@ -48,14 +48,27 @@ static const char *below_system_folder(struct names *names, const struct unit *u
             (strcmp(option, "-isystem") != 0 || !is_near_source(names, unit, folder)))
             shortest = below;
     }
+    for (size_t i = 0; i < unit->system_folders.count; i++) {
+        const char *below = path_below(
+            canonical_folder(names, unit->directory, unit->system_folders.items[i]), path);
+        shortest = below != path && below > shortest ? below : shortest;
+    }
     return shortest;
 }
 
-/* Clang's own traces do not have the command line. */
+/* Clang's own traces do not have the command line, and a link has no folders of headers. */
 static const char *below_usual_folder(const char *path) {
-    static const char *const places[] = {
-        "/usr/include/*", "/usr/lib*", "/usr/local/include/*", "/opt/homebrew/*", "*/include/c++/*",
-        "*/lib/clang/*",  "*.sdk/*",   "*Program Files*",      "*.xctoolchain/*", NULL};
+    static const char *const places[] = {"/usr/include/*",
+                                         "/usr/lib*",
+                                         "/usr/local/include/*",
+                                         "/opt/homebrew/*",
+                                         "*/include/c++/*",
+                                         "*/lib/clang/*",
+                                         "*/lib/gcc/*",
+                                         "*.sdk/*",
+                                         "*Program Files*",
+                                         "*.xctoolchain/*",
+                                         NULL};
     if (!matches_any(path, places))
         return NULL;
     const char *below = path_last(path);

@@ -2,6 +2,7 @@
 
 #include "profile/analyse/headers.h"
 #include "profile/analyse/steps.h"
+#include "profile/analyse/templates.h"
 #include "profile/model/events.h"
 #include "profile/tools/languages.h"
 #include "profile/util/demangle.h"
@@ -121,9 +122,20 @@ static uint32_t add_deferred(struct places *self, const struct unit_span *span) 
         return IN_FRONT_END;
     struct name *place = name_of(self, &span->place, "");
     uint32_t row = outside_includes(self, place, IN_FRONT_END);
-    self->costs->rows.items[row].total_ns += OWN_DURATION(span);
-    if (OWN_DURATION(span) > place->use_ns) {
-        place->use_ns = OWN_DURATION(span);
+    uint64_t ns = OWN_DURATION(span) + span->elsewhere_ns;
+    self->costs->rows.items[row].total_ns += ns;
+    if (span->root[0]) {
+        struct name *root = templates_name(self->names, self->costs, span->root, "", 0);
+        uint32_t *known = map_get_bytes(&self->rows, (uint32_t[]){row, root->index, span->use_line},
+                                        3 * sizeof row);
+        *known = *known ? *known
+                        : costs_add(self->costs,
+                                    (struct cost){root, row, .count = 1, .line = span->use_line});
+        row = *known;
+        ns = self->costs->rows.items[row].total_ns += ns;
+    }
+    if (ns > place->use_ns) {
+        place->use_ns = ns;
         place->use_line = span->use_line;
     }
     return row;
@@ -141,6 +153,7 @@ static uint32_t add_span(struct places *self, const struct unit_span *span,
                                                                  : OWN_DURATION(span);
     if (outer && END_OF(span) > END_OF(outer->span))
         total_ns = time_less(total_ns, END_OF(span) - END_OF(outer->span));
+    total_ns += span->elsewhere_ns;
     if (self->costs->rows.items[asker].what->is_library ||
         (span->kind != SPAN_WARNINGS && !span->place.file[0]))
         return asker;
@@ -195,9 +208,10 @@ static void add_definitions(struct places *self) {
         bool is_root = own->place.file[0] &&
                        (!headers_resolve(self->names, inside, own->place.file)->is_library ||
                         (own->place.name[0] && !caller));
-        /* Clang emits what a function needs just after it, such as the members in a virtual table.
-         */
-        root = is_root || !root ? own : caller ? caller->root : root;
+        /* What a function needs comes just after it, such as the members in a virtual table. */
+        root = is_root || (own->caller[0] && own->caller == own->symbol) || !root ? own
+               : caller                                                           ? caller->root
+                                                                                  : root;
         if (own->symbol[0])
             *(struct definition *)map_get(&self->definitions, own->symbol) =
                 (struct definition){&own->place, root};
@@ -210,12 +224,9 @@ void places_add_rows(struct places *self, struct names *names, struct cost_table
     const struct unit *inside = costs->inside;
     *self = (struct places){names, costs, .rows = MAP_OF(uint32_t),
                             .definitions = MAP_OF(struct definition)};
-    for (size_t i = 1; i < inside->arguments.count; i++) {
-        if (strcmp(inside->arguments.items[i - 1], "-include-pch") == 0)
-            self->precompiled =
-                names_get(names, COST_PRECOMPILED,
-                          headers_resolve(names, inside, inside->arguments.items[i])->row.name);
-    }
+    if (inside->precompiled[0])
+        self->precompiled = names_get(
+            names, COST_PRECOMPILED, headers_resolve(names, inside, inside->precompiled)->row.name);
     for (size_t i = 0; self->precompiled && i <= inside->include_count; i++) {
         const struct name *file = i < inside->include_count
                                       ? costs->rows.items[FIRST_INCLUDE + i].what

@@ -2,6 +2,7 @@
 
 #include "profile/tools/languages.h"
 #include "profile/util/demangle.h"
+#include "profile/util/paths.h"
 
 struct name *steps_name(struct names *names, const char *text, enum category category) {
     bool is_pass =
@@ -28,8 +29,9 @@ static void add_codegen_units(struct names *names, struct cost_table *costs) {
     for (size_t i = 0; i < inside->event_count; i++) {
         const struct unit_event *event = &inside->events[i];
         const struct unit_node *node = &inside->nodes[event->node];
-        if (node->category != CATEGORY_BACKEND || (strcmp(node->name, SCOPE_OPTIMISE_MODULE) != 0 &&
-                                                   strcmp(node->name, SCOPE_GENERATE_MODULE) != 0))
+        if (node->category != CATEGORY_BACKEND ||
+            !MATCHES(node->name, SCOPE_OPTIMISE_MODULE, SCOPE_GENERATE_MODULE, SCOPE_WHOLE_PROGRAM,
+                     SCOPE_PARTITION))
             continue;
         struct module *module = map_get_bytes(&modules, event->detail, strcspn(event->detail, " "));
         if (!module->longest || OWN_DURATION(event) > OWN_DURATION(module->longest))

@@ -27,9 +27,11 @@ static bool ends_in(const char *name, const char *wanted, char separator) {
 }
 
 static bool matches_set(const struct search *search, const char *name) {
-    if (search->closeness == WHOLE_NAME || search->closeness == PART_OF_INSTANCE)
+    if (search->closeness == PART_OF_INSTANCE)
         return strcmp(name, search->wanted) == 0;
     AUTO_FREE char *bare = shorten_without_arguments(name);
+    if (search->closeness == WHOLE_NAME)
+        return strcmp(name, search->wanted) == 0 || strcmp(bare, search->wanted) == 0;
     if (search->closeness == LAST_COMPONENTS)
         return ends_in(bare, search->wanted, ':') || ends_in(name, search->wanted, ':');
     return strstr(bare, search->wanted) || strstr(name, search->wanted);
@@ -113,4 +115,11 @@ table subjects_matching(const struct names *names, const char *wanted) {
     }
     table_sort(&search.found);
     return search.found;
+}
+
+bool subjects_are_alike(const struct name *a, const struct name *b) {
+    const struct name *place = a->kind == COST_PLACE ? a : b;
+    AUTO_FREE char *bare = shorten_without_arguments((place == a ? b : a)->row.name);
+    return strcmp(a->row.name, b->row.name) == 0 ||
+           (place->kind == COST_PLACE && strcmp(place->row.name, bare) == 0);
 }

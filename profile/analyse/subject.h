@@ -8,4 +8,7 @@
  * template is both a template and a function. Free the items. */
 table subjects_matching(const struct names *names, const char *wanted);
 
+/* Whether they have one name, as a template's instances and its declaration do. */
+bool subjects_are_alike(const struct name *a, const struct name *b);
+
 #endif

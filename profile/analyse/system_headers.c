@@ -46,9 +46,10 @@ bool system_headers_find(struct build *build, const struct analysis *analysis,
             "The %s system headers that many units read cost %s (%s) together. The largest are %s.",
             quantity_count(headers.values.count).text, quantity_time(ns).text,
             quantity_share(ns, finding->whole_ns).text, list);
-    finding->advice = is_found && words_has_precompiled(any->unit)
+    finding->advice = !is_found || words_has_precompiled(any->unit)
                           ? "Add them to the precompiled header."
-                          : "Precompile them in one header, with `-fpch-instantiate-templates`.";
+                          : say(&build->arena, "Precompile them in one header%s.",
+                                language_of(any->unit)->with_instantiations);
     free(rows.items);
     map_free(&headers);
     return is_found;

@@ -45,20 +45,22 @@ static void on_unfinished(const struct words *words) {
 /* Nothing in it stands out, or what does has a finding of its own. */
 static void on_source(const struct words *words) {
     const struct composition *parts = words->parts;
-    uint64_t llvm_ns = parts->self_ns[COST_FUNCTION_SET] + parts->self_ns[COST_PASS];
-    bool is_llvm = words->finding->is_rest ? words_has(words, llvm_ns, 50)
-                                           : words_has(words, words->unit->backend_ns, 50);
-    const struct share *step = &parts->largest[is_llvm ? COST_PASS : COST_PHASE];
+    uint64_t back_end_ns = parts->self_ns[COST_FUNCTION_SET] + parts->self_ns[COST_PASS];
+    bool is_back_end = words->finding->is_rest ? words_has(words, back_end_ns, 50)
+                                               : words_has(words, words->unit->backend_ns, 50);
+    const struct share *step = &parts->largest[is_back_end ? COST_PASS : COST_PHASE];
+    step = step->name && strcmp(step->name->spelling, ASSEMBLING) == 0 ? &(struct share){0} : step;
     const struct name *place = words->finding->is_rest ? NULL : parts->largest[COST_PLACE].name;
     words->finding->file = words->unit->name;
     words->finding->line =
         place && strcmp(place->file->row.name, words->unit->name) == 0 ? place->line : 0;
     SUMMARY("%s%s costs %s apart from its headers, spread thinly, and mostly in %s.%s%s",
             words->finding->is_rest ? "The rest of " : "", words->quoted, words->cost,
-            is_llvm ? "LLVM" : "the front end",
-            step->name ? say(words->arena, " The unit's costliest %s is %s.",
-                             is_llvm ? "pass" : "phase", quote(words->arena, step->name->spelling))
-                       : "",
+            is_back_end ? language_of(words->unit)->back_end : "the front end",
+            step->name
+                ? say(words->arena, " The unit's costliest %s is %s.",
+                      is_back_end ? "pass" : "phase", quote(words->arena, step->name->spelling))
+                : "",
             place ? say(words->arena, " The largest declaration is %s, with %s.",
                         quote(words->arena, place->spelling),
                         words_share(words, parts->largest[COST_PLACE].ns))
@@ -66,10 +68,26 @@ static void on_source(const struct words *words) {
     if (!words->finding->is_rest && words_advise_flag(words))
         return;
     ADVICE(words->finding->is_rest ? "`ccprof report --section places` ranks its declarations."
-           : is_llvm ? "Have it instantiate and inline less code, or optimise it at a lower level; "
-                       "`--section places` ranks its parts."
-                     : "Look for what its declarations share, such as an operator with many "
-                       "overloads; `ccprof record --sample` shows what the compiler is busy with.");
+           : is_back_end
+               ? "Have it instantiate and inline less code, or optimise it at a lower level; "
+                 "`--section places` ranks its parts."
+               : "Look for what its declarations share, such as an operator with many "
+                 "overloads; `ccprof record --sample` shows what the compiler is busy with.");
+}
+
+/* Another finding has most of that one thing, and this is the remainder. */
+static void on_rest_of_part(const struct words *words, const struct share *part) {
+    const struct share *macro = &words->parts->largest[COST_MACRO];
+    words->finding->file = words->unit->name;
+    words_point_at(words, part->name);
+    SUMMARY("The rest of %s costs %s apart from its headers, and %s of that is in %s.%s",
+            words->quoted, words->cost, words_share(words, part->ns),
+            quote(words->arena, part->name->spelling),
+            words_has(words, macro->ns, 30)
+                ? say(words->arena, " %s is in the macro %s.", words_share(words, macro->ns),
+                      quote(words->arena, macro->name->spelling))
+                : "");
+    ADVICE("`ccprof why` with its name shows its parts.");
 }
 
 static void on_start_up(const struct words *words, uint64_t ns) {
@@ -80,15 +98,24 @@ static void on_start_up(const struct words *words, uint64_t ns) {
     ADVICE("Every source pays that. If there are many small ones, compile several as one.");
 }
 
+static void on_assembler(const struct words *words) {
+    words->finding->file = words->unit->name;
+    SUMMARY("%s%s costs %s apart from its headers, and %s of that is in the assembler.",
+            words->finding->is_rest ? "The rest of " : "", words->quoted, words->cost,
+            words_share(words, words->unit->assembler_ns));
+    ADVICE("Have it make less data, code or debug information; `-S` shows which there is most of.");
+}
+
 void words_on_unit(const struct words *words) {
     const struct build_unit *unit = words->unit;
     const struct language *language = language_of(unit);
     const char *tool = quote(words->arena, unit->tool);
+    uint64_t start_up_ns = time_less(unit->busy_ns - unit->scoped_ns, unit->assembler_ns);
     if (strcmp(words->finding->kind, "unfinished") == 0) {
         on_unfinished(words);
     } else if (unit->kind == UNIT_LINK) {
-        bool is_fast =
-            unit->insides.count || strstr(unit->tool, "lld") || strstr(unit->tool, "mold");
+        bool is_fast = unit->process->unit_file_count || strstr(unit->tool, "lld") ||
+                       strstr(unit->tool, "mold");
         words->finding->kind = "link";
         SUMMARY("%s %s with %s costs %s%s.",
                 words->finding->is_rest ? "The rest of linking" : "Linking", words->quoted, tool,
@@ -97,25 +124,27 @@ void words_on_unit(const struct words *words) {
                     ? say(words->arena, ", of which %s is link-time optimisation",
                           words_share(words, unit->backend_ns))
                     : "");
-        ADVICE("%s", unit->backend_ns > unit->busy_ns / 2
-                         ? "ThinLTO (`-flto=thin`) uses all cores, and with a cache repeats only "
-                           "what has changed."
-                     : is_fast ? language->advice_on_fast_linker
-                               : language->advice_on_slow_linker);
+        ADVICE("%s", unit->backend_ns > unit->busy_ns / 2 ? language->advice_on_link_time
+                     : is_fast                            ? language->advice_on_fast_linker
+                                                          : language->advice_on_slow_linker);
     } else if (unit->kind == UNIT_RUN) {
         words->finding->kind = "crate";
         SUMMARY("%s costs %s, apart from the compilers that it runs.", words->quoted, words->cost);
         ADVICE("`ccprof report --section processes` shows what it runs. Unless it prints "
                "`cargo:rerun-if-changed`, any edit to its package runs it again.");
+    } else if (unit->insides.count && words_has(words, unit->assembler_ns, 50)) {
+        on_assembler(words);
     } else if (unit->insides.count && !words->finding->is_rest &&
-               words_has(words, unit->busy_ns - unit->scoped_ns, 50)) {
-        on_start_up(words, unit->busy_ns - unit->scoped_ns);
+               words_has(words, start_up_ns, 50)) {
+        on_start_up(words, start_up_ns);
+    } else if (words->finding->is_rest && words_has(words, words->parts->blamed.ns, 50)) {
+        on_rest_of_part(words, &words->parts->blamed);
     } else if (unit->insides.count) {
         on_source(words);
     } else {
         words->finding->file = unit->name;
         SUMMARY("Compiling %s costs %s%s.", words->quoted, words->cost,
                 words->finding->is_rest ? " apart from its waiting" : "");
-        ADVICE("%s was seen from outside only: build with clang to see why.", tool);
+        ADVICE("%s was seen from outside only: `ccprof doctor` says why.", tool);
     }
 }

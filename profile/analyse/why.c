@@ -3,6 +3,7 @@
 #include "profile/analyse/functions.h"
 #include "profile/analyse/headers.h"
 #include "profile/analyse/include_cut.h"
+#include "profile/analyse/subject.h"
 #include "profile/read/samples.h"
 #include "profile/util/demangle.h"
 #include "profile/util/paths.h"
@@ -48,7 +49,7 @@ const struct why_table why_tables[TABLE_COUNT + 1] = {
     {"macros", "The macros that it uses", "macro"},
     {"templates", "What it asks for", "template"},
     {"constants", "What it evaluates", "constant"},
-    {"functions", "Its functions in LLVM, with their instances", "function"},
+    {"functions", "Its functions in the back end, with their instances", "function"},
     {"items", "Its items in the front end", "item"},
     {"phases", "In which phases", "phase"},
     {"passes", "In which passes", "pass"},
@@ -65,7 +66,7 @@ static const struct {
     [COST_UNIT] = {"crate", 0},
     [COST_CRATE] = {"crate", 0},
     [COST_FRONT_END] = {"front end", SIDES},
-    [COST_BACK_END] = {"LLVM", SIDES},
+    [COST_BACK_END] = {"back end", SIDES},
     [COST_PLACE] = {"place", PLACES},
     [COST_MACRO] = {"macro", MACROS},
     [COST_PRECOMPILED] = {"precompiled header", 0},
@@ -348,7 +349,8 @@ json_t *why_answer(struct analysis *analysis, struct build *build, const table *
     bool is_one_name = true;
     VECTOR_FOR_EACH (subject, subjects) {
         VECTOR_PUSH(&matches, *subject);
-        is_one_name &= strcmp((*subject)->name, subjects->items[0]->name) == 0;
+        is_one_name &= subjects_are_alike((const struct name *)*subject,
+                                          (const struct name *)subjects->items[0]);
     }
     if (!is_one_name) {
         json_t *answer = must(json_pack("{ss s{}}", "kind", "matches", "left_out"));

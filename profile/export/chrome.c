@@ -150,28 +150,31 @@ struct chrome_span chrome_span_of_event(const struct unit *unit, const struct un
                                     unit_is_crate(unit) && category_is_backend(node->category)};
 }
 
-struct chrome_span chrome_span_of_include(const struct unit_include *include) {
-    return (struct chrome_span){.name = "Source",
-                                .category = "include",
-                                .detail = include->path,
-                                .start_ns = include->start_ns,
-                                .duration_ns = include->duration_ns,
-                                .unfinished = include->open};
+struct chrome_span chrome_span_of_include(const struct unit *unit, size_t index) {
+    const struct unit_include *include = &unit->includes[index % unit->include_count];
+    bool is_lexing = index < unit->include_count;
+    return (struct chrome_span){
+        .name = is_lexing && !include->lexing.duration_ns ? NULL : "Source",
+        .category = "include",
+        .detail = include->path,
+        .start_ns = is_lexing ? include->lexing.start_ns : include->start_ns,
+        .duration_ns = is_lexing ? include->lexing.duration_ns : include->duration_ns,
+        .unfinished = !is_lexing && include->open};
 }
 
 /* An include can end inside a scope, so each thread's includes have a row of their own. Rows past
  * the real threads are numbered from `spare_tid`. */
 static void write_includes(struct chrome *chrome, const struct unit *unit, uint32_t spare_tid) {
     uint32_t named_thread = NO_INDEX;
-    for (size_t i = 0; i < unit->include_count; i++) {
-        const struct unit_include *include = &unit->includes[i];
+    for (size_t i = 0; i < 2 * unit->include_count; i++) {
+        const struct unit_include *include = &unit->includes[i % unit->include_count];
         struct chrome_row row = {unit->pid, spare_tid + include->thread, 0};
-        if (include->duration_ns < unit->granularity_ns && !include->open)
+        struct chrome_span span = chrome_span_of_include(unit, i);
+        if (!span.name || (span.duration_ns < unit->granularity_ns && !span.unfinished))
             continue;
         if (include->thread != named_thread)
             chrome_name(chrome, row, "thread_name", "includes");
         named_thread = include->thread;
-        struct chrome_span span = chrome_span_of_include(include);
         chrome_span(chrome, row, &span);
     }
 }

@@ -41,9 +41,10 @@ void timeline_measure(void *context, const struct build_unit *summary, const str
             count_event(timeline, event->duration_ns,
                         strlen(unit->nodes[event->node].name) + strlen(event->detail));
     }
-    for (size_t i = 0; i < unit->include_count; i++) {
-        if (unit->includes[i].duration_ns >= unit->granularity_ns)
-            count_event(timeline, unit->includes[i].duration_ns, strlen(unit->includes[i].path));
+    for (size_t i = 0; i < 2 * unit->include_count; i++) {
+        struct chrome_span span = chrome_span_of_include(unit, i);
+        if (span.name && span.duration_ns >= unit->granularity_ns)
+            count_event(timeline, span.duration_ns, strlen(span.detail));
     }
 
     size_t count;
@@ -182,11 +183,11 @@ static void write_unit(void *context, const struct build_unit *summary, const st
             write_inside(writer, unit->process, unit, first_row + rows[node->thread] * 2,
                          chrome_span_of_event(unit, event));
     }
-    for (size_t i = 0; i < unit->include_count; i++) {
-        const struct unit_include *include = &unit->includes[i];
-        if (include->duration_ns >= shortest_ns)
-            write_inside(writer, unit->process, unit, first_row + rows[include->thread] * 2 + 1,
-                         chrome_span_of_include(include));
+    for (size_t i = 0; i < 2 * unit->include_count; i++) {
+        uint32_t thread = unit->includes[i % unit->include_count].thread;
+        struct chrome_span span = chrome_span_of_include(unit, i);
+        if (span.name && span.duration_ns >= shortest_ns)
+            write_inside(writer, unit->process, unit, first_row + rows[thread] * 2 + 1, span);
     }
 }
 

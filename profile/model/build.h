@@ -114,6 +114,7 @@ struct build_unit {
     uint64_t cpu_ns;
     bool is_time_trace; /* That file is clang's own. */
     bool is_harvested;
+    bool has_precompiled;
     bool has_counters;
     bool is_counted;     /* Or has no use for counters. */
     uint64_t waiting_ns; /* It slept or was blocked. */
@@ -121,6 +122,7 @@ struct build_unit {
     uint64_t busy_ns;    /* What it costs: its CPU time on all threads, and its waiting. */
     VECTOR(struct thread_span) thread_spans;
     uint64_t metadata_ns; /* When, from the start of its process, other crates could begin; or 0. */
+    uint64_t assembler_ns; /* If a compiler's output goes through one. */
     uint64_t frontend_ns;
     uint64_t backend_ns;
     uint64_t peak_rss_bytes;

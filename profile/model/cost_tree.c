@@ -60,6 +60,10 @@ void cost_tree_add(struct map *tree, const struct cost_table *costs) {
             (kind != COST_FRONT_END && kind != COST_BACK_END &&
              row->what->set->scratch_ns > thinnest_ns && parent->what != row->what->set))
             nodes[i] = add(tree, parent, row, row->total_ns, costs->unit);
+        else if (kind == COST_FUNCTION || kind == COST_PASS)
+            parent->thin_functions_ns += row->self_ns;
+        else if (kind == COST_TEMPLATE)
+            parent->thin_templates_ns += row->self_ns;
     }
     VECTOR_FOR_EACH (row, &costs->rows) {
         struct name *set = row->what->set;

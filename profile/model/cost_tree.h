@@ -20,6 +20,9 @@ struct cost_node {
     uint64_t work;
     uint64_t total_ns;
     uint64_t self_ns;
+    /* The parts of that which are in functions and in templates too thin for a node. */
+    uint64_t thin_functions_ns;
+    uint64_t thin_templates_ns;
     bool repeats;
     bool is_claimed; /* By a finding. */
 };

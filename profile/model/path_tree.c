@@ -60,7 +60,8 @@ bool path_tree_add_unit(struct path_tree *tree, struct path_node *parent, const 
         struct placement *place = &placements[i];
         *place =
             node->parent == NO_INDEX ? (struct placement){parent, 0} : placements[node->parent];
-        if (!belongs(node->category, content) || place->depth == DEEPEST_PATH)
+        if (!belongs(node->category, content) || !unit_node_has_run(node) ||
+            place->depth == DEEPEST_PATH)
             continue;
         place->node = path_tree_child(tree, place->node, node->name, node->category);
         place->depth++;

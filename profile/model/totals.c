@@ -81,12 +81,16 @@ static size_t sum_by_name(const struct unit *unit, const struct placed_node *pla
                           const uint64_t *self_ns, struct name_total *totals) {
     size_t count = 0;
     uint32_t outermost_end = 0;
+    const struct unit_node *last = NULL;
     for (size_t i = 0; i < unit->node_count; i++) {
         const struct unit_node *node = placed[i].node;
-        if (i == 0 || compare_names(placed[i - 1].node, node) != 0) {
+        if (!unit_node_has_run(node))
+            continue;
+        if (!last || compare_names(last, node) != 0) {
             totals[count++] = (struct name_total){.name = node->name, .category = node->category};
             outermost_end = 0;
         }
+        last = node;
         struct name_total *total = &totals[count - 1];
         total->count += node->count;
         total->self_ns += self_ns[node - unit->nodes];
@@ -106,8 +110,8 @@ static struct name_total total_of_includes(const struct unit *unit) {
     for (size_t i = 0; i < unit->include_count; i++) {
         if (unit->includes[i].parent == NO_INDEX) {
             total.outermost_count++;
-            total.total_ns += unit->includes[i].duration_ns;
-            total.stalled_ns += unit->includes[i].stalled_ns;
+            total.total_ns += unit->includes[i].duration_ns + unit->includes[i].lexing.duration_ns;
+            total.stalled_ns += unit->includes[i].stalled_ns + unit->includes[i].lexing.stalled_ns;
         }
     }
     return total;

@@ -16,6 +16,7 @@ void unit_init(struct unit *unit) {
                           .directory = "",
                           .host = "",
                           .harvest = "",
+                          .precompiled = "",
                           .crate_kind = "",
                           .crate_version = ""};
 }

@@ -56,6 +56,12 @@ struct unit_event {
     uint64_t work;
 };
 
+struct interval {
+    uint64_t start_ns;
+    uint64_t duration_ns;
+    uint64_t stalled_ns;
+};
+
 /* In the order in which they began: a parent comes before its children. */
 struct unit_include {
     const char *path;
@@ -66,6 +72,7 @@ struct unit_include {
     uint64_t duration_ns;
     uint64_t stalled_ns;
     uint64_t work;
+    struct interval lexing; /* If that was done ahead. The times above are then the parser's. */
 };
 
 /* A function or an item. One that several threads worked on appears once for each. */
@@ -91,9 +98,11 @@ struct unit_span {
     struct unit_place place;
     uint32_t use_line;
     uint32_t tokens;
+    const char *root;
     uint64_t start_ns;
     uint64_t duration_ns;
     uint64_t stalled_ns;
+    uint64_t elsewhere_ns;
 };
 
 struct unit_definition {
@@ -133,6 +142,8 @@ struct unit {
     const char *crate_version;
     const char *harvest; /* The compiler's own trace, if the unit has that and no more; or empty. */
     struct unit_strings arguments;
+    struct unit_strings system_folders;
+    const char *precompiled; /* The header that it loaded, or empty. */
     struct unit_strings hooks;
     struct unit_strings notes;
 
@@ -202,6 +213,11 @@ static inline uint64_t time_less(uint64_t time_ns, uint64_t part_ns) {
 /* A time without the waits for a core or another thread, which only timelines show. */
 #define OWN_TIME(record) time_less((record)->total_ns, (record)->stalled_ns)
 #define OWN_DURATION(record) time_less((record)->duration_ns, (record)->stalled_ns)
+
+/* GCC looks at each of its passes, also those that are turned off. */
+static inline bool unit_node_has_run(const struct unit_node *node) {
+    return node->count || node->total_ns;
+}
 
 static inline bool unit_is_crate(const struct unit *unit) {
     return unit->crate_kind[0] != '\0';

@@ -48,7 +48,7 @@ static void add_unit_file(struct loader *loader, const char *path) {
     if (running || !loader->options->running_only)
         VECTOR_PUSH(&loader->unit_files,
                     (struct unit_file){process, header.start_epoch_ns,
-                                       arena_copy(&loader->build->arena, path)});
+                                       arena_copy(&loader->build->arena, path), NULL});
     else
         loader->files_read++;
 }

@@ -13,7 +13,9 @@ struct reader {
     const char **strings; /* By number; 0 is the empty string. */
     size_t string_count;
     const struct stack_record **stacks; /* The latest of each thread. */
+    size_t parsed_count; /* The includes that a parser has come to after the lexer. */
     bool stopped;
+    bool is_open;
     bool out_of_memory;
 };
 
@@ -55,13 +57,15 @@ static bool read_property(struct reader *reader, const void *bytes) {
         [PROPERTY_DIRECTORY] = &unit->directory,
         [PROPERTY_HOST] = &unit->host,
         [PROPERTY_HARVEST] = &unit->harvest,
+        [PROPERTY_PRECOMPILED] = &unit->precompiled,
         [PROPERTY_CRATE_KIND] = &unit->crate_kind,
         [PROPERTY_CRATE_VERSION] = &unit->crate_version,
     };
-    struct unit_strings *list = record->key == PROPERTY_ARGUMENT ? &unit->arguments
-                                : record->key == PROPERTY_HOOK   ? &unit->hooks
-                                : record->key == PROPERTY_NOTE   ? &unit->notes
-                                                                 : NULL;
+    struct unit_strings *list = record->key == PROPERTY_ARGUMENT        ? &unit->arguments
+                                : record->key == PROPERTY_HOOK          ? &unit->hooks
+                                : record->key == PROPERTY_NOTE          ? &unit->notes
+                                : record->key == PROPERTY_SYSTEM_FOLDER ? &unit->system_folders
+                                                                        : NULL;
     if (value && list)
         list->items[list->count++] = value;
     else if (value && record->key < sizeof fields / sizeof *fields && fields[record->key])
@@ -135,38 +139,71 @@ static bool read_event(struct reader *reader, const void *bytes) {
     return true;
 }
 
+static bool read_visit(const struct reader *reader, const struct include_record *record,
+                       struct unit_include *include) {
+    bool open = record->duration_ns == INCLUDE_OPEN;
+    include->open = open && !reader->stopped;
+    include->start_ns = record->start_ns;
+    include->duration_ns = open ? 0 : record->duration_ns;
+    include->stalled_ns = record->stalled_ns;
+    include->work = record->work;
+    return (include->start_ns | include->duration_ns | include->stalled_ns | include->work) <
+           LONGEST_NS;
+}
+
 static bool read_include(struct reader *reader, const void *bytes) {
     const struct include_record *record = bytes;
     struct unit *unit = reader->unit;
-    bool open = record->duration_ns == INCLUDE_OPEN;
-    uint64_t duration_ns = open ? 0 : record->duration_ns;
     if (!names_one(record->thread, unit->thread_count) || record->parent > unit->include_count ||
-        record->path > reader->string_count ||
-        (record->start_ns | duration_ns | record->stalled_ns | record->work) >= LONGEST_NS)
+        record->path > reader->string_count)
         return false;
-    unit->includes[unit->include_count++] = (struct unit_include){
-        .path = reader->strings[record->path],
-        .parent = record->parent - 1,
-        .thread = record->thread - 1,
-        .open = open && !reader->stopped,
-        .start_ns = record->start_ns,
-        .duration_ns = duration_ns,
-        .stalled_ns = record->stalled_ns,
-        .work = record->work,
-    };
-    return true;
+    struct unit_include *include = &unit->includes[unit->include_count++];
+    *include = (struct unit_include){.path = reader->strings[record->path],
+                                     .parent = record->parent - 1,
+                                     .thread = record->thread - 1};
+    return read_visit(reader, record, include);
+}
+
+static void set_lexing_aside(struct unit_include *include) {
+    include->lexing =
+        (struct interval){include->start_ns, include->duration_ns, include->stalled_ns};
+}
+
+static bool read_parse(struct reader *reader, const void *bytes) {
+    const struct include_record *record = bytes;
+    if (record->parent != reader->parsed_count + 1 || record->parent > reader->unit->include_count)
+        return false;
+    struct unit_include *include = &reader->unit->includes[reader->parsed_count++];
+    set_lexing_aside(include);
+    return read_visit(reader, record, include);
+}
+
+/* The compile ended before the parser came to them. They stay last in time. */
+static void add_unparsed_includes(struct reader *reader) {
+    struct unit *unit = reader->unit;
+    for (size_t i = reader->parsed_count; i && i < unit->include_count; i++) {
+        struct unit_include *include = &unit->includes[i];
+        set_lexing_aside(include);
+        include->start_ns = unit->wall_ns;
+        include->duration_ns = include->stalled_ns = 0;
+    }
+}
+
+/* GCC's hooks give a record a new name in place, which in a live file can be past what was read. */
+static const char *changing_string(const struct reader *reader, uint32_t number) {
+    return number <= reader->string_count ? reader->strings[number] : reader->is_open ? "" : NULL;
 }
 
 static bool read_function(struct reader *reader, const void *bytes) {
     const struct function_record *record = bytes;
     struct unit *unit = reader->unit;
-    if (record->name > reader->string_count ||
-        (record->total_ns | record->stalled_ns) >= LONGEST_NS)
+    const char *name = changing_string(reader, record->name);
+    if (!name || (record->total_ns | record->stalled_ns) >= LONGEST_NS)
         return false;
     struct unit_function *function = RECORD_TAG_TYPE(record->tag) == RECORD_ITEM
                                          ? &unit->items[unit->item_count++]
                                          : &unit->functions[unit->function_count++];
-    *function = (struct unit_function){.name = reader->strings[record->name],
+    *function = (struct unit_function){.name = name,
                                        .total_ns = record->total_ns,
                                        .stalled_ns = record->stalled_ns,
                                        .work = record->work,
@@ -177,12 +214,10 @@ static bool read_function(struct reader *reader, const void *bytes) {
 
 static bool read_place(const struct reader *reader, const struct source_place *record,
                        struct unit_place *place) {
-    if (record->name > reader->string_count || record->file > reader->string_count)
-        return false;
     *place = (struct unit_place){
-        reader->strings[record->name], reader->strings[record->file], record->line,
+        changing_string(reader, record->name), changing_string(reader, record->file), record->line,
         record->kind < DECLARATION_KIND_COUNT ? record->kind : DECLARATION_OTHER};
-    return true;
+    return place->name && place->file;
 }
 
 static bool read_span(struct reader *reader, const void *bytes) {
@@ -190,22 +225,29 @@ static bool read_span(struct reader *reader, const void *bytes) {
     if (record->kind >= SPAN_KIND_COUNT)
         return true;
     struct unit_span *span = &reader->unit->spans[reader->unit->span_count++];
-    *span = (struct unit_span){record->kind,     .use_line = record->use_line, record->tokens,
-                               record->start_ns, record->duration_ns,          record->stalled_ns};
-    return read_place(reader, &record->place, &span->place) &&
-           (record->start_ns | record->duration_ns | record->stalled_ns) < LONGEST_NS;
+    bool is_deferred = record->kind == SPAN_DEFERRED;
+    *span = (struct unit_span){.kind = record->kind,
+                               .use_line = record->use_line,
+                               .tokens = is_deferred ? 0 : record->tokens,
+                               .root = changing_string(reader, is_deferred ? record->root : 0),
+                               .start_ns = record->start_ns,
+                               .duration_ns = record->duration_ns,
+                               .stalled_ns = record->stalled_ns};
+    span->elsewhere_ns = RECORD_TAG_SIZE(record->tag) < sizeof *record ? 0 : record->elsewhere_ns;
+    return span->root && read_place(reader, &record->place, &span->place) &&
+           (span->start_ns | span->duration_ns | span->stalled_ns | span->elsewhere_ns) <
+               LONGEST_NS;
 }
 
 static bool read_definition(struct reader *reader, const void *bytes) {
     const struct definition_record *record = bytes;
-    if (record->symbol > reader->string_count || record->caller > reader->string_count)
-        return false;
     struct unit_definition *definition =
         &reader->unit->definitions[reader->unit->definition_count++];
-    *definition =
-        (struct unit_definition){reader->strings[record->symbol], reader->strings[record->caller],
-                                 .making_ns = (uint64_t)record->making_us * 1000};
-    return read_place(reader, &record->place, &definition->place);
+    *definition = (struct unit_definition){changing_string(reader, record->symbol),
+                                           changing_string(reader, record->caller),
+                                           .making_ns = (uint64_t)record->making_us * 1000};
+    return definition->symbol && definition->caller &&
+           read_place(reader, &record->place, &definition->place);
 }
 
 static bool read_directive(struct reader *reader, const void *bytes) {
@@ -228,9 +270,10 @@ static const struct {
     [RECORD_INCLUDE] = {sizeof(struct include_record), read_include},
     [RECORD_FUNCTION] = {sizeof(struct function_record), read_function},
     [RECORD_ITEM] = {sizeof(struct function_record), read_function},
-    [RECORD_SPAN] = {sizeof(struct span_record), read_span},
+    [RECORD_SPAN] = {offsetof(struct span_record, elsewhere_ns), read_span},
     [RECORD_DEFINITION] = {sizeof(struct definition_record), read_definition},
     [RECORD_DIRECTIVE] = {sizeof(struct directive_record), read_directive},
+    [RECORD_PARSE] = {sizeof(struct include_record), read_parse},
 };
 
 static uint32_t tag_at(const char *bytes) {
@@ -269,6 +312,7 @@ static void allocate_tables(struct reader *reader, const size_t counts[RECORD_TY
     reader->strings = allocate(reader, counts[RECORD_STRING] + 1, sizeof(char *));
     reader->stacks = allocate(reader, counts[RECORD_THREAD], sizeof(void *));
     unit->arguments.items = allocate(reader, properties, sizeof(char *));
+    unit->system_folders.items = allocate(reader, properties, sizeof(char *));
     unit->hooks.items = allocate(reader, properties, sizeof(char *));
     unit->notes.items = allocate(reader, properties + HEADER_NOTES, sizeof(char *));
     unit->threads = allocate(reader, counts[RECORD_THREAD], sizeof *unit->threads);
@@ -329,6 +373,17 @@ static void add_header_notes(struct reader *reader, const struct unit_header *he
     }
 }
 
+/* Either the strings, or all else. */
+static bool read_records(struct reader *reader, const char *bytes, size_t size, bool are_strings) {
+    for (size_t at = 0; at < size; at += RECORD_TAG_SIZE(tag_at(bytes + at))) {
+        uint32_t type = RECORD_TAG_TYPE(tag_at(bytes + at));
+        if ((type == RECORD_STRING) == are_strings && type < RECORD_TYPE_COUNT &&
+            record_types[type].read && !record_types[type].read(reader, bytes + at))
+            return false;
+    }
+    return true;
+}
+
 const char *unit_records_read(struct unit *unit, const struct unit_header *header,
                               const char *bytes, size_t size) {
     static const char damaged[] = "the file is damaged";
@@ -337,22 +392,20 @@ const char *unit_records_read(struct unit *unit, const struct unit_header *heade
     if ((header->wall_ns | header->cpu_ns | header->peak_rss_bytes) >= LONGEST_NS ||
         header->start_epoch_ns >= 2 * LONGEST_NS || !count_records(bytes, size, counts))
         return damaged;
-    struct reader reader = {.unit = unit, .stopped = header->stop_errno != 0};
+    struct reader reader = {
+        .unit = unit, .stopped = header->stop_errno != 0, .is_open = header->state == UNIT_OPEN};
     allocate_tables(&reader, counts);
     if (reader.out_of_memory)
         return no_memory;
 
     reader.strings[0] = "";
-    for (size_t at = 0; at < size; at += RECORD_TAG_SIZE(tag_at(bytes + at))) {
-        uint32_t type = RECORD_TAG_TYPE(tag_at(bytes + at));
-        if (type < RECORD_TYPE_COUNT && record_types[type].read &&
-            !record_types[type].read(&reader, bytes + at))
-            return damaged;
-    }
+    if (!read_records(&reader, bytes, size, true) || !read_records(&reader, bytes, size, false))
+        return damaged;
     for (size_t thread = 0; thread < unit->thread_count; thread++) {
         if (reader.stacks[thread])
             add_open_scopes(&reader, reader.stacks[thread]);
     }
+    add_unparsed_includes(&reader);
     unit->strings = reader.strings;
     unit->string_count = reader.string_count + 1;
     add_header_notes(&reader, header);

@@ -83,6 +83,7 @@ void unit_summary_fill(struct build *build, struct build_unit *summary, const st
     summary->cpu_ns += unit->cpu_ns;
     if (unit->peak_rss_bytes > summary->peak_rss_bytes)
         summary->peak_rss_bytes = unit->peak_rss_bytes;
+    summary->has_precompiled |= unit->precompiled[0] != 0;
     sum_sides(summary, unit);
     if (unit_is_crate(unit))
         events_walk(unit, NULL, add_thread_span,

@@ -58,6 +58,8 @@ static void measure_from_outside(struct build_unit *unit) {
     for (const struct process *step = unit->process; step; step = step->next_step) {
         unit->status = unit->status == STATUS_OK ? step->status : unit->status;
         cpu_ns += step->total_cpu_ns;
+        if (step->previous_step && tool_of(step)->kind == TOOL_ASSEMBLER)
+            unit->assembler_ns = step->total_cpu_ns;
         end_epoch_ns = step->end_epoch_ns > end_epoch_ns ? step->end_epoch_ns : end_epoch_ns;
         for (const struct process *at = step; at; at = process_next(step, at)) {
             if (at->peak_rss_bytes > unit->peak_rss_bytes)
@@ -74,12 +76,17 @@ static void fold_job(struct loader *loader, struct process *process) {
         return;
     measure_from_outside(unit);
     /* What was lost may be its own inside, and has its warning already. Assembly has none. */
-    if (tool_of(process)->has_hooks && process->has_ended && !loader->build->first_loss &&
-        !MATCHES(unit->name, "*.[sS]"))
-        build_warn(loader->build, unit->name, "has times only: %s %s", unit->tool,
-                   process->blind_spot
-                       ? "has no dynamic loader of glibc's, and so cannot load ccprof"
-                       : "left no record of its inside (is LLVM linked into it?)");
+    const char *guess = tool_of(process)->if_unseen;
+    if (!guess || !process->has_ended || process->status == STATUS_FAILED ||
+        loader->build->first_loss || MATCHES(unit->name, "*.[sS]", "*.sx"))
+        return;
+    if (process->blind_spot)
+        build_warn(loader->build, unit->name,
+                   "has times only: %s has no dynamic loader of glibc's, and so cannot load ccprof",
+                   unit->tool);
+    else
+        build_warn(loader->build, unit->name,
+                   "has times only: %s left no record of its inside (%s)", unit->tool, guess);
 }
 
 /* A unit that was never closed ended when its process did, or with no record of that, its parent.
@@ -119,7 +126,7 @@ static void complete_process(struct build *build, struct process *process,
 /* Starting and ending the compiler are part of what a unit costs. */
 static void add_process_times(struct build_unit *summary, const struct unit *unit) {
     const struct process *process = unit->process;
-    if (summary->process->next_step) {
+    if (summary->process->next_step || summary->process != process) {
         measure_from_outside(summary);
     } else if (process->unit_file_count == 1 || !unit->closed) {
         summary->cpu_ns = process->cpu_ns > unit->cpu_ns ? process->cpu_ns : unit->cpu_ns;
@@ -136,7 +143,8 @@ static void fold_inside(struct loader *loader, const struct unit_file *file, str
     unit->process = process;
     settle(unit, process);
     complete_process(loader->build, process, unit);
-    struct build_unit *summary = admit(loader, process, unit);
+    const struct process *linker = jobs_link_of(process);
+    struct build_unit *summary = linker ? linker->unit : admit(loader, process, unit);
     if (!summary)
         return;
     if (unit->status == STATUS_KILLED && !process->has_ended && process->parent)
@@ -188,19 +196,24 @@ static void fold_item(void *context, size_t index, void *item) {
     }
 }
 
-static uint64_t job_start(const struct unit_file *file) {
-    const struct process *first = jobs_first_step(file->process);
-    return first->next_step ? first->start_epoch_ns : file->start_epoch_ns;
-}
-
 /* The steps of one job come together, and in their order. */
 static int latest_job_first(const void *left, const void *right) {
     const struct unit_file *a = left;
     const struct unit_file *b = right;
-    int order = COMPARE(job_start(b), job_start(a));
-    order = order ? order
-                  : COMPARE(jobs_first_step(b->process)->index, jobs_first_step(a->process)->index);
+    int order = COMPARE(b->start_epoch_ns, a->start_epoch_ns);
+    order = order ? order : COMPARE(b->leader->index, a->leader->index);
+    order = order ? order : COMPARE(a->process != a->leader, b->process != b->leader);
     return order ? order : COMPARE(a->process->index, b->process->index);
+}
+
+static void sort_by_job(unit_files *files) {
+    VECTOR_FOR_EACH (file, files) {
+        const struct process *linker = jobs_link_of(file->process);
+        file->leader = linker ? linker : jobs_first_step(file->process);
+        if (linker || file->leader->next_step)
+            file->start_epoch_ns = file->leader->start_epoch_ns;
+    }
+    VECTOR_SORT(files, latest_job_first);
 }
 
 static bool has_inside(const struct process *first) {
@@ -219,9 +232,10 @@ size_t units_load(struct build *build, unit_files *files, const struct load_opti
     VECTOR_FOR_EACH (process, &build->processes) {
         if (!has_inside(*process) && (!options->running_only || is_running(*process)) &&
             jobs_is_begun_by(*process))
-            VECTOR_PUSH(files, (struct unit_file){*process, (*process)->start_epoch_ns, NULL});
+            VECTOR_PUSH(files,
+                        (struct unit_file){*process, (*process)->start_epoch_ns, NULL, NULL});
     }
-    VECTOR_SORT(files, latest_job_first);
+    sort_by_job(files);
     struct loader loader = {options, build, files, MAP_OF(uint64_t), 0};
     pipeline_run(&(struct pipeline){.count = files->count,
                                     .item_size = sizeof(struct read_unit),

@@ -7,7 +7,8 @@
 struct unit_file {
     struct process *process;
     uint64_t start_epoch_ns;
-    const char *path; /* NULL for a job that is seen from outside only. */
+    const char *path;             /* NULL for a job that is seen from outside only. */
+    const struct process *leader; /* The first step of its job, which units_load finds. */
 };
 
 typedef VECTOR(struct unit_file) unit_files;

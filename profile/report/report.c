@@ -172,8 +172,8 @@ json_t *report_warnings(const struct report *report) {
 
 char *report_legend(const struct section *section, const json_t *build) {
     uint64_t crates = report_number(build, "crates");
-    const char *clang = report_number(build, "compiles") > crates ? section->clang_legend : NULL;
-    return concat(section->legend, clang ? " " : "", clang, NULL);
+    const char *more = report_number(build, "compiles") > crates ? section->c_family_legend : NULL;
+    return concat(section->legend, more ? " " : "", more, NULL);
 }
 
 bool report_shows(const struct report *report, const struct section *section) {

@@ -44,7 +44,7 @@ struct section {
     enum cost_kind kind;          /* Its rows are the names of this kind, if there is no `fill`. */
     void (*fill)(struct report *report, table *rows);
     void (*describe)(json_t *object, const struct row *row);
-    const char *clang_legend; /* It goes on from `legend`, in a build that has such units. */
+    const char *c_family_legend; /* It goes on from `legend`, in a build that has such units. */
 };
 
 extern const struct section sections[];

@@ -18,4 +18,4 @@ static const char *find_crate(const struct unit_strings *words) {
     return NULL;
 }
 
-const struct tool cache_tool = {TOOL_CACHE, is_cache, clang_values_after, find_crate, false};
+const struct tool cache_tool = {TOOL_CACHE, is_cache, clang_values_after, find_crate, NULL};

@@ -3,6 +3,8 @@
 #include "profile/tools/tools.h"
 #include "profile/util/paths.h"
 
+#define IF_UNSEEN "is LLVM linked into it?"
+
 /* Recordings from before LOG_PROGRAM have only the name to go by. */
 static bool is_driver(const struct process *process) {
     const char *name = process->program[0] ? path_last(process->program) : process->tool;
@@ -31,6 +33,6 @@ static unsigned step_values_after(const char *option) {
 }
 
 const struct tool clang_driver_tool = {TOOL_DRIVER, is_driver, clang_values_after,
-                                       .has_hooks = true};
+                                       .if_unseen = IF_UNSEEN};
 const struct tool clang_step_tool = {TOOL_COMPILER, is_step, step_values_after, find_step_input,
-                                     .has_hooks = true};
+                                     .if_unseen = IF_UNSEEN};

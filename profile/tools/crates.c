@@ -40,10 +40,10 @@ static bool is_probe(const struct process *process) {
 static bool only_lists_sources(const struct unit_strings *arguments) {
     for (size_t i = 1; i < arguments->count; i++) {
         const char *word = arguments->items[i];
-        const char *kinds = strcmp(arguments->items[i - 1], "--emit") == 0 ? word : NULL;
+        const char *kinds = strcmp(arguments->items[i - 1], "--emit") == 0 ? word : "";
         if (MATCHES(word, "--emit=*"))
             kinds = word + strlen("--emit=");
-        if (kinds && (!MATCHES(kinds, "dep-info*") || strchr(kinds, ',')))
+        if (kinds[0] && (!MATCHES(kinds, "dep-info*") || strchr(kinds, ',')))
             return false;
     }
     return arguments_have(arguments, "--emit") || arguments_match(arguments, LIST("--emit=*"));

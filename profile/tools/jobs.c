@@ -71,7 +71,7 @@ bool jobs_is_begun_by(const struct process *process) {
         return (tool_input(process) || tool_output(process)) &&
                !arguments_match(words, LIST("--version", "--help", "-M"));
     /* A driver that fails without an inside has refused its arguments. */
-    bool is_own_step = tool->has_hooks && arguments_match(words, LIST("-[cS]")) &&
+    bool is_own_step = tool->if_unseen && arguments_match(words, LIST("-[cS]")) &&
                        !process->first_child && !arguments_have(words, "-###") &&
                        process->status != STATUS_FAILED;
     return (tool->kind == TOOL_COMPILER || is_own_step) && tool_input(process);
@@ -90,6 +90,18 @@ static const char *link_output(const struct process *linker) {
             return output ? output : "a.out";
         if (!at->parent || tool_of(at->parent)->kind != TOOL_DRIVER)
             break;
+    }
+    return NULL;
+}
+
+/* Without its plugin in the linker, collect2 runs them, and then the linker. */
+struct process *jobs_link_of(const struct process *process) {
+    struct process *at = tool_of(process) == &gcc_compiler_tool ? process->parent : NULL;
+    for (int level = 0; at && level < FARTHEST_LINKER; level++, at = at->parent) {
+        if (tool_of(at)->kind == TOOL_LINKER)
+            return at;
+        if (strcmp(at->tool, "collect2") == 0)
+            return tool_of(at->last_child)->kind == TOOL_LINKER ? at->last_child : NULL;
     }
     return NULL;
 }
@@ -159,10 +171,10 @@ static bool describe_compile(struct process *process, const struct unit *inside,
     const struct process *last = first;
     while (last->next_step)
         last = last->next_step;
-    if (!inside || first != last) {
+    if (!inside || first != last || tool_of(first) == &gcc_compiler_tool) {
         const char *input = tool_input(first);
         const char *output = tool_output(last);
-        job->name = input ? input : "stdin";
+        job->name = input ? input : inside && first == last ? inside->name : "stdin";
         job->output = output ? output : tool_of(last)->kind == TOOL_ASSEMBLER ? "a.out" : "";
         job->tool = tool_driver_of(first)->tool;
     }

@@ -25,6 +25,9 @@ static inline struct process *jobs_first_step(struct process *process) {
     return process;
 }
 
+/* The linker that a step of GCC's link-time optimisation works for, or NULL. */
+struct process *jobs_link_of(const struct process *process);
+
 /* Whether a process that left no inside begins a job. */
 bool jobs_is_begun_by(const struct process *process);
 

@@ -1,19 +1,32 @@
 #include "profile/tools/languages.h"
 
+#include "profile/tools/tools.h"
 #include "profile/util/paths.h"
 #include "profile/util/shorten.h"
 
-static const struct language cxx = {
-    shorten_to_set,
-    LIST("std::*", "__*", "boost::*", "Eigen::*"),
+#define C_FAMILY                                                                                 \
+    shorten_to_set, LIST("std::*", "__*", "boost::*", "Eigen::*"),                               \
+        .advice_on_generic =                                                                     \
+            "Use it with fewer types, or move what does not depend on them out of it.",          \
+        .advice_on_copies =                                                                      \
+            "If those are copies of one definition in a header, move it to a source file.",      \
+        .advice_on_slow_linker = "Try a faster linker: `-fuse-ld=lld` or `-fuse-ld=mold`.",      \
+        .advice_on_fast_linker = "If it has debug information, try `-gsplit-dwarf`; `--section " \
+                                 "phases` shows its steps.",                                     \
+        .advice_on_critical_path = "start it earlier"
+
+#define FEWER_DEBUG_VARIABLES                                                              \
+    "Compile its source with `-g1` in place of `-g`, which keeps the lines and drops the " \
+    "variables. All passes carry those, so it may save far more."
+#define THIN_LTO \
+    "ThinLTO (`-flto=thin`) uses all cores, and with a cache repeats only what has changed."
+
+static const struct language clang = {
+    C_FAMILY,
     .remedies =
         {
             {LIST("*DEBUG_VALUE analysis", "Assignment*Tracking*", "Debug*"), 12,
-             "debug information",
-             "Compile its source with `-g1` in place of `-g`, which keeps the lines and drops the "
-             "variables. "
-             "All passes carry those, so it may save far more.",
-             true},
+             "debug information", FEWER_DEBUG_VARIABLES, true},
             {LIST(WARNING_ANALYSES), 25, "the analyses behind warnings",
              "Compile its source with `-Wno-uninitialized`, or failing that with `-w`.", true},
             {LIST("*Sanitizer*"), 15, "a sanitizer", "Compile its source with `-fno-sanitize=all`.",
@@ -29,19 +42,63 @@ static const struct language cxx = {
              "Mark what it calls `noinline`, or compile its source with `-fno-inline-functions`.",
              false},
         },
-    .advice_on_generic = "Use it with fewer types, or move what does not depend on them out of it.",
-    .advice_on_copies =
-        "If those are copies of one definition in a header, move it to a source file.",
-    .advice_on_slow_linker = "Try a faster linker: `-fuse-ld=lld` or `-fuse-ld=mold`.",
-    .advice_on_fast_linker =
-        "If it has debug information, try `-gsplit-dwarf`; `--section phases` shows its steps.",
-    .advice_on_critical_path = "start it earlier",
+    .back_end = "LLVM",
+    .work_on_place = "parsing it, checking it and making its IR",
+    .with_instantiations = ", with `-fpch-instantiate-templates`",
+    .advice_on_link_time = THIN_LTO,
+};
+
+#define WITHOUT(pass, what, flag) \
+    { pass, 35, what, "Compile its source with `" flag "`.", false }
+
+static const struct language gcc = {
+    C_FAMILY,
+    .remedies =
+        {
+            {LIST("vartrack", "Debug*"), 12, "debug information", FEWER_DEBUG_VARIABLES, true},
+            {LIST("analyzer"), 25, "the static analyser",
+             "Compile its source with `-fno-analyzer`.", true},
+            {LIST("*uninit*"), 25, "the analyses behind warnings",
+             "Compile its source with `-Wno-uninitialized -Wno-maybe-uninitialized`.", true},
+            {LIST("waccess"), 25, "the analyses behind warnings",
+             "Compile its source with `-Wno-free-nonheap-object -Wno-mismatched-dealloc "
+             "-Wno-mismatched-new-delete`, which together turn that pass off.",
+             true},
+            {LIST("[at]san*", "ubsan", "sanopt"), 15, "a sanitizer",
+             "Compile its source with `-fno-sanitize=all`.", true},
+            {LIST("cunroll*"), 35, "unrolling loops",
+             "Compile its source with `--param max-completely-peel-times=1`, and without any "
+             "`#pragma GCC unroll`.",
+             false},
+            {LIST("inline", "einline", "integration"), 35, "inlining",
+             "Mark what it calls `noinline`, or compile its source with `-fno-inline-functions`.",
+             false},
+            WITHOUT(LIST("slp"), "vectorising straight code", "-fno-tree-slp-vectorize"),
+            WITHOUT(LIST("vect"), "vectorising loops", "-fno-tree-loop-vectorize"),
+            WITHOUT(LIST("alias", "ealias"), "points-to analysis", "-fno-tree-pta"),
+            WITHOUT(LIST("pre"), "removing partial redundancies",
+                    "-fno-tree-pre -fno-code-hoisting"),
+            WITHOUT(LIST("dse"), "removing dead stores", "-fno-tree-dse"),
+            WITHOUT(LIST("rtl pre", "cprop", "hoist"), "removing common subexpressions",
+                    "-fno-gcse"),
+            WITHOUT(LIST("sched[12]"), "scheduling instructions",
+                    "-fno-schedule-insns -fno-schedule-insns2"),
+        },
+    .back_end = "the back end",
+    .work_on_place = "parsing it, checking it and evaluating its constants",
+    .with_instantiations = "",
+    .advice_on_link_time =
+        "`-flto=auto` uses all cores. Leave `-flto` out of the builds that you wait for.",
 };
 
 static const struct language rust = {
     shorten_to_rust_set,
     LIST("core::*", "alloc::*", "std::*", "hashbrown::*", "? as *", "[[]?] as *"),
     .counts_each_symbol = true,
+    .back_end = "LLVM",
+    .work_on_place = "checking it",
+    .with_instantiations = "",
+    .advice_on_link_time = THIN_LTO,
     .advice_on_generic =
         "Move what does not depend on its type parameters into a function that is not generic.",
     .advice_on_copies =
@@ -54,7 +111,10 @@ static const struct language rust = {
 const struct language *language_of(const struct build_unit *unit) {
     const struct build_unit *outer =
         unit->kind == UNIT_LINK ? process_outer_unit(unit->process) : NULL;
-    return build_unit_is_crate(outer ? outer : unit) ? &rust : &cxx;
+    if (build_unit_is_crate(outer ? outer : unit))
+        return &rust;
+    const struct process *step = unit->insides.count ? unit->insides.items->process : unit->process;
+    return step && tool_of(step) == &gcc_compiler_tool ? &gcc : &clang;
 }
 
 bool language_is_library(const struct language *language, const char *set) {

@@ -7,6 +7,8 @@
 
 /* Readers give this name to the spans of SPAN_WARNINGS. */
 #define WARNING_ANALYSES "analyses for warnings"
+/* And this to the time of the assembler after a compiler. */
+#define ASSEMBLING "Assemble"
 
 /* Work that a flag turns off. */
 struct remedy {
@@ -17,7 +19,7 @@ struct remedy {
     bool is_sure; /* The flag removes that work, and adds none. */
 };
 
-#define MOST_REMEDIES 8
+#define MOST_REMEDIES 16
 
 struct language {
     char *(*set_of)(const char *function); /* The caller frees it. */
@@ -25,10 +27,16 @@ struct language {
     bool counts_each_symbol; /* Symbols that share a name are instances, and not one constructor's
                                 forms. */
     struct remedy remedies[MOST_REMEDIES]; /* Ends with one that has no steps. */
+    const char *back_end;                  /* As in "mostly in LLVM". */
+    const char *work_on_place;             /* What its front end does with a declaration. */
+    /* As in "Precompile it, with …"; empty if nothing makes such a header hold its instantiations.
+     */
+    const char *with_instantiations;
     const char *advice_on_generic;
     const char *advice_on_copies;
     const char *advice_on_slow_linker;
     const char *advice_on_fast_linker;
+    const char *advice_on_link_time;
     const char *advice_on_critical_path;
 };
 

@@ -15,4 +15,4 @@ static unsigned values_after(const char *option) {
     return option_is_among(option, " -o --output -mllvm --mllvm -plugin-opt --plugin-opt -z ");
 }
 
-const struct tool linker_tool = {TOOL_LINKER, is_linker, values_after, NULL, false};
+const struct tool linker_tool = {TOOL_LINKER, is_linker, values_after, NULL, NULL};

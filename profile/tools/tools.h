@@ -20,7 +20,8 @@ struct tool {
     unsigned (*values_after)(const char *option);
     /* Where its input is, if the usual search would be misled; or NULL. */
     const char *(*find_input)(const struct unit_strings *words);
-    bool has_hooks; /* A compile by it should have left its inside. */
+    /* If a compile by it should have left its inside, the likeliest reason why one has not. */
+    const char *if_unseen;
 };
 
 extern const struct tool assembler_tool, cache_tool, clang_driver_tool, clang_step_tool,

@@ -23,6 +23,7 @@ FULL = os.environ.get("TEST_FULL") == "1"
 CLANGS = os.environ.get("TEST_CLANGS", "clang-14 clang-16 clang-19 clang-22").split()
 # For behaviour that does not depend on the version.
 CLANG = "clang-19"
+GCCS = os.environ.get("TEST_GCCS", "g++-11 g++-12").split()
 RUSTCS = os.environ.get("TEST_RUSTCS", "rustc").split()
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "ccprof"
 # LTO compiles the standard library again, which is too slow for every version in a quick run.

@@ -1,0 +1,144 @@
+/* Each pass that runs, and the work that GCC does between and for its passes. */
+#include "hooks/gcc/gcc.h"
+#include "preload/symbols.h"
+#include "preload/watched.h"
+
+#include <dlfcn.h>
+
+static struct loaded_file program;
+static bool (*execute_pass)(void *pass);
+static const struct node *whole_unit_stage;
+
+/* Nearly all passes have the node at hand. A plugin's may have its name anywhere. */
+COLD static struct node *node_of(struct thread *thread, const char *name) {
+    struct loaded_file file;
+    bool is_text = symbols_file_holds(&program, name) ||
+                   (name && (gcc_reach.has_functions || symbols_file_at(name, &file)));
+    return names_node(thread, thread->innermost->node,
+                      is_text ? text_of(name) : TEXT("(unnamed pass)"), CATEGORY_PASS);
+}
+
+static void enter_ipa(struct thread *thread) {
+    if (thread->depth == SIDE_DEPTH && scope_begin(thread, TEXT("IPA"), CATEGORY_BACKEND))
+        whole_unit_stage = thread->innermost->node;
+}
+
+void passes_leave_ipa(struct thread *thread) {
+    if (thread->depth && thread->innermost->node == whole_unit_stage)
+        scope_end(thread);
+}
+
+/* Most calls find that the pass is turned off. */
+static bool on_execute_pass(void *pass) {
+    struct thread *thread = thread_current();
+    if (!thread || !thread->depth)
+        return execute_pass(pass);
+    bool works_on_function = FIELD(int, pass, AT_PASS_TYPE) < FIRST_IPA_PASS_TYPE;
+    if (!works_on_function)
+        enter_ipa(thread);
+    works_on_function &= gcc_reach.has_functions;
+    const char *name = FIELD(char *, pass, AT_PASS_NAME);
+    struct node *node = names_recall(thread, thread->innermost->node, name);
+    node = node ? node : node_of(thread, name);
+    if (node && works_on_function && text_equal(node->name, TEXT("expand")))
+        functions_measure_current(thread, true);
+    if (!node || !scope_begin_node(thread, node))
+        return execute_pass(pass);
+    if (works_on_function)
+        functions_enter_current(thread);
+    bool has_run = execute_pass(pass);
+    if (!thread_current())
+        return has_run;
+    (has_run ? scope_end : scope_cancel)(thread);
+    if (has_run && works_on_function)
+        functions_measure_current(thread, false);
+    return has_run;
+}
+
+const struct entry_hook pass_hooks[] = {
+    /* bool execute_one_pass(opt_pass *) */
+    {{"_Z16execute_one_passP8opt_pass"}, on_execute_pass, (void **)&execute_pass, NULL},
+    {.names = {NULL}},
+};
+
+enum condition {
+    ALWAYS,
+    WITH_DEBUG_INFORMATION,
+    /* When it happens depends on the machine's memory, so it is no function's, and no work. */
+    BY_CHANCE,
+    AFTER_IPA,
+    UNTIL_END_OF_INPUT,
+};
+
+/* Analyses are named as in -ftime-report. A GCC that lacks one counts it in its caller. */
+static const struct helper {
+    const char *name;
+    const char *symbol;
+    enum category category;
+    enum condition condition;
+    unsigned debug_hook; /* Where the table of those has it, if it has no symbol. */
+} helpers[] = {
+    {"Parse", "_Z12c_parse_filev", CATEGORY_FRONTEND, UNTIL_END_OF_INPUT, 0},
+    {"PerformPendingInstantiations", "_Z22c_parse_final_cleanupsv", .category = CATEGORY_FRONTEND},
+    {"WritePCH", "_Z18c_common_write_pchv", .category = CATEGORY_FRONTEND},
+    {"DebugType", "_Z24rest_of_type_compilationP9tree_nodei", CATEGORY_FRONTEND,
+     WITH_DEBUG_INFORMATION, 0},
+    {"DebugEarlyFinish", NULL, CATEGORY_PASS, WITH_DEBUG_INFORMATION, AT_DEBUG_EARLY_FINISH},
+    {"DebugFinish", NULL, CATEGORY_PASS, WITH_DEBUG_INFORMATION, AT_DEBUG_FINISH},
+    {"gimplify", "_Z22gimplify_function_treeP9tree_node", .category = CATEGORY_PASS},
+    {"IPA summaries", "_Z26execute_ipa_summary_passesP14ipa_opt_pass_d", .category = CATEGORY_PASS},
+    {"IPA transforms", "_Z26execute_all_ipa_transformsb", .category = CATEGORY_PASS},
+    {"LTO stream out", "_Z19ipa_write_summariesv", .category = CATEGORY_PASS},
+    {"varconst", "_ZN12symbol_table16output_variablesEv", CATEGORY_PASS, AFTER_IPA, 0},
+    {"integration", "_Z21optimize_inline_callsP9tree_node", .category = CATEGORY_ANALYSIS},
+    {"tree SSA incremental", "_Z10update_ssaj", .category = CATEGORY_ANALYSIS},
+    {"tree CFG cleanup", "_Z16cleanup_tree_cfgj", .category = CATEGORY_ANALYSIS},
+    {"cfg cleanup", "_Z11cleanup_cfgi", .category = CATEGORY_ANALYSIS},
+    {"df analysis", "_Z10df_analyzev", .category = CATEGORY_ANALYSIS},
+    {"garbage collection", "_Z14ggc_mark_rootsv", CATEGORY_ANALYSIS, BY_CHANCE, 0},
+};
+
+LARGE static struct watch watches[COUNT_OF(helpers)];
+static const void *const *debug_hooks;
+static const void *dwarf_hooks;
+
+static bool enter_helper(struct watch *watch, const uintptr_t *arguments) {
+    (void)arguments;
+    const struct helper *helper = &helpers[watch - watches];
+    struct thread *thread = thread_current();
+    if (!thread || !thread->depth ||
+        (helper->condition == WITH_DEBUG_INFORMATION && *debug_hooks != dwarf_hooks))
+        return false;
+    if (helper->condition == AFTER_IPA)
+        passes_leave_ipa(thread);
+    bool is_in_front_end = category_is_frontend(thread->innermost->node->category);
+    if (!watched_begin(thread, text_of(helper->name),
+                       is_in_front_end ? CATEGORY_FRONTEND : helper->category,
+                       helper->condition == UNTIL_END_OF_INPUT ? declarations_stop : NULL))
+        return false;
+    if (helper->condition == BY_CHANCE) {
+        thread->innermost->function = NULL;
+        thread->frames[thread->depth - 1].work_before = --thread->stack->work;
+    }
+    scope_set_detail(thread, thread->innermost->function);
+    return true;
+}
+
+void passes_watch_helpers(bool has_layout) {
+    symbols_file_at(symbols_find(RTLD_DEFAULT, pass_hooks->names[0]), &program);
+    debug_hooks = symbols_find(RTLD_DEFAULT, "debug_hooks");
+    dwarf_hooks = debug_hooks ? symbols_find(RTLD_DEFAULT, "dwarf2_debug_hooks") : NULL;
+    struct watch *found[COUNT_OF(helpers)];
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(helpers); i++) {
+        const struct helper *helper = &helpers[i];
+        if (helper->condition == WITH_DEBUG_INFORMATION && !(dwarf_hooks && has_layout))
+            continue;
+        void *entry = helper->symbol ? symbols_find(RTLD_DEFAULT, helper->symbol)
+                                     : FIELD(void *, dwarf_hooks, helper->debug_hook);
+        watches[i] = (struct watch){enter_helper, .function = {entry, 0}};
+        if (symbols_file_holds(&program, entry))
+            found[count++] = &watches[i];
+    }
+    watched_attach(found, count);
+}
