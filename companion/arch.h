@@ -20,6 +20,9 @@ struct arch_patch {
 const char *arch_prepare(struct function_extent function, void *replacement, struct watch *watch,
                          uint8_t *thunk, struct arch_patch *patch);
 
+/* Where its direct calls go, and its jumps that leave it. Returns how many it has stored. */
+size_t arch_callees(struct function_extent function, void **callees, size_t capacity);
+
 /* What a watched call that was entered calls as it ends. */
 extern void (*arch_watch_leave)(void);
 

@@ -14,3 +14,10 @@ const char *arch_prepare(struct function_extent function, void *replacement, str
     return "functions can be redirected only on x86-64";
 }
 // NOLINTEND(readability-non-const-parameter)
+
+size_t arch_callees(struct function_extent function, void **callees, size_t capacity) {
+    (void)function;
+    (void)callees;
+    (void)capacity;
+    return 0;
+}

@@ -154,6 +154,22 @@ static bool branches_into(const uint8_t *entry, const uint8_t *end, const uint8_
     return false;
 }
 
+size_t arch_callees(struct function_extent function, void **callees, size_t capacity) {
+    uint8_t *entry = function.entry;
+    uint8_t *end = entry + function.size;
+    ZydisDecodedInstruction instruction;
+    size_t count = 0;
+    for (uint8_t *at = entry; at < end && count < capacity && decode(at, end, &instruction);
+         at += instruction.length) {
+        uint8_t *target = at + instruction.length + instruction.raw.imm[0].value.s;
+        if (instruction.raw.imm[0].is_relative && (target < entry || target >= end) &&
+            (instruction.mnemonic == ZYDIS_MNEMONIC_CALL ||
+             instruction.mnemonic == ZYDIS_MNEMONIC_JMP))
+            callees[count++] = target;
+    }
+    return count;
+}
+
 /* A branch into the middle of these would unbalance the stack, so none need be looked for. */
 static bool builds_frame(const uint8_t *code, const ZydisDecodedInstruction *instruction) {
     static const uint8_t set_frame_pointer[] = {0x48, 0x89, 0xe5};

@@ -9,6 +9,7 @@ __attribute__((visibility("default"))) const struct companion ccprof_companion =
     .abi = COMPANION_ABI,
     .redirect = redirect_functions,
     .watch = redirect_watch,
+    .unwrap = redirect_unwrap,
     .find_functions = function_search,
     .read_section = elf_file_read_section,
     .has_text = elf_file_has_text,

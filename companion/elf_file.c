@@ -3,6 +3,7 @@
 #include "include/own_program.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -85,14 +86,37 @@ struct frame_description {
     uint32_t size;
 };
 
-/* In libgcc, which finds it by bisection. */
-extern const struct frame_description *_Unwind_Find_FDE(void *address, void *bases[3])
-    __attribute__((weak));
+/* The index of those, as linkers write it. Its offsets count from its start. */
+struct frame_index {
+    uint8_t version_and_encodings[4];
+    int32_t frames;
+    uint32_t count;
+    int32_t rows[][2]; /* A function, and its description. */
+};
+
+static int by_start(const void *offset, const void *row) {
+    return (*(const intptr_t *)offset > *(const int32_t *)row) -
+           (*(const intptr_t *)offset < *(const int32_t *)row);
+}
 
 static size_t size_from_unwind_table(void *entry) {
+    struct search search = {.address = (uintptr_t)entry};
+    const struct frame_index *index = NULL;
+    for (int i = dl_iterate_phdr(holds_address, &search) ? search.found.dlpi_phnum : 0; i-- > 0;) {
+        if (search.found.dlpi_phdr[i].p_type ==
+            PT_GNU_EH_FRAME) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+            index = (const void *)(search.found.dlpi_addr + search.found.dlpi_phdr[i].p_vaddr);
+    }
+    if (!index || memcmp(index->version_and_encodings, "\x01\x1b\x03\x3b", 4) != 0)
+        return 0;
+    intptr_t offset = (intptr_t)entry - (intptr_t)index;
+    const int32_t *row = bsearch(&offset, index->rows, index->count, sizeof *index->rows, by_start);
     const struct frame_description *frame =
-        _Unwind_Find_FDE ? _Unwind_Find_FDE(entry, (void *[3]){0}) : NULL;
-    return frame && (const char *)&frame->start + frame->start == entry ? frame->size : 0;
+        row ? (const void *)((const char *)index + row[1]) : NULL;
+    if (frame && (const char *)&frame->start + frame->start == entry)
+        return frame->size;
+    /* Code that is not position-independent can have the address itself there. */
+    return frame && (uint32_t)frame->start == (uintptr_t)entry ? frame->size : 0;
 }
 
 void elf_file_measure(struct function_extent *const *functions, size_t count) {

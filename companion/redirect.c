@@ -10,6 +10,8 @@
 
 /* Changing the protection of more pages than this costs more than a second call. */
 #define NEAR (128 << 10)
+#define LARGEST_WRAPPER 160
+#define SMALLEST_WRAPPED 1024
 #define SEARCH_STEP ((uintptr_t)32 << 20)
 /* A program that is not position-independent has 4 MB below it, and its heap grows above it. */
 #define LOW_SEARCH_START ((uintptr_t)1 << 20)
@@ -159,4 +161,22 @@ void redirect_watch(struct watch *const *watches, size_t count, void (*leave)(vo
     const char *problem = carry_out(plans, count, false);
     for (size_t i = 0; i < count; i++)
         watches[i]->problem = problem ? problem : plans[i].problem;
+}
+
+struct function_extent redirect_unwrap(struct function_extent function) {
+    elf_file_measure((struct function_extent *[]){&function}, 1);
+    void *callees[LARGEST_WRAPPER];
+    size_t count =
+        function.size <= LARGEST_WRAPPER ? arch_callees(function, callees, LARGEST_WRAPPER) : 0;
+    struct function_extent wrapped = function;
+    for (size_t i = 0; i < count; i++) {
+        struct function_extent callee = {callees[i], 0};
+        elf_file_measure((struct function_extent *[]){&callee}, 1);
+        if (callee.size < SMALLEST_WRAPPED || callee.entry == wrapped.entry)
+            continue;
+        if (wrapped.entry != function.entry)
+            return function;
+        wrapped = callee;
+    }
+    return wrapped;
 }

@@ -8,4 +8,6 @@
 const char *redirect_functions(const struct redirect *redirects, size_t count);
 void redirect_watch(struct watch *const *watches, size_t count, void (*leave)(void));
 
+struct function_extent redirect_unwrap(struct function_extent function);
+
 #endif

@@ -15,7 +15,7 @@
 #define UNWINDER_FILE "libccprof-unwinder.so"
 #define UNWINDER_SYMBOL "ccprof_unwinder"
 /* Raised whenever a table changes, so that files from two releases refuse each other. */
-#define COMPANION_ABI 2
+#define COMPANION_ABI 3
 
 struct function_extent {
     void *entry;
@@ -54,6 +54,9 @@ struct companion {
     /* The same, but for as many as it can. `leave` is called as a watched call returns, and also as
      * an exception passes through it. A process has one `leave`. */
     void (*watch)(struct watch *const *watches, size_t count, void (*leave)(void));
+    /* If the function is small and calls one large one, that one; or else itself. Its callers may
+     * have inlined it. */
+    struct function_extent (*unwrap)(struct function_extent function);
     /* Finds functions, exported or not, in the loaded file that holds `address`. The names are Rust
      * paths without hashes, or else symbols: whole, or their start and a `*`, or after a `?` a
      * shell pattern that any symbol may match. One that is missing or ambiguous gets a NULL entry.

@@ -103,6 +103,8 @@ enum property_key {
 #define SCOPE_METADATA "generate_crate_metadata"
 #define SCOPE_PROC_MACRO "expand_proc_macro"
 #define SCOPE_FAT_LTO "LLVM_fatlto"
+/* When GCC does this depends on the machine's memory, so it is no work. */
+#define SCOPE_COLLECTING "garbage collection"
 /* The only name in CATEGORY_BLOCKED. */
 #define SCOPE_WAITING "(waiting)"
 /* LLVM's work on one module, in hosts that have several. The detail starts with the module's name,

@@ -105,6 +105,13 @@ void companion_watch(struct watch *const *watches, size_t count, void (*leave)(v
         companion->watch(watches, count, leave);
 }
 
+struct function_extent companion_unwrap(struct function_extent function) {
+    KEEP_ERRNO;
+    const char *problem;
+    const struct companion *companion = companion_load(&problem);
+    return companion ? companion->unwrap(function) : function;
+}
+
 const char *companion_find(const void *address, const char *const *names,
                            struct function_extent *functions, size_t count) {
     KEEP_ERRNO;

@@ -22,6 +22,8 @@ void companion_vouch_for(const struct loaded_file *file);
 /* Likewise its `watch`. */
 void companion_watch(struct watch *const *watches, size_t count, void (*leave)(void));
 
+struct function_extent companion_unwrap(struct function_extent function);
+
 /* Its `find_functions`, with the recording's folder for a cache. */
 const char *companion_find(const void *address, const char *const *names,
                            struct function_extent *functions, size_t count);

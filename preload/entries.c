@@ -33,6 +33,8 @@ const char *entries_attach(const struct entry_hook *const *lists, void *scope,
         }
         if (hook->has_first_name)
             *hook->has_first_name = names[i] == hook->names[0];
+        if (hook->may_be_wrapper)
+            found[i] = companion_unwrap(found[i]);
         if (hook->replacement)
             redirects[redirect_count++] =
                 (struct redirect){found[i], hook->replacement, hook->original};

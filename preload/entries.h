@@ -12,6 +12,7 @@ struct entry_hook {
     void *replacement;                  /* NULL for what is only called or read. */
     void **original;
     bool *has_first_name; /* May be NULL. */
+    bool may_be_wrapper;  /* See the companion's `unwrap`. */
 };
 
 /* `lists` ends with NULL. The names are for dlsym in `scope`, unless `static_code` says in which

@@ -181,19 +181,16 @@ const struct entry_hook declaration_hooks[] = {
       "_ZN5clang6Parser24ParseExternalDeclarationERNS_25ParsedAttributesWithRangeEPNS_"
       "15ParsingDeclSpecE"},
      on_parse,
-     (void **)&parse,
-     NULL},
+     .original = (void **)&parse},
     /* void Sema::InstantiateFunctionDefinition(SourceLocation, FunctionDecl *, bool, bool, bool) */
     {{"_ZN5clang4Sema29InstantiateFunctionDefinitionENS_14SourceLocationEPNS_12FunctionDeclEbbb"},
      on_instantiate,
-     (void **)&instantiate,
-     NULL},
+     .original = (void **)&instantiate},
     /* void AnalysisBasedWarnings::IssueWarnings(Policy, FunctionScopeInfo *, const Decl *,
        QualType) */
     {{"_ZN5clang4sema21AnalysisBasedWarnings13IssueWarningsENS1_6PolicyEPNS0_"
       "17FunctionScopeInfoEPKNS_4DeclENS_8QualTypeE"},
      on_warn,
-     (void **)&warn,
-     NULL},
+     .original = (void **)&warn},
     {.names = {NULL}},
 };

@@ -71,15 +71,13 @@ const struct entry_hook definition_hooks[] = {
     {{"_ZN5clang7CodeGen13CodeGenModule20EmitGlobalDefinitionENS_"
       "10GlobalDeclEPN4llvm11GlobalValueE"},
      on_emit,
-     (void **)&emit,
-     NULL},
+     .original = (void **)&emit},
     /* void CodeGenFunction::StartFunction(GlobalDecl, QualType, Function *, const CGFunctionInfo &,
      * const FunctionArgList &, SourceLocation, SourceLocation) */
     {{"_ZN5clang7CodeGen15CodeGenFunction13StartFunctionENS_10GlobalDeclENS_"
       "8QualTypeEPN4llvm8FunctionERKNS0_14CGFunctionInfoERKNS0_15FunctionArgListENS_"
       "14SourceLocationESD_"},
      on_start,
-     (void **)&start,
-     NULL},
+     .original = (void **)&start},
     {.names = {NULL}},
 };

@@ -34,8 +34,7 @@ const struct entry_hook directive_hooks[] = {
     /* bool Preprocessor::LexHeaderName(Token &, bool) */
     {{"_ZN5clang12Preprocessor13LexHeaderNameERNS_5TokenEb"},
      on_read_name,
-     (void **)&read_name,
-     NULL},
+     .original = (void **)&read_name},
     /* bool HeaderSearch::ShouldEnterIncludeFile(…), from 18, from 14, and in 13 */
     {{"_ZN5clang12HeaderSearch22ShouldEnterIncludeFileERNS_12PreprocessorENS_12FileEntryRefEbbPNS_"
       "6ModuleERb",
@@ -44,7 +43,7 @@ const struct entry_hook directive_hooks[] = {
       "_ZN5clang12HeaderSearch22ShouldEnterIncludeFileERNS_12PreprocessorEPKNS_9FileEntryEbbPNS_"
       "6ModuleE"},
      on_should_enter,
-     (void **)&should_enter,
-     &passes_references},
+     .original = (void **)&should_enter,
+     .has_first_name = &passes_references},
     {.names = {NULL}},
 };

@@ -106,28 +106,23 @@ const struct entry_hook macro_hooks[] = {
     /* bool Preprocessor::HandleMacroExpandedIdentifier(Token &, const MacroDefinition &) */
     {{"_ZN5clang12Preprocessor29HandleMacroExpandedIdentifierERNS_5TokenERKNS_15MacroDefinitionE"},
      on_expand,
-     (void **)&expand,
-     NULL},
+     .original = (void **)&expand},
     /* void TokenLexer::Init(Token &, SourceLocation, MacroInfo *, MacroArgs *) */
     {{"_ZN5clang10TokenLexer4InitERNS_5TokenENS_14SourceLocationEPNS_9MacroInfoEPNS_9MacroArgsE"},
      on_enter_macro,
-     (void **)&enter_macro,
-     NULL},
+     .original = (void **)&enter_macro},
     /* void TokenLexer::Init(const Token *, unsigned, bool, bool, bool) */
     {{"_ZN5clang10TokenLexer4InitEPKNS_5TokenEjbbb"},
      on_enter_tokens,
-     (void **)&enter_tokens,
-     NULL},
+     .original = (void **)&enter_tokens},
     /* bool Preprocessor::HandleEndOfTokenLexer(Token &) */
     {{"_ZN5clang12Preprocessor21HandleEndOfTokenLexerERNS_5TokenE"},
      on_leave,
-     (void **)&leave,
-     NULL},
+     .original = (void **)&leave},
     /* Token *Preprocessor::cacheMacroExpandedTokens(TokenLexer *, ArrayRef<Token>) */
     {{"_ZN5clang12Preprocessor24cacheMacroExpandedTokensEPNS_10TokenLexerEN4llvm8ArrayRefINS_"
       "5TokenEEE"},
      on_keep_tokens,
-     (void **)&keep_tokens,
-     NULL},
+     .original = (void **)&keep_tokens},
     {.names = {NULL}},
 };

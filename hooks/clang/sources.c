@@ -36,8 +36,7 @@ static const struct entry_hook manager_hooks[] = {
     /* SourceManager::SourceManager(DiagnosticsEngine &, FileManager &, bool) */
     {{"_ZN5clang13SourceManagerC1ERNS_17DiagnosticsEngineERNS_11FileManagerEb"},
      on_new_manager,
-     (void **)&construct_manager,
-     NULL},
+     .original = (void **)&construct_manager},
     /* PresumedLoc SourceManager::getPresumedLoc(SourceLocation, bool) const */
     {{"_ZNK5clang13SourceManager14getPresumedLocENS_14SourceLocationEb"},
      .original = (void **)&presume},

@@ -37,7 +37,6 @@ static struct {
     struct source_place main_variable;
 } self;
 
-typedef uintptr_t word;
 typedef word finisher(word, word, word, word, word, word);
 
 static const tree *current_function;
@@ -277,13 +276,11 @@ const struct entry_hook c_declaration_hooks[] = {
     /* void finish_decl(tree, location_t, tree, tree, tree) */
     {{"_Z11finish_declP9tree_nodemS0_S0_S0_", "_Z11finish_declP9tree_nodejS0_S0_S0_"},
      on_finish_declaration,
-     (void **)&finish_declaration,
-     NULL},
+     .original = (void **)&finish_declaration},
     /* void finish_function(location_t) */
     {{"_Z15finish_functionm", "_Z15finish_functionj"},
      on_finish_function,
-     (void **)&finish_function,
-     NULL},
+     .original = (void **)&finish_function},
     {.names = {NULL}},
 };
 
@@ -293,28 +290,24 @@ const struct entry_hook cxx_declaration_hooks[] = {
     /* void cp_finish_decl(tree, tree, bool, tree, int, cp_decomp *), from 14 and before */
     {{"_Z14cp_finish_declP9tree_nodeS0_bS0_iP9cp_decomp", "_Z14cp_finish_declP9tree_nodeS0_bS0_i"},
      on_finish_declaration,
-     (void **)&finish_declaration,
-     NULL},
+     .original = (void **)&finish_declaration},
     /* tree finish_function(bool) */
-    {{"_Z15finish_functionb"}, on_finish_function, (void **)&finish_function, NULL},
+    {{"_Z15finish_functionb"}, on_finish_function, .original = (void **)&finish_function},
     /* tree finish_struct(tree, tree) */
-    {{"_Z13finish_structP9tree_nodeS0_"}, on_finish_class, (void **)&finish_class, NULL},
+    {{"_Z13finish_structP9tree_nodeS0_"}, on_finish_class, .original = (void **)&finish_class},
     /* void finish_static_assert(tree, tree, location_t, bool, …), in 16, in 15, from 11, and before
      */
     {{"_Z20finish_static_assertP9tree_nodeS0_mbbb", "_Z20finish_static_assertP9tree_nodeS0_mbb",
       "_Z20finish_static_assertP9tree_nodeS0_jbb", "_Z20finish_static_assertP9tree_nodeS0_jb"},
      on_finish_assertion,
-     (void **)&finish_assertion,
-     NULL},
+     .original = (void **)&finish_assertion},
     /* void do_type_instantiation(tree, tree, tsubst_flags_t) */
     {{"_Z21do_type_instantiationP9tree_nodeS0_i"},
      on_instantiate_type,
-     (void **)&instantiate_type,
-     NULL},
+     .original = (void **)&instantiate_type},
     /* void do_decl_instantiation(tree, tree) */
     {{"_Z21do_decl_instantiationP9tree_nodeS0_"},
      on_instantiate_declaration,
-     (void **)&instantiate_declaration,
-     NULL},
+     .original = (void **)&instantiate_declaration},
     {.names = {NULL}},
 };

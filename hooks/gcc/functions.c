@@ -189,8 +189,8 @@ const struct entry_hook function_hooks[] = {
     {{"cfun"}, .original = (void **)&current_body},
     {{"gimple_code_name"}, .original = (void **)&statement_names},
     /* void cgraph_node::analyze() */
-    {{"_ZN11cgraph_node7analyzeEv"}, on_lower, (void **)&lower, NULL},
+    {{"_ZN11cgraph_node7analyzeEv"}, on_lower, .original = (void **)&lower},
     /* void cgraph_node::expand() */
-    {{"_ZN11cgraph_node6expandEv"}, on_compile, (void **)&compile, NULL},
+    {{"_ZN11cgraph_node6expandEv"}, on_compile, .original = (void **)&compile},
     {.names = {NULL}},
 };

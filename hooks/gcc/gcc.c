@@ -63,6 +63,7 @@ static void end_unit(int status, void *unused) {
     if (thread && (status == 0 || thread->depth <= SIDE_DEPTH)) {
         if (status == 0 && gcc_reach.has_sources && !lexer_has_run())
             unit_note("macros are missing: this GCC has inlined its lexer");
+        templates_check();
         while (thread->depth)
             scope_end(thread);
     }
@@ -141,12 +142,11 @@ static const struct entry_hook unit_hooks[] = {
     /* void print_version(FILE *, const char *, bool) */
     {{"_Z13print_versionP8_IO_FILEPKcb"}, .original = (void **)&print_version},
     /* void coverage_init(const char *), which is called with or without coverage */
-    {{"_Z13coverage_initPKc"}, on_start_unit, (void **)&start_unit, NULL},
+    {{"_Z13coverage_initPKc"}, on_start_unit, .original = (void **)&start_unit},
     /* void symbol_table::finalize_compilation_unit() */
     {{"_ZN12symbol_table25finalize_compilation_unitEv"},
      on_finish_unit,
-     (void **)&finish_unit,
-     NULL},
+     .original = (void **)&finish_unit},
     {.names = {NULL}},
 };
 

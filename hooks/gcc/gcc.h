@@ -83,6 +83,7 @@ struct source_place declarations_around(struct thread *thread, gcc_location posi
 const struct source_place *declarations_main_variable(void);
 
 /* templates.c */
+void templates_check(void); /* Notes a hook that never fired. */
 extern unsigned templates_open __attribute__((visibility("hidden")));
 
 #endif

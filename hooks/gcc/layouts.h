@@ -53,7 +53,6 @@ enum {
     TOKEN_END_OF_FILE = 22,
     REASON_ENTER = 0,
     REASON_LEAVE = 1,
-    LINE_TABLE_CACHES_END = 64,
 };
 
 /* Bits of a node's first word. */
@@ -63,8 +62,6 @@ enum tree_flag {
     FLAG_RVALUE_REFERENCE = 28,
     FLAG_LAMBDA_NAME = 29, /* From 10 on. */
     FLAG_INLINE_NAMESPACE = 32,
-    FLAG_DEPENDENT_TYPE = 32,
-    FLAG_MEMBER_FUNCTION_POINTER = 34,
     FLAG_UNSIGNED = 40,
 };
 

@@ -14,6 +14,7 @@ static struct {
     bool has_expanded; /* In this call for a token. */
     bool is_in_macro;
     uint64_t tokens;
+    void *latest_file; /* That was looked for. */
     struct macro_use macro;
     struct moment macro_start;
     struct moment macro_end; /* As of a recent token. */
@@ -24,10 +25,11 @@ static void *(*callbacks_of)(void *reader);
 static const void *(*folders_of)(int chain);
 static const struct stat *(*status_of)(void *file);
 static int (*lex)(void *value, void *location, void *flags, int options);
-static bool (*enter_file)(void *reader, void *file, uintptr_t kind, uintptr_t location);
+static void *(*find_file)(word, word, word, word, word, word, word);
+static bool (*include)(void *reader, const char *name, word is_angled, word kind, word location);
 static void (*change_file)(void *reader, const void *map);
 static void (*read_precompiled)(void *reader, const char *path, int fd, const char *header);
-static void (*use_macro)(void *reader, uintptr_t location, void *macro);
+static void (*use_macro)(void *reader, word location, void *macro);
 
 bool lexer_has_run(void) {
     return self.tokens > 0;
@@ -57,8 +59,8 @@ static void end_macro(struct thread *thread) {
 }
 
 /* The macros in its arguments come next, before its first token. */
-static void on_use_macro(void *own_reader, uintptr_t word, void *macro) {
-    gcc_location location = location_from(word);
+static void on_use_macro(void *own_reader, word used_at, void *macro) {
+    gcc_location location = location_from(used_at);
     struct thread *thread = !self.has_expanded && !location_is_in_macro(location) &&
                                     !FIELD(uint8_t, own_reader, AT_READER_IN_DIRECTIVE)
                                 ? gcc_source_thread()
@@ -70,7 +72,7 @@ static void on_use_macro(void *own_reader, uintptr_t word, void *macro) {
         self.macro_end = self.macro_start = moment_now(thread);
     }
     if (use_macro)
-        use_macro(own_reader, word, macro);
+        use_macro(own_reader, used_at, macro);
 }
 
 static void add_macro_token(struct thread *thread, gcc_location location) {
@@ -140,18 +142,24 @@ static void on_change_file(void *own_reader, const void *map) {
     change_file(own_reader, map);
 }
 
-/* `#pragma once` also skips a file that is spelt another way. */
-static bool on_enter_file(void *own_reader, void *file, uintptr_t kind, uintptr_t location) {
+static void *on_find_file(word a, word b, word c, word d, word e, word f, word g) {
+    return self.latest_file = find_file(a, b, c, d, e, f, g);
+}
+
+static bool on_include(void *own_reader, const char *name, word is_angled, word kind,
+                       word location) {
     struct thread *thread = gcc_source_thread();
     struct directive_record directive = {.includer = thread ? include_innermost(thread) : 0};
-    bool has_entered = enter_file(own_reader, file, kind, location);
-    if (!thread || !thread_current())
+    self.latest_file = NULL;
+    bool has_entered = include(own_reader, name, is_angled, kind, location);
+    if (!thread || !thread_current() || !self.latest_file)
         return has_entered;
     if (include_innermost(thread) != directive.includer)
         directive.target = thread->latest_include;
     directive.line = location_expand(location_from(location)).line;
-    include_add_directive(
-        thread, hash_mix(hash_mix(0, status_of(file)->st_dev), status_of(file)->st_ino), directive);
+    /* `#pragma once` also skips a file that is spelt another way. */
+    const struct stat *file = status_of(self.latest_file);
+    include_add_directive(thread, hash_mix(hash_mix(0, file->st_dev), file->st_ino), directive);
     return has_entered;
 }
 
@@ -199,14 +207,14 @@ const struct entry_hook lexer_hooks[] = {
     /* cpp_ttype c_lex_with_flags(tree *, location_t *, unsigned char *, int) */
     {{"_Z16c_lex_with_flagsPP9tree_nodePmPhi", "_Z16c_lex_with_flagsPP9tree_nodePjPhi"},
      on_lex,
-     (void **)&lex,
-     NULL},
-    /* bool _cpp_stack_file(cpp_reader *, _cpp_file *, include_type, location_t) */
-    {{"_cpp_stack_file"}, on_enter_file, (void **)&enter_file, NULL},
+     .original = (void **)&lex},
+    /* _cpp_file *_cpp_find_file(…), with seven arguments up to 10 and then six */
+    {{"_cpp_find_file"}, on_find_file, .original = (void **)&find_file},
+    /* bool _cpp_stack_include(cpp_reader *, const char *, int, include_type, location_t) */
+    {{"_cpp_stack_include"}, on_include, .original = (void **)&include},
     /* void c_common_read_pch(cpp_reader *, const char *, int, const char *) */
     {{"_Z17c_common_read_pchP10cpp_readerPKciS2_"},
      on_read_precompiled,
-     (void **)&read_precompiled,
-     NULL},
+     .original = (void **)&read_precompiled},
     {.names = {NULL}},
 };

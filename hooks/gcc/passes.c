@@ -57,15 +57,14 @@ static bool on_execute_pass(void *pass) {
 
 const struct entry_hook pass_hooks[] = {
     /* bool execute_one_pass(opt_pass *) */
-    {{"_Z16execute_one_passP8opt_pass"}, on_execute_pass, (void **)&execute_pass, NULL},
+    {{"_Z16execute_one_passP8opt_pass"}, on_execute_pass, .original = (void **)&execute_pass},
     {.names = {NULL}},
 };
 
 enum condition {
     ALWAYS,
     WITH_DEBUG_INFORMATION,
-    /* When it happens depends on the machine's memory, so it is no function's, and no work. */
-    BY_CHANCE,
+    BY_CHANCE, /* It is no function's, and no work. */
     AFTER_IPA,
     UNTIL_END_OF_INPUT,
 };
@@ -95,7 +94,7 @@ static const struct helper {
     {"tree CFG cleanup", "_Z16cleanup_tree_cfgj", .category = CATEGORY_ANALYSIS},
     {"cfg cleanup", "_Z11cleanup_cfgi", .category = CATEGORY_ANALYSIS},
     {"df analysis", "_Z10df_analyzev", .category = CATEGORY_ANALYSIS},
-    {"garbage collection", "_Z14ggc_mark_rootsv", CATEGORY_ANALYSIS, BY_CHANCE, 0},
+    {SCOPE_COLLECTING, "_Z14ggc_mark_rootsv", CATEGORY_ANALYSIS, BY_CHANCE, 0},
 };
 
 LARGE static struct watch watches[COUNT_OF(helpers)];

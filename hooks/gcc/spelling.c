@@ -162,10 +162,11 @@ static void put_basic_type(tree type) {
 
 /* A pointer to a member function is a class, whose first field is the pointer. */
 static tree unwrapped(tree type) {
-    tree field = tree_kind_of(type) == TREE_CLASS && tree_has(type, FLAG_MEMBER_FUNCTION_POINTER)
+    tree field = tree_kind_of(type) == TREE_CLASS && !tree_declaration_of(type)
                      ? tree_at(tree_at(type, AT_TYPE_MAIN_VARIANT), AT_TYPE_VALUES)
                      : NULL;
-    return field ? tree_at(field, AT_TYPE) : type;
+    return field && text_equal(tree_own_name(field), TEXT("__pfn")) ? tree_at(field, AT_TYPE)
+                                                                    : type;
 }
 
 static bool is_pointer(enum tree_kind kind) {

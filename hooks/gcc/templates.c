@@ -6,6 +6,7 @@
 
 /* Of the granularity: short instantiations that add up to less go to no place. */
 #define SLIGHTEST_DIVISOR 5
+#define SURE_TO_HAVE_CLASSES 1000
 
 /* A template that a line of the source has asked for, with all that is instantiated later for it.
  */
@@ -19,6 +20,7 @@ struct use {
 
 unsigned templates_open;
 static struct table uses;
+static uint64_t class_calls, other_calls;
 
 static const int *is_at_end;
 static const void *(*outermost_level)(void);
@@ -110,9 +112,10 @@ static void end(struct thread *thread, tree node, bool has_instantiated) {
 }
 
 static tree on_instantiate_class(tree type) {
+    class_calls++;
     struct thread *thread = gcc_source_thread();
     if (!thread || tree_kind_of(type) != TREE_CLASS || tree_at(type, AT_TYPE_SIZE) ||
-        tree_has(type, FLAG_DEPENDENT_TYPE) || !begin(thread, TEXT("InstantiateClass"), type))
+        !begin(thread, TEXT("InstantiateClass"), type))
         return instantiate_class(type);
     tree result = instantiate_class(type);
     end(thread, type, tree_at(type, AT_TYPE_SIZE) != NULL);
@@ -123,6 +126,7 @@ static tree on_instantiate_class(tree type) {
 static tree on_instantiate(tree declaration, bool may_defer, bool is_explicit) {
     struct thread *thread = gcc_source_thread();
     bool is_function = thread && tree_kind_of(declaration) == TREE_FUNCTION;
+    other_calls++;
     declarations_note_use();
     if (!thread || (is_function && may_defer) || tree_at(declaration, layout.declaration_initial) ||
         !begin(thread, is_function ? TEXT("InstantiateFunction") : TEXT("InstantiateVariable"),
@@ -133,16 +137,21 @@ static tree on_instantiate(tree declaration, bool may_defer, bool is_explicit) {
     return result;
 }
 
+void templates_check(void) {
+    if (other_calls >= SURE_TO_HAVE_CLASSES && !class_calls)
+        unit_note("class templates are missing: this GCC has inlined the function for them");
+}
+
 const struct entry_hook template_hooks[] = {
     {{"at_eof"}, .original = (void **)&is_at_end},
     /* tinst_level *outermost_tinst_level() */
     {{"_Z21outermost_tinst_levelv"}, .original = (void **)&outermost_level},
-    /* tree instantiate_class_template(tree) */
+    /* tree instantiate_class_template(tree), which up to 12 only times another */
     {{"_Z26instantiate_class_templateP9tree_node"},
      on_instantiate_class,
-     (void **)&instantiate_class,
-     NULL},
+     .original = (void **)&instantiate_class,
+     .may_be_wrapper = true},
     /* tree instantiate_decl(tree, bool, bool) */
-    {{"_Z16instantiate_declP9tree_nodebb"}, on_instantiate, (void **)&instantiate, NULL},
+    {{"_Z16instantiate_declP9tree_nodebb"}, on_instantiate, .original = (void **)&instantiate},
     {.names = {NULL}},
 };

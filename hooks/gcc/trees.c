@@ -96,23 +96,9 @@ bool trees_check_layout(void) {
                             strlen(tree_text(name).data) == tree_text(name).size);
 }
 
-/* The table remembers its latest look-ups, and a precompiled header would hold that. */
-struct caches {
-    char bytes[LINE_TABLE_CACHES_END];
-};
-
-static void restore_caches(const struct caches *saved) {
-    *(struct caches *)*line_table = *saved;
-}
-
-#define KEEP_CACHES                                                                    \
-    __attribute__((cleanup(restore_caches), unused)) const struct caches kept_caches = \
-        *(struct caches *)*line_table
-
 gcc_location location_position(gcc_location location) {
     if (location < layout.first_macro_location)
         return location;
-    KEEP_CACHES;
     location = location_from(resolve(*line_table, location, 0, NULL));
     /* What is left above the macros' is a location with a range. */
     return location < layout.first_macro_location
@@ -121,7 +107,6 @@ gcc_location location_position(gcc_location location) {
 }
 
 struct file_line location_expand(gcc_location location) {
-    KEEP_CACHES;
     struct expanded_location expanded = expand(location);
     return expanded.file && expanded.file[0] != '<'
                ? (struct file_line){expanded.file, (uint32_t)expanded.line,
@@ -136,7 +121,6 @@ struct source_place location_place(struct thread *thread, gcc_location location)
 }
 
 struct text location_macro(gcc_location location) {
-    KEEP_CACHES;
     const void *macro = NULL;
     while (location_is_in_macro(location)) {
         const void *map = map_of(*line_table, location);

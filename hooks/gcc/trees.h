@@ -8,6 +8,7 @@
 
 typedef const struct tree_node *tree;
 typedef uint64_t gcc_location;
+typedef uintptr_t word; /* An argument or a result that is only passed on, or may be narrower. */
 
 extern struct gcc_layout layout __attribute__((visibility("hidden")));
 extern const struct entry_hook tree_hooks[], spelling_hooks[];
@@ -78,8 +79,8 @@ static inline gcc_location location_at(const void *object, unsigned offset) {
 }
 
 /* One that was passed in a register. */
-static inline gcc_location location_from(uintptr_t word) {
-    return location_at(&word, 0);
+static inline gcc_location location_from(word value) {
+    return location_at(&value, 0);
 }
 
 static inline gcc_location tree_location(tree declaration) {

@@ -163,7 +163,8 @@ static void add_steps(const struct selection *self, const struct cost_table *cos
         /* A linker shares its work out among threads as they come free. */
         if (category == CATEGORY_COMPILER || category == CATEGORY_BLOCKED ||
             (category == CATEGORY_LINK && costs->unit->kind == UNIT_LINK) ||
-            strcmp(step->what->row.name, ALL_HEADERS) == 0)
+            strcmp(step->what->row.name, ALL_HEADERS) == 0 ||
+            strcmp(step->what->row.name, SCOPE_COLLECTING) == 0)
             continue;
         struct part *part =
             part_of(self, name_of(self->builder, step->what,

@@ -12,7 +12,8 @@ static void sum_sides(struct build_unit *summary, const struct unit *unit) {
         enum side_of_compiler side = totals_side_of(unit, node);
         bool is_waiting = node->category == CATEGORY_BLOCKED;
         inside->sides_ns[side] += self_ns[node - unit->nodes];
-        inside->sides_work[side] += is_waiting ? 0 : node->count;
+        inside->sides_work[side] +=
+            is_waiting || strcmp(node->name, SCOPE_COLLECTING) == 0 ? 0 : node->count;
         summary->waiting_ns += is_waiting ? node->total_ns : 0;
     }
     for (size_t side = 0; side < SIDE_OF_COMPILER_COUNT; side++) {

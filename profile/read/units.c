@@ -66,6 +66,12 @@ static void measure_from_outside(struct build_unit *unit) {
                 unit->peak_rss_bytes = at->peak_rss_bytes;
         }
     }
+    /* Without its plugin in the linker, collect2 has had the link optimised before. */
+    for (struct process *at = unit->kind == UNIT_LINK ? unit->process->previous_sibling : NULL;
+         at && strcmp(at->parent->tool, "collect2") == 0; at = at->previous_sibling) {
+        cpu_ns += at->unit && at->unit != unit ? 0 : at->total_cpu_ns;
+        at->unit = at->unit ? at->unit : unit;
+    }
     unit->cpu_ns = cpu_ns;
     unit->wall_ns = end_epoch_ns - unit->process->start_epoch_ns;
 }

@@ -42,9 +42,13 @@ void jobs_link_steps(struct build *build) {
     }
 }
 
-/* As gcc's link-time compiles are, and lld's second start under another name. */
+/* As gcc's link-time compiles are, collect2's trial links, and lld's second start under another
+ * name. */
 static bool is_part_of_link(const struct process *process) {
     const struct process *at = process->parent;
+    if (at && at->last_child != process && strcmp(at->tool, "collect2") == 0 &&
+        tool_of(at->last_child)->kind == TOOL_LINKER)
+        return true;
     for (int level = 0; at && level < FARTHEST_LINKER; level++, at = at->parent) {
         if (tool_of(at)->kind == TOOL_LINKER || strcmp(at->tool, "lto-wrapper") == 0)
             return true;

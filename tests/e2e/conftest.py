@@ -11,23 +11,20 @@ def pytest_collection_modifyitems(items):
     """Tests that share a module's compiles run on one worker."""
     for item in items:
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
-        compiler = parameters.get("clang", parameters.get("gcc", parameters.get("rustc", "")))
+        compiler = "".join(str(parameters.get(name, "")) for name in ("clang", "gcc", "rustc", "compiler"))
         item.add_marker(pytest.mark.xdist_group(f"{item.module.__name__}{compiler}"))
 
 
-@pytest.fixture(scope="module", params=support.CLANGS)
-def clang(request):
-    assert shutil.which(request.param), f"{request.param} is missing: run scripts/test"
-    return request.param
+def each_of(name, compilers):
+    @pytest.fixture(scope="module", params=compilers, name=name)
+    def installed(request):
+        assert shutil.which(request.param), f"{request.param} is missing: run scripts/test"
+        return request.param
+
+    return installed
 
 
-@pytest.fixture(scope="module", params=support.RUSTCS)
-def rustc(request):
-    assert shutil.which(request.param), f"{request.param} is missing: run scripts/test"
-    return request.param
-
-
-@pytest.fixture(scope="module", params=support.GCCS)
-def gcc(request):
-    assert shutil.which(request.param), f"{request.param} is missing: run scripts/test"
-    return request.param
+clang = each_of("clang", support.CLANGS)
+gcc = each_of("gcc", support.GCCS)
+rustc = each_of("rustc", support.RUSTCS)
+compiler = each_of("compiler", support.CLANGS + support.GCCS)

@@ -1,4 +1,4 @@
-"""Time by declaration, macro and `#include` line, on each clang."""
+"""Time by declaration, macro and `#include` line, on each clang and each GCC."""
 
 import json
 
@@ -38,10 +38,10 @@ std::string greeting = std::to_string(lookup(1)) + "{"x" * 40}" + std::to_string
 
 
 @pytest.fixture(scope="module")
-def built(clang, tmp_path_factory):
+def built(compiler, tmp_path_factory):
     folder = tmp_path_factory.mktemp("places")
     support.write_files(folder, PROJECT)
-    support.record(folder, clang, "-std=c++17", "-O1", "-c", "a.cpp")
+    support.record(folder, compiler, "-std=c++17", "-O1", "-c", "a.cpp")
     return folder
 
 
@@ -121,10 +121,10 @@ def test_one_line_that_leads_to_many_includers_is_the_cut(tmp_path):
     assert "top.h:2: all.h" in text_of(tmp_path, "report", "--section", "includes")
 
 
-def test_a_macro_with_a_pragma_does_not_swallow_what_follows(tmp_path, clang):
+def test_a_macro_with_a_pragma_does_not_swallow_what_follows(tmp_path, compiler):
     source = f'#define QUIET _Pragma("GCC diagnostic push") _Pragma("pack(4)") int quiet;\nQUIET\nint one(int *a, int n) {{ {BODY} return n; }}\nint two(int *a, int n) {{ {BODY} return n; }}\n'
     support.write_files(tmp_path, {"a.c": source})
-    support.record(tmp_path, clang, "-c", "a.c")
+    support.record(tmp_path, compiler, "-c", "a.c")
     report = support.report(tmp_path)
     assert {place["name"] for place in report["places"][:2]} == {"one", "two"}
     assert sum(macro["total_ns"] for macro in report["macros"]) < report["places"][1]["total_ns"] / 4

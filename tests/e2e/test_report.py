@@ -73,7 +73,7 @@ def test_findings_blame_the_users_files(report):
     assert [row(report, "findings", "Fan<$>")[key] for key in ("file", "line")] == ["inc/fan.h", 2] and "in `fan.cpp`" in said["Fan<$>"]
     assert "in `big.cpp`" in said["enormous(int*, int)"]
     (system,) = [summary for summary in said.values() if "<map>" in summary]
-    assert re.fullmatch(r"`<map>` costs [\d.]+ m?s \([\d.]+%\) in 2 units; it always arrives first through `inc/text.h`\.", system)
+    assert re.fullmatch(r"`<map>` costs [\d.]+ m?s \([\d.]+%\) in 2 units(; it always arrives first through `inc/text.h`|, and arrives only through this line)\.", system)
 
 
 def test_a_header_that_brings_many_others_is_one_finding(tmp_path):

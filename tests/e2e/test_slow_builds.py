@@ -62,6 +62,29 @@ CASES = {
 }  # fmt: skip
 
 
+# GCC has no trouble with the others.
+GCC_STEPS = "-std=c++20 -fconstexpr-loop-limit=100000000 -fconstexpr-ops-limit=1000000000 -c a.cpp"
+for name, command, patterns in [
+    ("nested macros", "gcc -c a.c", None),
+    ("an array of bytes", "gcc -c a.c", None),
+    ("an array of bytes", "g++ -c a.c", None),
+    ("overloads", "g++ -c a.cpp", None),
+    ("an assertion", f"g++ {GCC_STEPS}", ["static_assert"]),
+    ("a static map", "g++ -O2 -c a.cpp", None),
+    ("no guard", "gcc -c a.c", None),
+    ("no guard", "g++ -c a.c", None),
+    ("a precompiled header's templates", "g++ all.h && for s in a b c; do g++ -include all.h -c $s.cpp; done", ["all.h.gch", "to a source file"]),
+    ("a function in every unit", "g++ -O2 -c a.cpp b.cpp c.cpp", None),
+    ("an include that nothing needs", "g++ -c a.cpp b.cpp c.cpp", None),
+    ("a sanitizer", "g++ -O1 -fsanitize=address,undefined -c a.cpp", None),
+]:
+    files, _, clang_patterns, place = CASES[name]
+    CASES[f"{name}, with {command[:3]}"] = (files, command, patterns or clang_patterns, place)
+CASES["debug information, with g++"] = (
+    {"a.cpp": "#include <map>\n#include <string>\nvoid fill(std::map<int, std::string> &m) {\n" + lines(150, lambda i: f' m.insert(std::make_pair({i}, std::string("model {i}")));\n') + "}\n"},
+    "g++ -O2 -g -c a.cpp", ["fill", "`-g1`"], "a.cpp:3")  # fmt: skip
+
+
 def findings_of(folder, files, command):
     support.write_files(folder, files)
     support.record(folder, "sh", "-c", command)

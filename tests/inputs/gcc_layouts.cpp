@@ -77,14 +77,11 @@ int main() {
     SAME(TOKEN_END_OF_FILE, CPP_EOF);
     SAME(REASON_ENTER, LC_ENTER);
     SAME(REASON_LEAVE, LC_LEAVE);
-    SAME(LINE_TABLE_CACHES_END >= offsetof(line_maps, info_macro) + sizeof(maps_info_macro), true);
     BIT(FLAG_VOLATILE, volatile_flag);
     BIT(FLAG_CONST, readonly_flag);
     BIT(FLAG_RVALUE_REFERENCE, private_flag);
     BIT(FLAG_LAMBDA_NAME, protected_flag);
     BIT(FLAG_INLINE_NAMESPACE, u.bits.lang_flag_0);
-    BIT(FLAG_DEPENDENT_TYPE, u.bits.lang_flag_0);
-    BIT(FLAG_MEMBER_FUNCTION_POINTER, u.bits.lang_flag_2);
     BIT(FLAG_UNSIGNED, u.bits.unsigned_flag);
 
     SAME(layout.first_macro_location, LINE_MAP_MAX_LOCATION);
