@@ -59,8 +59,8 @@ static unsigned read_version(void) {
 static void end_unit(int status, void *unused) {
     (void)unused;
     struct thread *thread = thread_current();
-    /* After a fatal error, the open scopes say where that was. */
-    if (thread && (status == 0 || thread->depth <= SIDE_DEPTH)) {
+    /* After a crash, the open scopes say where that was. */
+    if (thread && status != INTERNAL_ERROR_STATUS) {
         if (status == 0 && gcc_reach.has_sources && !lexer_has_run())
             unit_note("macros are missing: this GCC has inlined its lexer");
         templates_check();

@@ -93,6 +93,7 @@ static const struct helper {
     {"tree SSA incremental", "_Z10update_ssaj", .category = CATEGORY_ANALYSIS},
     {"tree CFG cleanup", "_Z16cleanup_tree_cfgj", .category = CATEGORY_ANALYSIS},
     {"cfg cleanup", "_Z11cleanup_cfgi", .category = CATEGORY_ANALYSIS},
+    {"tree PTA", "_Z19compute_may_aliasesv", .category = CATEGORY_ANALYSIS},
     {"df analysis", "_Z10df_analyzev", .category = CATEGORY_ANALYSIS},
     {SCOPE_COLLECTING, "_Z14ggc_mark_rootsv", CATEGORY_ANALYSIS, BY_CHANCE, 0},
 };

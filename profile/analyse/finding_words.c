@@ -24,9 +24,17 @@ void words_point_at(const struct words *words, const struct name *name) {
 
 bool words_advise_flag(const struct words *words) {
     const struct remedy *remedies = language_of(words->unit)->remedies;
+    const struct composition *parts = words->parts;
+    /* A sanitizer's pass is quick, and makes the code that all others work on several times larger.
+     */
+    bool is_sanitized =
+        remedies->steps &&
+        words_has(words, parts->self_ns[COST_FUNCTION_SET] + parts->self_ns[COST_PASS], 60) &&
+        arguments_match(&words->unit->process->words, LIST("-fsanitize=*"));
     for (size_t i = 0; remedies[i].steps; i++) {
-        uint64_t ns = words->parts->remedies_ns[i];
-        if (words_has(words, ns, remedies[i].least_percent)) {
+        uint64_t ns = parts->remedies_ns[i];
+        if (words_has(words, ns, remedies[i].least_percent) &&
+            (remedies[i].is_sure || !is_sanitized)) {
             SUMMARY("%s At least %s of it is for %s.", words->finding->summary,
                     words_share(words, ns), remedies[i].what);
             ADVICE("%s", remedies[i].advice);
@@ -36,16 +44,10 @@ bool words_advise_flag(const struct words *words) {
             return true;
         }
     }
-    /* A sanitizer's pass is quick, and makes the code that all others work on several times larger.
-     */
-    const struct composition *parts = words->parts;
-    if (!remedies->steps ||
-        !words_has(words, parts->self_ns[COST_FUNCTION_SET] + parts->self_ns[COST_PASS], 60) ||
-        !arguments_match(&words->unit->process->words, LIST("-fsanitize=*")))
-        return false;
-    ADVICE("It is compiled with `-fsanitize`, which multiplies its code: try its source with "
-           "`-fno-sanitize=all`.");
-    return true;
+    if (is_sanitized)
+        ADVICE("It is compiled with `-fsanitize`, which multiplies its code: try its source with "
+               "`-fno-sanitize=all`.");
+    return is_sanitized;
 }
 
 static void on_other(const struct words *words) {

@@ -104,7 +104,9 @@ void costs_sum(struct names *names, struct cost_table *costs) {
     AUTO_FREE const struct cost **hidden = xcalloc(costs->rows.count, sizeof(void *));
     for (uint32_t i = 0; i < costs->rows.count; i++) {
         struct cost *row = &rows[i];
-        if (cost_is_step(row->what->kind))
+        const struct cost *owner = cost_is_step(row->what->kind) ? &rows[row->asker] : row;
+        names->unnamed_ns += owner->what->kind <= COST_BACK_END ? row->self_ns : 0;
+        if (owner != row)
             continue;
         for (struct name *name = row->what, *last = NULL; name != last;
              last = name, name = name->set) {

@@ -76,6 +76,7 @@ struct names {
     struct map symbols;
     uint32_t count;
     uint64_t rows_summed;
+    uint64_t unnamed_ns; /* In no header, place, template, function or the like. */
 };
 
 struct cost {

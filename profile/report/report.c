@@ -137,6 +137,7 @@ json_t *report_build(const struct report *report) {
         {"backend_ns", backend_ns},
         {"link_ns", link_ns},
         {"waiting_ns", waiting_ns},
+        {"unnamed_ns", report->analysis.names.unnamed_ns},
         {"cores", build->cores},
         {"underused_ns", report->schedule.underused_ns},
         {"idle_core_ns", report->schedule.idle_core_ns},

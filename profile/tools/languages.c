@@ -75,7 +75,7 @@ static const struct language gcc = {
              false},
             WITHOUT(LIST("slp"), "vectorising straight code", "-fno-tree-slp-vectorize"),
             WITHOUT(LIST("vect"), "vectorising loops", "-fno-tree-loop-vectorize"),
-            WITHOUT(LIST("alias", "ealias"), "points-to analysis", "-fno-tree-pta"),
+            WITHOUT(LIST("tree PTA"), "points-to analysis", "-fno-tree-pta"),
             WITHOUT(LIST("pre"), "removing partial redundancies",
                     "-fno-tree-pre -fno-code-hoisting"),
             WITHOUT(LIST("dse"), "removing dead stores", "-fno-tree-dse"),

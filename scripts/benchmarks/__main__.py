@@ -4,13 +4,15 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
-from . import builds, compiles, counting, gate, growth, hosts, reports, rust, savings
+from . import builds, compiles, counting, gate, gcc, growth, hosts, reports, rust, savings
 from .measure import Options
 
 SECTIONS: dict[str, Callable[[Options], None]] = {
     "instructions": compiles.instructions,
     "compiles": compiles.time_and_memory,
     "tiny": compiles.tiny,
+    "gcc": gcc.instructions,
+    "gcc-times": gcc.times,
     "growth": growth.growth,
     "build": builds.googletest,
     "processes": builds.short_processes,
@@ -39,6 +41,7 @@ def main() -> None:
     parser.add_argument("sections", nargs="*", metavar="SECTION", help="default: all")
     parser.add_argument("--prefix", type=Path, required=True, help="the ccprof to measure")
     parser.add_argument("--clang", default="clang-22", help="default: %(default)s")
+    parser.add_argument("--gcc", default="g++", help="default: %(default)s")
     parser.add_argument("--rounds", type=int, default=5, help="timed pairs; default: %(default)s")
     parser.add_argument("--workload", action="append", choices=workloads, help="default: all")
     parser.add_argument("--level", action="append", choices=["O0", "O2"], help="default: both")
@@ -52,6 +55,7 @@ def main() -> None:
     options = Options(
         prefix=arguments.prefix,
         clang=arguments.clang,
+        gcc=arguments.gcc,
         rounds=arguments.rounds,
         workloads=arguments.workload or workloads,
         levels=arguments.level or ["O0", "O2"],

@@ -20,6 +20,7 @@ class Options:
 
     prefix: Path
     clang: str
+    gcc: str
     rounds: int
     workloads: Sequence[str]
     levels: Sequence[str]
@@ -71,12 +72,13 @@ def run(command: Command, folder: Path) -> Cost:
 
 
 def count_instructions(command: Command, folder: Path) -> int:
-    """Counts the instructions of one process, with cachegrind."""
-    counts = folder / "cachegrind.out"
-    valgrind = ["valgrind", "--tool=cachegrind", "--cache-sim=no"]
-    arguments = [*valgrind, f"--cachegrind-out-file={counts}", *command.arguments]
-    run(Command(arguments, command.variables), folder)
-    return int(counts.read_text().rsplit("summary:", 1)[1].split()[0])
+    """Counts the instructions of the command's processes, with cachegrind."""
+    with tempfile.TemporaryDirectory() as counts:
+        valgrind = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--trace-children=yes"]
+        arguments = [*valgrind, f"--cachegrind-out-file={counts}/%p", *command.arguments]
+        run(Command(arguments, command.variables), folder)
+        summaries = (path.read_text().rsplit("summary:", 1)[1] for path in Path(counts).iterdir())
+        return sum(int(summary.split()[0]) for summary in summaries)
 
 
 def ask(options: Options, *arguments: object, statuses: Sequence[int] = (0,)) -> Any:

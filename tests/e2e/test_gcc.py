@@ -200,3 +200,19 @@ def test_diff_names_a_new_header_by_its_counts(tmp_path, gcc):
 def test_doctor(tmp_path, gcc):
     text = text_of(tmp_path, "doctor", gcc)
     assert re.search(rf": GCC {support.major_version(gcc)}\.\S+ Its output is the same under ccprof. front end yes: redirected optimiser yes: redirected code generator yes: redirected$", text)
+
+
+def test_a_missing_header_is_a_failure_and_no_crash(tmp_path):
+    support.write_files(tmp_path, {"a.h": "#include <absent>\n", "a.cpp": '#include "a.h"\n'})
+    assert b"did not finish" not in support.record(tmp_path, "g++", "-c", "a.cpp", check=False).stderr
+    report = support.report(tmp_path)
+    assert report["units"][0]["status"] == "failed" and "crashed" not in str(report["findings"])
+
+
+def test_a_crash_is_named_with_its_pass(tmp_path):
+    support.write_files(tmp_path, {"a.c": "".join(LARGE.replace("large", f"large{i}") for i in range(200))})
+    recorder = support.start([CCPROF, "record", "gcc", "-O2", "-c", "a.c"], tmp_path, stderr=subprocess.PIPE)
+    shown = support.wait_for(lambda: re.search(r"(?s)MB +(\d+).*OptFunction", ccprof(tmp_path, "top", check=False).stdout.decode()))
+    os.kill(int(shown[1]), signal.SIGSEGV)
+    assert b"internal compiler error" in recorder.communicate()[1]
+    assert re.search(r"`a\.c` crashed after .*, in .* `large\d+`", support.report(tmp_path)["findings"][0]["summary"])

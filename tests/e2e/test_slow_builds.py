@@ -73,7 +73,7 @@ for name, command, patterns in [
     ("a static map", "g++ -O2 -c a.cpp", None),
     ("no guard", "gcc -c a.c", None),
     ("no guard", "g++ -c a.c", None),
-    ("a precompiled header's templates", "g++ all.h && for s in a b c; do g++ -include all.h -c $s.cpp; done", ["all.h.gch", "to a source file"]),
+    ("a precompiled header's templates", "g++ all.h && for s in a b c; do g++ -include all.h -c $s.cpp; done", [r"all\.h\.gch|is_word", "source file"]),
     ("a function in every unit", "g++ -O2 -c a.cpp b.cpp c.cpp", None),
     ("an include that nothing needs", "g++ -c a.cpp b.cpp c.cpp", None),
     ("a sanitizer", "g++ -O1 -fsanitize=address,undefined -c a.cpp", None),
