@@ -120,7 +120,7 @@ def test_the_doctor_says_what_it_sees_and_by_which_way(tmp_path):
     text = text_of(tmp_path, "doctor", CLANG, "rustc", "ld.lld-22", "opt-22", "llc-22", "gcc")
     assert text.count("Its output is the same under ccprof.") == 6 and list(tmp_path.iterdir()) == []
     assert re.match(rf"{CLANG}: LLVM 19\S+ Its .*? front end yes: interposed optimiser yes: callbacks code generator yes: redirected rustc: rustc 1\.", text)
-    assert re.search(r"gcc Its .* front end no optimiser no code generator no - .*--sample", text)
+    assert re.search(r"gcc: GCC \S+ Its .* front end yes: redirected optimiser yes", text)
     table = ccprof(tmp_path, "doctor", "--table", "ld.lld-22").stdout.decode()
     assert table.endswith("| `ld.lld-22` | same | has none | yes: callbacks | yes: redirected |\n")
 
