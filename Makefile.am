@@ -15,6 +15,7 @@ RUNTIME_FILES = \
 	include/companion.h \
 	include/count_format.h \
 	include/own_program.h \
+	include/owner.h \
 	include/process_format.h \
 	include/sample_format.h \
 	include/tool_names.h \
@@ -202,7 +203,30 @@ libprofile_a_SOURCES = \
 	profile/tools/languages.c profile/tools/languages.h \
 	profile/tools/linkers.c \
 	profile/tools/tools.c profile/tools/tools.h \
+	profile/tune/assembly.c profile/tune/assembly.h \
+	profile/tune/cmake.c \
+	profile/tune/commands.c profile/tune/commands.h \
+	profile/tune/edits.c profile/tune/edits.h \
+	profile/tune/hand_over.c profile/tune/hand_over.h \
+	profile/tune/header_choice.c profile/tune/header_choice.h \
+	profile/tune/includes.c \
+	profile/tune/linker.c \
+	profile/tune/make.c \
+	profile/tune/meson.c \
+	profile/tune/outcome.c profile/tune/outcome.h \
+	profile/tune/outcome_text.c \
+	profile/tune/precompile.c \
+	profile/tune/runner.c profile/tune/runner.h \
+	profile/tune/sameness.c profile/tune/sameness.h \
+	profile/tune/sources.c \
+	profile/tune/targets.c \
+	profile/tune/trades.c \
+	profile/tune/trial.c profile/tune/trial.h \
+	profile/tune/tune.h \
+	profile/tune/unity.c \
 	profile/util/demangle.c profile/util/demangle.h \
+	profile/util/embed.h \
+	profile/util/files.c profile/util/files.h \
 	profile/util/json_file.c profile/util/json_file.h \
 	profile/util/map.c profile/util/map.h \
 	profile/util/memory.c profile/util/memory.h \
@@ -220,6 +244,8 @@ PAGE_FILES = profile/report/page/page.html profile/report/page/page.css profile/
 	profile/report/page/chart.js profile/report/page/tables.js profile/report/page/main.js
 PAGE_OBJECT = profile/report/html.$(OBJEXT)
 $(PAGE_OBJECT): $(PAGE_FILES)
+CMAKE_OBJECT = profile/tune/cmake.$(OBJEXT)
+$(CMAKE_OBJECT): profile/tune/functions.cmake
 
 bin_PROGRAMS = ccprof
 COMMAND_FILES = \
@@ -237,6 +263,7 @@ COMMAND_FILES = \
 	cli/summary.c cli/summary.h \
 	cli/supervise.c cli/supervise.h \
 	cli/top.c \
+	cli/tune.c \
 	cli/why.c
 ccprof_SOURCES = cli/main.c $(COMMAND_FILES)
 ccprof_LDADD = $(PROFILE_LIBS)
@@ -349,7 +376,7 @@ tests_fuzz_fuzz_host_SOURCES = tests/fuzz/fuzz_host.c hooks/rustc/arguments.c \
 tests_fuzz_fuzz_host_LDFLAGS = -fsanitize=fuzzer
 
 EXTRA_DIST = companion/counting/runtime.c companion/counting/runtime.ld \
-	$(PAGE_FILES) LICENSE preload/libccprof.map debian examples scripts \
+	$(PAGE_FILES) profile/tune/functions.cmake LICENSE preload/libccprof.map debian examples scripts \
 	tests/e2e tests/fuzz/findings tests/fuzz/rustc-arguments tests/inputs tests/samples
 
 dist-hook:

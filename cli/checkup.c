@@ -2,12 +2,12 @@
 
 #include "cli/cli.h"
 #include "profile/read/recording.h"
+#include "profile/util/files.h"
 #include "profile/util/paths.h"
 #include "profile/util/words.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -64,14 +64,9 @@ struct result {
 
 static struct contents take_file(const char *folder, const char *name) {
     AUTO_FREE char *path = concat(folder, "/", name, NULL);
-    struct contents contents;
-    FILE *copy = must(open_memstream(&contents.bytes, &contents.size));
-    FILE *file = fopen(path, "rbe");
-    for (int byte; file && (byte = getc(file)) != EOF;)
-        putc(byte, copy);
-    if (file)
-        fclose(file);
-    fclose(copy);
+    struct contents contents = {0};
+    contents.bytes = files_read(path, &contents.size);
+    contents.bytes = contents.bytes ? contents.bytes : xstrdup("");
     unlink(path);
     return contents;
 }
@@ -276,13 +271,6 @@ static void try_twice(struct checkup *checkup, const char *folder, const char *c
     free_result(&plain);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status;
-    (void)type;
-    (void)place;
-    return remove(path);
-}
-
 struct checkup checkup_run(const char *compiler, const char *library, unsigned seconds) {
     timeout_seconds = seconds;
     struct checkup checkup = {.host = ""};
@@ -299,7 +287,7 @@ struct checkup checkup_run(const char *compiler, const char *library, unsigned s
     checkup.failure = make_input(&checkup.arena, folder, compiler, recipe);
     if (!checkup.failure)
         try_twice(&checkup, folder, compiler, library, recipe);
-    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    files_remove_tree(folder);
     return checkup;
 }
 

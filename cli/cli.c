@@ -82,22 +82,25 @@ void cli_say_warnings(const struct build *build) {
     }
 }
 
-void cli_progress(size_t done, size_t total) {
+void cli_show_progress(const char *verb, const char *things, size_t done, size_t total) {
     static uint64_t next_ns;
     static bool shown;
     bool in_place = isatty(STDERR_FILENO);
     uint64_t now_ns = live_now_epoch_ns();
-    if (done == 1) {
+    if (done <= 1) {
         next_ns = now_ns + 1000000000U;
     } else if (done < total && now_ns >= next_ns) {
-        fprintf(stderr,
-                in_place ? "\rccprof: read %zu of %zu units" : "ccprof: read %zu of %zu units\n",
-                done, total);
+        fprintf(stderr, "%sccprof: %s %zu of %zu %s%s", in_place ? "\r" : "", verb, done, total,
+                things, in_place ? "" : "\n");
         next_ns = now_ns + (in_place ? 100000000U : 5000000000U);
         shown = true;
     }
     if (done == total && shown && in_place)
         fputs("\r\033[K", stderr);
+}
+
+void cli_progress(size_t done, size_t total) {
+    cli_show_progress("read", "units", done, total);
 }
 
 void cli_load(const char *path, const struct unit_visitor *visitor, struct build *build) {

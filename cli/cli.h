@@ -20,7 +20,7 @@ struct command {
     int (*run)(int argc, char **argv);
 };
 
-extern const struct command record_command, report_command, why_command, diff_command,
+extern const struct command record_command, report_command, why_command, diff_command, tune_command,
     export_command, top_command, doctor_command;
 
 /* getopt_long for `command`. It answers --help and refuses bad options itself, and exits. */
@@ -41,7 +41,8 @@ _Noreturn void cli_misuse(const struct command *command, const char *format, ...
 
 void cli_say_warnings(const struct build *build);
 
-/* Shows how far a long read has come. */
+/* Shows how far a long task has come; and a long read. */
+void cli_show_progress(const char *verb, const char *things, size_t done, size_t total);
 void cli_progress(size_t done, size_t total);
 
 /* load_profile, with progress, or exits. `visitor` may be NULL. */

@@ -53,6 +53,7 @@ enum log_type {
     LOG_LOSS,    /* As above. */
     LOG_PROGRAM, /* What the program holds, and its subcommand if that chose among several tools. */
     LOG_RESPONSE, /* An argument `@FILE`, and the file's text. */
+    LOG_OWNER,    /* Of the first process of a build; see owner.h. */
 };
 
 /* The values of LOG_PROGRAM. */

@@ -1,5 +1,6 @@
 #include "preload/session.h"
 
+#include "include/owner.h"
 #include "preload/files.h"
 #include "preload/libc.h"
 #include "preload/log_file.h"
@@ -119,8 +120,14 @@ static void write_own_start(int fd) {
     if (asks_for_compile(session.arguments))
         syscall(SYS_readlinkat, AT_FDCWD, settings()->program, program, sizeof program - 1);
     write_start(fd, session.start, settings()->first_folder, program, session.arguments);
+    struct annotation annotation = {fd, session_image(), session.arguments, NULL};
+    if (session.start.cores) {
+        char owner[OWNER_DIGITS + 1];
+        owner_describe(owner);
+        session_annotate(&annotation, LOG_OWNER, owner, TEXT(""));
+    }
     if (annotate_program)
-        annotate_program(&(struct annotation){fd, session_image(), session.arguments, NULL});
+        annotate_program(&annotation);
 }
 
 int session_join(void) {

@@ -40,6 +40,7 @@ struct process {
     /* The tool's own: from its subcommand on, and with the words of its response files. */
     struct unit_strings words;
     const char *holds;           /* One of the PROGRAM_ names, or empty. */
+    const char *owner;           /* As in owner.h, if it is the first of a run; or NULL. */
     const struct tool *tool_row; /* For tool_of, which sets it. */
     enum blind_spot blind_spot;
     /* A driver's steps on one source, each of which reads what the last wrote. */

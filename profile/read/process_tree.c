@@ -154,6 +154,8 @@ static void apply(struct tree *tree, const struct log_entry *entry) {
         set_holds(tree->build, process, entry);
     } else if (entry->header.type == LOG_RESPONSE && process) {
         expand_response_file(tree->build, process, entry);
+    } else if (entry->header.type == LOG_OWNER && process) {
+        process->owner = arena_copy(&tree->build->arena, entry->strings);
     } else if (entry->header.type == LOG_LOSS) {
         losses_report(tree->build, entry->strings);
     } else if (entry->header.type == LOG_WAIT) {

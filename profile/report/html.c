@@ -1,17 +1,15 @@
 #include "profile/report/html.h"
 
-#define EMBED(name, file)                                                           \
-    __asm__(".pushsection .rodata\n" #name ":\n.incbin \"profile/report/page/" file \
-            "\"\n.byte 0\n"                                                         \
-            ".popsection");                                                         \
-    extern const char name[] __attribute__((visibility("hidden")))
+#include "profile/util/embed.h"
 
-EMBED(page_markup, "page.html");
-EMBED(page_style, "page.css");
-EMBED(page_format, "format.js");
-EMBED(page_chart, "chart.js");
-EMBED(page_tables, "tables.js");
-EMBED(page_main, "main.js");
+#define PAGE "profile/report/page/"
+
+EMBED(page_markup, PAGE "page.html");
+EMBED(page_style, PAGE "page.css");
+EMBED(page_format, PAGE "format.js");
+EMBED(page_chart, PAGE "chart.js");
+EMBED(page_tables, PAGE "tables.js");
+EMBED(page_main, PAGE "main.js");
 
 static json_t *describe_section(struct report *report, const struct section *section) {
     static const char *const types[] = {[COLUMN_TEXT] = "text",

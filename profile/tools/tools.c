@@ -93,3 +93,13 @@ const struct process *tool_driver_of(const struct process *process) {
                                   tool_of(parent)->kind == TOOL_DRIVER));
     return has_driver ? parent : process;
 }
+
+const char *tool_language(const struct unit *inside) {
+    const char *language = strcmp(inside->tool, "cc1plus") == 0 ? "c++"
+                           : strcmp(inside->tool, "cc1") == 0   ? "c"
+                                                                : "";
+    for (size_t i = 1; i < inside->arguments.count; i++)
+        language = strcmp(inside->arguments.items[i - 1], "-x") == 0 ? inside->arguments.items[i]
+                                                                     : language;
+    return strcmp(language, "c++") == 0 ? "c++" : strcmp(language, "c") == 0 ? "c" : NULL;
+}

@@ -37,6 +37,9 @@ const char *tool_name(const struct process *process);
 const char *tool_input(const struct process *process);
 const char *tool_output(const struct process *process);
 
+/* "c" or "c++", if that is what the unit compiles; or NULL. */
+const char *tool_language(const struct unit *inside);
+
 /* The process that has the command line that the user wrote for this step. */
 const struct process *tool_driver_of(const struct process *process);
 

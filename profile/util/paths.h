@@ -11,6 +11,10 @@ char *path_resolve(const char *folder, const char *path);
 /* The part of `path` below `folder`, or all of it if it is elsewhere. */
 const char *path_below(const char *folder, const char *path);
 
+static inline bool path_is_below(const char *folder, const char *path) {
+    return path_below(folder, path) != path;
+}
+
 const char *path_last(const char *path);
 
 bool has_suffix(const char *text, const char *suffix);

@@ -5,7 +5,7 @@ import re
 import pytest
 from support import ROOT
 
-LAYERS = [f"profile/{name}" for name in "util model tools read counts analyse export report diff".split()]
+LAYERS = [f"profile/{name}" for name in "util model tools read counts analyse export report diff tune".split()]
 HOSTS = {"hooks/llvm": set(), "hooks/tools": set(), "hooks/gcc": set(), "hooks/clang": {"hooks/llvm"}, "hooks/rustc": {"hooks/llvm"}}
 MAY_USE = {
     "include": set(),

@@ -1,0 +1,177 @@
+/* ccprof tune */
+#include "cli/cli.h"
+#include "cli/output.h"
+#include "include/owner.h"
+#include "profile/tune/hand_over.h"
+#include "profile/tune/outcome.h"
+#include "profile/util/files.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#define DEFAULT_FOLDER "ccprof-tune"
+/* Of the build's CPU time. The rest of four times that is for ccprof's own work. */
+#define DEFAULT_BUDGET 3.8
+
+struct request {
+    const char *folder;
+    bool kinds[FIX_KIND_COUNT];
+    size_t kind_count;
+    double budget_ns;
+    unsigned jobs;
+    bool trusts;
+    bool is_json;
+};
+
+static void choose_kind(struct request *request) {
+    size_t kind = 0;
+    while (kind < FIX_KIND_COUNT && strcmp(optarg, fix_kind_names[kind]) != 0)
+        kind++;
+    if (kind == FIX_KIND_COUNT)
+        cli_misuse(&tune_command, "--only must be pch, unity, include, linker or trade");
+    request->kinds[kind] = true;
+    request->kind_count++;
+}
+
+static struct request parse_options(int argc, char **argv) {
+    struct request request = {DEFAULT_FOLDER, .budget_ns = -1};
+    for (int option; (option = cli_next_option(&tune_command, argc, argv)) != -1;) {
+        if (option == 'o')
+            request.folder = optarg;
+        else if (option == 'b')
+            request.budget_ns = 1e9 * (double)cli_number(&tune_command, "--budget", UINT32_MAX);
+        else if (option == 'k')
+            choose_kind(&request);
+        else if (option == 'j')
+            request.jobs = (unsigned)cli_number(&tune_command, "--jobs", UINT16_MAX);
+        else if (option == 't')
+            request.trusts = true;
+        else if (strcmp(optarg, "json") != 0 && strcmp(optarg, "text") != 0)
+            cli_misuse(&tune_command, "--format must be text or json");
+        else
+            request.is_json = strcmp(optarg, "json") == 0;
+    }
+    return request;
+}
+
+static bool is_own_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_uid == getuid();
+}
+
+static void require_trust(const struct build *build, const char *profile) {
+    char own[OWNER_DIGITS + 1];
+    owner_describe(own);
+    const char *doubt = is_own_file(profile) ? NULL : "belongs to another user";
+    VECTOR_FOR_EACH (process, &build->processes) {
+        const char *owner = (*process)->owner;
+        if (!doubt && (owner ? strcmp(owner, own) != 0 : !(*process)->parent))
+            doubt = owner ? "was recorded by another user or on another machine"
+                          : "does not say who recorded it";
+    }
+    if (doubt)
+        cli_fail("%s: %s, and tune would run the commands in it; give --trust if you trust them",
+                 profile, doubt);
+}
+
+static void announce(const char *activity) {
+    cli_say("%s", activity);
+}
+
+static void show_progress(size_t done, size_t total) {
+    cli_show_progress("ran", "commands", done, total);
+}
+
+static void try_all(struct tune *tune, const struct request *request) {
+    static void (*const kinds[FIX_KIND_COUNT])(struct tune *) = {[FIX_LINKER] = try_linkers,
+                                                                 [FIX_INCLUDE] = try_includes,
+                                                                 [FIX_UNITY] = try_unity,
+                                                                 [FIX_PCH] = try_precompiling,
+                                                                 [FIX_TRADE] = try_trades};
+    tune->announce = announce;
+    tune->is_only_kind = request->kind_count == 1;
+    tune->runner = (struct runner){
+        .jobs = request->jobs ? request->jobs : (unsigned)sysconf(_SC_NPROCESSORS_ONLN),
+        .budget_ns = request->budget_ns < 0 ? DEFAULT_BUDGET * (double)tune->build.cpu_ns
+                                            : request->budget_ns,
+        .progress = show_progress};
+    const char *problem = runner_open(&tune->runner);
+    if (problem)
+        cli_fail("%s", problem);
+    for (size_t kind = 0; kind < FIX_KIND_COUNT; kind++) {
+        if (request->kinds[kind] || !request->kind_count)
+            kinds[kind](tune);
+    }
+    runner_close(&tune->runner);
+}
+
+static int run(int argc, char **argv) {
+    struct request request = parse_options(argc, argv);
+    const char *profile = cli_operand(&tune_command, argc, argv, DEFAULT_PROFILE);
+    static struct tune tune;
+    tune = (struct tune){.spellings = MAP_OF(const char *)};
+    analysis_init(&tune.analysis, &tune.build);
+    tune.analysis.visitor = (struct cost_visitor){sources_add, &tune};
+    cli_load(profile, &(struct unit_visitor){analysis_add_unit, &tune.analysis}, &tune.build);
+    if (tune.build.is_from_time_traces)
+        cli_fail("%s: clang's own traces hold no commands; record the build with `ccprof record`",
+                 profile);
+    if (!request.trusts)
+        require_trust(&tune.build, profile);
+    AUTO_FREE char *folder =
+        files_make_folder(request.folder) ? realpath(request.folder, NULL) : NULL;
+    if (!folder || access(folder, W_OK) < 0)
+        cli_fail("%s: cannot write there: %s", request.folder, strerror(errno));
+    analysis_finish(&tune.analysis);
+    sources_finish(&tune);
+
+    try_all(&tune, &request);
+    const char *problem = hand_over(&tune, folder);
+    if (problem)
+        cli_fail("%s", problem);
+    json_t *outcome = outcome_make(&tune, folder);
+    cli_say_warnings(&tune.build);
+    struct output output = output_open(NULL);
+    struct terminal terminal = output_terminal(&output);
+    if (request.is_json) {
+        json_dumpf(outcome, output.file, JSON_INDENT(2) | JSON_REAL_PRECISION(4));
+        fputc('\n', output.file);
+    } else {
+        outcome_write_text(&terminal, outcome);
+    }
+    output_close(&output);
+    json_decref(outcome);
+    return EXIT_SUCCESS;
+}
+
+const struct command tune_command = {
+    .name = "tune",
+    .summary = "Finds fixes, proves them by compiling again, and writes them out",
+    .help =
+        "usage: ccprof tune [PROFILE] [OPTION...]\n"
+        "\n"
+        "Tries a faster linker, fewer includes, unity batches and precompiled headers on the\n"
+        "recorded clean build (default: ccprof-out). It keeps those that make the same program\n"
+        "for less, and writes a patch and a file for CMake, Make or Meson. Your sources and your\n"
+        "build folder are only read. Ctrl-C stops it with what it has proved so far.\n"
+        "\n"
+        "  -o, --output DIR     write the fixes there (default: ccprof-tune)\n"
+        "  --budget SECONDS     the most CPU time to use (default: four times the build's)\n"
+        "  --only KIND          pch, unity, include, linker or trade; may repeat\n"
+        "  -j, --jobs N         compiles to run at once (default: one for each core)\n"
+        "  --trust              run the commands of another user's or machine's recording\n"
+        "  --format FORMAT      text or json\n"
+        "\n"
+        "Example:\n"
+        "  ccprof record -- ninja && ccprof tune\n",
+    .short_options = ":ho:j:",
+    .long_options = (const struct option[]){{"output", required_argument, NULL, 'o'},
+                                            {"budget", required_argument, NULL, 'b'},
+                                            {"only", required_argument, NULL, 'k'},
+                                            {"jobs", required_argument, NULL, 'j'},
+                                            {"trust", no_argument, NULL, 't'},
+                                            {"format", required_argument, NULL, 'f'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}},
+    .run = run,
+};
