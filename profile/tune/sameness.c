@@ -41,6 +41,10 @@ static void object(struct comparison *self, const struct tally *tally, const str
                           : say(self->arena, "a constant %s", what);
 }
 
+static bool differ(const struct print *a, const struct print *b) {
+    return a->hash != b->hash || (a->exact_hash && b->exact_hash && a->exact_hash != b->exact_hash);
+}
+
 static void judge_global(struct comparison *self, const struct tally *tally) {
     const struct print *before = tally->before;
     bool is_defined = tally->after && tally->after->kind != PRINT_UNDEFINED;
@@ -63,6 +67,8 @@ static void judge(struct comparison *self, const struct tally *tally) {
         if (!tally->before != !tally->after && !assembly_is_library(print->name))
             object(self, tally, print,
                    tally->before ? "would be compiled to something else" : "would be added");
+        else if (tally->all == 1 && tally->now == 1 && differ(tally->before, tally->after))
+            object(self, tally, print, "would be compiled to something else");
         else if (print->kind == PRINT_STATE && tally->now != tally->all &&
                  !assembly_is_library(print->name))
             object(self, tally, print, "would be one variable, where each source had its own");
@@ -90,7 +96,7 @@ const char *sameness_object(struct arena *arena, const struct fingerprint *const
             tally->before = print;
             tally->is_used |= print->is_used;
             if (print->kind <= PRINT_WEAK && tally->after && tally->after->kind <= PRINT_WEAK &&
-                tally->after->hash != print->hash)
+                differ(tally->after, print))
                 object(&self, tally, print, "would be compiled to something else");
         }
     }

@@ -83,7 +83,8 @@ static bool run_checks(struct tune *tune, const compile_list *compiles,
                 runs.items[i].has_succeeded ? files_read(outputs.items[i], NULL) : NULL;
             struct fingerprint *fingerprint = text ? NEW(tune, struct fingerprint) : NULL;
             if (text)
-                *fingerprint = assembly_fingerprint(text, &tune->symbols);
+                *fingerprint = assembly_fingerprint(
+                    text, compiles->items[first + i]->members.items[0]->is_cxx, &tune->symbols);
             unlink(outputs.items[i]);
             take(tune, compiles->items[first + i], &runs.items[i], fingerprint);
         }

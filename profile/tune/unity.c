@@ -242,7 +242,8 @@ void try_unity(struct tune *tune) {
     }
     /* If the build comes to half, each core still has a unit. */
     struct attempt self = {
-        tune, fmax(longest_ns, (double)tune->build.cpu_ns / 2 / fmax(tune->build.cores, 1)), NULL};
+        tune, fmax(2 * longest_ns, (double)tune->build.cpu_ns / 2 / fmax(tune->build.cores, 1)),
+        NULL};
     VECTOR(struct group *) order = {0};
     VECTOR_FOR_EACH (item, &groups.values) {
         struct group *group = *item;
