@@ -206,6 +206,7 @@ libprofile_a_SOURCES = \
 	profile/tune/assembly.c profile/tune/assembly.h \
 	profile/tune/cmake.c \
 	profile/tune/commands.c profile/tune/commands.h \
+	profile/tune/constants.c profile/tune/constants.h \
 	profile/tune/edits.c profile/tune/edits.h \
 	profile/tune/hand_over.c profile/tune/hand_over.h \
 	profile/tune/header_choice.c profile/tune/header_choice.h \
@@ -273,7 +274,7 @@ dist_doc_DATA = README.md
 manualdir = $(docdir)/docs
 dist_manual_DATA = docs/api.md docs/architecture.md docs/cost.md docs/counting.md docs/diff.md \
 	docs/distributed.md docs/findings.md docs/format.md docs/gcc.md docs/glossary.md docs/hosts.md docs/peers.md docs/recording.md \
-	docs/report.png docs/reports.md docs/rust.md docs/tutorial.md
+	docs/report.png docs/reports.md docs/rust.md docs/tune.md docs/tutorial.md
 recipedir = $(manualdir)/ci
 dist_recipe_DATA = docs/ci/github-actions.yml docs/ci/gitlab-ci.yml
 

@@ -109,7 +109,7 @@ static int run(int argc, char **argv) {
     struct request request = parse_options(argc, argv);
     const char *profile = cli_operand(&tune_command, argc, argv, DEFAULT_PROFILE);
     static struct tune tune;
-    tune = (struct tune){.spellings = MAP_OF(const char *)};
+    tune = (struct tune){.spellings = MAP_OF(const char *), .symbols = MAP_OF(bool)};
     analysis_init(&tune.analysis, &tune.build);
     tune.analysis.visitor = (struct cost_visitor){sources_add, &tune};
     cli_load(profile, &(struct unit_visitor){analysis_add_unit, &tune.analysis}, &tune.build);

@@ -4,7 +4,8 @@
 _ccprof_values() {
     case $1:$2 in
     report:--format) echo text json csv html ;;
-    why:--format) echo text json ;;
+    why:--format | tune:--format) echo text json ;;
+    tune:--only) echo pch unity include linker trade ;;
     diff:--format) echo text json markdown junit ;;
     export:--format) echo chrome folded passes lines counters lcov sample-profile ;;
     report:--section)

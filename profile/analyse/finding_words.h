@@ -10,6 +10,8 @@
 /* A precompiled header must still be loaded by each unit. */
 #define PRECOMPILED_SAVING_PERCENT 80
 
+#define TUNE_TRIES_IT "; `ccprof tune` tries that"
+
 /* The pieces that most sentences have. */
 struct words {
     struct arena *arena;

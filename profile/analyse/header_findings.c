@@ -44,9 +44,10 @@ static void advise_on_sharing(const struct words *words, const struct name *line
     bool has_one = words_has_precompiled(words->unit);
     words_point_at(words, line ? line : commonest_line(words));
     if (row->units > 1)
-        SAVING(precompiled_ns, "%s%s.",
+        SAVING(precompiled_ns, "%s%s%s.",
                has_one ? "Add it to the precompiled header" : "Precompile it",
-               has_one ? "" : language_of(words->unit)->with_instantiations);
+               has_one ? "" : language_of(words->unit)->with_instantiations,
+               has_one ? "" : TUNE_TRIES_IT);
     else if (MATCHES(words->unit->output, "*.[gp]ch"))
         SAVING(0, "That unit precompiles it, once for all the others.");
     else if (!words->name->is_library)
@@ -105,7 +106,7 @@ void words_on_header(const struct words *words) {
         if (line->row.units > 1)
             SAVING(cut.unneeded_ns,
                    "If this file does not use %s, move the include to the sources that do; %s of "
-                   "the %s units show no use of it.",
+                   "the %s units show no use of it" TUNE_TRIES_IT ".",
                    quote(words->arena, line->spelling),
                    quantity_count(line->row.units - line->needing_units).text,
                    quantity_count(line->row.units).text);

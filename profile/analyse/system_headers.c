@@ -48,7 +48,7 @@ bool system_headers_find(struct build *build, const struct analysis *analysis,
             quantity_share(ns, finding->whole_ns).text, list);
     finding->advice = !is_found || words_has_precompiled(any->unit)
                           ? "Add them to the precompiled header."
-                          : say(&build->arena, "Precompile them in one header%s.",
+                          : say(&build->arena, "Precompile them in one header%s" TUNE_TRIES_IT ".",
                                 language_of(any->unit)->with_instantiations);
     free(rows.items);
     map_free(&headers);

@@ -95,7 +95,9 @@ static void on_start_up(const struct words *words, uint64_t ns) {
     SUMMARY("%s costs %s apart from its headers, and %s of that goes to starting and ending the "
             "compiler.",
             words->quoted, words->cost, words_share(words, ns));
-    ADVICE("Every source pays that. If there are many small ones, compile several as one.");
+    ADVICE(
+        "Every source pays that. If there are many small ones, compile several as one" TUNE_TRIES_IT
+        ".");
 }
 
 static void on_assembler(const struct words *words) {

@@ -259,8 +259,10 @@ void report_write_text(const struct terminal *terminal, struct report *report) {
     if (!has_rows)
         terminal_paragraph(terminal, "", INK_PLAIN, "%s", why_no_rows(report));
     else if (!report->only && report_number(build, "frontend_ns"))
-        terminal_paragraph(terminal, "", INK_FAINT,
-                           "`ccprof why NAME` explains one %s or function.",
-                           report_number(build, "crates") ? "crate, item" : "header, template");
+        terminal_paragraph(
+            terminal, "", INK_FAINT, "`ccprof why NAME` explains one %s.",
+            report_number(build, "crates")
+                ? "crate, item or function"
+                : "header, template or function. `ccprof tune` tries fixes, and proves them");
     json_decref(build);
 }

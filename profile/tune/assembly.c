@@ -330,11 +330,12 @@ struct fingerprint assembly_fingerprint(char *text, bool is_cxx, struct map *nam
     }
     VECTOR_FOR_EACH (item, &reader.symbols.values) {
         struct symbol *symbol = *item;
-        enum print_kind kind = !symbol->is_defined   ? PRINT_UNDEFINED
-                               : symbol->is_weak     ? PRINT_WEAK
-                               : symbol->is_global   ? PRINT_STRONG
-                               : symbol->is_variable ? PRINT_STATE
-                                                     : PRINT_LOCAL;
+        enum print_kind kind = !symbol->is_defined ? PRINT_UNDEFINED
+                               : symbol->is_weak   ? PRINT_WEAK
+                               : symbol->is_global ? PRINT_STRONG
+                               : symbol->is_variable && !*(bool *)map_get(names, symbol->name)
+                                   ? PRINT_STATE
+                                   : PRINT_LOCAL;
         if (!symbol->is_label && !symbol->is_merged && !is_routine(symbol) &&
             (kind <= PRINT_WEAK || symbol->is_reached))
             add_print(

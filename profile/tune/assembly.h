@@ -33,7 +33,8 @@ struct fingerprint {
     const char *start_up_call;
 };
 
-/* Changes the text. `names` keeps the symbols' names, and has no values. */
+/* Changes the text. `names` keeps the symbols' names, each with a bool: whether it is known to be a
+ * constant. */
 struct fingerprint assembly_fingerprint(char *text, bool is_cxx, struct map *names);
 
 /* Whether the symbol is the C++ library's or the compiler's. */

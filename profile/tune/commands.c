@@ -124,13 +124,14 @@ struct command_line commands_precompile(struct tune *tune, struct precompiled *p
     return command;
 }
 
-struct command_line commands_try_header(struct tune *tune, const struct source *source,
-                                        const char *tree, const char *header) {
+struct command_line commands_try_file(struct tune *tune, const struct source *source,
+                                      const char *tree, const char *path, const char *more) {
     struct command_line command = begin(tune, source, tree, PURPOSE_CHECK, false);
+    const char *text = SAY("#include \"%s\"\n%s", mirrored(tune, tree, path), more);
     words_add(&command.words,
-              LIST("-fsyntax-only",
-                   scratch_file(tune, suffix_of(source),
-                                SAY("#include \"%s\"\n", mirrored(tune, tree, header)))));
+              LIST("-w", "-Wno-fatal-errors",
+                   source->is_clang ? "-ferror-limit=0" : "-fmax-errors=0", "-fsyntax-only",
+                   scratch_file(tune, SAY(PROBE_STEM "%s", suffix_of(source)), text)));
     return command;
 }
 

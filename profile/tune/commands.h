@@ -15,9 +15,11 @@ struct command_line commands_compile(struct tune *tune, const struct compile *co
 /* Sets its file for that purpose. */
 struct command_line commands_precompile(struct tune *tune, struct precompiled *precompiled,
                                         enum purpose purpose);
-/* Whether a header is complete by itself, with a source's flags. */
-struct command_line commands_try_header(struct tune *tune, const struct source *source,
-                                        const char *tree, const char *header);
+/* Only parses a file with a source's flags, and then `more`, from line 2 of a file with that stem.
+ */
+#define PROBE_STEM "-probe"
+struct command_line commands_try_file(struct tune *tune, const struct source *source,
+                                      const char *tree, const char *path, const char *more);
 
 /* What tells apart the sources that can be one batch, or those that can share a precompiled header.
  */

@@ -109,8 +109,8 @@ static const char *try_header_alone(struct attempt *self) {
     if (strcmp(self->path, source->path) == 0 || !self->candidate->line->file->row.count)
         return NULL;
     const char *header = sources_path_of(tune, self->candidate->line->file);
-    struct run runs[] = {{.command = commands_try_header(tune, source, self->tree, header)},
-                         {.command = commands_try_header(tune, source, tune->tree, header)}};
+    struct run runs[] = {{.command = commands_try_file(tune, source, self->tree, header, "")},
+                         {.command = commands_try_file(tune, source, tune->tree, header, "")}};
     runner_run(&tune->runner, runs, 1);
     if (!runs[0].has_succeeded)
         runner_run(&tune->runner, runs + 1, 1);
@@ -219,8 +219,13 @@ static bool try_candidate(struct tune *tune, const struct candidate *candidate, 
         unproved = (*source)->left_out ? *source : unproved;
         cost_ns += (*source)->compile->cost_ns;
     }
-    bool is_candidate =
-        self.directive && self.readers.count && candidate->predicted_ns > cost_ns / 8;
+    /* A source's first include is, by custom, its own header or what it tests. */
+    const struct inclusion *first =
+        self.readers.count == 1 ? self.readers.items[0]->inclusions.items : NULL;
+    bool is_own_header = first && first->includer == line->file && first->line == line->line &&
+                         !first->header->is_library;
+    bool is_candidate = !is_own_header && self.directive && self.readers.count &&
+                        candidate->predicted_ns > cost_ns / 8;
     struct fix *fix = is_candidate ? trial_open(tune, FIX_INCLUDE,
                                                 SAY("%s:%u: %s", path_below(tune->top, self.path),
                                                     line->line, self.directive),

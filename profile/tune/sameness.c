@@ -42,6 +42,9 @@ static void object(struct comparison *self, const struct tally *tally, const str
 }
 
 static bool differ(const struct print *a, const struct print *b) {
+    /* A compiler that has seen that nothing throws leaves out a handler too. */
+    if (!a->exact_hash != !b->exact_hash && assembly_is_library(a->name))
+        return false;
     return a->hash != b->hash || (a->exact_hash && b->exact_hash && a->exact_hash != b->exact_hash);
 }
 
@@ -118,13 +121,13 @@ static bool has_number(const char *symbol) {
 }
 
 const char *sameness_join(struct union_of_prints *others, const struct fingerprint *source) {
-    others->hashes.value_size = sizeof(uint64_t);
+    others->prints.value_size = sizeof(struct print);
     VECTOR_FOR_EACH (print, &source->prints) {
-        const uint64_t *hash = print->kind < PRINT_STEP
-                                   ? map_find_bytes(&others->hashes, &print->name, sizeof(char *))
-                                   : NULL;
-        if (!hash ||
-            (*hash == print->hash && print->kind != PRINT_STRONG && print->kind != PRINT_STATE))
+        const struct print *other =
+            print->kind < PRINT_STEP ? map_find_bytes(&others->prints, &print->name, sizeof(char *))
+                                     : NULL;
+        if (!other ||
+            (!differ(other, print) && print->kind != PRINT_STRONG && print->kind != PRINT_STATE))
             continue;
         if (print->kind <= PRINT_WEAK ||
             (print->name[0] != '.' && !assembly_is_library(print->name) &&
@@ -133,7 +136,7 @@ const char *sameness_join(struct union_of_prints *others, const struct fingerpri
     }
     VECTOR_FOR_EACH (print, &source->prints) {
         if (print->kind < PRINT_STEP)
-            *(uint64_t *)map_get_bytes(&others->hashes, &print->name, sizeof(char *)) = print->hash;
+            *(struct print *)map_get_bytes(&others->prints, &print->name, sizeof(char *)) = *print;
     }
     return NULL;
 }

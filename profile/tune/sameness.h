@@ -11,7 +11,7 @@ const char *sameness_object(struct arena *arena, const struct fingerprint *const
 
 /* What several sources define. Zeroed, it has none. */
 struct union_of_prints {
-    struct map hashes;
+    struct map prints;
 };
 
 /* Adds the source, unless it surely cannot share a unit with the others. Returns NULL, or the

@@ -13,7 +13,7 @@
 /* Of the compiles that a fix replaces, those that are run again to find the machine's speed. */
 #define SAMPLE_SHARE 0.3
 /* By how much one compile's time varies, where too few were run to tell. */
-#define USUAL_SPREAD 0.06
+#define USUAL_SPREAD 0.08
 #define LEAST_MARGIN 0.02
 
 const char *const fix_kind_names[FIX_KIND_COUNT] = {"linker", "include", "unity", "pch", "trade"};

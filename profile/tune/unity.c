@@ -1,6 +1,7 @@
 /* Unity batches: several sources of one target as one unit, which reads their headers once. */
 #include "profile/model/arguments.h"
 #include "profile/tune/commands.h"
+#include "profile/tune/constants.h"
 #include "profile/tune/sameness.h"
 #include "profile/tune/trial.h"
 #include "profile/util/demangle.h"
@@ -96,7 +97,7 @@ static double arrange(struct attempt *self, const source_list *sources, compile_
         else
             free(batch->compile->members.items);
         map_free(&batch->spent);
-        map_free(&batch->prints.hashes);
+        map_free(&batch->prints.prints);
     }
     free(batches.items);
     return saved_ns;
@@ -185,6 +186,7 @@ static void try_group(struct attempt *self, const struct group *group) {
         else
             VECTOR_PUSH(&free_to_join, *source);
     }
+    constants_find(tune, &free_to_join);
     compile_list batches = check_in_rounds(self, &free_to_join);
     free(free_to_join.items);
     if (!batches.count)

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
-from . import builds, compiles, counting, gate, gcc, growth, hosts, reports, rust, savings
+from . import builds, compiles, counting, gate, gcc, growth, hosts, reports, rust, savings, tune
 from .measure import Options
 
 SECTIONS: dict[str, Callable[[Options], None]] = {
@@ -17,6 +17,7 @@ SECTIONS: dict[str, Callable[[Options], None]] = {
     "build": builds.googletest,
     "processes": builds.short_processes,
     "savings": savings.includes,
+    "tune": tune.googletest,
     "scale": reports.scale,
     "traces": reports.traces,
     "rust": rust.beside_self_profile,

@@ -67,8 +67,8 @@ def user_files(folder):
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_a_batch_is_proved_and_applied_and_nothing_of_the_users_is_written(tmp_path, compiler):
     names = [f"f{i}" for i in range(6)]
-    files = {f"{name}.cpp": part(name, "#include <cassert>", f"(assert(m.empty()), {i})") for i, name in enumerate(names)}
-    files |= {"main.cpp": main_of(names), "CMakeLists.txt": cmake_lists(f"add_library(lib {' '.join(files)})\nadd_executable(app main.cpp)\ntarget_link_libraries(app lib)")}
+    files = {f"{name}.cpp": part(name, '#include <cassert>\n#include "version.h"', f"(assert(version.size()), {i})") for i, name in enumerate(names)}
+    files |= {"version.h": '#pragma once\nstatic const std::string version = "1.0";\n', "main.cpp": main_of(names), "CMakeLists.txt": cmake_lists(f"add_library(lib {' '.join(files)})\nadd_executable(app main.cpp)\ntarget_link_libraries(app lib)")}
     recorded_cmake(tmp_path, files, compiler, "-DCMAKE_BUILD_TYPE=Debug")
     before = user_files(tmp_path)
     outcome = tune(tmp_path, "--only", "unity", *AMPLE)
@@ -88,6 +88,7 @@ TRAPS = {
     "a macro that leaks": ("#define LIMIT 5", "#ifndef LIMIT\n#define LIMIT 7\n#endif", "LIMIT"),
     "a captured overload": ("static int pick(int) { return 1; }\nint keep() { return pick(0); }", "static int pick(long) { return 2; }", "pick(0)"),
     "a header's own counter": ('#include "counter.h"\nint early = next();', '#include "counter.h"', "next()"),
+    "a header's own string": ('#include "text.h"\nvoid edit() { text += "x"; }', '#include "text.h"', "text.size()"),
     "a name twice": ("static int helper() { return 1; }\nint keep() { return helper(); }", "static int helper() { return 2; }", "helper()"),
     "a type twice": ("struct Own { int a; };", "struct Own { long b; };", "sizeof(Own)"),
     "a macro in an initialiser": ("#define START 1", "#ifndef START\n#define START 0\n#endif\nint id(int n) { return n; }\nint start = id(START);", "start"),
@@ -101,7 +102,7 @@ TRAPS = {
 def test_sources_that_would_change_each_other_stay_apart(tmp_path, trap, compiler):
     first, second, value = TRAPS[trap]
     files = {"a.cpp": part("a", first), "b.cpp": part("b", second, value), "counter.h": "#pragma once\nstatic int count;\nstatic int next() { return ++count; }\n"}
-    support.write_files(tmp_path, files)
+    support.write_files(tmp_path, {**files, "text.h": '#pragma once\nstatic std::string text = "text";\n'})
     support.record(tmp_path, "sh", "-c", f"{compiler} -fPIC -c a.cpp b.cpp && {compiler} -shared a.o b.o -o lib.so")
     outcome = tune(tmp_path, "--only", "unity", *AMPLE)
     (fix,) = outcome["fixes"]
