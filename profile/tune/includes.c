@@ -234,6 +234,8 @@ static bool try_candidate(struct tune *tune, const struct candidate *candidate, 
     double share = 1 - candidate->predicted_ns / (cost_ns + 1);
     if (fix && unproved)
         fix->reason = SAY("%s reads that file, and is left out", QUOTE(unproved->unit->name));
+    else if (fix && tune->if_incomplete && line->file->row.count)
+        fix->reason = tune->if_incomplete;
     else if (fix && room_ns <= 0)
         fix->reason = "other kinds of fix needed the rest of the budget; `--only include` tries it";
     else if (fix && trial_begin(tune, fix, trial_cost(&self.readers, share > 0 ? share : 0)))

@@ -200,7 +200,10 @@ static enum fix_status try_choice(struct tune *tune, struct header_choice *choic
                                      more ? SAY(" and %zu more header%s", more, plural(more)) : "",
                                      choice->owner->target->name),
                                  choice->predicted_ns);
-    bool has_begun = trial_begin(tune, fix, cost_ns);
+    /* CMake and Meson give it to all of a target's sources. */
+    fix->reason =
+        tune->cmake_folder || choice->owner->target->is_meson ? tune->if_incomplete : NULL;
+    bool has_begun = !fix->reason && trial_begin(tune, fix, cost_ns);
     const char *objection = has_begun ? check(tune, precompiled, &users) : NULL;
     if (objection) {
         trial_reject(tune, fix, objection);

@@ -85,6 +85,11 @@ static void find_consumers(struct tune *tune, struct map *objects) {
              i++) {
             AUTO_FREE char *path = path_resolve(process->directory, process->words.items[i]);
             struct consumers *consumers = map_find(objects, path);
+            if (!consumers && has_suffix(path, ".o") &&
+                (process->words.items[i][0] != '/' || targets_cmake_name(tune, path)))
+                tune->if_incomplete =
+                    SAY("%s was not compiled in this recording; record a clean build",
+                        QUOTE(process->words.items[i]));
             if (!consumers)
                 continue;
             if (!consumers->first || process->start_epoch_ns < consumers->first->start_epoch_ns)
@@ -107,8 +112,11 @@ void targets_find(struct tune *tune) {
     find_cmake(tune);
     tune->top = tune->top ? tune->top : common_folder(tune);
     struct map objects = MAP_OF(struct consumers);
-    VECTOR_FOR_EACH (source, &tune->sources)
-        map_get(&objects, object_of(tune, *source));
+    VECTOR_FOR_EACH (unit, &tune->build.units) {
+        AUTO_FREE char *output = path_resolve(tune->build.directory, (*unit)->output);
+        map_get(&objects, output);
+    }
+    tune->if_incomplete = tune->build.unsuccessful ? "the recorded build did not finish" : NULL;
     find_consumers(tune, &objects);
     struct map targets = MAP_OF(struct target *);
     VECTOR_FOR_EACH (item, &tune->sources) {

@@ -135,6 +135,8 @@ struct tune {
     const char *top;          /* The project's folder. */
     const char *cmake_folder; /* Its build's, or NULL if it is not CMake's. */
     const char *build_type;   /* In CMake's cache, or NULL. */
+    /* Why a fix that reaches sources outside the recording cannot be proved, or NULL. */
+    const char *if_incomplete;
     source_list sources;
     struct map
         spellings; /* Each header's path as a compiler first spelt it, by its name's index. */

@@ -52,7 +52,7 @@ fuzz() {
     echo "Fuzzing each reader with $1" >&2
     sanitized_make address $ADDRESS_SANITIZERS tests/fuzz/fuzz_{commands,host}
     {
-        fuzz_one fuzz_commands unit "$1" "$recording"/*.ccunit "$samples"/version-1{,-places}/*.ccunit &&
+        fuzz_one fuzz_commands unit "$1" "$recording"/*.ccunit "$samples"/version-1{,-places,-gcc}/*.ccunit &&
             fuzz_one fuzz_commands samples "$1" "$recording"/*.ccsamp &&
             fuzz_one fuzz_commands report "$1" "$samples/report-version-1.json"
     } &

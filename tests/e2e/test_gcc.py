@@ -216,3 +216,9 @@ def test_a_crash_is_named_with_its_pass(tmp_path):
     os.kill(int(shown[1]), signal.SIGSEGV)
     assert b"internal compiler error" in recorder.communicate()[1]
     assert re.search(r"`a\.c` crashed after .*, in .* `large\d+`", support.report(tmp_path)["findings"][0]["summary"])
+
+
+def test_the_sample_opens_whole(tmp_path):
+    report = support.report(tmp_path, support.ROOT / "tests/samples/version-1-gcc")
+    assert report["warnings"] == [] and row(report, "places", "hello")["line"] == 4 and row(report, "headers", "twice.h")["count"] == 1
+    assert row(report, "templates", "twice<int>")["count"] == 1 and row(report, "macros", "TEN")["tokens"] == 30

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 import support
 from support import INPUTS, ROOT, WORKLOADS, assert_unharmed
+from test_harmless import EVERY_EVENT, inputs_of, script
 
-EVERY_EVENT = {"CCPROF_GRANULARITY": 0}
 FILES = {
     "a.c": "#include <stdio.h>\nint b(void);\nint main(void) { static int calls; return printf(\"%d\", b() + calls++); }\n",
     "b.c": "int b(void) { int unused; int nested(void) { return 1; } return nested(); }\n",
@@ -46,14 +46,6 @@ WAYS = {
     "closed streams": ("$CC -xc -Wall -c b.c <&- >&- 2>&-", ["b.c"]),
     "no compile": ("$CC --version; $CC -Q --help=optimizers; $CC -c absent.c", []),
 }
-
-
-def script(text, gcc):
-    return ["sh", "-c", text.replace("$CC", gcc)]
-
-
-def inputs_of(recording):
-    return [trace.path.name.rsplit(".", 2)[0] for trace in support.traces_in(recording)]
 
 
 @pytest.mark.parametrize("way", WAYS)

@@ -277,3 +277,15 @@ def test_an_interrupt_leaves_the_result_so_far_and_no_scratch_folder(small):
     outcome = json.loads(process.communicate()[0])
     assert process.returncode == 0 and outcome["stopped"] == "it was interrupted" and "untried" in {fix["status"] for fix in outcome["fixes"]}
     assert list((small / "scratch").iterdir()) == [] and (small / "ccprof-tune/tune.cmake").exists()
+
+
+def test_no_fix_reaches_a_source_that_the_recording_lacks(tmp_path):
+    names = [f"f{i}" for i in range(6)]
+    files = {f"{name}.cpp": f'#include "all.h"\nint {name}() {{ return 1; }}\n' for name in names}
+    files |= {"all.h": "#include <regex>\n", "main.cpp": main_of(names), "CMakeLists.txt": cmake_lists(f"add_executable(app main.cpp {' '.join(files)})")}
+    support.write_files(tmp_path / "my src", files)
+    configure(tmp_path, "old", "g++")
+    support.run(["ninja", "-C", "old", "CMakeFiles/app.dir/f0.cpp.o"], tmp_path)
+    support.record(tmp_path, "ninja", "-C", "old")
+    outcome = tune(tmp_path, "--only", "pch", "--only", "include", *AMPLE)
+    assert {(fix["kind"], fix["status"]) for fix in outcome["fixes"] if "f0.cpp.o` was not compiled" in fix["reason"]} == {("pch", "untried"), ("include", "untried")}
