@@ -6,6 +6,7 @@
 #include "profile/tune/outcome.h"
 #include "profile/util/files.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
 
@@ -54,15 +55,25 @@ static struct request parse_options(int argc, char **argv) {
     return request;
 }
 
-static bool is_own_file(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && status.st_uid == getuid();
+/* The logs hold the commands. */
+static bool are_logs_own(const char *folder) {
+    DIR *listing = opendir(folder);
+    bool are_own = listing != NULL;
+    for (const struct dirent *entry; are_own && (entry = readdir(listing));) {
+        struct stat status;
+        are_own = !has_suffix(entry->d_name, LOG_SUFFIX) ||
+                  (fstatat(dirfd(listing), entry->d_name, &status, 0) == 0 &&
+                   status.st_uid == getuid() && !(status.st_mode & S_IWOTH));
+    }
+    if (listing)
+        closedir(listing);
+    return are_own;
 }
 
 static void require_trust(const struct build *build, const char *profile) {
     char own[OWNER_DIGITS + 1];
     owner_describe(own);
-    const char *doubt = is_own_file(profile) ? NULL : "belongs to another user";
+    const char *doubt = are_logs_own(profile) ? NULL : "another user has made it, or can change it";
     VECTOR_FOR_EACH (process, &build->processes) {
         const char *owner = (*process)->owner;
         if (!doubt && (owner ? strcmp(owner, own) != 0 : !(*process)->parent))

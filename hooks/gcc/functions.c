@@ -64,6 +64,7 @@ static tree latest_caller(tree declaration) {
 
 static struct function *function_of(struct thread *thread, tree declaration, unsigned chain);
 
+// NOLINTBEGIN(misc-no-recursion): the chain of callers is bounded
 /* A compile meets a function just after what needs it, which the reader goes by if it has no
  * caller. A link meets them in any order. */
 static void define(struct thread *thread, struct function *function, tree declaration,
@@ -122,6 +123,8 @@ static struct function *function_of(struct thread *thread, tree declaration, uns
         set_name(thread, function, declaration);
     return latest = function;
 }
+
+// NOLINTEND(misc-no-recursion)
 
 static void enter(struct thread *thread, tree declaration) {
     struct function *function = declaration ? function_of(thread, declaration, 0) : NULL;

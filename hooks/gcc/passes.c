@@ -135,7 +135,8 @@ void passes_watch_helpers(bool has_layout) {
         if (helper->condition == WITH_DEBUG_INFORMATION && !(dwarf_hooks && has_layout))
             continue;
         void *entry = helper->symbol ? symbols_find(RTLD_DEFAULT, helper->symbol)
-                                     : FIELD(void *, dwarf_hooks, helper->debug_hook);
+                      : dwarf_hooks  ? FIELD(void *, dwarf_hooks, helper->debug_hook)
+                                     : NULL;
         watches[i] = (struct watch){enter_helper, .function = {entry, 0}};
         if (symbols_file_holds(&program, entry))
             found[count++] = &watches[i];

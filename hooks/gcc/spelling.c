@@ -24,7 +24,7 @@ static void put_text(struct text text) {
 
 #define PUT(literal) put_text(TEXT(literal))
 
-static char last_character(void) {
+static int last_character(void) {
     return used ? buffer[used - 1] : ' ';
 }
 
@@ -58,6 +58,7 @@ static tree item_of(tree vector, int index) {
     return tree_at(vector, AT_VECTOR_ITEMS + (unsigned)index * (unsigned)sizeof(void *));
 }
 
+// NOLINTBEGIN(misc-no-recursion): put_node and put_type_prefix bound the depth
 /* Returns whether there is room for another. */
 static bool put_item(tree node) {
     put_separator();
@@ -77,7 +78,8 @@ static bool put_items(tree vector, int count) {
         tree pack = kind == TREE_TYPE_PACK    ? tree_at(item, AT_TYPE)
                     : kind == TREE_VALUE_PACK ? tree_at(item, AT_OPERANDS)
                                               : NULL;
-        has_room = tree_kind_of(pack) == TREE_VECTOR ? put_items(pack, INT32_MAX) : put_item(item);
+        has_room =
+            pack && tree_kind_of(pack) == TREE_VECTOR ? put_items(pack, INT32_MAX) : put_item(item);
     }
     return has_room;
 }
@@ -85,14 +87,14 @@ static bool put_items(tree vector, int count) {
 static void put_template_arguments(tree node) {
     tree info = is_specialisation && is_specialisation(node) ? template_info_of(node) : NULL;
     tree arguments = info ? tree_at(info, AT_TEMPLATE_ARGUMENTS) : NULL;
-    if (tree_kind_of(arguments) != TREE_VECTOR)
+    if (!arguments || tree_kind_of(arguments) != TREE_VECTOR)
         return;
     /* Those of the templates around it come first. */
     if (length_of(arguments) && tree_kind_of(item_of(arguments, 0)) == TREE_VECTOR)
         arguments = item_of(arguments, length_of(arguments) - 1);
     tree without_defaults = tree_kind_of(node) == TREE_CLASS ? tree_at(arguments, AT_CHAIN) : NULL;
     PUT("<");
-    put_items(arguments, tree_kind_of(without_defaults) == TREE_INTEGER
+    put_items(arguments, without_defaults && tree_kind_of(without_defaults) == TREE_INTEGER
                              ? (int)value_of(without_defaults)
                              : INT32_MAX);
     PUT(">");
@@ -162,7 +164,7 @@ static void put_basic_type(tree type) {
 
 /* A pointer to a member function is a class, whose first field is the pointer. */
 static tree unwrapped(tree type) {
-    tree field = tree_kind_of(type) == TREE_CLASS && !tree_declaration_of(type)
+    tree field = type && tree_kind_of(type) == TREE_CLASS && !tree_declaration_of(type)
                      ? tree_at(tree_at(type, AT_TYPE_MAIN_VARIANT), AT_TYPE_VALUES)
                      : NULL;
     return field && text_equal(tree_own_name(field), TEXT("__pfn")) ? tree_at(field, AT_TYPE)
@@ -255,7 +257,7 @@ static void put_type_suffix(tree type) {
             tree indexes = tree_at(type, AT_TYPE_VALUES);
             tree last = indexes ? tree_at(indexes, AT_TYPE_MAXIMUM) : NULL;
             PUT("[");
-            if (tree_kind_of(last) == TREE_INTEGER)
+            if (last && tree_kind_of(last) == TREE_INTEGER)
                 put_number((int64_t)((uint64_t)value_of(last) + 1), true);
             PUT("]");
         } else if (!is_pointer(tree_kind_of(type))) {
@@ -314,12 +316,16 @@ static void put_node(tree node) {
         put_node(tree_at(node, AT_OPERANDS));
     } else if (kind >= TREE_NAMESPACE && kind <= TREE_TEMPLATE) {
         put_declaration(node);
+    } else if (kind == TREE_OTHER) {
+        PUT(OMITTED);
     } else {
-        put_type_prefix(kind == TREE_OTHER ? NULL : node, 0);
-        put_type_suffix(kind == TREE_OTHER ? NULL : node);
+        put_type_prefix(node, 0);
+        put_type_suffix(node);
     }
     depth--;
 }
+
+// NOLINTEND(misc-no-recursion)
 
 struct text spelling_of(tree node) {
     used = 0;

@@ -58,9 +58,8 @@ COLD static enum tree_kind find_kind(unsigned code) {
     return strcmp(name, "union_type") == 0 ? TREE_CLASS : TREE_OTHER;
 }
 
-enum tree_kind tree_kind_of(tree node) {
+enum tree_kind tree_kind_of_code(unsigned code) {
     LARGE static uint8_t kinds[MOST_CODES];
-    unsigned code = node ? FIELD(uint16_t, node, 0) : MOST_CODES;
     if (code < MOST_CODES && !kinds[code])
         kinds[code] = (uint8_t)find_kind(code);
     return code < MOST_CODES ? kinds[code] : TREE_OTHER;

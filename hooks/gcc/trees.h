@@ -45,7 +45,11 @@ enum tree_kind {
 /* Tries the layout on nodes that GCC has made by the time that it reads its input. */
 bool trees_check_layout(void);
 
-enum tree_kind tree_kind_of(tree node); /* TREE_OTHER for NULL. */
+enum tree_kind tree_kind_of_code(unsigned code);
+
+static inline enum tree_kind tree_kind_of(tree node) {
+    return node ? tree_kind_of_code(FIELD(uint16_t, node, 0)) : TREE_OTHER;
+}
 
 static inline tree tree_at(const void *object, unsigned offset) {
     return FIELD(tree, object, offset);

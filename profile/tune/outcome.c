@@ -11,14 +11,15 @@ static json_t *pair_of(double before, double after) {
     return must(json_pack("{sI sI}", "before", (json_int_t)before, "after", (json_int_t)after));
 }
 
-static json_t *describe_fix(const struct tune *tune, const struct fix *fix) {
+static json_t *describe_fix(struct tune *tune, const struct fix *fix) {
     const struct price *price = &fix->price;
     const char *reason = fix->reason ? fix->reason : tune->runner.stop;
-    json_t *row = must(
-        json_pack("{ss ss ss ss sI sI sI}", "kind", fix_kind_names[fix->kind], "name", fix->name,
-                  "status", status_names[fix->status], "reason", reason ? reason : "",
-                  "predicted_ns", (json_int_t)fix->predicted_ns, "measured_ns",
-                  (json_int_t)fix->measured_ns, "margin_ns", (json_int_t)fix->margin_ns));
+    json_t *row = must(json_pack(
+        "{ss ss ss ss sI sI sI}", "kind", fix_kind_names[fix->kind], "name",
+        arena_text(&tune->arena, fix->name, strlen(fix->name)), "status", status_names[fix->status],
+        "reason", reason ? arena_text(&tune->arena, reason, strlen(reason)) : "", "predicted_ns",
+        (json_int_t)fix->predicted_ns, "measured_ns", (json_int_t)fix->measured_ns, "margin_ns",
+        (json_int_t)fix->margin_ns));
     if (fix->status == FIX_VERIFIED)
         json_object_set_new(
             row, "price",

@@ -48,22 +48,21 @@ static int earliest_target_first(const void *left, const void *right) {
 
 static void choose_best(struct header_facts *facts, struct group *group) {
     header_choice_free(&group->best);
-    const struct target *latest = NULL;
     for (size_t i = 0, owners = 0; i < group->compiles.count && owners < MOST_OWNERS; i++) {
         const struct source *owner = leader_of(group->compiles.items[i]);
-        if (owner->target == latest || owner->target->precompiled)
+        if (owner->target->precompiled ||
+            (i && leader_of(group->compiles.items[i - 1])->target == owner->target))
             continue;
-        latest = owner->target;
         owners++;
         compile_list sharers = {0};
         VECTOR_FOR_EACH (compile, &group->compiles) {
-            if (may_share(facts->tune, latest, leader_of(*compile)->target))
+            if (may_share(facts->tune, owner->target, leader_of(*compile)->target))
                 VECTOR_PUSH(&sharers, *compile);
         }
         struct header_choice choice = header_choice_make(facts, &sharers, owner, group->with_own);
         free(sharers.items);
-        bool is_better =
-            choice.predicted_ns > group->best.predicted_ns && has_target(&choice.users, latest);
+        bool is_better = choice.predicted_ns > group->best.predicted_ns &&
+                         has_target(&choice.users, owner->target);
         header_choice_free(is_better ? &group->best : &choice);
         group->best = is_better ? choice : group->best;
     }

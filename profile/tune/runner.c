@@ -31,8 +31,8 @@ static sigset_t taken_signals(void) {
 }
 
 const char *runner_open(struct runner *runner) {
-    const char *temporary =
-        getenv("TMPDIR") && getenv("TMPDIR")[0] == '/' ? getenv("TMPDIR") : P_tmpdir;
+    const char *temporary = getenv("TMPDIR");
+    temporary = temporary && temporary[0] == '/' ? temporary : P_tmpdir;
     char *folder = (char *)say(&runner->arena, "%s/ccprof-tune-XXXXXX", temporary);
     if (!mkdtemp(folder))
         return say(&runner->arena, "%s: cannot make a folder there: %s", temporary,

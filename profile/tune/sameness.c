@@ -70,7 +70,8 @@ static void judge(struct comparison *self, const struct tally *tally) {
         if (!tally->before != !tally->after && !assembly_is_library(print->name))
             object(self, tally, print,
                    tally->before ? "would be compiled to something else" : "would be added");
-        else if (tally->all == 1 && tally->now == 1 && differ(tally->before, tally->after))
+        else if (tally->before && tally->after && tally->all == 1 && tally->now == 1 &&
+                 differ(tally->before, tally->after))
             object(self, tally, print, "would be compiled to something else");
         else if (print->kind == PRINT_STATE && tally->now != tally->all &&
                  !assembly_is_library(print->name))
@@ -82,7 +83,8 @@ static void judge(struct comparison *self, const struct tally *tally) {
 
 const char *sameness_object(struct arena *arena, const struct fingerprint *const *sources,
                             size_t count, const struct fingerprint *changed, bool *is_to_blame) {
-    struct comparison self = {arena, MAP_OF(struct tally), NULL, is_to_blame};
+    struct comparison self = {.arena = arena, .tallies = MAP_OF(struct tally)};
+    self.is_to_blame = is_to_blame;
     VECTOR_FOR_EACH (print, &changed->prints) {
         tally_of(&self, print)->after = print;
         tally_of(&self, print)->now++;

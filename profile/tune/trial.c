@@ -15,6 +15,7 @@
 /* By how much one compile's time varies, where too few were run to tell. */
 #define USUAL_SPREAD 0.08
 #define LEAST_MARGIN 0.02
+#define FEWEST_TURNS 3 /* Of each job that times compiles. */
 
 const char *const fix_kind_names[FIX_KIND_COUNT] = {"linker", "include", "unity", "pch", "trade"};
 
@@ -264,7 +265,13 @@ static compile_list run_in_turns(struct tune *tune, const compile_list *sides, r
     AUTO_FREE const char **outputs = xcalloc(runs->count + 1, sizeof(char *));
     for (size_t i = 0; i < runs->count; i++)
         outputs[i] = runs->items[i].command.words.items[runs->items[i].command.words.count - 1];
+    /* A compile that outlasts the others has its core's other thread to itself, and seems cheaper.
+     */
+    unsigned jobs = tune->runner.jobs;
+    size_t busy = sides[1].count / FEWEST_TURNS;
+    tune->runner.jobs = busy < 1 ? 1 : busy < jobs ? (unsigned)busy : jobs;
     runner_run(&tune->runner, runs->items, runs->count);
+    tune->runner.jobs = jobs;
     for (size_t i = 0; i < runs->count; i++)
         unlink(outputs[i]);
     return order;

@@ -260,6 +260,9 @@ def test_a_recording_from_elsewhere_needs_trust(tmp_path):
         refused = ccprof(tmp_path, "tune", profile, check=False)
         assert refused.returncode == 2 and cause in refused.stderr and not (tmp_path / "ccprof-tune").exists()
     assert tune(tmp_path, "--trust")["saving_percent"] == 0
+    support.record(tmp_path, "gcc", "-c", "a.c")
+    next((tmp_path / "ccprof-out").glob("*.ccproc")).chmod(0o666)
+    assert b"another user" in ccprof(tmp_path, "tune", check=False).stderr
 
 
 def test_what_the_budget_cannot_pay_for_is_untried(small):
