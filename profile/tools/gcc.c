@@ -44,7 +44,8 @@ static unsigned assembler_values_after(const char *option) {
 }
 
 const struct tool gcc_driver_tool = {TOOL_DRIVER, is_driver, driver_values_after, NULL, NULL};
-const struct tool gcc_compiler_tool = {TOOL_COMPILER, is_compiler, compiler_values_after,
-                                       .if_unseen = "was it built without support for plugins?"};
+const struct tool gcc_compiler_tool = {
+    TOOL_COMPILER, is_compiler, compiler_values_after,
+    .if_unseen = "was it built without support for plugins, or recorded by an older ccprof?"};
 const struct tool assembler_tool = {TOOL_ASSEMBLER, is_assembler, assembler_values_after, NULL,
                                     NULL};
