@@ -62,20 +62,21 @@ static void forget_inside(struct baseline_unit *unit) {
     unit->parts.count = 1;
 }
 
-/* Such a unit has one part, and only its compiler's name, so the compiler may well be the same. */
+/* Such a unit has only its compiler's name, so the compiler may well be the same. */
 static const char *how_seen(const struct baseline_unit *unit, const struct baseline_unit *other) {
-    return unit->parts.count == 1 && other->parts.count > 1 ? " (seen from outside only)" : "";
+    return !baseline_has_inside(unit) && baseline_has_inside(other) ? " (seen from outside only)"
+                                                                    : "";
 }
 
 static void add_unit(struct comparison *comparison, const struct unit_pair *pair) {
     struct baseline_unit *base = pair->sides[SIDE_BASE];
     struct baseline_unit *new = pair->sides[SIDE_NEW];
+    AUTO_FREE char *compiler = concat(base->compiler, how_seen(base, new), " -> ", new->compiler,
+                                      how_seen(new, base), NULL);
     if (baseline_has_inside(base) != baseline_has_inside(new))
         forget_inside(baseline_has_inside(base) ? base : new);
     struct unit_change unit = {.sides = {base, new}};
     AUTO_FREE char *flags = flags_compare(base->flags, new->flags, &unit.reach);
-    AUTO_FREE char *compiler = concat(base->compiler, how_seen(base, new), " -> ", new->compiler,
-                                      how_seen(new, base), NULL);
     unit.flags = flags ? arena_copy(&comparison->arena, flags) : NULL;
     if (strcmp(base->compiler, new->compiler) != 0)
         unit.compiler = arena_copy(&comparison->arena, compiler);
