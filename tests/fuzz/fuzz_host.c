@@ -21,5 +21,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         rustc_arguments_emit(&arguments, "link");
         rustc_arguments_level(&arguments, "debuginfo", 'g');
     }
+    /* A compiler keeps its one list until it exits. */
+    for (size_t i = 0; i < arguments.count; i++)
+        free(arguments.items[i]);
+    free(arguments.items);
     return 0;
 }
