@@ -174,7 +174,8 @@ const struct command tune_command = {
         "  --format FORMAT      text or json\n"
         "\n"
         "Example:\n"
-        "  ccprof record -- ninja && ccprof tune\n",
+        "  ccprof record -- ninja\n"
+        "  ccprof tune\n",
     .short_options = ":ho:j:",
     .long_options = (const struct option[]){{"output", required_argument, NULL, 'o'},
                                             {"budget", required_argument, NULL, 'b'},

@@ -261,7 +261,9 @@ struct span_record {
     uint32_t tag;
     uint32_t kind;
     struct source_place place;
-    uint32_t use_line; /* Of what asked for a deferred instantiation. */
+    /* Of what asked for a deferred instantiation; or of a macro's use that an earlier span began.
+     */
+    uint32_t use_line;
     union {
         uint32_t tokens; /* That a macro and those inside it made. */
         uint32_t root;   /* The outermost template that asked for a deferred one, or 0. */

@@ -50,11 +50,13 @@ struct macro_use {
     gcc_location highest;
     uint64_t lexing_ns;
     uint32_t tokens;
+    bool is_kept;
 };
 void lookahead_add_macro(struct thread *thread, const struct macro_use *use);
 
-/* Records it, if it took long enough. */
-void macro_use_keep(struct thread *thread, const struct macro_use *use, struct moment start,
+/* Records it, if it took long enough. The parser may come back to a use, whose lexing and tokens
+ * count once. */
+void macro_use_keep(struct thread *thread, struct macro_use *use, struct moment start,
                     struct moment end);
 
 /* The parser has come to its latest token, which may be in another macro or another file. */

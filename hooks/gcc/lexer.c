@@ -35,14 +35,18 @@ bool lexer_has_run(void) {
     return self.tokens > 0;
 }
 
-void macro_use_keep(struct thread *thread, const struct macro_use *use, struct moment start,
+void macro_use_keep(struct thread *thread, struct macro_use *use, struct moment start,
                     struct moment end) {
-    if (moments_apart(start, end) + use->lexing_ns < thread->granularity_ns)
+    uint64_t lexing_ns = use->lexing_ns;
+    use->lexing_ns = 0;
+    if (moments_apart(start, end) + lexing_ns < thread->granularity_ns)
         return;
     struct span_record span = {.kind = SPAN_MACRO,
                                .place = location_place(thread, use->position),
-                               .tokens = use->tokens,
-                               .elsewhere_ns = use->lexing_ns};
+                               .tokens = use->is_kept ? 0 : use->tokens,
+                               .elsewhere_ns = lexing_ns};
+    span.use_line = use->is_kept ? span.place.line : 0;
+    use->is_kept = true;
     const struct string *name = names_string(thread, location_macro(use->highest));
     span.place.name = name ? name->number : 0;
     span_append(thread, span, start, end);

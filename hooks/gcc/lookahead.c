@@ -74,17 +74,10 @@ static struct macro_use *macro_at(gcc_location location) {
                : NULL;
 }
 
-/* The parser comes back to a use in a member function's body. Its lexing counts once. */
-static void keep_macro(struct thread *thread, struct macro_use *macro, struct moment start,
-                       struct moment end) {
-    macro_use_keep(thread, macro, start, end);
-    macro->lexing_ns = 0;
-}
-
 static void change_macro(struct thread *thread, struct macro_use *macro) {
     struct moment now = moment_now(thread);
     if (self.open_macro)
-        keep_macro(thread, self.open_macro, self.macro_start, now);
+        macro_use_keep(thread, self.open_macro, self.macro_start, now);
     self.open_macro = macro;
     self.macro_start = now;
 }
@@ -146,7 +139,7 @@ struct lexing lookahead_take(struct thread *thread, struct moment start, gcc_loc
         macros_ns += macro->position >= first ? macro->lexing_ns : 0;
         if (macro->position >= first && macro != self.open_macro &&
             macro->lexing_ns >= thread->granularity_ns)
-            keep_macro(thread, macro, start, start);
+            macro_use_keep(thread, macro, start, start);
     }
     lexing.ns = lexing.ns > macros_ns ? lexing.ns : macros_ns;
     return lexing;

@@ -27,8 +27,11 @@ static struct name *name_of(const struct places *self, const struct unit_place *
     struct name *name =
         map_find_bytes(&self->names->of[COST_PLACE], (uint32_t[]){file->index, place->line},
                        2 * sizeof place->line);
-    if (name)
+    /* One record of a place may name it, and another not. */
+    if (name && !(name->is_unnamed && (place->name[0] || symbol[0])))
         return name;
+    if (name)
+        name->row.name = NULL;
     AUTO_FREE char *function = demangle(symbol);
     AUTO_FREE char *text = place->name[0] ? xstrdup(place->name)
                            : symbol[0]    ? language_of(self->costs->unit)->set_of(function)
@@ -37,6 +40,7 @@ static struct name *name_of(const struct places *self, const struct unit_place *
                                : text_format("%s:%u", path_last(file->row.name), place->line);
     name = names_get_at(self->names, COST_PLACE, file, place->line, text);
     name->declares = place->kind;
+    name->is_unnamed = !place->name[0] && !symbol[0] && place->kind != DECLARATION_ASSERTION;
     return name;
 }
 
@@ -163,7 +167,7 @@ static uint32_t add_span(struct places *self, const struct unit_span *span,
                             ? names_get(self->names, COST_MACRO, span->place.name)
                             : steps_name(self->names, WARNING_ANALYSES, CATEGORY_FRONTEND);
     return costs_add(self->costs,
-                     (struct cost){what, asker, .total_ns = total_ns, .count = 1,
+                     (struct cost){what, asker, .total_ns = total_ns, .count = !span->use_line,
                                    .first_size = span->tokens, .line = span->place.line});
 }
 

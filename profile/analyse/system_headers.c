@@ -38,9 +38,9 @@ bool system_headers_find(struct build *build, const struct analysis *analysis,
     bool is_found = any && reaches(ns, finding->whole_ns, LEAST_PERCENT) &&
                     !reaches(rows.items[0]->total_ns, ns, 60);
     const char *list = "";
-    VECTOR_FOR_EACH (row, &rows)
-        list = say(&build->arena, "%s%s%s", list, list[0] ? ", " : "",
-                   quote(&build->arena, (*row)->name));
+    for (size_t i = 0; i < rows.count && reaches(rows.items[i]->total_ns, ns, 1); i++)
+        list = say(&build->arena, "%s%s%s", list, i ? ", " : "",
+                   quote(&build->arena, rows.items[i]->name));
     finding->summary =
         say(&build->arena,
             "The %s system headers that many units read cost %s (%s) together. The largest are %s.",

@@ -67,7 +67,9 @@ static void on_source(const struct words *words) {
                   : "");
     if (!words->finding->is_rest && words_advise_flag(words))
         return;
-    ADVICE(words->finding->is_rest ? "`ccprof report --section places` ranks its declarations."
+    ADVICE(path_is_precompiled(words->unit->output)
+               ? "That is the price of precompiling it, once for all the units that use it."
+           : words->finding->is_rest ? "`ccprof report --section places` ranks its declarations."
            : is_back_end
                ? "Have it instantiate and inline less code, or optimise it at a lower level; "
                  "`--section places` ranks its parts."

@@ -54,7 +54,8 @@ struct name {
     enum cost_kind kind : 8;
     enum category category : 8;         /* Of a step. */
     enum declaration_kind declares : 8; /* Of a place. */
-    bool is_library;
+    bool is_library : 1;
+    bool is_unnamed : 1; /* A place that goes by its line. */
     uint32_t index;
     struct cost_node *first_node;
     uint64_t most_in_unit_ns; /* Of a set, or a name that is in none. */

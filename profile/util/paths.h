@@ -25,4 +25,8 @@ bool has_suffix(const char *text, const char *suffix);
 bool matches_any(const char *text, const char *const *patterns);
 #define MATCHES(text, ...) matches_any(text, LIST(__VA_ARGS__))
 
+static inline bool path_is_precompiled(const char *path) {
+    return MATCHES(path, "*.[pg]ch", "*.gch/*");
+}
+
 #endif

@@ -80,7 +80,7 @@ def test_waits_for_a_core_are_in_no_cost(tmp_path):
     assert sum(unit["wall_ns"] for unit in report["units"]) > 3 * build["cpu_ns"]
     most = build["cpu_ns"] + build["waiting_ns"]
     assert build["waiting_ns"] < build["cpu_ns"] / 10 and build["frontend_ns"] + build["backend_ns"] < build["unit_ns"] <= most
-    assert all(r["total_ns"] <= most for key in ("findings", "headers", "phases", "passes", "tools") for r in report[key] if r.get("kind") != "schedule")
+    assert [r for key in ("findings", "headers", "phases", "passes", "tools") for r in report[key] if r.get("kind") != "schedule" and r["total_ns"] > most] == []
     folded = ccprof(tmp_path, "export", "--format", "folded").stdout.decode().splitlines()
     assert sum(int(line.rsplit(" ", 1)[1]) for line in folded) <= 1.02 * most
 
@@ -93,7 +93,7 @@ def test_a_compile_that_is_blocked_is_waiting(tmp_path, compiler):
     (unit,) = report["units"]
     assert 0.8e9 < unit["waiting_ns"] < unit["wall_ns"] and unit["busy_ns"] == unit["cpu_ns"] + unit["waiting_ns"]
     assert (report["findings"][0]["kind"], report["findings"][0]["total_ns"]) == ("waiting", unit["waiting_ns"])
-    assert why(tmp_path, "waiting")["stacks"][0]["name"] == ("b.h" if compiler == CLANG else "a.c")
+    assert why(tmp_path, "waiting")["stacks"][0]["name"] == "b.h"
 
 
 def test_why_as_json_has_the_tables_of_the_text(tmp_path):

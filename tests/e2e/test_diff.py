@@ -154,7 +154,7 @@ def test_a_macros_value_and_another_compiler_are_stated(base, saved, tmp_path):
     assert outcome["notes"] == ["The flags differ (`-DBUILD=1 -> -DBUILD=2`) in 5 units."] and outcome["causes"] == []
     for compiler in ("clang-16", "g++"):
         notes = diff(base, build(tmp_path / compiler, compiler=compiler))["notes"]
-        assert any(re.match(r"The compiler differs \(`LLVM 19\S+ -> (LLVM 16\S+|g\+\+)`\) in 4 units", note) for note in notes)
+        assert any(re.match(r"The compiler differs \(`LLVM 19\S+ -> (LLVM 16|GCC 12)\S+`\) in 4 units", note) for note in notes)
 
 
 def test_added_removed_and_renamed_units_are_no_slowdown(base, tmp_path):

@@ -16,8 +16,8 @@ def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("export")
     source = "#include <map>\nint f{}(std::map<int, int> &m) {{ return m[1]; }}"
     support.write_files(folder, {name: source.format(i) for i, name in enumerate(SOURCES)})
-    (folder / "Makefile").write_text("a.so: one.o two.o sub/two.o c.o\n\t$(CXX) -shared $^ -o $@\n")
-    (folder / "c.c").write_text("int c;")
+    (folder / "Makefile").write_text("a.so: one.o two.o sub/two.o c.o d.o\n\t$(CXX) -shared $^ -o $@\n")
+    support.write_files(folder, {"c.c": "int c;", "d.s": ".data\n"})
     support.record(folder, "make", "-j3", f"CXX={CLANG}", "CC=gcc", "CXXFLAGS=-O2 -fPIC")
     return folder
 
@@ -40,11 +40,11 @@ def test_the_timeline_has_every_unit_and_parallel_jobs_on_lanes(built):
     assert len({event["tid"] for event in compiles}) == 3
     for process in compiles:
         assert process["args"]["folder"] == str(built) and "-O2" in process["detail"]
-        (inside,) = [e for e in trace.named("ExecuteCompiler") if e["tid"] == process["tid"]]
-        assert contains(process, inside)
+        (inside,) = [e for e in trace.named("ExecuteCompiler") if e["tid"] == process["tid"] and contains(process, e)]
+        assert inside["dur"] > process["dur"] / 2
     assert trace.named("make") and trace.named("cc1 c.c") and trace.named("ld a.so")
     assert any(detail.endswith("/map") for detail in trace.details("Source"))
-    assert trace.totals["ExecuteCompiler"]["args"]["count"] == 3
+    assert trace.totals["ExecuteCompiler"]["args"]["count"] == 4
 
 
 def test_a_timeline_that_is_too_large_says_what_it_left_out(built):
@@ -59,7 +59,7 @@ def test_a_timeline_that_is_too_large_says_what_it_left_out(built):
 def test_one_unit_in_full(built):
     assert export_trace(built, "--unit", "two.cpp")[0].details("ExecuteCompiler") == ["two.o"]
     assert export_trace(built, "--unit", "sub/")[0].details("ExecuteCompiler") == ["sub/two.o"]
-    for name, message in (("two", "2 units match"), ("zero", "no unit matches"), ("c.c", "times only")):
+    for name, message in (("two", "2 units match"), ("zero", "no unit matches"), ("d.s", "times only")):
         result = ccprof(built, "export", "--format", "chrome", "--unit", name, check=False)
         assert result.returncode == 2 and message in result.stderr.decode()
 
@@ -85,8 +85,8 @@ def test_the_pass_tree_has_parents_first_and_summed_times(built):
 def test_folded_stacks_hold_self_times(built):
     lines = ccprof(built, "export", "--format", "folded").stdout.decode().splitlines()
     times = {stack: int(time) for stack, time in (line.rsplit(" ", 1) for line in lines)}
-    assert len(times) == len(lines) and times["cc1"] > 0
-    front = sum(t for stack, t in times.items() if stack.startswith(f"{CLANG};ExecuteCompiler;Frontend"))
+    assert len(times) == len(lines) and times["as"] > 0
+    front = sum(t for stack, t in times.items() if stack.split(";")[1:3] == ["ExecuteCompiler", "Frontend"])
     assert front == sum(unit["frontend_ns"] for unit in support.units(built).values())
 
 
@@ -95,7 +95,7 @@ def test_the_json_report_has_the_promised_keys(built):
     assert report["version"] == 1 and report["warnings"] == []
     assert report["build"]["processes"] == len(support.processes(built))
     costs = [unit["busy_ns"] for unit in report["units"]]
-    assert len(costs) == 5 and costs == sorted(costs, reverse=True)
+    assert len(costs) == 6 and costs == sorted(costs, reverse=True)
     unit = support.units(built)["one.cpp"]
     assert (unit["tool"], unit["status"], "open_scopes" in unit) == (CLANG, "ok", False)
     assert unit["wall_ns"] > unit["frontend_ns"] + unit["backend_ns"] > unit["frontend_ns"] > 0
@@ -133,7 +133,7 @@ def test_one_damaged_file_costs_only_its_own_unit(copy, damage, cause):
     report = support.report(copy.parent)
     (warning,) = report["warnings"]
     assert victim.name in warning and cause in warning
-    assert sorted(u["name"] for u in report["units"] if u["work"]) == ["sub/two.cpp", "two.cpp"]
+    assert sorted(u["name"] for u in report["units"] if u["work"]) == ["c.c", "sub/two.cpp", "two.cpp"]
     assert support.files_in(copy) == before
 
 
@@ -141,10 +141,10 @@ def test_units_outlive_a_damaged_or_missing_log(copy):
     (log,) = copy.glob("*.ccproc")
     log.write_bytes(log.read_bytes()[:-10])
     report = support.report(copy.parent)
-    assert len(report["units"]) == 5 and log.name in report["warnings"][0]
+    assert len(report["units"]) == 6 and log.name in report["warnings"][0]
     log.unlink()
     report = support.report(copy.parent)
-    assert len(report["units"]) == 3 and report["build"]["cpu_ns"] > 0
+    assert len(report["units"]) == 4 and report["build"]["cpu_ns"] > 0
     export_trace(copy.parent)[0].assert_nested()
 
 
@@ -162,7 +162,7 @@ def test_recordings_merge_by_being_copied(copy, tmp_path):
     support.write_files(tmp_path, {"shard.c": "int shard;"})
     ccprof(tmp_path, "record", "-o", "shard", CLANG, "-c", "shard.c")
     shutil.copytree(tmp_path / "shard", copy, dirs_exist_ok=True)
-    assert len(support.units(tmp_path)) == 6
+    assert len(support.units(tmp_path)) == 7
 
 
 def test_the_sample_of_format_version_1_opens_whole(tmp_path):

@@ -81,7 +81,7 @@ def test_each_call_fails_in_turn(tmp_path, shim, compiler, function):
         variables = {"LD_PRELOAD": f"{shim} {support.LIBRARY}", "CCPROF_DIR": tmp_path / "recording"}
         assert results({**variables, "FAIL": function, "FAIL_AT": call}) == plain, call
         report = support.report(tmp_path, "recording")
-        return {row["name"] for section in ("units", "passes", "phases") for row in report[section]}, report["warnings"]
+        return {row["name"] for section in ("units", "passes", "phases") for row in report[section]} - {"(waiting)"}, report["warnings"]
 
     plain = results({})
     whole, _ = record_failing(0)

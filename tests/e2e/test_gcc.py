@@ -221,4 +221,4 @@ def test_a_crash_is_named_with_its_pass(tmp_path):
 def test_the_sample_opens_whole(tmp_path):
     report = support.report(tmp_path, support.ROOT / "tests/samples/version-1-gcc")
     assert report["warnings"] == [] and row(report, "places", "hello")["line"] == 4 and row(report, "headers", "twice.h")["count"] == 1
-    assert row(report, "templates", "twice<int>")["count"] == 1 and row(report, "macros", "TEN")["tokens"] == 30
+    assert row(report, "templates", "twice<int>")["count"] == 1 and [row(report, "macros", "TEN")[key] for key in ("count", "tokens")] == [1, 30]

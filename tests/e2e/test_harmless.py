@@ -192,9 +192,9 @@ def test_a_compiler_that_dies(tmp_path, clang, cc1, fault):
 
 
 @pytest.mark.parametrize(
-    "command", ["ls -A", "gcc -O2 -c a.c", "cat absent", "/usr/bin/python3 -c print(1)"]
+    "command", ["ls -A", "gcc --version", "cat absent", "/usr/bin/python3 -c print(1)"]
 )
-def test_programs_that_are_not_clang(tmp_path, command):
+def test_programs_that_compile_nothing(tmp_path, command):
     recording, _ = assert_unharmed(tmp_path, FILES, command.split())
     assert support.traces_in(recording) == []
 

@@ -179,7 +179,7 @@ def test_a_sanitized_program_runs_under_a_bare_preload(tmp_path):
     assert (result.stdout, result.stderr) == (b"a\n", b"")
 
 
-def test_gcc_compiles_and_links_are_units_with_times_only(tmp_path):
+def test_gccs_steps_are_one_unit_and_its_link_has_times_only(tmp_path):
     support.write_files(tmp_path, {"src/a.c": "int main(void) { return 0; }", "b.cpp": "int b;"})
     record(tmp_path, "sh", "-c", "gcc -MD -c src/a.c && g++ -pipe -c b.cpp && gcc a.o b.o -o app")
     units = support.units(tmp_path)
@@ -189,7 +189,7 @@ def test_gcc_compiles_and_links_are_units_with_times_only(tmp_path):
         "app": ("link", "ld", "app"),
     }
     for unit in units.values():
-        assert unit["status"] == "ok" and unit["frontend_ns"] == unit["work"] == 0
+        assert unit["status"] == "ok" and (unit["frontend_ns"] > 0) == (unit["work"] > 0) == (unit["kind"] == "compile")
         assert min(unit["wall_ns"], unit["cpu_ns"], unit["peak_rss_bytes"]) > 0
     assert {("gcc", "cc1"), ("gcc", "as"), ("collect2", "ld")} <= set(tree(tmp_path))
 

@@ -22,7 +22,9 @@ def test_a_saved_report_comes_back_as_it_was(tmp_path):
 
 def test_a_recording_has_every_row_and_key_that_the_release_found_in_it(tmp_path):
     report = support.report(tmp_path, SAMPLES / "recording")
-    assert report["warnings"] == [] and set(RELEASED) <= set(report) and set(RELEASED["build"]) <= set(report["build"])
+    (warning,) = report["warnings"]
+    assert warning.startswith("tally.c: has times only") and "older ccprof" in warning
+    assert set(RELEASED) <= set(report) and set(RELEASED["build"]) <= set(report["build"])
     for key in ("wall_ns", "cpu_ns", "processes", "compiles", "crates", "links", "failures"):
         assert report["build"][key] == RELEASED["build"][key]
     for section, rows in RELEASED.items():

@@ -133,7 +133,7 @@ def test_empty_results_say_why(tmp_path):
     assert "No compiler ran" in text_of(tmp_path, "report")
     assert "record with --sample" in text_of(tmp_path, "report", "--section", "samples")
     assert "record with --count" in text_of(tmp_path, "report", "--section", "hot_lines")
-    assert b"takes clang or rustc" in ccprof(tmp_path, "why", "a.h", check=False).stderr
+    assert b"takes clang, GCC or rustc" in ccprof(tmp_path, "why", "a.h", check=False).stderr
 
 
 def test_a_function_that_is_only_declared_is_not_compiled(tmp_path):

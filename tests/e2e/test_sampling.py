@@ -39,7 +39,7 @@ def test_native_stacks_hang_under_the_scope_that_was_open(sampled):
     assert any("llvm::SelectionDAGISel::" in stack for stack in selecting)
     assert not any("ExecuteCompilerInvocation" in stack or ";main;" in stack for stack in selecting)
     assert any(re.search(r"^rustc;ExecuteCompiler;.*;typeck;.*rustc_hir_typeck::", stack) for stack in stacks)
-    assert any(re.search(r"^cc1;.*;main;toplev::main;", stack) for stack in stacks)
+    assert any(re.search(r"^(gcc|cc1);ExecuteCompiler;.*;ira;.*ira_", stack) for stack in stacks)
 
 
 def test_samples_share_out_a_scopes_time_and_add_none(sampled):

@@ -191,13 +191,13 @@ def test_meson_is_told_what_to_change(tmp_path):
     files = {f"{name}.cpp": part(name) for name in names} | {"main.cpp": main_of(names)}
     listing = "project('p', 'cpp')\nexecutable('app', {})\n"
     support.write_files(tmp_path, {**files, "meson.build": listing.format(list(files))})
-    support.run(["meson", "setup", "old"], tmp_path)
+    support.run(["meson", "setup", "old"], tmp_path, {"CXX": "g++"})  # Or else it would find a cache.
     support.record(tmp_path, "ninja", "-C", "old")
     assert fixes(tune(tmp_path, "--only", "unity", *AMPLE), "unity", "verified")
     quoted = (tmp_path / "ccprof-tune/meson.txt").read_text().split("'")[1::2]
     sources = [name for name in files if name not in quoted] + [word for word in quoted if "/unity" in word]
     support.write_files(tmp_path, {"meson.build": listing.format(f"{sources}, cpp_args: {[word for word in quoted if word[0] == '-']}")})
-    support.run(["sh", "-c", "meson setup new && ninja -C new"], tmp_path)
+    support.run(["sh", "-c", "CXX=g++ meson setup new && ninja -C new"], tmp_path)
     assert len(sources) < 4 and printed(tmp_path, "new/app") == printed(tmp_path, "old/app")
 
 
