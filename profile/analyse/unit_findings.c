@@ -2,6 +2,7 @@
 #include "profile/analyse/finding_words.h"
 #include "profile/read/unit_summary.h"
 #include "profile/util/demangle.h"
+#include "profile/util/paths.h"
 
 void words_on_crate(const struct words *words) {
     const struct build_unit *crate = words->unit;

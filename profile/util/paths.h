@@ -3,6 +3,7 @@
 #define CCPROF_PATHS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* `path` as seen from `folder`, which may be empty, with no `.`, `..` or doubled slash, and with
  * Windows's backslashes turned forward. The caller frees it. */
