@@ -155,10 +155,25 @@ libprofile_a_SOURCES = \
 	profile/diff/cause_words.c profile/diff/cause_words.h \
 	profile/diff/causes.c profile/diff/causes.h \
 	profile/diff/comparison.c profile/diff/comparison.h \
+	profile/diff/culprits.c profile/diff/culprits.h \
+	profile/diff/figures.h \
+	profile/diff/flag_effects.c profile/diff/flag_effects.h \
+	profile/diff/gates.c profile/diff/gates.h \
+	profile/diff/notes.c profile/diff/notes.h \
 	profile/diff/pairing.c profile/diff/pairing.h \
+	profile/diff/replacement.c profile/diff/replacement.h \
+	profile/diff/replacement_words.c profile/diff/replacement_words.h \
+	profile/diff/repository.c profile/diff/repository.h \
 	profile/diff/slowdowns.c profile/diff/slowdowns.h \
+	profile/diff/trend.c profile/diff/trend.h \
+	profile/diff/trend_html.c \
+	profile/diff/trend_text.c \
+	profile/diff/trend_words.c profile/diff/trend_words.h \
 	profile/diff/verdict.c profile/diff/verdict.h \
 	profile/diff/verdict_formats.c profile/diff/verdict_formats.h \
+	profile/diff/verdict_github.c \
+	profile/diff/verdict_words.c profile/diff/verdict_words.h \
+	profile/diff/yardstick.c profile/diff/yardstick.h \
 	profile/export/lanes.c profile/export/lanes.h \
 	profile/export/stacks.c profile/export/stacks.h \
 	profile/export/timeline.c profile/export/timeline.h \
@@ -168,6 +183,7 @@ libprofile_a_SOURCES = \
 	profile/model/cost_tree.c profile/model/cost_tree.h \
 	profile/model/costs.c profile/model/costs.h \
 	profile/model/events.c profile/model/events.h \
+	profile/model/pace.h \
 	profile/model/table.c profile/model/table.h \
 	profile/read/live.c profile/read/live.h \
 	profile/read/load.c profile/read/load.h \
@@ -230,6 +246,7 @@ libprofile_a_SOURCES = \
 	profile/util/files.c profile/util/files.h \
 	profile/util/json_file.c profile/util/json_file.h \
 	profile/util/map.c profile/util/map.h \
+	profile/util/markup.h \
 	profile/util/memory.c profile/util/memory.h \
 	profile/util/paths.c profile/util/paths.h \
 	profile/util/pipeline.c profile/util/pipeline.h \
@@ -259,11 +276,14 @@ COMMAND_FILES = \
 	cli/library.c cli/library.h \
 	cli/listing.c cli/listing.h \
 	cli/output.c cli/output.h \
+	cli/pace.c cli/pace.h \
 	cli/record.c \
 	cli/report.c \
+	cli/sides.c cli/sides.h \
 	cli/summary.c cli/summary.h \
 	cli/supervise.c cli/supervise.h \
 	cli/top.c \
+	cli/trend.c \
 	cli/tune.c \
 	cli/why.c
 ccprof_SOURCES = cli/main.c $(COMMAND_FILES)
@@ -338,7 +358,7 @@ libccprof_unwinder_so_LDADD = $(UNWIND_LIBS)
 
 if HAVE_CMOCKA
 check_PROGRAMS = tests/unit/test_runtime tests/unit/test_unit_file tests/unit/test_text tests/unit/test_costs \
-	tests/unit/test_process_log
+	tests/unit/test_process_log tests/unit/test_diff
 if X86_64
 check_PROGRAMS += tests/unit/test_redirect
 endif
@@ -357,6 +377,8 @@ tests_unit_test_costs_SOURCES = tests/unit/test_costs.c $(TEST_SUPPORT)
 tests_unit_test_costs_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_process_log_SOURCES = tests/unit/test_process_log.c $(TEST_SUPPORT)
 tests_unit_test_process_log_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
+tests_unit_test_diff_SOURCES = tests/unit/test_diff.c $(TEST_SUPPORT)
+tests_unit_test_diff_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_redirect_SOURCES = tests/unit/test_redirect.c $(REDIRECT_FILES)
 tests_unit_test_redirect_LDFLAGS = -rdynamic
 tests_unit_test_redirect_LDADD = $(REDIRECT_LIBS) $(CMOCKA_LIBS)

@@ -10,6 +10,8 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+int cli_failure_status = EXIT_BAD_INPUT;
+
 __attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments) {
     AUTO_FREE char *message = text_vformat(format, arguments);
     fputs("ccprof: ", stderr);
@@ -29,7 +31,7 @@ void cli_fail(const char *format, ...) {
     va_start(arguments, format);
     say(format, arguments);
     va_end(arguments);
-    exit(EXIT_BAD_INPUT);
+    exit(cli_failure_status);
 }
 
 void cli_misuse(const struct command *command, const char *format, ...) {
@@ -63,6 +65,15 @@ uint64_t cli_number(const struct command *command, const char *option, uint64_t 
         cli_misuse(command, "%s takes a whole number up to %llu, not `%s`", option,
                    (unsigned long long)largest, optarg);
     return number;
+}
+
+double cli_percentage(const struct command *command, const char *option) {
+    char *end;
+    double percent = strtod(optarg, &end);
+    if (end == optarg || optarg[strspn(optarg, "0123456789.")] != *end ||
+        (*end && strcmp(end, "%") != 0) || percent > 1e6)
+        cli_misuse(command, "%s takes a percentage such as 5 or 2.5, not `%s`", option, optarg);
+    return percent;
 }
 
 const char *cli_operand(const struct command *command, int argc, char **argv,

@@ -20,8 +20,8 @@ struct command {
     int (*run)(int argc, char **argv);
 };
 
-extern const struct command record_command, report_command, why_command, diff_command, tune_command,
-    export_command, top_command, doctor_command;
+extern const struct command record_command, report_command, why_command, diff_command,
+    trend_command, tune_command, export_command, top_command, doctor_command;
 
 /* getopt_long for `command`. It answers --help and refuses bad options itself, and exits. */
 int cli_next_option(const struct command *command, int argc, char **argv);
@@ -29,9 +29,15 @@ int cli_next_option(const struct command *command, int argc, char **argv);
 /* The option's argument as a whole number up to `largest`, or exits. */
 uint64_t cli_number(const struct command *command, const char *option, uint64_t largest);
 
+/* The option's argument as a percentage, or exits. */
+double cli_percentage(const struct command *command, const char *option);
+
 /* The one operand that is left, or `otherwise` if there is none. Exits if there are more. */
 const char *cli_operand(const struct command *command, int argc, char **argv,
                         const char *otherwise);
+
+/* What cli_fail and cli_misuse exit with. */
+extern int cli_failure_status;
 
 /* Prints `ccprof: ` and a line on stderr, where no name in it can act on the terminal. */
 void cli_say(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,13 +1,15 @@
 /* ccprof diff */
 #include "cli/cli.h"
 #include "cli/output.h"
-#include "profile/diff/verdict.h"
+#include "cli/sides.h"
 #include "profile/diff/verdict_formats.h"
 #include "profile/report/report.h"
 #include "profile/util/paths.h"
 
 #define DEFAULT_TOP 5
 #define EXIT_GATE_FAILED 1
+/* `git bisect run` skips a commit on this. */
+#define EXIT_CANNOT_JUDGE 125
 
 static const struct format {
     const char *name;
@@ -16,7 +18,8 @@ static const struct format {
 } formats[] = {{"text", ".txt", verdict_write_text},
                {"json", ".json", verdict_write_json},
                {"markdown", ".md", verdict_write_markdown},
-               {"junit", ".xml", verdict_write_junit}};
+               {"junit", ".xml", verdict_write_junit},
+               {"github", ".github", verdict_write_github}};
 
 struct request {
     VECTOR(const char *) sides[2];
@@ -24,27 +27,22 @@ struct request {
     const struct format *format;
     const char *path;
     size_t top;
+    bool is_bisecting;
 };
-
-static double percentage(const char *option) {
-    char *end;
-    double percent = strtod(optarg, &end);
-    if (end == optarg || optarg[strspn(optarg, "0123456789.")] != *end ||
-        (*end && strcmp(end, "%") != 0) || percent > 1e6)
-        cli_misuse(&diff_command, "%s takes a percentage such as 5 or 2.5, not `%s`", option,
-                   optarg);
-    return percent;
-}
 
 static const struct format *format_called(const char *name) {
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (strcmp(name, formats[i].name) == 0)
             return &formats[i];
     }
-    cli_misuse(&diff_command, "--format must be text, json, markdown or junit");
+    cli_misuse(&diff_command, "--format must be text, json, markdown, junit or github");
 }
 
 static void parse_options(struct request *request, int argc, char **argv) {
+    /* It also holds for a mistake in an option that comes before it. */
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+        cli_failure_status =
+            strcmp(argv[i], "--bisect") == 0 ? EXIT_CANNOT_JUDGE : cli_failure_status;
     for (int option; (option = cli_next_option(&diff_command, argc, argv)) != -1;) {
         if (option == 'o')
             request->path = optarg;
@@ -56,13 +54,19 @@ static void parse_options(struct request *request, int argc, char **argv) {
             VECTOR_PUSH(&request->sides[option == 'n'], optarg);
         else if (option == 'a')
             request->gates.count_added = true;
+        else if (option == 'i')
+            request->gates.fail_inconclusive = true;
+        else if (option == 'B')
+            request->is_bisecting = true;
         else if (option == 'F')
-            request->gates.percents[GATE_BUILD] = percentage("--fail-over");
+            request->gates.percents[GATE_BUILD] = cli_percentage(&diff_command, "--fail-over");
         else if (option == 'U')
-            request->gates.percents[GATE_UNIT] = percentage("--fail-unit-over");
+            request->gates.percents[GATE_UNIT] = cli_percentage(&diff_command, "--fail-unit-over");
         else
-            request->gates.percents[GATE_MEMORY] = percentage("--fail-memory-over");
+            request->gates.percents[GATE_MEMORY] =
+                cli_percentage(&diff_command, "--fail-memory-over");
     }
+    cli_failure_status = request->is_bisecting ? EXIT_CANNOT_JUDGE : cli_failure_status;
     if (argc - optind != 2)
         cli_misuse(&diff_command, "name two builds, BASE and NEW");
     for (size_t i = 0; !request->format && i < COUNT_OF(formats); i++)
@@ -70,52 +74,47 @@ static void parse_options(struct request *request, int argc, char **argv) {
     request->format = request->format ? request->format : &formats[0];
 }
 
-static void load(struct baseline *baseline, const char *path) {
-    char *problem = report_load_baseline(path, baseline, cli_progress);
-    if (problem)
-        cli_fail("%s", problem);
+/* With no gate, any regression makes a commit bad. */
+static int status_of(const struct request *request, const json_t *verdict) {
+    bool has_gate = json_array_size(json_object_get(verdict, "gates")) > 0;
+    if (request->is_bisecting && json_is_false(json_object_get(verdict, "conclusive")))
+        return EXIT_CANNOT_JUDGE;
+    if (request->is_bisecting && !has_gate)
+        return strcmp(report_text(verdict, "verdict"), "regressed") == 0 ? EXIT_GATE_FAILED
+                                                                         : EXIT_SUCCESS;
+    return json_is_true(json_object_get(verdict, "passed")) ? EXIT_SUCCESS : EXIT_GATE_FAILED;
 }
 
 static int run(int argc, char **argv) {
-    struct request request = {.gates = {.percents = {-1, -1, -1}}, .top = DEFAULT_TOP};
+    struct request request = {.gates = NO_GATES, .top = DEFAULT_TOP};
     parse_options(&request, argc, argv);
     char **paths = argv + optind;
     struct baseline sides[2];
     for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
-        load(&sides[side], paths[side]);
+        sides_load(&sides[side], paths[side]);
         VECTOR_FOR_EACH (path, &request.sides[side]) {
             struct baseline other;
-            load(&other, *path);
+            sides_load(&other, *path);
             if (!pairing_merge(&sides[side], &other))
                 cli_fail("%s and %s are not builds of the same code", paths[side], *path);
             baseline_free(&other);
         }
         free(request.sides[side].items);
     }
-    struct comparison comparison;
-    comparison_make(&comparison, &sides[SIDE_BASE], &sides[SIDE_NEW], request.gates.count_added);
-    if (!comparison_has_compile(&comparison))
-        cli_fail("%s and %s have no compile in common (are they clean builds of one project, "
-                 "without a compiler cache?)",
-                 paths[SIDE_BASE], paths[SIDE_NEW]);
-
-    if (comparison.unknown_ns > comparison.base_ns / 2)
-        cli_fail("%s took most of what %s compiled from a cache; record it without one",
-                 paths[SIDE_BASE], paths[SIDE_NEW]);
-
-    json_t *verdict = verdict_make(&comparison, &request.gates);
+    json_t *verdict =
+        sides_compare((struct baseline *[]){sides, sides + 1},
+                      (const char *[]){paths[SIDE_BASE], paths[SIDE_NEW]}, &request.gates);
     struct output output = output_open(request.path);
     struct terminal terminal = output_terminal(&output);
     request.format->write(&terminal, verdict, request.top);
     output_close(&output);
-    bool has_passed = json_is_true(json_object_get(verdict, "passed"));
-    if (!has_passed && request.path)
+    int status = status_of(&request, verdict);
+    if (status == EXIT_GATE_FAILED && request.path)
         cli_say("a gate failed; %s says why", request.path);
     json_decref(verdict);
-    comparison_free(&comparison);
     baseline_free(&sides[SIDE_BASE]);
     baseline_free(&sides[SIDE_NEW]);
-    return has_passed ? EXIT_SUCCESS : EXIT_GATE_FAILED;
+    return status;
 }
 
 const struct command diff_command = {
@@ -133,10 +132,12 @@ const struct command diff_command = {
         "  --fail-unit-over PERCENT     fail if one unit's CPU time rose by more, unless it is "
         "tiny\n"
         "  --fail-memory-over PERCENT   fail if one unit's peak memory rose by more\n"
-        "  --count-added                count the units that only one side has\n"
+        "  --fail-inconclusive          also fail if the margin leaves a limit undecided\n"
+        "  --count-added                count units that were plainly added or removed\n"
+        "  --bisect                     exit 125 if it cannot judge, for `git bisect run`\n"
         "  --base PROFILE               one more build of BASE, to narrow the margin; may repeat\n"
         "  --new PROFILE                the same for NEW\n"
-        "  --format FORMAT              text, json, markdown or junit (default: as FILE ends)\n"
+        "  --format FORMAT              text, json, markdown, junit or github (default: by FILE)\n"
         "  --top N                      the most causes each way, or 0 for all (default: 5)\n"
         "  -o, --output FILE            write to FILE\n"
         "\n"
@@ -147,7 +148,9 @@ const struct command diff_command = {
     .long_options = (const struct option[]){{"fail-over", required_argument, NULL, 'F'},
                                             {"fail-unit-over", required_argument, NULL, 'U'},
                                             {"fail-memory-over", required_argument, NULL, 'M'},
+                                            {"fail-inconclusive", no_argument, NULL, 'i'},
                                             {"count-added", no_argument, NULL, 'a'},
+                                            {"bisect", no_argument, NULL, 'B'},
                                             {"base", required_argument, NULL, 'b'},
                                             {"new", required_argument, NULL, 'n'},
                                             {"format", required_argument, NULL, 'f'},

@@ -15,6 +15,7 @@
 #include <inttypes.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 struct recording {
@@ -101,6 +102,18 @@ static bool log_losses(const struct recording *recording, int log) {
     return is_written;
 }
 
+static bool log_pace(const struct recording *recording, const struct pacer *pacer, int log) {
+    if (!pacer->samples)
+        return true;
+    AUTO_FREE char *text = pacer_describe(pacer);
+    struct log_header header = {LOG_MAGIC,          RECORDING_VERSION,
+                                LOG_PACE,           (uint32_t)(sizeof header + strlen(text) + 1),
+                                (uint32_t)getpid(), recording->session,
+                                live_now_epoch_ns()};
+    return writev(log, (struct iovec[]){{&header, sizeof header}, {text, strlen(text) + 1}}, 2) ==
+           header.size;
+}
+
 /* An empty file of counts tells readers of the mode, even if no counted program runs. */
 static void mark_counted(const struct recording *recording) {
     AUTO_FREE char *path =
@@ -181,7 +194,8 @@ static void seal_log(const struct recording *recording, const struct outcome *ou
     /* The build may have made it read-only. */
     log = log < 0 ? recording->log : log;
     errno = 0;
-    if (write(log, &end, sizeof end) != sizeof end || !log_losses(recording, log))
+    if (!log_pace(recording, &outcome->pacer, log) || write(log, &end, sizeof end) != sizeof end ||
+        !log_losses(recording, log))
         cli_say("warning: %s: the recording is incomplete: %s", recording->given_folder,
                 strerror(errno ? errno : ENOSPC));
     close(log);

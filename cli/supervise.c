@@ -70,8 +70,10 @@ struct outcome supervise_run(void (*become)(void *context), void *context) {
     }
     while (wait4(outcome.pid, &outcome.status, WNOHANG, &outcome.usage) != outcome.pid) {
         siginfo_t received;
-        if (sigwaitinfo(&signals, &received) > 0 && received.si_signo != SIGCHLD &&
-            needs_passing_on(&received, outcome.pid))
+        struct timespec interval = pacer_interval(&outcome.pacer);
+        if (sigtimedwait(&signals, &received, &interval) < 0)
+            pacer_sample(&outcome.pacer);
+        else if (received.si_signo != SIGCHLD && needs_passing_on(&received, outcome.pid))
             kill(outcome.pid, received.si_signo);
     }
     /* Whatever happens to our own messages, the status must be the command's. */

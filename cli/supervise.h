@@ -2,6 +2,8 @@
 #ifndef CCPROF_SUPERVISE_H
 #define CCPROF_SUPERVISE_H
 
+#include "cli/pace.h"
+
 #include <sys/resource.h>
 #include <sys/types.h>
 
@@ -9,6 +11,7 @@ struct outcome {
     pid_t pid;
     int status; /* As wait gives it. */
     struct rusage usage;
+    struct pacer pacer; /* How fast the machine was meanwhile. */
 };
 
 /* If there is no such command to run, says so, and exits as a shell would. */

@@ -54,6 +54,7 @@ enum log_type {
     LOG_PROGRAM, /* What the program holds, and its subcommand if that chose among several tools. */
     LOG_RESPONSE, /* An argument `@FILE`, and the file's text. */
     LOG_OWNER,    /* Of the first process of a build; see owner.h. */
+    LOG_PACE,     /* From `ccprof record`: the numbers of a struct pace, with spaces between. */
 };
 
 /* The values of LOG_PROGRAM. */

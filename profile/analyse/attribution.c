@@ -111,6 +111,12 @@ static void add_front_end(struct attribution *self) {
                                 .total_ns = OWN_DURATION(include) + OWN_DURATION(&include->lexing),
                                 .count = 1, .work = include->work, .is_always_listed = true});
     }
+    /* The first directive that leads to a visit is the one that began it. */
+    for (size_t i = inside->directive_count; i-- > 0;) {
+        if (inside->directives[i].target < inside->include_count)
+            self->costs->rows.items[FIRST_INCLUDE + inside->directives[i].target].line =
+                inside->directives[i].line;
+    }
     for (size_t i = 0; i < inside->item_count; i++) {
         const struct unit_function *item = &inside->items[i];
         *(uint32_t *)map_get(&self->items, item->name) = costs_add(

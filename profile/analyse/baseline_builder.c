@@ -1,11 +1,13 @@
 #include "profile/analyse/baseline_builder.h"
 
 #include "profile/model/arguments.h"
+#include "profile/tools/crates.h"
 #include "profile/tools/flags.h"
-#include "profile/tools/jobs.h"
 #include "profile/util/words.h"
 
 #include <ctype.h>
+
+#define SHORTEST_PLACE_NS 2000000
 
 struct part_state {
     const struct baseline_unit *unit; /* The latest that has a part of this name, */
@@ -24,6 +26,8 @@ struct selection {
 struct owner {
     struct part_name *part;
     struct part_name *file;
+    const struct name *declaration; /* The user's that it is in, or NULL. */
+    size_t place;                   /* One more than the index of the unit's, or 0. */
 };
 
 void baseline_builder_init(struct baseline_builder *builder, struct baseline *baseline) {
@@ -103,6 +107,45 @@ static struct part_name *own_part(const struct selection *self, const struct cos
     return name_of(self->builder, set, kinds[row->what->kind]);
 }
 
+static struct site site_in(const struct selection *self, const struct name *file, uint32_t line) {
+    return file && line && !file->is_library
+               ? baseline_site(self->builder->baseline, file->row.name, line)
+               : (struct site){0};
+}
+
+/* A library's code is changed where the user's asks for it. */
+static struct site site_of(const struct selection *self, const struct cost *row,
+                           const struct name *declaration) {
+    struct site own = row->what->kind == COST_MACRO
+                          ? (struct site){0}
+                          : site_in(self, row->what->file, row->what->line);
+    return own.file || !declaration
+               ? own
+               : site_in(self, declaration->file, row->line ? row->line : declaration->line);
+}
+
+static struct site include_site(const struct selection *self, const struct cost *row,
+                                const struct cost *asker, const struct build_unit *unit) {
+    return asker->what->kind == COST_HEADER || !row->line
+               ? site_in(self, asker->what, row->line)
+               : baseline_site(self->builder->baseline, unit->name, row->line);
+}
+
+static void open_place(const struct selection *self, const struct cost *row, struct owner *owner) {
+    const struct name *outer = owner->declaration;
+    if (row->what->kind == COST_PLACE && !row->what->file->is_library)
+        owner->declaration = row->what;
+    struct site site =
+        row->total_ns < SHORTEST_PLACE_NS ? (struct site){0} : site_of(self, row, outer);
+    if (site.file && owner->part && owner->part->kind != PART_MODULE) {
+        VECTOR_PUSH(
+            &self->unit->places,
+            (struct baseline_place){baseline_text(self->builder->baseline, row->what->row.name),
+                                    row->what->kind == COST_MACRO, site, owner->part, 0});
+        owner->place = self->unit->places.count;
+    }
+}
+
 static void open_part(const struct selection *self, const struct cost *row, struct part_name *name,
                       struct owner outer) {
     if (row->asker)
@@ -121,7 +164,8 @@ static void open_part(const struct selection *self, const struct cost *row, stru
     }
 }
 
-static void add_rows(struct selection *self, const cost_list *rows) {
+static void add_rows(struct selection *self, const struct cost_table *costs) {
+    const cost_list *rows = &costs->rows;
     AUTO_FREE struct owner *owners = xcalloc(rows->count, sizeof *owners);
     for (size_t i = 1; i < rows->count; i++) {
         const struct cost *row = &rows->items[i];
@@ -140,7 +184,15 @@ static void add_rows(struct selection *self, const cost_list *rows) {
         owner->file = reader.file;
         if (name) {
             open_part(self, row, name, reader);
-            *owner = (struct owner){name, name->kind == PART_TEMPLATE ? owner->file : name};
+            if (!part_of(self, name)->site.file)
+                part_of(self, name)->site =
+                    name->kind == PART_HEADER
+                        ? include_site(self, row, &rows->items[row->asker], costs->unit)
+                        : site_of(self, row, owner->declaration);
+            *owner = (struct owner){name, name->kind == PART_TEMPLATE ? owner->file : name,
+                                    name->kind == PART_HEADER ? NULL : owner->declaration, 0};
+        } else if (row->what->kind == COST_PLACE || row->what->kind == COST_MACRO) {
+            open_place(self, row, owner);
         } else if (row->what->kind == COST_CONSTANT) {
             part_of(self, name_of(self->builder, row->what, PART_CONSTANT))->cpu_ns +=
                 (double)row->total_ns;
@@ -151,6 +203,8 @@ static void add_rows(struct selection *self, const cost_list *rows) {
         }
         if (owner->part)
             part_of(self, owner->part)->cpu_ns += (double)row->self_ns;
+        if (owner->place)
+            self->unit->places.items[owner->place - 1].cpu_ns += (double)row->self_ns;
     }
     /* A header can end inside a template that it asked for. */
     VECTOR_FOR_EACH (part, &self->unit->parts)
@@ -209,7 +263,9 @@ static void describe(struct baseline *baseline, struct baseline_unit *unit,
     if (!unit->flags && (summary->kind == UNIT_COMPILE || (summary->kind == UNIT_LINK && !outer)))
         set_flags(baseline, unit, &tool_driver_of(summary->process)->arguments,
                   summary->kind == UNIT_LINK);
-    unit->flags = unit->flags ? unit->flags : "";
+    const char **texts[] = {&unit->flags, &unit->needs, &unit->precompiled};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = *texts[i] ? *texts[i] : "";
 
     struct part rest = {.name = baseline_name(baseline, PART_PROCESS, ""), .cpu_ns = unit->cpu_ns};
     VECTOR_FOR_EACH (part, &unit->parts)
@@ -234,12 +290,15 @@ void baseline_builder_add(void *context, const struct cost_table *costs) {
     bool is_complete = written->count > 1 && !arguments_match(written, LIST("@*"));
     if (costs->unit->kind != UNIT_LINK)
         set_flags(builder->baseline, *unit, is_complete ? written : &inside->arguments, false);
+    AUTO_FREE char *needs = crates_needed(&inside->arguments);
+    (*unit)->needs = baseline_text(builder->baseline, needs);
+    (*unit)->precompiled = baseline_text(builder->baseline, inside->precompiled);
     /* What a harvested trace lists depends on timing. */
     if (inside->harvest[0] || !inside->node_count)
         return;
     struct selection selection = {builder, *unit, MAP_OF(uint64_t)};
     add_steps(&selection, costs);
-    add_rows(&selection, &costs->rows);
+    add_rows(&selection, costs);
     map_free(&selection.pass_times);
 }
 
@@ -269,7 +328,9 @@ void baseline_builder_finish(struct baseline_builder *builder, const struct buil
     }
     AUTO_FREE char *refusal = find_refusal(build);
     baseline->refusal = refusal ? arena_copy(&baseline->arena, refusal) : NULL;
+    baseline->folder = baseline_text(baseline, build->directory);
     baseline->wall_ns = build->wall_ns;
+    baseline->pace = build->has_remote_clients ? (struct pace){0} : build->pace;
     map_free(&builder->units);
     free(builder->names.items);
     free(builder->states.items);

@@ -1,5 +1,6 @@
 #include "profile/diff/cause_words.h"
 
+#include "profile/diff/replacement_words.h"
 #include "profile/util/quantities.h"
 #include "profile/util/words.h"
 
@@ -33,7 +34,12 @@ static void describe_include(struct arena *arena, const struct cause *cause,
     const char *header = quote(arena, shown(cause->part));
     const char *includer =
         quote(arena, part->origin ? part->origin->label : cause->unit->sides[SIDE_NEW]->name);
-    const char *others = !part->origin && cause->units.count > 1 ? ", among others," : "";
+    const char *others = "";
+    VECTOR_FOR_EACH (hit, &cause->units) {
+        if (!part->origin &&
+            strcmp(hit->unit->sides[SIDE_NEW]->name, cause->unit->sides[SIDE_NEW]->name) != 0)
+            others = ", among others,";
+    }
     const char *below =
         cause->headers_below
             ? say(arena, ", which %s %s more header%s", is_added ? "brings" : "brought",
@@ -127,13 +133,34 @@ static void describe_item(struct arena *arena, const struct part_change *change,
 static const struct part_change *find_constant(const struct cause *cause) {
     const struct unit_change *unit = cause->units.items[0].unit;
     VECTOR_FOR_EACH (change, &unit->parts) {
-        double delta_ns =
-            change_time(change, SIDE_NEW) / unit->scale - change_time(change, SIDE_BASE);
         if (change_name(change)->kind == PART_CONSTANT &&
-            delta_ns / cause->units.items[0].delta_ns > 0.5)
+            change_scaled_ns(unit, change) / cause->units.items[0].delta_ns > 0.5)
             return change;
     }
     return NULL;
+}
+
+static void describe_constant(struct arena *arena, const struct cause *cause,
+                              struct cause_words *words) {
+    words->summary = say(arena, "Evaluating %s at compile time takes %s.",
+                         quote(arena, words->name), cause->delta_ns > 0 ? "longer" : "less time");
+    words->advice = "Compute it in a generator, or at run time.";
+}
+
+static void describe_place(struct arena *arena, const struct cause *cause,
+                           struct cause_words *words) {
+    const struct baseline_place *place = cause->place;
+    const struct part_change *constant = place->is_macro ? NULL : find_constant(cause);
+    bool is_named = constant && strcmp(change_name(constant)->text, place->name) == 0;
+    words->kind = place->is_macro ? "macro" : is_named ? "function" : "place";
+    words->summary = say(arena, "%s %s takes %s.", place->is_macro ? "Expanding" : "Compiling",
+                         quote(arena, place->name), cause->delta_ns > 0 ? "longer" : "less time");
+    words->advice =
+        place->is_macro
+            ? "Have it expand to less, or use a function or a table in its place."
+            : "Look for what it now computes, expands or declares, and move that out of headers.";
+    if (constant)
+        describe_constant(arena, cause, words);
 }
 
 /* Time is all that tells of it. */
@@ -192,6 +219,10 @@ static void describe_root(struct arena *arena, const struct cause *cause,
         describe_include(arena, cause, words);
     } else if (cause->root == ROOT_UNIT) {
         describe_unit(arena, cause, words);
+    } else if (cause->root == ROOT_REPLACEMENT) {
+        replacement_words(arena, cause->unit->replacement, words);
+    } else if (cause->place) {
+        describe_place(arena, cause, words);
     } else if (!cause->part->has_changed) {
         describe_slowdown(arena, cause, words);
     } else {
@@ -203,9 +234,29 @@ static void describe_root(struct arena *arena, const struct cause *cause,
     }
 }
 
-struct cause_words cause_words(struct arena *arena, const struct cause *cause) {
+/* A header's site is the line that includes it, which is not where the header changed. */
+static void locate(const struct baseline *new, const struct cause *cause,
+                   struct cause_words *words) {
+    const struct part *part = cause->part ? cause->part->sides[SIDE_NEW] : NULL;
+    const struct baseline_unit *unit = cause->unit->sides[SIDE_NEW];
+    struct site site = cause->place && cause->place_side == SIDE_NEW ? cause->place->site
+                       : part                                        ? part->site
+                                                                     : (struct site){0};
+    if (cause->root == ROOT_PART && part && part->name->kind == PART_HEADER) {
+        words->file = part->name->is_library ? NULL : part->name->text;
+    } else if (cause->root == ROOT_UNIT) {
+        words->file = baseline_is_link(unit) || baseline_is_crate(unit) ? NULL : unit->name;
+    } else {
+        words->file = baseline_file(new, site);
+        words->line = site.line;
+    }
+}
+
+struct cause_words cause_words(struct arena *arena, const struct baseline *new,
+                               const struct cause *cause) {
     struct cause_words words = {.name = cause->name, .advice = ""};
     describe_root(arena, cause, &words);
+    locate(new, cause, &words);
     const struct part_change *part = cause->part;
     enum part_kind kind = part ? change_name(part)->kind : PART_PROCESS;
     if (kind == PART_FUNCTION)
@@ -217,15 +268,15 @@ struct cause_words cause_words(struct arena *arena, const struct cause *cause) {
     const struct part_change *constant =
         kind == PART_PHASE || cause->root == ROOT_UNIT ? find_constant(cause) : NULL;
     if (constant) {
-        words = (struct cause_words){"function", change_name(constant)->text, NULL,
-                                     "Compute it in a generator, or at run time."};
-        words.summary = say(arena, "Evaluating %s at compile time takes %s.",
-                            quote(arena, words.name), cause->delta_ns > 0 ? "longer" : "less time");
-    } else if (cause->largest && cause->root != ROOT_INCLUDE &&
+        words = (struct cause_words){.kind = "function", .name = change_name(constant)->text};
+        describe_constant(arena, cause, &words);
+    } else if (cause->largest && cause->root != ROOT_INCLUDE && !cause->place &&
                strcmp(change_name(cause->largest)->text, cause->name) != 0) {
         words.summary = say(arena, "%s The largest part of that is %s.", words.summary,
                             quote(arena, shown(cause->largest)));
     }
+    if (cause->root <= ROOT_PART && (cause->unit->reach & FLAGS_SOURCE))
+        words.summary = say(arena, "%s Its flags changed too, which may be why.", words.summary);
     if (cause->delta_ns < 0)
         words.advice = "";
     return words;

@@ -9,9 +9,12 @@ struct cause_words {
     const char *name;
     const char *summary;
     const char *advice; /* Empty for an improvement. */
+    const char *file;   /* In the new build; or NULL. */
+    uint32_t line;      /* Or 0. */
 };
 
 /* The texts live in the arena, or in the comparison. */
-struct cause_words cause_words(struct arena *arena, const struct cause *cause);
+struct cause_words cause_words(struct arena *arena, const struct baseline *new,
+                               const struct cause *cause);
 
 #endif

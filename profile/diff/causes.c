@@ -1,5 +1,7 @@
 #include "profile/diff/causes.h"
 
+#include "profile/diff/culprits.h"
+#include "profile/diff/flag_effects.h"
 #include "profile/util/shorten.h"
 
 #include <math.h>
@@ -16,6 +18,8 @@ struct group {
     enum root root;
     const char *name;
     const struct part_change *part;
+    const struct baseline_place *place;
+    enum side place_side;
     bool is_own; /* It is in the user's code, and no mere consequence. */
     double delta_ns;
     size_t headers_below;
@@ -26,6 +30,7 @@ struct tracer {
     const struct unit_change *unit;
     struct map headers; /* By their names on either side. */
     struct map groups;
+    struct map culprits;
 };
 
 static const struct part_change *header_called(const struct tracer *tracer,
@@ -52,14 +57,16 @@ static const struct part_change *lone_header_around(const struct tracer *tracer,
     return root;
 }
 
-/* What a library's header includes follows from the flags, if those changed. With a precompiled
- * header, all do. */
+/* What a library's header includes follows from the flags or the compiler, if those changed; and so
+ * does a header that no line asks for. */
 static bool follows_from_settings(const struct unit_change *unit,
                                   const struct part_change *header) {
-    const struct part_name *includer = header->sides[header->sides[SIDE_NEW] != NULL]->origin;
-    return unit->compiler || (unit->reach >= FLAGS_BACK_END &&
-                              ((includer && includer->is_library) ||
-                               strstr(unit->flags, "-include") || strstr(unit->flags, "-stdlib")));
+    const struct part *part = header->sides[header->sides[SIDE_NEW] != NULL];
+    if (!unit->compiler && unit->reach < FLAGS_OPTION)
+        return false;
+    return (part->origin && part->origin->is_library) ||
+           (!part->site.file &&
+            (unit->compiler || MATCHES(unit->flags, "*-include*", "*-stdlib*")));
 }
 
 static struct group *group_called(struct tracer *tracer, enum root root, const char *name) {
@@ -84,6 +91,8 @@ static struct group *group_of(struct tracer *tracer, const struct part_change *c
     const struct part_name *name = change_name(change);
     bool is_scope = name->kind > PART_PROCESS;
     const struct part_change *header = lone_header_around(tracer, change);
+    const struct baseline_place *place =
+        unit_is_priced_whole(unit) ? NULL : culprits_place_in(&tracer->culprits, unit, change);
     struct group *group;
     if (header && !follows_from_settings(unit, header)) {
         group = group_called(tracer, ROOT_INCLUDE, change_name(header)->text);
@@ -92,7 +101,14 @@ static struct group *group_of(struct tracer *tracer, const struct part_change *c
         group->headers_below += name->kind == PART_HEADER && change != header;
     } else if (!is_scope && unit->compiler) {
         group = group_called(tracer, ROOT_COMPILER, unit->compiler);
-    } else if (!is_scope && unit->reach >= FLAGS_BACK_END) {
+    } else if (place) {
+        group = group_called(tracer, ROOT_PART, place->name);
+        group->place = place;
+        group->place_side = change->delta_ns > 0;
+        group->is_own = true;
+    } else if (unit->flags_act
+                   ? !flag_effects_leave(unit, change)
+                   : !unit->compiler && (header || (is_scope && unit->reach > FLAGS_VALUES))) {
         group = group_called(tracer, ROOT_FLAGS, unit->flags);
     } else if (name->text[0]) {
         group = group_called(tracer, ROOT_PART, name->text);
@@ -114,7 +130,17 @@ static void add_to(struct group *group, double delta_ns, const struct part_chang
 
 static bool stands_alone(const struct group *group) {
     return group->root == ROOT_FLAGS || group->root == ROOT_COMPILER ||
+           group->root == ROOT_REPLACEMENT ||
            (group->part && change_name(group->part)->kind > PART_PROCESS);
+}
+
+/* An option is the likeliest cause where nothing in the code is. */
+static struct group *last_resort(struct tracer *tracer) {
+    const struct unit_change *unit = tracer->unit;
+    bool is_edited = unit->reach < FLAGS_OPTION;
+    VECTOR_FOR_EACH (group, &tracer->groups.values)
+        is_edited |= ((const struct group *)*group)->is_own;
+    return is_edited ? NULL : group_called(tracer, ROOT_FLAGS, unit->flags);
 }
 
 /* The group that the consequences go to: a library's templates and functions, the callers of a
@@ -152,6 +178,8 @@ static void add_cause(struct map *causes, const struct tracer *tracer, const str
         cause->name = group->part ? change_name(group->part)->text : group->name;
         cause->unit = tracer->unit;
         cause->part = group->part;
+        cause->place = group->part ? NULL : group->place;
+        cause->place_side = group->place_side;
         cause->headers_below = group->headers_below;
     }
     if (group->largest && is_larger(group->largest, cause->largest))
@@ -161,7 +189,8 @@ static void add_cause(struct map *causes, const struct tracer *tracer, const str
 }
 
 static void trace_unit(struct map *causes, const struct unit_change *unit) {
-    struct tracer tracer = {unit, MAP_OF(const struct part_change *), MAP_OF(struct group)};
+    struct tracer tracer = {unit, MAP_OF(const struct part_change *), MAP_OF(struct group),
+                            culprits_find(unit)};
     VECTOR_FOR_EACH (change, &unit->parts) {
         for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
             const struct part *part = change->sides[side];
@@ -174,7 +203,11 @@ static void trace_unit(struct map *causes, const struct unit_change *unit) {
         if (change->delta_ns != 0)
             add_to(group_of(&tracer, change), change->delta_ns, change);
     }
-    struct group *leader = find_leader(&tracer);
+    if (unit->replacement)
+        add_to(group_called(&tracer, ROOT_REPLACEMENT, unit->sides[SIDE_NEW]->name), unit->delta_ns,
+               NULL);
+    struct group *leader = last_resort(&tracer);
+    leader = leader ? leader : find_leader(&tracer);
     bool is_spread = !leader;
     leader = leader ? leader : group_called(&tracer, ROOT_UNIT, unit->sides[SIDE_NEW]->name);
     VECTOR_FOR_EACH (item, &tracer.groups.values) {
@@ -192,6 +225,7 @@ static void trace_unit(struct map *causes, const struct unit_change *unit) {
     }
     map_free(&tracer.headers);
     map_free(&tracer.groups);
+    map_free(&tracer.culprits);
 }
 
 static int costliest_first(const void *left, const void *right) {

@@ -9,7 +9,8 @@ enum root {
     ROOT_PART,
     ROOT_FLAGS,
     ROOT_COMPILER,
-    ROOT_UNIT
+    ROOT_UNIT,
+    ROOT_REPLACEMENT
 };
 
 struct cause_in_unit {
@@ -25,7 +26,9 @@ struct cause {
 
     /* These are from the unit in which its own part changed most. */
     const struct unit_change *unit;
-    const struct part_change *part; /* NULL unless the root is an include or a part. */
+    const struct part_change *part;     /* NULL unless the root is an include or a part. */
+    const struct baseline_place *place; /* It may stand in for `part`. */
+    enum side place_side;
     size_t headers_below;
 
     const struct part_change *largest; /* Of all that it accounts for. */

@@ -3,7 +3,7 @@
 #ifndef CCPROF_COMPARISON_H
 #define CCPROF_COMPARISON_H
 
-#include "profile/diff/pairing.h"
+#include "profile/diff/replacement.h"
 #include "profile/tools/flags.h"
 
 #include <assert.h>
@@ -11,42 +11,59 @@
 struct part_change {
     const struct part *sides[2]; /* Either may be NULL. */
     bool has_changed;            /* Something other than its time says so. */
-    double delta_ns;             /* 0 unless it is believed. */
+    bool is_in_yardstick;
+    double delta_ns; /* 0 unless it is believed. */
 };
 
 struct unit_change {
     const struct baseline_unit *sides[2];
     VECTOR(struct part_change) parts;
-    const char *flags; /* How they changed, or NULL. */
-    enum flags_reach reach;
-    const char *compiler; /* Likewise. */
+    const struct replacement *replacement; /* If the sides are the sums of one; or NULL. */
+    const char *flags;                     /* How they changed, or NULL. */
+    unsigned reach;                        /* Of that change. */
+    bool flags_act;                        /* It changes the compiler's work throughout the unit. */
+    double usual_spread[2]; /* How far it moves most measures at each end, as a logarithm. */
+    const char *compiler;   /* How it changed, or NULL. */
+    bool has_one_inside;    /* The other side was seen from outside, so both are taken so. */
     bool has_changed;
     double scale;        /* How much longer the same work took in the new build. */
     double scopes_ns[2]; /* The slowing of the front end's phases, and of passes. */
     double delta_ns;
     double margin_ns;
+    double floor_ns;
 };
 
 struct comparison {
     struct baseline *sides[2];
     unit_pairs pairs;
-    VECTOR(struct unit_change) units; /* Those on both sides. */
+    replacement_list replacements;
+    VECTOR(struct unit_change) units; /* Those on both sides, and the replacements. */
     double base_ns;                   /* The CPU time of all the base's units. */
     double unknown_ns; /* The part of that which it took from a cache, going by the new build. */
-    struct map in_lone_units; /* The names of their functions, unless those units count. */
-    double scale;
-    bool has_yardstick; /* Enough work is unchanged to find the scale from. */
-    double error;       /* Of a scaled time, as a share of it. */
-    double noise;       /* 1 with one build on each side, and less with more. */
+    double noise;      /* 1 with one build on each side, and less with more. */
+
+    double scale;       /* How much longer the same work took in the new build. */
+    bool has_yardstick; /* Enough work is unchanged to find that from. */
+    bool has_pace;
+    double machine_scale; /* The same as `scale`, unless the machine cannot explain that. */
+    double error;         /* Of a scaled time, as a share of it; */
+    double bias;          /* and a part that more builds would not lessen. */
+    double machine_error;
+
+    double drift_ns; /* What it costs that everything is slower alike. */
+    double doubt_ns; /* Of the times that differ much, but are not believed. */
     double delta_ns;
     double margin_ns;
+    double floor_ns; /* The part of the margin that more builds would leave. */
     struct arena arena;
 };
 
 /* The baselines must outlive it. */
-void comparison_make(struct comparison *comparison, struct baseline *base, struct baseline *new,
-                     bool counts_lone_units);
+void comparison_make(struct comparison *comparison, struct baseline *base, struct baseline *new);
 void comparison_free(struct comparison *comparison);
+
+/* What the unit adds to the build, or takes from it, if the other side lacks it. */
+double comparison_lone_ns(const struct comparison *comparison, const struct unit_pair *pair);
 
 /* Links can share a name, such as a.out, by chance. */
 bool comparison_has_compile(const struct comparison *comparison);
@@ -63,6 +80,21 @@ static inline double change_time(const struct part_change *change, enum side sid
 static inline uint32_t change_measure(const struct part_change *change, enum side side,
                                       enum measure measure) {
     return change->sides[side] ? change->sides[side]->measures[measure] : 0;
+}
+
+/* In the base's time. */
+static inline double change_scaled_ns(const struct unit_change *unit,
+                                      const struct part_change *change) {
+    return change_time(change, SIDE_NEW) / unit->scale - change_time(change, SIDE_BASE);
+}
+
+/* Whether all its time is priced, and not only that of the parts whose measures changed. */
+static inline bool unit_is_priced_whole(const struct unit_change *unit) {
+    return unit->compiler || unit->flags_act || unit->replacement;
+}
+
+static inline bool part_is_rest(enum part_kind kind) {
+    return kind == PART_SOURCE || kind == PART_MODULE || kind == PART_PROCESS;
 }
 
 /* 1 if it grew, -1 if it shrank, and 0 if it is as it was, or nearly. */

@@ -202,10 +202,52 @@ static void pair_by_functions(candidates *all) {
     map_free(&owners);
 }
 
-/* An absolute path may differ only because the checkout does. */
-static bool is_renamed(const char *base, const char *new) {
-    bool are_relative = base[0] != '/' && new[0] != '/' && !strstr(base, "/build/");
-    return strcmp(path_last(base), path_last(new)) != 0 || (are_relative && strcmp(base, new) != 0);
+/* The lengths of what is left of two paths without the components that they end in alike. */
+static void measure_folders(const struct unit_pair *pair, size_t lengths[2]) {
+    const char *base = pair->sides[SIDE_BASE]->name;
+    const char *new = pair->sides[SIDE_NEW]->name;
+    for (size_t at[] = {strlen(base), strlen(new)};; at[0]--, at[1]--) {
+        if ((!at[0] || base[at[0] - 1] == '/') && (!at[1] || new[at[1] - 1] == '/'))
+            memcpy(lengths, at, sizeof at);
+        if (!at[0] || !at[1] || base[at[0] - 1] != new[at[1] - 1])
+            return;
+    }
+}
+
+/* A unit has moved only if most of those around it have not moved with it. A folder that moves
+ * whole is most likely the checkout, or the build's. */
+static void mark_renamed(unit_pairs *pairs) {
+    struct map holds[] = {MAP_OF(size_t), MAP_OF(size_t)}; /* How many units lie below a folder. */
+    struct map moves = MAP_OF(size_t);
+    for (int round = 0; round < 2; round++) {
+        VECTOR_FOR_EACH (pair, pairs) {
+            struct baseline_unit *const *sides = pair->sides;
+            if (!sides[SIDE_BASE] || !sides[SIDE_NEW])
+                continue;
+            pair->is_renamed = strcmp(path_last(sides[0]->name), path_last(sides[1]->name)) != 0;
+            if (pair->is_renamed || baseline_is_link(sides[SIDE_NEW]))
+                continue;
+            size_t lengths[2] = {0};
+            measure_folders(pair, lengths);
+            AUTO_FREE char *key = text_format("%.*s\n%.*s", (int)lengths[0], sides[0]->name,
+                                              (int)lengths[1], sides[1]->name);
+            size_t *alike = map_get(&moves, key);
+            *alike += round == 0;
+            for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
+                const char *name = sides[side]->name;
+                for (size_t i = 0; round == 0 && name[i]; i++) {
+                    if (i == 0 || name[i - 1] == '/')
+                        ++*(size_t *)map_get_bytes(&holds[side], name, i);
+                }
+                pair->is_renamed |=
+                    round == 1 && lengths[0] + lengths[1] > 0 &&
+                    *(size_t *)map_get_bytes(&holds[side], name, lengths[side]) >= 2 * *alike;
+            }
+        }
+    }
+    map_free(&holds[SIDE_BASE]);
+    map_free(&holds[SIDE_NEW]);
+    map_free(&moves);
 }
 
 unit_pairs pairing_make(struct baseline *base, struct baseline *new) {
@@ -229,12 +271,13 @@ unit_pairs pairing_make(struct baseline *base, struct baseline *new) {
         const struct candidate *match = candidate->match;
         if (match && candidate->side == SIDE_NEW)
             continue;
-        struct unit_pair pair = {.is_renamed = match && is_renamed(candidate->path, match->path)};
+        struct unit_pair pair = {0};
         pair.sides[candidate->side] = candidate->item;
         pair.sides[!candidate->side] = match ? match->item : NULL;
         VECTOR_PUSH(&pairs, pair);
     }
     free(all.items);
+    mark_renamed(&pairs);
     return pairs;
 }
 
@@ -297,6 +340,7 @@ bool pairing_merge(struct baseline *baseline, struct baseline *other) {
         baseline->wall_ns =
             (baseline->wall_ns * baseline->builds + other->wall_ns) / (baseline->builds + 1);
         baseline->builds++;
+        pace_add(&baseline->pace, other->pace);
     }
     free(pairs.items);
     return is_same;

@@ -13,6 +13,7 @@ enum side {
 struct unit_pair {
     struct baseline_unit *sides[2];
     bool is_renamed;
+    bool is_replaced; /* It is part of a replacement. */
 };
 
 struct part_pair {

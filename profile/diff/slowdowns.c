@@ -7,6 +7,8 @@
 /* A scope's siblings count as much as the unit's scale once they take this long. */
 #define OWN_SCALE_NS 10e6
 #define MOST_SLOW_SCOPES 16
+/* A part that comes this near to being believed widens the margin. */
+#define DOUBTFUL_STRENGTH 0.35
 
 /* What noise can do, as shares of the time in question. */
 struct limits {
@@ -70,7 +72,7 @@ static bool has_same_input(const struct unit_change *unit, bool is_back) {
         all_ns += time_ns;
         changed_ns += kind != PART_MODULE && change_is_in_input(change) ? time_ns : 0;
     }
-    return unit->reach < FLAGS_BACK_END && changed_ns <= MOST_CHANGED_INPUT * all_ns;
+    return !unit->flags_act && !unit->replacement && changed_ns <= MOST_CHANGED_INPUT * all_ns;
 }
 
 /* Adds the unit's times for each scope that is not yet believed; or, with `chosen`, gives that
@@ -84,7 +86,9 @@ static void weigh_scopes(struct unit_change *unit, enum part_kind kind, struct m
             all_ns[side] += change_time(change, side);
     }
     VECTOR_FOR_EACH (change, &unit->parts) {
-        if (change_name(change)->kind != kind || change->delta_ns != 0)
+        /* Another compiler may call the same work by another name. */
+        if (change_name(change)->kind != kind || change->delta_ns != 0 ||
+            (unit->compiler && !(change->sides[SIDE_BASE] && change->sides[SIDE_NEW])))
             continue;
         double base_ns = change_time(change, SIDE_BASE);
         double new_ns = change_time(change, SIDE_NEW);
@@ -129,35 +133,36 @@ void slowdowns_in_scopes(struct comparison *comparison, enum part_kind kind) {
 }
 
 /* NULL for a part that is priced already. One with no name is suspected by itself. */
-static struct suspect *suspect_part(struct map *suspects, const struct part_change *change) {
+static struct suspect *suspect_part(struct map *suspects, const struct unit_change *unit,
+                                    const struct part_change *change) {
     enum part_kind kind = change_name(change)->kind;
-    if (kind > PART_PROCESS || change->has_changed)
+    if (kind > PART_PROCESS || change->has_changed || unit_is_priced_whole(unit))
         return NULL;
     return suspect_for(suspects,
                        change_name(change)->text[0] ? change_name(change) : (const void *)change);
-}
-
-static double delta_of(const struct unit_change *unit, const struct part_change *change) {
-    return change_time(change, SIDE_NEW) / unit->scale - change_time(change, SIDE_BASE);
 }
 
 void slowdowns_in_parts(struct comparison *comparison) {
     struct map suspects = MAP_OF(struct suspect);
     VECTOR_FOR_EACH (unit, &comparison->units) {
         VECTOR_FOR_EACH (change, &unit->parts) {
-            struct suspect *suspect = suspect_part(&suspects, change);
+            struct suspect *suspect = suspect_part(&suspects, unit, change);
             if (suspect)
-                add_timing(suspect, change_time(change, SIDE_BASE), delta_of(unit, change));
+                add_timing(suspect, change_time(change, SIDE_BASE), change_scaled_ns(unit, change));
         }
     }
-    VECTOR_FOR_EACH (suspect, &suspects.values)
-        ((struct suspect *)*suspect)->is_believed =
-            strength_of(comparison, *suspect, &part_limits) >= 1;
+    VECTOR_FOR_EACH (item, &suspects.values) {
+        struct suspect *suspect = *item;
+        double strength = strength_of(comparison, suspect, &part_limits);
+        suspect->is_believed = strength >= 1;
+        if (!suspect->is_believed && strength >= DOUBTFUL_STRENGTH)
+            comparison->doubt_ns = hypot(comparison->doubt_ns, suspect->delta_ns);
+    }
     VECTOR_FOR_EACH (unit, &comparison->units) {
         VECTOR_FOR_EACH (change, &unit->parts) {
-            const struct suspect *suspect = suspect_part(&suspects, change);
+            const struct suspect *suspect = suspect_part(&suspects, unit, change);
             if (suspect && suspect->is_believed)
-                change->delta_ns = delta_of(unit, change);
+                change->delta_ns = change_scaled_ns(unit, change);
         }
     }
     map_free(&suspects);

@@ -8,7 +8,7 @@
 /* Passes or phases, each against the others of its process, with which it takes turns. */
 void slowdowns_in_scopes(struct comparison *comparison, enum part_kind kind);
 
-/* Any other part, against the unit's scale. */
+/* Any other part, against the unit's scale. Also sets `doubt_ns`. */
 void slowdowns_in_parts(struct comparison *comparison);
 
 #endif

@@ -1,11 +1,12 @@
 #include "profile/diff/verdict_formats.h"
 
+#include "profile/diff/figures.h"
+#include "profile/diff/repository.h"
+#include "profile/diff/verdict_words.h"
 #include "profile/report/report.h"
+#include "profile/util/markup.h"
 #include "profile/util/words.h"
 
-#include <math.h>
-
-#define MOST_UNITS_NAMED 3
 #define MOST_FAILURES_SHOWN 10
 
 /* Every name in a sentence is inert and between backquotes, so Markdown needs no more escapes. */
@@ -16,41 +17,16 @@ struct style {
     void (*bullet)(const struct terminal *terminal, enum ink ink, const char *text);
     void (*cause)(const struct terminal *terminal, size_t number, const char *cost,
                   const char *summary, const char *more);
+    bool has_links;
 };
 
-static double number_at(const json_t *object, const char *key) {
-    return json_number_value(json_object_get(object, key));
-}
-
-static const char *cost_of(struct arena *arena, const json_t *row, const char *percent_key) {
-    double delta_ns = number_at(row, "delta_ns");
-    return say(arena, "%+.1f%% (%s%s)", number_at(row, percent_key), delta_ns < 0 ? "-" : "+",
-               quantity_time((uint64_t)fabs(delta_ns)).text);
-}
-
-static const char *headline_of(struct arena *arena, const json_t *verdict) {
-    const char *name = report_text(verdict, "verdict");
-    if (strcmp(name, "unchanged") == 0 && json_array_size(json_object_get(verdict, "causes")) == 0)
-        return "Compile time is unchanged";
-    return say(arena, "Compile time %s%s: %s, give or take %.1f%%",
-               strcmp(name, "unchanged") == 0 ? "is about " : "", name,
-               cost_of(arena, verdict, "change_percent"), number_at(verdict, "margin_percent"));
-}
-
-static const char *units_of(struct arena *arena, const json_t *cause) {
-    const json_t *units = json_object_get(cause, "units");
-    size_t count = json_array_size(units);
-    if (count == 1 && strstr(report_text(cause, "summary"),
-                             quote(arena, json_string_value(json_array_get(units, 0)))))
-        return "";
-    const char *text =
-        count == 1 ? " In " : say(arena, " In %s units: ", quantity_count(count).text);
-    for (size_t i = 0; i < count && i < MOST_UNITS_NAMED; i++)
-        text = say(arena, "%s%s%s", text, i ? ", " : "",
-                   quote(arena, json_string_value(json_array_get(units, i))));
-    return count > MOST_UNITS_NAMED
-               ? say(arena, "%s and %s more.", text, quantity_count(count - MOST_UNITS_NAMED).text)
-               : say(arena, "%s.", text);
+static const char *lead_of(struct arena *arena, const struct style *style, const json_t *verdict,
+                           const json_t *cause) {
+    const char *place = verdict_place(arena, cause);
+    const char *address = place && style->has_links ? repository_link(arena, verdict, cause) : NULL;
+    return address ? say(arena, "[%s](%s): ", place, address)
+           : place ? say(arena, "%s: ", place)
+                   : "";
 }
 
 static void write_causes(const struct terminal *terminal, const struct style *style,
@@ -65,8 +41,9 @@ static void write_causes(const struct terminal *terminal, const struct style *st
         if (count == 1)
             style->title(terminal, slower ? "Slower" : "Faster");
         const char *advice = report_text(cause, "advice");
-        style->cause(terminal, count, cost_of(&arena, cause, "percent"),
-                     say(&arena, "%s%s", report_text(cause, "summary"), units_of(&arena, cause)),
+        style->cause(terminal, count, verdict_cost(&arena, cause, "percent", "delta_ns"),
+                     say(&arena, "%s%s", lead_of(&arena, style, verdict, cause),
+                         verdict_cause(&arena, cause)),
                      advice);
     }
     if (top && count > top)
@@ -75,25 +52,38 @@ static void write_causes(const struct terminal *terminal, const struct style *st
     arena_free(&arena);
 }
 
+static void write_objections(const struct terminal *terminal, const struct style *style,
+                             struct arena *arena, enum ink ink, const char *lead,
+                             const json_t *sentences) {
+    size_t count = json_array_size(sentences);
+    for (size_t i = 0; i < count && i < MOST_FAILURES_SHOWN; i++)
+        style->bullet(terminal, ink,
+                      say(arena, "%s: %s", lead, json_string_value(json_array_get(sentences, i))));
+    if (count > MOST_FAILURES_SHOWN)
+        style->bullet(terminal, INK_PLAIN,
+                      say(arena, "%s for %zu more units.", lead, count - MOST_FAILURES_SHOWN));
+}
+
 static void write_gates(const struct terminal *terminal, const struct style *style,
                         const json_t *verdict, struct arena *arena) {
     size_t index;
     const json_t *gate;
     json_array_foreach (json_object_get(verdict, "gates"), index, gate) {
         const json_t *failures = json_object_get(gate, "failures");
-        size_t count = json_array_size(failures);
+        const json_t *doubts = json_object_get(gate, "undecided");
         const char *name =
             say(arena, "`--%s %g`", report_text(gate, "name"), number_at(gate, "limit_percent"));
-        if (count == 0)
+        if (json_array_size(failures) + json_array_size(doubts) == 0)
             style->bullet(terminal, INK_PLAIN, say(arena, "Passed %s.", name));
-        for (size_t i = 0; i < count && i < MOST_FAILURES_SHOWN; i++)
-            style->bullet(
-                terminal, INK_ALERT,
-                say(arena, "Failed %s: %s", name, json_string_value(json_array_get(failures, i))));
-        if (count > MOST_FAILURES_SHOWN)
-            style->bullet(terminal, INK_ALERT,
-                          say(arena, "%zu more units failed it.", count - MOST_FAILURES_SHOWN));
+        write_objections(terminal, style, arena, INK_ALERT, say(arena, "Failed %s", name),
+                         failures);
+        write_objections(terminal, style, arena, INK_PLAIN,
+                         say(arena, "ccprof cannot tell if it passes %s", name), doubts);
     }
+    if (json_is_false(json_object_get(verdict, "conclusive")))
+        style->bullet(terminal,
+                      json_is_true(json_object_get(verdict, "passed")) ? INK_PLAIN : INK_ALERT,
+                      verdict_way_out(arena, verdict));
 }
 
 static const char *side_of(struct arena *arena, const json_t *verdict, const char *key) {
@@ -108,7 +98,7 @@ static const char *side_of(struct arena *arena, const json_t *verdict, const cha
 static void write_in(const struct terminal *terminal, const struct style *style,
                      const json_t *verdict, size_t top) {
     struct arena arena = {0};
-    style->headline(terminal, headline_of(&arena, verdict));
+    style->headline(terminal, verdict_headline(&arena, verdict));
     write_gates(terminal, style, verdict, &arena);
     bool has_improved = number_at(verdict, "delta_ns") < 0;
     write_causes(terminal, style, verdict, top, !has_improved);
@@ -120,10 +110,13 @@ static void write_in(const struct terminal *terminal, const struct style *style,
             style->title(terminal, "Also");
         style->bullet(terminal, INK_PLAIN, json_string_value(note));
     }
+    bool has_sum = number_at(verdict, "whole_build_ns") != 0;
     style->paragraph(terminal, INK_FAINT,
                      say(&arena,
-                         "CPU time went from %s to %s. Unchanged work took %.2f times as long, "
-                         "which is put down to the machine and is left out above.",
+                         "%s%sCPU time went from %s to %s. The machine took %.2f times as long "
+                         "over the same work, "
+                         "which is left out above.",
+                         has_sum ? verdict_sum(&arena, verdict) : "", has_sum ? " " : "",
                          side_of(&arena, verdict, "base"), side_of(&arena, verdict, "new"),
                          number_at(verdict, "scale")));
     arena_free(&arena);
@@ -151,10 +144,10 @@ static void text_cause(const struct terminal *terminal, size_t number, const cha
 }
 
 void verdict_write_text(const struct terminal *terminal, const json_t *verdict, size_t top) {
-    write_in(
-        terminal,
-        &(struct style){text_headline, terminal_title, text_paragraph, text_bullet, text_cause},
-        verdict, top);
+    write_in(terminal,
+             &(struct style){text_headline, terminal_title, text_paragraph, text_bullet, text_cause,
+                             false},
+             verdict, top);
 }
 
 static void markdown_headline(const struct terminal *terminal, const char *text) {
@@ -183,17 +176,18 @@ static void markdown_cause(const struct terminal *terminal, size_t number, const
 void verdict_write_markdown(const struct terminal *terminal, const json_t *verdict, size_t top) {
     write_in(terminal,
              &(struct style){markdown_headline, markdown_title, markdown_paragraph, markdown_bullet,
-                             markdown_cause},
+                             markdown_cause, true},
              verdict, top);
 }
 
-static void put_xml(FILE *file, const char *text) {
-    for (; *text; text++) {
-        if (strchr("&<>\"", *text))
-            fprintf(file, "&#%d;", *text);
-        else
-            fputc(*text, file);
-    }
+/* Why the gate, which may be NULL, fails the verdict; or NULL. */
+static const char *failure_of(const json_t *verdict, const json_t *gate) {
+    bool is_doubt_fatal = json_is_false(json_object_get(verdict, "passed")) &&
+                          json_is_false(json_object_get(verdict, "conclusive"));
+    if (is_doubt_fatal && !gate)
+        return "ccprof cannot tell whether compile time changed.";
+    return json_string_value(
+        json_array_get(json_object_get(gate, is_doubt_fatal ? "undecided" : "failures"), 0));
 }
 
 void verdict_write_junit(const struct terminal *terminal, const json_t *verdict, size_t top) {
@@ -208,7 +202,7 @@ void verdict_write_junit(const struct terminal *terminal, const json_t *verdict,
     size_t count = json_array_size(gates) ? json_array_size(gates) : 1;
     size_t failed = 0;
     for (size_t i = 0; i < count; i++)
-        failed += json_array_size(json_object_get(json_array_get(gates, i), "failures")) > 0;
+        failed += failure_of(verdict, json_array_get(gates, i)) != NULL;
     fprintf(
         file,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites tests=\"%zu\" failures=\"%zu\">\n"
@@ -216,14 +210,13 @@ void verdict_write_junit(const struct terminal *terminal, const json_t *verdict,
         count, failed, count, failed);
     for (size_t i = 0; i < count; i++) {
         const json_t *gate = json_array_get(gates, i);
-        const char *failure =
-            json_string_value(json_array_get(json_object_get(gate, "failures"), 0));
+        const char *failure = failure_of(verdict, gate);
         fprintf(file, "<testcase classname=\"ccprof\" name=\"%s\">\n",
                 gate ? report_text(gate, "name") : "compile time");
         fputs(failure ? "<failure message=\"" : "<system-out>", file);
-        put_xml(file, failure ? failure : "");
+        markup_write(file, failure ? failure : "");
         fputs(failure ? "\">" : "", file);
-        put_xml(file, must(text));
+        markup_write(file, must(text));
         fprintf(file, "</%s>\n</testcase>\n", failure ? "failure" : "system-out");
     }
     fputs("</testsuite>\n</testsuites>\n", file);

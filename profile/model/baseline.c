@@ -1,15 +1,19 @@
 #include "profile/model/baseline.h"
 
 void baseline_init(struct baseline *baseline) {
-    *baseline = (struct baseline){.builds = 1, .names = MAP_OF(struct part_name)};
+    *baseline = (struct baseline){
+        .builds = 1, .folder = "", .names = MAP_OF(struct part_name), .files = MAP_OF(uint32_t)};
 }
 
 void baseline_free(struct baseline *baseline) {
-    VECTOR_FOR_EACH (unit, &baseline->units)
+    VECTOR_FOR_EACH (unit, &baseline->units) {
         free((*unit)->parts.items);
+        free((*unit)->places.items);
+    }
     free(baseline->units.items);
     map_free(&baseline->cached);
     map_free(&baseline->names);
+    map_free(&baseline->files);
     map_free(&baseline->texts);
     arena_free(&baseline->arena);
 }
@@ -34,4 +38,22 @@ struct part_name *baseline_name(struct baseline *baseline, enum part_kind kind, 
 
 const char *baseline_text(struct baseline *baseline, const char *text) {
     return map_key(&baseline->texts, map_get(&baseline->texts, text));
+}
+
+struct site baseline_site(struct baseline *baseline, const char *file, uint32_t line) {
+    uint32_t *number = map_get(&baseline->files, file);
+    *number = *number ? *number : (uint32_t)baseline->files.values.count;
+    return (struct site){*number, line};
+}
+
+const char *baseline_file(const struct baseline *baseline, struct site site) {
+    return site.file ? map_key(&baseline->files, baseline->files.values.items[site.file - 1])
+                     : NULL;
+}
+
+double baseline_cpu_ns(const struct baseline *baseline) {
+    double cpu_ns = 0;
+    VECTOR_FOR_EACH (unit, &baseline->units)
+        cpu_ns += (*unit)->cpu_ns;
+    return cpu_ns;
 }

@@ -41,12 +41,29 @@ struct part_name {
     struct part_name *match; /* While two baselines are paired: the other's name for the same. */
 };
 
+/* A line in the user's code. */
+struct site {
+    uint32_t file; /* One more than its index among the baseline's files; 0 if it is not known. */
+    uint32_t line;
+};
+
 struct part {
     struct part_name *name;
     /* The header that includes a header or asks for a template, or a function's costliest pass. */
     struct part_name *origin;
     double cpu_ns;
     uint32_t measures[MEASURE_KIND_COUNT];
+    struct site site; /* Where a header is included, or the rest is defined or asked for. */
+};
+
+/* A declaration or a macro that takes a while. It has no measures, and a faster machine may lack
+ * it, so it only tells where in a part a change lies. */
+struct baseline_place {
+    const char *name;
+    bool is_macro;
+    struct site site;
+    const struct part_name *part; /* That has its time. */
+    double cpu_ns;
 };
 
 struct baseline_unit {
@@ -56,19 +73,26 @@ struct baseline_unit {
     const char *variant; /* Tells apart those of one name: an output, or a crate's version. */
     const char *compiler;
     const char *flags; /* One to a line. */
+    /* These are NULL, and there are no places, if the release that saved it did not know them. */
+    const char *needs;       /* The crates that a crate uses, one to a line. */
+    const char *precompiled; /* The header that it loaded, or empty. */
     double cpu_ns;
     uint64_t peak_rss_bytes;
     unsigned builds; /* Its times are the mean of this many. */
     VECTOR(struct part) parts;
+    VECTOR(struct baseline_place) places;
 };
 
 struct baseline {
     const char *refusal; /* Why it cannot be compared, or NULL. */
+    const char *folder;  /* Relative paths start here. It may be empty. */
     uint64_t wall_ns;
+    struct pace pace;
     unsigned builds;
     VECTOR(struct baseline_unit *) units;
     struct map cached; /* The keys are the file names that a compiler cache was asked for. */
     struct map names;  /* Of struct part_name, by index. */
+    struct map files;  /* Of uint32_t, as in a site. */
     struct map texts;
     struct arena arena;
 };
@@ -80,6 +104,13 @@ struct baseline_unit *baseline_add_unit(struct baseline *baseline);
 struct part_name *baseline_name(struct baseline *baseline, enum part_kind kind, const char *text);
 /* A copy that all equal texts share. */
 const char *baseline_text(struct baseline *baseline, const char *text);
+
+struct site baseline_site(struct baseline *baseline, const char *file, uint32_t line);
+/* NULL if it is not known. */
+const char *baseline_file(const struct baseline *baseline, struct site site);
+
+/* Of all its units. */
+double baseline_cpu_ns(const struct baseline *baseline);
 
 static inline bool baseline_is_link(const struct baseline_unit *unit) {
     return strncmp(unit->kind, "link", strlen("link")) == 0;

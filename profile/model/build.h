@@ -4,6 +4,7 @@
 #define CCPROF_BUILD_H
 
 #include "include/process_format.h"
+#include "profile/model/pace.h"
 #include "profile/model/totals.h"
 #include "profile/util/map.h"
 
@@ -139,6 +140,7 @@ struct build {
     uint64_t wall_ns;
     uint64_t cpu_ns;
     unsigned cores; /* 0 if it is not known. */
+    struct pace pace;
     bool is_from_time_traces;
     bool has_remote_clients;
     const char *first_loss;             /* Why the recording is incomplete, or NULL. */

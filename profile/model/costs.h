@@ -92,7 +92,7 @@ struct cost {
     uint32_t last_size;    /* and after it. */
     bool is_always_listed; /* A faster machine would have this row too. */
     bool repeats;          /* Its set is open further out. */
-    uint32_t line;         /* Of the use that asked for it, or of the macro; or 0. */
+    uint32_t line;         /* Of the use or the `#include` that asked for it; or 0. */
     /* The header that was being read, which need not be the asker's, or NULL. */
     struct name *reading;
 };

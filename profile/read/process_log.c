@@ -14,7 +14,7 @@ static const size_t smallest_sizes[] = {
     [LOG_EXIT] = sizeof(struct log_end),           [LOG_WAIT] = sizeof(struct log_end),
     [LOG_ORIGIN] = sizeof(struct log_header) + 1,  [LOG_LOSS] = sizeof(struct log_header) + 1,
     [LOG_PROGRAM] = sizeof(struct log_header) + 2, [LOG_RESPONSE] = sizeof(struct log_header) + 2,
-    [LOG_OWNER] = sizeof(struct log_header) + 1,
+    [LOG_OWNER] = sizeof(struct log_header) + 1,   [LOG_PACE] = sizeof(struct log_header) + 1,
 };
 
 const char process_log_starting[] = "its build is only starting";

@@ -142,6 +142,14 @@ static void expand_response_file(struct build *build, struct process *process,
     freeargv(added);
 }
 
+static void add_pace(struct build *build, const char *text) {
+    uint32_t numbers[4];
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        numbers[i] = (uint32_t)strtoul(text, (char **)&text, 10);
+    if (numbers[0])
+        pace_add(&build->pace, (struct pace){numbers[0], numbers[1], numbers[2], numbers[3]});
+}
+
 static void apply(struct tree *tree, const struct log_entry *entry) {
     struct process *process = process_of(tree, entry->header.image);
     if (entry->header.type == LOG_START) {
@@ -156,6 +164,8 @@ static void apply(struct tree *tree, const struct log_entry *entry) {
         expand_response_file(tree->build, process, entry);
     } else if (entry->header.type == LOG_OWNER && process) {
         process->owner = arena_copy(&tree->build->arena, entry->strings);
+    } else if (entry->header.type == LOG_PACE) {
+        add_pace(tree->build, entry->strings);
     } else if (entry->header.type == LOG_LOSS) {
         losses_report(tree->build, entry->strings);
     } else if (entry->header.type == LOG_WAIT) {

@@ -1,10 +1,14 @@
 #include "profile/report/baseline_json.h"
 
+#include "profile/report/report.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 
-/* A name, an origin, a time in microseconds, and the measures. */
-#define PART_NUMBERS (3 + MEASURE_KIND_COUNT)
+/* A name, an origin, a time in microseconds, the measures, a file and a line. */
+#define LEAST_NUMBERS 3
+#define SITE_NUMBERS (LEAST_NUMBERS + MEASURE_KIND_COUNT)
+#define PART_NUMBERS (SITE_NUMBERS + 2)
 
 /* Takes the reference. */
 static void write_item(FILE *file, json_t *item, size_t index) {
@@ -22,22 +26,52 @@ static json_t *pack_parts(const struct baseline_unit *unit) {
         fprintf(file, "%" PRIu32 " %" PRIu32 " %" PRIu64, part->name->index,
                 part->origin ? part->origin->index + 1 : 0, (uint64_t)(part->cpu_ns / 1000 + 0.5));
         size_t count = MEASURE_KIND_COUNT;
-        while (count > 0 && part->measures[count - 1] == 0)
+        while (!part->site.file && count > 0 && part->measures[count - 1] == 0)
             count--;
         for (size_t i = 0; i < count; i++)
             fprintf(file, " %" PRIu32, part->measures[i]);
+        if (part->site.file)
+            fprintf(file, " %" PRIu32 " %" PRIu32, part->site.file, part->site.line);
         fputc(';', file);
     }
     fclose(file);
     return json_stringn_nocheck(must(text), size);
 }
 
+static json_t *pack_places(const struct baseline_unit *unit) {
+    json_t *places = must(json_array());
+    VECTOR_FOR_EACH (place, &unit->places)
+        json_array_append_new(places,
+                              json_pack("[sbIIII]", place->name, place->is_macro,
+                                        (json_int_t)place->site.file, (json_int_t)place->site.line,
+                                        (json_int_t)place->part->index,
+                                        (json_int_t)(place->cpu_ns / 1000 + 0.5)));
+    return places;
+}
+
+static json_t *pack_keys(const struct map *map) {
+    json_t *keys = must(json_array());
+    VECTOR_FOR_EACH (value, &map->values)
+        json_array_append_new(keys, json_string(map_key(map, *value)));
+    return keys;
+}
+
+/* As the build's cost in pieces of the fixed work, which is the same however its times are scaled.
+ */
+static json_t *pack_pace(const struct baseline *baseline) {
+    const struct pace *pace = &baseline->pace;
+    return !pace->samples
+               ? NULL
+               : json_pack("{sf sI sI sI}", "build_cost", baseline_cpu_ns(baseline) / pace->ns,
+                           "samples", (json_int_t)pace->samples, "work", (json_int_t)pace->work,
+                           "processor", (json_int_t)pace->processor);
+}
+
 void baseline_json_write(FILE *file, const struct baseline *baseline) {
-    json_t *cached = must(json_array());
-    VECTOR_FOR_EACH (source, &baseline->cached.values)
-        json_array_append_new(cached, json_string(map_key(&baseline->cached, *source)));
-    json_t *head = must(json_pack("{ss? sI so}", "flaw", baseline->refusal, "wall_ns",
-                                  (json_int_t)baseline->wall_ns, "cached", cached));
+    json_t *head = must(
+        json_pack("{ss? ss sI so* so so}", "flaw", baseline->refusal, "folder", baseline->folder,
+                  "wall_ns", (json_int_t)baseline->wall_ns, "pace", pack_pace(baseline), "cached",
+                  pack_keys(&baseline->cached), "files", pack_keys(&baseline->files)));
     fputc('{', file);
     json_dumpf(head, file, JSON_EMBED);
     json_decref(head);
@@ -50,13 +84,14 @@ void baseline_json_write(FILE *file, const struct baseline *baseline) {
     fputs("], \"units\": [", file);
     for (size_t i = 0; i < baseline->units.count; i++) {
         const struct baseline_unit *unit = baseline->units.items[i];
-        write_item(
-            file,
-            json_pack("{ss ss ss ss ss ss sI sI so}", "name", unit->name, "title", unit->title,
-                      "kind", unit->kind, "variant", unit->variant, "compiler", unit->compiler,
-                      "flags", unit->flags, "cpu_ns", (json_int_t)unit->cpu_ns, "peak_rss_bytes",
-                      (json_int_t)(unit->peak_rss_bytes & INT64_MAX), "parts", pack_parts(unit)),
-            i);
+        write_item(file,
+                   json_pack("{ss ss ss ss ss ss ss* ss* sI sI so so}", "name", unit->name, "title",
+                             unit->title, "kind", unit->kind, "variant", unit->variant, "compiler",
+                             unit->compiler, "flags", unit->flags, "needs", unit->needs,
+                             "precompiled", unit->precompiled, "cpu_ns", (json_int_t)unit->cpu_ns,
+                             "peak_rss_bytes", (json_int_t)(unit->peak_rss_bytes & INT64_MAX),
+                             "parts", pack_parts(unit), "places", pack_places(unit)),
+                   i);
     }
     fputs("]}", file);
 }
@@ -87,15 +122,17 @@ static bool read_parts(struct baseline *baseline, struct baseline_unit *unit, co
             if (count < PART_NUMBERS)
                 numbers[count++] = number;
         }
-        if (*at++ != ';' || count < 3 || numbers[0] >= name_count || numbers[1] > name_count ||
-            numbers[2] >= LONGEST_NS / 1000)
+        if (*at++ != ';' || count < LEAST_NUMBERS || numbers[0] >= name_count ||
+            numbers[1] > name_count || numbers[2] >= LONGEST_NS / 1000 ||
+            numbers[SITE_NUMBERS] > baseline->files.values.count)
             return false;
         struct part part = {names[numbers[0]],
                             numbers[1] ? names[numbers[1] - 1] : NULL,
                             (double)numbers[2] * 1000,
-                            {0}};
+                            {0},
+                            {(uint32_t)numbers[SITE_NUMBERS], (uint32_t)numbers[SITE_NUMBERS + 1]}};
         for (size_t i = 0; i < MEASURE_KIND_COUNT; i++)
-            part.measures[i] = (uint32_t)numbers[3 + i];
+            part.measures[i] = (uint32_t)numbers[LEAST_NUMBERS + i];
         VECTOR_PUSH(&unit->parts, part);
     }
     return unit->parts.count > 0;
@@ -105,22 +142,57 @@ static bool is_amount(double value) {
     return value >= 0 && value < (double)LONGEST_NS;
 }
 
+static bool read_place(struct baseline *baseline, struct baseline_unit *unit, json_t *saved) {
+    const char *name;
+    int is_macro;
+    double file;
+    double line;
+    double part;
+    double microseconds;
+    if (json_unpack(saved, "[sbFFFF]", &name, &is_macro, &file, &line, &part, &microseconds) < 0 ||
+        file < 1 || file > (double)baseline->files.values.count || line < 0 || line > UINT32_MAX ||
+        part < 0 || part >= (double)baseline->names.values.count || !is_amount(microseconds * 1000))
+        return false;
+    VECTOR_PUSH(&unit->places, (struct baseline_place){baseline_text(baseline, name),
+                                                       is_macro,
+                                                       {(uint32_t)file, (uint32_t)line},
+                                                       baseline->names.values.items[(size_t)part],
+                                                       microseconds * 1000});
+    return true;
+}
+
 static bool read_unit(struct baseline *baseline, json_t *saved) {
     struct baseline_unit *unit = baseline_add_unit(baseline);
     const char *parts;
     double peak;
-    if (json_unpack(saved, "{ss ss ss ss ss ss sF sF ss}", "name", &unit->name, "title",
+    if (json_unpack(saved, "{ss ss ss ss ss ss sF sF ss s?s s?s}", "name", &unit->name, "title",
                     &unit->title, "kind", &unit->kind, "variant", &unit->variant, "compiler",
                     &unit->compiler, "flags", &unit->flags, "cpu_ns", &unit->cpu_ns,
-                    "peak_rss_bytes", &peak, "parts", &parts) < 0 ||
+                    "peak_rss_bytes", &peak, "parts", &parts, "needs", &unit->needs, "precompiled",
+                    &unit->precompiled) < 0 ||
         !is_amount(unit->cpu_ns) || !is_amount(peak))
         return false;
-    const char **texts[] = {&unit->name,    &unit->title,    &unit->kind,
-                            &unit->variant, &unit->compiler, &unit->flags};
+    const char **texts[] = {&unit->name,     &unit->title, &unit->kind,  &unit->variant,
+                            &unit->compiler, &unit->flags, &unit->needs, &unit->precompiled};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
-        *texts[i] = baseline_text(baseline, *texts[i]);
+        *texts[i] = *texts[i] ? baseline_text(baseline, *texts[i]) : NULL;
     unit->peak_rss_bytes = (uint64_t)peak;
+    size_t index;
+    json_t *place;
+    json_array_foreach (json_object_get(saved, "places"), index, place) {
+        if (!read_place(baseline, unit, place))
+            return false;
+    }
     return read_parts(baseline, unit, parts);
+}
+
+static void read_pace(struct baseline *baseline, const json_t *saved) {
+    double cost = json_number_value(json_object_get(saved, "build_cost"));
+    double ns = cost > 0 ? baseline_cpu_ns(baseline) / cost : 0;
+    if (ns >= 1 && is_amount(ns))
+        baseline->pace = (struct pace){ns, (uint32_t)report_number(saved, "samples"),
+                                       (uint32_t)report_number(saved, "work"),
+                                       (uint32_t)report_number(saved, "processor")};
 }
 
 char *baseline_json_read(const json_t *saved, struct baseline *baseline) {
@@ -130,6 +202,11 @@ char *baseline_json_read(const json_t *saved, struct baseline *baseline) {
         return xstrdup("`" BASELINE_KEY "` lacks its names or its units");
     size_t index;
     json_t *item;
+    json_array_foreach (json_object_get(saved, "files"), index, item) {
+        if (!json_is_string(item) ||
+            baseline_site(baseline, json_string_value(item), 0).file != index + 1)
+            return text_format("file %zu of `" BASELINE_KEY "` is damaged", index + 1);
+    }
     json_array_foreach (names, index, item) {
         if (!read_name(baseline, item))
             return text_format("name %zu of `" BASELINE_KEY "` is damaged", index + 1);
@@ -145,6 +222,8 @@ char *baseline_json_read(const json_t *saved, struct baseline *baseline) {
     const char *refusal = json_string_value(json_object_get(saved, "flaw"));
     double wall_ns = json_number_value(json_object_get(saved, "wall_ns"));
     baseline->refusal = refusal ? arena_copy(&baseline->arena, refusal) : NULL;
+    baseline->folder = baseline_text(baseline, report_text(saved, "folder"));
+    read_pace(baseline, json_object_get(saved, "pace"));
     baseline->wall_ns = is_amount(wall_ns) ? (uint64_t)wall_ns : 0;
     return NULL;
 }

@@ -73,3 +73,14 @@ void report_write_html(FILE *file, struct report *report, struct charts *charts)
     rest = write_until(file, rest, "/* scripts */");
     fprintf(file, "%s%s%s%s%s", page_format, page_chart, page_tables, page_main, rest);
 }
+
+void html_begin_plain_page(FILE *file, const char *title) {
+    write_until(file, page_markup, "<title>");
+    fprintf(
+        file,
+        "<title>ccprof "
+        "%s</title>\n<style>%s</style>\n<script>document.documentElement.classList.toggle("
+        "'dark', matchMedia('(prefers-color-scheme: dark)').matches)</script>\n</head>\n<body>\n"
+        "<h1><span class='brand'>ccprof</span> %s</h1>\n",
+        title, page_style, title);
+}

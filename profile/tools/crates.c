@@ -80,6 +80,21 @@ void crates_describe(struct build *build, struct build_unit *summary, const stru
     entitle(build, summary);
 }
 
+/* A dependency can be given another name, so its file's is taken: `NAME=FOLDER/libCRATE-HASH.rlib`.
+ */
+char *crates_needed(const struct unit_strings *arguments) {
+    char *names = xstrdup("");
+    for (size_t i = 1; i < arguments->count; i++) {
+        const char *file = path_last(arguments->items[i]);
+        if (strcmp(arguments->items[i - 1], "--extern") == 0 && MATCHES(file, "lib?*.*")) {
+            AUTO_FREE char *name =
+                xstrndup(file + strlen("lib"), strcspn(file, "-.") - strlen("lib"));
+            names = reconcat(names, names, name, "\n", NULL);
+        }
+    }
+    return names;
+}
+
 /* The folder of a script, as a key. */
 static const char **version_in(struct map *versions, const char *script) {
     return map_get_bytes(versions, script, (size_t)(path_last(script) - script));

@@ -15,6 +15,9 @@ bool crates_describe_job(struct build *build, const struct process *process,
 /* Makes the summary that of a crate. */
 void crates_describe(struct build *build, struct build_unit *summary, const struct unit *unit);
 
+/* The crates that these arguments of rustc's name, one to a line. The caller frees it. */
+char *crates_needed(const struct unit_strings *arguments);
+
 /* Gives the runs of build scripts their versions, and links their crates' titles. */
 void crates_finish(struct build *build);
 

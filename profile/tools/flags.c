@@ -18,6 +18,13 @@ static const char *const *const change_nothing = LIST(
 static const char *const *const change_source =
     LIST("-[DU]*", "-include*", "-Xclang -include*", "-imacros*", "-std=*", "-stdlib=*", "--cfg*",
          "--edition*");
+static const char *const *const change_warnings =
+    LIST("-[WAFw]*", "-pedantic*", "--cap-lints*", "--allow*", "--warn*", "--deny*");
+static const char *const *const change_code =
+    LIST("-O*", "-Wl,*", "-g", "-g[0-3]", "-ggdb*", "-gline*", "-gmlt", "-f*sanitize=*", "-f*lto*",
+         "-fprofile-*", "-fcoverage-mapping", "--coverage", "-fanalyzer", "--lto-*",
+         "-*plugin-opt=*", "--icf*", "-static", "-Copt-level*", "-Cdebuginfo*", "-Clto*",
+         "-Ccodegen-units*", "-Cincremental*", "-Cinstrument-coverage*");
 
 /* Most of a link's arguments name files, often with a hash. */
 static const char *const *const change_link =
@@ -63,26 +70,25 @@ char *flags_from(const struct unit_strings *arguments, bool is_link) {
 
 /* The flags of `these` that `others` lacks, with spaces between. Counts their names in `names`. */
 static char *only_in(const char *these, const char *others, struct map *names, int sign,
-                     enum flags_reach *reach) {
+                     unsigned *reach) {
     struct map known = {0};
-    for (const char *at = others; *at; at += strcspn(at, "\n"), at += *at != '\0')
+    FOR_EACH_LINE (at, others)
         map_get_bytes(&known, at, strcspn(at, "\n"));
     char *text;
     size_t size;
     FILE *file = must(open_memstream(&text, &size));
-    for (const char *at = these; *at; at += strcspn(at, "\n"), at += *at != '\0') {
+    FOR_EACH_LINE (at, these) {
         AUTO_FREE char *flag = xstrndup(at, strcspn(at, "\n"));
         if (map_find(&known, flag))
             continue;
         map_get(&known, flag);
         fprintf(file, "%s%s", ftell(file) ? " " : "", flag);
         bool is_macro = strncmp(flag, "-D", 2) == 0;
-        enum flags_reach its = is_macro || matches_any(flag, LIST("-[WAFw]*", "--cap-lints*",
-                                                                  "--allow*", "--warn*", "--deny*"))
-                                   ? FLAGS_VALUES
-                               : matches_any(flag, change_source) ? FLAGS_SOURCE
-                                                                  : FLAGS_BACK_END;
-        *reach = its > *reach ? its : *reach;
+        *reach |= is_macro                             ? FLAGS_VALUES
+                  : matches_any(flag, change_code)     ? FLAGS_CODE
+                  : matches_any(flag, change_warnings) ? FLAGS_WARNINGS
+                  : matches_any(flag, change_source)   ? FLAGS_SOURCE
+                                                       : FLAGS_OPTION;
         if (is_macro)
             *(int64_t *)map_get_bytes(names, flag, strcspn(flag, "=")) += sign;
     }
@@ -91,8 +97,8 @@ static char *only_in(const char *these, const char *others, struct map *names, i
     return must(text);
 }
 
-char *flags_compare(const char *base, const char *new, enum flags_reach *reach) {
-    *reach = FLAGS_SAME;
+char *flags_compare(const char *base, const char *new, unsigned *reach) {
+    *reach = 0;
     if (strcmp(base, new) == 0)
         return NULL;
     struct map macros = MAP_OF(int64_t);
@@ -100,7 +106,7 @@ char *flags_compare(const char *base, const char *new, enum flags_reach *reach) 
     AUTO_FREE char *added = only_in(new, base, &macros, 1, reach);
     VECTOR_FOR_EACH (balance, &macros.values) {
         if (*(int64_t *)*balance)
-            *reach = FLAGS_SOURCE;
+            *reach |= FLAGS_SOURCE;
     }
     map_free(&macros);
     if (gone[0] && added[0])

@@ -4,12 +4,13 @@
 
 #include "profile/model/unit.h"
 
-/* What a change of flags can account for. */
+/* What a change of flags can account for. A change has a set of these. */
 enum flags_reach {
-    FLAGS_SAME,
-    FLAGS_VALUES,   /* Only warnings, or the value of a macro, such as a build's number. */
-    FLAGS_BACK_END, /* An option, such as -O2. */
-    FLAGS_SOURCE    /* What the compiler reads: a macro, a feature, or the standard. */
+    FLAGS_VALUES = 1, /* The value of a macro, such as a build's number. */
+    FLAGS_WARNINGS = 2,
+    FLAGS_OPTION = 4, /* It may well cost nothing. */
+    FLAGS_CODE = 8,   /* It is known to change the compiler's work, as -O2 does. */
+    FLAGS_SOURCE = 16 /* What the compiler reads: a macro, a feature, or the standard. */
 };
 
 /* One to a line, each with its value. The caller frees it. */
@@ -17,6 +18,6 @@ char *flags_from(const struct unit_strings *arguments, bool is_link);
 
 /* `-O0 -> -O2`, `+ -g` or `- -g`. The caller frees it. NULL if they are the same, but for their
  * order. */
-char *flags_compare(const char *base, const char *new, enum flags_reach *reach);
+char *flags_compare(const char *base, const char *new, unsigned *reach);
 
 #endif

@@ -30,6 +30,10 @@
     for (__auto_type item = (vector)->items; \
          item != NULL && item < (vector)->items + (vector)->count; item++)
 
+/* `text` may be NULL. */
+#define FOR_EACH_LINE(line, text) \
+    for (const char *line = (text); line && *line; line += strcspn(line, "\n"), line += *line != 0)
+
 #define VECTOR_SORT(vector, compare)                                                              \
     ((vector)->count                                                                              \
          ? qsort((vector)->items, (vector)->count, sizeof(__typeof__(*(vector)->items)), compare) \

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
-from . import builds, compiles, counting, gate, gcc, growth, hosts, reports, rust, savings, tune
+from . import builds, compiles, counting, gate, gcc, growth, hosts, margins, reports, rust, savings, tune
 from .measure import Options
 
 SECTIONS: dict[str, Callable[[Options], None]] = {
@@ -24,6 +24,7 @@ SECTIONS: dict[str, Callable[[Options], None]] = {
     "phases": rust.phase_times,
     "attach": rust.attaching,
     "gate": gate.gate,
+    "margins": margins.margins,
     "link": hosts.link,
     "sampling": hosts.sampling,
     "counting": counting.counting,

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Iterator, Sequence
 
 from . import measure
-from .gate_projects import CXX, RUST, Plant, Project
+from .gate_projects import CXX, GCC, RUST, Plant, Project
 from .measure import Command, Options
 
 IDENTICAL_BUILDS = 11
@@ -32,7 +32,7 @@ while True:
 
 
 @contextlib.contextmanager
-def _load(generator: random.Random) -> Iterator[None]:
+def competing_load(generator: random.Random) -> Iterator[None]:
     sizes = [generator.choice([64, 200 << 20]) for _ in range(generator.randint(0, 3))]
     competitors = [subprocess.Popen([sys.executable, "-c", COMPETITOR, str(size)]) for size in sizes]
     try:
@@ -46,6 +46,7 @@ def _load(generator: random.Random) -> Iterator[None]:
 @dataclass(frozen=True)
 class Outcome:
     failed: bool
+    is_conclusive: bool
     first_cause: str
     percent: float
     fails_by_wall_time: bool
@@ -57,7 +58,7 @@ class Trial:
     def __init__(self, options: Options, project: Project, folder: Path) -> None:
         self.options, self.project, self.folder = options, project, folder
         self.generator = random.Random(project.name)
-        self.variables = {"CXX": options.clangxx, "PLUGIN": str(folder / "slow.so"), "SLOW_PASS_ROUNDS": "1000"}
+        self.variables = {"CXX": options.gcc if project is GCC else options.clangxx, "PLUGIN": str(folder / "slow.so"), "SLOW_PASS_ROUNDS": "1000"}
 
     def build(self, plant: Plant = NOTHING, comment: str = "") -> Path:
         checkout = Path(tempfile.mkdtemp(dir=self.folder, prefix=plant.title.replace(" ", "_").replace(",", "")))
@@ -66,7 +67,7 @@ class Trial:
             text = text.replace(*plant.edits.get(name, ("", "")))
             (checkout / name).write_text((comment if "// end" in self.project.files[name] else "") + text)
         command = [self.options.program, "record", "--", *self.project.command]
-        with _load(self.generator):
+        with competing_load(self.generator):
             measure.run(Command(command, {**self.variables, **plant.variables}), checkout)
         return checkout / "ccprof-out"
 
@@ -74,7 +75,7 @@ class Trial:
         diff = measure.ask(self.options, "diff", base, new, "--fail-over", limit, statuses=(0, 1))
         first = diff["causes"][0]["name"] if diff["causes"] else ""
         slower = diff["new"]["wall_ns"] > diff["base"]["wall_ns"] * (1 + limit / 100)
-        return Outcome(not diff["passed"], first, diff["change_percent"], slower)
+        return Outcome(not diff["passed"], diff["conclusive"], first, diff["change_percent"], slower)
 
     def add_plugin(self) -> None:
         """Makes the plugin's pass take its share of the build."""
@@ -104,6 +105,7 @@ def _try_harmless(trial: Trial, title: str, pairs: Sequence[tuple[Path, Path]], 
         f"{trial.project.name}: {title}",
         f"{limit}%",
         _of(alarms, outcomes),
+        _of(sum(not outcome.is_conclusive for outcome in outcomes), outcomes),
         f"{max(abs(outcome.percent) for outcome in outcomes):.2f}%",
         measure.verdict(alarms == 0),
         _of(sum(outcome.fails_by_wall_time for outcome in outcomes), outcomes),
@@ -128,9 +130,9 @@ def _try_plant(trial: Trial, plant: Plant, title: str, bases: Sequence[Path], li
 
 
 def run_trial(options: Options, folder: Path) -> None:
-    harmless = [["change", "gate", "false alarms", "largest estimate", "none", "by wall time"]]
+    harmless = [["change", "gate", "false alarms", "cannot tell", "largest estimate", "none", "by wall time"]]
     planted = [["plant", "gate", "estimate", "caught", "named first", "95% and 90%", "by wall time"]]
-    for project in (CXX, RUST):
+    for project in (CXX, GCC, RUST):
         trial = Trial(options, project, folder)
         plants = list(project.plants)
         if project is CXX:

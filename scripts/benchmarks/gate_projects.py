@@ -21,7 +21,7 @@ class Project:
     plants: list[Plant]
 
 
-def _steps(template: str, count: int) -> str:
+def repeated(template: str, count: int) -> str:
     return "".join(template.replace("@", str(index)) + "\n" for index in range(count))
 
 
@@ -56,7 +56,7 @@ CXX = Project(
     [
         Plant("a header in a header", "/unordered_set", {"common.h": _add("#include <unordered_set>")}),
         Plant("a header in a source", "/random", {"named.cpp": _add("#include <random>")}),
-        Plant("a header that grows", "common.h", {"common.h": _add(_steps("struct S@ { int a, b; int f() { return a + b; } };", 850))}),
+        Plant("a header that grows", "common.h", {"common.h": _add(repeated("struct S@ { int a, b; int f() { return a + b; } };", 850))}),
         Plant("a template that fans out", "Fan", {"table.cpp": _add(FAN)}),
         Plant(
             "many small instances",
@@ -64,20 +64,21 @@ CXX = Project(
             {
                 "kernel.cpp": _add(
                     "template <int N> int scaled(int *a, int n) { int s = 0; while (n-- > N) s += a[n] / (N + 2); return s; }\n"
-                    + _steps("template int scaled<@>(int *, int);", 36)
+                    + repeated("template int scaled<@>(int *, int);", 36)
                 )
             },
         ),
         Plant(
             "a new, large function",
             "enormous",
-            {"table.cpp": _add("int enormous(int *a, int n) {\n" + _steps("if (a[@] > n) n += a[n & @] * @; else a[@] = n;", 270) + "return n; }")},
+            {"table.cpp": _add("int enormous(int *a, int n) {\n" + repeated("if (a[@] > n) n += a[n & @] * @; else a[@] = n;", 270) + "return n; }")},
         ),
         Plant("a function that grows", "kernel", {"kernel.cpp": ("i < 64", "i < 350")}),
         Plant("a longer constant", "table", {"table.cpp": ("mix(1000)", "mix(220000)")}),
         Plant("a flag", "-fsanitize", variables={"CXXFLAGS": "-fsanitize=null,alignment,signed-integer-overflow,pointer-overflow"}),
     ],
 )
+GCC = Project("GCC", {**CXX_FILES, "Makefile": CXX_FILES["Makefile"].replace(" -fpass-plugin=$(PLUGIN)", "")}, CXX.command, CXX.plants)
 
 PACKAGE = '[package]\nname = "{}"\nversion = "0.1.0"\nedition = "2021"\n'
 RUST_FILES = {
@@ -132,17 +133,17 @@ RUST = Project(
         Plant(
             "a generic function that fans out",
             "store::describe",
-            {"src/main.rs": ("let counts", _steps('println!("{}", store::describe([text.len(); @ + 1]));', 4) + "let counts")},
+            {"src/main.rs": ("let counts", repeated('println!("{}", store::describe([text.len(); @ + 1]));', 4) + "let counts")},
         ),
         Plant(
             "a function that grows",
             "checksum",
-            {"words/src/lib.rs": ("sum = sum.rotate_left(3);", _steps("if bytes[@] as u64 > sum { sum = sum.wrapping_mul(@ + 3) ^ bytes[sum as usize & @] as u64; }", 260))},
+            {"words/src/lib.rs": ("sum = sum.rotate_left(3);", repeated("if bytes[@] as u64 > sum { sum = sum.wrapping_mul(@ + 3) ^ bytes[sum as usize & @] as u64; }", 260))},
         ),
         Plant(
             "many derives",
             "words",
-            {"words/src/lib.rs": _add(_steps("#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)] pub struct S@ { a: u8, b: u64, c: i32 }", 75))},
+            {"words/src/lib.rs": _add(repeated("#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)] pub struct S@ { a: u8, b: u64, c: i32 }", 75))},
         ),
         Plant("a flag", "debuginfo", {"Cargo.toml": ("[profile.release]", "[profile.release]\ndebug = true")}),
     ],

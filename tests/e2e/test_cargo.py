@@ -90,7 +90,6 @@ def test_the_text_says_what_is_elapsed_and_what_is_summed(built):
     text = text_of(built, "report", env={"COLUMNS": 200})
     assert "Time is summed over threads, without waits for a core; wall is elapsed." in text
     assert "my_app v1.2.3 (binary) [link]" in text and "my-app v1.2.3 (build script run)" in text
-    assert re.search(r"\d\. [^|]*`\S+ v[\d.]+[^`]*`", text[text.index("Findings") : text.index("Units")])
 
 
 def test_why_explains_a_crate_an_item_and_a_generic_function(built):

@@ -78,8 +78,8 @@ def test_waits_for_a_core_are_in_no_cost(tmp_path):
     report = support.report(tmp_path)
     build = report["build"]
     assert sum(unit["wall_ns"] for unit in report["units"]) > 3 * build["cpu_ns"]
-    most = build["cpu_ns"] + build["waiting_ns"]
-    assert build["waiting_ns"] < build["cpu_ns"] / 10 and build["frontend_ns"] + build["backend_ns"] < build["unit_ns"] <= most
+    most = sum(tool["self_ns"] for tool in report["tools"])
+    assert most < 1.5 * build["cpu_ns"] and build["frontend_ns"] + build["backend_ns"] < build["unit_ns"] <= most
     assert [r for key in ("findings", "headers", "phases", "passes", "tools") for r in report[key] if r.get("kind") != "schedule" and r["total_ns"] > most] == []
     folded = ccprof(tmp_path, "export", "--format", "folded").stdout.decode().splitlines()
     assert sum(int(line.rsplit(" ", 1)[1]) for line in folded) <= 1.02 * most

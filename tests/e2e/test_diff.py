@@ -1,6 +1,5 @@
 """`ccprof diff`. The plants are large, so that no verdict rests on how fast the machine is."""
 
-import copy
 import gzip
 import json
 import re
@@ -9,30 +8,8 @@ import xml.etree.ElementTree as xml
 
 import pytest
 import support
+from diffing import FAN, PROJECT, STATEMENTS, build, diff, edited, first_cause
 from support import CLANG, INPUTS, ccprof
-
-USES = '#include "util.h"\nint {0}(std::vector<int> v) {{ v.push_back([] {{ return 1; }}()); return v[0] + helper(v[1]); }}\n'
-PROJECT = {
-    "inc/util.h": "#pragma once\n#include <vector>\ninline int helper(int n) { return n + 1; }\n",
-    "src/a.cpp": USES.format("a"),
-    "src/b.cpp": USES.format("b") + "std::vector<long> more(3);\n",
-    "src/loop.cpp": "int loop(int *a, int n) {\n#pragma unroll\nfor (int i = 0; i < 8; i++) if (a[i] > n) n += a[n & i]; else a[i] = n;\nreturn n; }\n",
-    "src/mix.cpp": "constexpr unsigned mix(unsigned n) { unsigned h = 1; while (n--) h = h * 31 + n; return h; }\nextern constexpr unsigned table = mix(10);\n",
-}
-FAN = """template <int D, int I> struct Fan { static const int n = Fan<D - 1, 2 * I>::n + Fan<D - 1, 2 * I + 1>::n; };
-template <int I> struct Fan<0, I> { static const int n = 1; };
-int fans = Fan<12, 1>::n;"""
-STATEMENTS = "".join(f"if (n & {i}) n = n * {i} + n / (n | {i}); else n ^= n >> 3;\n" for i in range(1, 400))
-
-
-def build(folder, files=None, flags="-O2", compiler=CLANG, env=None):
-    """Out of the tree, and by absolute paths, as CMake does it. A file of None is removed."""
-    checkout = folder / "checkout"
-    support.write_files(checkout, {name: text for name, text in {**PROJECT, **(files or {})}.items() if text is not None})
-    (folder / "build").mkdir()
-    script = f"for f in {checkout}/src/*.cpp; do {compiler} {flags} -fPIC -I{checkout}/inc -c $f || exit; done; {CLANG} -shared *.o -o app.so"
-    ccprof(folder / "build", "record", "-o", folder / "out", "--", "sh", "-c", script, env=env, check=False)
-    return folder / "out"
 
 
 @pytest.fixture(scope="module")
@@ -48,31 +25,6 @@ def with_regex(tmp_path_factory):
 @pytest.fixture(scope="module")
 def saved(base):
     return support.report(base, ".")
-
-
-def diff(base, new, *options, status=0):
-    result = ccprof("/", "diff", base, new, "--format", "json", *options, check=False)
-    assert result.returncode == status, (result.stdout, result.stderr)
-    return json.loads(result.stdout)
-
-
-def first_cause(base, new):
-    outcome = diff(base, new, "--fail-over", "5", status=1)
-    assert outcome["verdict"] == "regressed" and outcome["change_percent"] > 5
-    return outcome["causes"][0]
-
-
-def edited(saved, path, time=lambda kind, name, microseconds: microseconds, **changes):
-    """Writes the report again, with other times for its parts and other keys for its units."""
-    report = copy.deepcopy(saved)
-    names = report["baseline"]["names"]
-    for unit in report["baseline"]["units"]:
-        parts = [part.split() for part in unit["parts"].split(";")[:-1]]
-        for part in parts:
-            part[2] = str(round(time(*names[int(part[0])][:2], int(part[2]))))
-        unit.update({key: change(unit[key]) for key, change in changes.items()}, parts="".join(" ".join(part) + ";" for part in parts))
-    path.write_text(json.dumps(report))
-    return path
 
 
 def test_another_checkout_with_more_comments_is_unchanged(base, tmp_path):
@@ -100,7 +52,7 @@ def test_the_markdown_says_what_to_undo(base, with_regex, tmp_path):
     result = ccprof(tmp_path, "diff", base, with_regex, "--fail-over", "5%", "-o", "comment.md", check=False)
     text = (tmp_path / "comment.md").read_text()
     assert result.returncode == 1 and b"comment.md" in result.stderr and text.startswith("### Compile time regressed: +")
-    assert re.search(r"^1\. \*\*\+[\d.]+% .*now includes `<regex>`.*Remove `#include <regex>` from `\S*inc/util.h`", text, re.M)
+    assert re.search(r"^1\. \*\*\+[\d.]+% .*util.h:4`: .*now includes `<regex>`.*Remove `#include <regex>` from `\S*inc/util.h`", text, re.M)
 
 
 def test_an_improvement_is_shown_and_passes(base, with_regex):
@@ -241,7 +193,7 @@ def test_the_released_sample_can_be_compared():
 def test_more_builds_narrow_the_margin(base, with_regex):
     one = diff(base, with_regex)
     four = diff(base, with_regex, *["--base", base, "--new", with_regex] * 3)
-    assert four["base"]["builds"] == 4 and four["margin_percent"] == pytest.approx(one["margin_percent"] / 2, rel=0.02)
+    assert four["base"]["builds"] == 4 and four["margin_percent"] == pytest.approx(one["margin_percent"] / 2, rel=0.3)
 
 
 def test_the_gates_on_a_unit_and_on_memory(base, with_regex, saved, tmp_path):

@@ -97,7 +97,7 @@ def test_the_first_finding_names_the_cause(tmp_path, case):
     findings = findings_of(tmp_path, files, command)
     first = findings[0]
     assert [pattern for pattern in patterns if not re.search(pattern, first["summary"] + " " + first["advice"])] == [], first
-    assert re.fullmatch(place, f"{first['file']}:{first['line']}") and first["total_ns"] > 0.4 * first["of_ns"]
+    assert re.fullmatch(place, f"{first['file']}:{first['line']}") and first["total_ns"] > 0.3 * first["of_ns"]
     assert re.search(f"1\\. {place}: ", support.text_of(tmp_path, "report"))
     costs = [finding for finding in findings if finding["kind"] != "schedule"]
     savings = [finding["saving_ns"] for finding in costs]

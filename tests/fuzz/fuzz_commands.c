@@ -67,6 +67,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         {&why_command, LIST("X86 Assembly Printer", profile)},
         {&diff_command, LIST("../base", profile, "--fail-over", "5")},
         {&diff_command, LIST(profile, "../base", "--format", "markdown")},
+        {&diff_command, LIST("../base", profile, "--format", "github", "--count-added")},
+        {&trend_command, LIST("../base", profile, profile, "--format", "html")},
     };
     /* One command for each input lets far more inputs be tried. */
     size_t choice = xcrc32(bytes, (int)size, 0) % COUNT_OF(choices);

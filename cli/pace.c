@@ -1,0 +1,69 @@
+#include "config.h"
+
+#include "cli/pace.h"
+
+#include "profile/util/map.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#define KEYS 1024
+#define TREES 4
+/* A short build needs its samples soon, and a long one should lose little to them. */
+#define EARLY_SAMPLES 40
+#define EARLY_INTERVAL_NS 25000000
+#define LATE_INTERVAL_NS 100000000
+
+/* Only the same machine code is the same work. */
+#ifdef __OPTIMIZE__
+#define WORK PACKAGE_VERSION " optimised by " __VERSION__
+#else
+#define WORK PACKAGE_VERSION " compiled by " __VERSION__
+#endif
+
+struct node {
+    uint32_t key;
+    struct node *children[2];
+};
+
+/* Like a compiler's work, this chases pointers and takes branches that are hard to predict. */
+static void grow_tree(uint32_t *random) {
+    static struct node nodes[KEYS];
+    struct node *volatile root = NULL;
+    for (struct node *node = nodes; node < nodes + KEYS; node++) {
+        *random = *random * 1664525U + 1013904223U;
+        *node = (struct node){.key = *random >> 8};
+        struct node *volatile *slot = &root;
+        while (*slot)
+            slot = &(*slot)->children[node->key > (*slot)->key];
+        *slot = node;
+    }
+}
+
+static uint64_t own_cpu_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+struct timespec pacer_interval(const struct pacer *pacer) {
+    return (struct timespec){0,
+                             pacer->samples < EARLY_SAMPLES ? EARLY_INTERVAL_NS : LATE_INTERVAL_NS};
+}
+
+void pacer_sample(struct pacer *pacer) {
+    uint32_t random = 1;
+    uint64_t start_ns = own_cpu_ns();
+    for (int i = 0; i < TREES; i++)
+        grow_tree(&random);
+    pacer->sum_ns += own_cpu_ns() - start_ns;
+    pacer->samples++;
+}
+
+char *pacer_describe(const struct pacer *pacer) {
+    /* Kinds of processor differ in their caches. */
+    long caches[] = {sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE)};
+    return text_format("%" PRIu64 " %" PRIu64 " %" PRIu32 " %" PRIu32,
+                       pacer->sum_ns / pacer->samples, pacer->samples, map_hash(WORK, strlen(WORK)),
+                       map_hash(caches, sizeof caches));
+}

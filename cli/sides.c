@@ -1,0 +1,29 @@
+#include "cli/sides.h"
+
+#include "cli/cli.h"
+#include "profile/diff/verdict.h"
+#include "profile/report/report.h"
+
+void sides_load(struct baseline *baseline, const char *path) {
+    char *problem = report_load_baseline(path, baseline, cli_progress);
+    if (problem)
+        cli_fail("%s", problem);
+}
+
+json_t *sides_compare(struct baseline *const sides[2], const char *const paths[2],
+                      const struct gates *gates) {
+    struct comparison comparison;
+    comparison_make(&comparison, sides[SIDE_BASE], sides[SIDE_NEW]);
+    if (!comparison_has_compile(&comparison))
+        cli_fail("%s and %s have no compile in common (are they clean builds of one project, "
+                 "without a compiler cache?)",
+                 paths[SIDE_BASE], paths[SIDE_NEW]);
+
+    if (comparison.unknown_ns > comparison.base_ns / 2)
+        cli_fail("%s took most of what %s compiled from a cache; record it without one",
+                 paths[SIDE_BASE], paths[SIDE_NEW]);
+
+    json_t *verdict = verdict_make(&comparison, gates);
+    comparison_free(&comparison);
+    return verdict;
+}

@@ -1,0 +1,13 @@
+/* The builds that `diff` and `trend` compare. What cannot be compared ends the program. */
+#ifndef CCPROF_CLI_SIDES_H
+#define CCPROF_CLI_SIDES_H
+
+#include "profile/diff/gates.h"
+
+void sides_load(struct baseline *baseline, const char *path);
+
+/* The verdict, which the caller owns. */
+json_t *sides_compare(struct baseline *const sides[2], const char *const paths[2],
+                      const struct gates *gates);
+
+#endif

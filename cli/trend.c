@@ -1,0 +1,88 @@
+/* ccprof trend */
+#include "profile/diff/trend.h"
+#include "cli/cli.h"
+#include "cli/output.h"
+#include "cli/sides.h"
+#include "profile/diff/verdict_formats.h"
+
+#define DEFAULT_TOP 3
+#define DEFAULT_LIMIT 5
+
+static const struct format {
+    const char *name;
+    const char *suffix;
+    void (*write)(const struct terminal *terminal, const json_t *trend, size_t top);
+} formats[] = {{"text", ".txt", trend_write_text},
+               {"json", ".json", verdict_write_json},
+               {"html", ".html", trend_write_html}};
+
+static const struct format *choose_format(const char *name, const char *path) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (name ? strcmp(name, formats[i].name) == 0 : output_is_named(path, formats[i].suffix))
+            return &formats[i];
+    }
+    if (name)
+        cli_misuse(&trend_command, "--format must be text, json or html");
+    return formats;
+}
+
+static int run(int argc, char **argv) {
+    struct trend_input input = {
+        .limit_percent = DEFAULT_LIMIT, .load = sides_load, .compare = sides_compare};
+    const char *path = NULL;
+    const char *format_name = NULL;
+    size_t top = DEFAULT_TOP;
+    for (int option; (option = cli_next_option(&trend_command, argc, argv)) != -1;) {
+        if (option == 'o')
+            path = optarg;
+        else if (option == 'f')
+            format_name = optarg;
+        else if (option == 't')
+            top = cli_number(&trend_command, "--top", UINT32_MAX);
+        else if (option == 'l')
+            input.limit_percent = cli_percentage(&trend_command, "--limit");
+        else
+            input.count_added = true;
+    }
+    const struct format *format = choose_format(format_name, path);
+    input.names = (const char *const *)argv + optind;
+    input.count = (size_t)(argc - optind);
+    if (input.count < 2)
+        cli_misuse(&trend_command, "name two reports or more, oldest first");
+
+    json_t *trend = trend_make(&input);
+    struct output output = output_open(path);
+    struct terminal terminal = output_terminal(&output);
+    format->write(&terminal, trend, top);
+    output_close(&output);
+    json_decref(trend);
+    return EXIT_SUCCESS;
+}
+
+const struct command trend_command = {
+    .name = "trend",
+    .summary = "Follows compile time through many builds, and finds slow creep",
+    .help =
+        "usage: ccprof trend REPORT... [OPTION...]\n"
+        "\n"
+        "Compares clean builds in order, oldest first: saved reports, or recordings. Shows each\n"
+        "step with its causes, and the creep that added up in steps too small for a gate.\n"
+        "\n"
+        "  --limit PERCENT     your `diff --fail-over`, which creep slips under (default: 5)\n"
+        "  --count-added       count units that were plainly added or removed\n"
+        "  --format FORMAT     text, json or html (default: as FILE ends)\n"
+        "  --top N             the most causes for each step, or 0 for all (default: 3)\n"
+        "  -o, --output FILE   write to FILE\n"
+        "\n"
+        "Example:\n"
+        "  ccprof trend reports/*.json.gz -o trend.html\n",
+    .short_options = ":ho:",
+    .long_options = (const struct option[]){{"limit", required_argument, NULL, 'l'},
+                                            {"count-added", no_argument, NULL, 'a'},
+                                            {"format", required_argument, NULL, 'f'},
+                                            {"top", required_argument, NULL, 't'},
+                                            {"output", required_argument, NULL, 'o'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}},
+    .run = run,
+};

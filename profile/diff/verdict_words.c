@@ -1,0 +1,81 @@
+#include "profile/diff/verdict_words.h"
+
+#include "profile/diff/figures.h"
+#include "profile/report/report.h"
+#include "profile/util/words.h"
+
+#define MOST_UNITS_NAMED 3
+
+const char *verdict_cost(struct arena *arena, const json_t *row, const char *percent_key,
+                         const char *time_key) {
+    double delta_ns = number_at(row, time_key);
+    return say(arena, "%+.1f%% (%s%s)", number_at(row, percent_key), delta_ns < 0 ? "-" : "+",
+               quantity_time((uint64_t)fabs(delta_ns)).text);
+}
+
+const char *verdict_headline(struct arena *arena, const json_t *verdict) {
+    const char *name = report_text(verdict, "verdict");
+    bool is_unchanged = strcmp(name, "unchanged") == 0;
+    bool is_conclusive = json_is_true(json_object_get(verdict, "conclusive"));
+    const char *whole =
+        number_at(verdict, "uncounted_ns") == 0
+            ? ""
+            : say(arena, "; the whole build, with units added and removed: %s",
+                  verdict_cost(arena, verdict, "whole_build_percent", "whole_build_ns"));
+    if (is_unchanged && is_conclusive && json_array_size(json_object_get(verdict, "causes")) == 0)
+        return say(arena, "Compile time is unchanged%s", whole);
+    return say(arena, "%s %s: %s, give or take %.1f%%%s",
+               is_unchanged && !is_conclusive ? "ccprof cannot tell whether compile time"
+                                              : "Compile time",
+               !is_unchanged   ? name
+               : is_conclusive ? "is about unchanged"
+                               : "changed",
+               verdict_cost(arena, verdict, "change_percent", "delta_ns"),
+               number_at(verdict, "margin_percent"), whole);
+}
+
+const char *verdict_way_out(struct arena *arena, const json_t *verdict) {
+    uint64_t more = report_number(verdict, "more_builds");
+    return more ? say(arena,
+                      "About %s more build%s of each side (`--base`, `--new`) would settle it.",
+                      quantity_count(more).text, plural(more))
+                : "More builds are unlikely to settle it, since the limit is too near for what can "
+                  "be measured here.";
+}
+
+const char *verdict_sum(struct arena *arena, const json_t *verdict) {
+    double whole = number_at(verdict, "whole_build_percent");
+    double uncounted = number_at(verdict, "uncounted_percent");
+    double remainder = number_at(verdict, "remainder_percent");
+    return say(
+        arena, "The whole build's %+.1f%% is %+.1f%% from the causes%s and a remainder of %+.1f%%.",
+        whole, whole - uncounted - remainder,
+        uncounted != 0 ? say(arena, ", %+.1f%% from units added and removed,", uncounted) : "",
+        remainder);
+}
+
+static const char *units_of(struct arena *arena, const json_t *cause) {
+    const json_t *units = json_object_get(cause, "units");
+    size_t count = json_array_size(units);
+    if (count == 0 ||
+        (count == 1 && strstr(report_text(cause, "summary"),
+                              quote(arena, json_string_value(json_array_get(units, 0))))))
+        return "";
+    const char *text =
+        count == 1 ? " In " : say(arena, " In %s units: ", quantity_count(count).text);
+    for (size_t i = 0; i < count && i < MOST_UNITS_NAMED; i++)
+        text = say(arena, "%s%s%s", text, i ? ", " : "",
+                   quote(arena, json_string_value(json_array_get(units, i))));
+    return count > MOST_UNITS_NAMED
+               ? say(arena, "%s and %s more.", text, quantity_count(count - MOST_UNITS_NAMED).text)
+               : say(arena, "%s.", text);
+}
+
+const char *verdict_cause(struct arena *arena, const json_t *cause) {
+    return say(arena, "%s%s", report_text(cause, "summary"), units_of(arena, cause));
+}
+
+const char *verdict_place(struct arena *arena, const json_t *cause) {
+    unsigned long long line = report_number(cause, "line");
+    return line ? quote(arena, say(arena, "%s:%llu", report_text(cause, "file"), line)) : NULL;
+}

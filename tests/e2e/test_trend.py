@@ -1,0 +1,51 @@
+"""`ccprof trend`, over a history with a slow creep and one large step."""
+
+import json
+import re
+
+import pytest
+import support
+from support import CLANG, ccprof
+
+# Each of the first steps adds under a tenth, and all of them more than half.
+LIMIT = ["--limit", "20"]
+
+
+@pytest.fixture(scope="module")
+def history(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("history")
+    names = [f"{number}.json.gz" for number in range(11)] + ["<b>`last`.json"]
+    for number, name in enumerate(names):
+        structs = "".join(f"struct S{i} {{ int f() {{ return 1; }} }};\n" for i in range(4000 + 400 * min(number, 10)))
+        heavy = "#include <regex>\n#include <future>\n#include <random>\n" * (name == names[-1])
+        support.write_files(folder, {"grows.h": structs, "a.cpp": f'#include <new>\n#include <utility>\n#include <type_traits>\n#include <array>\n#include "grows.h"\n{heavy}'})
+        support.record(folder, "sh", "-c", f"for n in 1 2 3; do {CLANG} -c a.cpp -o $n.o; done")
+        ccprof(folder, "report", "--section", "baseline", "-o", name)
+    return folder, names
+
+
+def test_each_step_has_its_cause_and_the_creep_is_found(history):
+    folder, names = history
+    trend = json.loads(ccprof(folder, "trend", *names, *LIMIT, "--format", "json").stdout)
+    assert [step["name"] for step in trend["steps"]] == names[1:]
+    last = trend["steps"][-1]
+    assert last["change_percent"] > 30 and (last["causes"][0]["name"].rsplit("/")[-1], last["causes"][0]["line"]) == ("regex", 6)
+    whole = json.loads(ccprof(folder, "diff", names[0], names[-1], "--format", "json").stdout)
+    assert trend["change_percent"] == whole["change_percent"] == last["total_percent"]
+    assert trend["creep"] and all(row["steps"] > 1 and row["causes"][0]["name"] == "grows.h" for row in trend["creep"])
+
+
+def test_the_text_and_the_page_tell_the_same(history):
+    folder, names = history
+    text = support.text_of(folder, "trend", *names, *LIMIT)
+    assert re.search(r"^Compile time regressed: .* Creep From .* none would have failed the gate.*`a.cpp:6`: `a.cpp` now includes `<regex>`", text)
+    ccprof(folder, "trend", *names, *LIMIT, "-o", "trend.html")
+    page = (folder / "trend.html").read_text()
+    assert page.count("<circle") == len(names) - 1 and "<code>&#60;regex&#62;</code>" in page and "<b>`" not in page and "<b>'" not in page
+
+
+def test_a_report_that_cannot_be_compared_is_named(history):
+    folder, names = history
+    for arguments, cause in [(names[:1], "two reports"), ([*names[:2], "missing.json"], "missing.json: No such"), ([*names, "--format", "csv"], "--format")]:
+        result = ccprof(folder, "trend", *arguments, check=False)
+        assert (result.returncode, result.stdout) == (2, b"") and cause in result.stderr.decode()

@@ -1,0 +1,192 @@
+/* The statistics of `ccprof diff`, on made-up costs. */
+#include "profile/diff/figures.h"
+#include "profile/diff/verdict.h"
+#include "profile/report/report.h"
+#include "tests/unit/support.h"
+
+#define SEEDS 200
+#define UNITS 6
+#define HEADERS 20
+#define MS 1e6
+
+/* Each unit reads the same headers. The first few of them can be edited. */
+struct design {
+    uint64_t seed; /* Of the costs. */
+    double speed;  /* Of the machine, as a factor of time. */
+    double noise;  /* The most that one part's time is off, as a share of it. */
+    unsigned edited;
+    double growth;   /* Of the edited headers' time, */
+    bool is_counted; /* and of their work too. */
+    double compiler; /* A factor of all times, which the pace does not show. */
+    unsigned builds;
+};
+
+static const struct design plain = {.speed = 1, .compiler = 1, .builds = 1};
+
+static void make_build(struct baseline *baseline, struct design design, uint64_t noise_seed) {
+    baseline_init(baseline);
+    baseline->builds = design.builds;
+    baseline->pace = (struct pace){3e5 * design.speed, 1000, 1, 1};
+    for (unsigned i = 0; i < UNITS; i++) {
+        struct baseline_unit *unit = baseline_add_unit(baseline);
+        const char *name = baseline_text(baseline, (char[]){(char)('a' + i), '.', 'c', '\0'});
+        *unit = (struct baseline_unit){name, name, "compile", "", "cc", "", "", "", .builds = 1};
+        for (unsigned j = 0; j < HEADERS; j++) {
+            double growth = j < design.edited ? design.growth : 1;
+            double cost = 10 + random_below(&design.seed, 90);
+            double noise = 1 + design.noise * (random_below(&noise_seed, 2001) / 1000.0 - 1);
+            struct part part = {
+                baseline_name(baseline, PART_HEADER, (char[]){(char)('a' + j), '.', 'h', '\0'}),
+                .cpu_ns = cost * MS * growth * noise * design.speed * design.compiler};
+            part.measures[MEASURE_WORK] = (uint32_t)(100 * cost * (design.is_counted ? growth : 1));
+            unit->cpu_ns += part.cpu_ns;
+            VECTOR_PUSH(&unit->parts, part);
+        }
+    }
+}
+
+struct outcome {
+    double percent;
+    double margin;
+    double scale;
+    double truth; /* If neither machine nor noise were in it. */
+    double more_builds;
+    bool has_passed;
+    bool is_conclusive;
+    char first_cause[16];
+};
+
+/* The noise of a design is the same on either side. */
+static struct outcome judge(struct design base, struct design new, double limit) {
+    struct baseline sides[2];
+    double true_ns[2];
+    for (int side = 0; side < 2; side++) {
+        struct design design = side ? new : base;
+        make_build(&sides[side],
+                   (struct design){design.seed, 1, 0, design.edited, design.growth, false,
+                                   design.compiler, 1},
+                   0);
+        true_ns[side] = baseline_cpu_ns(&sides[side]);
+        baseline_free(&sides[side]);
+        make_build(&sides[side], design,
+                   design.seed * 2 + (design.edited > 0 || design.noise > base.noise));
+    }
+    struct comparison comparison;
+    comparison_make(&comparison, &sides[SIDE_BASE], &sides[SIDE_NEW]);
+    json_t *verdict = verdict_make(&comparison, &(struct gates){.percents = {limit, -1, -1}});
+    struct outcome outcome = {number_at(verdict, "change_percent"),
+                              number_at(verdict, "margin_percent"),
+                              number_at(verdict, "scale"),
+                              (true_ns[1] / true_ns[0] - 1) * 100,
+                              number_at(verdict, "more_builds"),
+                              json_is_true(json_object_get(verdict, "passed")),
+                              json_is_true(json_object_get(verdict, "conclusive")),
+                              ""};
+    const json_t *causes = json_object_get(verdict, "causes");
+    snprintf(outcome.first_cause, sizeof outcome.first_cause, "%s",
+             report_text(json_array_get(causes, 0), "name"));
+    double sum_ns = number_at(verdict, "remainder_ns");
+    for (size_t i = 0; i < json_array_size(causes); i++)
+        sum_ns += number_at(json_array_get(causes, i), "delta_ns");
+    assert_true(sum_ns == number_at(verdict, "whole_build_ns"));
+    json_decref(verdict);
+    comparison_free(&comparison);
+    baseline_free(&sides[SIDE_BASE]);
+    baseline_free(&sides[SIDE_NEW]);
+    return outcome;
+}
+
+static void random_designs(uint64_t seed, struct design *base, struct design *new) {
+    *base = plain;
+    base->seed = seed;
+    base->noise = 0.1;
+    *new = *base;
+    new->edited = 1 + random_below(&seed, HEADERS / 2);
+    new->is_counted = random_below(&seed, 2);
+    new->growth = (new->is_counted ? 1.2 : 5) + random_below(&seed, 40) / 10.0;
+    new->edited = new->is_counted ? new->edited : 1 + new->edited / 4;
+}
+
+static void swapping_the_sides_inverts_the_change(void **state) {
+    (void)state;
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        struct design base;
+        struct design new;
+        random_designs(seed, &base, &new);
+        struct outcome there = judge(base, new, -1);
+        struct outcome back = judge(new, base, -1);
+        assert_true(fabs((1 + there.percent / 100) * (1 + back.percent / 100) - 1) < 0.01);
+        assert_true(fabs(there.percent - there.truth) < there.margin);
+    }
+}
+
+static void scaling_one_side_changes_nothing(void **state) {
+    (void)state;
+    for (uint64_t seed = 1, random = 7; seed <= SEEDS; seed++) {
+        struct design sides[2];
+        random_designs(seed, sides, sides + 1);
+        struct outcome before = judge(sides[SIDE_BASE], sides[SIDE_NEW], 5);
+        sides[seed % 2].speed = exp(random_below(&random, 400) / 100.0 - 1.5);
+        struct outcome after = judge(sides[SIDE_BASE], sides[SIDE_NEW], 5);
+        assert_true(fabs(after.percent - before.percent) <=
+                    (seed % 2 ? 0.011 : 0.1 * before.margin));
+        assert_string_equal(after.first_cause, before.first_cause);
+    }
+}
+
+static void noise_alone_is_no_change(void **state) {
+    (void)state;
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        struct outcome outcome =
+            judge((struct design){seed, 1, 0.2, .compiler = 1, .builds = 1},
+                  (struct design){seed, 1.7, 0.3, .compiler = 1, .builds = 1}, 0);
+        assert_true(outcome.percent == 0 && outcome.has_passed && fabs(outcome.scale - 1.7) < 0.15);
+    }
+}
+
+static void one_part_cannot_move_the_yardstick(void **state) {
+    (void)state;
+    struct design slow = plain;
+    slow.edited = 1;
+    slow.growth = 1000;
+    struct outcome outcome = judge(plain, slow, 5);
+    assert_true(outcome.scale == 1 && fabs(outcome.percent - outcome.truth) < 0.01 &&
+                !outcome.has_passed);
+    assert_string_equal(outcome.first_cause, "a.h");
+}
+
+static void a_scale_that_the_machine_does_not_explain_is_a_change(void **state) {
+    (void)state;
+    struct design slow = plain;
+    slow.speed = 3;
+    slow.compiler = 2;
+    struct outcome outcome = judge(plain, slow, 5);
+    assert_true(outcome.scale == 3 && outcome.percent == 100 && !outcome.has_passed);
+}
+
+static void the_builds_that_are_asked_for_settle_a_doubt(void **state) {
+    (void)state;
+    struct design sides[] = {plain, {0, 1, 0, 4, 2, true, 1, 1}};
+    struct outcome first = judge(sides[SIDE_BASE], sides[SIDE_NEW], -1);
+    double limit = first.percent - first.margin / 2.1;
+    struct outcome doubtful = judge(sides[SIDE_BASE], sides[SIDE_NEW], limit);
+    assert_true(doubtful.has_passed && !doubtful.is_conclusive && doubtful.more_builds == 4);
+    sides[SIDE_BASE].builds = sides[SIDE_NEW].builds = 4;
+    struct outcome fourth = judge(sides[SIDE_BASE], sides[SIDE_NEW], limit);
+    assert_true(!fourth.is_conclusive && fabs(fourth.margin - first.margin / 2) < 0.02);
+    sides[SIDE_BASE].builds = sides[SIDE_NEW].builds = 5;
+    struct outcome fifth = judge(sides[SIDE_BASE], sides[SIDE_NEW], limit);
+    assert_true(fifth.is_conclusive && !fifth.has_passed);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(swapping_the_sides_inverts_the_change),
+        cmocka_unit_test(scaling_one_side_changes_nothing),
+        cmocka_unit_test(noise_alone_is_no_change),
+        cmocka_unit_test(one_part_cannot_move_the_yardstick),
+        cmocka_unit_test(a_scale_that_the_machine_does_not_explain_is_a_change),
+        cmocka_unit_test(the_builds_that_are_asked_for_settle_a_doubt),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
