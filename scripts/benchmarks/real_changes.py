@@ -1,6 +1,6 @@
 """Changes that people really make, to the two projects of the gate's trial."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Iterator
 
 from .gate_projects import CXX, PACKAGE, RUST, Project, repeated
@@ -14,7 +14,7 @@ class Change:
     command: list[str]
     base: Files
     new: Files
-    variables: tuple[dict[str, str], dict[str, str]] = field(default_factory=lambda: ({}, {}))
+    variables: tuple[dict[str, str], dict[str, str]] = ({}, {})
 
 
 def _replaced(files: Files, name: str, old: str, new: str) -> Files:
