@@ -6,7 +6,8 @@ _ccprof_values() {
     report:--format) echo text json csv html ;;
     why:--format | tune:--format) echo text json ;;
     tune:--only) echo pch unity include linker trade ;;
-    diff:--format) echo text json markdown junit ;;
+    diff:--format) echo text json markdown junit github ;;
+    trend:--format) echo text json html ;;
     export:--format) echo chrome folded passes lines counters lcov sample-profile ;;
     report:--section)
         echo findings units headers includes places macros templates template_sets functions function_sets passes \

@@ -67,7 +67,9 @@ jobs:
 
       - name: Compare
         if: steps.baseline.outputs.cache-matched-key != ''
-        run: ccprof diff baseline.json.gz "$RUNNER_TEMP/new" --fail-over 5 -o comment.md
+        run: |
+          ccprof diff baseline.json.gz "$RUNNER_TEMP/new" --format github
+          ccprof diff baseline.json.gz "$RUNNER_TEMP/new" --fail-over 5 -o comment.md
 
       - name: Show the result
         if: ${{ !cancelled() && hashFiles('comment.md') != '' }}
