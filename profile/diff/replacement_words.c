@@ -48,7 +48,7 @@ void replacement_words(struct arena *arena, const struct replacement *replacemen
     bool is_new = root->sides[SIDE_NEW] != NULL;
     words->kind = "unit";
     words->name = root->sides[is_new]->name;
-    if (replacement->kind == REPLACED_BY_VERSION) {
+    if (replacement->kind == REPLACED_BY_VERSION && is_new && root->sides[SIDE_BASE]) {
         describe_version(arena, replacement, words);
     } else if (replacement->kind == REPLACED_BY_PRECOMPILING) {
         words->summary =
