@@ -76,13 +76,19 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/llvm/render_guard.c hooks/llvm/render_guard.h \
 	hooks/llvm/scope_kinds.c hooks/llvm/scope_kinds.h \
 	hooks/llvm/time_trace.c hooks/llvm/time_trace.h \
+	hooks/llvm/uses.c hooks/llvm/uses.h \
 	hooks/response_files.c hooks/response_files.h \
 	hooks/roles.c hooks/roles.h \
 	hooks/rustc/arguments.c hooks/rustc/arguments.h \
+	hooks/rustc/cache.c hooks/rustc/cache.h \
+	hooks/rustc/calls.c hooks/rustc/calls.h \
 	hooks/rustc/counting.c hooks/rustc/counting.h \
+	hooks/rustc/impls.c hooks/rustc/impls.h \
 	hooks/rustc/items.c hooks/rustc/items.h \
+	hooks/rustc/macros.c hooks/rustc/macros.h \
 	hooks/rustc/phases.c hooks/rustc/phases.h \
 	hooks/rustc/rustc.c \
+	hooks/rustc/spans.c hooks/rustc/spans.h \
 	hooks/templates.h \
 	hooks/tools/cargo.c \
 	hooks/tools/compiler_caches.c \
@@ -133,7 +139,10 @@ libprofile_a_SOURCES = \
 	profile/analyse/analysis.c profile/analyse/analysis.h \
 	profile/analyse/attribution.c profile/analyse/attribution.h \
 	profile/analyse/baseline_builder.c profile/analyse/baseline_builder.h \
+	profile/analyse/cargo_findings.c \
 	profile/analyse/code_findings.c \
+	profile/analyse/crate_rows.c profile/analyse/crate_rows.h \
+	profile/analyse/debug_cost.c profile/analyse/debug_cost.h \
 	profile/analyse/finding_words.c profile/analyse/finding_words.h \
 	profile/analyse/findings.c profile/analyse/findings.h \
 	profile/analyse/functions.c profile/analyse/functions.h \
@@ -141,7 +150,9 @@ libprofile_a_SOURCES = \
 	profile/analyse/headers.c profile/analyse/headers.h \
 	profile/analyse/include_cut.c profile/analyse/include_cut.h \
 	profile/analyse/include_graph.c profile/analyse/include_graph.h \
+	profile/analyse/packages.c profile/analyse/packages.h \
 	profile/analyse/places.c profile/analyse/places.h \
+	profile/analyse/rust_findings.c \
 	profile/analyse/schedule.c profile/analyse/schedule.h \
 	profile/analyse/steps.c profile/analyse/steps.h \
 	profile/analyse/subject.c profile/analyse/subject.h \
@@ -218,8 +229,10 @@ libprofile_a_SOURCES = \
 	profile/tools/jobs.c profile/tools/jobs.h \
 	profile/tools/languages.c profile/tools/languages.h \
 	profile/tools/linkers.c \
+	profile/tools/rust_items.c profile/tools/rust_items.h \
 	profile/tools/tools.c profile/tools/tools.h \
 	profile/tune/assembly.c profile/tune/assembly.h \
+	profile/tune/cargo.c \
 	profile/tune/cmake.c \
 	profile/tune/commands.c profile/tune/commands.h \
 	profile/tune/constants.c profile/tune/constants.h \
@@ -241,6 +254,8 @@ libprofile_a_SOURCES = \
 	profile/tune/trial.c profile/tune/trial.h \
 	profile/tune/tune.h \
 	profile/tune/unity.c \
+	profile/tune/unused_crates.c profile/tune/unused_crates.h \
+	profile/tune/workspace.c profile/tune/workspace.h \
 	profile/util/demangle.c profile/util/demangle.h \
 	profile/util/embed.h \
 	profile/util/files.c profile/util/files.h \

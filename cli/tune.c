@@ -29,7 +29,8 @@ static void choose_kind(struct request *request) {
     while (kind < FIX_KIND_COUNT && strcmp(optarg, fix_kind_names[kind]) != 0)
         kind++;
     if (kind == FIX_KIND_COUNT)
-        cli_misuse(&tune_command, "--only must be pch, unity, include, linker or trade");
+        cli_misuse(&tune_command,
+                   "--only must be pch, unity, include, linker, profile, dependency or trade");
     request->kinds[kind] = true;
     request->kind_count++;
 }
@@ -109,10 +110,14 @@ static void try_all(struct tune *tune, const struct request *request) {
     const char *problem = runner_open(&tune->runner);
     if (problem)
         cli_fail("%s", problem);
+    bool wanted[FIX_KIND_COUNT];
     for (size_t kind = 0; kind < FIX_KIND_COUNT; kind++) {
-        if (request->kinds[kind] || !request->kind_count)
+        wanted[kind] = request->kinds[kind] || !request->kind_count;
+        if (wanted[kind] && kinds[kind] && !tune->is_cargo)
             kinds[kind](tune);
     }
+    if (tune->is_cargo)
+        try_cargo(tune, wanted);
     runner_close(&tune->runner);
 }
 
@@ -135,6 +140,13 @@ static int run(int argc, char **argv) {
         cli_fail("%s: cannot write there: %s", request.folder, strerror(errno));
     analysis_finish(&tune.analysis);
     sources_finish(&tune);
+
+    uint64_t cargo_ns = 0;
+    VECTOR_FOR_EACH (package, &tune.analysis.packages.all.values)
+        cargo_ns += ((struct row *)*package)->total_ns;
+    tune.is_cargo = cargo_ns > build_unit_time(&tune.build) / 2;
+    AUTO_FREE char *own_program = realpath("/proc/self/exe", NULL);
+    tune.own_program = own_program ? own_program : "ccprof";
 
     try_all(&tune, &request);
     const char *problem = hand_over(&tune, folder);
@@ -162,13 +174,15 @@ const struct command tune_command = {
         "usage: ccprof tune [PROFILE] [OPTION...]\n"
         "\n"
         "Tries a faster linker, fewer includes, unity batches and precompiled headers on the\n"
-        "recorded clean build (default: ccprof-out). It keeps those that make the same program\n"
-        "for less, and writes a patch and a file for CMake, Make or Meson. Your sources and your\n"
-        "build folder are only read. Ctrl-C stops it with what it has proved so far.\n"
+        "recorded clean build (default: ccprof-out); for cargo, the profile's settings and unused\n"
+        "dependencies. It keeps those that cost less, and writes a patch and a file for CMake,\n"
+        "Make, Meson or cargo. Your sources and your build folder are only read. Ctrl-C stops it\n"
+        "with what it has proved so far.\n"
         "\n"
         "  -o, --output DIR     write the fixes there (default: ccprof-tune)\n"
         "  --budget SECONDS     the most CPU time to use (default: four times the build's)\n"
-        "  --only KIND          pch, unity, include, linker or trade; may repeat\n"
+        "  --only KIND          pch, unity, include, linker, profile, dependency or trade;\n"
+        "                       may repeat\n"
         "  -j, --jobs N         compiles to run at once (default: one for each core)\n"
         "  --trust              run the commands of another user's or machine's recording\n"
         "  --format FORMAT      text or json\n"

@@ -93,8 +93,7 @@ static void find_common_start(const struct search *search, char start[LONGEST_NA
 /* A symbol is compared only with the names that end as it does. */
 static void scan(struct search *search) {
     bool wants_rust = is_rust_path(search->names[0]);
-    /* Most of rustc's are instances of generic functions, which start with _RI. */
-    char start[LONGEST_NAME] = "_RNv";
+    char start[LONGEST_NAME] = "_R";
     if (!wants_rust)
         find_common_start(search, start);
     uint32_t endings[MOST_NAMES]; /* 0 for any. */
@@ -104,12 +103,15 @@ static void scan(struct search *search) {
                          : last_four_bytes(search->names[i], strlen(search->names[i]));
     for (uint32_t index = 1; index < search->symbols.count; index++) {
         const char *symbol = function_symbol(search, index, start);
-        if (!symbol)
+        /* Most of rustc's are instances of generic functions. Only a pattern finds one. */
+        bool is_instance = symbol && wants_rust && strncmp(symbol, "_RNv", strlen("_RNv")) != 0;
+        if (!symbol || (is_instance && !strstr(symbol, "short_backtrace")))
             continue;
         uint32_t ending =
             wants_rust ? ending_of(symbol) : last_four_bytes(symbol, strcspn(symbol, "."));
         for (size_t i = 0; i < search->count; i++) {
-            if ((!endings[i] || ending == endings[i]) && is_called(symbol, search->names[i]))
+            if ((endings[i] ? ending == endings[i] && !is_instance : is_instance == wants_rust) &&
+                is_called(symbol, search->names[i]))
                 note_match(search, i, index);
         }
     }

@@ -5,12 +5,12 @@ _ccprof_values() {
     case $1:$2 in
     report:--format) echo text json csv html ;;
     why:--format | tune:--format) echo text json ;;
-    tune:--only) echo pch unity include linker trade ;;
+    tune:--only) echo pch unity include linker profile dependency trade ;;
     diff:--format) echo text json markdown junit github ;;
     trend:--format) echo text json html ;;
     export:--format) echo chrome folded passes lines counters lcov sample-profile ;;
     report:--section)
-        echo findings units headers includes places macros templates template_sets functions function_sets passes \
+        echo findings units dependencies headers includes places macros templates template_sets functions function_sets passes \
             codegen_units phases items samples hot_lines hot_functions never_ran tools \
             critical_path processes baseline
         ;;

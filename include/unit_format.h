@@ -64,6 +64,10 @@ enum record_type {
     RECORD_DEFINITION,
     RECORD_DIRECTIVE,
     RECORD_PARSE,
+    RECORD_MACRO,
+    RECORD_DESCRIPTION,
+    RECORD_INSTANCE,
+    RECORD_USE,
     RECORD_TYPE_COUNT
 };
 
@@ -95,12 +99,19 @@ enum property_key {
     PROPERTY_HARVEST,       /* The compiler's own -ftime-trace, in place of all other records. */
     PROPERTY_SYSTEM_FOLDER, /* One for each that it searches, and its arguments do not name. */
     PROPERTY_PRECOMPILED,   /* The precompiled header that it loaded. */
+    PROPERTY_PACKAGE,       /* The folder of a crate's Cargo.toml. */
+    PROPERTY_REUSE,         /* An incremental compile's codegen units: "REUSED REDONE". */
 };
 
 #define CRATE_BUILD_SCRIPT "build script"
 #define CRATE_DOCUMENTATION "documentation"
 /* Front-end scopes that readers know by name. */
 #define SCOPE_METADATA "generate_crate_metadata"
+#define SCOPE_EXPAND_CRATE "expand_crate"
+#define SCOPE_MACRO "expand_macro"
+#define SCOPE_OBLIGATION "evaluate_obligation"
+#define SCOPE_MAKE_IR "codegen_module"
+#define SCOPE_COLLECT_INSTANCES "collect_and_partition_mono_items"
 #define SCOPE_PROC_MACRO "expand_proc_macro"
 #define SCOPE_FAT_LTO "LLVM_fatlto"
 /* When GCC does this depends on the machine's memory, so it is no work. */
@@ -217,7 +228,7 @@ struct include_record {
 };
 
 /* All that one thread's passes and analyses spent on one function; or, as RECORD_ITEM, all that
- * rustc's front end did on one item. */
+ * rustc's front end did on one item; or, as RECORD_MACRO, on expanding one macro. */
 struct function_record {
     uint32_t tag;
     uint32_t name;
@@ -226,7 +237,7 @@ struct function_record {
     uint64_t total_ns;
     uint64_t stalled_ns;
     uint32_t first_ir_instructions; /* As it reached its first pass of the optimiser. */
-    uint32_t reserved;
+    uint32_t calls;                 /* Of a macro. */
 };
 
 enum declaration_kind {
@@ -284,6 +295,22 @@ struct definition_record {
         caller; /* The symbol of an earlier function that uses it; its own if none does; or 0. */
     uint32_t making_us; /* Without stalls; 0 if that lay in a span. */
     struct source_place place;
+};
+
+/* Where a Rust item stands, or the costliest call so far of a macro. Only an impl has a name. */
+struct description_record {
+    uint32_t tag;
+    uint32_t subject; /* The item's path, or the macro. */
+    uint32_t macro;   /* The outermost that generated the item, whose call is then its place. */
+    struct source_place place;
+};
+
+/* As RECORD_INSTANCE, an item and the symbol of one of its instances. As RECORD_USE, a symbol and
+ * one that it refers to. */
+struct link_record {
+    uint32_t tag;
+    uint32_t from;
+    uint32_t to;
 };
 
 /* An `#include`, also one that a guard skipped. */

@@ -10,6 +10,7 @@ struct string {
     struct text text; /* In the file. */
     uint32_t number;
     struct function_record *function; /* Made when the string first names a function. */
+    uint64_t longest_ns;              /* For hooks: of a macro's calls. */
 };
 
 struct node {

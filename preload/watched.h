@@ -12,4 +12,9 @@ void watched_attach(struct watch *const *watches, size_t count);
 bool watched_begin(struct thread *thread, struct text name, enum category category,
                    void (*on_leave)(struct thread *));
 
+/* Begins a scope that the call of another function will end: its `enter` adopts the innermost. If
+ * an error comes between the two, the scope ends with the one around it. */
+void watched_begin_loosely(struct thread *thread, struct text name, enum category category);
+void watched_adopt(struct thread *thread, void (*on_leave)(struct thread *));
+
 #endif

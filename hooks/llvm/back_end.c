@@ -3,6 +3,7 @@
 #include "hooks/llvm/counting.h"
 #include "hooks/llvm/inlined_profiler.h"
 #include "hooks/llvm/ir.h"
+#include "hooks/llvm/uses.h"
 #include "preload/companion.h"
 #include "preload/new_threads.h"
 #include "preload/watched.h"
@@ -119,6 +120,9 @@ static bool enter_optimiser(struct watch *watch, const uintptr_t *arguments) {
         !watched_begin(thread, TEXT(SCOPE_OPTIMISE_MODULE), CATEGORY_BACKEND, back_end_leave))
         return false;
     describe_module(thread, module);
+    /* Under any other scope it is LTO, which has seen the module before. */
+    if (thread->depth == 1)
+        llvm_uses_record(thread, attached, module);
     back_end_enter(thread);
     return true;
 }

@@ -37,19 +37,11 @@ struct scc {
     struct call_graph_node *only_node;
 };
 
-static bool has_all(const struct llvm *llvm, const enum llvm_symbol *symbols, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (!llvm->entries[symbols[i]])
-            return false;
-    }
-    return true;
-}
-
 bool llvm_ir_can_describe(const struct llvm *llvm) {
     static const enum llvm_symbol needed[] = {
         LLVM_MODULE_ID,  LLVM_FUNCTION_ID,    LLVM_LOOP_ID,      LLVM_SCC_ID,     LLVM_MODULE_NAME,
         LLVM_VALUE_NAME, LLVM_BLOCK_AS_VALUE, LLVM_BLOCK_PARENT, LLVM_AS_FUNCTION};
-    return has_all(llvm, needed, COUNT_OF(needed));
+    return llvm_has_all(llvm, needed, COUNT_OF(needed));
 }
 
 static struct text name_of(const struct llvm *llvm, enum llvm_symbol getter, void *object) {
@@ -103,7 +95,7 @@ static unsigned size_of(const struct llvm *llvm, void *function) {
     static const enum llvm_symbol needed[] = {LLVM_FIRST_BLOCK, LLVM_NEXT_BLOCK,
                                               LLVM_FIRST_INSTRUCTION, LLVM_NEXT_INSTRUCTION,
                                               LLVM_AS_DEBUG_INTRINSIC};
-    if (!has_all(llvm, needed, COUNT_OF(needed)))
+    if (!llvm_has_all(llvm, needed, COUNT_OF(needed)))
         return LLVM_CALL(llvm, LLVM_INSTRUCTION_COUNT, unsigned(void *), function);
     unsigned size = 0;
     for (void *block = convert(llvm, LLVM_FIRST_BLOCK, function); block;
@@ -167,8 +159,8 @@ static void *next_function(const struct llvm *llvm, void *module, void *function
                                               LLVM_VALUE_NAME, LLVM_INSTRUCTION_COUNT};
     if (function)
         return convert(llvm, LLVM_NEXT_FUNCTION, function);
-    return has_all(llvm, needed, COUNT_OF(needed)) ? convert(llvm, LLVM_FIRST_FUNCTION, module)
-                                                   : NULL;
+    return llvm_has_all(llvm, needed, COUNT_OF(needed)) ? convert(llvm, LLVM_FIRST_FUNCTION, module)
+                                                        : NULL;
 }
 
 struct llvm_module_outline llvm_ir_outline(const struct llvm *llvm, void *module) {

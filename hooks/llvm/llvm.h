@@ -90,6 +90,7 @@
     X(NEXT_INSTRUCTION, "LLVMGetNextInstruction")                                                  \
     X(AS_DEBUG_INTRINSIC, "LLVMIsADbgInfoIntrinsic")                                               \
     X(FIRST_USE, "LLVMGetFirstUse")                                                                \
+    X(NEXT_USE, "LLVMGetNextUse")                                                                  \
     X(USER, "LLVMGetUser")                                                                         \
     X(AS_INSTRUCTION, "LLVMIsAInstruction")                                                        \
     X(INSTRUCTION_PARENT, "LLVMGetInstructionParent")                                              \
@@ -118,6 +119,15 @@ struct llvm {
 /* Calls `symbol` as a function of `type`. */
 #define LLVM_CALL(llvm, symbol, type, ...) \
     ((__typeof__(type) *)(llvm)->originals[symbol])(__VA_ARGS__)
+
+static inline bool llvm_has_all(const struct llvm *llvm, const enum llvm_symbol *symbols,
+                                size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (!llvm->entries[symbols[i]])
+            return false;
+    }
+    return true;
+}
 
 struct llvm_caller {
     const struct llvm_caller *next;

@@ -231,6 +231,7 @@ bool rustc_arguments_crate(const struct rustc_arguments *arguments, struct crate
         return false;
     crate->kind = kind_of(arguments, crate->name);
     crate->is_doc_test = is_doc_test(arguments, crate->name);
+    crate->is_dependency = value_of(arguments, "--cap-lints") != NULL;
     crate->version = settings_find(environ, "CARGO_PKG_VERSION");
     crate->output = name_output(arguments, crate);
     const char *package = settings_find(environ, "CARGO_PKG_NAME");

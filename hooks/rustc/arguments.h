@@ -17,6 +17,7 @@ struct crate {
     const char *kind;
     const char *version; /* May be NULL. */
     bool is_doc_test;
+    bool is_dependency; /* Cargo caps the lints of what is not the user's. */
 };
 
 /* Nothing here is ever freed: a process compiles one crate. */

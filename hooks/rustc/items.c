@@ -1,102 +1,139 @@
 #include "hooks/rustc/items.h"
 
-#include <stdio.h>
-#include <stdlib.h>
+#include "hooks/rustc/impls.h"
+#include "preload/companion.h"
+#include "preload/watched.h"
 
-#define LOCAL_CRATE 0
+#include <stdio.h>
+
 /* The largest crates have a few million. */
 #define MOST_ITEMS (1U << 26)
-#define LONGEST_PATH 4096
+#define MOST_CRATES 4096
+/* An impl is found by going back from a member, which a macro may have put far behind it. */
+#define MOST_STEPS_BACK (1U << 21)
+#define IMPL "::{impl#"
 
-/* Vec and String, whose memory is from malloc. */
-struct rust_vector {
-    size_t capacity;
-    char *data;
-    size_t size;
+/* rustc_middle::ty::Instance */
+struct instance {
+    uint32_t kind;
+    uint32_t index;
+    uint32_t crate;
 };
 
-/* rustc_hir::definitions::DefPath */
-struct def_path {
-    struct rust_vector components;
-    uint64_t crate_and_spare[5];
+struct constant_key {
+    uintptr_t typing_environment[3];
+    struct instance instance;
 };
 
-const char *const rustc_item_functions[RUSTC_ITEM_FUNCTION_COUNT] = {
-    "<rustc_middle::ty::context::TyCtxt>::def_path",
-    "<rustc_hir::definitions::DefPath>::to_string_no_crate_verbose",
-};
-
-/* Neither runs a query, so the incremental cache does not see them. The prettier def_path_str
- * would. Printing may intern a symbol, by whose number rustc orders nothing. Both return their
- * result through a first argument. */
-static void (*get_path)(struct def_path *result, uintptr_t context, uint32_t index, uint32_t crate);
-static void (*print_path)(struct rust_vector *result, const struct def_path *path);
 static const char *crate_name;
-static bool is_on;
-static uintptr_t first_context;
+static bool links_instances;
+static uintptr_t context; /* Every query of a compile has the same. */
+static uint32_t steps_back;
+LARGE static bool is_standard[MOST_CRATES];
 
-void rustc_items_start(const struct function_extent functions[RUSTC_ITEM_FUNCTION_COUNT],
-                       const char *crate, unsigned minor) {
-    get_path = functions[0].entry;
-    print_path = functions[1].entry;
+void rustc_items_start(const char *crate, bool wants_instances) {
     crate_name = crate;
-    if (minor > RUSTC_NEWEST_CHECKED)
-        unit_note("items are not named: rustc 1.%u is newer than this ccprof, which knows the "
-                  "calling convention of 1.%u to 1.%u",
-                  minor, RUSTC_OLDEST_CHECKED, RUSTC_NEWEST_CHECKED);
-    else if (minor < RUSTC_OLDEST_CHECKED)
-        unit_note(
-            "items are not named: ccprof knows the calling convention of rustc 1.%u to 1.%u only",
-            RUSTC_OLDEST_CHECKED, RUSTC_NEWEST_CHECKED);
-    else if (!get_path || !print_path)
-        unit_note("items are not named: this rustc lacks the functions that print them");
-    else
-        is_on = true;
+    links_instances = wants_instances;
 }
 
-static bool names_items(void) {
-    return __atomic_load_n(&is_on, __ATOMIC_RELAXED);
-}
-
-static struct string *give_up(void) {
-    __atomic_store_n(&is_on, false, __ATOMIC_RELAXED);
-    unit_note("items are not named: this rustc passes or prints them in an unknown way");
-    return NULL;
-}
-
-static bool is_sound(const struct rust_vector *vector) {
-    return vector->size <= vector->capacity && vector->capacity < MOST_ITEMS &&
-           (vector->capacity == 0 || (uintptr_t)vector->data >= MOST_ITEMS / 1024);
+static uintptr_t known_context(void) {
+    return __atomic_load_n(&context, __ATOMIC_RELAXED);
 }
 
 /* A closure or an array's length counts as part of the item that it is in. */
-static size_t without_inner_parts(const char *path, size_t size) {
-    static const struct text parts[] = {{"::{closure#", 11}, {"::{constant#", 12}};
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        const char *part = memmem(path, size, parts[i].data, parts[i].size);
-        size = part ? (size_t)(part - path) : size;
+static bool cut_inner_parts(char *path) {
+    size_t size = strlen(path);
+    for (int i = 0; i < 2; i++) {
+        char *part = strstr(path, i ? "::{constant#" : "::{closure#");
+        if (part)
+            *part = '\0';
     }
-    return size;
+    return strlen(path) < size;
 }
 
-static struct string *make_name(struct thread *thread, uintptr_t context, uint32_t index) {
-    KEEP_ERRNO;
+/* Fails if the path has not `depth` components, unless that is 0. */
+static bool print_local(uint32_t index, size_t depth, char name[LONGEST_RUST_NAME]) {
     struct def_path path = {0};
     struct rust_vector text = {0};
-    get_path(&path, context, index, LOCAL_CRATE);
-    if (!is_sound(&path.components))
-        return give_up();
-    print_path(&text, &path);
-    if (!is_sound(&text) || (text.size && text.data[0] != ':'))
-        return give_up();
-    char name[LONGEST_PATH];
-    snprintf(name, sizeof name, "%s%.*s", crate_name,
-             (int)without_inner_parts(text.data, text.size), text.data);
-    if (path.components.capacity)
-        free(path.components.data);
-    if (text.capacity)
-        free(text.data);
-    return names_totalled(thread, text_of(name), RECORD_ITEM);
+    char rest[LONGEST_RUST_NAME];
+    rustc_calls.path_of(&path, known_context(), index, LOCAL_CRATE);
+    bool is_wanted = path.components.size <= path.components.capacity &&
+                     (!depth || path.components.size == depth);
+    if (is_wanted)
+        rustc_calls.print_path(&text, &path);
+    if (!rust_vector_free(&path.components) || !is_wanted || !rust_string_take(&text, rest))
+        return false;
+    if (rest[0] && rest[0] != ':') {
+        rustc_calls_give_up();
+        return false;
+    }
+    return snprintf(name, LONGEST_RUST_NAME, "%s%s", crate_name, rest) > 0;
+}
+
+/* rustc prints `crate[hash]::path`. */
+static bool print_foreign(uint32_t index, uint32_t crate, char name[LONGEST_RUST_NAME]) {
+    struct rust_vector text = {0};
+    rustc_calls.print_foreign(&text, known_context(), index, crate);
+    char *hash = rust_string_take(&text, name) ? strchr(name, '[') : NULL;
+    const char *end = hash ? strchr(hash, ']') : NULL;
+    if (end)
+        memmove(hash, end + 1, strlen(end));
+    cut_inner_parts(name);
+    return end != NULL;
+}
+
+static void describe(struct thread *thread, const struct string *item, uint32_t index,
+                     bool is_impl) {
+    rust_span span = rustc_calls.span_of(known_context(), index);
+    rust_span call_site = rustc_calls.call_site_of(span);
+    char macro[LONGEST_RUST_NAME];
+    struct expansion expansion[2]; /* With room to spare. */
+    if (call_site != span)
+        rustc_calls.expansion_of(expansion, span);
+    bool is_generated = call_site != span && rustc_spans_name_macro(expansion, macro, &(bool){0});
+    struct rust_place place;
+    char name[LONGEST_IMPL_NAME];
+    rustc_spans_locate(call_site, call_site != span, &place);
+    bool is_named = is_impl && rustc_impls_name(&place, is_generated ? macro : NULL, name);
+    rustc_spans_describe(thread, item, &place, is_generated ? macro : NULL, is_named ? name : NULL);
+}
+
+static size_t depth_of(struct text path) {
+    size_t colons = 0;
+    for (size_t i = 0; i < path.size; i++)
+        colons += path.data[i] == ':';
+    return colons / 2;
+}
+
+/* The item, described if it is new. */
+static struct string *meet(struct thread *thread, struct text path, uint32_t index,
+                           bool is_inside) {
+    struct string *item = names_string(thread, path);
+    if (!item || item->function)
+        return item;
+    item = names_totalled(thread, path, RECORD_ITEM);
+    char found[LONGEST_RUST_NAME];
+    /* Without a symbol table, there is no way to an item's span. */
+    bool can_describe = item && rustc_calls.span_of;
+    while (can_describe && is_inside &&
+           !(print_local(index, depth_of(path), found) && text_equal(text_of(found), path)))
+        can_describe = index-- > 1 && rustc_calls_are_on() &&
+                       __atomic_add_fetch(&steps_back, 1, __ATOMIC_RELAXED) < MOST_STEPS_BACK;
+    const char *last = memrchr(path.data, ':', path.size);
+    if (can_describe)
+        describe(thread, item, index, last && strncmp(last - 1, IMPL, strlen(IMPL)) == 0);
+    return item;
+}
+
+static struct string *make_name(struct thread *thread, uint32_t index) {
+    KEEP_ERRNO;
+    char path[LONGEST_RUST_NAME];
+    if (!print_local(index, 0, path))
+        return NULL;
+    bool is_inside = cut_inner_parts(path);
+    for (const char *at = path; (at = strstr(at, IMPL)) && (at = strstr(at, "}::"));)
+        meet(thread, (struct text){path, (size_t)(++at - path)}, index, true);
+    return meet(thread, text_of(path), index, is_inside);
 }
 
 static bool make_room(struct thread *thread, uint32_t index) {
@@ -113,27 +150,136 @@ static bool make_room(struct thread *thread, uint32_t index) {
     return true;
 }
 
-bool rustc_items_is_foreign(const uintptr_t *arguments) {
-    return names_items() && (uint32_t)arguments[2] != LOCAL_CRATE;
-}
-
-void rustc_items_name(struct thread *thread, const uintptr_t *arguments) {
-    if (!names_items())
-        return;
-    /* Every query of a compile has the same context. */
-    uintptr_t context = 0;
-    uint32_t index = (uint32_t)arguments[1];
-    if (index >= MOST_ITEMS ||
-        (!__atomic_compare_exchange_n(&first_context, &context, arguments[0], false,
-                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED) &&
-         context != arguments[0])) {
-        give_up();
-        return;
+static struct string *local_item(struct thread *thread, uint32_t index) {
+    if (index >= MOST_ITEMS) {
+        rustc_calls_give_up();
+        return NULL;
     }
     if (!make_room(thread, index))
-        return;
+        return NULL;
     if (!thread->items[index])
-        thread->items[index] = make_name(thread, arguments[0], index);
-    scope_innermost(thread)->function = thread->items[index];
-    scope_set_detail(thread, thread->items[index]);
+        thread->items[index] = make_name(thread, index);
+    return thread->items[index];
+}
+
+/* What follows the context, which may itself follow the address of a result; or NULL. */
+static const uintptr_t *key_in(enum rust_key key, const uintptr_t *arguments) {
+    if (key == KEY_NONE || !rustc_calls_are_on())
+        return NULL;
+    uintptr_t first = 0;
+    if (key <= KEY_LOCAL &&
+        !__atomic_compare_exchange_n(&context, &first, arguments[0], false, __ATOMIC_RELAXED,
+                                     __ATOMIC_RELAXED) &&
+        first != arguments[0] && first != arguments[1])
+        rustc_calls_give_up();
+    if (!known_context() || key == KEY_CONTEXT)
+        return NULL;
+    return arguments[0] == known_context()   ? arguments + 1
+           : arguments[1] == known_context() ? arguments + 2
+                                             : NULL;
+}
+
+bool rustc_items_is_foreign(enum rust_key key, const uintptr_t *arguments) {
+    const uintptr_t *words = key == KEY_ANY_CRATE ? key_in(key, arguments) : NULL;
+    return words && (uint32_t)words[1] != LOCAL_CRATE;
+}
+
+/* As against a shim. The tag is a byte of its own up to 1.87. */
+static bool is_item(const struct instance *instance) {
+    return rustc_minor <= 87 ? (uint8_t)instance->kind == 0 : instance->kind == NICHE;
+}
+
+static bool is_local(const struct instance *instance) {
+    return is_item(instance) && instance->crate == LOCAL_CRATE &&
+           (!rustc_calls.span_of || rustc_calls.span_of(known_context(), instance->index));
+}
+
+static struct string *item_of(struct thread *thread, enum rust_key key, const uintptr_t *words) {
+    if (key == KEY_CONSTANT) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): it came in a register
+        const struct instance *instance = &((const struct constant_key *)words[0])->instance;
+        return is_local(instance) ? local_item(thread, instance->index) : NULL;
+    }
+    if (key != KEY_TRAIT || (uint32_t)words[1] == LOCAL_CRATE)
+        return local_item(thread, (uint32_t)words[0]);
+    KEEP_ERRNO;
+    char path[LONGEST_RUST_NAME];
+    return (uint32_t)words[1] < MOST_CRATES &&
+                   print_foreign((uint32_t)words[0], (uint32_t)words[1], path)
+               ? names_totalled(thread, text_of(path), RECORD_ITEM)
+               : NULL;
+}
+
+void rustc_items_name(struct thread *thread, enum rust_key key, const uintptr_t *arguments) {
+    const uintptr_t *words = key_in(key, arguments);
+    struct string *item = words ? item_of(thread, key, words) : NULL;
+    if (item)
+        scope_innermost(thread)->function = item;
+    scope_set_detail(thread, scope_innermost(thread)->function);
+}
+
+/* Most instances are the standard library's, and need no printing. */
+static struct string *foreign_item(struct thread *thread, const struct instance *instance) {
+    KEEP_ERRNO;
+    char path[LONGEST_RUST_NAME];
+    if (!is_item(instance) || instance->crate == LOCAL_CRATE || instance->crate >= MOST_CRATES ||
+        is_standard[instance->crate] || !print_foreign(instance->index, instance->crate, path))
+        return NULL;
+    struct text crate = {path, strcspn(path, ":")};
+    is_standard[instance->crate] = text_equal(crate, TEXT("core")) ||
+                                   text_equal(crate, TEXT("alloc")) ||
+                                   text_equal(crate, TEXT("std"));
+    return is_standard[instance->crate] ? NULL : names_string(thread, text_of(path));
+}
+
+static void link_instance(const struct instance *instance, struct text text) {
+    struct thread *thread = thread_current();
+    if (!thread || !rustc_calls_are_on() || !known_context() || text.size >= MOST_ITEMS)
+        return;
+    const struct string *item =
+        is_local(instance) ? local_item(thread, instance->index) : foreign_item(thread, instance);
+    const struct string *symbol = item ? names_string(thread, text) : NULL;
+    if (symbol)
+        thread_append(thread, RECORD_INSTANCE,
+                      &(struct link_record){0, item->number, symbol->number},
+                      sizeof(struct link_record), TEXT(""), 0);
+}
+
+/* The arguments are `self`, the instance, its linkage and visibility, and the symbol. */
+static bool on_predefine(struct watch *watch, const uintptr_t *arguments) {
+    (void)watch;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): they came in registers
+    link_instance((const void *)arguments[1],
+                  (struct text){(const char *)arguments[4], arguments[5]});
+    return false;
+}
+
+static struct text (*make_symbol)(uintptr_t context, const struct instance *instance);
+
+static struct text on_make_symbol(uintptr_t own_context, const struct instance *instance) {
+    struct instance copy = *instance;
+    struct text symbol = make_symbol(own_context, instance);
+    if (own_context == known_context())
+        link_instance(&copy, symbol);
+    return symbol;
+}
+
+#define PREDEFINE(type)                                                              \
+    "<rustc_codegen_llvm::context::" type " as rustc_codegen_ssa::traits::declare::" \
+    "PreDefineCodegenMethods>::predefine_fn"
+
+const char *const rustc_instance_functions[RUSTC_INSTANCE_FUNCTION_COUNT] = {
+    PREDEFINE("CodegenCx"), PREDEFINE("GenericCx<rustc_codegen_llvm::context::FullCx>"),
+    "rustc_symbol_mangling::symbol_name_provider"};
+
+/* Some builds have `predefine_fn` inlined, and a symbol that is in the cache is not made again. */
+void rustc_items_attach(const struct function_extent found[RUSTC_INSTANCE_FUNCTION_COUNT]) {
+    static struct watch predefiner = {.enter = on_predefine};
+    if (!links_instances || !rustc_calls_are_on())
+        return;
+    predefiner.function = found[found[1].entry != NULL];
+    if (predefiner.function.entry)
+        watched_attach(&(struct watch *){&predefiner}, 1);
+    if (found[2].entry)
+        companion_redirect(&(struct redirect){found[2], on_make_symbol, (void **)&make_symbol}, 1);
 }

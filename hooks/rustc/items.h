@@ -1,26 +1,31 @@
-/* The names of the items that rustc's queries work on. This calls into rustc, and so rests on its
- * layouts and its calling convention, which no check at run time can fully confirm. */
+/* The items that rustc's queries work on: their paths, their places, and their instances. */
 #ifndef CCPROF_RUSTC_ITEMS_H
 #define CCPROF_RUSTC_ITEMS_H
 
-#include "include/companion.h"
-#include "preload/scope.h"
+#include "hooks/rustc/calls.h"
 
-/* The releases whose source was read, and between which the tests run. */
-#define RUSTC_OLDEST_CHECKED 85
-#define RUSTC_NEWEST_CHECKED 97
+/* What follows the context in a function's arguments. */
+enum rust_key {
+    KEY_NONE,
+    KEY_CONTEXT,   /* Nothing; and that is its first argument. */
+    KEY_LOCAL,     /* A LocalDefId; likewise. */
+    KEY_ANY_CRATE, /* A DefId. Only the local crate's are of interest. */
+    KEY_TRAIT,     /* A DefId. */
+    KEY_CONSTANT,  /* The address of a PseudoCanonicalInput<GlobalId>. */
+};
 
-#define RUSTC_ITEM_FUNCTION_COUNT 2
-extern const char *const rustc_item_functions[RUSTC_ITEM_FUNCTION_COUNT];
+void rustc_items_start(const char *crate, bool wants_instances);
 
-/* Turns names on, or notes why not. `minor` is as in 1.95, or 0 if it is not known. */
-void rustc_items_start(const struct function_extent functions[RUSTC_ITEM_FUNCTION_COUNT],
-                       const char *crate, unsigned minor);
+/* Whether the call is known to be only a look-up in another crate. */
+bool rustc_items_is_foreign(enum rust_key key, const uintptr_t *arguments);
 
-/* Whether the arguments of `fn(TyCtxt, DefId)` are known to be about another crate's item. */
-bool rustc_items_is_foreign(const uintptr_t *arguments);
+/* Charges the innermost scope to the item in the arguments. */
+void rustc_items_name(struct thread *thread, enum rust_key key, const uintptr_t *arguments);
 
-/* Charges the innermost scope to the item in the arguments of `fn(TyCtxt, LocalDefId)`. */
-void rustc_items_name(struct thread *thread, const uintptr_t *arguments);
+#define RUSTC_INSTANCE_FUNCTION_COUNT 3
+extern const char *const rustc_instance_functions[RUSTC_INSTANCE_FUNCTION_COUNT];
+
+/* From now on, records whose instance each symbol is. */
+void rustc_items_attach(const struct function_extent found[RUSTC_INSTANCE_FUNCTION_COUNT]);
 
 #endif

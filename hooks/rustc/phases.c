@@ -1,39 +1,36 @@
 #include "hooks/rustc/phases.h"
 
 #include "hooks/llvm/back_end.h"
+#include "hooks/rustc/cache.h"
 #include "hooks/rustc/items.h"
+#include "hooks/rustc/macros.h"
 #include "preload/companion.h"
 #include "preload/watched.h"
 
 #include <stdio.h>
 
-#define MOST_WAYS 4
+#define MOST_WAYS 5
+/* A smaller function only calls the next way's, and may have no room for a jump before that. */
+#define SMALLEST_BODY 32
 /* It implies phases, and is none itself. */
 #define GENERATED_CODE ""
-
-enum key {
-    KEY_NONE,
-    KEY_LOCAL,    /* fn(TyCtxt, LocalDefId) */
-    KEY_ANY_CRATE /* fn(TyCtxt, DefId) in its first function, and as above in the others. */
-};
 
 struct phase {
     const char *name;                 /* As -Ztime-passes or -Zself-profile has it. */
     const char *functions[MOST_WAYS]; /* The first that this rustc has is watched. */
     enum category category;
-    enum key key;
+    enum rust_key key;
     /* It cannot have been skipped if this phase ran. One that nothing implies is a bonus, and is
      * not missed. */
     const char *implied_by;
 };
 
-/* Where the compiler was built with a profile, a query's provider is inlined into its caller, and
- * its own symbol is never called. That caller is never inlined, but only .symtab has it. */
-#define CALLER_OF(query) \
-    "rustc_query_impl::query_impl::" query "::invoke_provider_fn::__rust_begin_short_backtrace"
-#define QUERY(query, provider) query, {CALLER_OF(query), provider "::" query}, CATEGORY_FRONTEND
+#define CALLERS_OF(query) CALLER_OF(query), OLD_CALLER_OF(query)
+#define QUERY(query, provider) query, {CALLERS_OF(query), provider "::" query}, CATEGORY_FRONTEND
+#define QUERY_BY(query, provider) query, {CALLERS_OF(query), provider}, CATEGORY_FRONTEND
 #define BACKEND(trait, method) \
     "<rustc_codegen_llvm::LlvmCodegenBackend as rustc_codegen_ssa::traits::" trait ">::" method
+#define CONST_EVAL "rustc_const_eval::const_eval::eval_queries::"
 #define LTO(method) BACKEND("write::WriteBackendMethods", method)
 #define PROC_MACRO(type, trait)                                                            \
     SCOPE_PROC_MACRO,                                                                      \
@@ -44,7 +41,7 @@ struct phase {
 static const struct phase phases[] = {
     {"parse_crate", {"rustc_interface::passes::parse", "rustc_parse::parse_crate_from_file"},
      CATEGORY_FRONTEND, .implied_by = "analysis"},
-    {"expand_crate", {"<rustc_expand::expand::MacroExpander>::expand_crate"},
+    {SCOPE_EXPAND_CRATE, {"<rustc_expand::expand::MacroExpander>::expand_crate"},
      CATEGORY_FRONTEND, .implied_by = "analysis"},
     {PROC_MACRO("DeriveProcMacro", "MultiItemModifier"), KEY_NONE, NULL},
     {PROC_MACRO("AttrProcMacro", "AttrProcMacro"), KEY_NONE, NULL},
@@ -59,9 +56,14 @@ static const struct phase phases[] = {
      CATEGORY_FRONTEND, .implied_by = "analysis"},
     {QUERY("analysis", "rustc_interface::passes"), .implied_by = "codegen_crate"},
     {"type_check_crate", {"rustc_hir_analysis::check_crate", "rustc_typeck::check_crate"},
-     CATEGORY_FRONTEND, .implied_by = "analysis"},
+     CATEGORY_FRONTEND, KEY_CONTEXT, "analysis"},
+    {QUERY("coherent_trait", "rustc_hir_analysis::coherence"), KEY_TRAIT, NULL},
+    {QUERY_BY("specialization_graph_of",
+              "rustc_trait_selection::traits::specialize::specialization_graph_provider"),
+     KEY_TRAIT, NULL},
+    {QUERY(SCOPE_OBLIGATION, "rustc_traits::evaluate_obligation"), KEY_NONE, NULL},
     {QUERY("check_well_formed", "rustc_hir_analysis::check::wfcheck"), KEY_LOCAL, NULL},
-    {"typeck", {CALLER_OF("typeck_root"), CALLER_OF("typeck"), "rustc_hir_typeck::typeck_root",
+    {"typeck", {CALLER_OF("typeck_root"), CALLERS_OF("typeck"), "rustc_hir_typeck::typeck_root",
                 "rustc_hir_typeck::typeck"},
      CATEGORY_FRONTEND, KEY_LOCAL, "mir_borrowck"},
     {QUERY("check_match", "rustc_mir_build::thir::pattern::check_match"), KEY_LOCAL, NULL},
@@ -69,22 +71,16 @@ static const struct phase phases[] = {
     {QUERY("mir_borrowck", "rustc_borrowck"), KEY_LOCAL, "mir_drops_elaborated_and_const_checked"},
     {QUERY("mir_drops_elaborated_and_const_checked", "rustc_mir_transform"), KEY_LOCAL, NULL},
     {QUERY("optimized_mir", "rustc_mir_transform"), KEY_ANY_CRATE, GENERATED_CODE},
-    {"eval_to_allocation_raw",
-     {CALLER_OF("eval_to_allocation_raw"),
-      "rustc_const_eval::const_eval::eval_queries::eval_to_allocation_raw_provider"},
-     .category = CATEGORY_FRONTEND},
-    {"eval_static_initializer",
-     {CALLER_OF("eval_static_initializer"),
-      "rustc_const_eval::const_eval::eval_queries::eval_static_initializer_provider"},
-     .category = CATEGORY_FRONTEND},
+    {QUERY_BY("eval_to_allocation_raw", CONST_EVAL "eval_to_allocation_raw_provider"), KEY_CONSTANT, NULL},
+    {QUERY_BY("eval_static_initializer", CONST_EVAL "eval_static_initializer_provider"), KEY_ANY_CRATE, NULL},
     {"lint_checking", {"rustc_lint::late::check_crate"}, CATEGORY_FRONTEND, .implied_by = "analysis"},
-    {QUERY("collect_and_partition_mono_items", "rustc_monomorphize::partitioning"),
+    {QUERY(SCOPE_COLLECT_INSTANCES, "rustc_monomorphize::partitioning"),
      .implied_by = GENERATED_CODE},
     {SCOPE_METADATA, {"rustc_metadata::fs::encode_and_write_metadata"},
      CATEGORY_FRONTEND, .implied_by = GENERATED_CODE},
     {"codegen_crate", {BACKEND("backend::CodegenBackend", "codegen_crate")},
      CATEGORY_WAIT, .implied_by = GENERATED_CODE},
-    {"codegen_module", {BACKEND("backend::ExtraBackendMethods", "compile_codegen_unit")},
+    {SCOPE_MAKE_IR, {BACKEND("backend::ExtraBackendMethods", "compile_codegen_unit")},
      .category = CATEGORY_FRONTEND},
     {"finish_ongoing_codegen", {BACKEND("backend::CodegenBackend", "join_codegen")},
      CATEGORY_WAIT, .implied_by = GENERATED_CODE},
@@ -108,7 +104,7 @@ static const struct phase phases[] = {
 LARGE static struct hook {
     struct watch watch;
     struct text name;
-    enum key key;
+    enum rust_key key;
     bool has_run;
 } hooks[PHASE_COUNT];
 
@@ -122,15 +118,19 @@ static void begin_compile(struct thread *thread) {
 static bool enter(struct watch *watch, const uintptr_t *arguments) {
     struct hook *hook = (struct hook *)watch;
     struct thread *thread = thread_current();
-    if (!thread || (hook->key == KEY_ANY_CRATE && rustc_items_is_foreign(arguments)))
+    if (!thread || rustc_items_is_foreign(hook->key, arguments))
         return false;
     __atomic_store_n(&hook->has_run, true, __ATOMIC_RELAXED);
     if (thread->depth == 0)
         begin_compile(thread);
-    if (!watched_begin(thread, hook->name, phases[hook - hooks].category, NULL))
+    enum category category = phases[hook - hooks].category;
+    if (text_equal(hook->name, TEXT(SCOPE_PROC_MACRO)))
+        rustc_macros_name_open(thread);
+    else if (category == CATEGORY_WAIT)
+        rustc_cache_find_session();
+    if (!watched_begin(thread, hook->name, category, NULL))
         return false;
-    if (hook->key != KEY_NONE)
-        rustc_items_name(thread, arguments);
+    rustc_items_name(thread, hook->key, arguments);
     return true;
 }
 
@@ -150,19 +150,22 @@ static const struct function_extent *choose(size_t index, const struct function_
     const struct phase *phase = &phases[index];
     struct hook *hook = &hooks[index];
     for (size_t way = 0; way < MOST_WAYS && phase->functions[way]; way++, found++) {
-        if (!found->entry || hook->watch.enter)
+        if (!found->entry || hook->watch.function.size >= SMALLEST_BODY)
             continue;
         *hook = (struct hook){
             {.enter = enter, .function = *found}, text_of(phase->name), phase->key, false};
-        if (phase->key == KEY_ANY_CRATE && way > 0)
+        /* A provider is only ever asked about the local crate. */
+        if (phase->key == KEY_ANY_CRATE && !strstr(phase->functions[way], CALLER_MARK))
             hook->key = KEY_LOCAL;
     }
     return found;
 }
 
+/* Those of the macros come first. */
 static void watch_found(const struct function_extent *found) {
-    struct watch *watches[PHASE_COUNT];
-    size_t count = 0;
+    struct watch *watches[RUSTC_MACRO_WATCH_COUNT + PHASE_COUNT];
+    size_t count = rustc_macros_prepare(found, watches);
+    found += RUSTC_MACRO_WATCH_COUNT;
     bool missing[PHASE_COUNT];
     for (size_t i = 0; i < PHASE_COUNT; i++) {
         found = choose(i, found);
@@ -183,11 +186,14 @@ static void watch_found(const struct function_extent *found) {
     note_phases(problem, missing);
 }
 
-void rustc_phases_attach(const void *driver, const char *crate, unsigned minor) {
-    const char *names[RUSTC_ITEM_FUNCTION_COUNT + PHASE_COUNT * MOST_WAYS];
+void rustc_phases_attach(const void *driver, unsigned minor) {
+    const char *names[RUSTC_CALL_NAME_COUNT + RUSTC_MACRO_WATCH_COUNT +
+                      RUSTC_INSTANCE_FUNCTION_COUNT + PHASE_COUNT * MOST_WAYS];
     struct function_extent found[COUNT_OF(names)];
-    size_t count = RUSTC_ITEM_FUNCTION_COUNT;
-    memcpy(names, rustc_item_functions, sizeof rustc_item_functions);
+    const char **end = mempcpy(names, rustc_call_names, sizeof rustc_call_names);
+    end = mempcpy(end, rustc_instance_functions, sizeof rustc_instance_functions);
+    end = mempcpy(end, rustc_macro_functions, sizeof rustc_macro_functions);
+    size_t count = (size_t)(end - names);
     for (size_t i = 0; i < PHASE_COUNT; i++) {
         for (size_t way = 0; way < MOST_WAYS && phases[i].functions[way]; way++)
             names[count++] = phases[i].functions[way];
@@ -197,8 +203,9 @@ void rustc_phases_attach(const void *driver, const char *crate, unsigned minor) 
         unit_note("the front end is missing: %s", problem);
         return;
     }
-    rustc_items_start(found, crate, minor);
-    watch_found(found + RUSTC_ITEM_FUNCTION_COUNT);
+    rustc_calls_start(found, minor);
+    rustc_items_attach(found + RUSTC_CALL_NAME_COUNT);
+    watch_found(found + RUSTC_CALL_NAME_COUNT + RUSTC_INSTANCE_FUNCTION_COUNT);
 }
 
 static bool has_run(const char *name) {
@@ -214,7 +221,7 @@ void rustc_phases_check(bool had_cache, bool links) {
     for (size_t i = 0; i < PHASE_COUNT; i++) {
         const struct phase *phase = &phases[i];
         bool may_be_skipped =
-            (had_cache && phase->key != KEY_NONE) || (!links && phase->category == CATEGORY_LINK);
+            (had_cache && phase->key > KEY_CONTEXT) || (!links && phase->category == CATEGORY_LINK);
         silent[i] = phase->implied_by && hooks[i].watch.original && !hooks[i].has_run &&
                     !may_be_skipped && has_run(phase->implied_by);
     }

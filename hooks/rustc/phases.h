@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 /* `driver` is an address in the library. `minor` is as for rustc_items_start. */
-void rustc_phases_attach(const void *driver, const char *crate, unsigned minor);
+void rustc_phases_attach(const void *driver, unsigned minor);
 
 /* After a compile that succeeded, notes the phases that must have run, and were not seen. */
 void rustc_phases_check(bool had_cache, bool links);

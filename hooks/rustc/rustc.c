@@ -3,13 +3,18 @@
 #include "hooks/hosts.h"
 #include "hooks/llvm/back_end.h"
 #include "hooks/llvm/counting.h"
+#include "hooks/llvm/uses.h"
 #include "hooks/rustc/arguments.h"
+#include "hooks/rustc/cache.h"
 #include "hooks/rustc/counting.h"
+#include "hooks/rustc/items.h"
 #include "hooks/rustc/phases.h"
+#include "hooks/rustc/spans.h"
 #include "preload/companion.h"
+#include "preload/settings.h"
 
-#include <dirent.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define DRIVER_LIBRARY "librustc_driver-"
 #define VERSION_PREFIX "rustc 1."
@@ -38,25 +43,13 @@ static bool emits(const char *kind) {
     return rustc_arguments_emit(&arguments, kind);
 }
 
-/* Whether an earlier compile may have left answers that this one need not work out again. */
-static bool has_cache(const struct crate *crate) {
-    const char *folder = rustc_arguments_setting(&arguments, "incremental");
-    DIR *listing = folder ? opendir(folder) : NULL;
-    const struct dirent *entry = NULL;
-    size_t size = strlen(crate->own_name);
-    while (listing && (entry = readdir(listing)) &&
-           (strncmp(entry->d_name, crate->own_name, size) != 0 || entry->d_name[size] != '-'))
-        continue;
-    if (listing)
-        closedir(listing);
-    return entry != NULL;
-}
-
 static void end_unit(int status, void *unused) {
     (void)unused;
-    if (status == 0 && unit_is_open())
+    if (status == 0 && unit_is_open()) {
         rustc_phases_check(had_cache,
                            emits("link") && !rustc_arguments_setting(&arguments, "no-link"));
+        rustc_cache_count();
+    }
     unit_close(status == 0 ? UNIT_SUCCEEDED : UNIT_FAILED);
 }
 
@@ -72,24 +65,34 @@ static void attach_llvm(const void *driver) {
             "the optimiser and the code generator are missing: this rustc has no shared LLVM");
 }
 
+static bool generates_code(const struct crate *crate) {
+    return strcmp(crate->kind, CRATE_DOCUMENTATION) != 0 &&
+           (emits("link") || emits("obj") || emits("asm") || emits("llvm-"));
+}
+
 static void begin_unit(const void *driver, const struct crate *crate) {
-    bool generates_code = strcmp(crate->kind, CRATE_DOCUMENTATION) != 0 &&
-                          (emits("link") || emits("obj") || emits("asm") || emits("llvm-"));
-    if (generates_code)
+    if (generates_code(crate))
         rustc_counting_prepare(&arguments, crate, driver);
     if (!unit_open(crate->name, UNIT_OPEN))
         return;
     counting_describe();
-    had_cache = has_cache(crate);
+    const char *cache = rustc_arguments_setting(&arguments, "incremental");
+    had_cache = rustc_cache_start(cache, crate->own_name);
+    rustc_spans_start(cache != NULL);
+    rustc_items_start(crate->name, generates_code(crate) && !crate->is_dependency);
+    llvm_uses_are_wanted = !crate->is_dependency;
     on_exit(end_unit, NULL);
     unit_set(PROPERTY_OUTPUT, crate->output);
     unit_set(PROPERTY_CRATE_KIND, crate->kind);
     if (crate->version)
         unit_set(PROPERTY_CRATE_VERSION, crate->version);
+    const char *package = settings_find(environ, "CARGO_MANIFEST_DIR");
+    if (package)
+        unit_set(PROPERTY_PACKAGE, package);
     for (size_t i = 0; i < arguments.count; i++)
         unit_set(PROPERTY_ARGUMENT, arguments.items[i]);
-    rustc_phases_attach(driver, crate->name, describe_host(driver));
-    if (generates_code)
+    rustc_phases_attach(driver, describe_host(driver));
+    if (generates_code(crate))
         attach_llvm(driver);
 }
 

@@ -1,6 +1,7 @@
 #include "profile/analyse/analysis.h"
 
 #include "profile/analyse/attribution.h"
+#include "profile/analyse/debug_cost.h"
 #include "profile/read/load.h"
 
 void analysis_init(struct analysis *analysis, const struct build *build) {
@@ -12,6 +13,7 @@ void analysis_init(struct analysis *analysis, const struct build *build) {
 void analysis_free(struct analysis *analysis) {
     names_free(&analysis->names);
     map_free(&analysis->tree);
+    packages_free(&analysis->packages);
     include_graph_free(&analysis->includes);
 }
 
@@ -21,6 +23,7 @@ void analysis_add_unit(void *context, const struct build_unit *summary, const st
     attribution_fill(&analysis->names, &costs);
     if (!analysis->is_finished) {
         costs_sum(&analysis->names, &costs);
+        analysis->debug_ns[summary->is_dependency] += debug_cost(&costs);
         cost_tree_add(&analysis->tree, &costs);
         include_graph_add(&analysis->includes, &analysis->names, &costs);
     }
@@ -33,6 +36,8 @@ void analysis_add_unit(void *context, const struct build_unit *summary, const st
 void analysis_finish(struct analysis *analysis) {
     VECTOR_FOR_EACH (unit, &analysis->names.build->units)
         analysis_add_unit(analysis, *unit, NULL);
+    if (!analysis->is_finished)
+        packages_find(&analysis->packages, analysis->names.build);
     analysis->is_finished = true;
 }
 

@@ -11,7 +11,7 @@
 
 /* What an event hands down to those inside it. */
 struct context {
-    uint32_t row; /* Of the innermost template or constant, or 0. */
+    uint32_t row; /* Of the innermost template, constant or Rust macro; or 0. */
     bool is_evaluation;
 };
 
@@ -21,7 +21,7 @@ struct attribution {
     const struct unit *inside;
     struct places places;
     VECTOR(struct context) stack;
-    struct map items; /* Their rows, by name. */
+    struct crate_rows crate;
     struct map functions;
     const char *last_detail; /* Passes run on one function after another. */
     uint32_t last_function;
@@ -68,6 +68,10 @@ static void enter(struct walk *walk) {
         row.count = !has_row;
         context.row = costs_add(self->costs, row);
     }
+    if (strcmp(node->name, SCOPE_MACRO) == 0)
+        context.row = crate_rows_find(&self->crate, event->detail);
+    if (context.row && strcmp(node->name, SCOPE_PROC_MACRO) == 0)
+        self->costs->rows.items[context.row].what->is_procedural = true;
     context.is_evaluation |= is_evaluation;
     VECTOR_PUSH(&self->stack, context);
 }
@@ -76,9 +80,9 @@ static void enter(struct walk *walk) {
 static uint32_t row_worked_on(struct attribution *self, const struct walk_frame *frame) {
     enum category category = frame->node->category;
     const char *detail = frame->event->detail;
-    const uint32_t *item = category == CATEGORY_FRONTEND ? map_find(&self->items, detail) : NULL;
+    uint32_t item = category == CATEGORY_FRONTEND ? crate_rows_find(&self->crate, detail) : 0;
     if (item || (category != CATEGORY_PASS && category != CATEGORY_ANALYSIS))
-        return item ? *item : 0;
+        return item && self->costs->rows.items[item].what->kind == COST_ITEM ? item : 0;
     if (detail != self->last_detail) {
         AUTO_FREE char *text = events_function_of(detail);
         self->last_detail = detail;
@@ -117,19 +121,6 @@ static void add_front_end(struct attribution *self) {
             self->costs->rows.items[FIRST_INCLUDE + inside->directives[i].target].line =
                 inside->directives[i].line;
     }
-    for (size_t i = 0; i < inside->item_count; i++) {
-        const struct unit_function *item = &inside->items[i];
-        *(uint32_t *)map_get(&self->items, item->name) = costs_add(
-            self->costs, (struct cost){names_get(self->names, COST_ITEM, item->name), IN_FRONT_END,
-                                       .total_ns = OWN_TIME(item), .count = item->work,
-                                       .work = item->work, .is_always_listed = true});
-    }
-    /* This phase works on no item. */
-    VECTOR_FOR_EACH (step, &self->costs->steps) {
-        if (strcmp(step->what->row.name, SCOPE_PROC_MACRO) == 0)
-            costs_add(self->costs, (struct cost){step->what, IN_FRONT_END,
-                                                 .total_ns = step->total_ns, .count = step->count});
-    }
 }
 
 static void add_inside(struct attribution *self) {
@@ -147,7 +138,12 @@ static void add_inside(struct attribution *self) {
     steps_add(self->names, self->costs);
     add_front_end(self);
     places_add_rows(&self->places, self->names, self->costs);
-    functions_add_rows(&self->places, &self->functions);
+    struct crate_rows *crate = unit_is_crate(self->inside) ? &self->crate : NULL;
+    if (crate)
+        crate_rows_begin(crate, self->names, self->costs);
+    functions_add_rows(&self->places, crate, &self->functions);
+    if (crate)
+        crate_rows_share_making(crate);
     VECTOR_PUSH(&self->stack, (struct context){0});
     events_walk(self->inside, enter, leave, self);
 }
@@ -161,8 +157,7 @@ static void add_assembler(struct names *names, struct cost_table *costs) {
 }
 
 void attribution_fill(struct names *names, struct cost_table *costs) {
-    struct attribution self = {names, costs, costs->inside, .items = MAP_OF(uint32_t),
-                               .functions = MAP_OF(uint32_t)};
+    struct attribution self = {names, costs, costs->inside, .functions = MAP_OF(uint32_t)};
     const struct build_unit *unit = costs->unit;
     costs_add(costs,
               (struct cost){names_get_unit(names, unit), NO_INDEX, .count = !costs->inside,
@@ -177,6 +172,6 @@ void attribution_fill(struct names *names, struct cost_table *costs) {
     costs_nest(&costs->rows);
     free(self.stack.items);
     places_free(&self.places);
-    map_free(&self.items);
+    crate_rows_free(&self.crate);
     map_free(&self.functions);
 }

@@ -54,12 +54,12 @@ static struct part_name *name_of(struct baseline_builder *builder, const struct 
     struct part_name **part = &builder->names.items[name->index];
     if (*part)
         return *part;
-    AUTO_FREE char *text = xstrdup(name->row.name);
+    AUTO_FREE char *text = xstrdup(kind == PART_ITEM ? name->path : name->row.name);
     if (kind == PART_TEMPLATE)
         drop_places(text);
     *part = baseline_name(builder->baseline, kind, text);
     (*part)->is_library = name->is_library;
-    if (kind == PART_HEADER)
+    if (kind == PART_HEADER || kind == PART_ITEM)
         (*part)->label = arena_copy(&builder->baseline->arena, name->spelling);
     else if (kind == PART_TEMPLATE && name->file)
         (*part)->label = say(&builder->baseline->arena, "%s:%u", name->file->spelling, name->line);
@@ -133,7 +133,7 @@ static struct site include_site(const struct selection *self, const struct cost 
 
 static void open_place(const struct selection *self, const struct cost *row, struct owner *owner) {
     const struct name *outer = owner->declaration;
-    if (row->what->kind == COST_PLACE && !row->what->file->is_library)
+    if (row->what->kind == COST_PLACE && !row->what->is_library)
         owner->declaration = row->what;
     struct site site =
         row->total_ns < SHORTEST_PLACE_NS ? (struct site){0} : site_of(self, row, outer);

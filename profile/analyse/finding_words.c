@@ -51,33 +51,31 @@ bool words_advise_flag(const struct words *words) {
 }
 
 static void on_other(const struct words *words) {
-    if (words->name->kind == COST_ITEM) {
-        SUMMARY("Checking %s and making its MIR costs %s %s.", words->quoted, words->cost,
-                words->where);
-        ADVICE("Split it, or spell out more of its types; %s shows which phases take the time.",
-               words->why);
-    } else if (words->name->kind == COST_WAITING) {
+    if (words->name->kind == COST_WAITING) {
         SUMMARY("Waiting, for something other than a core, costs %s %s.", words->cost,
                 words->where);
         ADVICE("Look for a slow disk, a network, or a macro or plugin that sleeps; %s shows where.",
                words->why);
     } else {
-        SUMMARY("Running procedural macros %s time%s costs %s %s.",
-                quantity_count(words->name->row.count).text, plural(words->name->row.count),
-                words->cost, words->where);
-        ADVICE("Cargo builds them unoptimised unless `[profile.*.build-override]` sets an "
-               "`opt-level`.");
+        SUMMARY("Running procedural macros costs %s %s.", words->cost, words->where);
+        ADVICE("%s", words_on_optimising_macros(words));
     }
 }
 
 void finding_words_on_name(struct build *build, struct finding *finding,
                            const struct analysis *analysis, const struct composition *parts) {
     static void (*const writers[COST_KIND_COUNT])(const struct words *) = {
-        [COST_HEADER] = words_on_header,         [COST_PRECOMPILED] = words_on_precompiled,
-        [COST_PLACE] = words_on_place,           [COST_MACRO] = words_on_macro,
-        [COST_TEMPLATE_SET] = words_on_template, [COST_CONSTANT] = words_on_constant,
-        [COST_FUNCTION] = words_on_function,     [COST_FUNCTION_SET] = words_on_function,
-        [COST_CRATE] = words_on_crate,           [COST_UNIT] = words_on_unit};
+        [COST_HEADER] = words_on_header,
+        [COST_PRECOMPILED] = words_on_precompiled,
+        [COST_PLACE] = words_on_place,
+        [COST_MACRO] = words_on_macro,
+        [COST_TEMPLATE_SET] = words_on_template,
+        [COST_CONSTANT] = words_on_constant,
+        [COST_FUNCTION] = words_on_function,
+        [COST_FUNCTION_SET] = words_on_function,
+        [COST_CRATE] = words_on_crate,
+        [COST_UNIT] = words_on_unit,
+        [COST_ITEM] = words_on_item};
     const struct name *name = finding->name;
     const struct map *functions = &analysis->names.of[COST_FUNCTION];
     for (size_t i = 0; name->kind == COST_FUNCTION_SET && i < functions->values.count; i++) {
@@ -107,7 +105,10 @@ void finding_words_on_name(struct build *build, struct finding *finding,
     finding->saving_ns =
         finding->row.total_ns / (name->kind == COST_UNIT || name->kind == COST_CRATE ? 4 : 2);
     finding->is_guess = true;
-    (writers[name->kind] ? writers[name->kind] : on_other)(&words);
+    if (build_unit_is_crate(unit) && (name->kind == COST_MACRO || name->kind == COST_PLACE))
+        (name->kind == COST_MACRO ? words_on_rust_macro : words_on_rust_place)(&words);
+    else
+        (writers[name->kind] ? writers[name->kind] : on_other)(&words);
 }
 
 void finding_words_on_schedule(struct build *build, struct finding *finding,
@@ -150,7 +151,8 @@ void finding_words_finish(struct build *build, struct finding *finding) {
     if (reaches(finding->shared_ns, finding->row.total_ns, 2))
         finding->summary = say(&build->arena, "%s Other findings have %s of this too.",
                                finding->summary, quantity_time(finding->shared_ns).text);
-    if ((finding->name || finding->is_system_headers) && !finding->is_guess && finding->saving_ns)
+    if ((finding->name || finding->is_system_headers || finding->cuts_across) &&
+        !finding->is_guess && finding->saving_ns)
         finding->advice = say(&build->arena, "%s Estimated saving: %s (%s).", finding->advice,
                               quantity_time(finding->saving_ns).text,
                               quantity_share(finding->saving_ns, finding->whole_ns).text);

@@ -57,6 +57,9 @@ void words_point_at(const struct words *words, const struct name *name);
 /* If a flag turns off much of the cost, says so and returns true. */
 bool words_advise_flag(const struct words *words);
 
+/* The gain, and its price. */
+const char *words_on_optimising_macros(const struct words *words);
+
 void words_on_header(const struct words *words);
 void words_on_precompiled(const struct words *words);
 void words_on_place(const struct words *words);
@@ -64,6 +67,9 @@ void words_on_macro(const struct words *words);
 void words_on_template(const struct words *words);
 void words_on_constant(const struct words *words);
 void words_on_function(const struct words *words);
+void words_on_rust_macro(const struct words *words);
+void words_on_rust_place(const struct words *words);
+void words_on_item(const struct words *words);
 void words_on_crate(const struct words *words);
 void words_on_unit(const struct words *words);
 
@@ -74,6 +80,9 @@ void finding_words_on_schedule(struct build *build, struct finding *finding,
                                const struct schedule *schedule);
 void finding_words_on_tool(struct build *build, struct finding *finding,
                            const struct tool_row *tool);
+
+/* Adds those on the profile and on dependencies that are built more than once. */
+void finding_words_on_cargo(table *rows, struct build *build, const struct analysis *analysis);
 
 /* Adds what it shares and saves, once that is settled. */
 void finding_words_finish(struct build *build, struct finding *finding);

@@ -6,8 +6,6 @@
 
 #define MOST_FINDINGS 6
 #define MOST_OF_A_KIND 3
-/* In a tiny build, less than this is only the compiler warming up. */
-#define SHORTEST_FINDING_NS 20000000
 #define SMALL_FUNCTION 50 /* IR instructions. */
 #define MOST_SHARED_PERCENT 10
 #define LEAST_REST_PERCENT 20 /* Of its unit. */
@@ -24,7 +22,7 @@ static const struct rule {
     [COST_ITEM] = {"item", 2, 100},        [COST_PHASE] = {"macro", 5, 100},
     [COST_WAITING] = {"waiting", 5, 100},  [COST_CRATE] = {"crate", 10, 33},
     [COST_UNIT] = {"unit", 10, 25},        [COST_PLACE] = {"place", 2, 60},
-    [COST_MACRO] = {"macro", 5, 60},       [COST_PRECOMPILED] = {"header", 2, 101},
+    [COST_MACRO] = {"macro", 3, 60},       [COST_PRECOMPILED] = {"header", 2, 101},
 };
 
 static bool is_unfinished(const struct name *name) {
@@ -36,6 +34,13 @@ static uint64_t blamed_time(const struct name *name) {
     uint64_t ns = 0;
     for (const struct cost_node *node = name->first_node; node; node = node->next)
         ns += node->blamed == name && !node->repeats ? node->total_ns : 0;
+    return ns;
+}
+
+static uint64_t self_time(const struct name *name) {
+    uint64_t ns = 0;
+    for (const struct cost_node *node = name->first_node; node; node = node->next)
+        ns += node->self_ns;
     return ns;
 }
 
@@ -54,9 +59,9 @@ static uint64_t time_at_stake(const struct names *names, const struct name *name
     if (name->kind == COST_CRATE)
         return names->of[COST_CRATE].values.count > 1 || name == largest->set ? row->total_ns : 0;
     if (name->kind == COST_PHASE)
-        return strcmp(row->name, SCOPE_PROC_MACRO) == 0 ? row->total_ns : 0;
-    /* A single use of a macro is its place's. */
-    if (name->kind == COST_MACRO)
+        return strcmp(row->name, SCOPE_PROC_MACRO) == 0 ? self_time(name) : 0;
+    /* A single use of a macro of C's is its place's. */
+    if (name->kind == COST_MACRO && !build_unit_is_crate(row->subject))
         return row->count > 2 * row->units ? row->total_ns : 0;
     if (name->kind == COST_UNIT)
         return name->first_node->total_ns;
@@ -112,7 +117,7 @@ static struct composition find_composition(const struct name *name) {
     return parts;
 }
 
-static struct finding *add_finding(table *rows, struct build *build, struct finding finding) {
+struct finding *findings_add(table *rows, struct build *build, struct finding finding) {
     struct finding *copy = arena_allocate(&build->arena, sizeof *copy);
     *copy = finding;
     VECTOR_PUSH(rows, &copy->row);
@@ -132,7 +137,7 @@ static void consider(table *rows, struct build *build, const struct analysis *an
     finding.kind = is_unfinished(name) ? "unfinished" : rules[name->kind].kind;
     finding.is_rest = yields && name->kind == COST_UNIT && !is_unfinished(name);
     if (!yields || name->kind == COST_UNIT)
-        finding_words_on_name(build, add_finding(rows, build, finding), analysis, &parts);
+        finding_words_on_name(build, findings_add(rows, build, finding), analysis, &parts);
 }
 
 /* The largest unit is always looked at, so that no slow build is without a finding. */
@@ -166,7 +171,7 @@ static void add_processes(table *rows, struct build *build, const struct schedul
     if (schedule->path.count && build->units.count >= 3 && reaches(idle_ns, build->wall_ns, 20))
         finding_words_on_schedule(
             build,
-            add_finding(
+            findings_add(
                 rows, build,
                 (struct finding){{.total_ns = idle_ns}, "schedule", .whole_ns = build->wall_ns}),
             schedule);
@@ -176,7 +181,7 @@ static void add_processes(table *rows, struct build *build, const struct schedul
         finding.row.total_ns = tool->outside_units_ns;
         if (finding.row.total_ns >= SHORTEST_FINDING_NS &&
             reaches(finding.row.total_ns, finding.whole_ns, 10))
-            finding_words_on_tool(build, add_finding(rows, build, finding), tool);
+            finding_words_on_tool(build, findings_add(rows, build, finding), tool);
     }
 }
 
@@ -209,6 +214,9 @@ static bool claim_system_headers(const struct analysis *analysis, struct finding
 static bool claim(struct build *build, const struct analysis *analysis, struct finding *finding,
                   uint64_t *room_ns) {
     const struct name *name = finding->name;
+    if (finding->cuts_across && finding->row.total_ns > *room_ns)
+        return false;
+    *room_ns -= finding->cuts_across ? finding->row.total_ns : 0;
     if (!name)
         return !finding->is_system_headers || claim_system_headers(analysis, finding, room_ns);
     FOR_EACH_NODE(node, root, name->set)
@@ -240,9 +248,10 @@ void findings_make(table *rows, struct build *build, const struct analysis *anal
     table all = {0};
     add_names(&all, build, analysis);
     add_processes(&all, build, schedule);
+    finding_words_on_cargo(&all, build, analysis);
     struct finding headers;
     if (system_headers_find(build, analysis, &headers))
-        add_finding(&all, build, headers);
+        findings_add(&all, build, headers);
     VECTOR_SORT(&all, highest_rank_first);
     uint64_t room_ns = build_unit_time(build);
     /* A unit that has something to name inside it waits for its turn. */

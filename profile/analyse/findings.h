@@ -7,6 +7,9 @@
 #include "profile/analyse/schedule.h"
 #include "profile/tools/languages.h"
 
+/* In a tiny build, less than this is only the compiler warming up. */
+#define SHORTEST_FINDING_NS 20000000
+
 struct share {
     const struct name *name; /* Or NULL. */
     uint64_t ns;
@@ -33,8 +36,11 @@ struct finding {
     uint32_t line;
     const struct name *name; /* NULL if it is about processes, or the system headers. */
     bool is_system_headers;
-    bool is_rest; /* It is what the others leave of a unit. */
+    bool cuts_across; /* It has no rows to claim, and other findings may have some of its time. */
+    bool is_rest;     /* It is what the others leave of a unit. */
 };
+
+struct finding *findings_add(table *rows, struct build *build, struct finding finding);
 
 /* Fills `rows` with findings that live in the build's arena: unfinished units first, and then the
  * largest savings. */

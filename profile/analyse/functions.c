@@ -60,7 +60,8 @@ static void name_batch(void *context, size_t index, void *item) {
         if (function->set == function)
             function->set = names_get(naming->names, COST_FUNCTION_SET, batch->sets[i]);
         if (!function->set->instances && !function->set->file)
-            function->set->is_library = language_is_library(naming->language, batch->sets[i]);
+            function->set->is_library =
+                naming->language->is_library(naming->names->build, batch->sets[i]);
         function->is_library = function->file ? function->is_library : function->set->is_library;
         free(batch->names[i]);
         free(batch->sets[i]);
@@ -148,11 +149,13 @@ static void locate(const struct places *places, struct name *name, const struct 
     }
 }
 
-void functions_add_rows(struct places *places, struct map *rows) {
+void functions_add_rows(struct places *places, struct crate_rows *crate, struct map *rows) {
     struct cost_table *costs = places->costs;
     const struct unit_function *first = costs->inside->functions;
     size_t count = costs->inside->function_count;
     AUTO_FREE struct defined_symbol *found = find_symbols(places);
+    if (crate)
+        crate_rows_find_askers(crate);
     bool has_sizes = false;
     for (size_t i = 0; i < count; i++)
         has_sizes |= first[i].first_ir_instructions > 0;
@@ -166,7 +169,8 @@ void functions_add_rows(struct places *places, struct map *rows) {
         uint32_t *index = map_get_bytes(rows, record->name, key_size(record->name));
         if (!*index) {
             uint32_t asker =
-                places_row_of(places, definition ? definition->root : NULL, IN_BACK_END);
+                crate ? crate_rows_asker_of(crate, found[i].symbol)
+                      : places_row_of(places, definition ? definition->root : NULL, IN_BACK_END);
             *index = costs_add(costs, (struct cost){function, asker, .first_size = size,
                                                     .is_always_listed = true});
         }

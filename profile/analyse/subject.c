@@ -80,6 +80,8 @@ static bool matches(const struct search *search, const struct name *name, bool i
         return (place && ends_in(place, search->wanted, '/')) ||
                matches_set(search, name->row.name);
     }
+    case COST_ITEM:
+        return matches_set(search, name->row.name) || strcmp(name->path, search->wanted) == 0;
     case COST_CRATE:
         return is_package_of(search->wanted, name->row.name) || matches_set(search, name->row.name);
     /* Their names are many and long, so they are not matched in part unless nothing else is. */

@@ -11,7 +11,7 @@ struct name *templates_name(struct names *names, const struct cost_table *costs,
         AUTO_FREE char *set_text = language->set_of(text);
         instance->set = names_get(names, COST_TEMPLATE_SET, set_text);
         if (instance->set->instances++ == 0)
-            instance->set->is_library = language_is_library(language, set_text);
+            instance->set->is_library = language->is_library(names->build, set_text);
     }
     struct name *set = instance->set;
     if (!set->file && file[0]) {

@@ -1,30 +1,8 @@
-/* What findings say of whole compiles, crates and links. */
+/* What findings say of whole compiles and links. */
 #include "profile/analyse/finding_words.h"
 #include "profile/read/unit_summary.h"
 #include "profile/util/demangle.h"
 #include "profile/util/paths.h"
-
-void words_on_crate(const struct words *words) {
-    const struct build_unit *crate = words->unit;
-    bool is_mostly_llvm = crate->backend_ns > crate->frontend_ns;
-    if (words->name->row.units > 1) {
-        SUMMARY("Compiling %s costs %s %s.%s", words->quoted, words->cost, words->where,
-                words_largest_part(words));
-    } else if (strcmp(crate->crate_kind, CRATE_DOCUMENTATION) == 0) {
-        SUMMARY("Documenting %s costs %s.", words->quoted, words->cost);
-        ADVICE(
-            "rustdoc's own work has no phases here. `cargo doc --no-deps` skips the dependencies.");
-        return;
-    } else {
-        SUMMARY("Compiling %s costs %s, of which %s is in %s.%s", quote(words->arena, crate->title),
-                words->cost,
-                words_share(words, is_mostly_llvm ? crate->backend_ns : crate->frontend_ns),
-                is_mostly_llvm ? "LLVM" : "the front end", words_largest_part(words));
-    }
-    ADVICE(
-        "%s shows which parts. If it is a dependency, turn off the features that you do not use%s.",
-        words->why, is_mostly_llvm ? ", or lower its `opt-level`" : "");
-}
 
 static void on_unfinished(const struct words *words) {
     const struct build_unit *unit = words->unit;
@@ -54,7 +32,8 @@ static void on_source(const struct words *words) {
     const struct name *place = words->finding->is_rest ? NULL : parts->largest[COST_PLACE].name;
     words->finding->file = words->unit->name;
     words->finding->line =
-        place && strcmp(place->file->row.name, words->unit->name) == 0 ? place->line : 0;
+        place && place->file && strcmp(place->file->row.name, words->unit->name) == 0 ? place->line
+                                                                                      : 0;
     SUMMARY("%s%s costs %s apart from its headers, spread thinly, and mostly in %s.%s%s",
             words->finding->is_rest ? "The rest of " : "", words->quoted, words->cost,
             is_back_end ? language_of(words->unit)->back_end : "the front end",
@@ -135,8 +114,10 @@ void words_on_unit(const struct words *words) {
     } else if (unit->kind == UNIT_RUN) {
         words->finding->kind = "crate";
         SUMMARY("%s costs %s, apart from the compilers that it runs.", words->quoted, words->cost);
-        ADVICE("`ccprof report --section processes` shows what it runs. Unless it prints "
-               "`cargo:rerun-if-changed`, any edit to its package runs it again.");
+        ADVICE("`ccprof report --section processes` shows what it runs.%s",
+               unit->is_dependency ? ""
+                                   : " Unless it prints `cargo:rerun-if-changed`, any edit to its "
+                                     "package runs it again.");
     } else if (unit->insides.count && words_has(words, unit->assembler_ns, 50)) {
         on_assembler(words);
     } else if (unit->insides.count && !words->finding->is_rest &&

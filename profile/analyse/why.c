@@ -18,6 +18,8 @@ enum {
     UNITS,
     INCLUDERS,
     CUT,
+    NEEDERS,
+    BROUGHT,
     CHAINS,
     STACKS,
     SIDES,
@@ -41,6 +43,8 @@ const struct why_table why_tables[TABLE_COUNT + 1] = {
     {"units", "Who pays", "unit"},
     {"includers", "Which lines include it, with the time of those that come first", "line"},
     {"cut", "The fewest lines of yours that cut it off", "line"},
+    {"needed_by", "Who needs it, with their own time", "package"},
+    {"brings", "What only it brings, with what only they do", "package"},
     {"chains", "Through which includes it arrives first", "chain"},
     {"stacks", "What asks for it", "where, and through which templates"},
     {"sides", "On which side", "side"},
@@ -101,10 +105,11 @@ static char *origin_of(const struct cost_table *costs, const struct cost *row) {
     while (at->what->kind == COST_MACRO || cost_is_step(at->what->kind))
         at = &costs->rows.items[at->asker];
     const struct name *asker = at->what;
-    if (asker->kind == COST_PLACE)
+    if (asker->kind == COST_PLACE && asker->file)
         return text_format("%s:%u, in %s", asker->file->spelling,
                            row->line ? row->line : asker->line, asker->spelling);
-    return xstrdup(asker->kind == COST_HEADER ? asker->spelling : costs->unit->name);
+    return xstrdup(asker->kind == COST_HEADER || asker->kind == COST_PLACE ? asker->spelling
+                                                                           : costs->unit->name);
 }
 
 /* One step to a line, outermost first. */
@@ -160,7 +165,7 @@ static void select_row(struct selection *self, const struct cost_table *costs,
     if (kind == COST_HEADER)
         add_chain(self, costs, row);
     else if (kind == COST_TEMPLATE || kind == COST_CONSTANT || kind == COST_WAITING ||
-             kind == COST_MACRO ||
+             (kind == COST_MACRO && !build_unit_is_crate(costs->unit)) ||
              (kind == COST_FUNCTION && costs->rows.items[row->asker].what->kind == COST_PLACE))
         add_stack(self, costs, row);
     else if (kind == COST_PLACE)
@@ -204,7 +209,7 @@ static bool is_about_subject(const struct selection *self, const struct native_s
     const struct unit_node *node = sample_node(sample, unit);
     const struct symbol *symbol = functions_find(self->names, sample_detail(sample, unit));
     if ((symbol && (symbol->function == subject || symbol->function->set == subject)) ||
-        (subject->kind == COST_ITEM && strcmp(sample_detail(sample, unit), subject->row.name) == 0))
+        (subject->kind == COST_ITEM && strcmp(sample_detail(sample, unit), subject->path) == 0))
         return true;
     for (int level = 0; cost_is_step(subject->kind) && node && level < DEEPEST_SCOPE; level++) {
         if (strcmp(node->name, subject->row.name) == 0)
@@ -263,8 +268,13 @@ static json_t *make_notes(const struct selection *self, struct build *build) {
          quantity_count(name->row.units).text, plural(name->row.units));
     AUTO_FREE char *place = name_place(name->file ? name : name->set);
     if (place)
-        NOTE("%s is defined at %s.", name->kind == COST_FUNCTION_SET ? "One of them" : "It",
+        NOTE("%s at %s.",
+             name->kind == COST_FUNCTION_SET ? "One of them is defined"
+             : name->kind == COST_MACRO      ? "It is called"
+                                             : "It is defined",
              quote(arena, place));
+    if (name->kind == COST_PLACE && build_unit_is_crate(name->row.subject) && name->instances > 1)
+        NOTE("It is compiled in %s copies.", quantity_count(name->instances).text);
     if (name->kind == COST_MACRO && name->tokens)
         NOTE("With the macros inside it, it makes %s tokens.", quantity_count(name->tokens).text);
     if (name->kind == COST_FUNCTION && name->ir_instructions)
@@ -308,6 +318,37 @@ static void add_lines(struct selection *self, const struct include_graph *graph)
     free(cut.items);
 }
 
+static void add_package(struct selection *self, const struct package *package, json_t *notes,
+                        struct arena *arena) {
+    const struct build_unit *crates[] = {package->crate, package->second};
+    for (size_t i = 0; i < COUNT_OF(crates) && crates[i]; i++) {
+        AUTO_FREE char *features = package_features(crates[i]);
+        NOTE("%s is built%s with %s%s.", quote(arena, crates[i]->title), i ? " again" : "",
+             features[0] ? "the features " : "no features", features);
+    }
+    if (package->is_dependency)
+        NOTE("If nothing needed it, the build would cost %s less.",
+             quantity_time(package->saving_ns).text);
+    VECTOR_FOR_EACH (needer, &package->needers)
+        charge(&self->tables[NEEDERS],
+               (*needer)->crate ? (*needer)->crate->title : (*needer)->row.name, 0,
+               (*needer)->row.total_ns);
+}
+
+static void add_packages(struct selection *self, const struct packages *packages, json_t *notes,
+                         struct arena *arena) {
+    VECTOR_FOR_EACH (item, &packages->all.values) {
+        const struct package *package = *item;
+        const char *wanted = self->subject->set->row.name;
+        if (package->crate && strcmp(package->row.name, wanted) == 0)
+            add_package(self, package, notes, arena);
+        if (package->crate && package->dominator &&
+            strcmp(package->dominator->row.name, wanted) == 0)
+            charge(&self->tables[BROUGHT], package->crate->title, package->brings + 1,
+                   package->saving_ns);
+    }
+}
+
 static json_t *explain(struct analysis *analysis, struct build *build, const struct name *subject,
                        size_t top) {
     table instances = {0};
@@ -331,6 +372,9 @@ static json_t *explain(struct analysis *analysis, struct build *build, const str
                                     (json_int_t)(subject->row.self_ns & INT64_MAX), "of_ns",
                                     (json_int_t)(build_unit_time(build) & INT64_MAX), "notes",
                                     make_notes(&selection, build), "left_out"));
+    if (subject->set->kind == COST_CRATE)
+        add_packages(&selection, &analysis->packages, json_object_get(answer, "notes"),
+                     &build->arena);
     if (subject->file)
         json_object_update_new(answer, json_pack("{ss sI}", "file", subject->file->row.name, "line",
                                                  (json_int_t)subject->line));

@@ -22,7 +22,7 @@ static const char *shown(const struct part_change *change) {
     const struct part_name *name = change_name(change);
     uint32_t instances =
         change_measure(change, change->sides[SIDE_NEW] ? SIDE_NEW : SIDE_BASE, MEASURE_COUNT);
-    bool has_label = name->kind == PART_HEADER ||
+    bool has_label = name->kind == PART_HEADER || name->kind == PART_ITEM ||
                      (name->kind == PART_FUNCTION && instances == 1 && !strchr(name->text, '$'));
     return has_label && name->label[0] ? name->label : name->text;
 }

@@ -3,6 +3,7 @@
 #include "profile/diff/flag_effects.h"
 #include "profile/diff/slowdowns.h"
 #include "profile/diff/yardstick.h"
+#include "profile/util/paths.h"
 #include "profile/util/words.h"
 
 #include <math.h>
@@ -74,16 +75,52 @@ static struct baseline_unit *seen_from_outside(struct arena *arena,
     return copy;
 }
 
+/* Older releases did not see a crate's macros and trait solving, and so cut its front end
+ * otherwise. */
+static bool sees_traits(const struct baseline_unit *unit) {
+    VECTOR_FOR_EACH (part, &unit->parts) {
+        if (part->name->kind == PART_PHASE &&
+            MATCHES(part->name->text, SCOPE_OBLIGATION, SCOPE_MACRO, "coherent_trait"))
+            return true;
+    }
+    return false;
+}
+
+static struct baseline_unit *with_whole_front_end(struct arena *arena,
+                                                  const struct baseline_unit *unit) {
+    struct baseline_unit *copy = arena_allocate(arena, sizeof *copy);
+    *copy = *unit;
+    copy->parts.items = arena_allocate(arena, unit->parts.count * sizeof(struct part));
+    copy->parts.count = copy->places.count = 0;
+    double items_ns = 0;
+    VECTOR_FOR_EACH (part, &unit->parts)
+        items_ns += part->name->kind == PART_ITEM ? part->cpu_ns : 0;
+    VECTOR_FOR_EACH (part, &unit->parts) {
+        if (part->name->kind == PART_SOURCE)
+            copy->parts.items[copy->parts.count++] =
+                (struct part){.name = part->name, .cpu_ns = part->cpu_ns + items_ns};
+        else if (part->name->kind != PART_ITEM && part->name->kind != PART_PHASE)
+            copy->parts.items[copy->parts.count++] = *part;
+    }
+    return copy;
+}
+
 static void add_unit(struct comparison *comparison, struct unit_pair pair,
                      const struct replacement *replacement) {
     bool has_one_inside =
         baseline_has_inside(pair.sides[SIDE_BASE]) != baseline_has_inside(pair.sides[SIDE_NEW]);
     for (enum side side = SIDE_BASE; side <= SIDE_NEW && has_one_inside; side++)
         pair.sides[side] = seen_from_outside(&comparison->arena, pair.sides[side]);
+    bool has_other_cut =
+        !has_one_inside && sees_traits(pair.sides[SIDE_BASE]) != sees_traits(pair.sides[SIDE_NEW]);
+    for (enum side side = SIDE_BASE; side <= SIDE_NEW && has_other_cut; side++)
+        pair.sides[side] = with_whole_front_end(&comparison->arena, pair.sides[side]);
     const struct baseline_unit *base = pair.sides[SIDE_BASE];
     const struct baseline_unit *new = pair.sides[SIDE_NEW];
-    struct unit_change unit = {
-        .sides = {base, new}, .replacement = replacement, .has_one_inside = has_one_inside};
+    struct unit_change unit = {.sides = {base, new},
+                               .has_other_cut = has_other_cut,
+                               .replacement = replacement,
+                               .has_one_inside = has_one_inside};
     AUTO_FREE char *flags = flags_compare(base->flags, new->flags, &unit.reach);
     unit.flags = flags ? arena_copy(&comparison->arena, flags) : NULL;
     /* From outside, only the program's name is known. */

@@ -25,6 +25,7 @@ struct unit_change {
     double usual_spread[2]; /* How far it moves most measures at each end, as a logarithm. */
     const char *compiler;   /* How it changed, or NULL. */
     bool has_one_inside;    /* The other side was seen from outside, so both are taken so. */
+    bool has_other_cut;     /* One side saw less of the front end, so both have it whole. */
     bool has_changed;
     double scale;        /* How much longer the same work took in the new build. */
     double scopes_ns[2]; /* The slowing of the front end's phases, and of passes. */

@@ -93,6 +93,10 @@ static void note_settings(struct noter *noter) {
             ++*(size_t *)map_get(
                 &counts,
                 "Only times can be compared, since one side saw the compiler from outside only,");
+        if (unit->has_other_cut)
+            ++*(size_t *)map_get(
+                &counts,
+                "The front end is compared by its time alone, since one side saw less of it,");
         if (!unit->replacement && baseline_is_crate(sides[SIDE_NEW]) &&
             strcmp(sides[SIDE_BASE]->variant, sides[SIDE_NEW]->variant) != 0)
             ++*(size_t *)map_get(&counts,

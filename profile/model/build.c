@@ -26,6 +26,8 @@ void build_free(struct build *build) {
     }
     VECTOR_FOR_EACH (process, &build->processes)
         free((*process)->samples.items);
+    map_free(&build->own_crates);
+    map_free(&build->rust_items);
     map_free(&build->native_functions);
     map_free(&build->native_frames);
     free(build->processes.items);
@@ -67,6 +69,7 @@ struct build_unit *build_add_unit(struct build *build, const char *folder, const
                                 .tool = "",
                                 .crate_kind = "",
                                 .crate_version = "",
+                                .package = "",
                                 .open_header = ""};
     unit->title = unit->name;
     VECTOR_PUSH(&build->units, unit);

@@ -107,6 +107,10 @@ struct build_unit {
     const char
         *crate_kind; /* Empty, as is the version, unless it is a crate or its build script. */
     const char *crate_version;
+    const char *package; /* The folder of a crate's Cargo.toml, or empty. */
+    bool is_dependency;  /* A crate that is not the user's. */
+    uint32_t reused_codegen_units;
+    uint32_t redone_codegen_units; /* Both are 0 unless it was compiled incrementally. */
     const char *tool;
     enum unit_kind kind;
     enum status status;
@@ -147,7 +151,9 @@ struct build {
     const struct process *unsuccessful; /* A recorded command that did not succeed, or NULL. */
     process_list processes;
     VECTOR(struct build_unit *) units;
-    struct map warnings; /* Read them with build_warning. */
+    struct map warnings;   /* Read them with build_warning. */
+    struct map own_crates; /* Its keys are the names of the user's. */
+    struct map rust_items; /* Read them with rust_items_find. */
     struct map native_functions;
     struct map native_frames;
     struct arena arena;

@@ -11,8 +11,11 @@ static struct cost_node *add(struct map *tree, struct cost_node *parent, const s
     struct cost_node *node = map_get_bytes(tree, key, sizeof key);
     if (!node->what) {
         struct name *outer = parent ? parent->blamed : NULL;
-        bool is_part = what->kind == COST_MACRO ||
-                       (cost_is_step(what->kind) && outer && outer->kind != COST_CRATE);
+        /* A Rust macro answers for all that it generated. */
+        bool is_part =
+            outer &&
+            (outer->kind == COST_MACRO ||
+             ((what->kind == COST_MACRO || cost_is_step(what->kind)) && outer->kind != COST_CRATE));
         bool is_asked_for = what->is_library && outer &&
                             (outer->is_library || outer->kind == COST_TEMPLATE_SET ||
                              outer->kind == COST_CONSTANT || outer->kind == COST_PLACE ||
@@ -22,7 +25,7 @@ static struct cost_node *add(struct map *tree, struct cost_node *parent, const s
                                    NULL,
                                    parent ? parent->first_child : NULL,
                                    what->first_node,
-                                   outer && (is_part || is_asked_for) ? outer : what,
+                                   is_part || is_asked_for ? outer : what,
                                    unit,
                                    .repeats = row->repeats};
         what->first_node = node;

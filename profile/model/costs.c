@@ -32,8 +32,10 @@ struct name *names_get_unit(struct names *names, const struct build_unit *unit) 
     struct name *name = names_get(names, COST_UNIT, is_crate ? unit->title : key);
     name->spelling = unit->title;
     name->row.name = is_crate ? unit->title : unit->name;
-    if (is_crate)
+    if (is_crate) {
         name->set = names_get(names, COST_CRATE, unit->name);
+        name->is_library = name->set->is_library = unit->is_dependency;
+    }
     return name;
 }
 

@@ -40,7 +40,7 @@ struct name {
     const struct name *file; /* Where it is defined, or NULL. */
     uint32_t line;
     union {
-        uint32_t instances;
+        uint32_t instances;     /* Of a set; or the copies of a Rust place. */
         uint32_t needing_units; /* In which code uses what an include alone brings. */
         uint32_t use_line;      /* Of a place's costliest deferred instantiation. */
     };
@@ -50,12 +50,14 @@ struct name {
         uint64_t saving_ns;       /* Without an include. */
         uint64_t repeated_ns;     /* In a header's visits after the first in each unit. */
         uint64_t use_ns;          /* Of the instantiation at `use_line`. */
+        const char *path;         /* rustc's own for an item, which a baseline goes by. */
     };
     enum cost_kind kind : 8;
     enum category category : 8;         /* Of a step. */
     enum declaration_kind declares : 8; /* Of a place. */
     bool is_library : 1;
-    bool is_unnamed : 1; /* A place that goes by its line. */
+    bool is_procedural : 1; /* A Rust macro that is a program. */
+    bool is_unnamed : 1;    /* A place that goes by its line. */
     uint32_t index;
     struct cost_node *first_node;
     uint64_t most_in_unit_ns; /* Of a set, or a name that is in none. */

@@ -18,7 +18,9 @@ void unit_init(struct unit *unit) {
                           .harvest = "",
                           .precompiled = "",
                           .crate_kind = "",
-                          .crate_version = ""};
+                          .crate_version = "",
+                          .package = "",
+                          .reuse = ""};
 }
 
 void unit_free(struct unit *unit) {

@@ -75,7 +75,7 @@ struct unit_include {
     struct interval lexing; /* If that was done ahead. The times above are then the parser's. */
 };
 
-/* A function or an item. One that several threads worked on appears once for each. */
+/* A function, an item or a Rust macro. One that several threads worked on appears once for each. */
 struct unit_function {
     const char *name;
     uint64_t total_ns;
@@ -83,6 +83,7 @@ struct unit_function {
     uint32_t work;
     uint32_t ir_instructions;
     uint32_t first_ir_instructions;
+    uint32_t calls;
 };
 
 struct unit_place {
@@ -92,7 +93,7 @@ struct unit_place {
     enum declaration_kind kind;
 };
 
-/* These three are as in unit_format.h. */
+/* These are as in unit_format.h. */
 struct unit_span {
     enum span_kind kind;
     struct unit_place place;
@@ -110,6 +111,17 @@ struct unit_definition {
     const char *caller;
     struct unit_place place;
     uint64_t making_ns;
+};
+
+struct unit_description {
+    const char *subject;
+    const char *macro;
+    struct unit_place place;
+};
+
+struct unit_link {
+    const char *from;
+    const char *to;
 };
 
 struct unit_directive {
@@ -140,6 +152,8 @@ struct unit {
     const char *host;
     const char *crate_kind; /* Empty unless the compiler is rustc. */
     const char *crate_version;
+    const char *package;
+    const char *reuse;
     const char *harvest; /* The compiler's own trace, if the unit has that and no more; or empty. */
     struct unit_strings arguments;
     struct unit_strings system_folders;
@@ -172,6 +186,14 @@ struct unit {
     size_t function_count;
     struct unit_function *items;
     size_t item_count;
+    struct unit_function *macros;
+    size_t macro_count;
+    struct unit_description *descriptions;
+    size_t description_count;
+    struct unit_link *instances;
+    size_t instance_count;
+    struct unit_link *uses;
+    size_t use_count;
     struct unit_span *spans;
     size_t span_count;
     struct unit_definition *definitions;

@@ -60,6 +60,8 @@ static bool read_property(struct reader *reader, const void *bytes) {
         [PROPERTY_PRECOMPILED] = &unit->precompiled,
         [PROPERTY_CRATE_KIND] = &unit->crate_kind,
         [PROPERTY_CRATE_VERSION] = &unit->crate_version,
+        [PROPERTY_PACKAGE] = &unit->package,
+        [PROPERTY_REUSE] = &unit->reuse,
     };
     struct unit_strings *list = record->key == PROPERTY_ARGUMENT        ? &unit->arguments
                                 : record->key == PROPERTY_HOOK          ? &unit->hooks
@@ -200,15 +202,18 @@ static bool read_function(struct reader *reader, const void *bytes) {
     const char *name = changing_string(reader, record->name);
     if (!name || (record->total_ns | record->stalled_ns) >= LONGEST_NS)
         return false;
-    struct unit_function *function = RECORD_TAG_TYPE(record->tag) == RECORD_ITEM
-                                         ? &unit->items[unit->item_count++]
+    uint32_t type = RECORD_TAG_TYPE(record->tag);
+    struct unit_function *function = type == RECORD_ITEM ? &unit->items[unit->item_count++]
+                                     : type == RECORD_MACRO
+                                         ? &unit->macros[unit->macro_count++]
                                          : &unit->functions[unit->function_count++];
     *function = (struct unit_function){.name = name,
                                        .total_ns = record->total_ns,
                                        .stalled_ns = record->stalled_ns,
                                        .work = record->work,
                                        .ir_instructions = record->ir_instructions,
-                                       .first_ir_instructions = record->first_ir_instructions};
+                                       .first_ir_instructions = record->first_ir_instructions,
+                                       .calls = record->calls};
     return true;
 }
 
@@ -250,6 +255,27 @@ static bool read_definition(struct reader *reader, const void *bytes) {
            read_place(reader, &record->place, &definition->place);
 }
 
+static bool read_description(struct reader *reader, const void *bytes) {
+    const struct description_record *record = bytes;
+    struct unit_description *description =
+        &reader->unit->descriptions[reader->unit->description_count++];
+    description->subject = changing_string(reader, record->subject);
+    description->macro = changing_string(reader, record->macro);
+    return description->subject && description->macro &&
+           read_place(reader, &record->place, &description->place);
+}
+
+static bool read_link(struct reader *reader, const void *bytes) {
+    const struct link_record *record = bytes;
+    struct unit *unit = reader->unit;
+    struct unit_link *link = RECORD_TAG_TYPE(record->tag) == RECORD_USE
+                                 ? &unit->uses[unit->use_count++]
+                                 : &unit->instances[unit->instance_count++];
+    *link = (struct unit_link){changing_string(reader, record->from),
+                               changing_string(reader, record->to)};
+    return link->from && link->to;
+}
+
 static bool read_directive(struct reader *reader, const void *bytes) {
     const struct directive_record *record = bytes;
     reader->unit->directives[reader->unit->directive_count++] =
@@ -274,6 +300,10 @@ static const struct {
     [RECORD_DEFINITION] = {sizeof(struct definition_record), read_definition},
     [RECORD_DIRECTIVE] = {sizeof(struct directive_record), read_directive},
     [RECORD_PARSE] = {sizeof(struct include_record), read_parse},
+    [RECORD_MACRO] = {sizeof(struct function_record), read_function},
+    [RECORD_DESCRIPTION] = {sizeof(struct description_record), read_description},
+    [RECORD_INSTANCE] = {sizeof(struct link_record), read_link},
+    [RECORD_USE] = {sizeof(struct link_record), read_link},
 };
 
 static uint32_t tag_at(const char *bytes) {
@@ -321,6 +351,10 @@ static void allocate_tables(struct reader *reader, const size_t counts[RECORD_TY
     unit->includes = allocate(reader, counts[RECORD_INCLUDE], sizeof *unit->includes);
     unit->functions = allocate(reader, counts[RECORD_FUNCTION], sizeof *unit->functions);
     unit->items = allocate(reader, counts[RECORD_ITEM], sizeof *unit->items);
+    unit->macros = allocate(reader, counts[RECORD_MACRO], sizeof *unit->macros);
+    unit->descriptions = allocate(reader, counts[RECORD_DESCRIPTION], sizeof *unit->descriptions);
+    unit->instances = allocate(reader, counts[RECORD_INSTANCE], sizeof *unit->instances);
+    unit->uses = allocate(reader, counts[RECORD_USE], sizeof *unit->uses);
     unit->spans = allocate(reader, counts[RECORD_SPAN], sizeof *unit->spans);
     unit->definitions = allocate(reader, counts[RECORD_DEFINITION], sizeof *unit->definitions);
     unit->directives = allocate(reader, counts[RECORD_DIRECTIVE], sizeof *unit->directives);

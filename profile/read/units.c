@@ -1,11 +1,13 @@
 #include "profile/read/units.h"
 
 #include "include/count_format.h"
+#include "profile/model/arguments.h"
 #include "profile/read/live.h"
 #include "profile/read/time_trace_file.h"
 #include "profile/read/unit_file.h"
 #include "profile/read/unit_summary.h"
 #include "profile/tools/crates.h"
+#include "profile/tools/rust_items.h"
 #include "profile/util/paths.h"
 #include "profile/util/pipeline.h"
 
@@ -158,8 +160,10 @@ static void fold_inside(struct loader *loader, const struct unit_file *file, str
                    "was killed along with its parent, so its CPU time and memory are missing");
     VECTOR_PUSH(&summary->insides,
                 (struct unit_inside){file->path, process, .wall_ns = unit->wall_ns});
-    if (unit_is_crate(unit))
+    if (unit_is_crate(unit)) {
         crates_describe(loader->build, summary, unit);
+        rust_items_note(loader->build, unit);
+    }
     unit_summary_fill(loader->build, summary, unit);
     add_process_times(summary, unit);
     unit->place = &summary->insides.items[summary->insides.count - 1];
@@ -234,6 +238,22 @@ static bool is_running(const struct process *first) {
     return first->status == STATUS_RUNNING;
 }
 
+/* A crate is folded before those that it uses, whose generic functions it compiles. */
+static void note_own_libraries(struct build *build, const unit_files *files) {
+    bool has_user = false;
+    VECTOR_FOR_EACH (file, files) {
+        const struct unit_strings *words = &file->process->words;
+        if (!file->path || !arguments_have(words, "--crate-name") || crates_is_dependency(words))
+            continue;
+        struct unit unit;
+        if (has_user && arguments_match(words, LIST("*lib")) && !read_unit(file->path, &unit)) {
+            rust_items_note(build, &unit);
+            unit_free(&unit);
+        }
+        has_user = true;
+    }
+}
+
 size_t units_load(struct build *build, unit_files *files, const struct load_options *options) {
     VECTOR_FOR_EACH (process, &build->processes) {
         if (!has_inside(*process) && (!options->running_only || is_running(*process)) &&
@@ -242,6 +262,8 @@ size_t units_load(struct build *build, unit_files *files, const struct load_opti
                         (struct unit_file){*process, (*process)->start_epoch_ns, NULL, NULL});
     }
     sort_by_job(files);
+    if (options->visitor.visit && !options->running_only)
+        note_own_libraries(build, files);
     struct loader loader = {options, build, files, MAP_OF(uint64_t), 0};
     pipeline_run(&(struct pipeline){.count = files->count,
                                     .item_size = sizeof(struct read_unit),

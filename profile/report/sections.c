@@ -65,8 +65,13 @@ static void describe_place(json_t *object, const struct row *row) {
     set_text(object, "kind", kinds[((const struct name *)row)->declares]);
 }
 
+static void describe_item(json_t *object, const struct row *row) {
+    describe_name(object, row);
+    set_text(object, "path", ((const struct name *)row)->path);
+}
+
 static void describe_macro(json_t *object, const struct row *row) {
-    describe_row(object, row);
+    describe_name(object, row);
     set_number(object, "tokens", ((const struct name *)row)->tokens);
 }
 
@@ -124,6 +129,11 @@ static void set_crate(json_t *object, const struct build_unit *unit) {
         return;
     set_text(object, "crate_kind", unit->crate_kind);
     set_text(object, "version", unit->crate_version);
+    json_object_set_new(object, "is_dependency", json_boolean(unit->is_dependency));
+    if (unit->reused_codegen_units || unit->redone_codegen_units) {
+        set_number(object, "reused_codegen_units", unit->reused_codegen_units);
+        set_number(object, "redone_codegen_units", unit->redone_codegen_units);
+    }
 }
 
 static void describe_unit(json_t *object, const struct row *row) {
@@ -204,6 +214,31 @@ static void describe_function(json_t *object, const struct row *row) {
     if (name->kind == COST_FUNCTION_SET)
         set_number(object, "instances", name->instances);
     set_number(object, "ir_instructions", name->ir_instructions);
+}
+
+/* They are ranked by what they save. */
+static void fill_dependencies(struct report *report, table *rows) {
+    VECTOR_FOR_EACH (item, &report->analysis.packages.all.values) {
+        const struct package *package = *item;
+        if (package->is_dependency && package->crate)
+            push_subject(report, rows, package->row.name, package->saving_ns, package);
+    }
+}
+
+static void describe_dependency(json_t *object, const struct row *row) {
+    const struct package *package = row->subject;
+    AUTO_FREE char *needers = package_needers(package);
+    AUTO_FREE char *features = package_features(package->crate);
+    set_text(object, "title", package->crate->title);
+    set_text(object, "version", package->crate->crate_version);
+    set_number(object, "count", package->row.count);
+    set_number(object, "total_ns", package->row.total_ns);
+    set_number(object, "saving_ns", package->saving_ns);
+    set_number(object, "brings", package->brings);
+    set_text(object, "needed_by", needers);
+    set_text(object, "features", features);
+    if (package->other_version)
+        set_text(object, "other_version", package->other_version->crate->crate_version);
 }
 
 static void fill_tools(struct report *report, table *rows) {
@@ -295,6 +330,12 @@ const struct section sections[] = {
              MINOR("status", "status", TEXT), IN_CSV("version"), IN_CSV("crate_kind"),
              IN_CSV("output")),
      .fill = fill_units, .describe = describe_unit},
+    {"dependencies", "Dependencies",
+     "Packages that are not yours, by the saving if nothing needed each, with the others that only it brings.",
+     COLUMNS("package", SHOWN("saving_ns", "saving", TIME), SHOWN("total_ns", "own", TIME),
+             SHOWN("brings", "brings", COUNT), SHOWN("count", "builds", COUNT),
+             MINOR("needed_by", "needed by", TEXT), MINOR("features", "features", TEXT), IN_CSV("version")),
+     .fill = fill_dependencies, .describe = describe_dependency},
     {"headers", "Headers", "Self time leaves out the headers that it includes.",
      COLUMNS("header", TOTAL_SELF_COUNT, MINOR("units", "units", COUNT)),
      .kind = COST_HEADER, .describe = describe_header},
@@ -309,10 +350,10 @@ const struct section sections[] = {
      COLUMNS("declaration", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
              SHOWN("count", "units", COUNT), MINOR("kind", "kind", TEXT), FILE_AND_LINE),
      .kind = COST_PLACE, .describe = describe_place},
-    {"macros", "Macros", "Expanding their uses in your files, and parsing the result. Quick uses are left out.",
+    {"macros", "Macros", "Expanding their uses in your files, and parsing the result. In Rust, also compiling the items that they generate.",
      COLUMNS("macro", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
              SHOWN("count", "uses", COUNT), SHOWN("tokens", "tokens", COUNT)),
-     .kind = COST_MACRO, .describe = describe_macro},
+     .kind = COST_MACRO, .describe = describe_macro, .c_family_legend = "In C and C++, quick uses are left out."},
     {"templates", "Templates", "Self time leaves out the listed instantiations inside.",
      COLUMNS("template", TOTAL_SELF_COUNT, MINOR("units", "units", COUNT)),
      .kind = COST_TEMPLATE, .describe = describe_row},
@@ -341,10 +382,11 @@ const struct section sections[] = {
      COLUMNS("phase", TOTAL_SELF_COUNT), .kind = COST_PHASE, .describe = describe_row,
      .c_family_legend = "Source, which is all headers, overlaps the others."},
     {"items", "Items",
-     "Type checking, borrow checking and MIR, by item. {impl#0} is the first impl in its module.",
+     "Type checking, trait solving, borrow checking, MIR and constant evaluation, by item. "
+     "A trait's row is the check that its impls do not overlap.",
      COLUMNS("item", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
-             SHOWN("count", "queries", COUNT)),
-     .kind = COST_ITEM, .describe = describe_row},
+             SHOWN("count", "queries", COUNT), FILE_AND_LINE),
+     .kind = COST_ITEM, .describe = describe_item},
     {"samples", "Sampled functions",
      "The compilers' own code, by the CPU time in it. A name in brackets is a file with no symbol there.",
      COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),

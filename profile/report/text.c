@@ -136,6 +136,17 @@ static void add_open_scopes(struct terminal_table *lines, const json_t *row, boo
             ->indent = 2;
 }
 
+static void add_remarks(struct terminal_table *lines, const json_t *row) {
+    uint64_t reused = report_number(row, "reused_codegen_units");
+    if (reused)
+        terminal_add_row(lines, INK_FAINT, "%s of its %s codegen units were reused",
+                         quantity_count(reused).text,
+                         quantity_count(reused + report_number(row, "redone_codegen_units")).text)
+            ->indent = 2;
+    if (report_text(row, "needed_by")[0])
+        terminal_add_row(lines, INK_FAINT, "for %s", report_text(row, "needed_by"))->indent = 2;
+}
+
 static const char *shown_name(const json_t *row) {
     return report_text(row, report_text(row, "command")[0]    ? "command"
                             : report_text(row, "spelling")[0] ? "spelling"
@@ -188,6 +199,7 @@ static void write_table(const struct terminal *terminal, const struct section *s
         if (stands_alone || index < HEADERS_WITH_CHAINS)
             add_chains(&lines, row);
         add_open_scopes(&lines, row, stands_alone);
+        add_remarks(&lines, row);
     }
     terminal_print_table(terminal, &lines);
     map_free(&names);
@@ -260,9 +272,9 @@ void report_write_text(const struct terminal *terminal, struct report *report) {
         terminal_paragraph(terminal, "", INK_PLAIN, "%s", why_no_rows(report));
     else if (!report->only && report_number(build, "frontend_ns"))
         terminal_paragraph(
-            terminal, "", INK_FAINT, "`ccprof why NAME` explains one %s.",
-            report_number(build, "crates")
-                ? "crate, item or function"
-                : "header, template or function. `ccprof tune` tries fixes, and proves them");
+            terminal, "", INK_FAINT,
+            "`ccprof why NAME` explains one %s. `ccprof tune` tries fixes, and proves them.",
+            report_number(build, "crates") ? "crate, macro, item or function"
+                                           : "header, template or function");
     json_decref(build);
 }

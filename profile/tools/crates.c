@@ -73,10 +73,57 @@ static void entitle(struct build *build, struct build_unit *summary) {
     summary->title = arena_copy(&build->arena, title);
 }
 
+bool crates_is_dependency(const struct unit_strings *arguments) {
+    return arguments_match(arguments, LIST("--cap-lints", "--cap-lints=*"));
+}
+
+const char *crates_setting(const struct unit_strings *arguments, const char *name) {
+    const char *value = NULL;
+    for (size_t i = 1; i < arguments->count; i++) {
+        const char *word = arguments->items[i];
+        word = strcmp(arguments->items[i - 1], "-C") == 0 ? word
+               : MATCHES(word, "-C?*")                    ? word + 2
+                                                          : "";
+        if (strncmp(word, name, strlen(name)) == 0 && word[strlen(name)] == '=')
+            value = word + strlen(name) + 1;
+    }
+    return value;
+}
+
+const struct process *crates_cargo(const struct build_unit *crate) {
+    const struct process *at = crate->process->parent;
+    for (int level = 0; at && level < DEEPEST_PROBE; level++, at = at->parent) {
+        if (strcmp(at->tool, "cargo") == 0)
+            return at;
+    }
+    return NULL;
+}
+
+/* The profiles of tests and benchmarks inherit from the other two. */
+const char *crates_profile(const struct build_unit *crate) {
+    const struct process *cargo = crates_cargo(crate);
+    const char *profile = cargo ? "dev" : NULL;
+    for (size_t i = 1; cargo && i < cargo->words.count && strcmp(cargo->words.items[i], "--") != 0;
+         i++) {
+        const char *word = cargo->words.items[i];
+        if (strcmp(cargo->words.items[i - 1], "--profile") == 0 || MATCHES(word, "--profile=*"))
+            return word[0] == '-' ? word + strlen("--profile=") : word;
+        profile = MATCHES(word, "--release", "-r") || (i == 1 && MATCHES(word, "bench", "install"))
+                      ? "release"
+                      : profile;
+    }
+    return profile;
+}
+
 void crates_describe(struct build *build, struct build_unit *summary, const struct unit *unit) {
     summary->name = arena_copy(&build->arena, unit->name);
     summary->crate_kind = arena_copy(&build->arena, unit->crate_kind);
     summary->crate_version = arena_copy(&build->arena, unit->crate_version);
+    summary->package = arena_copy(&build->arena, unit->package);
+    summary->is_dependency = crates_is_dependency(&unit->arguments);
+    char *redone;
+    summary->reused_codegen_units = (uint32_t)strtoul(unit->reuse, &redone, 10);
+    summary->redone_codegen_units = (uint32_t)strtoul(redone, NULL, 10);
     entitle(build, summary);
 }
 
@@ -96,30 +143,31 @@ char *crates_needed(const struct unit_strings *arguments) {
 }
 
 /* The folder of a script, as a key. */
-static const char **version_in(struct map *versions, const char *script) {
-    return map_get_bytes(versions, script, (size_t)(path_last(script) - script));
+static const struct build_unit **script_in(struct map *scripts, const char *script) {
+    return map_get_bytes(scripts, script, (size_t)(path_last(script) - script));
 }
 
 void crates_finish(struct build *build) {
-    struct map versions = MAP_OF(const char *);
+    struct map scripts = MAP_OF(const struct build_unit *);
     VECTOR_FOR_EACH (item, &build->units) {
         if (strcmp((*item)->crate_kind, CRATE_BUILD_SCRIPT) == 0)
-            *version_in(&versions, (*item)->output) = (*item)->crate_version;
+            *script_in(&scripts, (*item)->output) = *item;
     }
     VECTOR_FOR_EACH (item, &build->units) {
         struct build_unit *unit = *item;
         const struct process *process = unit->process;
         const struct build_unit *outer = process_outer_unit(process);
         if (unit->kind == UNIT_RUN) {
-            const char *version =
-                *version_in(&versions, build_display_path(build, process->directory,
-                                                          process->arguments.items[0]));
+            const struct build_unit *script =
+                *script_in(&scripts, build_display_path(build, process->directory,
+                                                        process->arguments.items[0]));
             unit->crate_kind = CRATE_BUILD_SCRIPT;
-            unit->crate_version = version ? version : "";
+            unit->crate_version = script ? script->crate_version : "";
+            unit->is_dependency = script && script->is_dependency;
             entitle(build, unit);
         } else if (unit->kind == UNIT_LINK && outer && build_unit_is_crate(outer)) {
             unit->title = outer->title;
         }
     }
-    map_free(&versions);
+    map_free(&scripts);
 }

@@ -12,6 +12,17 @@ bool crates_is_script(const struct process *process);
 bool crates_describe_job(struct build *build, const struct process *process,
                          const struct unit *inside, struct job *job);
 
+/* Cargo caps the lints of a crate that is not the user's. */
+bool crates_is_dependency(const struct unit_strings *arguments);
+
+/* The value of the last `-C NAME=VALUE`, or NULL. */
+const char *crates_setting(const struct unit_strings *arguments, const char *name);
+
+/* The name of the profile that the cargo which started the crate was asked for. NULL if none did.
+ */
+const char *crates_profile(const struct build_unit *crate);
+const struct process *crates_cargo(const struct build_unit *crate);
+
 /* Makes the summary that of a crate. */
 void crates_describe(struct build *build, struct build_unit *summary, const struct unit *unit);
 

@@ -1,11 +1,22 @@
 #include "profile/tools/languages.h"
 
+#include "profile/tools/rust_items.h"
 #include "profile/tools/tools.h"
 #include "profile/util/paths.h"
 #include "profile/util/shorten.h"
 
+static bool is_cxx_library(const struct build *build, const char *set) {
+    (void)build;
+    return MATCHES(set + strspn(set, "<&"), "std::*", "__*", "boost::*", "Eigen::*");
+}
+
+/* A name that is not mangled is the user's own choice. */
+static bool is_rust_library(const struct build *build, const char *set) {
+    return strstr(set, "::") && !rust_items_is_own(build, set);
+}
+
 #define C_FAMILY                                                                                 \
-    shorten_to_set, LIST("std::*", "__*", "boost::*", "Eigen::*"),                               \
+    shorten_to_set, is_cxx_library,                                                              \
         .advice_on_generic =                                                                     \
             "Use it with fewer types, or move what does not depend on them out of it.",          \
         .advice_on_copies =                                                                      \
@@ -93,7 +104,7 @@ static const struct language gcc = {
 
 static const struct language rust = {
     shorten_to_rust_set,
-    LIST("core::*", "alloc::*", "std::*", "hashbrown::*", "? as *", "[[]?] as *"),
+    is_rust_library,
     .counts_each_symbol = true,
     .back_end = "LLVM",
     .work_on_place = "checking it",
@@ -115,10 +126,6 @@ const struct language *language_of(const struct build_unit *unit) {
         return &rust;
     const struct process *step = unit->insides.count ? unit->insides.items->process : unit->process;
     return step && tool_of(step) == &gcc_compiler_tool ? &gcc : &clang;
-}
-
-bool language_is_library(const struct language *language, const char *set) {
-    return matches_any(set + strspn(set, "<&"), language->library_names);
 }
 
 bool llvm_is_pass_manager(const char *name) {

@@ -23,7 +23,8 @@ struct remedy {
 
 struct language {
     char *(*set_of)(const char *function); /* The caller frees it. */
-    const char *const *library_names;      /* Patterns, for where no file says whose a name is. */
+    /* For where no file says whose a set is. */
+    bool (*is_library)(const struct build *build, const char *set);
     bool counts_each_symbol; /* Symbols that share a name are instances, and not one constructor's
                                 forms. */
     struct remedy remedies[MOST_REMEDIES]; /* Ends with one that has no steps. */
@@ -42,8 +43,6 @@ struct language {
 
 /* For a link, that of the compiler that started it. */
 const struct language *language_of(const struct build_unit *unit);
-
-bool language_is_library(const struct language *language, const char *set);
 
 /* Whether a pass only runs others. Their totals would top any list, so they share a name. */
 #define PASS_MANAGERS "(pass managers)"

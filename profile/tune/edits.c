@@ -42,11 +42,14 @@ static bool is_removed(const edit_list *edits, const char *path, size_t line) {
     return false;
 }
 
-static bool write_copy(const edit_list *edits, const char *path, const char *copy) {
+char *edits_apply(const edit_list *edits, const char *path, size_t *size) {
     struct lines lines = edits_read_lines(path);
+    if (!lines.text) {
+        edits_free_lines(&lines);
+        return NULL;
+    }
     char *text;
-    size_t size;
-    FILE *file = must(open_memstream(&text, &size));
+    FILE *file = must(open_memstream(&text, size));
     for (size_t line = 1; line <= lines.count; line++) {
         if (is_removed(edits, path, line))
             fputc('\n', file);
@@ -58,10 +61,14 @@ static bool write_copy(const edit_list *edits, const char *path, const char *cop
         }
     }
     fclose(file);
-    bool is_written = lines.text && files_write(copy, text, size);
-    free(text);
     edits_free_lines(&lines);
-    return is_written;
+    return text;
+}
+
+static bool write_copy(const edit_list *edits, const char *path, const char *copy) {
+    size_t size;
+    AUTO_FREE char *text = edits_apply(edits, path, &size);
+    return text && files_write(copy, text, size);
 }
 
 const char *edits_make_tree(struct tune *tune, const edit_list *edits) {

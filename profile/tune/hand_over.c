@@ -48,6 +48,15 @@ const char *hand_over(struct tune *tune, const char *folder) {
     struct writer self = {.tune = tune, .folder = folder};
     edits_write_patch(tune, begin(&self));
     end(&self, PATCH_FILE);
+    if (tune->is_cargo) {
+        fputs("# Made by `ccprof tune`. Use it with `cargo --config`, or move it to "
+              ".cargo/config.toml.\n",
+              begin(&self));
+        VECTOR_FOR_EACH (setting, &tune->settings)
+            fprintf(self.file, "%s\n", *setting);
+        end(&self, CARGO_FILE);
+        return self.problem;
+    }
     cmake_write(tune, begin(&self));
     end(&self, CMAKE_FILE);
     if (tune->cmake_folder || !hand_over_has_commands(tune))

@@ -8,6 +8,7 @@
 
 #define PATCH_FILE "sources.patch"
 #define CMAKE_FILE "tune.cmake"
+#define CARGO_FILE "tune.toml"
 #define MAKE_FILE "tune.mk"
 #define MESON_FILE "meson.txt"
 

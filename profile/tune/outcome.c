@@ -47,6 +47,11 @@ static json_t *find_commands(struct tune *tune, const char *folder) {
     if (tune->edits.count)
         add_command(tune, commands, LIST("patch", "-p1", "--binary", "-d", tune->top),
                     SAY("%s/" PATCH_FILE, folder));
+    if (tune->settings.count)
+        add_command(tune, commands,
+                    LIST("cargo", "--config", SAY("%s/" CARGO_FILE, folder), "build", "--profile",
+                         tune->profile),
+                    NULL);
     if (!hand_over_has_commands(tune))
         return commands;
     if (tune->cmake_folder)
@@ -85,11 +90,11 @@ json_t *outcome_make(struct tune *tune, const char *folder) {
                        ? fix->margin_ns * fix->margin_ns
                        : 0;
     }
-    bool has_source = false;
+    bool has_source = tune->is_cargo;
     VECTOR_FOR_EACH (item, &tune->sources) {
         const struct source *source = *item;
         has_source |= !source->left_out;
-        if (source->left_out && source->left_out[0])
+        if (source->left_out && source->left_out[0] && !tune->is_cargo)
             build_warn(&tune->build, source->unit->name, "left out: %s", source->left_out);
     }
     if (!has_source)

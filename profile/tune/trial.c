@@ -17,7 +17,8 @@
 #define LEAST_MARGIN 0.02
 #define FEWEST_TURNS 3 /* Of each job that times compiles. */
 
-const char *const fix_kind_names[FIX_KIND_COUNT] = {"linker", "include", "unity", "pch", "trade"};
+const char *const fix_kind_names[FIX_KIND_COUNT] = {"linker",     "include", "unity", "pch",
+                                                    "dependency", "profile", "trade"};
 
 struct fix *trial_open(struct tune *tune, enum fix_kind kind, const char *name,
                        double predicted_ns) {

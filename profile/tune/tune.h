@@ -89,6 +89,8 @@ enum fix_kind {
     FIX_INCLUDE,
     FIX_UNITY,
     FIX_PCH,
+    FIX_DEPENDENCY,
+    FIX_PROFILE,
     FIX_TRADE,
     FIX_KIND_COUNT
 };
@@ -129,7 +131,10 @@ struct tune {
     struct analysis analysis;
     struct arena arena;
     struct runner runner;
-    bool is_only_kind; /* No other kind of fix needs a part of the budget. */
+    bool is_only_kind;   /* No other kind of fix needs a part of the budget. */
+    bool is_cargo;       /* Most of the build is crates. */
+    const char *profile; /* Cargo's. */
+    const char *own_program;
     void (*announce)(const char *activity);
 
     const char *top;          /* The project's folder. */
@@ -148,6 +153,7 @@ struct tune {
     const char *tree;
     VECTOR(struct precompiled *) precompileds;
     VECTOR(struct relink) relinks;
+    word_list settings; /* Lines of cargo's TOML. */
     unsigned batch_count;
     double saved_ns;
 };
@@ -171,6 +177,8 @@ void try_includes(struct tune *tune);
 void try_unity(struct tune *tune);
 void try_precompiling(struct tune *tune);
 void try_trades(struct tune *tune);
+/* In place of all those. */
+void try_cargo(struct tune *tune, const bool wanted[FIX_KIND_COUNT]);
 
 #define NEW(tune, type) ((type *)arena_allocate(&(tune)->arena, sizeof(type)))
 #define SAY(...) say(&tune->arena, __VA_ARGS__)

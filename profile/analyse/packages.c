@@ -1,0 +1,207 @@
+#include "profile/analyse/packages.h"
+
+#include "profile/util/files.h"
+#include "profile/util/paths.h"
+
+#define FEATURE "feature=\""
+
+/* Cargo compiles a dependency in its own folder, and runs any script in its package's. The caller
+ * frees it. */
+static char *folder_of(const struct build *build, const struct build_unit *unit) {
+    while (unit && !unit->crate_kind[0])
+        unit = process_outer_unit(unit->process);
+    if (!unit || (!unit->package[0] && !unit->is_dependency && unit->kind != UNIT_RUN))
+        return unit && unit->crate_version[0] ? xstrndup(unit->name, strcspn(unit->name, " "))
+                                              : NULL;
+    return path_resolve(build->directory,
+                        unit->package[0] ? unit->package : unit->process->directory);
+}
+
+struct package *packages_of(const struct packages *packages, const struct build *build,
+                            const struct build_unit *unit) {
+    AUTO_FREE char *folder = folder_of(build, unit);
+    return folder ? map_find(&packages->all, folder) : NULL;
+}
+
+static void add_unit(struct packages *packages, const struct build *build,
+                     const struct build_unit *unit) {
+    AUTO_FREE char *folder = folder_of(build, unit);
+    if (!folder)
+        return;
+    struct package *package = map_get(&packages->all, folder);
+    package->folder = map_key(&packages->all, package);
+    package->row.total_ns += unit->busy_ns;
+    package->row.name = package->row.name ? package->row.name : unit->name;
+    package->is_dependency |= unit->is_dependency;
+    if (!build_unit_is_crate(unit) || strcmp(unit->crate_kind, CRATE_BUILD_SCRIPT) == 0)
+        return;
+    const struct build_unit *other = package->crate;
+    bool is_costlier = !other || unit->busy_ns > other->busy_ns;
+    package->crate = is_costlier ? unit : other;
+    if (other && strcmp(other->title, unit->title) == 0)
+        package->second = is_costlier ? other : unit;
+    package->row.name = package->crate->name;
+    package->row.count = 1 + (package->second != NULL);
+}
+
+/* `--extern NAME=FOLDER/libCRATE-HASH.rmeta` is the output of another unit. */
+static void add_needs(struct packages *packages, const struct build *build,
+                      const struct map *outputs, const struct build_unit *unit) {
+    struct package *needer = packages_of(packages, build, unit);
+    const struct unit_strings *words = &unit->process->words;
+    for (size_t i = 1; needer && i < words->count; i++) {
+        const char *file = path_last(words->items[i]);
+        struct package *const *found = strcmp(words->items[i - 1], "--extern") == 0
+                                           ? map_find_bytes(outputs, file, strcspn(file, "."))
+                                           : NULL;
+        bool is_new = found && *found && *found != needer;
+        VECTOR_FOR_EACH (known, &needer->needs)
+            is_new &= !found || *known != *found;
+        if (is_new) {
+            VECTOR_PUSH(&needer->needs, *found);
+            VECTOR_PUSH(&(*found)->needers, needer);
+            (*found)->unplaced_needers += needer->is_dependency;
+        }
+    }
+}
+
+static struct package *common_dominator(struct package *a, struct package *b) {
+    while (a && b && a != b) {
+        struct package **deeper = a->depth > b->depth ? &a : &b;
+        *deeper = (*deeper)->dominator;
+    }
+    return a == b ? a : NULL;
+}
+
+/* Each dependency is placed after all that need it. */
+static void find_savings(struct packages *packages) {
+    package_list order = {0};
+    VECTOR_FOR_EACH (item, &packages->all.values) {
+        struct package *package = *item;
+        package->saving_ns = package->is_dependency ? package->row.total_ns : 0;
+        if (package->is_dependency && !package->unplaced_needers)
+            VECTOR_PUSH(&order, package);
+    }
+    for (size_t i = 0; i < order.count; i++) {
+        struct package *package = order.items[i];
+        VECTOR_FOR_EACH (needer, &package->needers) {
+            struct package *way = (*needer)->is_dependency ? *needer : NULL;
+            package->dominator =
+                needer == package->needers.items ? way : common_dominator(package->dominator, way);
+        }
+        package->depth = package->dominator ? package->dominator->depth + 1 : 0;
+        VECTOR_FOR_EACH (needed, &package->needs) {
+            if (--(*needed)->unplaced_needers == 0 && (*needed)->is_dependency)
+                VECTOR_PUSH(&order, *needed);
+        }
+    }
+    while (order.count) {
+        const struct package *package = order.items[--order.count];
+        if (package->dominator) {
+            package->dominator->saving_ns += package->saving_ns;
+            package->dominator->brings += package->brings + 1;
+        }
+    }
+    free(order.items);
+}
+
+static void find_versions(struct packages *packages) {
+    struct map firsts = MAP_OF(struct package *);
+    VECTOR_FOR_EACH (item, &packages->all.values) {
+        struct package *package = *item;
+        if (!package->crate || !package->is_dependency)
+            continue;
+        struct package **first = map_get(&firsts, package->row.name);
+        if (*first) {
+            package->other_version = (*first)->other_version ? (*first)->other_version : *first;
+            (*first)->other_version = package;
+        }
+        *first = *first ? *first : package;
+    }
+    map_free(&firsts);
+}
+
+void packages_find(struct packages *packages, const struct build *build) {
+    *packages = (struct packages){MAP_OF(struct package)};
+    struct map outputs = MAP_OF(struct package *);
+    VECTOR_FOR_EACH (unit, &build->units) {
+        add_unit(packages, build, *unit);
+        if (build_unit_is_crate(*unit))
+            *(struct package **)map_get(&outputs, path_last((*unit)->output)) =
+                packages_of(packages, build, *unit);
+    }
+    VECTOR_FOR_EACH (unit, &build->units) {
+        if (build_unit_is_crate(*unit))
+            add_needs(packages, build, &outputs, *unit);
+    }
+    find_savings(packages);
+    find_versions(packages);
+    map_free(&outputs);
+}
+
+void packages_free(struct packages *packages) {
+    VECTOR_FOR_EACH (item, &packages->all.values) {
+        free(((struct package *)*item)->needers.items);
+        free(((struct package *)*item)->needs.items);
+    }
+    map_free(&packages->all);
+}
+
+const struct package *package_to_drop(const struct package *package) {
+    while (package->dominator)
+        package = package->dominator;
+    VECTOR_FOR_EACH (needer, &package->needers) {
+        if ((*needer)->is_dependency)
+            return NULL;
+    }
+    return package->needers.count ? package : NULL;
+}
+
+char *package_needers(const struct package *package) {
+    char *text = xstrdup("");
+    for (size_t i = package->needers.count; i-- > 0;)
+        text = reconcat(text, text, text[0] ? ", " : "", package->needers.items[i]->row.name, NULL);
+    return text;
+}
+
+char *package_features(const struct build_unit *crate) {
+    char *text = xstrdup("");
+    const struct unit_strings *words = &crate->process->words;
+    for (size_t i = 1; i < words->count; i++) {
+        if (strcmp(words->items[i - 1], "--cfg") != 0 || !MATCHES(words->items[i], FEATURE "*\""))
+            continue;
+        const char *start = words->items[i] + strlen(FEATURE);
+        AUTO_FREE char *feature = xstrndup(start, strcspn(start, "\""));
+        text = reconcat(text, text, text[0] ? ", " : "", feature, NULL);
+    }
+    return text;
+}
+
+/* A package may have dashes where its crate has underscores. */
+static bool starts_with_key(const char *text, const char *crate) {
+    while (*crate && (*text == *crate || (*text == '-' && *crate == '_')))
+        text++, crate++;
+    return !*crate && *text && strchr(" \t=.]", *text);
+}
+
+uint32_t package_manifest_line(const struct package *needer, const struct package *package) {
+    AUTO_FREE char *path = concat(needer->folder, "/Cargo.toml", NULL);
+    AUTO_FREE char *manifest = path[0] == '/' ? files_read(path, NULL) : NULL;
+    bool is_in_dependencies = false;
+    uint32_t number = 0;
+    FOR_EACH_LINE (line, manifest) {
+        AUTO_FREE char *text =
+            xstrndup(line + strspn(line, " \t"), strcspn(line + strspn(line, " \t"), "\r\n"));
+        const char *heading = text[0] == '[' && !MATCHES(text, "[[]workspace.*")
+                                  ? strstr(text, "dependencies")
+                                  : NULL;
+        is_in_dependencies =
+            text[0] == '[' ? heading && heading[strlen("dependencies")] == ']' : is_in_dependencies;
+        number++;
+        if (heading ? !is_in_dependencies && heading[strlen("dependencies")] == '.' &&
+                          starts_with_key(heading + strlen("dependencies."), package->row.name)
+                    : is_in_dependencies && starts_with_key(text, package->row.name))
+            return number;
+    }
+    return 0;
+}
