@@ -95,7 +95,7 @@ def test_the_text_says_what_is_elapsed_and_what_is_summed(built):
 def test_why_explains_a_crate_an_item_and_a_generic_function(built):
     crate = text_of(built, "why", "my_app", "--top", "0")
     assert crate.startswith("Crate `my_app`") and all(name in crate for name in ("base::total", "my_app::one", "typeck", "-cgu."))
-    assert re.match(r"Item `base::total`.*Who pays.*base v0.4.0", text_of(built, "why", "base::total"))
+    assert re.match(r"Place `base::total`.*2 copies.*Who pays.*my_app v1.2.3.*Item `base::total`.*Who pays.*base v0.4.0", text_of(built, "why", "base::total"))
     assert re.match(r"Functions `core::ptr::drop_in_place<\$>`.*my_app v1.2.3", text_of(built, "why", "drop_in_place"))
 
 

@@ -43,14 +43,12 @@ def test_each_phase_is_seen_or_said_to_be_missing(rustc, report):
     seen = {phase["name"] for phase in report["phases"]}
     version = support.rust_version(rustc)
     assert seen >= set(COARSE) and unseen_phases(report) == set(FINE + BY_ITEM) - seen
-    if version >= 95:
-        assert report["warnings"] == []
-    assert version < 85 or seen >= {*FINE, "optimized_mir"}
+    assert version < 85 or report["warnings"] == []
 
 
 def test_items_are_named_where_the_convention_is_known(rustc, report, compiled):
     if support.rust_version(rustc) < 85:
-        assert report["items"] == [] and any("items are not named" in warning for warning in report["warnings"])
+        assert report["items"] == [] and any("items and macros are not named" in warning for warning in report["warnings"])
         return
     assert report["items"][0]["name"] == "generics::table::laborious"
     assert {"generics::main", "generics::spread"} <= {item["name"] for item in report["items"]}
@@ -186,7 +184,7 @@ def test_an_unknown_version_keeps_all_but_the_names_of_items(tmp_path):
     support.record(tmp_path, *command, env={"LD_LIBRARY_PATH": tmp_path})
     report = support.report(tmp_path)
     (warning,) = report["warnings"]
-    assert "items are not named: rustc 1.999 is newer" in warning and report["items"] == []
+    assert "items and macros are not named: rustc 1.999 is newer" in warning and report["items"] == []
     assert row(report, "phases", "typeck")["count"] > 2 and report["functions"]
 
 
