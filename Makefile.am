@@ -14,6 +14,7 @@ RUNTIME_FILES = \
 	include/clang_options.h \
 	include/companion.h \
 	include/count_format.h \
+	include/digest.h \
 	include/own_program.h \
 	include/owner.h \
 	include/process_format.h \
@@ -77,12 +78,14 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/llvm/scope_kinds.c hooks/llvm/scope_kinds.h \
 	hooks/llvm/time_trace.c hooks/llvm/time_trace.h \
 	hooks/llvm/uses.c hooks/llvm/uses.h \
+	hooks/old_outputs.c hooks/old_outputs.h \
 	hooks/response_files.c hooks/response_files.h \
 	hooks/roles.c hooks/roles.h \
 	hooks/rustc/arguments.c hooks/rustc/arguments.h \
 	hooks/rustc/cache.c hooks/rustc/cache.h \
 	hooks/rustc/calls.c hooks/rustc/calls.h \
 	hooks/rustc/counting.c hooks/rustc/counting.h \
+	hooks/rustc/dep_info.c hooks/rustc/dep_info.h \
 	hooks/rustc/impls.c hooks/rustc/impls.h \
 	hooks/rustc/items.c hooks/rustc/items.h \
 	hooks/rustc/macros.c hooks/rustc/macros.h \
@@ -139,21 +142,28 @@ libprofile_a_SOURCES = \
 	profile/analyse/analysis.c profile/analyse/analysis.h \
 	profile/analyse/attribution.c profile/analyse/attribution.h \
 	profile/analyse/baseline_builder.c profile/analyse/baseline_builder.h \
+	profile/analyse/cache_use.c profile/analyse/cache_use.h \
 	profile/analyse/cargo_findings.c \
 	profile/analyse/code_findings.c \
 	profile/analyse/crate_rows.c profile/analyse/crate_rows.h \
 	profile/analyse/debug_cost.c profile/analyse/debug_cost.h \
 	profile/analyse/finding_words.c profile/analyse/finding_words.h \
 	profile/analyse/findings.c profile/analyse/findings.h \
+	profile/analyse/forecast.c profile/analyse/forecast.h \
 	profile/analyse/functions.c profile/analyse/functions.h \
 	profile/analyse/header_findings.c \
 	profile/analyse/headers.c profile/analyse/headers.h \
 	profile/analyse/include_cut.c profile/analyse/include_cut.h \
 	profile/analyse/include_graph.c profile/analyse/include_graph.h \
+	profile/analyse/job_graph.c profile/analyse/job_graph.h \
 	profile/analyse/packages.c profile/analyse/packages.h \
 	profile/analyse/places.c profile/analyse/places.h \
+	profile/analyse/reasons.c profile/analyse/reasons.h \
+	profile/analyse/rebuild_costs.c profile/analyse/rebuild_costs.h \
+	profile/analyse/rebuild_findings.c \
 	profile/analyse/rust_findings.c \
 	profile/analyse/schedule.c profile/analyse/schedule.h \
+	profile/analyse/schedule_findings.c \
 	profile/analyse/steps.c profile/analyse/steps.h \
 	profile/analyse/subject.c profile/analyse/subject.h \
 	profile/analyse/system_headers.c profile/analyse/system_headers.h \
@@ -222,6 +232,7 @@ libprofile_a_SOURCES = \
 	profile/tools/blind_spots.c profile/tools/blind_spots.h \
 	profile/tools/caches.c \
 	profile/tools/clang.c \
+	profile/tools/commands.c profile/tools/commands.h \
 	profile/tools/crates.c profile/tools/crates.h \
 	profile/tools/distributed.c profile/tools/distributed.h \
 	profile/tools/flags.c profile/tools/flags.h \
@@ -259,6 +270,7 @@ libprofile_a_SOURCES = \
 	profile/util/demangle.c profile/util/demangle.h \
 	profile/util/embed.h \
 	profile/util/files.c profile/util/files.h \
+	profile/util/history.c profile/util/history.h \
 	profile/util/json_file.c profile/util/json_file.h \
 	profile/util/map.c profile/util/map.h \
 	profile/util/markup.h \
@@ -282,6 +294,7 @@ $(CMAKE_OBJECT): profile/tune/functions.cmake
 
 bin_PROGRAMS = ccprof
 COMMAND_FILES = \
+	cli/aftermath.c cli/aftermath.h \
 	cli/checkup.c cli/checkup.h \
 	cli/cli.c cli/cli.h \
 	cli/diff.c \

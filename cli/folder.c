@@ -14,12 +14,19 @@
 
 /* Our files are named `ID.SUFFIX` or `NAME.ID.SUFFIX`. */
 static bool has_our_name(const char *name) {
-    static const char *const suffixes[] = {SEALED_LOG_SUFFIX, LOG_SUFFIX,
-                                           UNIT_SUFFIX,       UNIT_SUFFIX PARTIAL_SUFFIX,
-                                           TRACE_SUFFIX,      TRACE_SUFFIX PARTIAL_SUFFIX,
-                                           SAMPLES_SUFFIX,    COUNTS_SUFFIX,
-                                           SEARCH_SUFFIX,     SEARCH_SUFFIX PARTIAL_SUFFIX,
-                                           LOSS_SUFFIX};
+    static const char *const suffixes[] = {SEALED_LOG_SUFFIX,
+                                           LOG_SUFFIX,
+                                           UNIT_SUFFIX,
+                                           UNIT_SUFFIX PARTIAL_SUFFIX,
+                                           TRACE_SUFFIX,
+                                           TRACE_SUFFIX PARTIAL_SUFFIX,
+                                           SAMPLES_SUFFIX,
+                                           COUNTS_SUFFIX,
+                                           SEARCH_SUFFIX,
+                                           SEARCH_SUFFIX PARTIAL_SUFFIX,
+                                           LOSS_SUFFIX,
+                                           MEMO_SUFFIX,
+                                           MEMO_SUFFIX PARTIAL_SUFFIX};
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         size_t tail = ID_DIGITS + strlen(suffixes[i]);
         if (strlen(name) >= tail && has_suffix(name, suffixes[i])) {
@@ -149,7 +156,8 @@ char *folder_prepare(const char *path, bool append) {
         cli_say("%s: replacing the recording, and leaving other files, such as `%s`, alone", path,
                 contents.first_foreign);
     VECTOR_FOR_EACH (name, &contents.ours) {
-        if (!append && unlinkat(folder, *name, 0) < 0 && errno != ENOENT)
+        if (!append && !has_suffix(*name, MEMO_SUFFIX) && unlinkat(folder, *name, 0) < 0 &&
+            errno != ENOENT)
             cli_fail("%s/%s: cannot remove the earlier recording: %s", path, *name,
                      strerror(errno));
         free(*name);

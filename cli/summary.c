@@ -1,5 +1,6 @@
 #include "cli/summary.h"
 
+#include "cli/aftermath.h"
 #include "cli/cli.h"
 #include "profile/counts/counts.h"
 #include "profile/model/arguments.h"
@@ -53,6 +54,7 @@ void summary_say(const char *folder, const char *run, uint64_t wall_ns, bool is_
     build_init(&build);
     AUTO_FREE char *problem =
         recording_load(folder, &(struct load_options){.only_run = run}, &build);
+    aftermath_note(&build, folder, run);
     size_t counts[UNIT_KIND_COUNT] = {0};
     size_t failures = 0;
     VECTOR_FOR_EACH (unit, &build.units) {

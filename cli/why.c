@@ -56,8 +56,11 @@ static int run(int argc, char **argv) {
     analysis_init(&analysis, &build);
     cli_load(profile, &(struct unit_visitor){analysis_add_unit, &analysis}, &build);
     analysis_finish(&analysis);
-    refuse_source(&build, wanted);
-    table subjects = subjects_matching(&analysis.names, wanted);
+    table subjects = subjects_sources(&analysis.rebuild_costs, wanted);
+    if (subjects.count == 0) {
+        refuse_source(&build, wanted);
+        subjects = subjects_matching(&analysis.names, wanted);
+    }
     if (subjects.count == 0) {
         cli_say_warnings(&build);
         cli_fail("%s: no header, template, function, crate, item or pass matches `%s`%s", profile,

@@ -10,8 +10,8 @@ _ccprof_values() {
     trend:--format) echo text json html ;;
     export:--format) echo chrome folded passes lines counters lcov sample-profile ;;
     report:--section)
-        echo findings units dependencies headers includes places macros templates template_sets functions function_sets passes \
-            codegen_units phases items samples hot_lines hot_functions never_ran tools \
+        echo findings units dependencies headers includes rebuild_costs places macros templates template_sets functions function_sets passes \
+            codegen_units phases items samples hot_lines hot_functions never_ran caches tools \
             critical_path processes baseline
         ;;
     esac

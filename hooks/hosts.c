@@ -1,5 +1,6 @@
 #include "hooks/hosts.h"
 
+#include "hooks/old_outputs.h"
 #include "hooks/response_files.h"
 #include "hooks/roles.h"
 #include "preload/libc.h"
@@ -22,6 +23,7 @@ __attribute__((constructor(105))) static void attach(void) {
 void annotate_program(const struct annotation *annotation) {
     struct role role = roles_annotate(annotation);
     response_files_annotate(annotation, role.name != NULL);
+    old_outputs_annotate(annotation);
     for (const struct host *const *host = hosts; *host; host++) {
         if ((*host)->annotate)
             (*host)->annotate(annotation);

@@ -55,7 +55,24 @@ enum log_type {
     LOG_RESPONSE, /* An argument `@FILE`, and the file's text. */
     LOG_OWNER,    /* Of the first process of a build; see owner.h. */
     LOG_PACE,     /* From `ccprof record`: the numbers of a struct pace, with spaces between. */
+    LOG_FILE,     /* A path; and a `file_fact`, its time, size and digest in hex, and any words. */
 };
+
+/* What is known of a file. Its time of change is 0 if it was missing. */
+enum file_fact {
+    /* As a process began: */
+    FILE_OUTPUT = 'o',
+    FILE_INPUT = 'i',      /* The newest on its command line. */
+    FILE_RULES = 'r',      /* The build tool's, which hold the commands. */
+    FILE_OTHER_HASH = 'h', /* The same crate's output under another command. */
+    FILE_WATCHED = 'w',    /* By a build script. */
+    FILE_WATCHES_ALL = 'a',
+    /* As `ccprof record` ended: */
+    FILE_SAME = 's',    /* It was written again with the same bytes. */
+    FILE_COMMAND = 'c', /* The words say how the flags that make it have changed. */
+    FILE_COMMITS = 'g', /* Its size is how many of the latest commits change it. */
+};
+#define FILE_FACT_SIZE (1 + 3 * ID_DIGITS)
 
 /* The values of LOG_PROGRAM. */
 #define PROGRAM_CLANG "clang"

@@ -1,4 +1,5 @@
-/* Shell patterns for the names of the tools that hold no marker, for hooks and for readers. */
+/* Shell patterns for the names of sources, and of the tools that hold no marker, for hooks and for
+ * readers. */
 #ifndef CCPROF_TOOL_NAMES_H
 #define CCPROF_TOOL_NAMES_H
 
@@ -9,5 +10,12 @@
     "cc1", "cc1plus", "cc1obj", "cc1objplus", "f951", "d21", "gnat1", "go1", "lto1"
 #define GCC_NAMES \
     GCC_COMPILER_NAMES, "cc", "c++", "*gcc*", "*g++*", "*-cc", "*-c++", "*gfortran*", "collect2"
+#define ARCHIVER_NAMES "ar", "*-ar", "*-ar-[0-9]*"
+/* Its first argument, if it adds members. */
+#define ARCHIVER_WRITES "*[qr]*"
+#define SOURCE_NAMES                                                                            \
+    "*.[cCiSsmMfF]", "*.cc", "*.[ch]pp", "*.[ch]xx", "*.c++", "*.ii", "*.mm", "*.h", "*.hh",    \
+        "*.cppm", "*.ixx", "*.cu", "*.[fF][0-9]*", "*.for", "*.ad[bs]", "*.go", "*.ll", "*.bc", \
+        "*.sx", "*.asm"
 
 #endif

@@ -12,6 +12,8 @@
 #define TRACE_SUFFIX ".json"
 /* Where a compiler's functions were found, for the next process of the build. Readers ignore it. */
 #define SEARCH_SUFFIX ".ccfind"
+/* What `ccprof record` keeps from one recording for the next. Readers ignore it. */
+#define MEMO_SUFFIX ".ccmemo"
 #define IGNORE_FILE ".gitignore"
 #define IGNORE_ALL "*\n"
 /* An empty folder by this name makes cargo leave the recording out of the package that it is in. */
@@ -68,6 +70,7 @@ enum record_type {
     RECORD_DESCRIPTION,
     RECORD_INSTANCE,
     RECORD_USE,
+    RECORD_INPUT,
     RECORD_TYPE_COUNT
 };
 
@@ -311,6 +314,13 @@ struct link_record {
     uint32_t tag;
     uint32_t from;
     uint32_t to;
+};
+
+/* A header, or a source of one of the user's crates. */
+struct input_record {
+    uint32_t tag;
+    uint32_t path;
+    uint64_t modified_epoch_ns;
 };
 
 /* An `#include`, also one that a guard skipped. */

@@ -1,5 +1,6 @@
 #include "preload/includes.h"
 
+#include "preload/files.h"
 #include "preload/scope.h"
 
 struct open_include {
@@ -48,10 +49,22 @@ static void pop(struct thread *thread, struct moment moment) {
     record->work = scope_work(thread) - include->work_before;
 }
 
+const struct string *include_add_input(struct thread *thread, struct text path) {
+    struct string *string = names_string(thread, path);
+    struct stat status;
+    if (string && !string->is_input && file_status(AT_FDCWD, string->text.data, &status) == 0)
+        thread_append(thread, RECORD_INPUT,
+                      &(struct input_record){0, string->number, ns_of(status.st_mtim)},
+                      sizeof(struct input_record), TEXT(""), 0);
+    if (string)
+        string->is_input = true;
+    return string;
+}
+
 void include_begin(struct thread *thread, struct text path, void *token) {
     struct moment now = moment_now(thread);
     scope_render_overdue(thread, now.time_ns);
-    const struct string *string = names_string(thread, path);
+    const struct string *string = include_add_input(thread, path);
     if (string)
         thread->latest_include = push(
             thread, RECORD_INCLUDE,

@@ -3,7 +3,10 @@
 #ifndef CCPROF_INCLUDES_H
 #define CCPROF_INCLUDES_H
 
-#include "preload/thread.h"
+#include "preload/names.h"
+
+/* Notes when a file that the unit reads was changed. Returns the path's string, or NULL. */
+const struct string *include_add_input(struct thread *thread, struct text path);
 
 /* `token` identifies the include's end to the hook. */
 void include_begin(struct thread *thread, struct text path, void *token);

@@ -9,6 +9,7 @@ struct string {
     struct table_entry entry;
     struct text text; /* In the file. */
     uint32_t number;
+    bool is_input;                    /* It has a RECORD_INPUT. */
     struct function_record *function; /* Made when the string first names a function. */
     uint64_t longest_ns;              /* For hooks: of a macro's calls. */
 };

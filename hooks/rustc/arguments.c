@@ -234,6 +234,11 @@ bool rustc_arguments_crate(const struct rustc_arguments *arguments, struct crate
     crate->is_dependency = value_of(arguments, "--cap-lints") != NULL;
     crate->version = settings_find(environ, "CARGO_PKG_VERSION");
     crate->output = name_output(arguments, crate);
+    const char *folder = value_of(arguments, "--out-dir");
+    const char *extra = rustc_arguments_setting(arguments, "extra-filename");
+    if (asprintf(&crate->dep_info, "%s/%s%s.d", folder ? folder : ".", crate->name,
+                 extra ? extra : "") < 0)
+        return false;
     const char *package = settings_find(environ, "CARGO_PKG_NAME");
     if (package && strcmp(crate->kind, CRATE_BUILD_SCRIPT) == 0 &&
         asprintf(&crate->name, "%s (" CRATE_BUILD_SCRIPT ")", package) < 0)

@@ -12,8 +12,9 @@ struct rustc_arguments {
 
 struct crate {
     char *own_name;
-    char *name;   /* A build script goes by its package. */
-    char *output; /* Without a file's extension. */
+    char *name;     /* A build script goes by its package. */
+    char *output;   /* Without a file's extension. */
+    char *dep_info; /* Where cargo has that written. */
     const char *kind;
     const char *version; /* May be NULL. */
     bool is_doc_test;

@@ -7,6 +7,7 @@
 #include "hooks/rustc/arguments.h"
 #include "hooks/rustc/cache.h"
 #include "hooks/rustc/counting.h"
+#include "hooks/rustc/dep_info.h"
 #include "hooks/rustc/items.h"
 #include "hooks/rustc/phases.h"
 #include "hooks/rustc/spans.h"
@@ -49,6 +50,7 @@ static void end_unit(int status, void *unused) {
         rustc_phases_check(had_cache,
                            emits("link") && !rustc_arguments_setting(&arguments, "no-link"));
         rustc_cache_count();
+        rustc_dep_info_after();
     }
     unit_close(status == 0 ? UNIT_SUCCEEDED : UNIT_FAILED);
 }
@@ -76,6 +78,8 @@ static void begin_unit(const void *driver, const struct crate *crate) {
     if (!unit_open(crate->name, UNIT_OPEN))
         return;
     counting_describe();
+    if (emits("dep-info"))
+        rustc_dep_info_before(crate);
     const char *cache = rustc_arguments_setting(&arguments, "incremental");
     had_cache = rustc_cache_start(cache, crate->own_name);
     rustc_spans_start(cache != NULL);

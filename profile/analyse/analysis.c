@@ -7,12 +7,15 @@
 void analysis_init(struct analysis *analysis, const struct build *build) {
     *analysis = (struct analysis){.tree = MAP_OF(struct cost_node)};
     names_init(&analysis->names, build);
+    rebuild_costs_init(&analysis->rebuild_costs);
     include_graph_init(&analysis->includes);
 }
 
 void analysis_free(struct analysis *analysis) {
     names_free(&analysis->names);
     map_free(&analysis->tree);
+    rebuild_costs_free(&analysis->rebuild_costs);
+    job_graph_free(&analysis->jobs);
     packages_free(&analysis->packages);
     include_graph_free(&analysis->includes);
 }
@@ -24,6 +27,7 @@ void analysis_add_unit(void *context, const struct build_unit *summary, const st
     if (!analysis->is_finished) {
         costs_sum(&analysis->names, &costs);
         analysis->debug_ns[summary->is_dependency] += debug_cost(&costs);
+        rebuild_costs_add(&analysis->rebuild_costs, &analysis->names, &costs);
         cost_tree_add(&analysis->tree, &costs);
         include_graph_add(&analysis->includes, &analysis->names, &costs);
     }
@@ -36,8 +40,12 @@ void analysis_add_unit(void *context, const struct build_unit *summary, const st
 void analysis_finish(struct analysis *analysis) {
     VECTOR_FOR_EACH (unit, &analysis->names.build->units)
         analysis_add_unit(analysis, *unit, NULL);
-    if (!analysis->is_finished)
-        packages_find(&analysis->packages, analysis->names.build);
+    if (!analysis->is_finished) {
+        const struct build *build = analysis->names.build;
+        packages_find(&analysis->packages, build);
+        job_graph_make(&analysis->jobs, build, &analysis->packages);
+        rebuild_costs_finish(&analysis->rebuild_costs, build, &analysis->jobs);
+    }
     analysis->is_finished = true;
 }
 

@@ -4,14 +4,16 @@
 #define CCPROF_ANALYSE_ANALYSIS_H
 
 #include "profile/analyse/include_graph.h"
-#include "profile/analyse/packages.h"
+#include "profile/analyse/rebuild_costs.h"
 #include "profile/model/cost_tree.h"
 
 struct analysis {
     struct names names;
     struct map tree;
     struct include_graph includes;
-    struct packages packages;    /* Once it is finished. */
+    struct rebuild_costs rebuild_costs;
+    struct packages packages; /* These two once it is finished. */
+    struct job_graph jobs;
     uint64_t debug_ns[2];        /* Of the user's crates, and of their dependencies. */
     struct cost_visitor visitor; /* Also sees each table. May be zero. */
     bool is_finished;

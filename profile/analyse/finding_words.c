@@ -111,29 +111,6 @@ void finding_words_on_name(struct build *build, struct finding *finding,
         (writers[name->kind] ? writers[name->kind] : on_other)(&words);
 }
 
-void finding_words_on_schedule(struct build *build, struct finding *finding,
-                               const struct schedule *schedule) {
-    const struct words *words = &(struct words){&build->arena, finding, .name = NULL};
-    const struct path_step *longest = schedule->path.items;
-    VECTOR_FOR_EACH (step, &schedule->path)
-        longest = step->row.total_ns > longest->row.total_ns ? step : longest;
-    const struct build_unit *unit = ((const struct process *)longest->row.subject)->unit;
-    finding->row.name = longest->row.name;
-    finding->saving_ns = finding->row.total_ns;
-    SUMMARY("The %u cores stood idle for %s of the time: %.1f jobs ran at once, on average.",
-            build->cores, quantity_share(finding->row.total_ns, build->wall_ns).text,
-            (double)schedule->job_ns / (double)build->wall_ns);
-    /* Cargo runs all that it can. */
-    if (reaches(build->wall_ns, schedule->job_ns, 97) && !(unit && build_unit_is_crate(unit)))
-        ADVICE("If the jobs do not depend on each other, run them in parallel (`-j%u`).",
-               build->cores);
-    else
-        ADVICE("The longest step of the critical path is %s, at %s: split it, or %s.",
-               quote(words->arena, unit ? unit->title : longest->row.name),
-               quantity_time(longest->row.total_ns).text,
-               unit ? language_of(unit)->advice_on_critical_path : "start it earlier");
-}
-
 void finding_words_on_tool(struct build *build, struct finding *finding,
                            const struct tool_row *tool) {
     const struct row *row = &finding->row;
@@ -151,8 +128,7 @@ void finding_words_finish(struct build *build, struct finding *finding) {
     if (reaches(finding->shared_ns, finding->row.total_ns, 2))
         finding->summary = say(&build->arena, "%s Other findings have %s of this too.",
                                finding->summary, quantity_time(finding->shared_ns).text);
-    if ((finding->name || finding->is_system_headers || finding->cuts_across) &&
-        !finding->is_guess && finding->saving_ns)
+    if (strcmp(finding->kind, "schedule") != 0 && !finding->is_guess && finding->saving_ns)
         finding->advice = say(&build->arena, "%s Estimated saving: %s (%s).", finding->advice,
                               quantity_time(finding->saving_ns).text,
                               quantity_share(finding->saving_ns, finding->whole_ns).text);

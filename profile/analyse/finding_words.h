@@ -76,8 +76,11 @@ void words_on_unit(const struct words *words);
 /* A set's finding may become one on the member that stands out in it. */
 void finding_words_on_name(struct build *build, struct finding *finding,
                            const struct analysis *analysis, const struct composition *parts);
-void finding_words_on_schedule(struct build *build, struct finding *finding,
+/* These two add any that there are. */
+void finding_words_on_schedule(table *rows, struct build *build, const struct analysis *analysis,
                                const struct schedule *schedule);
+void finding_words_on_rebuilds(table *rows, struct build *build, const struct analysis *analysis,
+                               const struct reasons *reasons);
 void finding_words_on_tool(struct build *build, struct finding *finding,
                            const struct tool_row *tool);
 

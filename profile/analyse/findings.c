@@ -165,16 +165,7 @@ static void add_names(table *rows, struct build *build, const struct analysis *a
     }
 }
 
-static void add_processes(table *rows, struct build *build, const struct schedule *schedule) {
-    /* This is the most wall time that a better schedule could save. */
-    uint64_t idle_ns = build->cores ? schedule->idle_core_ns / build->cores : 0;
-    if (schedule->path.count && build->units.count >= 3 && reaches(idle_ns, build->wall_ns, 20))
-        finding_words_on_schedule(
-            build,
-            findings_add(
-                rows, build,
-                (struct finding){{.total_ns = idle_ns}, "schedule", .whole_ns = build->wall_ns}),
-            schedule);
+static void add_tools(table *rows, struct build *build, const struct schedule *schedule) {
     VECTOR_FOR_EACH (item, &schedule->tools.values) {
         const struct tool_row *tool = *item;
         struct finding finding = {tool->row, "tool", .whole_ns = schedule->all_tools_ns};
@@ -185,9 +176,10 @@ static void add_processes(table *rows, struct build *build, const struct schedul
     }
 }
 
-/* Idle cores are no cost, and depend on `-j`, so they come last. */
+/* Idle cores are no cost, and depend on `-j`, and the edits to come are another build's, so they
+ * come last. */
 static int tier_of(const struct finding *finding) {
-    return (strcmp(finding->kind, "unfinished") == 0) - (strcmp(finding->kind, "schedule") == 0);
+    return (strcmp(finding->kind, "unfinished") == 0) - MATCHES(finding->kind, "schedule", "edit");
 }
 
 static int highest_rank_first(const void *left, const void *right) {
@@ -247,7 +239,9 @@ void findings_make(table *rows, struct build *build, const struct analysis *anal
                    const struct schedule *schedule) {
     table all = {0};
     add_names(&all, build, analysis);
-    add_processes(&all, build, schedule);
+    add_tools(&all, build, schedule);
+    finding_words_on_schedule(&all, build, analysis, schedule);
+    finding_words_on_rebuilds(&all, build, analysis, &schedule->reasons);
     finding_words_on_cargo(&all, build, analysis);
     struct finding headers;
     if (system_headers_find(build, analysis, &headers))

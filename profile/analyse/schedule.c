@@ -133,7 +133,8 @@ static void add_step(struct tracer *tracer, const struct process *process, uint6
     tracer->reached_ns -= total_ns;
     VECTOR_PUSH(&tracer->schedule->path,
                 (struct path_step){{.name = name, .total_ns = total_ns, .subject = process},
-                                   tracer->reached_ns});
+                                   tracer->reached_ns,
+                                   false});
 }
 
 static void add_pause(struct tracer *tracer, const struct process *parent, uint64_t start_ns) {
@@ -141,7 +142,7 @@ static void add_pause(struct tracer *tracer, const struct process *parent, uint6
         add_step(tracer, parent, start_ns);
 }
 
-/* The recording has no dependencies, so each job is taken to have waited for the one that ended
+/* Where the recording has no dependencies, each job is taken to have waited for the one that ended
  * last before it began. Takes the list. */
 // NOLINTNEXTLINE(misc-no-recursion): the depth is bounded
 static void trace_back(struct tracer *tracer, const struct process *parent, release_list jobs,
@@ -195,7 +196,52 @@ static void finish_path(struct schedule *schedule, uint64_t lead_ns) {
     schedule->path = forward;
 }
 
-void schedule_analyse(struct schedule *schedule, const struct build *build) {
+static void add_gap(struct schedule *schedule, const struct process *beside, uint64_t from_ns,
+                    uint64_t until_ns) {
+    const struct process *runner = beside->parent ? beside->parent : beside;
+    VECTOR_PUSH(&schedule->path,
+                (struct path_step){
+                    {.name = tool_name(runner), .total_ns = until_ns - from_ns, .subject = runner},
+                    from_ns,
+                    true});
+}
+
+/* The jobs of the chain as they ran, with the times between them. */
+static void follow_chain(struct schedule *schedule, const struct build *build) {
+    uint64_t reached_ns = 0;
+    const struct chain_link *end = schedule->forecast.chain.items + schedule->forecast.chain.count;
+    VECTOR_FOR_EACH (link, &schedule->forecast.chain) {
+        const struct process *process = link->job->process;
+        if (process->start_ns > reached_ns + build->wall_ns / SHORTEST_PAUSE_DIVISOR) {
+            add_gap(schedule, process, reached_ns, process->start_ns);
+            reached_ns = process->start_ns;
+        }
+        uint64_t until_ns = process_end(process);
+        const struct process *subject = process;
+        VECTOR_FOR_EACH (unit, &link->job->units) {
+            subject = (*unit)->name == link->job->name ? (*unit)->process : subject;
+            until_ns = link->is_metadata && (*unit)->metadata_ns
+                           ? (*unit)->process->start_ns + (*unit)->metadata_ns
+                           : until_ns;
+        }
+        until_ns =
+            smaller(until_ns, link + 1 < end ? link[1].job->process->start_ns : build->wall_ns);
+        if (link + 1 == end && build->wall_ns <= until_ns + build->wall_ns / SHORTEST_PAUSE_DIVISOR)
+            until_ns = build->wall_ns;
+        VECTOR_PUSH(&schedule->path,
+                    (struct path_step){{.name = link->job->name,
+                                        .total_ns = time_less(until_ns, reached_ns),
+                                        .subject = subject},
+                                       reached_ns,
+                                       false});
+        reached_ns += time_less(until_ns, reached_ns);
+        if (link + 1 == end && reached_ns < build->wall_ns)
+            add_gap(schedule, process, reached_ns, build->wall_ns);
+    }
+}
+
+void schedule_analyse(struct schedule *schedule, struct build *build,
+                      const struct job_graph *graph) {
     *schedule = (struct schedule){.tools = MAP_OF(struct tool_row)};
     change_list changes = {0};
     release_list roots = {0};
@@ -218,6 +264,13 @@ void schedule_analyse(struct schedule *schedule, const struct build *build) {
     measure_idleness(schedule, &changes, (int)build->cores);
     free(changes.items);
 
+    reasons_find(&schedule->reasons, build, graph);
+    forecast_make(&schedule->forecast, graph, build->cores);
+    if (schedule->forecast.chain.count) {
+        follow_chain(schedule, build);
+        free(roots.items);
+        return;
+    }
     struct tracer tracer = {schedule, build->wall_ns / SHORTEST_PAUSE_DIVISOR, build->wall_ns};
     trace_back(&tracer, NULL, roots, 0);
     finish_path(schedule, tracer.reached_ns);
@@ -226,4 +279,6 @@ void schedule_analyse(struct schedule *schedule, const struct build *build) {
 void schedule_free(struct schedule *schedule) {
     map_free(&schedule->tools);
     free(schedule->path.items);
+    free(schedule->forecast.chain.items);
+    reasons_free(&schedule->reasons);
 }

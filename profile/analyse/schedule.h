@@ -2,8 +2,8 @@
 #ifndef CCPROF_SCHEDULE_H
 #define CCPROF_SCHEDULE_H
 
-#include "profile/model/build.h"
-#include "profile/model/table.h"
+#include "profile/analyse/forecast.h"
+#include "profile/analyse/reasons.h"
 
 /* Its self time is its CPU time and its waiting. */
 struct tool_row {
@@ -15,19 +15,23 @@ struct tool_row {
 struct path_step {
     struct row row; /* Its subject is the process. */
     uint64_t start_ns;
+    bool is_gap; /* The chain's next job waited for a core, or for the build tool. */
 };
 
 struct schedule {
     struct map tools;
     uint64_t all_tools_ns;         /* Their self times, summed. */
     VECTOR(struct path_step) path; /* In time order. Its times add up to the build's. */
+    struct forecast forecast;      /* If it has a chain, that is the path. */
+    struct reasons reasons;
     /* A job is a process that is not waiting, for a child or for input. */
     uint64_t job_ns;       /* Summed over jobs. */
     uint64_t underused_ns; /* The time with fewer jobs than cores, */
     uint64_t idle_core_ns; /* and that time summed over the spare cores. */
 };
 
-void schedule_analyse(struct schedule *schedule, const struct build *build);
+void schedule_analyse(struct schedule *schedule, struct build *build,
+                      const struct job_graph *graph);
 void schedule_free(struct schedule *schedule);
 
 #endif

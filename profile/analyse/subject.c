@@ -119,6 +119,20 @@ table subjects_matching(const struct names *names, const char *wanted) {
     return search.found;
 }
 
+table subjects_sources(const struct rebuild_costs *costs, const char *wanted) {
+    table found = {0};
+    VECTOR_FOR_EACH (item, &costs->files.values) {
+        const struct rebuild_cost *cost = *item;
+        if (strcmp(cost->row.name, wanted) == 0)
+            found.count = 0;
+        if (!cost->file->row.count && ends_in(cost->row.name, wanted, '/'))
+            VECTOR_PUSH(&found, (struct row *)&cost->file->row);
+        if (strcmp(cost->row.name, wanted) == 0)
+            break;
+    }
+    return found;
+}
+
 bool subjects_are_alike(const struct name *a, const struct name *b) {
     const struct name *place = a->kind == COST_PLACE ? a : b;
     AUTO_FREE char *bare = shorten_without_arguments((place == a ? b : a)->row.name);

@@ -2,7 +2,7 @@
 #ifndef CCPROF_ANALYSE_SUBJECT_H
 #define CCPROF_ANALYSE_SUBJECT_H
 
-#include "profile/model/costs.h"
+#include "profile/analyse/rebuild_costs.h"
 
 /* The names that match most closely, costliest first. Several can be spelled alike: a function
  * template is both a template and a function. Free the items. */
@@ -10,5 +10,8 @@ table subjects_matching(const struct names *names, const char *wanted);
 
 /* Whether they have one name, as a template's instances and its declaration do. */
 bool subjects_are_alike(const struct name *a, const struct name *b);
+
+/* The source files, which are no headers, that have that path or end in it. */
+table subjects_sources(const struct rebuild_costs *costs, const char *wanted);
 
 #endif

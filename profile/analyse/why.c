@@ -20,6 +20,7 @@ enum {
     CUT,
     NEEDERS,
     BROUGHT,
+    RERUNS,
     CHAINS,
     STACKS,
     SIDES,
@@ -45,6 +46,7 @@ const struct why_table why_tables[TABLE_COUNT + 1] = {
     {"cut", "The fewest lines of yours that cut it off", "line"},
     {"needed_by", "Who needs it, with their own time", "package"},
     {"brings", "What only it brings, with what only they do", "package"},
+    {"reruns", "What touching it runs again", "unit or archive"},
     {"chains", "Through which includes it arrives first", "chain"},
     {"stacks", "What asks for it", "where, and through which templates"},
     {"sides", "On which side", "side"},
@@ -262,6 +264,9 @@ static json_t *make_notes(const struct selection *self, struct build *build) {
     struct arena *arena = &build->arena;
     json_t *notes = must(json_array());
 #define NOTE(...) json_array_append_new(notes, json_string(say(arena, __VA_ARGS__)))
+    /* A source is a file, and no header. */
+    if (name->kind == COST_HEADER && !name->row.count)
+        return notes;
     NOTE("It costs %s, which is %s of all compiles and links, in %s unit%s.",
          quantity_time(name->row.total_ns).text,
          quantity_share(name->row.total_ns, build_unit_time(build)).text,
@@ -349,6 +354,30 @@ static void add_packages(struct selection *self, const struct packages *packages
     }
 }
 
+static void add_reruns(struct selection *self, const struct analysis *analysis, json_t *notes,
+                       struct arena *arena) {
+    const struct rebuild_cost *cost =
+        map_find(&analysis->rebuild_costs.files, self->subject->row.name);
+    if (!cost)
+        return;
+    NOTE("Touching it runs %s compile%s and %s link%s again, for %s.",
+         quantity_count(cost->row.units).text, plural(cost->row.units),
+         quantity_count(cost->links).text, plural(cost->links),
+         quantity_time(cost->row.total_ns).text);
+    if (cost->commits)
+        NOTE("%s of the latest commits changed it.", quantity_count(cost->commits).text);
+    AUTO_FREE uint32_t *marks = xcalloc(analysis->jobs.jobs.count + 1, sizeof *marks);
+    job_list jobs = {0};
+    rebuild_costs_follow(cost, &analysis->jobs, marks, 1, &jobs);
+    VECTOR_FOR_EACH (job, &jobs) {
+        if (!(*job)->units.count)
+            charge(&self->tables[RERUNS], (*job)->name, 1, (*job)->busy_ns);
+        VECTOR_FOR_EACH (unit, &(*job)->units)
+            charge(&self->tables[RERUNS], (*unit)->title, 1, (*unit)->busy_ns);
+    }
+    free(jobs.items);
+}
+
 static json_t *explain(struct analysis *analysis, struct build *build, const struct name *subject,
                        size_t top) {
     table instances = {0};
@@ -366,12 +395,15 @@ static json_t *explain(struct analysis *analysis, struct build *build, const str
     if (subject->kind == COST_HEADER)
         add_lines(&selection, &analysis->includes);
     analysis_revisit(analysis, build, (struct cost_visitor){select_rows, &selection});
-    json_t *answer = must(json_pack("{ss ss sI sI sI so s{}}", "name", subject->row.name, "kind",
-                                    kinds[subject->kind].word, "total_ns",
-                                    (json_int_t)(subject->row.total_ns & INT64_MAX), "self_ns",
-                                    (json_int_t)(subject->row.self_ns & INT64_MAX), "of_ns",
-                                    (json_int_t)(build_unit_time(build) & INT64_MAX), "notes",
-                                    make_notes(&selection, build), "left_out"));
+    json_t *answer = must(json_pack(
+        "{ss ss sI sI sI so s{}}", "name", subject->row.name, "kind",
+        subject->kind == COST_HEADER && !subject->row.count ? "file" : kinds[subject->kind].word,
+        "total_ns", (json_int_t)(subject->row.total_ns & INT64_MAX), "self_ns",
+        (json_int_t)(subject->row.self_ns & INT64_MAX), "of_ns",
+        (json_int_t)(build_unit_time(build) & INT64_MAX), "notes", make_notes(&selection, build),
+        "left_out"));
+    if (subject->kind == COST_HEADER)
+        add_reruns(&selection, analysis, json_object_get(answer, "notes"), &build->arena);
     if (subject->set->kind == COST_CRATE)
         add_packages(&selection, &analysis->packages, json_object_get(answer, "notes"),
                      &build->arena);

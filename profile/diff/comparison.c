@@ -259,7 +259,9 @@ static void find_margins(struct comparison *comparison) {
         comparison->floor_ns += 2 * comparison->machine_error * new_ns / comparison->machine_scale;
     }
     comparison->margin_ns =
-        hypot(noise_ns, comparison->noise * comparison->doubt_ns) + comparison->floor_ns;
+        hypot(noise_ns, comparison->noise * hypot(comparison->doubt_ns,
+                                                  comparison->unsure_drift * comparison->base_ns)) +
+        comparison->floor_ns;
 }
 
 void comparison_make(struct comparison *comparison, struct baseline *base, struct baseline *new) {

@@ -50,6 +50,7 @@ struct comparison {
     double error;         /* Of a scaled time, as a share of it; */
     double bias;          /* and a part that more builds would not lessen. */
     double machine_error;
+    double unsure_drift; /* As a share of the build: it may be the machine's, or the compiler's. */
 
     double drift_ns; /* What it costs that everything is slower alike. */
     double doubt_ns; /* Of the times that differ much, but are not believed. */

@@ -26,6 +26,10 @@
  * if it is so many times from 1. */
 #define MOST_DEVIATIONS 4
 #define WIDEST_MACHINES 8.0
+/* Neighbours on one core, or in the caches, can slow a compiler this much more than the fixed work;
+ * though seldom for as long as so many samples take. */
+#define WORST_NEIGHBOURS 2.6
+#define MANY_SAMPLES 60
 
 /* One name's unchanged work in all units. */
 struct mark {
@@ -191,8 +195,12 @@ void yardstick_measure(struct comparison *comparison) {
     double scale = measure_unchanged(comparison, &share);
     struct reference reference = find_reference(comparison);
     comparison->has_yardstick = share > SMALLEST_YARDSTICK;
-    bool is_explained =
-        !comparison->has_yardstick || fabs(log(scale) - reference.log_scale) <= reference.tolerance;
+    double distance = comparison->has_yardstick ? fabs(log(scale) - reference.log_scale) : 0;
+    bool is_explained = distance <= fmax(reference.tolerance, log(WORST_NEIGHBOURS));
+    bool is_long = comparison->sides[SIDE_BASE]->pace.samples >= MANY_SAMPLES &&
+                   comparison->sides[SIDE_NEW]->pace.samples >= MANY_SAMPLES;
+    comparison->unsure_drift =
+        is_explained && is_long && distance > reference.tolerance ? expm1(distance) : 0;
 
     /* A poor yardstick leans on the reference; each weighs by the inverse of its variance. */
     double goodness = comparison->has_yardstick ? fmin(1, share / GOOD_YARDSTICK) : 0;

@@ -8,6 +8,7 @@
 #include <stdarg.h>
 
 #define DEEPEST_IN_UNIT 32
+#define FARTHEST_NOTER 5
 
 struct warning {
     const char *first_subject;
@@ -15,7 +16,9 @@ struct warning {
 };
 
 void build_init(struct build *build) {
-    *build = (struct build){.directory = "", .warnings = MAP_OF(struct warning)};
+    *build = (struct build){.directory = "",
+                            .warnings = MAP_OF(struct warning),
+                            .file_facts = MAP_OF(struct file_note)};
 }
 
 void build_free(struct build *build) {
@@ -23,9 +26,13 @@ void build_free(struct build *build) {
         free((*unit)->open_scopes.items);
         free((*unit)->thread_spans.items);
         free((*unit)->insides.items);
+        free((*unit)->inputs.items);
     }
-    VECTOR_FOR_EACH (process, &build->processes)
+    VECTOR_FOR_EACH (process, &build->processes) {
         free((*process)->samples.items);
+        free((*process)->files.items);
+    }
+    map_free(&build->file_facts);
     map_free(&build->own_crates);
     map_free(&build->rust_items);
     map_free(&build->native_functions);
@@ -80,6 +87,37 @@ const char *unit_kind_name(enum unit_kind kind) {
     static const char *const names[UNIT_KIND_COUNT] = {
         [UNIT_COMPILE] = "compile", [UNIT_LINK] = "link", [UNIT_RUN] = "run"};
     return names[kind];
+}
+
+const struct file_note *build_file_fact(const struct build *build, enum file_fact fact,
+                                        const char *path) {
+    AUTO_FREE char *key = text_format("%c%s", fact, path);
+    return map_find(&build->file_facts, key);
+}
+
+void build_add_file_fact(struct build *build, struct file_note note) {
+    AUTO_FREE char *key = text_format("%c%s", note.fact, note.path);
+    *(struct file_note *)map_get(&build->file_facts, key) = note;
+}
+
+/* A driver has looked before its steps, and a cache before the driver. */
+const struct file_note *build_old_output(const struct build *build, const struct build_unit *unit,
+                                         const struct process **noter) {
+    AUTO_FREE char *output = path_resolve(build->directory, unit->output);
+    const struct file_note *found = NULL;
+    const struct process *at = unit->process;
+    for (int level = 0;
+         at && level < FARTHEST_NOTER && (at == unit->process || !at->unit || at->unit == unit);
+         level++, at = at->parent) {
+        const struct file_note *own = NULL;
+        VECTOR_FOR_EACH (note, &at->files)
+            own = note->fact == FILE_OUTPUT && ((!own && !found) || strcmp(note->path, output) == 0)
+                      ? note
+                      : own;
+        *noter = own ? at : *noter;
+        found = own ? own : found;
+    }
+    return found;
 }
 
 uint64_t build_unit_time(const struct build *build) {

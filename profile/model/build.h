@@ -19,6 +19,20 @@ struct native_sample {
 /* The reader of a pipe ends at most this long after its writer. */
 #define PIPE_DELAY_NS 50000000
 
+/* As in LOG_FILE. */
+struct file_note {
+    enum file_fact fact;
+    const char *path; /* Absolute. */
+    uint64_t modified_epoch_ns;
+    uint64_t size;
+    uint64_t digest;
+    const char *words;
+};
+typedef VECTOR(struct file_note) file_notes;
+
+/* A file's time comes from a clock that ticks up to this much later than a process's. */
+#define FILE_CLOCK_LAG_NS 12000000
+
 struct remote_job {
     const char *source; /* NULL unless the process works for another machine. */
     const struct process *client;
@@ -63,6 +77,8 @@ struct process {
 
     size_t depth; /* How many ancestors it has. */
     struct remote_job remote;
+    file_notes files;
+    uint64_t run_epoch_ns;                /* When the first process of its run began. */
     VECTOR(struct native_sample) samples; /* In order of time. */
     bool is_superseded;                   /* Its unit was built again, or is another build's. */
     unsigned unit_file_count;
@@ -135,7 +151,9 @@ struct build_unit {
     uint64_t work;
     size_t function_count;
     VECTOR(struct open_scope) open_scopes; /* Outermost first. */
-    const char *open_header;               /* The one being parsed, or empty. */
+    /* Of the inputs that were seen from inside: the newest, and all that changed during its run. */
+    file_notes inputs;
+    const char *open_header; /* The one being parsed, or empty. */
 };
 
 struct build {
@@ -152,6 +170,8 @@ struct build {
     process_list processes;
     VECTOR(struct build_unit *) units;
     struct map warnings;   /* Read them with build_warning. */
+    bool has_files;        /* An older ccprof noted none. */
+    struct map file_facts; /* Those of `ccprof record`. Read them with build_file_fact. */
     struct map own_crates; /* Its keys are the names of the user's. */
     struct map rust_items; /* Read them with rust_items_find. */
     struct map native_functions;
@@ -198,6 +218,16 @@ static inline bool build_unit_is_crate(const struct build_unit *unit) {
 
 /* `path` as seen from `folder`, and relative to the build's folder if it lies in it. */
 const char *build_display_path(struct build *build, const char *folder, const char *path);
+
+/* NULL if `ccprof record` did not note that of the file. */
+const struct file_note *build_file_fact(const struct build *build, enum file_fact fact,
+                                        const char *path);
+void build_add_file_fact(struct build *build, struct file_note note);
+
+/* The note on the unit's output as its command began, or NULL. Notes on its inputs follow that one
+ * in `(*noter)->files`. */
+const struct file_note *build_old_output(const struct build *build, const struct build_unit *unit,
+                                         const struct process **noter);
 
 /* The busy time of all units, summed. */
 uint64_t build_unit_time(const struct build *build);

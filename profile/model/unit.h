@@ -119,6 +119,11 @@ struct unit_description {
     struct unit_place place;
 };
 
+struct unit_input {
+    const char *path;
+    uint64_t modified_epoch_ns;
+};
+
 struct unit_link {
     const char *from;
     const char *to;
@@ -194,6 +199,8 @@ struct unit {
     size_t instance_count;
     struct unit_link *uses;
     size_t use_count;
+    struct unit_input *inputs;
+    size_t input_count;
     struct unit_span *spans;
     size_t span_count;
     struct unit_definition *definitions;

@@ -78,6 +78,8 @@ static void start_image(struct tree *tree, const struct log_entry *entry) {
         process->start_epoch_ns = time_less(header->epoch_ns, lead_ns);
         if (process->parent && process->start_epoch_ns < process->parent->start_epoch_ns)
             process->start_epoch_ns = process->parent->start_epoch_ns;
+        process->run_epoch_ns =
+            process->parent ? process->parent->run_epoch_ns : process->start_epoch_ns;
         *child_slot(tree, process->parent, header->pid) = process;
     }
     set_program(tree->build, process, entry);
@@ -150,6 +152,32 @@ static void add_pace(struct build *build, const char *text) {
         pace_add(&build->pace, (struct pace){numbers[0], numbers[1], numbers[2], numbers[3]});
 }
 
+static void add_file(struct build *build, struct process *process, const struct log_entry *entry) {
+    const char *text = text_of(entry);
+    if (strlen(text) < FILE_FACT_SIZE)
+        return;
+    uint64_t numbers[3];
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        char digits[ID_DIGITS + 1] = "";
+        numbers[i] = strtoull(memcpy(digits, text + 1 + i * ID_DIGITS, ID_DIGITS), NULL, 16);
+    }
+    AUTO_FREE char *path =
+        path_resolve(process ? process->directory : "",
+                     arena_text(&build->arena, entry->strings, strlen(entry->strings)));
+    const char *words = text + FILE_FACT_SIZE;
+    struct file_note note = {(enum file_fact)text[0],
+                             arena_copy(&build->arena, path),
+                             numbers[0],
+                             numbers[1],
+                             numbers[2],
+                             words[0] ? arena_text(&build->arena, words, strlen(words)) : ""};
+    build->has_files = true;
+    if (process)
+        VECTOR_PUSH(&process->files, note);
+    else
+        build_add_file_fact(build, note);
+}
+
 static void apply(struct tree *tree, const struct log_entry *entry) {
     struct process *process = process_of(tree, entry->header.image);
     if (entry->header.type == LOG_START) {
@@ -164,6 +192,8 @@ static void apply(struct tree *tree, const struct log_entry *entry) {
         expand_response_file(tree->build, process, entry);
     } else if (entry->header.type == LOG_OWNER && process) {
         process->owner = arena_copy(&tree->build->arena, entry->strings);
+    } else if (entry->header.type == LOG_FILE) {
+        add_file(tree->build, process, entry);
     } else if (entry->header.type == LOG_PACE) {
         add_pace(tree->build, entry->strings);
     } else if (entry->header.type == LOG_LOSS) {

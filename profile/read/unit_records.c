@@ -276,6 +276,14 @@ static bool read_link(struct reader *reader, const void *bytes) {
     return link->from && link->to;
 }
 
+static bool read_input(struct reader *reader, const void *bytes) {
+    const struct input_record *record = bytes;
+    const char *path = changing_string(reader, record->path);
+    reader->unit->inputs[reader->unit->input_count++] =
+        (struct unit_input){path, record->modified_epoch_ns};
+    return path != NULL;
+}
+
 static bool read_directive(struct reader *reader, const void *bytes) {
     const struct directive_record *record = bytes;
     reader->unit->directives[reader->unit->directive_count++] =
@@ -303,6 +311,7 @@ static const struct {
     [RECORD_MACRO] = {sizeof(struct function_record), read_function},
     [RECORD_DESCRIPTION] = {sizeof(struct description_record), read_description},
     [RECORD_INSTANCE] = {sizeof(struct link_record), read_link},
+    [RECORD_INPUT] = {sizeof(struct input_record), read_input},
     [RECORD_USE] = {sizeof(struct link_record), read_link},
 };
 
@@ -355,6 +364,7 @@ static void allocate_tables(struct reader *reader, const size_t counts[RECORD_TY
     unit->descriptions = allocate(reader, counts[RECORD_DESCRIPTION], sizeof *unit->descriptions);
     unit->instances = allocate(reader, counts[RECORD_INSTANCE], sizeof *unit->instances);
     unit->uses = allocate(reader, counts[RECORD_USE], sizeof *unit->uses);
+    unit->inputs = allocate(reader, counts[RECORD_INPUT], sizeof *unit->inputs);
     unit->spans = allocate(reader, counts[RECORD_SPAN], sizeof *unit->spans);
     unit->definitions = allocate(reader, counts[RECORD_DEFINITION], sizeof *unit->definitions);
     unit->directives = allocate(reader, counts[RECORD_DIRECTIVE], sizeof *unit->directives);

@@ -2,6 +2,7 @@
 
 #include "profile/model/events.h"
 #include "profile/model/totals.h"
+#include "profile/util/paths.h"
 #include "profile/util/words.h"
 
 static void sum_sides(struct build_unit *summary, const struct unit *unit) {
@@ -78,6 +79,23 @@ static void copy_open_scopes(struct build *build, struct build_unit *summary,
     }
 }
 
+static void keep_inputs(struct build *build, struct build_unit *summary, const struct unit *unit) {
+    const struct unit_input *end = unit->inputs + unit->input_count;
+    const struct unit_input *newest = unit->inputs;
+    for (const struct unit_input *input = unit->inputs; unit->input_count && input < end; input++)
+        newest = input->modified_epoch_ns > newest->modified_epoch_ns ? input : newest;
+    for (const struct unit_input *input = unit->inputs; unit->input_count && input < end; input++) {
+        bool is_fresh = unit->process->run_epoch_ns &&
+                        input->modified_epoch_ns + FILE_CLOCK_LAG_NS >= unit->process->run_epoch_ns;
+        AUTO_FREE char *path =
+            input == newest || is_fresh ? path_resolve(unit->directory, input->path) : NULL;
+        if (path)
+            VECTOR_PUSH(&summary->inputs,
+                        (struct file_note){FILE_INPUT, arena_copy(&build->arena, path),
+                                           input->modified_epoch_ns, .words = ""});
+    }
+}
+
 void unit_summary_fill(struct build *build, struct build_unit *summary, const struct unit *unit) {
     summary->status = summary->status == STATUS_OK ? unit->status : summary->status;
     summary->wall_ns += unit->wall_ns;
@@ -86,6 +104,7 @@ void unit_summary_fill(struct build *build, struct build_unit *summary, const st
         summary->peak_rss_bytes = unit->peak_rss_bytes;
     summary->has_precompiled |= unit->precompiled[0] != 0;
     sum_sides(summary, unit);
+    keep_inputs(build, summary, unit);
     if (unit_is_crate(unit))
         events_walk(unit, NULL, add_thread_span,
                     &(struct threads){

@@ -71,7 +71,7 @@ char *report_load(struct report *report, const char *path, void (*progress)(size
     baseline_builder_finish(&builder, &report->build);
     if (!problem && !report->baseline_only)
         counts_load(&report->counts, path, &report->build);
-    schedule_analyse(&report->schedule, &report->build);
+    schedule_analyse(&report->schedule, &report->build, &report->analysis.jobs);
     return problem;
 }
 
@@ -93,6 +93,7 @@ char *report_load_baseline(const char *path, struct baseline *baseline,
 void report_free(struct report *report) {
     json_decref(report->saved);
     map_free(&report->sampled);
+    map_free(&report->cache_use);
     counts_free(&report->counts);
     baseline_free(&report->baseline);
     schedule_free(&report->schedule);
@@ -150,6 +151,18 @@ json_t *report_build(const struct report *report) {
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         json_object_set_new(object, figures[i].key,
                             json_integer((json_int_t)(figures[i].value & INT64_MAX)));
+    const struct forecast *forecast = &report->schedule.forecast;
+    json_object_set_new(object, "critical_path_from",
+                        json_string(forecast->chain.count ? "dependencies" : "times"));
+    json_t *by_cores = must(json_object());
+    for (unsigned i = 0; i < FORECAST_COUNT; i++) {
+        AUTO_FREE char *cores = text_format("%u", 1U << i);
+        json_object_set_new(by_cores, cores,
+                            json_integer((json_int_t)(forecast->wall_ns[i] & INT64_MAX)));
+    }
+    if (forecast->chain.count)
+        json_object_set(object, "wall_ns_by_cores", by_cores);
+    json_decref(by_cores);
     return object;
 }
 
@@ -172,6 +185,11 @@ json_t *report_warnings(const struct report *report) {
 }
 
 char *report_legend(const struct section *section, const json_t *build) {
+    if (section->is_sequence &&
+        strcmp(report_text(build, "critical_path_from"), "dependencies") == 0)
+        return xstrdup(
+            "The longest chain of commands in which each needs the one before. Between them, the "
+            "build tool's name stands for waits for a core or for other work.");
     uint64_t crates = report_number(build, "crates");
     const char *more = report_number(build, "compiles") > crates ? section->c_family_legend : NULL;
     return concat(section->legend, more ? " " : "", more, NULL);
@@ -182,7 +200,8 @@ bool report_shows(const struct report *report, const struct section *section) {
         return report->only == section;
     return report->saved
                ? json_object_get(report->saved, section->key) != NULL
-               : !section->on_request && (!section->is_of_counts || report->counts.was_counted);
+               : !section->on_request && (!section->needs_files || report->build.has_files) &&
+                     (!section->is_of_counts || report->counts.was_counted);
 }
 
 /* The filter is part of the name, or a glob for the whole of it or for what follows a slash. */

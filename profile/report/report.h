@@ -39,6 +39,7 @@ struct section {
     const struct column *columns; /* Ends with a NULL key. */
     bool on_request;              /* Only --section shows it. */
     bool is_of_counts;            /* Only a counted build has it. */
+    bool needs_files;             /* Only a recording that noted files has it. */
     bool is_ranked;               /* Its rows come in an order of their own. */
     bool is_sequence;             /* Its rows are in order of time, and not of cost. */
     enum cost_kind kind;          /* Its rows are the names of this kind, if there is no `fill`. */
@@ -65,6 +66,7 @@ struct report {
     struct analysis analysis;
     struct schedule schedule;
     struct map sampled;
+    struct map cache_use;
     struct counts counts;
     struct baseline baseline;
 };

@@ -1,4 +1,5 @@
 /* The sections of a report: their rows, the keys of those, and how they are shown. */
+#include "profile/analyse/cache_use.h"
 #include "profile/analyse/findings.h"
 #include "profile/analyse/headers.h"
 #include "profile/model/arguments.h"
@@ -7,6 +8,7 @@
 #include "profile/report/report.h"
 #include "profile/tools/tools.h"
 #include "profile/util/demangle.h"
+#include "profile/util/history.h"
 
 #define CHAINS_SHOWN 3
 #define NATIVE_FRAMES_SHOWN 8
@@ -117,9 +119,18 @@ static void set_status(json_t *object, enum status status, const struct process 
         set_number(object, "exit_code", (uint64_t)process->exit_code);
 }
 
+struct unit_row {
+    struct row row;
+    const struct reason *reason;
+};
+
 static void fill_units(struct report *report, table *rows) {
-    VECTOR_FOR_EACH (unit, &report->build.units)
-        push_subject(report, rows, (*unit)->name, (*unit)->busy_ns, *unit);
+    VECTOR_FOR_EACH (unit, &report->build.units) {
+        struct unit_row *row = arena_allocate(&report->build.arena, sizeof *row);
+        *row = (struct unit_row){{(*unit)->name, .total_ns = (*unit)->busy_ns, .subject = *unit},
+                                 reasons_of(&report->schedule.reasons, *unit)};
+        VECTOR_PUSH(rows, &row->row);
+    }
 }
 
 static void set_crate(json_t *object, const struct build_unit *unit) {
@@ -152,6 +163,11 @@ static void describe_unit(json_t *object, const struct row *row) {
     set_number(object, "backend_ns", unit->backend_ns);
     set_number(object, "peak_rss_bytes", unit->peak_rss_bytes);
     set_number(object, "work", unit->work);
+    const struct reason *reason = ((const struct unit_row *)row)->reason;
+    if (reason)
+        set_text(object, "reason", reason->words);
+    if (reason && reason->is_same)
+        json_object_set_new(object, "output_is_same", json_true());
     if (unit->status == STATUS_KILLED || unit->status == STATUS_RUNNING)
         json_object_set_new(object, "open_scopes", json_array());
     VECTOR_FOR_EACH (scope, &unit->open_scopes) {
@@ -241,6 +257,31 @@ static void describe_dependency(json_t *object, const struct row *row) {
         set_text(object, "other_version", package->other_version->crate->crate_version);
 }
 
+/* They are ranked by their weights. */
+static void fill_rebuild_costs(struct report *report, table *rows) {
+    const struct rebuild_costs *costs = &report->analysis.rebuild_costs;
+    VECTOR_FOR_EACH (cost, &costs->files.values)
+        push_subject(report, rows, ((struct row *)*cost)->name,
+                     rebuild_cost_weight(costs, *cost) +
+                         ((struct row *)*cost)->total_ns / HISTORY_COMMITS,
+                     *cost);
+}
+
+static void describe_rebuild_cost(json_t *object, const struct row *row) {
+    const struct rebuild_cost *cost = row->subject;
+    set_number(object, "units", cost->row.units);
+    set_number(object, "links", cost->links);
+    set_number(object, "total_ns", cost->row.total_ns);
+    set_number(object, "commits", cost->commits);
+    set_number(object, "weighted_ns", cost->commits * cost->row.total_ns);
+}
+
+static void fill_caches(struct report *report, table *rows) {
+    map_free(&report->cache_use);
+    cache_use_find(&report->cache_use, &report->build);
+    table_append(rows, &report->cache_use);
+}
+
 static void fill_tools(struct report *report, table *rows) {
     table_append(rows, &report->schedule.tools);
 }
@@ -282,6 +323,8 @@ static void describe_step(json_t *object, const struct row *row) {
     set_text(object, "tool", process->unit ? process->unit->tool : tool_name(process));
     if (process->unit)
         set_crate(object, process->unit);
+    if (((const struct path_step *)row)->is_gap)
+        json_object_set_new(object, "is_gap", json_true());
 }
 
 static void fill_processes(struct report *report, table *rows) {
@@ -327,7 +370,7 @@ const struct section sections[] = {
              MINOR("cpu_ns", "CPU", TIME),
              SHOWN("peak_rss_bytes", "memory", BYTES), MINOR("work", "work", COUNT),
              MINOR("kind", "kind", TEXT), MINOR("tool", "tool", TEXT),
-             MINOR("status", "status", TEXT), IN_CSV("version"), IN_CSV("crate_kind"),
+             MINOR("status", "status", TEXT), MINOR("reason", "why it ran", TEXT), IN_CSV("version"), IN_CSV("crate_kind"),
              IN_CSV("output")),
      .fill = fill_units, .describe = describe_unit},
     {"dependencies", "Dependencies",
@@ -345,6 +388,12 @@ const struct section sections[] = {
      COLUMNS("header", SHOWN("saving_ns", "saving", TIME), SHOWN("total_ns", "total", TIME),
              SHOWN("units", "units", COUNT), SHOWN("units_using", "using", COUNT), FILE_AND_LINE),
      .fill = fill_includes, .describe = describe_include},
+    {"rebuild_costs", "What an edit costs",
+     "The compiles and links that touching each of your files runs again. In a git checkout, they are ranked "
+     "by that time for each of the latest 200 commits that changes the file.",
+     COLUMNS("file", SHOWN("total_ns", "total", TIME), SHOWN("units", "compiles", COUNT), SHOWN("links", "links", COUNT),
+             SHOWN("commits", "commits", COUNT), MINOR("weighted_ns", "weighted", TIME)),
+     .needs_files = true, .fill = fill_rebuild_costs, .describe = describe_rebuild_cost},
     {"places", "Places",
      "Declarations, with the templates and the library code that they ask for, from parsing to the back end.",
      COLUMNS("declaration", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
@@ -405,6 +454,8 @@ const struct section sections[] = {
      COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("defined_at", "defined at", TEXT)),
      .is_of_counts = true,
      .fill = count_sections_fill_never_ran, .describe = count_sections_describe_never_ran},
+    {"caches", "Compiler caches", "A miss has the compile's time. Self time is the cache's own.",
+     COLUMNS("answer", TOTAL_SELF_COUNT), .fill = fill_caches, .describe = describe_times},
     {"tools", "Tools", "Processes by program, without waits for a core. Total time has that of their descendants.",
      COLUMNS("tool", TOTAL_SELF_COUNT, SHOWN("cpu_ns", "CPU", TIME)),
      .fill = fill_tools, .describe = describe_tool},

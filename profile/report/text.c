@@ -143,6 +143,12 @@ static void add_remarks(struct terminal_table *lines, const json_t *row) {
                          quantity_count(reused).text,
                          quantity_count(reused + report_number(row, "redone_codegen_units")).text)
             ->indent = 2;
+    /* In a clean build, that is so for all. */
+    if (report_text(row, "reason")[0] &&
+        !MATCHES(report_text(row, "reason"), "*output*was missing", "it is part of *"))
+        terminal_add_row(lines, INK_FAINT, "%s%s", report_text(row, "reason"),
+                         json_object_get(row, "output_is_same") ? "; it came out the same" : "")
+            ->indent = 2;
     if (report_text(row, "needed_by")[0])
         terminal_add_row(lines, INK_FAINT, "for %s", report_text(row, "needed_by"))->indent = 2;
 }
@@ -162,6 +168,7 @@ static struct terminal_row *add_name(struct terminal_table *lines, const json_t 
     const size_t *namesakes = map_find(names, name);
     bool is_bad = status[0] && strcmp(status, "ok") != 0;
     const char *tag = is_bad                                          ? status
+                      : json_object_get(row, "is_gap")                ? "between"
                       : strcmp(report_text(row, "kind"), "link") == 0 ? "link"
                       : namesakes && *namesakes > 1                   ? report_text(row, "output")
                                                                       : "";
@@ -216,6 +223,20 @@ static void write_idleness(const struct terminal *terminal, const json_t *build)
             quantity_share(report_number(build, "idle_core_ns") / cores,
                            report_number(build, "wall_ns"))
                 .text);
+    const char *count;
+    json_t *ns;
+    AUTO_FREE char *list = NULL;
+    uint64_t last_ns = UINT64_MAX;
+    json_object_foreach (json_object_get(build, "wall_ns_by_cores"), count, ns) {
+        uint64_t own_ns = report_number(json_object_get(build, "wall_ns_by_cores"), count);
+        if (own_ns < last_ns - last_ns / 20)
+            list = reconcat(list, list ? list : "", list ? ", " : "",
+                            quantity_time(last_ns = own_ns).text, " on ", count, NULL);
+    }
+    if (list)
+        terminal_paragraph(terminal, "  ", INK_PLAIN,
+                           "By the number of cores, it would take %s; more would add little.",
+                           list);
 }
 
 /* Returns whether the section had any rows. */

@@ -1,6 +1,7 @@
 #include "profile/tools/tools.h"
 
 #include "include/clang_options.h"
+#include "include/tool_names.h"
 #include "profile/util/paths.h"
 
 static const struct tool other_tool = {TOOL_OTHER, .values_after = clang_values_after};
@@ -29,9 +30,7 @@ const char *tool_name(const struct process *process) {
 }
 
 static bool is_source(const char *word) {
-    return MATCHES(word, "*.[cCiSsmMdfF]", "*.cc", "*.[ch]pp", "*.[ch]xx", "*.c++", "*.ii", "*.mm",
-                   "*.h", "*.hh", "*.cppm", "*.ixx", "*.cu", "*.[fF][0-9]*", "*.for", "*.ad[bs]",
-                   "*.go", "*.ll", "*.bc", "*.sx", "*.asm");
+    return MATCHES(word, SOURCE_NAMES, "*.d");
 }
 
 static const char *find_input(const struct tool *tool, const struct unit_strings *words) {

@@ -1,12 +1,11 @@
 #include "profile/tune/header_choice.h"
 
-#include "profile/util/files.h"
+#include "profile/util/history.h"
 
 /* Shares of the time that it takes to read a header. */
 #define MAKING 1.3
 #define LOADING 0.1
 /* A header changes often if more than so many of so many commits touch it. */
-#define HISTORY "200"
 #define MOST_CHANGES 8
 
 typedef VECTOR(const struct name *) name_list;
@@ -55,18 +54,10 @@ void header_facts_free(struct header_facts *facts) {
 static bool changes_often(struct header_facts *facts, const struct name *file) {
     struct tune *tune = facts->tune;
     if (!facts->changing) {
-        *(facts->changing = NEW(tune, struct map)) = MAP_OF(unsigned);
-        struct run run = {.command = {.folder = tune->top}};
-        words_add(&run.command.words,
-                  LIST("git", "-c", "core.quotePath=false", "log", "--max-count", HISTORY,
-                       "--format=", "--name-only", "--relative"));
-        runner_run(&tune->runner, &run, 1);
-        AUTO_FREE char *log = run.has_succeeded ? files_read(run.log, NULL) : NULL;
-        for (char *rest = log, *line; (line = strsep(&rest, "\n"));)
-            ++*(unsigned *)map_get(facts->changing, line);
+        history_read(tune->top, facts->changing = NEW(tune, struct map));
     }
     AUTO_FREE char *path = path_resolve(tune->build.directory, file->row.name);
-    const unsigned *changes = map_find(facts->changing, path_below(tune->top, path));
+    const unsigned *changes = map_find(facts->changing, path);
     return changes && *changes > MOST_CHANGES;
 }
 

@@ -118,7 +118,7 @@ def test_a_gcc_that_exports_nothing_is_watched_from_outside(tmp_path):
     assert "a.c: has times only" in support.warnings(tmp_path, recording) and "plugins" in support.warnings(tmp_path, recording)
     assert support.units(tmp_path, recording)["a.c"]["cpu_ns"] > 0
     support.record(tmp_path / "work", "gcc", *command[2:])
-    assert "gcc (seen from outside only) -> GCC" in support.text_of(tmp_path, "diff", recording, "work/ccprof-out")
+    assert "one side saw the compiler from outside only" in support.text_of(tmp_path, "diff", recording, "work/ccprof-out")
 
 
 def test_a_gcc_of_an_unknown_version_has_what_can_be_checked(tmp_path):

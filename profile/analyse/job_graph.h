@@ -1,0 +1,46 @@
+/* The graph of files: the commands that a build tool ran, and which read what another wrote. It
+ * comes from the units' outputs and inputs, from command lines, and from when files changed. */
+#ifndef CCPROF_ANALYSE_JOB_GRAPH_H
+#define CCPROF_ANALYSE_JOB_GRAPH_H
+
+#include "profile/analyse/packages.h"
+
+struct job_edge {
+    struct build_job *job;
+    const char *file; /* NULL if the two are only seen to have had to run in this order. */
+    bool is_metadata; /* A crate needs no more of the other. */
+};
+typedef VECTOR(struct job_edge) job_edges;
+
+/* A command, with all that it started. */
+struct build_job {
+    const struct process *process;
+    const char *name; /* A unit's, an archive's, or a script's. */
+    VECTOR(const struct build_unit *) units;
+    job_edges needs; /* They began earlier. */
+    job_edges users;
+    uint32_t index;
+    uint64_t busy_ns;
+    bool is_archive;
+    bool has_output;
+};
+
+struct job_graph {
+    VECTOR(struct build_job *) jobs; /* As they began. Empty if the recording noted no files. */
+    struct build_job **of_process;   /* By its index; NULL for a build tool. */
+    struct map writers;              /* The latest job to write each path. */
+    uint64_t tools_ns;               /* The build tools' own time. */
+    unsigned most_at_once;
+    struct arena arena;
+};
+
+void job_graph_make(struct job_graph *graph, const struct build *build,
+                    const struct packages *packages);
+void job_graph_free(struct job_graph *graph);
+
+static inline const struct build_job *job_graph_job_of(const struct job_graph *graph,
+                                                       const struct build_unit *unit) {
+    return graph->of_process ? graph->of_process[unit->process->index] : NULL;
+}
+
+#endif

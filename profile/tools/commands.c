@@ -1,0 +1,115 @@
+#include "profile/tools/commands.h"
+
+#include "include/tool_names.h"
+#include "profile/tools/tools.h"
+#include "profile/util/paths.h"
+
+#define SEPARATORS " \t\n;&|<>()\"'"
+
+static bool is_shell_script(const struct process *process) {
+    return MATCHES(process->tool, "sh", "bash", "dash", "zsh") && process->words.count > 2 &&
+           MATCHES(process->words.items[1], "-c", "-[a-z]c", "-c[a-z]");
+}
+
+static void visit_path(const struct process *process, const char *word, size_t size,
+                       path_visitor *visit, void *context) {
+    AUTO_FREE char *text = xstrndup(word, size);
+    AUTO_FREE char *path = size && text[0] != '-' && !MATCHES(text, "/dev/*")
+                               ? path_resolve(process->directory, text)
+                               : NULL;
+    if (path)
+        visit(context, path);
+}
+
+static void visit_script(const struct process *process, bool only_outputs, path_visitor *visit,
+                         void *context) {
+    const char *at = process->words.items[2];
+    for (size_t gap, size; (size = strcspn(at + (gap = strspn(at, SEPARATORS)), SEPARATORS));
+         at += gap + size) {
+        if ((memchr(at, '>', gap) && !memchr(at, '&', gap)) == only_outputs)
+            visit_path(process, at + gap, size, visit, context);
+    }
+}
+
+static void visit_library(const struct process *process, const char *name, path_visitor *visit,
+                          void *context) {
+    const struct unit_strings *words = &process->words;
+    for (size_t i = 1; i < words->count; i++) {
+        const char *folder = strcmp(words->items[i - 1], "-L") == 0   ? words->items[i]
+                             : strncmp(words->items[i], "-L", 2) == 0 ? words->items[i] + 2
+                                                                      : "";
+        for (int is_shared = 0;
+             folder[0] && !MATCHES(folder, "/usr/lib*", "/lib*") && is_shared < 2; is_shared++) {
+            AUTO_FREE char *path = concat(folder, "/lib", name, is_shared ? ".so" : ".a", NULL);
+            visit_path(process, path, strlen(path), visit, context);
+        }
+    }
+}
+
+void commands_visit_inputs(const struct process *process, path_visitor *visit, void *context) {
+    const struct unit_strings *words = &process->words;
+    if (is_shell_script(process)) {
+        visit_script(process, false, visit, context);
+        return;
+    }
+    /* Its driver has the same. */
+    if (tool_of(process)->kind == TOOL_COMPILER && tool_driver_of(process) != process)
+        return;
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i];
+        const char *value = strchr(word, '=');
+        word = value ? value + 1 : word;
+        if (word[0] == '-' && word[1] == 'l' && tool_of(process)->kind == TOOL_LINKER)
+            visit_library(process, word + 2, visit, context);
+        else if (i == 0 || (strcmp(words->items[i - 1], "-o") != 0 &&
+                            strcmp(words->items[i - 1], "-MT") != 0))
+            visit_path(process, word, strlen(word), visit, context);
+    }
+}
+
+const char *commands_archive(const struct process *process) {
+    const struct unit_strings *words = &process->words;
+    return words->count > 2 && MATCHES(process->tool, ARCHIVER_NAMES) &&
+                   MATCHES(words->items[1], ARCHIVER_WRITES) && !MATCHES(words->items[1], "--*")
+               ? words->items[2]
+               : NULL;
+}
+
+void commands_visit_outputs(const struct process *process, path_visitor *visit, void *context) {
+    const struct unit_strings *words = &process->words;
+    if (is_shell_script(process))
+        visit_script(process, true, visit, context);
+    bool writes_last =
+        MATCHES(process->tool, "cp", "mv", "ln", "install", "*ranlib*") ||
+        (words->count > 2 && strcmp(process->tool, "cmake") == 0 &&
+         MATCHES(words->items[2], "copy", "copy_if_different", "touch", "create_symlink"));
+    bool writes_all = strcmp(process->tool, "touch") == 0;
+    size_t first = words->count > 3 && strcmp(words->items[2], "cmake_symlink_library") == 0
+                       ? 4
+                       : words->count;
+    for (size_t i = 1; i < words->count; i++) {
+        if (writes_all || i >= first || (writes_last && i + 1 == words->count) ||
+            (i == 2 && commands_archive(process)) ||
+            (tool_of(process)->kind == TOOL_OTHER && strcmp(words->items[i - 1], "-o") == 0))
+            visit_path(process, words->items[i], strlen(words->items[i]), visit, context);
+    }
+}
+
+const char *commands_name(const struct process *process) {
+    while (is_shell_script(process) && process->first_child) {
+        const struct process *busiest = process->first_child;
+        for (const struct process *at = busiest; at; at = at->next_sibling)
+            busiest = at->wall_ns > busiest->wall_ns ? at : busiest;
+        process = busiest;
+    }
+    const struct unit_strings *words = &process->words;
+    bool is_interpreter = MATCHES(process->tool, "sh", "bash", "dash", "zsh", "python*", "perl*",
+                                  "ruby*", "node", "env");
+    for (size_t i = 1; i < words->count && !is_shell_script(process); i++) {
+        if (is_interpreter
+                ? words->items[i][0] != '-'
+                : strcmp(words->items[i - 1], "-P") == 0 && strcmp(process->tool, "cmake") == 0)
+            return path_last(words->items[i]);
+    }
+    return tool_name(process);
+}
