@@ -79,8 +79,11 @@ void words_on_crate(const struct words *words) {
         packages_of(&words->analysis->packages, words->analysis->names.build, crate);
     if (package && package->is_dependency)
         advise_on_dependency(words, package);
-    else
+    else {
+        /* Anything that can be named in it says more. */
+        words->finding->saving_ns /= 4;
         ADVICE("%s shows which parts.", words->why);
+    }
 }
 
 static void on_debug_information(const struct words *words, const struct build *build) {

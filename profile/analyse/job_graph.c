@@ -6,6 +6,7 @@
 
 /* A build tool takes less than this to fill a free slot, if it has anything to run. */
 #define SHORTEST_STARVING_NS 50000000
+#define DEEPEST_SCRIPT 32
 
 struct maker {
     struct job_graph *graph;
@@ -101,7 +102,6 @@ static void on_read(void *context, const char *path) {
 static void on_write(void *context, const char *path) {
     struct maker *self = context;
     *(struct build_job **)map_get(&self->graph->writers, path) = self->job;
-    self->job->has_output = true;
 }
 
 static bool names_file(const struct build_job *job, const char *path) {
@@ -137,10 +137,8 @@ static void find_generator(struct maker *self, const struct file_note *input) {
             best_names_it = names_it;
         }
     }
-    if (best) {
+    if (best)
         *(struct build_job **)map_get(&self->graph->writers, input->path) = best;
-        best->has_output = true;
-    }
 }
 
 static void read_notes(struct maker *self, const file_notes *notes) {
@@ -215,8 +213,38 @@ static bool waited_for(const struct build_job *job, const struct build_job *othe
     return false;
 }
 
-/* What did not start while a slot stood free had to wait, whether or not a file shows it. So has
- * what a script runs after a command of unknown outputs. Cargo's crates need no such guess. */
+/* The last job of what a shell ran before this one, and waited for; or NULL. */
+static struct build_job *job_before(const struct build_job *job,
+                                    struct build_job *const *last_jobs) {
+    const struct process *at = job->process;
+    for (int level = 0; at->parent && level < DEEPEST_SCRIPT; level++, at = at->parent) {
+        const struct process *earlier = commands_is_shell(at->parent) ? at->previous_sibling : NULL;
+        for (int steps = 0; earlier && steps < DEEPEST_SCRIPT;
+             steps++, earlier = earlier->previous_sibling) {
+            if (last_jobs[earlier->index] &&
+                process_end(earlier) <= at->start_ns + FILE_CLOCK_LAG_NS &&
+                earlier->start_ns + earlier->wall_ns / 2 <= at->start_ns)
+                return last_jobs[earlier->index];
+        }
+    }
+    return NULL;
+}
+
+/* For each process, the job in it that ended last. The caller frees it. */
+static struct build_job **find_last_jobs(const struct job_graph *graph, const struct build *build) {
+    struct build_job **last = xcalloc(build->processes.count + 1, sizeof(void *));
+    for (size_t i = build->processes.count; i-- > 0;) {
+        const struct process *parent = build->processes.items[i]->parent;
+        last[i] = graph->of_process[i] ? graph->of_process[i] : last[i];
+        struct build_job **outer = parent && last[i] ? &last[parent->index] : NULL;
+        if (outer && (!*outer || process_end(last[i]->process) > process_end((*outer)->process)))
+            *outer = last[i];
+    }
+    return last;
+}
+
+/* What did not start while a slot stood free had to wait, whether or not a file shows it. Cargo's
+ * crates need no such guess. */
 static void add_orders(struct maker *self) {
     struct job_graph *graph = self->graph;
     VECTOR(struct moment) moments = {0};
@@ -232,6 +260,7 @@ static void add_orders(struct maker *self) {
         running += moment->is_start ? 1 : -1U;
         graph->most_at_once = running > graph->most_at_once ? running : graph->most_at_once;
     }
+    AUTO_FREE struct build_job **last_jobs = find_last_jobs(graph, self->build);
     struct build_job *barrier = NULL;
     uint64_t last_start_ns = 0;
     uint64_t full_until_ns = 0;
@@ -240,16 +269,15 @@ static void add_orders(struct maker *self) {
         const struct process *runner = job->process->parent;
         if (moment->is_start) {
             last_start_ns = moment->time_ns;
-            if (barrier && !waited_for(job, barrier) &&
-                !(runner && strcmp(runner->tool, "cargo") == 0))
+            add_edge(self, job_before(job, last_jobs), NULL, false);
+            if (barrier && !waited_for(job, barrier) && runner && !commands_is_shell(runner) &&
+                strcmp(runner->tool, "cargo") != 0)
                 add_edge(self, barrier, NULL, false);
-        } else if (running == graph->most_at_once &&
-                   (job->has_output || !runner || is_build_tool(runner) || running > 1)) {
+        } else if (running == graph->most_at_once) {
             full_until_ns = moment->time_ns;
-        } else if (graph->most_at_once == 1 ||
-                   moment->time_ns >
-                       (full_until_ns > last_start_ns ? full_until_ns : last_start_ns) +
-                           SHORTEST_STARVING_NS) {
+        } else if (moment->time_ns >
+                   (full_until_ns > last_start_ns ? full_until_ns : last_start_ns) +
+                       SHORTEST_STARVING_NS) {
             barrier = job;
         }
         running += moment->is_start ? 1 : -1U;

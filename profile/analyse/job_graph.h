@@ -22,7 +22,6 @@ struct build_job {
     uint32_t index;
     uint64_t busy_ns;
     bool is_archive;
-    bool has_output;
 };
 
 struct job_graph {

@@ -37,6 +37,17 @@ static void on_chain(const struct words *words, const struct schedule *schedule)
                   : "start it earlier");
 }
 
+/* Whether most of the chain is in an order that a script gave it, and that no file asks for. */
+static bool is_mostly_script(const struct forecast *forecast) {
+    uint64_t ns = 0;
+    for (size_t i = 1; i < forecast->chain.count; i++) {
+        const struct build_job *earlier = forecast->chain.items[i - 1].job;
+        VECTOR_FOR_EACH (need, &forecast->chain.items[i].job->needs)
+            ns += need->job == earlier && !need->file ? earlier->busy_ns : 0;
+    }
+    return reaches(ns, forecast->chain_ns, 33);
+}
+
 static void on_idleness(const struct words *words, const struct build *build,
                         const struct schedule *schedule) {
     const struct forecast *forecast = &schedule->forecast;
@@ -48,7 +59,7 @@ static void on_idleness(const struct words *words, const struct build *build,
     SUMMARY("The %u cores stood idle for %s of the time: %.1f jobs ran at once, on average.",
             build->cores, quantity_share(words->finding->row.total_ns, build->wall_ns).text,
             (double)schedule->job_ns / (double)build->wall_ns);
-    if (!forecast->chain.count) {
+    if (!forecast->chain.count || is_mostly_script(forecast)) {
         /* Cargo runs all that it can. */
         if (reaches(build->wall_ns, schedule->job_ns, 97) && !(unit && build_unit_is_crate(unit)))
             ADVICE("If the jobs do not depend on each other, run them in parallel (`-j%u`).",

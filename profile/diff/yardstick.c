@@ -196,9 +196,10 @@ void yardstick_measure(struct comparison *comparison) {
     struct reference reference = find_reference(comparison);
     comparison->has_yardstick = share > SMALLEST_YARDSTICK;
     double distance = comparison->has_yardstick ? fabs(log(scale) - reference.log_scale) : 0;
-    bool is_explained = distance <= fmax(reference.tolerance, log(WORST_NEIGHBOURS));
     bool is_long = comparison->sides[SIDE_BASE]->pace.samples >= MANY_SAMPLES &&
                    comparison->sides[SIDE_NEW]->pace.samples >= MANY_SAMPLES;
+    bool is_explained = distance <= fmax(reference.tolerance,
+                                         log(WORST_NEIGHBOURS) + (is_long ? 0 : reference.error));
     comparison->unsure_drift =
         is_explained && is_long && distance > reference.tolerance ? expm1(distance) : 0;
 

@@ -223,15 +223,14 @@ static void write_idleness(const struct terminal *terminal, const json_t *build)
             quantity_share(report_number(build, "idle_core_ns") / cores,
                            report_number(build, "wall_ns"))
                 .text);
-    const char *count;
-    json_t *ns;
     AUTO_FREE char *list = NULL;
     uint64_t last_ns = UINT64_MAX;
-    json_object_foreach (json_object_get(build, "wall_ns_by_cores"), count, ns) {
-        uint64_t own_ns = report_number(json_object_get(build, "wall_ns_by_cores"), count);
-        if (own_ns < last_ns - last_ns / 20)
+    for (unsigned i = 0; i < FORECAST_COUNT; i++) {
+        AUTO_FREE char *count = text_format("%u", 1U << i);
+        uint64_t ns = report_number(json_object_get(build, "wall_ns_by_cores"), count);
+        if (ns && ns < last_ns - last_ns / 20)
             list = reconcat(list, list ? list : "", list ? ", " : "",
-                            quantity_time(last_ns = own_ns).text, " on ", count, NULL);
+                            quantity_time(last_ns = ns).text, " on ", count, NULL);
     }
     if (list)
         terminal_paragraph(terminal, "  ", INK_PLAIN,

@@ -6,8 +6,12 @@
 
 #define SEPARATORS " \t\n;&|<>()\"'"
 
+bool commands_is_shell(const struct process *process) {
+    return MATCHES(process->tool, "sh", "bash", "dash", "zsh");
+}
+
 static bool is_shell_script(const struct process *process) {
-    return MATCHES(process->tool, "sh", "bash", "dash", "zsh") && process->words.count > 2 &&
+    return commands_is_shell(process) && process->words.count > 2 &&
            MATCHES(process->words.items[1], "-c", "-[a-z]c", "-c[a-z]");
 }
 
@@ -103,8 +107,8 @@ const char *commands_name(const struct process *process) {
         process = busiest;
     }
     const struct unit_strings *words = &process->words;
-    bool is_interpreter = MATCHES(process->tool, "sh", "bash", "dash", "zsh", "python*", "perl*",
-                                  "ruby*", "node", "env");
+    bool is_interpreter = commands_is_shell(process) ||
+                          MATCHES(process->tool, "python*", "perl*", "ruby*", "node", "env");
     for (size_t i = 1; i < words->count && !is_shell_script(process); i++) {
         if (is_interpreter
                 ? words->items[i][0] != '-'

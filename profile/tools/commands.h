@@ -13,6 +13,8 @@ void commands_visit_inputs(const struct process *process, path_visitor *visit, v
 /* Those after `-o` or `>`, and the targets of ar, cp, mv, ln and touch. */
 void commands_visit_outputs(const struct process *process, path_visitor *visit, void *context);
 
+bool commands_is_shell(const struct process *process);
+
 /* The archive that it writes, or NULL. */
 const char *commands_archive(const struct process *process);
 

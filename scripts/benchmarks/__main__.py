@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
-from . import builds, compiles, counting, gate, gcc, growth, hosts, margins, reports, rust, savings, tune
+from . import builds, compiles, counting, gate, gcc, growth, hosts, margins, rebuilds, reports, rust, savings, tune
 from .measure import Options
 
 SECTIONS: dict[str, Callable[[Options], None]] = {
@@ -16,6 +16,7 @@ SECTIONS: dict[str, Callable[[Options], None]] = {
     "growth": growth.growth,
     "build": builds.googletest,
     "processes": builds.short_processes,
+    "rebuilds": rebuilds.rebuilds,
     "savings": savings.includes,
     "tune": tune.googletest,
     "scale": reports.scale,

@@ -96,3 +96,11 @@ def test_text_that_ccache_has_preprocessed_goes_by_its_source(tmp_path, compiler
     record(tmp_path, "ccache", compiler, "-c", "src/a.c", "-o", "b.o", env={"CCACHE_DIR": tmp_path / "cache", "CCACHE_NOCPP2": 1})
     assert any(row["command"].endswith(".i") or ".i " in row["command"] for row in support.processes(tmp_path))
     assert [(unit["name"], unit["output"]) for unit in support.report(tmp_path)["units"]] == [("src/a.c", "b.o")]
+
+
+@pytest.mark.parametrize("cache", ["ccache", "sccache"])
+def test_hits_and_misses_are_counted(tmp_path, cache, sccache):
+    support.write_files(tmp_path, {f"{name}.c": f"int {name};" for name in "abc"})
+    record(tmp_path, "sh", "-c", "".join(f"{cache} gcc -c {name}.c; " for name in "abcaa"), env={**sccache, "CCACHE_DIR": tmp_path / "cache"})
+    hits, misses = (support.row(support.report(tmp_path), "caches", f"{cache} {answer}") for answer in ("hits", "misses"))
+    assert (hits["count"], misses["count"]) == (2, 3) and hits["total_ns"] > 0 and misses["total_ns"] > misses["self_ns"]

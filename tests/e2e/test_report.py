@@ -104,10 +104,11 @@ def test_a_function_that_is_compiled_again_says_how_often(report):
     assert backend_ns / 2 < sum(function["total_ns"] for function in report["functions"]) <= backend_ns
 
 
-def test_the_critical_path_of_a_serial_build_is_all_of_it(report):
+def test_the_critical_path_leaves_out_what_only_held_the_core(report):
     steps = report["critical_path"]
     units = [step["name"] for step in steps if step["name"] not in ("make", CLANG)]
-    assert units == ["a.cpp", "sub/b.cpp", "fan.cpp", "big.cpp", "app.so"]
+    slowest = max((unit for unit in report["units"] if unit["kind"] == "compile"), key=lambda unit: unit["busy_ns"])
+    assert units == [slowest["name"], "app.so"] and report["build"]["critical_path_from"] == "dependencies"
     assert sum(step["total_ns"] for step in steps) == report["build"]["wall_ns"]
 
 
@@ -122,10 +123,9 @@ def test_why_leads_to_the_file_to_change(built):
     assert "defined at `big.cpp:1`" in function and "Instruction Selection" in function
 
 
-@pytest.mark.parametrize("name, reason", [("<nonesuch>", b"matches `<nonesuch>`\n"), ("b.cpp", b"sub/b.cpp is a unit")])
-def test_why_guesses_neither_at_a_header_nor_at_a_source(built, name, reason):
-    result = ccprof(built, "why", name, check=False)
-    assert result.returncode == 2 and reason in result.stderr
+def test_why_does_not_guess_at_a_header(built):
+    result = ccprof(built, "why", "<nonesuch>", check=False)
+    assert result.returncode == 2 and b"matches `<nonesuch>`\n" in result.stderr
 
 
 def test_empty_results_say_why(tmp_path):
@@ -162,7 +162,7 @@ def test_text_fits_the_terminal(built, command, columns):
 def test_colour_is_for_terminals_that_want_it(built, variables, coloured):
     shown = support.Terminal([CCPROF, "report"], built, env=variables).read_until()
     assert (b"\x1b[" in shown) == coloured
-    assert shown.index(b"Findings") < shown.index(b"Units") < shown.index(b"Inferred")
+    assert shown.index(b"Findings") < shown.index(b"Units") < shown.index(b"Critical path")
 
 
 def test_section_top_and_filter(built, report):

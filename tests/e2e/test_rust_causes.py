@@ -91,7 +91,7 @@ CASES = {
     "a constant": ("#![allow(long_running_const_eval)]\nconst fn walk(n: u32) -> u32 { let mut i = 0; while i < n { i += 1 } i }\npub static STEPS: u32 = walk(300000);\n", ["Evaluating `a::STEPS`"], 3),
     "a muncher": ('#![recursion_limit = "4000"]\nmacro_rules! eat { () => { 0 }; ($first:tt $($rest:tt)*) => { eat!($($rest)*) } }\npub const N: u8 = eat!(' + "x " * 1800 + ");\n", [r"`eat!` in 1,801 calls", "expanding it", "a piece at a time"], 3),
     "a generic function": ("use std::collections::BTreeSet;\nfn distinct<T: Ord>(keys: Vec<T>) -> usize { keys.into_iter().collect::<BTreeSet<_>>().len() }\n" + ROWS, ["The 30 copies of `a::distinct`", "not generic"], 2),
-    "overlapping impls": ("pub struct At<const N: usize>;\npub trait Known {}\n" + lines(1500, lambda i: f"impl Known for At<{i}> {{}}\n"), ["impls of `a::Known` do not overlap"], 2),
+    "overlapping impls": ("pub struct At<const N: usize>;\npub trait Known {}\n" + lines(8000, lambda i: f"impl Known for At<{i}> {{}}\n"), ["impls of `a::Known` do not overlap"], 2),
     "a derive": (lines(150, lambda i: f"#[derive(PartialOrd)] pub enum Shape{i} {{ " + lines(12, lambda v: f"V{v}(u8, u16, u32), ") + f"}} impl PartialEq for Shape{i} {{ fn eq(&self, _: &Self) -> bool {{ true }} }}\n"), [r"`#\[derive\(PartialOrd\)\]` on 150 types", "the code that it generates"], None),
 }
 

@@ -74,7 +74,7 @@ static void the_path_and_the_idle_time_of_a_small_build(void **state) {
     struct build build;
     struct schedule schedule;
     load(&build);
-    schedule_analyse(&schedule, &build);
+    schedule_analyse(&schedule, &build, &(struct job_graph){0});
     static const struct {
         const char *name;
         uint64_t seconds;
@@ -141,7 +141,7 @@ static void random_builds_have_lanes_that_nest_and_a_path_as_long_as_they_are(vo
         struct build build;
         struct schedule schedule;
         load(&build);
-        schedule_analyse(&schedule, &build);
+        schedule_analyse(&schedule, &build, &(struct job_graph){0});
         assert_in_range(build.processes.count, 26, 29);
         assert_lanes_nest(&build);
         uint64_t path_ns = 0;
