@@ -220,11 +220,14 @@ libprofile_a_SOURCES = \
 	profile/read/unit_summary.c profile/read/unit_summary.h \
 	profile/read/units.c profile/read/units.h \
 	profile/report/baseline_json.c profile/report/baseline_json.h \
-	profile/report/charts.c profile/report/charts.h \
 	profile/report/count_sections.c profile/report/count_sections.h \
 	profile/report/csv.c \
+	profile/report/flames.c profile/report/flames.h \
 	profile/report/html.c profile/report/html.h \
+	profile/report/html_parts.c profile/report/html_parts.h \
 	profile/report/json.c \
+	profile/report/page_details.c profile/report/page_details.h \
+	profile/report/page_timeline.c profile/report/page_timeline.h \
 	profile/report/report.c profile/report/report.h \
 	profile/report/sections.c \
 	profile/report/text.c \
@@ -285,8 +288,11 @@ PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) $(ELF_LIBS) -lm
 
 # The assembler embeds the page's files. The variable keeps automake from taking the last line for
 # a rule that replaces its own.
-PAGE_FILES = profile/report/page/page.html profile/report/page/page.css profile/report/page/format.js \
-	profile/report/page/chart.js profile/report/page/tables.js profile/report/page/main.js
+PAGE_FILES = profile/report/page/page.html profile/report/page/page.css \
+	profile/report/page/address.js profile/report/page/chart.js profile/report/page/flame.js \
+	profile/report/page/format.js profile/report/page/main.js profile/report/page/map.js \
+	profile/report/page/names.js profile/report/page/overview.js profile/report/page/subject.js \
+	profile/report/page/tables.js profile/report/page/timeline.js
 PAGE_OBJECT = profile/report/html.$(OBJEXT)
 $(PAGE_OBJECT): $(PAGE_FILES)
 CMAKE_OBJECT = profile/tune/cmake.$(OBJEXT)

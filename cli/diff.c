@@ -15,11 +15,10 @@ static const struct format {
     const char *name;
     const char *suffix;
     void (*write)(const struct terminal *terminal, const json_t *verdict, size_t top);
-} formats[] = {{"text", ".txt", verdict_write_text},
-               {"json", ".json", verdict_write_json},
-               {"markdown", ".md", verdict_write_markdown},
-               {"junit", ".xml", verdict_write_junit},
-               {"github", ".github", verdict_write_github}};
+} formats[] = {
+    {"text", ".txt", verdict_write_text},        {"json", ".json", verdict_write_json},
+    {"markdown", ".md", verdict_write_markdown}, {"junit", ".xml", verdict_write_junit},
+    {"html", ".html", verdict_write_html},       {"github", ".github", verdict_write_github}};
 
 struct request {
     VECTOR(const char *) sides[2];
@@ -35,7 +34,7 @@ static const struct format *format_called(const char *name) {
         if (strcmp(name, formats[i].name) == 0)
             return &formats[i];
     }
-    cli_misuse(&diff_command, "--format must be text, json, markdown, junit or github");
+    cli_misuse(&diff_command, "--format must be text, json, markdown, junit, html or github");
 }
 
 static void parse_options(struct request *request, int argc, char **argv) {
@@ -137,7 +136,7 @@ const struct command diff_command = {
         "  --bisect                     exit 125 if it cannot judge, for `git bisect run`\n"
         "  --base PROFILE               one more build of BASE, to narrow the margin; may repeat\n"
         "  --new PROFILE                the same for NEW\n"
-        "  --format FORMAT              text, json, markdown, junit or github (default: by FILE)\n"
+        "  --format FORMAT              text, json, markdown, junit, html or github\n"
         "  --top N                      the most causes each way, or 0 for all (default: 5)\n"
         "  -o, --output FILE            write to FILE\n"
         "\n"

@@ -10,7 +10,7 @@
 
 struct request {
     struct report report;
-    struct charts charts;
+    struct page page;
 };
 
 static void write_text(const struct output *output, struct request *request) {
@@ -27,7 +27,7 @@ static void write_csv(const struct output *output, struct request *request) {
 }
 
 static void write_html(const struct output *output, struct request *request) {
-    report_write_html(output->file, &request->report, &request->charts);
+    report_write_html(output->file, &request->report, &request->page);
 }
 
 static const struct format {
@@ -37,7 +37,7 @@ static const struct format {
 } formats[] = {{"text", 10, write_text},
                {"json", 0, write_json},
                {"csv", 0, write_csv},
-               {"html", 2000, write_html}};
+               {"html", 5000, write_html}};
 
 static const struct format *format_called(const char *name) {
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
@@ -91,6 +91,8 @@ static int run(int argc, char **argv) {
             report->only = section_called(optarg);
         else if (option == 'S')
             source = optarg;
+        else if (option == 'L')
+            request.page.has_sources = true;
         else if (option == 'F')
             report->filter = optarg;
         else if (option == 't')
@@ -102,12 +104,15 @@ static int run(int argc, char **argv) {
     format = format ? format : report->baseline_only ? format_called("json") : format_of_file(path);
     if (report->baseline_only && (format->write != write_json || report->only))
         cli_misuse(&report_command, "the baseline is JSON, and stands alone");
+    if (request.page.has_sources && format->write != write_html)
+        cli_misuse(&report_command, "--sources is for the page: add `--format html`");
+    request.page.has_top = has_top;
     report->top = has_top ? report->top : format->default_top;
     report->wants_baseline =
         report->baseline_only ||
         (format->write == write_json && !report->only && !report->top && !report->filter);
     if (format->write == write_html)
-        charts_init(&request.charts, report);
+        page_init(&request.page, report);
 
     const char *profile = cli_operand(&report_command, argc, argv, DEFAULT_PROFILE);
     char *problem = report_load(report, profile, cli_progress);
@@ -121,7 +126,7 @@ static int run(int argc, char **argv) {
         output_close(&output);
     }
     say_warnings(report);
-    charts_free(&request.charts);
+    page_free(&request.page);
     report_free(report);
     return EXIT_SUCCESS;
 }
@@ -136,15 +141,16 @@ const struct command report_command = {
         "of clang's own -ftime-trace output, or a report that was saved as JSON.\n"
         "\n"
         "  --format FORMAT     text, json, csv or html (default: as FILE ends, or else text)\n"
-        "  --section NAME      only one of findings, units, headers, includes, places, macros,\n"
-        "                      templates, template_sets,\n"
-        "                      functions, function_sets, passes, codegen_units, phases, items,\n"
-        "                      samples, hot_lines, hot_functions, never_ran, tools, "
-        "critical_path,\n"
+        "  --section NAME      only one of findings, units, dependencies, headers, includes,\n"
+        "                      rebuild_costs, places, macros, templates, template_sets, "
+        "functions,\n"
+        "                      function_sets, passes, codegen_units, phases, items, samples,\n"
+        "                      hot_lines, hot_functions, never_ran, caches, tools, critical_path,\n"
         "                      processes, and baseline (for diff)\n"
+        "  --sources           put the lines around each place into the page\n"
         "  --source FILE       instead, print a source file with its counts in the margin\n"
         "  --top N             the most rows in a section, or 0 for all\n"
-        "                      (default: 10 in text, 2000 in HTML, all in JSON and CSV)\n"
+        "                      (default: 10 in text, what fits in HTML, all in JSON and CSV)\n"
         "  --filter GLOB       only rows whose name matches GLOB, or holds it\n"
         "  -o, --output FILE   write to FILE\n"
         "\n"
@@ -156,6 +162,7 @@ const struct command report_command = {
     .long_options = (const struct option[]){{"format", required_argument, NULL, 'f'},
                                             {"section", required_argument, NULL, 's'},
                                             {"source", required_argument, NULL, 'S'},
+                                            {"sources", no_argument, NULL, 'L'},
                                             {"top", required_argument, NULL, 't'},
                                             {"filter", required_argument, NULL, 'F'},
                                             {"output", required_argument, NULL, 'o'},

@@ -21,7 +21,7 @@ struct request {
     double budget_ns;
     unsigned jobs;
     bool trusts;
-    bool is_json;
+    const char *format;
 };
 
 static void choose_kind(struct request *request) {
@@ -36,7 +36,7 @@ static void choose_kind(struct request *request) {
 }
 
 static struct request parse_options(int argc, char **argv) {
-    struct request request = {DEFAULT_FOLDER, .budget_ns = -1};
+    struct request request = {DEFAULT_FOLDER, .budget_ns = -1, .format = "text"};
     for (int option; (option = cli_next_option(&tune_command, argc, argv)) != -1;) {
         if (option == 'o')
             request.folder = optarg;
@@ -48,10 +48,8 @@ static struct request parse_options(int argc, char **argv) {
             request.jobs = (unsigned)cli_number(&tune_command, "--jobs", UINT16_MAX);
         else if (option == 't')
             request.trusts = true;
-        else if (strcmp(optarg, "json") != 0 && strcmp(optarg, "text") != 0)
-            cli_misuse(&tune_command, "--format must be text or json");
-        else
-            request.is_json = strcmp(optarg, "json") == 0;
+        else if (!MATCHES(request.format = optarg, "text", "json", "html"))
+            cli_misuse(&tune_command, "--format must be text, json or html");
     }
     return request;
 }
@@ -156,11 +154,11 @@ static int run(int argc, char **argv) {
     cli_say_warnings(&tune.build);
     struct output output = output_open(NULL);
     struct terminal terminal = output_terminal(&output);
-    if (request.is_json) {
+    if (strcmp(request.format, "json") == 0) {
         json_dumpf(outcome, output.file, JSON_INDENT(2) | JSON_REAL_PRECISION(4));
         fputc('\n', output.file);
     } else {
-        outcome_write_text(&terminal, outcome);
+        outcome_write(&terminal, outcome, strcmp(request.format, "html") == 0);
     }
     output_close(&output);
     json_decref(outcome);
@@ -185,7 +183,7 @@ const struct command tune_command = {
         "                       may repeat\n"
         "  -j, --jobs N         compiles to run at once (default: one for each core)\n"
         "  --trust              run the commands of another user's or machine's recording\n"
-        "  --format FORMAT      text or json\n"
+        "  --format FORMAT      text, json or html\n"
         "\n"
         "Example:\n"
         "  ccprof record -- ninja\n"

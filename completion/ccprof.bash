@@ -4,10 +4,10 @@
 _ccprof_values() {
     case $1:$2 in
     report:--format) echo text json csv html ;;
-    why:--format | tune:--format) echo text json ;;
+    why:--format) echo text json ;;
     tune:--only) echo pch unity include linker profile dependency trade ;;
-    diff:--format) echo text json markdown junit github ;;
-    trend:--format) echo text json html ;;
+    diff:--format) echo text json markdown junit html github ;;
+    trend:--format | tune:--format) echo text json html ;;
     export:--format) echo chrome folded passes lines counters lcov sample-profile ;;
     report:--section)
         echo findings units dependencies headers includes rebuild_costs places macros templates template_sets functions function_sets passes \

@@ -91,8 +91,9 @@ static void measure_idleness(struct schedule *schedule, change_list *changes, in
     VECTOR_FOR_EACH (change, changes) {
         if (jobs < cores) {
             schedule->underused_ns += change->time_ns - since_ns;
-            schedule->idle_core_ns +=
-                (change->time_ns - since_ns) * (uint64_t)(jobs > 0 ? cores - jobs : cores);
+            struct idle_span span = {since_ns, change->time_ns, jobs > 0 ? cores - jobs : cores};
+            schedule->idle_core_ns += (span.end_ns - span.start_ns) * (uint64_t)span.cores;
+            VECTOR_PUSH(&schedule->idle_spans, span);
         }
         since_ns = change->time_ns;
         jobs += change->jobs;
@@ -279,6 +280,7 @@ void schedule_analyse(struct schedule *schedule, struct build *build,
 void schedule_free(struct schedule *schedule) {
     map_free(&schedule->tools);
     free(schedule->path.items);
+    free(schedule->idle_spans.items);
     free(schedule->forecast.chain.items);
     reasons_free(&schedule->reasons);
 }

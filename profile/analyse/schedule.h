@@ -18,6 +18,12 @@ struct path_step {
     bool is_gap; /* The chain's next job waited for a core, or for the build tool. */
 };
 
+struct idle_span {
+    uint64_t start_ns;
+    uint64_t end_ns;
+    int cores;
+};
+
 struct schedule {
     struct map tools;
     uint64_t all_tools_ns;         /* Their self times, summed. */
@@ -28,6 +34,7 @@ struct schedule {
     uint64_t job_ns;       /* Summed over jobs. */
     uint64_t underused_ns; /* The time with fewer jobs than cores, */
     uint64_t idle_core_ns; /* and that time summed over the spare cores. */
+    VECTOR(struct idle_span) idle_spans;
 };
 
 void schedule_analyse(struct schedule *schedule, struct build *build,

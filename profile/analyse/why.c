@@ -93,6 +93,16 @@ struct selection {
     struct names *names;
     const struct name *subject;
     struct map tables[TABLE_COUNT];
+    table instances;
+    uint64_t selected_until; /* Counting the rows of all tables. */
+};
+
+struct selector {
+    struct names *names;
+    struct selection **of_name; /* By its index. */
+    uint32_t name_count;
+    VECTOR(struct selection *) all;
+    uint64_t rows_seen;
 };
 
 static void charge(struct map *rows, const char *name, uint64_t count, uint64_t total_ns) {
@@ -190,18 +200,28 @@ static void select_row(struct selection *self, const struct cost_table *costs,
         add_part(self, &costs->steps.items[i]);
 }
 
-static void select_step(struct selection *self, const struct cost_table *costs) {
+static struct selection *selection_of(const struct selector *self, const struct name *name) {
+    return name && name->index < self->name_count ? self->of_name[name->index] : NULL;
+}
+
+static void select_steps(const struct selector *self, const struct cost_table *costs) {
+    bool has_step = false;
     VECTOR_FOR_EACH (step, &costs->steps) {
-        if (step->what == self->subject)
-            charge(&self->tables[UNITS], costs->unit->title, step->count, step->total_ns);
+        struct selection *selection = selection_of(self, step->what);
+        has_step |= selection != NULL;
+        if (selection)
+            charge(&selection->tables[UNITS], costs->unit->title, step->count, step->total_ns);
     }
-    for (size_t i = 0; costs->inside && i < costs->inside->event_count; i++) {
+    for (size_t i = 0; has_step && costs->inside && i < costs->inside->event_count; i++) {
         const struct unit_event *event = &costs->inside->events[i];
-        bool is_listed = event->detail[0] && strcmp(costs->inside->nodes[event->node].name,
-                                                    self->subject->row.name) == 0;
-        AUTO_FREE char *detail = is_listed ? demangle_within(event->detail) : NULL;
-        if (detail)
-            charge(&self->tables[DETAILS], detail, 1, OWN_DURATION(event));
+        const char *step = costs->inside->nodes[event->node].name;
+        for (enum cost_kind kind = COST_PHASE; event->detail[0] && kind <= COST_PASS; kind++) {
+            struct selection *selection =
+                selection_of(self, map_find(&self->names->of[kind], step));
+            AUTO_FREE char *detail = selection ? demangle_within(event->detail) : NULL;
+            if (detail)
+                charge(&selection->tables[DETAILS], detail, 1, OWN_DURATION(event));
+        }
     }
 }
 
@@ -222,19 +242,28 @@ static bool is_about_subject(const struct selection *self, const struct native_s
 }
 
 static void select_rows(void *context, const struct cost_table *costs) {
-    struct selection *self = context;
-    if (cost_is_step(self->subject->kind))
-        select_step(self, costs);
-    for (size_t i = 0; i < costs->rows.count && !cost_is_step(self->subject->kind);) {
+    struct selector *self = context;
+    select_steps(self, costs);
+    for (size_t i = 0; i < costs->rows.count; i++) {
         const struct cost *row = &costs->rows.items[i];
-        if (cost_is_of(row, self->subject))
-            select_row(self, costs, row);
-        i = cost_is_of(row, self->subject) ? row->end : i + 1;
+        struct selection *selections[] = {selection_of(self, row->what),
+                                          selection_of(self, row->what->set)};
+        for (size_t which = 0; which < COUNT_OF(selections) && !cost_is_step(row->what->kind);
+             which++) {
+            if (selections[which] && self->rows_seen + i >= selections[which]->selected_until) {
+                selections[which]->selected_until = self->rows_seen + row->end;
+                select_row(selections[which], costs, row);
+            }
+        }
     }
+    self->rows_seen += costs->rows.count;
     for (size_t i = 0; costs->inside && i < costs->inside->process->samples.count; i++) {
         const struct native_sample *sample = &costs->inside->process->samples.items[i];
-        if (is_about_subject(self, sample, costs->inside))
-            charge(&self->tables[SAMPLES], sample->innermost->function->name, 1, sample->cpu_ns);
+        VECTOR_FOR_EACH (selection, &self->all) {
+            if (is_about_subject(*selection, sample, costs->inside))
+                charge(&(*selection)->tables[SAMPLES], sample->innermost->function->name, 1,
+                       sample->cpu_ns);
+        }
     }
 }
 
@@ -303,16 +332,26 @@ static json_t *make_notes(const struct selection *self, struct build *build) {
     return notes;
 }
 
-static void add_lines(struct selection *self, const struct include_graph *graph) {
+/* A header's rows have only what it is the first to include, and a source has none. */
+static void add_edges(const struct selector *self, const struct include_graph *graph) {
     VECTOR_FOR_EACH (item, &graph->edges.values) {
         const struct include_edge *edge = *item;
-        AUTO_FREE char *line = edge->header != self->subject ? NULL
+        struct selection *header = selection_of(self, edge->header);
+        struct selection *includer = edge->number ? selection_of(self, edge->includer) : NULL;
+        AUTO_FREE char *line = !header ? NULL
                                : edge->number
                                    ? text_format("%s:%u", edge->includer->spelling, edge->number)
                                    : xstrdup("the command line");
         if (line)
-            charge(&self->tables[INCLUDERS], line, edge->row.units, edge->row.total_ns);
+            charge(&header->tables[INCLUDERS], line, edge->row.units, edge->row.total_ns);
+        if (includer)
+            charge(&includer->tables[HEADERS], edge->header->spelling,
+                   edge->is_in_source ? edge->row.units : 0,
+                   edge->is_in_source ? edge->row.total_ns : 0);
     }
+}
+
+static void add_cut(struct selection *self, const struct include_graph *graph) {
     table cut = include_cut_find(graph, self->names, self->subject);
     VECTOR_FOR_EACH (row, &cut) {
         const struct name *include = (const struct name *)*row;
@@ -378,45 +417,74 @@ static void add_reruns(struct selection *self, const struct analysis *analysis, 
     free(jobs.items);
 }
 
-static json_t *explain(struct analysis *analysis, struct build *build, const struct name *subject,
+static json_t *explain(struct selection *self, const struct analysis *analysis, struct build *build,
                        size_t top) {
-    table instances = {0};
-    bool is_function = subject->kind == COST_FUNCTION_SET;
-    VECTOR_FOR_EACH (item,
-                     &analysis->names.of[is_function ? COST_FUNCTION : COST_TEMPLATE].values) {
-        if (((struct name *)*item)->set == subject && ((struct row *)*item)->count)
-            VECTOR_PUSH(&instances, *item);
-    }
-    if (is_function && subject->instances == 1 && instances.count)
-        subject = (const struct name *)instances.items[--instances.count];
-    struct selection selection = {&analysis->names, .subject = subject};
-    for (size_t i = 0; i < TABLE_COUNT; i++)
-        selection.tables[i] = MAP_OF(struct row);
+    const struct name *subject = self->subject;
     if (subject->kind == COST_HEADER)
-        add_lines(&selection, &analysis->includes);
-    analysis_revisit(analysis, build, (struct cost_visitor){select_rows, &selection});
+        add_cut(self, &analysis->includes);
     json_t *answer = must(json_pack(
         "{ss ss sI sI sI so s{}}", "name", subject->row.name, "kind",
         subject->kind == COST_HEADER && !subject->row.count ? "file" : kinds[subject->kind].word,
         "total_ns", (json_int_t)(subject->row.total_ns & INT64_MAX), "self_ns",
         (json_int_t)(subject->row.self_ns & INT64_MAX), "of_ns",
-        (json_int_t)(build_unit_time(build) & INT64_MAX), "notes", make_notes(&selection, build),
+        (json_int_t)(build_unit_time(build) & INT64_MAX), "notes", make_notes(self, build),
         "left_out"));
     if (subject->kind == COST_HEADER)
-        add_reruns(&selection, analysis, json_object_get(answer, "notes"), &build->arena);
+        add_reruns(self, analysis, json_object_get(answer, "notes"), &build->arena);
     if (subject->set->kind == COST_CRATE)
-        add_packages(&selection, &analysis->packages, json_object_get(answer, "notes"),
-                     &build->arena);
+        add_packages(self, &analysis->packages, json_object_get(answer, "notes"), &build->arena);
+    if (subject->kind == COST_UNIT)
+        json_object_set_new(answer, "output",
+                            json_string(((const struct build_unit *)subject->row.subject)->output));
     if (subject->file)
         json_object_update_new(answer, json_pack("{ss sI}", "file", subject->file->row.name, "line",
                                                  (json_int_t)subject->line));
     for (size_t i = 0; i < TABLE_COUNT; i++) {
-        table rows = i == INSTANCES ? instances : (table){0};
-        table_append(&rows, &selection.tables[i]);
+        table rows = i == INSTANCES ? self->instances : (table){0};
+        table_append(&rows, &self->tables[i]);
         add_table(answer, why_tables[i].key, rows, top);
-        map_free(&selection.tables[i]);
+        map_free(&self->tables[i]);
     }
     return answer;
+}
+
+/* A set of one function is explained as that function. */
+static void add_instances(struct selector *self, enum cost_kind kind) {
+    VECTOR_FOR_EACH (item, &self->names->of[kind].values) {
+        struct name *instance = *item;
+        struct selection *set = instance->row.count && instance->set != instance
+                                    ? selection_of(self, instance->set)
+                                    : NULL;
+        if (set && kind == COST_FUNCTION && instance->set->instances == 1)
+            set->subject = instance;
+        else if (set)
+            VECTOR_PUSH(&set->instances, &instance->row);
+    }
+}
+
+json_t *why_answer_each(struct analysis *analysis, struct build *build, const table *subjects,
+                        size_t top) {
+    struct selector self = {&analysis->names, xcalloc(analysis->names.count + 1, sizeof(void *)),
+                            .name_count = analysis->names.count};
+    VECTOR_FOR_EACH (row, subjects) {
+        struct selection *selection = xcalloc(1, sizeof *selection);
+        *selection = (struct selection){self.names, .subject = (const struct name *)*row};
+        for (size_t i = 0; i < TABLE_COUNT; i++)
+            selection->tables[i] = MAP_OF(struct row);
+        VECTOR_PUSH(&self.all, self.of_name[selection->subject->index] = selection);
+    }
+    add_instances(&self, COST_FUNCTION);
+    add_instances(&self, COST_TEMPLATE);
+    add_edges(&self, &analysis->includes);
+    analysis_revisit(analysis, build, (struct cost_visitor){select_rows, &self});
+    json_t *answers = must(json_array());
+    VECTOR_FOR_EACH (selection, &self.all) {
+        json_array_append_new(answers, explain(*selection, analysis, build, top));
+        free(*selection);
+    }
+    free(self.all.items);
+    free(self.of_name);
+    return answers;
 }
 
 json_t *why_answer(struct analysis *analysis, struct build *build, const table *subjects,
@@ -433,11 +501,9 @@ json_t *why_answer(struct analysis *analysis, struct build *build, const table *
         add_table(answer, "matches", matches, top * 2);
         return answer;
     }
-    json_t *answer = explain(analysis, build, (const struct name *)subjects->items[0], top);
-    json_t *others = must(json_array());
-    for (size_t i = 1; i < subjects->count; i++)
-        json_array_append_new(
-            others, explain(analysis, build, (const struct name *)subjects->items[i], top));
+    json_t *others = why_answer_each(analysis, build, subjects, top);
+    json_t *answer = json_incref(json_array_get(others, 0));
+    json_array_remove(others, 0);
     json_object_set_new(answer, "also", others);
     free(matches.items);
     return answer;

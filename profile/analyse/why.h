@@ -21,4 +21,8 @@ extern const struct why_table why_tables[];
 json_t *why_answer(struct analysis *analysis, struct build *build, const table *subjects,
                    size_t top);
 
+/* An array with the answer for each of these different names, from one reading. */
+json_t *why_answer_each(struct analysis *analysis, struct build *build, const table *subjects,
+                        size_t top);
+
 #endif

@@ -1,9 +1,10 @@
-/* A trend as a page with a chart. It needs no script. */
+/* A trend as a page with a chart. */
 #include "profile/diff/figures.h"
 #include "profile/diff/trend.h"
 #include "profile/diff/trend_words.h"
 #include "profile/diff/verdict_words.h"
-#include "profile/report/html.h"
+#include "profile/report/html_parts.h"
+#include "profile/report/report.h"
 #include "profile/util/markup.h"
 #include "profile/util/words.h"
 
@@ -20,17 +21,6 @@ struct plot {
     double lowest;
     double highest;
 };
-
-/* Names stand between backquotes, and have none of their own. */
-static void write_sentence(FILE *file, const char *sentence) {
-    AUTO_FREE char *copy = xstrdup(sentence);
-    bool is_name = false;
-    for (char *rest = copy; rest; is_name = !is_name) {
-        fputs(is_name ? "<code>" : "", file);
-        markup_write(file, strsep(&rest, "`"));
-        fputs(is_name ? "</code>" : "", file);
-    }
-}
 
 static double x_of(const struct plot *plot, size_t report) {
     return LEFT + (RIGHT - LEFT) * (double)report / (double)json_array_size(plot->steps);
@@ -76,9 +66,8 @@ static void draw_chart(FILE *file, struct arena *arena, const json_t *trend) {
         plot.highest = fmax(plot.highest, number_at(step, "total_percent") +
                                               number_at(step, "total_margin_percent"));
     }
-    fputs("<section><h2>The whole build, against the first report</h2>\n"
-          "<svg class='trend' role='group' aria-label='Compile time in each report'>\n",
-          file);
+    html_begin_section(file, "The whole build, against the first report");
+    fputs("<svg class='trend' role='group' aria-label='Compile time in each report'>\n", file);
     draw_rules(&plot);
     json_array_foreach (plot.steps, index, step) {
         double x = x_of(&plot, index + 1);
@@ -101,12 +90,13 @@ static void draw_chart(FILE *file, struct arena *arena, const json_t *trend) {
         fputs("</title></circle></a>\n", file);
     }
     fputs("</svg>\n<p class='hint'>From ", file);
-    write_sentence(file, say(arena,
-                             "%s on the left to %s on the right. A bar is the margin, and a filled "
-                             "point is a step that counts.",
-                             quote(arena, report_text(trend, "since")),
-                             quote(arena, report_text(trend, "name"))));
-    fputs("</p></section>\n", file);
+    html_write_sentence(file,
+                        say(arena,
+                            "%s on the left to %s on the right. A bar is the margin, and a filled "
+                            "point is a step that counts.",
+                            quote(arena, report_text(trend, "since")),
+                            quote(arena, report_text(trend, "name"))));
+    fputs("</p>\n", file);
 }
 
 static void write_causes(FILE *file, struct arena *arena, const json_t *row, size_t top) {
@@ -116,8 +106,8 @@ static void write_causes(FILE *file, struct arena *arena, const json_t *row, siz
         const json_t *cause = json_array_get(causes, i);
         const char *place = verdict_place(arena, cause);
         fprintf(file, "<li><b>%+.1f%%</b> ", number_at(cause, "percent"));
-        write_sentence(file, say(arena, "%s%s%s", place ? place : "", place ? ": " : "",
-                                 verdict_cause(arena, cause)));
+        html_write_sentence(file, say(arena, "%s%s%s", place ? place : "", place ? ": " : "",
+                                      verdict_cause(arena, cause)));
         fputs("</li>\n", file);
     }
     fputs("</ul>\n", file);
@@ -126,29 +116,25 @@ static void write_causes(FILE *file, struct arena *arena, const json_t *row, siz
 void trend_write_html(const struct terminal *terminal, const json_t *trend, size_t top) {
     FILE *file = terminal->file;
     struct arena arena = {0};
-    html_begin_plain_page(file, "trend");
-    fputs("<p class='headline'>", file);
-    write_sentence(file, trend_headline(&arena, trend));
-    fputs("</p>\n", file);
+    html_begin_page(file, "trend", trend_headline(&arena, trend));
     draw_chart(file, &arena, trend);
     for (const struct trend_list *list = trend_lists; list->key; list++) {
         const json_t *rows = json_object_get(trend, list->key);
-        fprintf(file, "<section class='story'%s><h2>%s</h2>\n",
-                json_array_size(rows) ? "" : " hidden", list->title);
+        if (json_array_size(rows))
+            html_begin_section(file, list->title);
         size_t index;
         const json_t *row;
         json_array_foreach (rows, index, row) {
             const char *sentence = list->describe(&arena, row);
             fprintf(file, "<p id='%s-%zu'%s>", list->key, index, sentence ? "" : " class='hint'");
-            write_sentence(file, sentence ? sentence
-                                          : say(&arena, "%s: unchanged.",
-                                                quote(&arena, report_text(row, "name"))));
+            html_write_sentence(file, sentence ? sentence
+                                               : say(&arena, "%s: unchanged.",
+                                                     quote(&arena, report_text(row, "name"))));
             fputs("</p>\n", file);
             if (sentence)
                 write_causes(file, &arena, row, top);
         }
-        fputs("</section>\n", file);
     }
-    fputs("</body>\n</html>\n", file);
+    html_end_page(file);
     arena_free(&arena);
 }

@@ -3,6 +3,7 @@
 #include "profile/diff/figures.h"
 #include "profile/diff/repository.h"
 #include "profile/diff/verdict_words.h"
+#include "profile/report/html_parts.h"
 #include "profile/report/report.h"
 #include "profile/util/markup.h"
 #include "profile/util/words.h"
@@ -226,4 +227,37 @@ void verdict_write_json(const struct terminal *terminal, const json_t *verdict, 
     (void)top;
     json_dumpf(verdict, terminal->file, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
     fputc('\n', terminal->file);
+}
+
+static void page_headline(const struct terminal *terminal, const char *text) {
+    html_begin_page(terminal->file, "diff", text);
+}
+
+static void page_title(const struct terminal *terminal, const char *text) {
+    html_begin_section(terminal->file, text);
+}
+
+static void page_paragraph(const struct terminal *terminal, enum ink ink, const char *text) {
+    html_write_paragraph(terminal->file,
+                         ink == INK_ALERT   ? "alert"
+                         : ink == INK_FAINT ? "hint"
+                                            : "",
+                         text);
+}
+
+/* The cost is as verdict_cost makes it. */
+static void page_cause(const struct terminal *terminal, size_t number, const char *cost,
+                       const char *summary, const char *more) {
+    (void)number;
+    const char *time = strchr(cost, '(');
+    AUTO_FREE char *share = xstrndup(cost, strcspn(cost, " "));
+    AUTO_FREE char *label = time ? xstrndup(time + 1, strcspn(time + 1, ")")) : xstrdup("");
+    html_write_card(terminal->file, share, label, summary, more);
+}
+
+void verdict_write_html(const struct terminal *terminal, const json_t *verdict, size_t top) {
+    static const struct style style = {page_headline,  page_title, page_paragraph,
+                                       page_paragraph, page_cause, false};
+    write_in(terminal, &style, verdict, top);
+    html_end_page(terminal->file);
 }

@@ -9,6 +9,7 @@
 
 void verdict_write_text(const struct terminal *terminal, const json_t *verdict, size_t top);
 void verdict_write_markdown(const struct terminal *terminal, const json_t *verdict, size_t top);
+void verdict_write_html(const struct terminal *terminal, const json_t *verdict, size_t top);
 void verdict_write_junit(const struct terminal *terminal, const json_t *verdict, size_t top);
 /* Workflow commands, which GitHub shows beside the lines. */
 void verdict_write_github(const struct terminal *terminal, const json_t *verdict, size_t top);

@@ -8,6 +8,8 @@
 struct stacks {
     enum path_tree_content content; /* The tree of passes has no level of tools. */
     struct path_tree tree;
+    struct path_node *
+        *places; /* Unless it is NULL, it receives the place of each of a unit's nodes. */
 };
 
 /* Adds one unit's scopes and samples below `parent`, which may be NULL, and returns their time. */

@@ -1,12 +1,24 @@
-/* The report as one page that needs nothing else. */
+/* The report as one page, which needs no network. */
 #ifndef CCPROF_REPORT_HTML_H
 #define CCPROF_REPORT_HTML_H
 
-#include "profile/report/charts.h"
+#include "profile/report/flames.h"
+#include "profile/report/page_timeline.h"
 
-void report_write_html(FILE *file, struct report *report, struct charts *charts);
+struct page {
+    struct flames flames;
+    struct page_timeline timeline;
+    bool has_sources;
+    bool has_top; /* The user chose how many rows it has, and its size does not. */
+};
 
-/* Writes the start of a page that has the report's style and no data, as far as its heading. */
-void html_begin_plain_page(FILE *file, const char *title);
+/* Has the report, which is yet to be loaded, fill the page. */
+void page_init(struct page *page, struct report *report);
+void page_free(struct page *page);
+
+void report_write_html(FILE *file, struct report *report, struct page *page);
+
+/* All up to the body of a page in the same style. */
+void html_write_head(FILE *file, const char *title);
 
 #endif

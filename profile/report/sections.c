@@ -198,6 +198,7 @@ static int commonest_first(const void *left, const void *right) {
 static void describe_header(json_t *object, const struct row *row) {
     const struct name *header = (const struct name *)row;
     describe_row(object, row);
+    set_text(object, "included_as", header->spelling);
     json_object_set_new(object, "system", json_boolean(header->is_library));
     VECTOR(const struct cost_node *) chains = {0};
     for (const struct cost_node *node = header->first_node; node; node = node->next)

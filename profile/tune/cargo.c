@@ -6,8 +6,11 @@
 
 #include <math.h>
 
-/* A crate that is checked more quickly says little of the machine's speed. */
-#define SHORTEST_CHECK_NS 50e6
+/* A crate's own checks count as much as the build's once they take this long. */
+#define OWN_CHECKS_NS 300e6
+/* Standard deviations of a scaled time: of each step by itself, and of all alike. */
+#define STEP_NOISE 0.07
+#define SHARED_NOISE 0.02
 
 struct trials {
     struct tune *tune;
@@ -48,38 +51,47 @@ static void set_price(const struct trials *self, struct fix *fix, int side, cons
     fix->price.peak_rss_bytes[side] = total.peak_rss_bytes;
 }
 
-/* Judges the steps that ran against what they cost before. Returns the machine's factor. */
-static double judge(struct trials *self, struct fix *fix, const struct rebuild *rebuild) {
-    struct speed speeds[2] = {0}; /* From all crates, and from the large ones. */
-    double before_ns = 0;
+/* What the machine's times must be multiplied by to be the recording's. */
+static double factor_of(const struct trials *self, const struct rebuild *rebuild) {
+    double ns[2] = {1, 1};
     VECTOR_FOR_EACH (item, &rebuild->costs.values) {
         const struct step_cost *now = *item;
         const struct step_cost *before = map_find(&self->costs, map_key(&rebuild->costs, now));
-        before_ns += before ? before->ns : 0;
-        for (int i = 0; before && now->checking_ns > 0 && i < 2; i++) {
-            if (before->checking_ns > i * SHORTEST_CHECK_NS)
-                speed_add(&speeds[i], now->checking_ns, before->checking_ns);
-        }
+        ns[0] += before && now->checking_ns > 0 ? before->checking_ns : 0;
+        ns[1] += before && before->checking_ns > 0 ? now->checking_ns : 0;
     }
-    bool has_large = speeds[1].ratios.count > 0;
-    free(speeds[!has_large].ratios.items);
-    return trial_judge(self->tune, fix, &speeds[has_large], before_ns,
-                       total_of(&rebuild->costs).ns);
+    return ns[0] / ns[1];
 }
 
-/* The costs so far, with those of the steps that ran again in their place. */
-static struct map merged(const struct trials *self, const struct rebuild *rebuild, double factor) {
+/* Returns the costs so far, with those of the steps that ran again in their place, and gives the
+ * fix its figures. The load comes and goes, so a large crate goes by its own checks. */
+static struct map judge(const struct trials *self, struct fix *fix, const struct rebuild *rebuild) {
     struct map costs = MAP_OF(struct step_cost);
     VECTOR_FOR_EACH (item, &self->costs.values)
         *(struct step_cost *)map_get(&costs, map_key(&self->costs, *item)) =
             *(struct step_cost *)*item;
+    double common = factor_of(self, rebuild);
+    double after_ns = 0;
+    double squares = 0;
     VECTOR_FOR_EACH (item, &rebuild->costs.values) {
         const struct step_cost *now = *item;
         struct step_cost *cost = map_get(&costs, map_key(&rebuild->costs, now));
-        *cost = (struct step_cost){
-            now->ns * factor, cost->checking_ns > 0 ? cost->checking_ns : now->checking_ns * factor,
-            now->wall_ns * factor, now->peak_rss_bytes, cost->package};
+        double checking_ns = cost->checking_ns > 0 ? cost->checking_ns : now->checking_ns * common;
+        double factor = now->checking_ns > 0 ? (checking_ns + OWN_CHECKS_NS * common) /
+                                                   (now->checking_ns + OWN_CHECKS_NS)
+                                             : common;
+        fix->measured_ns += cost->ns - now->ns * factor;
+        *cost = (struct step_cost){now->ns * factor, checking_ns, now->wall_ns * factor,
+                                   now->peak_rss_bytes, cost->package};
+        after_ns += cost->ns;
+        squares += cost->ns * cost->ns;
     }
+    fix->margin_ns = 2 * hypot(STEP_NOISE * sqrt(squares), SHARED_NOISE * after_ns);
+    fix->status = FIX_VERIFIED;
+    if (fix->measured_ns <= fix->margin_ns)
+        trial_reject(self->tune, fix,
+                     fix->measured_ns < -fix->margin_ns ? "it is slower"
+                                                        : "it saves no more than the times vary");
     return costs;
 }
 
@@ -106,8 +118,8 @@ static bool build_plainly(struct trials *self) {
     if (rebuild.costs.values.count > self->costs.values.count)
         tune->runner.stop = "the recorded build was not a clean one";
     if (!tune->runner.stop) {
-        double factor = judge(self, &(struct fix){0}, &rebuild);
-        keep_costs(self, merged(self, &rebuild, factor));
+        double factor = factor_of(self, &rebuild);
+        keep_costs(self, judge(self, &(struct fix){0}, &rebuild));
         self->plain_ns = total_of(&self->costs).ns;
         self->edit_ns = time_edit(self, factor);
     }
@@ -195,9 +207,8 @@ static void try_setting(struct trials *self, const struct setting *setting) {
         map_free(&rebuild.costs);
         return;
     }
-    double factor = judge(self, fix, &rebuild);
-    struct map costs = merged(self, &rebuild, factor);
-    double edit_ns = time_edit(self, factor);
+    struct map costs = judge(self, fix, &rebuild);
+    double edit_ns = time_edit(self, factor_of(self, &rebuild));
     set_price(self, fix, 0, &self->costs, self->edit_ns);
     set_price(self, fix, 1, &costs, edit_ns);
     if (fix->status == FIX_VERIFIED)
@@ -281,10 +292,14 @@ static void confirm(struct trials *self, const struct map *plain) {
         return;
     tune->announce("building from clean with all that is accepted");
     struct rebuild rebuild = workspace_build(&self->workspace, &tune->settings, true);
-    struct trials against_plain = {tune, .costs = *plain};
-    if (!rebuild.error)
-        tune->saved_ns = self->plain_ns - total_of(&rebuild.costs).ns *
-                                              judge(&against_plain, &(struct fix){0}, &rebuild);
+    struct fix all = {0};
+    struct map costs = judge(&(struct trials){tune, .costs = *plain}, &all, &rebuild);
+    /* What no longer runs is saved too. */
+    VECTOR_FOR_EACH (cost, &costs.values)
+        all.measured_ns +=
+            map_find(&rebuild.costs, map_key(&costs, *cost)) ? 0 : ((struct step_cost *)*cost)->ns;
+    tune->saved_ns = rebuild.error ? tune->saved_ns : all.measured_ns;
+    map_free(&costs);
     map_free(&rebuild.costs);
 }
 
@@ -298,7 +313,7 @@ void try_cargo(struct tune *tune, const bool wanted[FIX_KIND_COUNT]) {
     self.costs = workspace_recorded_costs(&self.workspace);
     struct facts facts = find_facts(tune);
     if (build_plainly(&self)) {
-        struct map plain = merged(&self, &(struct rebuild){0}, 1);
+        struct map plain = judge(&self, &(struct fix){0}, &(struct rebuild){0});
         for (size_t i = 0; wanted[FIX_DEPENDENCY] && i < tune->analysis.packages.all.values.count;
              i++)
             try_dropping(&self, tune->analysis.packages.all.values.items[i], &facts);

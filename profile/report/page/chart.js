@@ -1,49 +1,74 @@
-// Draws bars in rows on a canvas, with zoom, panning and a tooltip: the timeline and the flame
-// graphs alike.
+// Draws bars in rows on a canvas, with zoom, panning, a tooltip and a cursor for the keyboard: the
+// timeline and the flame graphs alike.
 
-/** @typedef {[row: number, start: number, length: number, kind: string, label: string, note: string]} Bar */
+/**
+ * @typedef {{start: number, length: number, kind: string, label: string, note?: string, isCritical?: boolean,
+ *   subject: () => Subject | undefined}} Bar Times are microseconds.
+ * @typedef {{extent: number, label: string, hasAxis: boolean, place: (bar: Bar) => string,
+ *   rowsAt: (from: number, span: number, pixel: number) => Bar[][]}} Scene
+ */
 
 const ROW_HEIGHT = 20;
 const AXIS_HEIGHT = 20;
 // A canvas much taller than this does not draw at all.
 const TALLEST_CHART = 8000;
 
+/** @type {Record<string, string>} */
+const KIND_NAMES = {
+  compile: "compile", link: "link", failed: "did not succeed", tool: "other", frontend: "front end",
+  template: "instantiation", backend: "back end", analysis: "analysis", own: "yours", library: "header or library",
+  native: "sampled function", idle: "idle cores", critical: "critical path",
+};
+
+/**
+ * @param {string} kind
+ * @param {string} label
+ * @returns {HTMLElement}
+ */
+function makeKey(kind, label) {
+  const swatch = make("span", "swatch");
+  swatch.style.background = `var(--${kind})`;
+  return make("span", "", swatch, label);
+}
+
 class Chart {
-  /**
-   * @param {HTMLCanvasElement} canvas
-   * @param {boolean} isTimeline The horizontal axis is the time of day, and not a sum.
-   */
-  constructor(canvas, isTimeline) {
-    this.canvas = canvas;
-    this.top = isTimeline ? AXIS_HEIGHT : 0;
+  /** @param {Scene} scene */
+  constructor(scene) {
+    this.scene = scene;
+    this.canvas = make("canvas", "");
+    this.canvas.tabIndex = 0;
+    this.canvas.setAttribute("aria-label", scene.label);
+    this.legend = make("p", "legend");
+    this.chosen = make("p", "chosen");
+    this.chosen.setAttribute("aria-live", "polite");
+    this.top = scene.hasAxis ? AXIS_HEIGHT : 0;
     /** @type {Bar[][]} */
     this.rows = [];
     this.rowHeight = ROW_HEIGHT;
-    // All in microseconds.
-    this.extent = 1;
-    this.from = 0;
-    this.span = 1;
+    /** @type {Bar | undefined} */
+    this.cursor = undefined;
+    const { from, span } = readAddress().choices;
+    this.span = Math.min(Math.max(Number(span) || scene.extent, 10), scene.extent);
+    this.from = Math.min(Math.max(Number(from) || 0, 0), scene.extent - this.span);
+    this.saving = 0;
     this.listenToPointer();
     this.listenToKeys();
-    new ResizeObserver(() => this.draw()).observe(canvas.parentElement ?? canvas);
+    onresize = () => this.draw();
+    onShown(() => this.draw());
   }
 
-  /** @param {Bar[]} bars */
-  show(bars) {
-    this.rows = [];
-    this.extent = 1;
-    for (const bar of bars) {
-      while (this.rows.length <= bar[0]) this.rows.push([]);
-      this.rows[bar[0]].push(bar);
-      this.extent = Math.max(this.extent, bar[1] + bar[2]);
-    }
-    this.rows.forEach((row) => row.sort((a, b) => a[1] - b[1]));
-    this.rowHeight = Math.min(ROW_HEIGHT, TALLEST_CHART / this.rows.length);
-    this.reset();
-  }
-
-  reset() {
-    this.zoom(0, this.extent);
+  /** @returns {HTMLElement[]} */
+  elements() {
+    const buttons = [
+      makeButton("Zoom in", () => this.magnify(2, 0.5)),
+      makeButton("Zoom out", () => this.magnify(0.5, 0.5)),
+      makeButton("Reset zoom", () => this.zoom(0, this.scene.extent)),
+    ];
+    return [
+      make("div", "controls", this.chosen, ...buttons), make("div", "chart", this.canvas), this.legend,
+      makeHint("Click a bar to zoom to it, and drag to pan. With the keyboard: the arrows choose a bar, Enter zooms " +
+        "to it, + and − zoom, and Escape resets."),
+    ];
   }
 
   /**
@@ -51,9 +76,14 @@ class Chart {
    * @param {number} span
    */
   zoom(from, span) {
-    this.span = Math.min(Math.max(span, 10), this.extent);
-    this.from = Math.min(Math.max(from, 0), this.extent - this.span);
+    this.span = Math.min(Math.max(span, 10), this.scene.extent);
+    this.from = Math.min(Math.max(from, 0), this.scene.extent - this.span);
     this.draw();
+  }
+
+  save() {
+    const isWhole = this.span === this.scene.extent;
+    if (this.canvas.isConnected) amendAddress({ from: isWhole ? "" : Math.round(this.from), span: isWhole ? "" : Math.round(this.span) });
   }
 
   /**
@@ -72,7 +102,13 @@ class Chart {
     const pixel = this.span / this.canvas.clientWidth;
     const time = this.from + event.offsetX * pixel;
     const row = this.rows[Math.floor((event.offsetY - this.top) / this.rowHeight)] ?? [];
-    return row.find((bar) => bar[1] <= time && time <= bar[1] + Math.max(bar[2], pixel));
+    return row.find((bar) => bar.start <= time && time <= bar.start + Math.max(bar.length, pixel));
+  }
+
+  /** @param {Bar | undefined} bar */
+  choose(bar) {
+    this.cursor = bar;
+    this.chosen.replaceChildren(...(bar ? [linkTo(bar.subject(), makeName(bar.label)), make("span", "", this.measure(bar))] : []));
   }
 
   listenToPointer() {
@@ -91,9 +127,9 @@ class Chart {
     canvas.onpointerleave = (event) => this.describe(undefined, event);
     canvas.onclick = (event) => {
       const bar = this.barAt(event);
-      if (dragged > 4) return;
-      if (bar) this.zoom(bar[1], bar[2]);
-      else this.reset();
+      if (dragged > 4 || !bar) return;
+      this.choose(bar);
+      this.zoom(bar.start, bar.length);
     };
     canvas.onwheel = (event) => {
       if (!event.ctrlKey && !event.metaKey) return;
@@ -102,17 +138,53 @@ class Chart {
     };
   }
 
+  /**
+   * @param {number} down
+   * @param {number} right
+   */
+  moveCursor(down, right) {
+    const cursor = this.cursor;
+    let index = cursor ? this.rows.findIndex((row) => row.includes(cursor)) : -1;
+    if (!cursor || index < 0) {
+      this.choose(this.rows.find((row) => row.length)?.[0]);
+    } else if (right) {
+      this.choose(this.rows[index][this.rows[index].indexOf(cursor) + right] ?? cursor);
+    } else {
+      do index += down;
+      while (this.rows[index]?.length === 0);
+      const overlap = (/** @type {Bar} */ bar) =>
+        Math.min(bar.start + bar.length, cursor.start + cursor.length) - Math.max(bar.start, cursor.start);
+      this.choose(this.rows[index]?.reduce((best, bar) => (overlap(bar) > overlap(best) ? bar : best)) ?? cursor);
+    }
+    this.draw();
+  }
+
   listenToKeys() {
     /** @type {Record<string, () => void>} */
     const actions = {
       "+": () => this.magnify(1.5, 0.5),
       "=": () => this.magnify(1.5, 0.5),
       "-": () => this.magnify(1 / 1.5, 0.5),
-      ArrowLeft: () => this.zoom(this.from - this.span / 8, this.span),
-      ArrowRight: () => this.zoom(this.from + this.span / 8, this.span),
-      Escape: () => this.reset(),
+      ArrowLeft: () => this.moveCursor(0, -1),
+      ArrowRight: () => this.moveCursor(0, 1),
+      ArrowUp: () => this.moveCursor(-1, 0),
+      ArrowDown: () => this.moveCursor(1, 0),
+      Enter: () => this.cursor && this.zoom(this.cursor.start, this.cursor.length),
+      Escape: () => this.zoom(0, this.scene.extent),
     };
-    this.canvas.onkeydown = (event) => actions[event.key]?.();
+    this.canvas.onkeydown = (event) => {
+      if (!actions[event.key] || event.altKey || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      actions[event.key]();
+    };
+  }
+
+  /**
+   * @param {Bar} bar
+   * @returns {string}
+   */
+  measure(bar) {
+    return `${formatTime(bar.length * 1000)}, ${this.scene.place(bar)}${bar.isCritical ? ", on the critical path" : ""}`;
   }
 
   /**
@@ -123,14 +195,7 @@ class Chart {
     const tooltip = find("#tooltip", HTMLElement);
     tooltip.hidden = !bar;
     if (!bar) return;
-    const [, start, length, kind, label, note] = bar;
-    const place = this.top ? `from ${formatTime(start * 1000)}` : formatShare(length, this.extent);
-    const critical = kind.endsWith("critical") ? ", on the critical path" : "";
-    tooltip.replaceChildren(
-      make("b", "", label.slice(0, 600)),
-      `${formatTime(length * 1000)}, ${place}${critical}`,
-      ...(note ? [make("small", "", note)] : []),
-    );
+    tooltip.replaceChildren(make("b", "", bar.label), this.measure(bar), ...(bar.note ? [make("small", "", bar.note)] : []));
     const left = Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 20);
     const fitsBelow = event.clientY + 20 + tooltip.offsetHeight < innerHeight;
     tooltip.style.left = `${Math.max(left, 4)}px`;
@@ -139,19 +204,17 @@ class Chart {
 
   draw() {
     const canvas = this.canvas;
-    // Rows below the last that shows anything at this zoom take no room.
-    const pixel = this.span / (canvas.clientWidth || 1);
-    const shows = (/** @type {Bar} */ bar) =>
-      bar[2] >= pixel && bar[1] < this.from + this.span && bar[1] + bar[2] > this.from;
-    let count = this.rows.length;
-    while (!this.top && count > 1 && !this.rows[count - 1].some(shows)) count--;
-    const height = Math.ceil(this.top + count * this.rowHeight);
+    const context = canvas.getContext("2d");
+    if (!context || !canvas.clientWidth) return;
+    // Browsers refuse a flood of changes to the address.
+    clearTimeout(this.saving);
+    this.saving = setTimeout(() => this.save(), 100);
+    this.rows = this.scene.rowsAt(this.from, this.span, this.span / canvas.clientWidth);
+    this.rowHeight = Math.min(ROW_HEIGHT, TALLEST_CHART / this.rows.length);
+    const height = Math.ceil(this.top + this.rows.length * this.rowHeight);
     canvas.style.height = `${height}px`;
     canvas.width = canvas.clientWidth * devicePixelRatio;
     canvas.height = height * devicePixelRatio;
-
-    const context = canvas.getContext("2d");
-    if (!context || !canvas.clientWidth) return;
     context.scale(devicePixelRatio, devicePixelRatio);
     context.font = "12px system-ui, sans-serif";
     context.textBaseline = "middle";
@@ -160,7 +223,9 @@ class Chart {
     const colours = {};
     const colour = (/** @type {string} */ name) => (colours[name] ??= style.getPropertyValue(`--${name}`));
     if (this.top) this.drawAxis(context, height, colour);
-    for (let index = 0; index < count; index++) this.drawRow(context, index, colour);
+    this.rows.forEach((_, index) => this.drawRow(context, index, colour));
+    const keys = Object.entries(KIND_NAMES).filter(([kind]) => colours[kind]);
+    this.legend.replaceChildren(...keys.map(([kind, name]) => makeKey(kind, name)));
   }
 
   /**
@@ -194,27 +259,39 @@ class Chart {
     const y = this.top + index * this.rowHeight;
     const height = Math.max(this.rowHeight - 1, 1);
     let painted = -1;
-    for (const [, start, length, kinds, label] of this.rows[index]) {
-      const x = Math.max((start - this.from) * scale, 0);
-      const end = Math.min((start + length - this.from) * scale, canvasWidth);
-      if (x >= canvasWidth) break;
+    for (const bar of this.rows[index]) {
+      const x = Math.max((bar.start - this.from) * scale, 0);
+      const end = Math.min((bar.start + bar.length - this.from) * scale, canvasWidth);
       // Many thin bars share a pixel, and one is enough to paint it.
-      if (end <= 0 || end < painted + 1) continue;
+      if (end < painted + 1 && !bar.isCritical && bar !== this.cursor) continue;
       painted = end;
       const width = Math.max(end - x - 1, 1);
-      const [kind, mark] = kinds.split(" ");
-      context.fillStyle = colour(kind);
+      context.fillStyle = colour(bar.kind);
       context.fillRect(x, y, width, height);
-      if (mark) {
-        context.fillStyle = colour(mark);
-        context.fillRect(x, y + height - 2, width, 2);
+      if (bar.isCritical) {
+        context.fillStyle = colour("critical");
+        context.fillRect(x, y + height - 3, width, 3);
+      }
+      if (bar === this.cursor) {
+        context.strokeStyle = colour("ink");
+        context.strokeRect(x + 0.5, y + 0.5, width - 1, height - 1);
       }
       if (width > 30 && height > 12) {
         context.fillStyle = colour("label");
-        context.fillText(fitLabel(context, label, width - 8), x + 4, y + height / 2);
+        context.fillText(fitLabel(context, bar.label, width - 8), x + 4, y + height / 2);
       }
     }
   }
+}
+
+/**
+ * @param {Bar} bar
+ * @param {number} from
+ * @param {number} span
+ * @returns {boolean}
+ */
+function isInSight(bar, from, span) {
+  return bar.start < from + span && bar.start + bar.length > from;
 }
 
 /**

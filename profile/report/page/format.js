@@ -76,21 +76,49 @@ function find(selector, kind) {
 }
 
 /**
- * Fills a row of tabs, and chooses the first.
- * @param {HTMLElement} list
- * @param {string[]} titles
- * @param {(index: number) => void} choose
+ * @param {string} title
+ * @param {...(Node | string)} children
+ * @returns {HTMLElement}
  */
-function makeTabs(list, titles, choose) {
-  const tabs = titles.map((title, index) => {
-    const tab = make("button", "", title);
-    tab.setAttribute("role", "tab");
-    tab.onclick = () => {
-      tabs.forEach((other) => other.setAttribute("aria-selected", String(other === tab)));
-      choose(index);
-    };
-    return tab;
-  });
-  list.replaceChildren(...tabs);
-  tabs[0].click();
+function makeSection(title, ...children) {
+  const heading = make("h2", "", title);
+  heading.tabIndex = -1;
+  return make("section", "", heading, ...children);
+}
+
+/**
+ * @param {string} text
+ * @returns {HTMLElement}
+ */
+function makeHint(text) {
+  return make("p", "hint", text);
+}
+
+/**
+ * @param {string} label
+ * @param {() => void} act
+ * @returns {HTMLButtonElement}
+ */
+function makeButton(label, act) {
+  const button = make("button", "", label);
+  button.type = "button";
+  button.dataset.focus = label;
+  button.onclick = act;
+  return button;
+}
+
+/** @param {boolean} isDark */
+function setTheme(isDark) {
+  document.documentElement.classList.toggle("dark", isDark);
+  dispatchEvent(new Event("resize"));
+}
+
+function switchTheme() {
+  setTheme(!document.documentElement.classList.contains("dark"));
+}
+
+function followTheme() {
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+  prefersDark.onchange = () => setTheme(prefersDark.matches);
+  setTheme(prefersDark.matches);
 }

@@ -1,125 +1,159 @@
-// The report's sections as tables that sort and filter. Only a page of rows is in the document.
-
-/**
- * @typedef {{key: string, heading: string, type: "text" | "count" | "time" | "bytes"}} Column
- * @typedef {{through: string, unit: string, count: number, total_ns: number}} IncludeChain
- * @typedef {{name: string, detail: string}} OpenScope
- * @typedef {Record<string, unknown> & {name: string, chains?: IncludeChain[], open_scopes?: OpenScope[]}} Row
- * @typedef {{key: string, title: string, legend: string, columns: Column[], rows: Row[], leftOut: number}} Section
- */
+// The report's sections as tables that sort and filter, and the search through all of them. Only a
+// page of rows is in the document.
 
 const PAGE_ROWS = 50;
 const NUMBER_FORMATS = { count: formatCount, time: formatTime, bytes: formatBytes };
 
 /**
- * What a row says when it is opened.
- * @param {Row} row
- * @returns {string[]}
- */
-function linesUnder(row) {
-  const chains = Array.isArray(row.chains) ? row.chains : [];
-  const scopes = Array.isArray(row.open_scopes) ? row.open_scopes : [];
-  return [
-    ...chains.map(({ through, unit, count }) => {
-      const way = through ? `through ${through}` : "directly";
-      return `${count}× ${way}${count === 1 ? `, in ${unit}` : ""}`;
-    }),
-    ...scopes.map(({ name, detail }) => `in ${name} ${detail}`),
-    ...(Array.isArray(row.native_stack) ? row.native_stack : []).map(({ name }) => `at ${name}`).reverse(),
-  ];
-}
-
-/**
+ * @param {Column} column
  * @param {Row} row
  * @returns {string}
  */
-function shownName(row) {
-  return `${row.title ?? row.name}${row.title && row.kind === "link" ? " [link]" : ""}`;
+function formatCell({ key, type }, row) {
+  if (type === "text") return String(row[key] ?? "");
+  return Number(row[key]) || key === "start_ns" ? NUMBER_FORMATS[type](Number(row[key])) : "–";
 }
 
-class Tables {
-  /** @param {Section[]} sections */
-  constructor(sections) {
-    this.section = sections[0];
-    /** @type {Column | undefined} */
-    this.sortColumn = undefined;
-    this.ascending = false;
-    this.limit = PAGE_ROWS;
-    this.filter = find("#tables input", HTMLInputElement);
-    this.filter.oninput = () => this.render(PAGE_ROWS);
-    this.more = find("#tables .footer button", HTMLButtonElement);
-    this.more.onclick = () => this.render(this.limit * 4);
-    const titles = sections.map((section) => section.title);
-    makeTabs(find("#tables .tabs", HTMLElement), titles, (index) => {
-      this.section = sections[index];
-      this.sortColumn = undefined;
-      this.render(PAGE_ROWS);
-    });
-  }
+/**
+ * @param {Node[]} content
+ * @param {number} share Of the largest row's cost.
+ * @returns {HTMLElement}
+ */
+function makeNameCell(content, share) {
+  const cell = make("td", "first", make("div", "", ...content));
+  cell.style.setProperty("--share", `${share * 100}%`);
+  return cell;
+}
 
-  /** @returns {Row[]} */
-  chosenRows() {
-    const wanted = this.filter.value.toLowerCase();
-    const rows = this.section.rows.filter((row) => shownName(row).toLowerCase().includes(wanted));
-    if (!this.sortColumn) return rows;
-    const { key, type } = this.sortColumn;
-    const sign = this.ascending ? 1 : -1;
-    const collator = new Intl.Collator("en");
-    return rows.sort((a, b) =>
-      sign * (type === "text" ? collator.compare(String(a[key]), String(b[key])) : Number(a[key]) - Number(b[key])),
-    );
-  }
+/**
+ * @param {HTMLElement[]} headings
+ * @param {HTMLElement[]} rows
+ * @returns {HTMLElement}
+ */
+function makeTable(headings, rows) {
+  const scroller = make("div", "scroller", make("table", "", make("thead", "", make("tr", "", ...headings)), make("tbody", "", ...rows)));
+  scroller.tabIndex = -1;
+  return scroller;
+}
 
-  /**
-   * @param {Column} column
-   * @returns {HTMLElement}
-   */
-  makeHeading(column) {
-    const button = make("button", "", column.heading);
-    const heading = make("th", column.type, button);
-    if (column === this.sortColumn) heading.ariaSort = this.ascending ? "ascending" : "descending";
-    button.onclick = () => {
-      this.ascending = column === this.sortColumn ? !this.ascending : column.type === "text";
-      this.sortColumn = column;
-      this.render(this.limit);
-    };
-    return heading;
-  }
+/**
+ * Rows of one name are told apart by their output or their place.
+ * @param {Section} section
+ * @param {Row} row
+ * @returns {Node[]}
+ */
+function nameOfRow(section, row) {
+  const kind = KIND_OF[section.key];
+  const text = String(row.title ?? row.name) + (row.title && row.kind === "link" ? " [link]" : "");
+  if (row.is_gap) return [makeName(`${text} [between]`)];
+  const subject = kind ? names().get(kind, row.name, Names.at(kind, row)) ?? names().resolve(String(row.title ?? row.name), kind) : undefined;
+  const namesakes = names().spellings.get(String(row.title ?? row.name))?.filter((other) => other.kind === kind && other.shown === text) ?? [];
+  const tag = section.key === "units" && namesakes.length > 1 ? [make("span", "tag", makeName(String(row.output)))] : [];
+  return [linkTo(subject, makeName(text)), ...tag];
+}
 
-  /**
-   * @param {Row} row
-   * @param {number} share Of the largest row's cost.
-   * @returns {HTMLElement}
-   */
-  makeRow(row, share) {
-    const name = make("td", "name", shownName(row), ...linesUnder(row).map((line) => make("div", "", line)));
-    name.style.setProperty("--share", `${share * 100}%`);
-    const cells = this.section.columns.slice(1).map(({ key, type }) => {
-      if (type === "text") return make("td", type, String(row[key] ?? ""));
-      const value = Number(row[key]);
-      return make("td", type, value || key === "start_ns" ? NUMBER_FORMATS[type](value) : "–");
-    });
-    const line = make("tr", "", name, ...cells);
-    name.onclick = () => getSelection()?.isCollapsed && line.classList.toggle("open");
-    return line;
-  }
+/**
+ * @param {Section} section
+ * @param {Record<string, string>} choices
+ * @returns {Row[]}
+ */
+function chosenRows(section, choices) {
+  const wanted = (choices.filter ?? "").toLowerCase();
+  const rows = section.rows.filter((row) =>
+    [row.name, row.title, row.included_as, row.spelling].some((text) => text && String(text).toLowerCase().includes(wanted)));
+  const column = section.columns.find(({ key }) => key === choices.sort);
+  if (!column) return rows;
+  const sign = choices.order === "up" ? 1 : -1;
+  const collator = new Intl.Collator("en");
+  const { key, type } = column;
+  return rows.sort((a, b) =>
+    sign * (type === "text" ? collator.compare(String(a[key] ?? ""), String(b[key] ?? "")) : Number(a[key] ?? 0) - Number(b[key] ?? 0)));
+}
 
-  /** @param {number} limit */
-  render(limit) {
-    const { columns, legend, leftOut } = this.section;
-    const rows = this.chosenRows();
-    const costOf = (/** @type {Row} */ row) => Number(row.total_ns ?? row.wall_ns);
-    const largest = rows.reduce((most, row) => Math.max(most, costOf(row)), 1);
-    const shown = rows.slice(0, limit);
-    this.limit = limit;
-    this.more.hidden = shown.length === rows.length;
-    find("#tables .hint", HTMLElement).textContent = `${legend} Click a name to see all of it.`;
-    find("thead", HTMLElement).replaceChildren(make("tr", "", ...columns.map((c) => this.makeHeading(c))));
-    const body = find("tbody", HTMLElement);
-    body.replaceChildren();
-    for (const row of shown) body.append(this.makeRow(row, costOf(row) / largest));
-    const rest = leftOut ? `; ${formatCount(leftOut)} cheaper ones are not in this page (--top 0)` : "";
-    find("#tables .footer span", HTMLElement).textContent =
-      `${formatCount(shown.length)} of ${formatCount(rows.length)} rows${rest}`;
+/**
+ * @param {Section} section
+ * @param {HTMLElement} holder
+ */
+function fillTable(section, holder) {
+  const { choices } = readAddress();
+  const change = (/** @type {Choices} */ changes) => keepingFocus(() => {
+    amendAddress(changes);
+    fillTable(section, holder);
+  });
+  const rows = chosenRows(section, choices);
+  const shown = rows.slice(0, Number(choices.rows) || PAGE_ROWS);
+  const columns = section.columns.filter(({ key }) => section.rows.some((row) => row[key] !== undefined));
+  const headings = columns.map(({ key, heading, type }) => {
+    const isUp = key === choices.sort ? choices.order !== "up" : type === "text";
+    const cell = make("th", type, makeButton(heading, () => change({ sort: key, order: isUp ? "up" : "" })));
+    if (key === choices.sort) cell.setAttribute("aria-sort", isUp ? "descending" : "ascending");
+    return cell;
+  });
+  const costOf = (/** @type {Row} */ row) => Number(row.total_ns ?? row.busy_ns ?? row.wall_ns ?? row.count);
+  const largest = rows.reduce((most, row) => Math.max(most, costOf(row)), 1);
+  const lines = shown.map((row) => make("tr", "", makeNameCell(nameOfRow(section, row), costOf(row) / largest),
+    ...columns.slice(1).map((column) => {
+      const text = formatCell(column, row);
+      const file = column.key === "file" ? names().resolve(text, "file") : undefined;
+      return make("td", column.type, column.type === "text" ? linkTo(file, makeName(text.replaceAll("`", ""))) : text);
+    })));
+  const rest = section.leftOut ? `; ${formatCount(section.leftOut)} cheaper ones are not in this page (--top 0)` : "";
+  const footer = make("p", "footer", `${formatCount(shown.length)} of ${formatCount(rows.length)} rows${rest} `);
+  if (shown.length < rows.length) footer.append(makeButton("Show more", () => change({ rows: shown.length * 4 })));
+  holder.replaceChildren(makeTable(headings, lines), footer);
+  holder.append(...explainSets(holder));
+}
+
+/**
+ * @param {Record<string, string>} choices
+ * @returns {HTMLElement[]}
+ */
+function showTables(choices) {
+  const sections = DATA.sections.filter(({ key, rows }) => key !== "findings" && rows.length);
+  if (!sections.length) return [makeSection("Tables", makeAbsence("rows"))];
+  const section = sections.find(({ key }) => key === choices.section) ?? sections[0];
+  const holder = make("div", "");
+  const filter = make("input", "");
+  Object.assign(filter, { type: "search", placeholder: "Filter this table", value: choices.filter ?? "" });
+  filter.setAttribute("aria-label", "Filter this table");
+  filter.oninput = () => {
+    amendAddress({ filter: filter.value, rows: "" });
+    fillTable(section, holder);
+  };
+  fillTable(section, holder);
+  const tabs = makeTabs("tables", sections.map((other) => [other.title, { section: other.key }, other === section]));
+  return [makeSection("Tables", tabs, make("div", "controls", make("p", "hint", ...withCode(section.legend)), filter), holder)];
+}
+
+/**
+ * @param {Subject} subject
+ * @returns {number}
+ */
+function costOfSubject({ rows, answer }) {
+  return Number(rows[0]?.[1].busy_ns ?? rows[0]?.[1].total_ns ?? answer?.total_ns ?? 0);
+}
+
+/**
+ * @param {Record<string, string>} choices
+ * @returns {HTMLElement[]}
+ */
+function showSearch(choices) {
+  const wanted = (choices.for ?? "").trim().replace(/^`|`$/g, "").toLowerCase();
+  /** @type {Map<Subject, boolean>} Whether one of its spellings is the very text. */
+  const found = new Map();
+  for (const [spelling, subjects] of names().spellings) {
+    const text = spelling.toLowerCase();
+    if (text.includes(wanted)) subjects.forEach((subject) => found.set(subject, found.get(subject) || text === wanted));
   }
+  const ranked = [...found].sort(([a, isA], [b, isB]) => Number(isB) - Number(isA) || costOfSubject(b) - costOfSubject(a));
+  const shown = ranked.slice(0, 2 * PAGE_ROWS).map(([subject]) => subject);
+  const largest = Math.max(1, ...shown.map(costOfSubject));
+  const lines = shown.map((subject) => make("tr", "",
+    makeNameCell([linkTo(subject, makeName(subject.shown))], costOfSubject(subject) / largest), make("td", "text", subject.kind),
+    make("td", "text", makeName(subject.at)), make("td", "time", formatTime(costOfSubject(subject)))));
+  const headings = [make("th", "text", "name"), make("th", "text", "kind"), make("th", "text", "where"), make("th", "time", "time")];
+  const isCut = DATA.sections.some(({ leftOut }) => leftOut);
+  const count = `${formatCount(shown.length)} of ${formatCount(ranked.length)} names${isCut ? ". Cheap ones are not in this page: ask `ccprof why`." : ""}`;
+  const section = makeSection("Search", ...(lines.length ? [makeTable(headings, lines)] : []), make("p", "footer", ...withCode(count)));
+  return [section, ...explainSets(section)];
 }
