@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
-from . import builds, compiles, counting, gate, gcc, growth, hosts, margins, rebuilds, reports, rust, savings, tune
+from . import builds, compiles, counting, gate, gcc, growth, hosts, margins, page, rebuilds, reports, rust, savings, tune
 from .measure import Options
 
 SECTIONS: dict[str, Callable[[Options], None]] = {
@@ -21,6 +21,7 @@ SECTIONS: dict[str, Callable[[Options], None]] = {
     "tune": tune.googletest,
     "scale": reports.scale,
     "traces": reports.traces,
+    "page": page.page,
     "rust": rust.beside_self_profile,
     "phases": rust.phase_times,
     "attach": rust.attaching,

@@ -43,7 +43,15 @@ def _shift(data: bytearray, offset: int, amount: int) -> None:
     struct.pack_into("<Q", data, offset, (value + amount) % 2**64)
 
 
-def _replicate(recording: Path, folder: Path, indexes: range) -> None:
+def record_one(options: Options, folder: Path) -> float:
+    """Records the unit that `replicate` copies, and returns its CPU seconds."""
+    (folder / f"{MARK}.cpp").write_text(SOURCE)
+    (folder / "many").mkdir()
+    compile_it = Command([options.clangxx, "-O2", "-c", f"{MARK}.cpp"], {"LD_PRELOAD": options.library})
+    return measure.run(compile_it, folder).cpu_seconds
+
+
+def replicate(recording: Path, folder: Path, indexes: range) -> None:
     (unit,) = (path.read_bytes() for path in recording.glob("*.ccunit"))
     (log,) = (path.read_bytes() for path in recording.glob("*.ccproc"))
     records = _zstd(unit[UNIT_HEADER_SIZE:], "-d")
@@ -74,13 +82,10 @@ def scale(options: Options) -> None:
     """Time and memory of a report on 1,000 and on 10,000 units."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / f"{MARK}.cpp").write_text(SOURCE)
-        (folder / "many").mkdir()
-        compile_it = Command([options.clangxx, "-O2", "-c", f"{MARK}.cpp"], {"LD_PRELOAD": options.library})
-        unit_seconds = measure.run(compile_it, folder).cpu_seconds
+        unit_seconds = record_one(options, folder)
         costs = {}
         for indexes in (range(1000), range(1000, 10000)):
-            _replicate(folder / "ccprof-out", folder / "many", indexes)
+            replicate(folder / "ccprof-out", folder / "many", indexes)
             measure.require_whole(options, folder / "many", compiles=indexes.stop)
             report = Command([options.program, "report", "many"])
             costs[indexes.stop] = _median_cost(report, folder, min(options.rounds, 3))

@@ -1,144 +1,279 @@
-"""The HTML report, in headless Chromium."""
+"""The HTML report, driven by clicks and keys in Chromium and Firefox."""
 
-import os
-import shutil
+import json
+import re
 
+import browsers
 import pytest
 import support
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.action_chains import ActionChains
-from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+from support import CLANG, ccprof
 from test_time_traces import span, trace
 
 MARKUP = '</script><img src=x onerror="document.title=1"><!--<script>'
+DEEP = "a/folder/that/is/nested/far/more/deeply/than/any/column/of/any/table/is/wide/" * 2
+SOURCES = {
+    "lib/slow.h": "#pragma once\n#include <map>\n",
+    "a.cpp": '#include "lib/slow.h"\n// A private remark.\nint fill() { std::map<int, long> m; m[1] = 2; m.erase(1); return m.size(); }\n',
+    f"{DEEP}b.cpp": '#include "lib/slow.h"\nint b;',
+    "twice.cpp": "int twice;",
+    "Makefile": "all: a.o b.o one.o two.o\nC = $(CXX) -O2 -I. -c $< -o $@\n"
+    f"a.o: a.cpp; $(C)\nb.o: {DEEP}b.cpp; $(C)\none.o two.o: twice.cpp; $(C)\n",
+}
+CRATES = {
+    "Cargo.toml": '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n[dependencies]\nhelper = "1"\n',
+    ".cargo/config.toml": '[source.crates-io]\nreplace-with = "here"\n[source.here]\ndirectory = "vendor"\n',
+    "vendor/helper/Cargo.toml": '[package]\nname = "helper"\nversion = "1.0.0"\n',
+    "vendor/helper/.cargo-checksum.json": '{"files": {}}',
+    "vendor/helper/src/lib.rs": "pub fn one() -> u8 { 1 }",
+    "src/lib.rs": "fn sorted<T: Ord>(mut all: Vec<T>) -> usize { all.sort(); all.len() }\n"
+    "pub fn count() -> usize { sorted(vec![helper::one()]) + sorted(vec![1i64]) + sorted(vec![\"\"]) }\n",
+}
+VIEWS = ["Overview", "Timeline", "Flame graph", "Map", "Tables"]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
-    flags += " disable-component-update disable-sync disable-dev-shm-usage window-size=1280,2400"
-    for flag in flags.split() + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
+    driver = getattr(browsers, request.param)()
+    driver.set_window_size(1280, 1400)
     yield driver
     driver.quit()
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("page")
-    support.write_files(folder, {"a.cpp": "#include <map>\nstd::map<int, int> a;", "b.cpp": "int b;"})
-    support.record(folder, "make", "-j2", f"CXX={support.CLANG}", "a.o", "b.o")
-    return folder
+def builds(tmp_path_factory):
+    folders = {}
+    for name, files, command in [
+        ("clang", SOURCES, ["make", "-j2", f"CXX={CLANG}"]),
+        ("gcc", SOURCES, ["make", "-j2", "CXX=g++"]),
+        ("cargo", CRATES, ["cargo", "build", "--offline"]),
+    ]:
+        folders[name] = tmp_path_factory.mktemp(name)
+        support.write_files(folders[name], files)
+        support.record(folders[name], *command)
+    return folders
 
 
 @pytest.fixture
 def show(browser, tmp_path):
-    def load(folder, *arguments):
-        support.ccprof(folder, "report", *arguments, "--format", "html", "-o", tmp_path / "page.html")
-        browser.get((tmp_path / "page.html").as_uri())
-        return browser
+    page = browsers.Page(browser)
 
-    yield load
-    assert browser.get_log("browser") == []
-    assert browser.execute_script("return performance.getEntriesByType('resource')") == []
+    def load(folder, *arguments, command="report"):
+        ccprof(folder, command, *arguments, "--format", "html", "-o", tmp_path / "page.html")
+        page.open((tmp_path / "page.html").as_uri())
+        return page
 
-
-def find(page, selector):
-    return page.find_element(By.CSS_SELECTOR, selector)
+    return load
 
 
-def press(page, section, label):
-    page.find_element(By.XPATH, f"//section[@id='{section}']//button[.='{label}']").click()
+@pytest.mark.parametrize("tool", ["clang", "gcc"])
+def test_a_finding_leads_to_its_header_whose_includes_are_walked_both_ways(show, builds, tool):
+    page, report = show(builds[tool]), support.report(builds[tool])
+    assert page.texts("#findings .card p:first-child") == [finding["summary"].replace("`", "") for finding in report["findings"]]
+    page.click("<map>", "#findings")
+    assert page.texts(".includers a") == ["lib/slow.h:2"] and page.texts(".subject p")[1] in support.text_of(builds[tool], "why", "<map>")
+    page.click("lib/slow.h:2", ".includers")
+    assert sorted(page.texts(".includers a")) == ["a.cpp:1", f"{DEEP}b.cpp:1"]
+    page.click("<map>", ".headers")
+    assert page.text(".subject h2").endswith("/map")
+    page.click("a.cpp", ".columns")
+    assert "-O2 -I. -c a.cpp -o a.o" in page.text(".command") and "the output a.o was missing" in page.text()
+    page.click("fill", ".columns")
+    assert page.text(".subject .hint") == "place: a.cpp:3"
 
 
-def names(page):
-    return page.execute_script("return [...document.querySelectorAll('td.name')].map(c => c.firstChild.data)")
+@pytest.mark.parametrize("tool", ["clang", "gcc"])
+def test_a_template_has_who_asked_and_a_function_its_passes(show, builds, tool):
+    page = show(builds[tool])
+    page.click("Tables")
+    page.click("Template sets")
+    assert "<$> stands for any template arguments" in page.text()
+    page.find("#view input").send_keys("map<$>::operator[]")
+    page.click("operator[]", "td")
+    assert "a.cpp:3, in fill" in page.text()
+    page.click("Tables", "header")
+    page.click("Functions")
+    page.click("fill()", "td")
+    passes = {row["name"] for row in support.report(builds[tool])["passes"]}
+    assert len(passes & set(page.names())) > 3
 
 
-def pixels(page, section):
-    return page.execute_script(f"return document.querySelector('#{section} canvas').toDataURL()")
+def test_a_crate_has_its_dependents_and_a_generic_its_copies(show, builds):
+    page = show(builds["cargo"])
+    page.click("Tables")
+    page.click("Dependencies")
+    page.click("helper v1.0.0")
+    assert "Who needs it" in page.text()
+    page.click("app v0.1.0", ".columns")
+    page.click("app::sorted", ".columns")
+    assert "in 3 copies" in page.text() and page.text(".subject .hint") == "place: src/lib.rs:1"
 
 
-def point_at(page, section, row):
-    """The middle of a row, counted from 0 at the canvas's top edge."""
-    canvas = find(page, f"#{section} canvas")
-    return ActionChains(page).move_to_element_with_offset(canvas, 0, row * 20 + 10 - canvas.size["height"] // 2)
+def test_source_text_is_there_only_if_asked_for(show, builds):
+    assert "private remark" not in show(builds["clang"]).driver.page_source
+    page = show(builds["clang"], "--sources")
+    page.click("Tables")
+    page.click("Places")
+    page.click("fill", "td")
+    assert re.match(r"[\d.]+ m?s3int fill", page.texts(".source .here")[0]) and "// A private remark." in page.text(".source")
 
 
-def test_the_findings_and_tables_are_the_reports(show, built):
-    page, report = show(built), support.report(built)
-    assert report["findings"][0]["summary"].replace("`", "") in find(page, "#findings").text
-    assert names(page) == ["a.cpp", "b.cpp"]
-    press(page, "tables", "Headers")
-    assert names(page) == [header["name"] for header in report["headers"]][:50]
-    find(page, "td.name").click()
-    assert "1× directly, in a.cpp" in find(page, "td.name").text
+def test_the_address_holds_a_tables_order_and_filter(show, builds):
+    page, headers = show(builds["clang"]), support.report(builds["clang"])["headers"]
+    page.click("Tables")
+    page.click("Headers")
+    assert page.names() == [header["name"] for header in headers][:50]
+    page.click("self")
+    assert page.names()[0] == max(headers, key=lambda header: header["self_ns"])["name"] and page.focused() == "self"
+    page.find("#view input").send_keys("STL_TREE")
+    filtered = page.names()
+    assert [name.rsplit("/")[-1] for name in filtered] == ["stl_tree.h"]
+    page.click("Units")
+    assert len(page.names()) == 4
+    page.back()
+    assert page.names() == filtered and page.find("#view input").get_property("value") == "STL_TREE"
+    page.open(page.driver.current_url)
+    assert page.names() == filtered and page.text("[aria-sort]") == "self"
 
 
-def test_tables_sort_and_filter(show, built):
-    page, headers = show(built), support.report(built)["headers"]
-    press(page, "tables", "Headers")
-    press(page, "tables", "self")
-    assert names(page)[0] == max(headers, key=lambda header: header["self_ns"])["name"]
-    press(page, "tables", "self")
-    assert names(page)[0] == min(headers, key=lambda header: header["self_ns"])["name"]
-    find(page, "#tables input").send_keys("STL_TREE")
-    assert [name.rsplit("/")[-1] for name in names(page)] == ["stl_tree.h"]
+def test_keys_alone_search_from_any_view_and_keep_the_focus(show, builds):
+    page = show(builds["clang"])
+    page.click("Map")
+    page.type("/", "<map>")
+    assert page.names()[0].endswith("/map")
+    page.type(Keys.ENTER)
+    assert page.text(".subject h2").endswith("/map")
+    page.type(Keys.TAB, Keys.TAB)
+    assert page.focused() == "Headers"
+    page.type(Keys.ENTER)
+    assert page.focused() == "Tables" and len(page.names()) == 50
 
 
-def test_the_timeline_names_its_bars(show, built):
-    page = show(built)
-    point_at(page, "timeline", 1).perform()
-    assert "make -j2" in find(page, "#tooltip").text
+def test_rows_of_one_source_differ_and_a_long_path_keeps_its_name(show, builds):
+    page = show(builds["clang"])
+    page.click("Tables")
+    assert sorted(name for name in page.names() if "twice" in name) == ["twice.cppone.o", "twice.cpptwo.o"]
+    script = """const name = [...document.querySelectorAll("td .path")].find((e) => e.textContent.endsWith("b.cpp"));
+        const end = new Range(); end.selectNode(name.lastChild);
+        return [name.lastChild.data, end.getBoundingClientRect().right <= name.closest("td").getBoundingClientRect().right]"""
+    assert page.run(script) == ["b.cpp", True]
 
 
-def test_the_flame_graph_zooms_and_comes_back(show, built):
-    page = show(built)
-    whole = pixels(page, "flame")
-    point_at(page, "flame", 2).perform()
-    assert find(page, "#tooltip b").text == "Frontend"
-    point_at(page, "flame", 2).click().perform()
-    assert pixels(page, "flame") != whole
-    press(page, "flame", "Reset zoom")
-    assert pixels(page, "flame") == whole
-    press(page, "flame", "Headers")
-    point_at(page, "flame", 0).perform()
-    assert find(page, "#tooltip b").text == "<map>"
+@pytest.mark.parametrize("tool", ["clang", "gcc"])
+def test_the_timeline_goes_from_the_build_down_to_a_template(show, builds, tool):
+    page = show(builds[tool])
+    page.click("Tables")
+    page.click("a.cpp", "td")
+    page.click("Open it on the timeline")
+    assert {"critical path", "front end", "instantiation", "back end"} <= set(page.texts(".legend > span"))
+    assert any(label.startswith("std::map<int, long>") for label in page.run("return processBars().flatMap(tracksOf).flat(2).map((bar) => bar.label)"))
+    page.click("Reset zoom")
+    page.find("canvas").send_keys(Keys.DOWN)
+    chosen = [page.text(".chosen")]
+    for _ in range(3):
+        page.type(Keys.DOWN)
+        chosen.append(page.text(".chosen"))
+    assert len(set(chosen)) == 4 and any(text.startswith("make") for text in chosen)
+    page.type(Keys.ENTER)
+    support.wait_for(lambda: "span=" in page.driver.current_url)
+    page.type(Keys.ESCAPE)
+    support.wait_for(lambda: page.driver.current_url.endswith("#timeline"))
 
 
-def test_light_and_dark(show, built):
-    page = show(built)
-    seen = []
-    for _ in range(2):
-        seen.append((find(page, "body").value_of_css_property("background-color"), pixels(page, "timeline")))
-        find(page, "#theme").click()
-    assert seen[0][0] != seen[1][0] and seen[0][1] != seen[1][1]
+def test_the_flame_graph_names_templates_and_the_base_of_its_shares(show, builds):
+    page = show(builds["clang"])
+    assert any(bar[4].startswith("std::map<$>") for bar in json.loads(page.text("#data"))["flames"]["Scopes"])
+    page.click("Flame graph")
+    page.click("Headers")
+    page.point_at(0).perform()
+    assert page.text("#tooltip b") == "lib/slow.h" and "of the time in all headers" in page.text("#tooltip")
+    page.point_at(1).click().perform()
+    page.click("<map>", ".chosen")
+    assert page.text(".subject h2").endswith("/map")
+
+
+def test_the_map_is_sized_by_cost_or_by_edits(show, builds):
+    page, report = show(builds["clang"]), support.report(builds["clang"])
+
+    def area(name):
+        size = page.find(f".tile[title^='{name} ']").rect
+        return size["width"] * size["height"]
+
+    page.click("Map")
+    times = [unit["busy_ns"] for unit in report["units"]]
+    assert area("a.cpp") / (page.find(".map").rect["width"] * page.find(".map").rect["height"]) == pytest.approx(times[0] / sum(times), abs=0.02)
+    page.click("Edits")
+    assert area("lib") > area("a.cpp") > area("twice.cpp")
+    page.find(".tile[title^='lib/slow.h '] a").click()
+    page.settle()
+    assert page.text(".subject h2") == "lib/slow.h"
+
+
+@pytest.mark.parametrize("tool", ["clang", "cargo"])
+def test_each_view_has_contrast_in_both_themes_and_fits_a_narrow_window(show, builds, tool):
+    page, backgrounds = show(builds[tool], "--sources"), set()
+    page.driver.set_window_size(500, 900)
+    try:
+        for _ in range(2):
+            page.click("Light / dark")
+            backgrounds.add(page.find("body").value_of_css_property("background-color"))
+            for view in [*VIEWS, None]:
+                page.click(view or "", "header" if view else "td")
+                assert page.contrast() >= 4.5, view
+                assert page.run("return document.documentElement.scrollWidth <= innerWidth"), view
+    finally:
+        page.driver.set_window_size(1280, 1400)
+    assert len(backgrounds) == 2
+
+
+def test_what_went_wrong_is_said_first(show, tmp_path):
+    support.write_files(tmp_path, {"bad.c": "int"})
+    support.record(tmp_path, CLANG, "-c", "bad.c", check=False)
+    assert "1 unit did not succeed" in show(tmp_path).text("#alerts")
+    support.record(tmp_path, "true")
+    assert "No compiler ran" in show(tmp_path).text("#alerts")
+
+
+def test_what_is_absent_is_said(show, builds, tmp_path):
+    page = show(builds["clang"], "--filter", "nothing-such")
+    page.click("Tables")
+    assert "only the names that match nothing-such" in page.text("#alerts") and "no rows that match" in page.text()
+    ccprof(builds["clang"], "report", "-o", tmp_path / "saved.json")
+    page = show(tmp_path, "saved.json")
+    page.click("Timeline")
+    assert "A saved report has no times" in page.text()
+    page.click("Tables")
+    assert page.names()[0] == "a.cpp"
 
 
 def test_markup_in_names_stays_text(show, tmp_path):
     events = [span("InstantiateClass", 0, 800_000, MARKUP), span("OptModule", 950_000, 1, MARKUP)]
     support.write_files(tmp_path, {"in/a.json": trace(*events), "in/<img src=x>.json": ""})
     page = show(tmp_path, "in")
-    press(page, "tables", "Templates")
-    assert names(page) == [MARKUP] and "<img src=x>" in find(page, "#warnings").text
-    assert page.title == "build · ccprof" and not page.find_elements(By.TAG_NAME, "img")
+    assert "<img src=x>" in page.text("#warnings")
+    page.click("Tables")
+    page.click("Templates")
+    page.click(MARKUP, "td")
+    assert page.text(".subject h2") == MARKUP and page.driver.title == "build · ccprof" and not page.texts("img")
 
 
 def test_a_thousand_units_put_one_page_of_rows_in_the_document(show, tmp_path):
-    traces = {f"in/{i}.json": trace(span("Source", 0, 1000 + i, f"{i}.h")) for i in range(1000)}
-    support.write_files(tmp_path, traces)
+    support.write_files(tmp_path, {f"in/{i}.json": trace(span("Source", 0, 1000 + i, f"{i}.h")) for i in range(1000)})
     page = show(tmp_path, "in")
-    assert len(names(page)) == 50 and find(page, "#tables .footer span").text == "50 of 1,000 rows"
-    press(page, "tables", "Show more")
-    assert len(names(page)) == 200
+    page.click("Tables")
+    assert len(page.names()) == 50 and page.text(".footer").startswith("50 of 1,000 rows")
+    page.click("Show more")
+    assert len(page.names()) == 200 and page.focused() == "Show more"
 
 
-def test_a_saved_report_has_tables_but_no_charts(show, built, tmp_path):
-    support.ccprof(built, "report", "-o", tmp_path / "saved.json")
-    page = show(tmp_path, "saved.json")
-    assert names(page) == ["a.cpp", "b.cpp"] and not find(page, "#timeline").is_displayed()
+def test_diff_and_tune_have_pages(show, tmp_path):
+    compiles = ["sh", "-c", f"for s in a b; do {CLANG} -c $s.cpp; done"]
+    for name, text in (("old", ""), ("new", "#include <map>\n")):
+        support.write_files(tmp_path, {"a.cpp": '#include "<i>.h"\nint a;', "b.cpp": '#include "<i>.h"\nint b;', "<i>.h": text})
+        ccprof(tmp_path, "record", "-o", name, "--", *compiles)
+    page = show(tmp_path, "old", "new", command="diff")
+    assert "<i>.h" in page.text(".card") and not page.texts("i") and page.contrast() >= 4.5
+    page.open("about:blank")
+    (tmp_path / "tune.html").write_bytes(ccprof(tmp_path, "tune", "new", "--format", "html", "--budget", "1").stdout)
+    page.open((tmp_path / "tune.html").as_uri())
+    assert "<map>" in page.text(".card") and not page.texts("i") and page.contrast() >= 4.5

@@ -159,9 +159,11 @@ static void a_scale_that_the_machine_does_not_explain_is_a_change(void **state) 
     (void)state;
     struct design slow = plain;
     slow.speed = 3;
-    slow.compiler = 2;
+    slow.compiler = 3;
     struct outcome outcome = judge(plain, slow, 5);
-    assert_true(outcome.scale == 3 && outcome.percent == 100 && !outcome.has_passed);
+    assert_true(outcome.scale == 3 && outcome.percent == 200 && !outcome.has_passed);
+    slow.compiler = 2;
+    assert_false(judge(plain, slow, 5).is_conclusive);
 }
 
 static void the_builds_that_are_asked_for_settle_a_doubt(void **state) {

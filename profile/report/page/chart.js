@@ -295,7 +295,7 @@ function isInSight(bar, from, span) {
 }
 
 /**
- * A path keeps its end, and a name its start.
+ * A path gives up its folder first.
  * @param {CanvasRenderingContext2D} context
  * @param {string} label
  * @param {number} room
@@ -304,6 +304,6 @@ function isInSight(bar, from, span) {
 function fitLabel(context, label, room) {
   const width = context.measureText(label).width;
   if (width <= room) return label;
-  const kept = Math.max(Math.floor((label.length * room) / width) - 2, 1);
-  return label.includes("/") && !label.includes("::") ? `…${label.slice(-kept)}` : `${label.slice(0, kept)}…`;
+  if (folderLength(label)) return fitLabel(context, label.slice(folderLength(label)), room);
+  return `${label.slice(0, Math.max(Math.floor((label.length * room) / width) - 2, 1))}…`;
 }

@@ -5,34 +5,40 @@
  * @typedef {[x: number, y: number, width: number, height: number]} Box
  */
 
-const SMALLEST_AREA = 150;
+// In pixels. It also bounds the number of tiles, and so the time to draw them.
+const SMALLEST_AREA = 2000;
 const TITLE_HEIGHT = 22;
 
+/** @type {Record<string, [tab: string, what: string, legend: string]>} Only the sources' times add up. */
+const MAPS = {
+  "": ["Sources", "compiles", "A source's area is its compile's time."],
+  header: ["Headers", "headers of yours", "A header's area is its time in all units, with what it includes. So they overlap, and a folder has no figure."],
+  edit: ["Edits", "costs of edits", "A file's area is the time of all that touching it runs again. Files share units, so a folder has no figure."],
+};
+
 /**
- * @param {boolean} byEdit
+ * @param {string} by
  * @returns {[path: string, ns: number, kind: string, subject: Subject | undefined][]}
  */
-function filesOfMap(byEdit) {
-  const file = (/** @type {Row} */ row) => names().get("file", row.name, "");
-  if (byEdit) return rowsOf("rebuild_costs").map((row) => [row.name, Number(row.total_ns), "own", file(row)]);
-  const units = rowsOf("units").filter(({ kind }) => kind !== "link");
-  /** @type {[string, number, string, Subject | undefined][]} */
-  const files = units.map((row) => [
-    `${row.is_dependency ? "dependencies/" : ""}${row.title ?? row.name}`, Number(row.busy_ns ?? row.wall_ns), row.is_dependency ? "library" : "compile",
-    names().get("unit", row.name, Names.at("unit", row)),
+function filesOfMap(by) {
+  if (by) {
+    const rows = by === "edit" ? rowsOf("rebuild_costs") : rowsOf("headers").filter(({ system }) => !system);
+    return rows.map((row) => [row.name, Number(row.total_ns), "own", names().get("file", row.name, "")]);
+  }
+  return rowsOf("units").filter(({ kind }) => kind !== "link").map((row) => [
+    `${row.is_dependency ? "dependencies/" : ""}${row.title ?? row.name}`, Number(row.busy_ns ?? row.wall_ns),
+    row.is_dependency ? "library" : "compile", names().get("unit", row.name, Names.at("unit", row)),
   ]);
-  for (const row of rowsOf("headers")) if (!row.system) files.push([row.name, Number(row.total_ns), "own", file(row)]);
-  return files;
 }
 
 /**
- * @param {boolean} byEdit
+ * @param {string} by
  * @returns {Folder}
  */
-function treeOfMap(byEdit) {
+function treeOfMap(by) {
   /** @type {Folder} */
   const top = { name: "", path: "", ns: 0, children: new Map(), kind: "tool" };
-  for (const [path, ns, kind, subject] of filesOfMap(byEdit)) {
+  for (const [path, ns, kind, subject] of filesOfMap(by)) {
     let at = top;
     top.ns += ns;
     for (const name of path.split("/").filter(Boolean)) {
@@ -96,12 +102,18 @@ function pastLoneFolders(folder) {
  * @param {string} by
  */
 function fillMap(map, parent, box, by) {
-  const children = [...parent.children.values()].filter(({ ns }) => ns > 0).sort((a, b) => b.ns - a.ns).map(pastLoneFolders);
-  for (const [folder, [x, y, width, height]] of squarify(children, box).filter(([, tile]) => tile[2] * tile[3] >= SMALLEST_AREA)) {
-    const label = make("span", "", folder.name, make("small", "", formatTime(folder.ns)));
+  const children = [...parent.children.values()].sort((a, b) => b.ns - a.ns).map(pastLoneFolders);
+  const least = (parent.ns * SMALLEST_AREA) / (box[2] * box[3]);
+  const [large, small] = [children.filter(({ ns }) => ns >= least), children.filter(({ ns }) => ns && ns < least)];
+  const rest = { name: `${formatCount(small.length)} smaller`, path: parent.path, children: new Map(), kind: "tool",
+    ns: small.reduce((sum, { ns }) => sum + ns, 0) };
+  const shown = [...large, ...(small.length > 1 ? [rest] : small)].sort((a, b) => b.ns - a.ns);
+  for (const [folder, [x, y, width, height]] of squarify(shown, box)) {
+    const time = by && (folder.children.size || folder === rest) ? "" : formatTime(folder.ns);
+    const label = make("span", "", folder.name, make("small", "", time));
     const link = folder.children.size ? makeLink("map", { by, in: folder.path }, label) : linkTo(folder.subject, label);
     const tile = map.appendChild(make("div", folder.children.size ? "tile folder" : "tile", link));
-    tile.title = `${folder.path.slice(1)}: ${formatTime(folder.ns)}`;
+    tile.title = `${folder.path.slice(1)} ${time}`;
     tile.style.cssText = `left: ${x}px; top: ${y}px; width: ${width}px; height: ${height}px; background: var(--${folder.kind})`;
     if (width > 40 && height > 2 * TITLE_HEIGHT) fillMap(map, folder, [x + 3, y + TITLE_HEIGHT, width - 6, height - TITLE_HEIGHT - 3], by);
   }
@@ -112,10 +124,11 @@ function fillMap(map, parent, box, by) {
  * @returns {HTMLElement[]}
  */
 function showMap(choices) {
-  const by = choices.by === "edit" ? "edit" : "";
-  const tabs = makeTabs("map", [["By cost", { in: choices.in }, !by], ["By what an edit costs", { by: "edit", in: choices.in }, !!by]]);
-  let folder = treeOfMap(!!by);
-  if (!folder.ns) return [makeSection("Map", tabs, makeAbsence(by ? "costs of edits" : "files"))];
+  const by = Object.keys(MAPS).includes(choices.by) ? choices.by : "";
+  const tabs = makeTabs("map", Object.entries(MAPS).map(([key, [tab]]) => [tab, { by: key }, key === by]));
+  const [, what, legend] = MAPS[by];
+  let folder = treeOfMap(by);
+  if (!folder.ns) return [makeSection("Map", tabs, makeAbsence(what))];
   const way = make("p", "way", makeLink("map", { by }, "all"));
   for (const name of (choices.in ?? "").split("/").filter(Boolean)) {
     const child = folder.children.get(name);
@@ -130,8 +143,5 @@ function showMap(choices) {
   };
   onresize = draw;
   onShown(draw);
-  const legend = by
-    ? "A file's area is the time of all that touching it runs again. A folder adds up its files, though they share units."
-    : "A source's area is its compile's time. A header of yours has its time in all units, which those have too.";
-  return [makeSection("Map", tabs, way, map, makeHint(`${legend} Click a folder to open it; what is too small to see is left out.`))];
+  return [makeSection("Map", tabs, way, map, makeHint(`${legend} Click a folder to open it. The tables have what is too small to draw.`))];
 }

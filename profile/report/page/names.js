@@ -134,12 +134,20 @@ function names() {
 }
 
 /**
+ * @param {string} text
+ * @returns {number} 0 if it is no path.
+ */
+function folderLength(text) {
+  return /^[^<(]*\//.test(text) && !text.includes("::") ? text.lastIndexOf("/") + 1 : 0;
+}
+
+/**
  * A path keeps its file's name in sight, however little room it has.
  * @param {string} text
  * @returns {HTMLElement}
  */
 function makeName(text) {
-  const slash = /^[^<(]*\//.test(text) && !text.includes("::") ? text.lastIndexOf("/") + 1 : 0;
+  const slash = folderLength(text);
   const name = slash
     ? make("span", "name path", make("span", "folder", make("bdi", "", text.slice(0, slash))), text.slice(slash))
     : make("span", "name", text);

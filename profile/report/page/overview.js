@@ -83,7 +83,8 @@ function makeFinding(row, withEvidence) {
   const share = kind === "edit"
     ? make("div", "share", formatTime(Number(row.total_ns)), make("small", "", "for each edit"))
     : make("div", "share", formatShare(Number(row.total_ns), Number(row.of_ns)), make("small", "", `of ${BASES[kind] ?? "all units"}`));
-  const words = [make("p", "", ...withCode(row.summary)), make("p", "advice", ...withCode(row.advice))];
+  const advice = saving ? String(row.advice).replace(/ Estimated saving: [^`]*$/, "") : row.advice;
+  const words = [make("p", "", ...withCode(row.summary)), make("p", "advice", ...withCode(advice))];
   return make("article", "card", share, make("div", "", ...words, ...makeSource(row), make("p", "facts", ...facts)));
 }
 

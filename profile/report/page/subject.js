@@ -108,7 +108,10 @@ function showSubject(choices) {
   const row = subject.rows[0]?.[1];
   const head = makeSection(subject.shown, make("p", "hint", `${kind}${subject.at ? `: ${subject.at}` : ""}`), ...makeRowFigures(subject));
   head.className = "subject";
-  head.append(...(answer?.notes ?? []).map((note) => make("p", "", ...withCode(note))), ...makeSource(row ?? answer ?? { name: "" }));
+  head.append(...(answer?.notes ?? []).map((note) => make("p", "", ...withCode(note))));
+  const findings = rowsOf("findings").filter((finding) => subjectOfFinding(finding) === subject);
+  const place = row ?? answer;
+  if (place && !findings.some((finding) => placeOf(finding) === placeOf(place))) head.append(...makeSource(place));
   if (kind === "unit" && row) head.append(...makeUnitParts(row, subject));
   const set = answer ? undefined : names().get(kind, setOf(subject.name), "");
   if (set && set !== subject) head.append(make("p", "", "It is one of ", linkTo(set, make("code", "", set.name)), "."));
@@ -116,8 +119,7 @@ function showSubject(choices) {
     head.append(DATA.isSaved ? makeAbsence("details of names")
       : make("p", "absence", ...withCode("Its details were left out, to keep this page small. `ccprof why` with its name has them.")));
   }
-  const findings = rowsOf("findings").filter((finding) => subjectOfFinding(finding) === subject).map((finding) => makeFinding(finding, false));
-  const parts = [head, ...(findings.length ? [makeSection("Findings", ...findings)] : [])];
+  const parts = [head, ...(findings.length ? [makeSection("Findings", ...findings.map((finding) => makeFinding(finding, false)))] : [])];
   if (answer) {
     const hasGraph = kind === "file" && (answer.includers || answer.headers);
     const tables = DATA.whyTables.filter(([key]) => answer[key] && !(hasGraph && ["includers", "headers"].includes(key)) && !(kind === "unit" && key === "units"));
