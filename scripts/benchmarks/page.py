@@ -38,7 +38,10 @@ def _milliseconds(page: Path) -> dict[str, float]:
     flags = "headless disable-gpu no-first-run disable-background-networking disable-component-update"
     flags += " enable-logging=stderr window-size=1280,1000" + " no-sandbox" * (os.geteuid() == 0)
     command = ["chromium", *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={page.parent}/browser"]
-    with subprocess.Popen(["timeout", "120", *command, page.as_uri()], stderr=subprocess.PIPE, text=True) as browser:
+    # The browser's own start is not the page's.
+    start = page.with_name("start.html")
+    start.write_text(f'<meta http-equiv="refresh" content="5; url={page.name}">')
+    with subprocess.Popen(["timeout", "120", *command, start.as_uri()], stderr=subprocess.PIPE, text=True) as browser:
         line = next((line for line in browser.stderr or [] if "TIMES " in line), None)
         browser.terminate()
     if not line:
