@@ -170,6 +170,7 @@ libprofile_a_SOURCES = \
 	profile/analyse/templates.c profile/analyse/templates.h \
 	profile/analyse/unit_findings.c \
 	profile/analyse/why.c profile/analyse/why.h \
+	profile/analyse/why_selection.c profile/analyse/why_selection.h \
 	profile/counts/count_exports.c profile/counts/count_exports.h \
 	profile/counts/count_file.c profile/counts/count_file.h \
 	profile/counts/counts.c profile/counts/counts.h \

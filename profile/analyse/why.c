@@ -1,46 +1,13 @@
 #include "profile/analyse/why.h"
 
-#include "profile/analyse/functions.h"
 #include "profile/analyse/headers.h"
 #include "profile/analyse/include_cut.h"
 #include "profile/analyse/subject.h"
-#include "profile/read/samples.h"
-#include "profile/util/demangle.h"
-#include "profile/util/paths.h"
+#include "profile/analyse/why_selection.h"
 #include "profile/util/quantities.h"
 #include "profile/util/words.h"
 
-/* Of a deeper stack, the middle is left out. */
-#define STEPS_AT_EACH_END 4
-#define DEEPEST_SCOPE 256
-
-enum {
-    UNITS,
-    INCLUDERS,
-    CUT,
-    NEEDERS,
-    BROUGHT,
-    RERUNS,
-    CHAINS,
-    STACKS,
-    SIDES,
-    HEADERS,
-    PLACES,
-    MACROS,
-    TEMPLATES,
-    CONSTANTS,
-    FUNCTIONS,
-    ITEMS,
-    PHASES,
-    PASSES,
-    CODEGEN_UNITS,
-    DETAILS,
-    INSTANCES,
-    SAMPLES,
-    TABLE_COUNT
-};
-
-const struct why_table why_tables[TABLE_COUNT + 1] = {
+const struct why_table why_tables[WHY_TABLE_COUNT + 1] = {
     {"units", "Who pays", "unit"},
     {"includers", "Which lines include it, with the time of those that come first", "line"},
     {"cut", "The fewest lines of yours that cut it off", "line"},
@@ -65,208 +32,6 @@ const struct why_table why_tables[TABLE_COUNT + 1] = {
     {"samples", "In which of the compiler's own functions, by samples", "function"},
 };
 
-static const struct {
-    const char *word;
-    int table; /* That lists it as a part of another, or 0. */
-} kinds[COST_KIND_COUNT] = {
-    [COST_UNIT] = {"crate", 0},
-    [COST_CRATE] = {"crate", 0},
-    [COST_FRONT_END] = {"front end", SIDES},
-    [COST_BACK_END] = {"back end", SIDES},
-    [COST_PLACE] = {"place", PLACES},
-    [COST_MACRO] = {"macro", MACROS},
-    [COST_PRECOMPILED] = {"precompiled header", 0},
-    [COST_HEADER] = {"header", HEADERS},
-    [COST_CONSTANT] = {"constant", CONSTANTS},
-    [COST_TEMPLATE] = {"template", TEMPLATES},
-    [COST_TEMPLATE_SET] = {"template", 0},
-    [COST_FUNCTION] = {"function", FUNCTIONS},
-    [COST_FUNCTION_SET] = {"function", 0},
-    [COST_ITEM] = {"item", ITEMS},
-    [COST_WAITING] = {"waiting", PHASES},
-    [COST_PHASE] = {"phase", PHASES},
-    [COST_PASS] = {"pass", PASSES},
-    [COST_CODEGEN_UNIT] = {"codegen unit", CODEGEN_UNITS},
-};
-
-struct selection {
-    struct names *names;
-    const struct name *subject;
-    struct map tables[TABLE_COUNT];
-    table instances;
-    uint64_t selected_until; /* Counting the rows of all tables. */
-};
-
-struct selector {
-    struct names *names;
-    struct selection **of_name; /* By its index. */
-    uint32_t name_count;
-    VECTOR(struct selection *) all;
-    uint64_t rows_seen;
-};
-
-static void charge(struct map *rows, const char *name, uint64_t count, uint64_t total_ns) {
-    struct row *row = row_get(rows, name);
-    row->count += count;
-    row->total_ns += total_ns;
-}
-
-/* The line, or else the file, that asked for the row. The caller frees it. */
-static char *origin_of(const struct cost_table *costs, const struct cost *row) {
-    const struct cost *at = &costs->rows.items[row->asker];
-    while (at->what->kind == COST_MACRO || cost_is_step(at->what->kind))
-        at = &costs->rows.items[at->asker];
-    const struct name *asker = at->what;
-    if (asker->kind == COST_PLACE && asker->file)
-        return text_format("%s:%u, in %s", asker->file->spelling,
-                           row->line ? row->line : asker->line, asker->spelling);
-    return xstrdup(asker->kind == COST_HEADER || asker->kind == COST_PLACE ? asker->spelling
-                                                                           : costs->unit->name);
-}
-
-/* One step to a line, outermost first. */
-static void add_stack(struct selection *self, const struct cost_table *costs,
-                      const struct cost *row) {
-    const struct cost *rows = costs->rows.items;
-    VECTOR(const struct name *) sets = {0};
-    const struct cost *at = row;
-    while (rows[at->asker].what->kind == COST_TEMPLATE ||
-           rows[at->asker].what->kind == COST_CONSTANT) {
-        at = &rows[at->asker];
-        if (sets.count == 0 || sets.items[sets.count - 1] != at->what->set)
-            VECTOR_PUSH(&sets, at->what->set);
-    }
-    AUTO_FREE char *text = origin_of(costs, at);
-    for (size_t i = sets.count; i-- > 0;) {
-        AUTO_FREE char *place = sets.items[i]->is_library ? NULL : name_place(sets.items[i]);
-        if (i < STEPS_AT_EACH_END || i + STEPS_AT_EACH_END >= sets.count)
-            text = reconcat(text, text, "\n", sets.items[i]->row.name, place ? ", at " : "", place,
-                            NULL);
-        else if (i == STEPS_AT_EACH_END)
-            text = reconcat(text, text, "\n...", NULL);
-    }
-    charge(&self->tables[STACKS], text, 1, row->total_ns);
-    free(sets.items);
-}
-
-static void add_chain(struct selection *self, const struct cost_table *costs,
-                      const struct cost *row) {
-    AUTO_FREE char *chain = xstrdup("");
-    const struct cost *at = &costs->rows.items[row->asker];
-    for (int level = 0; at->what->kind == COST_HEADER && level < DEEPEST_INCLUDE;
-         level++, at = &costs->rows.items[at->asker])
-        chain = headers_prepend(chain, at->what);
-    chain = reconcat(
-        chain, self->subject->row.units == 1 ? path_last(costs->unit->name) : "(the source file)",
-        chain[0] ? " > " : "", chain, NULL);
-    charge(&self->tables[CHAINS], chain, 1, row->total_ns);
-}
-
-static void add_part(struct selection *self, const struct cost *part) {
-    int list = kinds[part->what->kind].table;
-    if (list && part->total_ns)
-        charge(&self->tables[list],
-               list == SIDES ? kinds[part->what->kind].word : part->what->set->spelling,
-               part->count, part->total_ns);
-}
-
-static void select_row(struct selection *self, const struct cost_table *costs,
-                       const struct cost *row) {
-    enum cost_kind kind = row->what->kind;
-    charge(&self->tables[UNITS], costs->unit->title, row->count, row->total_ns);
-    if (kind == COST_HEADER)
-        add_chain(self, costs, row);
-    else if (kind == COST_TEMPLATE || kind == COST_CONSTANT || kind == COST_WAITING ||
-             (kind == COST_MACRO && !build_unit_is_crate(costs->unit)) ||
-             (kind == COST_FUNCTION && costs->rows.items[row->asker].what->kind == COST_PLACE))
-        add_stack(self, costs, row);
-    else if (kind == COST_PLACE)
-        charge(&self->tables[SIDES],
-               kinds[costs->rows.items[row->asker].what->kind == COST_BACK_END ? COST_BACK_END
-                                                                               : COST_FRONT_END]
-                   .word,
-               0, row->total_ns);
-    for (const struct cost *part = row + 1; part < costs->rows.items + row->end;) {
-        bool is_subject = cost_is_of(part, self->subject);
-        if (!is_subject && (kind != COST_UNIT || kinds[part->what->kind].table != PHASES))
-            add_part(self, part);
-        part = is_subject || kinds[part->what->kind].table == SIDES ||
-                       kinds[part->what->kind].table == PLACES ||
-                       kinds[part->what->kind].table == MACROS
-                   ? part + 1
-                   : costs->rows.items + part->end;
-    }
-    for (size_t i = 0; kind == COST_UNIT && i < costs->steps.count; i++)
-        add_part(self, &costs->steps.items[i]);
-}
-
-static struct selection *selection_of(const struct selector *self, const struct name *name) {
-    return name && name->index < self->name_count ? self->of_name[name->index] : NULL;
-}
-
-static void select_steps(const struct selector *self, const struct cost_table *costs) {
-    bool has_step = false;
-    VECTOR_FOR_EACH (step, &costs->steps) {
-        struct selection *selection = selection_of(self, step->what);
-        has_step |= selection != NULL;
-        if (selection)
-            charge(&selection->tables[UNITS], costs->unit->title, step->count, step->total_ns);
-    }
-    for (size_t i = 0; has_step && costs->inside && i < costs->inside->event_count; i++) {
-        const struct unit_event *event = &costs->inside->events[i];
-        const char *step = costs->inside->nodes[event->node].name;
-        for (enum cost_kind kind = COST_PHASE; event->detail[0] && kind <= COST_PASS; kind++) {
-            struct selection *selection =
-                selection_of(self, map_find(&self->names->of[kind], step));
-            AUTO_FREE char *detail = selection ? demangle_within(event->detail) : NULL;
-            if (detail)
-                charge(&selection->tables[DETAILS], detail, 1, OWN_DURATION(event));
-        }
-    }
-}
-
-static bool is_about_subject(const struct selection *self, const struct native_sample *sample,
-                             const struct unit *unit) {
-    const struct name *subject = self->subject;
-    const struct unit_node *node = sample_node(sample, unit);
-    const struct symbol *symbol = functions_find(self->names, sample_detail(sample, unit));
-    if ((symbol && (symbol->function == subject || symbol->function->set == subject)) ||
-        (subject->kind == COST_ITEM && strcmp(sample_detail(sample, unit), subject->path) == 0))
-        return true;
-    for (int level = 0; cost_is_step(subject->kind) && node && level < DEEPEST_SCOPE; level++) {
-        if (strcmp(node->name, subject->row.name) == 0)
-            return true;
-        node = node->parent == NO_INDEX ? NULL : &unit->nodes[node->parent];
-    }
-    return false;
-}
-
-static void select_rows(void *context, const struct cost_table *costs) {
-    struct selector *self = context;
-    select_steps(self, costs);
-    for (size_t i = 0; i < costs->rows.count; i++) {
-        const struct cost *row = &costs->rows.items[i];
-        struct selection *selections[] = {selection_of(self, row->what),
-                                          selection_of(self, row->what->set)};
-        for (size_t which = 0; which < COUNT_OF(selections) && !cost_is_step(row->what->kind);
-             which++) {
-            if (selections[which] && self->rows_seen + i >= selections[which]->selected_until) {
-                selections[which]->selected_until = self->rows_seen + row->end;
-                select_row(selections[which], costs, row);
-            }
-        }
-    }
-    self->rows_seen += costs->rows.count;
-    for (size_t i = 0; costs->inside && i < costs->inside->process->samples.count; i++) {
-        const struct native_sample *sample = &costs->inside->process->samples.items[i];
-        VECTOR_FOR_EACH (selection, &self->all) {
-            if (is_about_subject(*selection, sample, costs->inside))
-                charge(&(*selection)->tables[SAMPLES], sample->innermost->function->name, 1,
-                       sample->cpu_ns);
-        }
-    }
-}
-
 /* Frees the rows. */
 static void add_table(json_t *answer, const char *key, table rows, size_t top) {
     size_t count = rows.count;
@@ -274,10 +39,11 @@ static void add_table(json_t *answer, const char *key, table rows, size_t top) {
     json_t *list = must(json_array());
     VECTOR_FOR_EACH (row, &rows) {
         const struct name *name = (*row)->subject ? (const struct name *)*row : NULL;
-        json_array_append_new(list, json_pack("{ss ss* sI sI}", "name", (*row)->name, "kind",
-                                              name ? kinds[name->kind].word : NULL, "count",
-                                              (json_int_t)((*row)->count & INT64_MAX), "total_ns",
-                                              (json_int_t)((*row)->total_ns & INT64_MAX)));
+        json_array_append_new(list,
+                              json_pack("{ss ss* sI sI}", "name", (*row)->name, "kind",
+                                        name ? selection_kind_word(name->kind) : NULL, "count",
+                                        (json_int_t)((*row)->count & INT64_MAX), "total_ns",
+                                        (json_int_t)((*row)->total_ns & INT64_MAX)));
     }
     if (count > rows.count)
         json_object_set_new(json_object_get(answer, "left_out"), key,
@@ -325,30 +91,11 @@ static json_t *make_notes(const struct selection *self, struct build *build) {
                                       : say(arena, "For %s of that, it", quantity_time(ns).text),
              quote(arena, asker->row.name));
     ns = name->kind == COST_ITEM || name->set->kind == COST_FUNCTION_SET ? name->row.total_ns : 0;
-    VECTOR_FOR_EACH (row, &self->tables[name->kind == COST_ITEM ? PHASES : PASSES].values)
+    VECTOR_FOR_EACH (row, &self->tables[name->kind == COST_ITEM ? WHY_PHASES : WHY_PASSES].values)
         ns = time_less(ns, ((struct row *)*row)->total_ns);
     if (ns)
         NOTE("%s went to runs that were too short to list.", quantity_time(ns).text);
     return notes;
-}
-
-/* A header's rows have only what it is the first to include, and a source has none. */
-static void add_edges(const struct selector *self, const struct include_graph *graph) {
-    VECTOR_FOR_EACH (item, &graph->edges.values) {
-        const struct include_edge *edge = *item;
-        struct selection *header = selection_of(self, edge->header);
-        struct selection *includer = edge->number ? selection_of(self, edge->includer) : NULL;
-        AUTO_FREE char *line = !header ? NULL
-                               : edge->number
-                                   ? text_format("%s:%u", edge->includer->spelling, edge->number)
-                                   : xstrdup("the command line");
-        if (line)
-            charge(&header->tables[INCLUDERS], line, edge->row.units, edge->row.total_ns);
-        if (includer)
-            charge(&includer->tables[HEADERS], edge->header->spelling,
-                   edge->is_in_source ? edge->row.units : 0,
-                   edge->is_in_source ? edge->row.total_ns : 0);
-    }
 }
 
 static void add_cut(struct selection *self, const struct include_graph *graph) {
@@ -357,7 +104,7 @@ static void add_cut(struct selection *self, const struct include_graph *graph) {
         const struct name *include = (const struct name *)*row;
         AUTO_FREE char *line =
             text_format("%s:%u: %s", include->file->spelling, include->line, include->spelling);
-        charge(&self->tables[CUT], line, include->row.units, include->row.total_ns);
+        selection_charge(&self->tables[WHY_CUT], line, include->row.units, include->row.total_ns);
     }
     free(cut.items);
 }
@@ -374,9 +121,9 @@ static void add_package(struct selection *self, const struct package *package, j
         NOTE("If nothing needed it, the build would cost %s less.",
              quantity_time(package->saving_ns).text);
     VECTOR_FOR_EACH (needer, &package->needers)
-        charge(&self->tables[NEEDERS],
-               (*needer)->crate ? (*needer)->crate->title : (*needer)->row.name, 0,
-               (*needer)->row.total_ns);
+        selection_charge(&self->tables[WHY_NEEDERS],
+                         (*needer)->crate ? (*needer)->crate->title : (*needer)->row.name, 0,
+                         (*needer)->row.total_ns);
 }
 
 static void add_packages(struct selection *self, const struct packages *packages, json_t *notes,
@@ -388,8 +135,8 @@ static void add_packages(struct selection *self, const struct packages *packages
             add_package(self, package, notes, arena);
         if (package->crate && package->dominator &&
             strcmp(package->dominator->row.name, wanted) == 0)
-            charge(&self->tables[BROUGHT], package->crate->title, package->brings + 1,
-                   package->saving_ns);
+            selection_charge(&self->tables[WHY_BROUGHT], package->crate->title, package->brings + 1,
+                             package->saving_ns);
     }
 }
 
@@ -410,9 +157,9 @@ static void add_reruns(struct selection *self, const struct analysis *analysis, 
     rebuild_costs_follow(cost, &analysis->jobs, marks, 1, &jobs);
     VECTOR_FOR_EACH (job, &jobs) {
         if (!(*job)->units.count)
-            charge(&self->tables[RERUNS], (*job)->name, 1, (*job)->busy_ns);
+            selection_charge(&self->tables[WHY_RERUNS], (*job)->name, 1, (*job)->busy_ns);
         VECTOR_FOR_EACH (unit, &(*job)->units)
-            charge(&self->tables[RERUNS], (*unit)->title, 1, (*unit)->busy_ns);
+            selection_charge(&self->tables[WHY_RERUNS], (*unit)->title, 1, (*unit)->busy_ns);
     }
     free(jobs.items);
 }
@@ -422,13 +169,14 @@ static json_t *explain(struct selection *self, const struct analysis *analysis, 
     const struct name *subject = self->subject;
     if (subject->kind == COST_HEADER)
         add_cut(self, &analysis->includes);
-    json_t *answer = must(json_pack(
-        "{ss ss sI sI sI so s{}}", "name", subject->row.name, "kind",
-        subject->kind == COST_HEADER && !subject->row.count ? "file" : kinds[subject->kind].word,
-        "total_ns", (json_int_t)(subject->row.total_ns & INT64_MAX), "self_ns",
-        (json_int_t)(subject->row.self_ns & INT64_MAX), "of_ns",
-        (json_int_t)(build_unit_time(build) & INT64_MAX), "notes", make_notes(self, build),
-        "left_out"));
+    json_t *answer = must(json_pack("{ss ss sI sI sI so s{}}", "name", subject->row.name, "kind",
+                                    subject->kind == COST_HEADER && !subject->row.count
+                                        ? "file"
+                                        : selection_kind_word(subject->kind),
+                                    "total_ns", (json_int_t)(subject->row.total_ns & INT64_MAX),
+                                    "self_ns", (json_int_t)(subject->row.self_ns & INT64_MAX),
+                                    "of_ns", (json_int_t)(build_unit_time(build) & INT64_MAX),
+                                    "notes", make_notes(self, build), "left_out"));
     if (subject->kind == COST_HEADER)
         add_reruns(self, analysis, json_object_get(answer, "notes"), &build->arena);
     if (subject->set->kind == COST_CRATE)
@@ -439,8 +187,8 @@ static json_t *explain(struct selection *self, const struct analysis *analysis, 
     if (subject->file)
         json_object_update_new(answer, json_pack("{ss sI}", "file", subject->file->row.name, "line",
                                                  (json_int_t)subject->line));
-    for (size_t i = 0; i < TABLE_COUNT; i++) {
-        table rows = i == INSTANCES ? self->instances : (table){0};
+    for (size_t i = 0; i < WHY_TABLE_COUNT; i++) {
+        table rows = i == WHY_INSTANCES ? self->instances : (table){0};
         table_append(&rows, &self->tables[i]);
         add_table(answer, why_tables[i].key, rows, top);
         map_free(&self->tables[i]);
@@ -448,42 +196,15 @@ static json_t *explain(struct selection *self, const struct analysis *analysis, 
     return answer;
 }
 
-/* A set of one function is explained as that function. */
-static void add_instances(struct selector *self, enum cost_kind kind) {
-    VECTOR_FOR_EACH (item, &self->names->of[kind].values) {
-        struct name *instance = *item;
-        struct selection *set = instance->row.count && instance->set != instance
-                                    ? selection_of(self, instance->set)
-                                    : NULL;
-        if (set && kind == COST_FUNCTION && instance->set->instances == 1)
-            set->subject = instance;
-        else if (set)
-            VECTOR_PUSH(&set->instances, &instance->row);
-    }
-}
-
 json_t *why_answer_each(struct analysis *analysis, struct build *build, const table *subjects,
                         size_t top) {
-    struct selector self = {&analysis->names, xcalloc(analysis->names.count + 1, sizeof(void *)),
-                            .name_count = analysis->names.count};
-    VECTOR_FOR_EACH (row, subjects) {
-        struct selection *selection = xcalloc(1, sizeof *selection);
-        *selection = (struct selection){self.names, .subject = (const struct name *)*row};
-        for (size_t i = 0; i < TABLE_COUNT; i++)
-            selection->tables[i] = MAP_OF(struct row);
-        VECTOR_PUSH(&self.all, self.of_name[selection->subject->index] = selection);
-    }
-    add_instances(&self, COST_FUNCTION);
-    add_instances(&self, COST_TEMPLATE);
-    add_edges(&self, &analysis->includes);
-    analysis_revisit(analysis, build, (struct cost_visitor){select_rows, &self});
+    selection_list selections = selections_make(analysis, build, subjects);
     json_t *answers = must(json_array());
-    VECTOR_FOR_EACH (selection, &self.all) {
+    VECTOR_FOR_EACH (selection, &selections) {
         json_array_append_new(answers, explain(*selection, analysis, build, top));
         free(*selection);
     }
-    free(self.all.items);
-    free(self.of_name);
+    free(selections.items);
     return answers;
 }
 
