@@ -16,13 +16,13 @@ const char *const rustc_call_names[RUSTC_CALL_NAME_COUNT] = {
     "<rustc_middle::ty::context::TyCtxt>::def_path",
     "<rustc_hir::definitions::DefPath>::to_string_no_crate_verbose",
     "<rustc_middle::ty::context::TyCtxt>::def_path_debug_str",
-    CALLER_OF("source_span"),
+    (CALLER_OF("source_span")),
     "<rustc_span::span_encoding::Span>::source_callsite",
     "<rustc_span::span_encoding::Span>::source_callee",
     "<rustc_span::hygiene::ExpnKind>::descr",
     "rustc_span::source_map::get_source_map",
     "<rustc_span::source_map::SourceMap>::span_to_diagnostic_string",
-    OLD_CALLER_OF("source_span"),
+    (OLD_CALLER_OF("source_span")),
 };
 
 void rustc_calls_start(const struct function_extent found[RUSTC_CALL_NAME_COUNT], unsigned minor) {

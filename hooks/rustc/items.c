@@ -77,7 +77,7 @@ static bool print_foreign(uint32_t index, uint32_t crate, char name[LONGEST_RUST
     char *hash = rust_string_take(&text, name) ? strchr(name, '[') : NULL;
     const char *end = hash ? strchr(hash, ']') : NULL;
     if (end)
-        memmove(hash, end + 1, strlen(end));
+        memmove(hash, end + 1, strlen(end + 1) + 1);
     cut_inner_parts(name);
     return end != NULL;
 }
@@ -248,9 +248,9 @@ static void link_instance(const struct instance *instance, struct text text) {
 /* The arguments are `self`, the instance, its linkage and visibility, and the symbol. */
 static bool on_predefine(struct watch *watch, const uintptr_t *arguments) {
     (void)watch;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): they came in registers
-    link_instance((const void *)arguments[1],
-                  (struct text){(const char *)arguments[4], arguments[5]});
+    const void *pointers[5];
+    memcpy(pointers, arguments, sizeof pointers);
+    link_instance(pointers[1], (struct text){pointers[4], arguments[5]});
     return false;
 }
 

@@ -19,8 +19,8 @@ const char *const rustc_macro_functions[RUSTC_MACRO_WATCH_COUNT] = {
 static const struct rust_vector *expansions;
 static uint32_t open_call; /* The number of its expansion. */
 static struct string *open_macro;
-static uint64_t open_since_ns;          /* The macro's total as the call was named. */
-static LIST_OF(struct string *) macros; /* By expansion. */
+static uint64_t open_since_ns; /* The macro's total as the call was named. */
+static LIST_OF(void *) macros; /* By expansion. */
 
 static bool is_in(const struct thread *thread, struct text name) {
     return thread->depth && text_equal(thread->innermost->node->name, name);

@@ -130,7 +130,7 @@ static void find_chain(struct forecast *forecast, const struct plan *plan) {
     for (const struct build_job *last = NULL; task; task = task->next ? &tasks[task->next] : NULL) {
         if (task->job != last && task->ns)
             VECTOR_PUSH(&forecast->chain, (struct chain_link){last = task->job, false});
-        if (task->job == last)
+        if (last && task->job == last)
             forecast->chain.items[forecast->chain.count - 1].is_metadata =
                 task->next && (uint32_t)(task - tasks) == plan->ends[last->index][1] &&
                 plan->ends[last->index][0] != plan->ends[last->index][1];

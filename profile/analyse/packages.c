@@ -8,11 +8,13 @@
 /* Cargo compiles a dependency in its own folder, and runs any script in its package's. The caller
  * frees it. */
 static char *folder_of(const struct build *build, const struct build_unit *unit) {
-    while (unit && !unit->crate_kind[0])
+    while (!unit->crate_kind[0]) {
         unit = process_outer_unit(unit->process);
-    if (!unit || (!unit->package[0] && !unit->is_dependency && unit->kind != UNIT_RUN))
-        return unit && unit->crate_version[0] ? xstrndup(unit->name, strcspn(unit->name, " "))
-                                              : NULL;
+        if (!unit)
+            return NULL;
+    }
+    if (!unit->package[0] && !unit->is_dependency && unit->kind != UNIT_RUN)
+        return unit->crate_version[0] ? xstrndup(unit->name, strcspn(unit->name, " ")) : NULL;
     return path_resolve(build->directory,
                         unit->package[0] ? unit->package : unit->process->directory);
 }

@@ -42,7 +42,7 @@ uint64_t stacks_add_inside(struct stacks *stacks, struct path_node *parent,
                            const struct process *process, const struct unit *unit) {
     AUTO_FREE struct path_node **own =
         stacks->places ? NULL : xcalloc(unit->node_count + 1, sizeof(void *));
-    struct path_node **places = own ? own : stacks->places;
+    struct path_node **places = stacks->places ? stacks->places : own;
     if (!path_tree_add_unit(&stacks->tree, parent, unit, stacks->content, places))
         memory_exhausted();
     if (stacks->content == PATH_TREE_ALL && process->samples.count)

@@ -71,12 +71,14 @@ void commands_visit_inputs(const struct process *process, path_visitor *visit, v
     }
 }
 
-const char *commands_archive(const struct process *process) {
+static bool writes_archive(const struct process *process) {
     const struct unit_strings *words = &process->words;
     return words->count > 2 && MATCHES(process->tool, ARCHIVER_NAMES) &&
-                   MATCHES(words->items[1], ARCHIVER_WRITES) && !MATCHES(words->items[1], "--*")
-               ? words->items[2]
-               : NULL;
+           MATCHES(words->items[1], ARCHIVER_WRITES) && !MATCHES(words->items[1], "--*");
+}
+
+const char *commands_archive(const struct process *process) {
+    return writes_archive(process) ? process->words.items[2] : NULL;
 }
 
 void commands_visit_outputs(const struct process *process, path_visitor *visit, void *context) {
@@ -93,7 +95,7 @@ void commands_visit_outputs(const struct process *process, path_visitor *visit, 
                        : words->count;
     for (size_t i = 1; i < words->count; i++) {
         if (writes_all || i >= first || (writes_last && i + 1 == words->count) ||
-            (i == 2 && commands_archive(process)) ||
+            (i == 2 && writes_archive(process)) ||
             (tool_of(process)->kind == TOOL_OTHER && strcmp(words->items[i - 1], "-o") == 0))
             visit_path(process, words->items[i], strlen(words->items[i]), visit, context);
     }
