@@ -100,8 +100,8 @@ void crate_rows_begin(struct crate_rows *self, struct names *names, struct cost_
             costs_add(costs, (struct cost){step->what, IN_FRONT_END, .total_ns = step->self_ns,
                                            .count = step->count});
     }
-    for (const struct unit_function *item = inside->items;
-         item < inside->items + inside->item_count; item++) {
+    for (size_t i = 0; i < inside->item_count; i++) {
+        const struct unit_function *item = &inside->items[i];
         if (!item->work)
             continue;
         uint32_t asker = row_of(self, owner_of(self, item->name), IN_FRONT_END);
@@ -142,8 +142,8 @@ static void own(struct crate_rows *self, const struct symbol *symbol, struct nam
 /* rustc says whose instance a symbol is. Where it cannot, the symbol's own name must do. */
 static void find_owners(struct crate_rows *self) {
     const struct unit *inside = self->costs->inside;
-    for (const struct unit_link *link = inside->instances;
-         link < inside->instances + inside->instance_count; link++) {
+    for (size_t i = 0; i < inside->instance_count; i++) {
+        const struct unit_link *link = &inside->instances[i];
         const struct symbol *symbol = functions_find(self->names, link->to);
         struct name *owner = symbol ? owner_of(self, link->from) : NULL;
         if (!owner)

@@ -80,11 +80,13 @@ static void copy_open_scopes(struct build *build, struct build_unit *summary,
 }
 
 static void keep_inputs(struct build *build, struct build_unit *summary, const struct unit *unit) {
+    if (!unit->input_count)
+        return;
     const struct unit_input *end = unit->inputs + unit->input_count;
     const struct unit_input *newest = unit->inputs;
-    for (const struct unit_input *input = unit->inputs; unit->input_count && input < end; input++)
+    for (const struct unit_input *input = unit->inputs; input < end; input++)
         newest = input->modified_epoch_ns > newest->modified_epoch_ns ? input : newest;
-    for (const struct unit_input *input = unit->inputs; unit->input_count && input < end; input++) {
+    for (const struct unit_input *input = unit->inputs; input < end; input++) {
         bool is_fresh = unit->process->run_epoch_ns &&
                         input->modified_epoch_ns + FILE_CLOCK_LAG_NS >= unit->process->run_epoch_ns;
         AUTO_FREE char *path =
