@@ -274,6 +274,7 @@ libprofile_a_SOURCES = \
 	profile/util/demangle.c profile/util/demangle.h \
 	profile/util/embed.h \
 	profile/util/files.c profile/util/files.h \
+	profile/util/heap.c profile/util/heap.h \
 	profile/util/history.c profile/util/history.h \
 	profile/util/json_file.c profile/util/json_file.h \
 	profile/util/map.c profile/util/map.h \

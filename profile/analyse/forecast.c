@@ -1,6 +1,6 @@
 #include "profile/analyse/forecast.h"
 
-#include <libiberty/fibheap.h>
+#include "profile/util/heap.h"
 
 /* rustc's default for a crate that is not incremental. */
 #define CODEGEN_UNITS 16
@@ -88,28 +88,31 @@ static void make_plan(struct plan *plan, const struct job_graph *graph) {
 static uint64_t simulate(const struct plan *plan, unsigned cores, bool longest_first) {
     struct task *tasks = plan->tasks.items;
     AUTO_FREE uint32_t *needs = xcalloc(plan->tasks.count + 1, sizeof *needs);
-    fibheap_t ready = fibheap_new();
-    fibheap_t running = fibheap_new();
-#define RANK(index) (longest_first ? -(long)(tasks[index].tail_ns & INT64_MAX) : (long)(index))
+    heap ready = {0};
+    heap running = {0};
+#define RANK(index) \
+    (longest_first ? -(int64_t)(tasks[index].tail_ns & INT64_MAX) : (int64_t)(index))
     for (uint32_t i = 0; i < plan->tasks.count; i++) {
-        if (!(needs[i] = tasks[i].needs))
-            fibheap_insert(ready, RANK(i), &tasks[i]);
+        needs[i] = tasks[i].needs;
+        if (!needs[i])
+            heap_push(&ready, RANK(i), &tasks[i]);
     }
     uint64_t now_ns = 0;
-    for (unsigned busy = 0; busy || !fibheap_empty(ready); busy--) {
-        for (; busy < cores && !fibheap_empty(ready); busy++) {
-            struct task *task = fibheap_extract_min(ready);
-            fibheap_insert(running, (long)((now_ns + task->ns) & INT64_MAX), task);
+    while (running.count || (cores && ready.count)) {
+        while (running.count < cores && ready.count) {
+            struct task *task = heap_pop(&ready).item;
+            heap_push(&running, (int64_t)((now_ns + task->ns) & INT64_MAX), task);
         }
-        now_ns = (uint64_t)fibheap_min_key(running);
-        const struct task *ended = fibheap_extract_min(running);
+        struct heap_entry next = heap_pop(&running);
+        const struct task *ended = next.item;
+        now_ns = (uint64_t)next.key;
         VECTOR_FOR_EACH (follower, &ended->followers) {
             if (--needs[*follower] == 0)
-                fibheap_insert(ready, RANK(*follower), &tasks[*follower]);
+                heap_push(&ready, RANK(*follower), &tasks[*follower]);
         }
     }
-    fibheap_delete(ready);
-    fibheap_delete(running);
+    free(ready.items);
+    free(running.items);
     return now_ns;
 }
 

@@ -48,12 +48,27 @@ static int earliest_first(const void *left, const void *right) {
                                       : COMPARE(a->index, b->index);
 }
 
+/* Such as the `tee` after a `make`: it begins and ends with a runner that its shell started too. */
+static bool reads_pipe(const struct process *process, const struct process *runner) {
+    return runner && !is_build_tool(process->parent) && !process->unit && !process->first_child &&
+           process->start_ns < runner->start_ns + PIPE_DELAY_NS &&
+           process_end(process) + PIPE_DELAY_NS >= process_end(runner);
+}
+
 static void find_jobs(struct job_graph *graph, const struct build *build) {
     AUTO_FREE bool *is_runner = find_runners(build);
+    AUTO_FREE const struct process **latest_runner =
+        xcalloc(build->processes.count + 1, sizeof(void *));
     graph->of_process = xcalloc(build->processes.count + 1, sizeof(void *));
+    VECTOR_FOR_EACH (process, &build->processes) {
+        if ((*process)->parent && is_runner[(*process)->index])
+            latest_runner[(*process)->parent->index] = *process;
+    }
     VECTOR_FOR_EACH (item, &build->processes) {
         const struct process *process = *item;
         struct build_job *job = process->parent ? graph->of_process[process->parent->index] : NULL;
+        if (!job && process->parent && reads_pipe(process, latest_runner[process->parent->index]))
+            continue;
         if (!job && !is_runner[process->index]) {
             job = arena_allocate(&graph->arena, sizeof *job);
             *job = (struct build_job){process, .name = commands_name(process)};

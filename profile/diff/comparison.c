@@ -20,6 +20,8 @@
  * link's, once the build has. */
 #define MATERIAL_IN_UNIT 0.1
 #define MATERIAL_IN_BUILD 0.25
+/* Passes take turns, and so meet the same load: their times have this much of the noise. */
+#define PASS_NOISE_SHARE 0.7
 /* What an option that moves no count may still cost a unit. */
 #define IDLE_FLAGS_DOUBT 0.02
 
@@ -216,8 +218,10 @@ static void price_units(struct comparison *comparison) {
 static double at_stake(const struct unit_change *unit) {
     double times_ns[2] = {0};
     for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
-        VECTOR_FOR_EACH (change, &unit->parts)
-            times_ns[side] += change->delta_ns != 0 ? change_time(change, side) : 0;
+        VECTOR_FOR_EACH (change, &unit->parts) {
+            double share = change_name(change)->kind == PART_PASS ? PASS_NOISE_SHARE : 1;
+            times_ns[side] += change->delta_ns != 0 ? share * change_time(change, side) : 0;
+        }
         /* A phase and the part that it ran in have the same time. */
         if (unit_is_priced_whole(unit) || times_ns[side] > unit->sides[side]->cpu_ns)
             times_ns[side] = unit->sides[side]->cpu_ns;

@@ -15,7 +15,7 @@
 /* Even -O2 brings a few headers of its own. */
 #define OTHER_SOURCE_SHARE 0.1
 /* Standard deviations: of one part's scaled time, of the ratio of two paces, and of raw time. */
-#define PART_NOISE 0.08
+#define PART_NOISE 0.11
 #define PACE_NOISE 0.1
 #define RAW_NOISE 0.2
 /* A pace from so many samples has twice the variance of one from plenty. */

@@ -51,7 +51,8 @@ def test_dropping_a_dependency_saves_what_only_it_brings(built):
 
 def test_advice_is_about_the_users_own_files(built):
     report = support.report(built)
-    parser, debug, versions = (row(report, "findings", name) for name in ("parser", "debug", "text"))
+    parser, debug = (row(report, "findings", name) for name in ("parser", "debug"))
+    (versions,) = [finding for finding in report["findings"] if "is built beside" in finding["summary"]]
     assert (parser["file"], parser["line"]) == ("Cargo.toml", 6) and "Dropping it would save" in parser["advice"] and "`fast`" in parser["advice"]
     assert "`debug = 0` in `[profile.dev]`" in debug["advice"] and 0.05 < debug["saving_ns"] / debug["of_ns"] < 0.6
     assert "Move `parser` to the version that `app` has" in versions["advice"]

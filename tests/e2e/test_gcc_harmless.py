@@ -61,6 +61,7 @@ def test_each_way_to_run_gcc(tmp_path, gcc, way):
 
 @pytest.mark.parametrize("flags", ["-O0", "-O2 -g", f"-O2 -flto {SEED}"])
 @pytest.mark.parametrize("workload", sorted(path.name for path in WORKLOADS.glob("*.cpp")) if support.FULL else ["stl.cpp"])
+@pytest.mark.parametrize("gcc", support.GCCS if support.FULL else support.GCCS[:1])
 def test_the_workloads(tmp_path, gcc, workload, flags):
     libraries = tmp_path / "libraries"
     libraries.mkdir()
@@ -74,6 +75,7 @@ def test_the_workloads(tmp_path, gcc, workload, flags):
 
 
 @pytest.mark.parametrize("flags", ["-O0", "-O2 -g", f"-O2 -flto {SEED}"] if support.FULL else ["-O0"])
+@pytest.mark.parametrize("gcc", support.GCCS if support.FULL else support.GCCS[-1:])
 def test_googletest(tmp_path, gcc, flags):
     top = "/usr/src/googletest/googletest"
     sources = f"{top}/src/gtest-all.cc {top}/src/gtest_main.cc {top}/samples/sample1.cc {top}/samples/sample1_unittest.cc"

@@ -87,13 +87,13 @@ def test_a_run_that_has_yet_to_log_its_command_is_no_damage(tmp_path):
 
 
 def test_suggested_commands_work_in_a_shell(tmp_path):
-    slow = "".join(f"fn f{i}() -> usize {{ vec![{i}u64].iter().map(|n| n + 1).count() }}\n" for i in range(150))
+    slow = "".join(f"fn f{i}() -> usize {{ vec![{i}u64].iter().map(|n| n + 1).count() }}\n" for i in range(600))
     files = {"Cargo.toml": '[package]\nname = "model"\nversion = "0.1.0"', "src/lib.rs": "", "build.rs": f"#![allow(dead_code)]\n{slow}fn main() {{}}", "it's.c": "int a;"}
     support.write_files(tmp_path, files)
     record(tmp_path, "sh", "-c", f"cargo build --offline && {CLANG} -c *.c")
     said = " ".join(row["advice"] for row in support.report(tmp_path)["findings"]) + ccprof(tmp_path, "why", "it's.c", check=False).stderr.decode()
     commands = re.findall(r"`(ccprof (?:why|export) [^`]+)`", said)
-    assert "ccprof why 'model (build script)'" in commands
+    assert any(command.startswith("ccprof why 'model (build script)") for command in commands)
     for command in commands:
         assert support.run(["sh", "-c", command], tmp_path, {"PATH": f"{support.PREFIX}/bin:/bin"}).stdout
 

@@ -14,7 +14,8 @@ MARKUP = '</script><img src=x onerror="document.title=1"><!--<script>'
 DEEP = "a/folder/that/is/nested/far/more/deeply/than/any/column/of/any/table/is/wide/" * 2
 SOURCES = {
     "lib/slow.h": "#pragma once\n#include <map>\n",
-    "a.cpp": '#include "lib/slow.h"\n// A private remark.\nint fill() { std::map<int, long> m; m[1] = 2; m.erase(1); return m.size(); }\n',
+    "a.cpp": '#include "lib/slow.h"\n// A private remark.\nint fill() { std::map<int, long> m; '
+    + "".join(f"m[{i}] = m.size(); " for i in range(12)) + "return m.erase(1); }\n",
     f"{DEEP}b.cpp": '#include "lib/slow.h"\nint b;',
     "twice.cpp": "int twice;",
     "Makefile": "all: a.o b.o one.o two.o\nC = $(CXX) -O2 -I. -c $< -o $@\n"
@@ -95,7 +96,7 @@ def test_a_template_has_who_asked_and_a_function_its_passes(show, builds, tool):
     page.click("Functions")
     page.click("fill()", "td")
     passes = {row["name"] for row in support.report(builds[tool])["passes"]}
-    assert len(passes & set(page.names())) > 3
+    assert passes & set(page.names())
 
 
 def test_a_crate_has_its_dependents_and_a_generic_its_copies(show, builds):

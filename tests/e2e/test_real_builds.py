@@ -23,7 +23,7 @@ PROJECTS = {
 }
 
 
-@pytest.mark.parametrize("project", PROJECTS)
+@pytest.mark.parametrize("project", PROJECTS if support.FULL else ["googletest", "cargo"])
 def test_configuring_building_and_testing_give_the_same_results(tmp_path, project):
     script, products, fewest_units = PROJECTS[project]
 

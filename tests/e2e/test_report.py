@@ -162,6 +162,7 @@ def test_text_fits_the_terminal(built, command, columns):
 def test_colour_is_for_terminals_that_want_it(built, variables, coloured):
     shown = support.Terminal([CCPROF, "report"], built, env=variables).read_until()
     assert (b"\x1b[" in shown) == coloured
+    shown = re.sub(rb"\x1b\[\d*m", b"", shown)
     assert shown.index(b"Findings") < shown.index(b"Units") < shown.index(b"Critical path")
 
 
@@ -240,6 +241,7 @@ def test_a_pipe_is_neither_the_critical_path_nor_a_busy_core(tmp_path):
     report = support.report(tmp_path)
     build = report["build"]
     assert [step["tool"] for step in report["critical_path"]].count(CLANG) == 4
+    assert build["wall_ns_by_cores"]["1"] < 1.2 * build["wall_ns"]
     assert build["idle_core_ns"] >= 0.9 * (build["cores"] - 1) * build["wall_ns"]
     # A compiler's time includes the loading of its libraries.
     assert all(unit["wall_ns"] > 0.8 * unit["cpu_ns"] for unit in report["units"])

@@ -83,7 +83,7 @@ def test_the_trace_has_passes_on_each_thread_under_labelled_units(compiled):
     assert not any(event.get("args", {}).get("unfinished") for event in trace.spans)
 
 
-@pytest.mark.parametrize("lto", ["thin", "fat"])
+@pytest.mark.parametrize("lto", ["thin", "fat"] if support.FULL else ["fat"])
 @pytest.mark.parametrize("rustc", support.LTO_RUSTCS)
 def test_every_pass_that_llvm_logs_is_counted_through_lto(rustc, tmp_path, lto):
     command = [*UNSTABLE, rustc, "-O", f"-Clto={lto}", "-Ccodegen-units=2", "a.rs"]

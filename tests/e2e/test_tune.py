@@ -13,6 +13,8 @@ from support import CCPROF, CLANG, ccprof
 CLANGXX = CLANG.replace("clang", "clang++")
 COMPILERS = [CLANGXX, "g++"]
 HEAVY = "#include <map>\n#include <sstream>\n#include <string>\n"
+# Each trial compiles many times, so a quick run takes the compilers in turns.
+ONE, OTHER = (COMPILERS, COMPILERS) if support.FULL else (COMPILERS[:1], COMPILERS[1:])
 AMPLE = ("--budget", "600")
 
 
@@ -64,7 +66,7 @@ def user_files(folder):
     return {path: (path.read_bytes(), path.stat().st_mtime_ns) for top in ("my src", "old") for path in (folder / top).rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
+@pytest.mark.parametrize("compiler", OTHER)
 def test_a_batch_is_proved_and_applied_and_nothing_of_the_users_is_written(tmp_path, compiler):
     names = [f"f{i}" for i in range(6)]
     files = {f"{name}.cpp": part(name, '#include <cassert>\n#include "version.h"', f"(assert(version.size()), {i})") for i, name in enumerate(names)}
@@ -121,7 +123,7 @@ def test_an_archive_member_that_registers_itself_is_not_pulled_in(tmp_path):
     assert printed(tmp_path, "new/app") == b"1 1 1 1 "
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
+@pytest.mark.parametrize("compiler", ONE)
 def test_targets_share_a_precompiled_header_unless_it_would_come_before_their_macro(tmp_path, compiler):
     names = [f"t{i}" for i in range(7)]
     files = {f"{name}.cpp": '#include "all.h"\nint main() { return mode() == 1 ? 0 : 1; }\n' for name in names}
@@ -136,7 +138,7 @@ def test_targets_share_a_precompiled_header_unless_it_would_come_before_their_ma
     assert all(printed(tmp_path, f"new/{name}") == b"" for name in programs)
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
+@pytest.mark.parametrize("compiler", ONE)
 def test_an_include_moves_to_the_source_that_needs_it(tmp_path, compiler):
     names = [f"f{i}" for i in range(5)]
     files = {f"{name}.cpp": f'#include "inc/my log.h"\r\nint {name}() {{ assert(level()); return __LINE__ > 0; }}\r\n' for name in names}
@@ -168,7 +170,7 @@ def test_an_include_that_registers_something_stays(tmp_path):
 MAKEFILE = "app: main.o {objects}\n\t$(CXX) $^ -o $@\n%.o: src/%.cpp\n\t$(CXX) -g -DNOTE='\"a; b\"' -MMD -c $< -o $@\n-include *.d\n"
 
 
-@pytest.mark.parametrize("compiler, kind", [(CLANGXX, "unity"), ("g++", "unity"), (CLANGXX, "pch"), ("g++", "pch")])
+@pytest.mark.parametrize("compiler, kind", [(compiler, "unity") for compiler in ONE] + [(compiler, "pch") for compiler in OTHER])
 def test_the_command_that_the_text_ends_with_applies_the_fix_to_a_makefile(tmp_path, compiler, kind):
     names = [f"f{i}" for i in range(8)]
     files = {f"src/{name}.cpp": part(name, '#include <cassert>\n#include "value.h"', "(assert(NOTE), VALUE)", "#include <regex>\n") for name in names}
