@@ -213,3 +213,12 @@ def test_a_released_baseline_raises_no_alarm_for_what_is_now_seen(tmp_path):
     for sides in ((sample / "baseline.json.gz", new), (new, sample / "baseline.json.gz")):
         outcome = diff(*sides, "--fail-over", "1")
         assert outcome["verdict"] == "unchanged" and any("from outside only" in note for note in outcome["notes"])
+
+
+def test_a_released_baseline_of_a_crate_raises_none_for_its_macros_and_traits(tmp_path):
+    sample = support.ROOT / "tests/samples/released-1/gate"
+    new = record(tmp_path, {"shapes.rs": (sample / "shapes.rs").read_text()}, "rustc --crate-type lib shapes.rs")
+    for sides in ((sample / "crate.json.gz", new), (new, sample / "crate.json.gz")):
+        outcome = diff(*sides)
+        assert any("by its time alone" in note for note in outcome["notes"])
+        assert not [cause for cause in outcome["causes"] if cause["kind"] in ("macro", "place", "function")]
