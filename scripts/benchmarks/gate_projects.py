@@ -78,7 +78,13 @@ CXX = Project(
         Plant("a flag", "-fsanitize", variables={"CXXFLAGS": "-fsanitize=null,alignment,signed-integer-overflow,pointer-overflow"}),
     ],
 )
-GCC = Project("GCC", {**CXX_FILES, "Makefile": CXX_FILES["Makefile"].replace(" -fpass-plugin=$(PLUGIN)", "")}, CXX.command, CXX.plants)
+GCC = Project(
+    "GCC",
+    {**CXX_FILES, "Makefile": CXX_FILES["Makefile"].replace(" -fpass-plugin=$(PLUGIN)", "")},
+    CXX.command,
+    # GCC ignores the kernel's `#pragma unroll`, so a longer loop costs it nothing.
+    [plant for plant in CXX.plants if plant.culprit != "kernel"],
+)
 
 PACKAGE = '[package]\nname = "{}"\nversion = "0.1.0"\nedition = "2021"\n'
 RUST_FILES = {
