@@ -1,5 +1,5 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(ELF_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS) \
-	$(ZSTD_CFLAGS) $(XXHASH_CFLAGS) $(UNWIND_CFLAGS)
+	$(ZSTD_CFLAGS) $(XXHASH_CFLAGS) $(UNWIND_CFLAGS) $(SQLITE_CFLAGS)
 AM_CFLAGS = -std=c11 -fPIC -fvisibility=hidden -pthread -Wa,-I$(srcdir) \
 	-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	$(WERROR)
@@ -7,13 +7,15 @@ ARFLAGS = cr
 
 # The modules are only ever loaded by path, so they need none of libtool's versioning.
 moduledir = $(libdir)
-module_PROGRAMS = libccprof.so libccprof-companion.so libccprof-writer.so libccprof-unwinder.so
+module_PROGRAMS = libccprof.so libccprof-companion.so libccprof-writer.so libccprof-unwinder.so \
+	libccprof-prober.so
 LINK_AS_MODULE = -shared -Wl,-soname,$@ -Wl,-z,defs -Wl,--as-needed
 
 RUNTIME_FILES = \
 	include/clang_options.h \
 	include/companion.h \
 	include/count_format.h \
+	include/debug_file.h \
 	include/digest.h \
 	include/own_program.h \
 	include/owner.h \
@@ -31,6 +33,7 @@ RUNTIME_FILES = \
 	preload/libc.h preload/libc.c \
 	preload/log_file.h preload/log_file.c \
 	preload/names.c preload/names.h \
+	preload/probes.c preload/probes.h \
 	preload/scope.c preload/scope.h \
 	preload/session.h preload/session.c \
 	preload/settings.c preload/settings.h \
@@ -62,6 +65,7 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/gcc/templates.c \
 	hooks/gcc/trees.c hooks/gcc/trees.h \
 	hooks/hosts.c hooks/hosts.h \
+	hooks/ir_sizes.h \
 	hooks/llvm/back_end.c hooks/llvm/back_end.h \
 	hooks/llvm/counting.c hooks/llvm/counting.h \
 	hooks/llvm/cxx.c hooks/llvm/cxx.h \
@@ -131,6 +135,7 @@ libunit_a_SOURCES = \
 	profile/model/path_tree.h profile/model/path_tree.c \
 	profile/model/totals.h profile/model/totals.c \
 	profile/model/unit.c profile/model/unit.h \
+	profile/read/optional_records.c profile/read/record_reader.h \
 	profile/read/unit_file.h profile/read/unit_file.c \
 	profile/read/unit_records.h profile/read/unit_records.c \
 	profile/util/libiberty.h \
@@ -156,6 +161,7 @@ libprofile_a_SOURCES = \
 	profile/analyse/include_cut.c profile/analyse/include_cut.h \
 	profile/analyse/include_graph.c profile/analyse/include_graph.h \
 	profile/analyse/job_graph.c profile/analyse/job_graph.h \
+	profile/analyse/natives.c profile/analyse/natives.h \
 	profile/analyse/packages.c profile/analyse/packages.h \
 	profile/analyse/places.c profile/analyse/places.h \
 	profile/analyse/reasons.c profile/analyse/reasons.h \
@@ -170,7 +176,9 @@ libprofile_a_SOURCES = \
 	profile/analyse/templates.c profile/analyse/templates.h \
 	profile/analyse/unit_findings.c \
 	profile/analyse/why.c profile/analyse/why.h \
+	profile/analyse/why_natives.c profile/analyse/why_natives.h \
 	profile/analyse/why_selection.c profile/analyse/why_selection.h \
+	profile/analyse/why_sizes.c profile/analyse/why_sizes.h \
 	profile/counts/count_exports.c profile/counts/count_exports.h \
 	profile/counts/count_file.c profile/counts/count_file.h \
 	profile/counts/counts.c profile/counts/counts.h \
@@ -186,6 +194,7 @@ libprofile_a_SOURCES = \
 	profile/diff/replacement.c profile/diff/replacement.h \
 	profile/diff/replacement_words.c profile/diff/replacement_words.h \
 	profile/diff/repository.c profile/diff/repository.h \
+	profile/diff/row_changes.c profile/diff/row_changes.h \
 	profile/diff/slowdowns.c profile/diff/slowdowns.h \
 	profile/diff/trend.c profile/diff/trend.h \
 	profile/diff/trend_html.c \
@@ -196,6 +205,7 @@ libprofile_a_SOURCES = \
 	profile/diff/verdict_github.c \
 	profile/diff/verdict_words.c profile/diff/verdict_words.h \
 	profile/diff/yardstick.c profile/diff/yardstick.h \
+	profile/export/database.c profile/export/database.h \
 	profile/export/lanes.c profile/export/lanes.h \
 	profile/export/stacks.c profile/export/stacks.h \
 	profile/export/timeline.c profile/export/timeline.h \
@@ -210,6 +220,7 @@ libprofile_a_SOURCES = \
 	profile/read/live.c profile/read/live.h \
 	profile/read/load.c profile/read/load.h \
 	profile/read/losses.c profile/read/losses.h \
+	profile/read/probe_outcomes.c profile/read/probe_outcomes.h \
 	profile/read/process_log.c profile/read/process_log.h \
 	profile/read/process_tree.c profile/read/process_tree.h \
 	profile/read/recording.c profile/read/recording.h \
@@ -227,12 +238,19 @@ libprofile_a_SOURCES = \
 	profile/report/html.c profile/report/html.h \
 	profile/report/html_parts.c profile/report/html_parts.h \
 	profile/report/json.c \
+	profile/report/native_sections.c profile/report/native_sections.h \
 	profile/report/page_details.c profile/report/page_details.h \
 	profile/report/page_timeline.c profile/report/page_timeline.h \
 	profile/report/report.c profile/report/report.h \
 	profile/report/sections.c \
 	profile/report/text.c \
 	profile/report/why_text.c profile/report/why_text.h \
+	profile/reproduce/c_family.c \
+	profile/reproduce/crate.c \
+	profile/reproduce/culprit.c \
+	profile/reproduce/ir.c profile/reproduce/ir.h \
+	profile/reproduce/reproducer.h \
+	profile/reproduce/scripts.c \
 	profile/tools/blind_spots.c profile/tools/blind_spots.h \
 	profile/tools/caches.c \
 	profile/tools/clang.c \
@@ -286,7 +304,7 @@ libprofile_a_SOURCES = \
 	profile/util/shorten.c profile/util/shorten.h \
 	profile/util/terminal.c profile/util/terminal.h \
 	profile/util/words.c profile/util/words.h
-PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) $(ELF_LIBS) -lm
+PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) $(ELF_LIBS) $(SQLITE_LIBS) -lm
 
 # The assembler embeds the page's files. The variable keeps automake from taking the last line for
 # a rule that replaces its own.
@@ -299,6 +317,10 @@ PAGE_OBJECT = profile/report/html.$(OBJEXT)
 $(PAGE_OBJECT): $(PAGE_FILES)
 CMAKE_OBJECT = profile/tune/cmake.$(OBJEXT)
 $(CMAKE_OBJECT): profile/tune/functions.cmake
+DATABASE_OBJECT = profile/export/database.$(OBJEXT)
+$(DATABASE_OBJECT): profile/export/schema.sql
+REPRODUCER_OBJECT = profile/reproduce/scripts.$(OBJEXT)
+$(REPRODUCER_OBJECT): profile/reproduce/interesting.sh
 
 bin_PROGRAMS = ccprof
 COMMAND_FILES = \
@@ -313,13 +335,16 @@ COMMAND_FILES = \
 	cli/listing.c cli/listing.h \
 	cli/output.c cli/output.h \
 	cli/pace.c cli/pace.h \
+	cli/probes.c cli/probes.h \
 	cli/record.c \
 	cli/report.c \
+	cli/reproduce.c \
 	cli/sides.c cli/sides.h \
 	cli/summary.c cli/summary.h \
 	cli/supervise.c cli/supervise.h \
 	cli/top.c \
 	cli/trend.c \
+	cli/trust.c cli/trust.h \
 	cli/tune.c \
 	cli/why.c
 ccprof_SOURCES = cli/main.c $(COMMAND_FILES)
@@ -369,7 +394,8 @@ libccprof_companion_so_SOURCES = $(REDIRECT_FILES) \
 	companion/counting/instrument.c companion/counting/instrument.h companion/counting/llvm_c.h \
 	companion/counting/plan.c companion/counting/plan.h \
 	companion/function_search.c companion/function_search.h \
-	companion/partial_file.c companion/partial_file.h
+	companion/partial_file.c companion/partial_file.h \
+	companion/search_cache.c companion/search_cache.h
 libccprof_companion_so_LDFLAGS = $(LINK_AS_MODULE) -Wl,--exclude-libs,ALL
 libccprof_companion_so_LDADD = libunit.a -liberty $(REDIRECT_LIBS)
 
@@ -388,6 +414,14 @@ endif
 libccprof_writer_so_SOURCES = companion/writer.c companion/partial_file.c
 libccprof_writer_so_LDFLAGS = $(libccprof_companion_so_LDFLAGS)
 libccprof_writer_so_LDADD = $(UNIT_LIBS)
+
+libccprof_prober_so_SOURCES = $(REDIRECT_FILES) companion/partial_file.c companion/search_cache.c \
+	companion/probing/calls.c companion/probing/calls.h \
+	companion/probing/matches.c companion/probing/matches.h \
+	companion/probing/prober.c \
+	companion/probing/returns.c companion/probing/returns.h
+libccprof_prober_so_LDFLAGS = $(libccprof_companion_so_LDFLAGS) -shared-libgcc
+libccprof_prober_so_LDADD = $(libccprof_companion_so_LDADD)
 
 libccprof_unwinder_so_SOURCES = companion/unwinder.c
 libccprof_unwinder_so_LDFLAGS = $(LINK_AS_MODULE)
@@ -436,7 +470,8 @@ tests_fuzz_fuzz_host_SOURCES = tests/fuzz/fuzz_host.c hooks/rustc/arguments.c \
 tests_fuzz_fuzz_host_LDFLAGS = -fsanitize=fuzzer
 
 EXTRA_DIST = companion/counting/runtime.c companion/counting/runtime.ld \
-	$(PAGE_FILES) profile/tune/functions.cmake LICENSE preload/libccprof.map debian examples scripts \
+	$(PAGE_FILES) profile/export/schema.sql profile/reproduce/interesting.sh \
+	profile/tune/functions.cmake LICENSE preload/libccprof.map debian examples scripts \
 	tests/e2e tests/fuzz/findings tests/fuzz/rustc-arguments tests/inputs tests/samples
 
 dist-hook:

@@ -16,6 +16,7 @@ AC_CHECK_FUNC([_dl_find_object], [],
               [AC_MSG_ERROR([ccprof needs Linux with glibc 2.35 or later])])
 PKG_CHECK_MODULES([ELF], [libelf])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
+PKG_CHECK_MODULES([SQLITE], [sqlite3])
 PKG_CHECK_MODULES([UNWIND], [libunwind])
 PKG_CHECK_MODULES([ZLIB], [zlib >= 1.2.9])
 PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4])

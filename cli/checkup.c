@@ -244,16 +244,40 @@ static void read_recording(struct checkup *checkup, const char *folder,
     build_free(&build);
 }
 
-static void try_twice(struct checkup *checkup, const char *folder, const char *compiler,
-                      const char *library, const struct recipe *recipe) {
-    const char *arguments[MOST_ARGUMENTS] = {compiler};
-    size_t count = 1;
-    for (const char *const *argument = recipe->arguments; *argument; argument++)
-        arguments[count++] = *argument;
-    arguments[count++] = "-o";
-    arguments[count] = OUTPUT_FILE;
+/* A compiler's small input, in a temporary folder. */
+struct trial {
+    const struct recipe *recipe;
+    const char *folder;
+    const char *arguments[MOST_ARGUMENTS];
+    const char *failure;
+};
+
+static struct trial prepare(struct arena *arena, const char *compiler) {
+    struct trial trial = {.recipe = recipes};
+    while (!matches_any(path_last(compiler), LIST(trial.recipe->pattern)))
+        trial.recipe++;
+    AUTO_FREE char *here = getcwd(NULL, 0);
+    if (strchr(compiler, '/') && compiler[0] != '/')
+        compiler = say(arena, "%s/%s", here ? here : ".", compiler);
+    trial.folder =
+        say(arena, "%s/ccprof-doctor-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir);
+    if (!mkdtemp((char *)trial.folder))
+        cli_fail("%s: cannot make a folder: %s", trial.folder, strerror(errno));
+    trial.failure = make_input(arena, trial.folder, compiler, trial.recipe);
+    size_t count = 0;
+    trial.arguments[count++] = compiler;
+    for (const char *const *argument = trial.recipe->arguments; *argument; argument++)
+        trial.arguments[count++] = *argument;
+    trial.arguments[count++] = "-o";
+    trial.arguments[count] = OUTPUT_FILE;
+    return trial;
+}
+
+static void try_twice(struct checkup *checkup, const struct trial *trial, const char *library) {
+    const char *folder = trial->folder;
+    const char *const *arguments = trial->arguments;
     struct result plain = run_in(folder, arguments, LIST(NULL));
-    checkup->failure = failure_of(&checkup->arena, compiler, &plain);
+    checkup->failure = failure_of(&checkup->arena, arguments[0], &plain);
     if (!checkup->failure && plain.output.size == 0)
         checkup->failure = "it writes no output";
     if (!checkup->failure) {
@@ -265,7 +289,7 @@ static void try_twice(struct checkup *checkup, const char *folder, const char *c
                               : !are_same(recorded.output, plain.output)   ? "output file"
                               : !are_same(recorded.printed, plain.printed) ? "printed text"
                                                                            : NULL;
-        read_recording(checkup, say(&checkup->arena, "%s/out", folder), recipe);
+        read_recording(checkup, say(&checkup->arena, "%s/out", folder), trial->recipe);
         free_result(&recorded);
     }
     free_result(&plain);
@@ -274,21 +298,31 @@ static void try_twice(struct checkup *checkup, const char *folder, const char *c
 struct checkup checkup_run(const char *compiler, const char *library, unsigned seconds) {
     timeout_seconds = seconds;
     struct checkup checkup = {.host = ""};
-    const struct recipe *recipe = recipes;
-    while (!matches_any(path_last(compiler), LIST(recipe->pattern)))
-        recipe++;
-    AUTO_FREE char *here = getcwd(NULL, 0);
-    if (strchr(compiler, '/') && compiler[0] != '/')
-        compiler = say(&checkup.arena, "%s/%s", here ? here : ".", compiler);
-    AUTO_FREE char *folder =
-        concat(getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir, "/ccprof-doctor-XXXXXX", NULL);
-    if (!mkdtemp(folder))
-        cli_fail("%s: cannot make a folder: %s", folder, strerror(errno));
-    checkup.failure = make_input(&checkup.arena, folder, compiler, recipe);
+    struct trial trial = prepare(&checkup.arena, compiler);
+    checkup.failure = trial.failure;
     if (!checkup.failure)
-        try_twice(&checkup, folder, compiler, library, recipe);
-    files_remove_tree(folder);
+        try_twice(&checkup, &trial, library);
+    files_remove_tree(trial.folder);
     return checkup;
+}
+
+bool checkup_has_too_many_probes(const char *compiler, const char *library, const char *globs) {
+    timeout_seconds = CHECKUP_SECONDS;
+    struct arena arena = {0};
+    struct trial trial = prepare(&arena, compiler);
+    struct result result =
+        run_in(trial.folder, trial.arguments,
+               LIST(say(&arena, "LD_PRELOAD=%s", library), "CCPROF_DIR=out", "CCPROF_TRACE=0",
+                    "CCACHE_DISABLE=1", say(&arena, "CCPROF_PROBE=%s", globs)));
+    struct build build;
+    build_init(&build);
+    free(recording_load(say(&arena, "%s/out", trial.folder), &(struct load_options){0}, &build));
+    bool has_too_many = build.has_too_many_probes;
+    build_free(&build);
+    free_result(&result);
+    files_remove_tree(trial.folder);
+    arena_free(&arena);
+    return has_too_many;
 }
 
 void checkup_free(struct checkup *checkup) {

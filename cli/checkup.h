@@ -4,6 +4,7 @@
 
 #include "profile/util/memory.h"
 
+#define CHECKUP_SECONDS 20
 #define CHECKUP_PART_COUNT 3
 extern const char *const checkup_parts[CHECKUP_PART_COUNT];
 
@@ -19,5 +20,8 @@ struct checkup {
 /* A run that takes longer than `seconds` is stopped. */
 struct checkup checkup_run(const char *compiler, const char *library, unsigned seconds);
 void checkup_free(struct checkup *checkup);
+
+/* False too if the compiler cannot be tried. */
+bool checkup_has_too_many_probes(const char *compiler, const char *library, const char *globs);
 
 #endif

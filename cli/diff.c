@@ -7,6 +7,7 @@
 #include "profile/util/paths.h"
 
 #define DEFAULT_TOP 5
+#define DEFAULT_ROWS 30
 #define EXIT_GATE_FAILED 1
 /* `git bisect run` skips a commit on this. */
 #define EXIT_CANNOT_JUDGE 125
@@ -26,6 +27,7 @@ struct request {
     const struct format *format;
     const char *path;
     size_t top;
+    struct row_changes changes;
     bool is_bisecting;
 };
 
@@ -35,6 +37,12 @@ static const struct format *format_called(const char *name) {
             return &formats[i];
     }
     cli_misuse(&diff_command, "--format must be text, json, markdown, junit, html or github");
+}
+
+static const struct section *section_called(const char *name) {
+    if (!MATCHES(name, ROW_CHANGE_SECTIONS))
+        cli_misuse(&diff_command, "--section must be passes, phases, functions, probes or samples");
+    return report_section_called(name);
 }
 
 static void parse_options(struct request *request, int argc, char **argv) {
@@ -51,6 +59,8 @@ static void parse_options(struct request *request, int argc, char **argv) {
             request->top = cli_number(&diff_command, "--top", UINT32_MAX);
         else if (option == 'b' || option == 'n')
             VECTOR_PUSH(&request->sides[option == 'n'], optarg);
+        else if (option == 's')
+            request->changes.section = section_called(optarg);
         else if (option == 'a')
             request->gates.count_added = true;
         else if (option == 'i')
@@ -71,6 +81,10 @@ static void parse_options(struct request *request, int argc, char **argv) {
     for (size_t i = 0; !request->format && i < COUNT_OF(formats); i++)
         request->format = output_is_named(request->path, formats[i].suffix) ? &formats[i] : NULL;
     request->format = request->format ? request->format : &formats[0];
+    if (request->changes.section && !MATCHES(request->format->name, "text", "json", "markdown"))
+        cli_misuse(&diff_command, "--section is for text, json and markdown");
+    if (request->top == SIZE_MAX)
+        request->top = request->changes.section ? DEFAULT_ROWS : DEFAULT_TOP;
 }
 
 /* With no gate, any regression makes a commit bad. */
@@ -85,24 +99,29 @@ static int status_of(const struct request *request, const json_t *verdict) {
 }
 
 static int run(int argc, char **argv) {
-    struct request request = {.gates = NO_GATES, .top = DEFAULT_TOP};
+    struct request request = {.gates = NO_GATES, .top = SIZE_MAX};
     parse_options(&request, argc, argv);
     char **paths = argv + optind;
+    struct row_changes *changes = request.changes.section ? &request.changes : NULL;
     struct baseline sides[2];
     for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
         sides_load(&sides[side], paths[side]);
+        if (changes)
+            sides_load_rows(changes, side, paths[side]);
         VECTOR_FOR_EACH (path, &request.sides[side]) {
             struct baseline other;
             sides_load(&other, *path);
             if (!pairing_merge(&sides[side], &other))
                 cli_fail("%s and %s are not builds of the same code", paths[side], *path);
             baseline_free(&other);
+            if (changes)
+                sides_load_rows(changes, side, *path);
         }
         free(request.sides[side].items);
     }
-    json_t *verdict =
-        sides_compare((struct baseline *[]){sides, sides + 1},
-                      (const char *[]){paths[SIDE_BASE], paths[SIDE_NEW]}, &request.gates);
+    json_t *verdict = sides_compare_rows((struct baseline *[]){sides, sides + 1},
+                                         (const char *[]){paths[SIDE_BASE], paths[SIDE_NEW]},
+                                         &request.gates, changes);
     struct output output = output_open(request.path);
     struct terminal terminal = output_terminal(&output);
     request.format->write(&terminal, verdict, request.top);
@@ -136,8 +155,9 @@ const struct command diff_command = {
         "  --bisect                     exit 125 if it cannot judge, for `git bisect run`\n"
         "  --base PROFILE               one more build of BASE, to narrow the margin; may repeat\n"
         "  --new PROFILE                the same for NEW\n"
+        "  --section NAME               a table of passes, phases, functions, probes or samples\n"
         "  --format FORMAT              text, json, markdown, junit, html or github\n"
-        "  --top N                      the most causes each way, or 0 for all (default: 5)\n"
+        "  --top N                      the most causes each way (5) or rows (30), or 0 for all\n"
         "  -o, --output FILE            write to FILE\n"
         "\n"
         "Examples:\n"
@@ -153,6 +173,7 @@ const struct command diff_command = {
                                             {"base", required_argument, NULL, 'b'},
                                             {"new", required_argument, NULL, 'n'},
                                             {"format", required_argument, NULL, 'f'},
+                                            {"section", required_argument, NULL, 's'},
                                             {"top", required_argument, NULL, 't'},
                                             {"output", required_argument, NULL, 'o'},
                                             {"help", no_argument, NULL, 'h'},

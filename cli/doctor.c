@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #define EXIT_HARMED 1
-#define DEFAULT_TIMEOUT 20
 
 typedef VECTOR(char *) name_list;
 
@@ -86,7 +85,7 @@ static void print_row(FILE *file, const char *name, const struct checkup *checku
 
 static int run(int argc, char **argv) {
     bool is_table = false;
-    unsigned seconds = DEFAULT_TIMEOUT;
+    unsigned seconds = CHECKUP_SECONDS;
     for (int option; (option = cli_next_option(&doctor_command, argc, argv)) != -1;) {
         is_table |= option == 't';
         if (option == 'T')

@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "profile/counts/count_exports.h"
 #include "profile/export/chrome.h"
+#include "profile/export/database.h"
 #include "profile/export/stacks.h"
 #include "profile/export/timeline.h"
 #include "profile/model/path_tree.h"
@@ -17,6 +18,7 @@ struct request {
     const char *profile;
     const char *output;
     const char *unit;
+    const char *base;
     uint64_t max_bytes;
 };
 
@@ -102,21 +104,32 @@ static void export_chrome(const struct request *request, struct build *build) {
     timeline_free(&timeline);
 }
 
-static void export_tree(const struct request *request, struct build *build,
-                        enum path_tree_content content) {
-    struct stacks stacks = {.content = content};
+static void add_stacks(struct stacks *stacks, const struct request *request, struct build *build) {
     if (request->unit) {
         struct unit unit;
         load_chosen_unit(request, build, &unit);
-        stacks_add_inside(&stacks, NULL, unit.process, &unit);
+        stacks_add_inside(stacks, NULL, unit.process, &unit);
         unit_free(&unit);
     } else {
-        cli_load(request->profile, &(struct unit_visitor){stacks_add_unit, &stacks}, build);
-        stacks_add_processes(&stacks, build);
+        cli_load(request->profile, &(struct unit_visitor){stacks_add_unit, stacks}, build);
+        stacks_add_processes(stacks, build);
     }
+}
+
+static void export_tree(const struct request *request, struct build *build,
+                        enum path_tree_content content) {
+    struct stacks stacks = {.content = content, .joins_versions = request->base != NULL};
+    if (request->base) {
+        add_stacks(&stacks, &(struct request){request->base, .unit = request->unit}, build);
+        cli_say_warnings(build);
+        build_free(build);
+        path_tree_make_base(&stacks.tree);
+    }
+    add_stacks(&stacks, request, build);
     struct output output = output_open(request->output);
-    (content == PATH_TREE_ALL ? path_tree_write_folded : path_tree_write_passes)(output.file,
-                                                                                 &stacks.tree);
+    (request->base              ? path_tree_write_difference
+     : content == PATH_TREE_ALL ? path_tree_write_folded
+                                : path_tree_write_passes)(output.file, &stacks.tree);
     output_close(&output);
     if (!stacks.tree.top.first_child)
         cli_say("%s: no pass ran, so there is nothing to export", request->profile);
@@ -129,6 +142,19 @@ static void export_folded(const struct request *request, struct build *build) {
 
 static void export_passes(const struct request *request, struct build *build) {
     export_tree(request, build, PATH_TREE_PASSES);
+}
+
+static void export_sqlite(const struct request *request, struct build *build) {
+    if (!request->output || strcmp(request->output, "-") == 0 || request->unit)
+        cli_misuse(&export_command, "--format sqlite takes a whole build, and needs -o FILE");
+    struct analysis analysis;
+    analysis_init(&analysis, build);
+    cli_load(request->profile, &(struct unit_visitor){analysis_add_unit, &analysis}, build);
+    analysis_finish(&analysis);
+    char *problem = database_add(request->output, request->profile, &analysis, build);
+    if (problem)
+        cli_fail("%s: %s", request->output, problem);
+    analysis_free(&analysis);
 }
 
 static void export_counts(const struct request *request, struct build *build,
@@ -155,13 +181,11 @@ static const struct {
     const char *name;
     void (*export)(const struct request *request, struct build *build);
     void (*write_counts)(FILE *file, const struct counts *counts);
-} formats[] = {{"chrome", export_chrome, NULL},
-               {"folded", export_folded, NULL},
-               {"passes", export_passes, NULL},
-               {"lines", NULL, counts_write_lines},
-               {"counters", NULL, counts_write_counters},
-               {"lcov", NULL, counts_write_lcov},
-               {"sample-profile", NULL, counts_write_sample_profile}};
+} formats[] = {
+    {"chrome", export_chrome, NULL},     {"folded", export_folded, NULL},
+    {"passes", export_passes, NULL},     {"sqlite", export_sqlite, NULL},
+    {"lines", NULL, counts_write_lines}, {"counters", NULL, counts_write_counters},
+    {"lcov", NULL, counts_write_lcov},   {"sample-profile", NULL, counts_write_sample_profile}};
 
 static int run(int argc, char **argv) {
     struct request request = {.max_bytes = (uint64_t)DEFAULT_MEGABYTES << 20};
@@ -171,12 +195,16 @@ static int run(int argc, char **argv) {
             request.output = optarg;
         else if (option == 'f')
             format = optarg;
+        else if (option == 'b')
+            request.base = optarg;
         else if (option == 'u')
             request.unit = optarg;
         else
             request.max_bytes = cli_number(&export_command, "--max-size", UINT32_MAX) << 20;
     }
     request.profile = cli_operand(&export_command, argc, argv, DEFAULT_PROFILE);
+    if (request.base && (!format || strcmp(format, "folded") != 0))
+        cli_misuse(&export_command, "--base is for --format folded");
     for (size_t i = 0; format && i < COUNT_OF(formats); i++) {
         if (strcmp(format, formats[i].name) == 0) {
             struct build build;
@@ -189,13 +217,14 @@ static int run(int argc, char **argv) {
             return EXIT_SUCCESS;
         }
     }
-    cli_misuse(&export_command, "--format must be chrome, folded or passes, or for counts, lines, "
-                                "counters, lcov or sample-profile");
+    cli_misuse(&export_command,
+               "--format must be chrome, folded, passes or sqlite, or for counts, lines, "
+               "counters, lcov or sample-profile");
 }
 
 const struct command export_command = {
     .name = "export",
-    .summary = "Writes a timeline, folded stacks, the pass tree or counts",
+    .summary = "Writes a timeline, folded stacks, the pass tree, a database or counts",
     .help = "usage: ccprof export [PROFILE] --format FORMAT [OPTION...]\n"
             "\n"
             "Writes PROFILE (default: ccprof-out) for other tools.\n"
@@ -203,11 +232,13 @@ const struct command export_command = {
             "  --format chrome     one timeline of the build, for Perfetto or speedscope\n"
             "  --format folded     `frame;frame nanoseconds`, for flame graph tools\n"
             "  --format passes     `parent.child<TAB>nanoseconds`, summed over all runs\n"
+            "  --format sqlite     adds the build to the database that -o names\n"
             "  --format lines      counts by source location, with tabs between the fields\n"
             "  --format counters   each function's counters\n"
             "  --format lcov       counts for genhtml and coverage services\n"
             "  --format sample-profile   counts for clang's -fprofile-sample-use\n"
             "  --unit NAME         one unit, in full; part of its source or output will do\n"
+            "  --base PROFILE      with folded: its times too, for a differential flame graph\n"
             "  --max-size MB       drop a timeline's shortest events past this size (default: 64)\n"
             "  -o, --output FILE   write to FILE, compressed if it ends in .gz\n"
             "\n"
@@ -217,6 +248,7 @@ const struct command export_command = {
     .short_options = ":ho:",
     .long_options = (const struct option[]){{"format", required_argument, NULL, 'f'},
                                             {"unit", required_argument, NULL, 'u'},
+                                            {"base", required_argument, NULL, 'b'},
                                             {"max-size", required_argument, NULL, 's'},
                                             {"output", required_argument, NULL, 'o'},
                                             {"help", no_argument, NULL, 'h'},

@@ -5,14 +5,14 @@
 
 #include <malloc.h>
 
-static const struct command *const commands[] = {&record_command, &report_command, &why_command,
-                                                 &tune_command,   &diff_command,   &trend_command,
-                                                 &export_command, &top_command,    &doctor_command};
+static const struct command *const commands[] = {
+    &record_command, &report_command,    &why_command,    &tune_command, &diff_command,
+    &trend_command,  &reproduce_command, &export_command, &top_command,  &doctor_command};
 
 static void print_usage(FILE *file) {
     fputs("usage: ccprof COMMAND [OPTION...]\n\nSays why a build is slow.\n\n", file);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(file, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(file, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\nStart with `ccprof record -- make`. `ccprof COMMAND --help` says more.\n", file);
 }
 

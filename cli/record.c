@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "cli/folder.h"
 #include "cli/library.h"
+#include "cli/probes.h"
 #include "cli/summary.h"
 #include "cli/supervise.h"
 #include "include/count_format.h"
@@ -23,6 +24,8 @@ struct recording {
     const char *granularity;
     unsigned sample_hz;
     const char *counting; /* The value of CCPROF_COUNT, or NULL. */
+    char *probes;         /* That of CCPROF_PROBE, or NULL. */
+    bool ir_sizes;
     bool append;
     bool traces;
     char **command;
@@ -52,6 +55,8 @@ static void parse_options(struct recording *recording, int argc, char **argv) {
             if (optarg && strcmp(optarg, "atomic") != 0)
                 cli_misuse(&record_command, "--count takes no value but `atomic`");
             recording->counting = optarg ? optarg : "1";
+        } else if (option == 'p') {
+            recording->probes = probes_add_glob(recording->probes, optarg);
         } else if (option == 's') {
             recording->sample_hz =
                 optarg ? (unsigned)cli_number(&record_command, "--sample", MOST_SAMPLE_HZ)
@@ -59,7 +64,11 @@ static void parse_options(struct recording *recording, int argc, char **argv) {
         }
         recording->append |= option == 'a';
         recording->traces |= option == 't';
+        recording->ir_sizes |= option == 'i';
     }
+    const char *probes = getenv("CCPROF_PROBE");
+    if (!recording->probes && probes && probes[0])
+        recording->probes = probes_add_glob(NULL, probes);
     if (optind == argc)
         cli_misuse(&record_command, "no command to record; try `ccprof record -- make`");
     if (recording->sample_hz && strspn(argv[optind], "0123456789") == strlen(argv[optind]))
@@ -150,6 +159,10 @@ static void become_command(void *context) {
     AUTO_FREE char *sample_hz = text_format("%u", recording->sample_hz);
     if (recording->sample_hz)
         setenv("CCPROF_SAMPLE", sample_hz, 1);
+    if (recording->probes)
+        setenv("CCPROF_PROBE", recording->probes, 1);
+    if (recording->ir_sizes)
+        setenv("CCPROF_IR_SIZES", "1", 1);
     if (recording->counting) {
         setenv("CCPROF_COUNT", recording->counting, 1);
         /* A static ccache or sccache does not load the library, which would see to this. */
@@ -208,6 +221,8 @@ static int run(int argc, char **argv) {
     /* A typing mistake must not cost the earlier recording. */
     supervise_check_command(recording.command[0]);
     recording.library = library_find();
+    if (recording.probes)
+        probes_check(recording.probes, recording.command, recording.library);
     recording.folder = folder_prepare(recording.given_folder, recording.append);
     open_log(&recording);
     listen_for_losses(&recording);
@@ -239,11 +254,14 @@ const struct command record_command = {
         "500)\n"
         "      --sample[=HZ]     also take native stacks, this many in a second of CPU (default: "
         "97)\n"
+        "      --probe GLOB      also time the compiler's functions that match; may repeat\n"
+        "      --ir-sizes        also note each function's size after each pass that changes it\n"
         "      --count[=atomic]  add counters to the compiled code, and count what programs run\n"
         "\n"
         "Examples:\n"
         "  ccprof record -- make -j8\n"
         "  ccprof record -o before -- ninja -C build\n"
+        "  ccprof record --probe 'llvm::ScalarEvolution::get*' -- clang++ -O2 -c a.cpp\n"
         "  ccprof record --count -- make check\n",
     .short_options = "+:ho:",
     .long_options = (const struct option[]){{"output", required_argument, NULL, 'o'},
@@ -251,6 +269,8 @@ const struct command record_command = {
                                             {"traces", no_argument, NULL, 't'},
                                             {"granularity", required_argument, NULL, 'g'},
                                             {"sample", optional_argument, NULL, 's'},
+                                            {"probe", required_argument, NULL, 'p'},
+                                            {"ir-sizes", no_argument, NULL, 'i'},
                                             {"count", optional_argument, NULL, 'c'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}},

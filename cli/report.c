@@ -57,14 +57,11 @@ static const struct format *format_of_file(const char *path) {
 }
 
 static const struct section *section_called(const char *name) {
+    if (report_section_called(name))
+        return report_section_called(name);
     char *keys = xstrdup("");
-    for (size_t i = 0; i < section_count; i++) {
-        if (strcmp(name, sections[i].key) == 0) {
-            free(keys);
-            return &sections[i];
-        }
+    for (size_t i = 0; i < section_count; i++)
         keys = reconcat(keys, keys, i ? ", " : "", sections[i].key, NULL);
-    }
     cli_misuse(&report_command, "no section is called `%s`; there are %s", name, keys);
 }
 

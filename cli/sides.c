@@ -10,8 +10,19 @@ void sides_load(struct baseline *baseline, const char *path) {
         cli_fail("%s", problem);
 }
 
-json_t *sides_compare(struct baseline *const sides[2], const char *const paths[2],
-                      const struct gates *gates) {
+void sides_load_rows(struct row_changes *changes, enum side side, const char *path) {
+    const struct section *section = changes->section;
+    struct report report = {.only = section};
+    char *problem = report_load(&report, path, cli_progress);
+    if (problem)
+        cli_fail("%s", problem);
+    if (!row_changes_add(changes, side, &report) && section->option)
+        cli_fail("%s: has no %s; record both builds with %s", path, section->key, section->option);
+    report_free(&report);
+}
+
+json_t *sides_compare_rows(struct baseline *const sides[2], const char *const paths[2],
+                           const struct gates *gates, struct row_changes *changes) {
     struct comparison comparison;
     comparison_make(&comparison, sides[SIDE_BASE], sides[SIDE_NEW]);
     if (!comparison_has_compile(&comparison))
@@ -24,6 +35,13 @@ json_t *sides_compare(struct baseline *const sides[2], const char *const paths[2
                  paths[SIDE_BASE], paths[SIDE_NEW]);
 
     json_t *verdict = verdict_make(&comparison, gates);
+    if (changes)
+        row_changes_judge(changes, &comparison, verdict);
     comparison_free(&comparison);
     return verdict;
+}
+
+json_t *sides_compare(struct baseline *const sides[2], const char *const paths[2],
+                      const struct gates *gates) {
+    return sides_compare_rows(sides, paths, gates, NULL);
 }

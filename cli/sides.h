@@ -3,11 +3,17 @@
 #define CCPROF_CLI_SIDES_H
 
 #include "profile/diff/gates.h"
+#include "profile/diff/row_changes.h"
 
 void sides_load(struct baseline *baseline, const char *path);
 
 /* The verdict, which the caller owns. */
 json_t *sides_compare(struct baseline *const sides[2], const char *const paths[2],
                       const struct gates *gates);
+
+/* The same, with the rows of a section unless `changes` is NULL. */
+json_t *sides_compare_rows(struct baseline *const sides[2], const char *const paths[2],
+                           const struct gates *gates, struct row_changes *changes);
+void sides_load_rows(struct row_changes *changes, enum side side, const char *path);
 
 #endif

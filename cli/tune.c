@@ -1,14 +1,13 @@
 /* ccprof tune */
 #include "cli/cli.h"
 #include "cli/output.h"
-#include "include/owner.h"
+#include "cli/trust.h"
 #include "profile/tune/hand_over.h"
 #include "profile/tune/outcome.h"
 #include "profile/util/files.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #define DEFAULT_FOLDER "ccprof-tune"
 /* Of the build's CPU time. The rest of four times that is for ccprof's own work. */
@@ -54,36 +53,6 @@ static struct request parse_options(int argc, char **argv) {
     return request;
 }
 
-/* The logs hold the commands. */
-static bool are_logs_own(const char *folder) {
-    DIR *listing = opendir(folder);
-    bool are_own = listing != NULL;
-    for (const struct dirent *entry; are_own && (entry = readdir(listing));) {
-        struct stat status;
-        are_own = !has_suffix(entry->d_name, LOG_SUFFIX) ||
-                  (fstatat(dirfd(listing), entry->d_name, &status, 0) == 0 &&
-                   status.st_uid == getuid() && !(status.st_mode & S_IWOTH));
-    }
-    if (listing)
-        closedir(listing);
-    return are_own;
-}
-
-static void require_trust(const struct build *build, const char *profile) {
-    char own[OWNER_DIGITS + 1];
-    owner_describe(own);
-    const char *doubt = are_logs_own(profile) ? NULL : "another user has made it, or can change it";
-    VECTOR_FOR_EACH (process, &build->processes) {
-        const char *owner = (*process)->owner;
-        if (!doubt && (owner ? strcmp(owner, own) != 0 : !(*process)->parent))
-            doubt = owner ? "was recorded by another user or on another machine"
-                          : "does not say who recorded it";
-    }
-    if (doubt)
-        cli_fail("%s: %s, and tune would run the commands in it; give --trust if you trust them",
-                 profile, doubt);
-}
-
 static void announce(const char *activity) {
     cli_say("%s", activity);
 }
@@ -123,28 +92,17 @@ static int run(int argc, char **argv) {
     struct request request = parse_options(argc, argv);
     const char *profile = cli_operand(&tune_command, argc, argv, DEFAULT_PROFILE);
     static struct tune tune;
-    tune = (struct tune){.spellings = MAP_OF(const char *), .symbols = MAP_OF(bool)};
-    analysis_init(&tune.analysis, &tune.build);
-    tune.analysis.visitor = (struct cost_visitor){sources_add, &tune};
-    cli_load(profile, &(struct unit_visitor){analysis_add_unit, &tune.analysis}, &tune.build);
-    if (tune.build.is_from_time_traces)
-        cli_fail("%s: clang's own traces hold no commands; record the build with `ccprof record`",
-                 profile);
-    if (!request.trusts)
-        require_trust(&tune.build, profile);
+    trust_load(&tune_command, &tune, profile, request.trusts);
     AUTO_FREE char *folder =
         files_make_folder(request.folder) ? realpath(request.folder, NULL) : NULL;
     if (!folder || access(folder, W_OK) < 0)
         cli_fail("%s: cannot write there: %s", request.folder, strerror(errno));
-    analysis_finish(&tune.analysis);
     sources_finish(&tune);
 
     uint64_t cargo_ns = 0;
     VECTOR_FOR_EACH (package, &tune.analysis.packages.all.values)
         cargo_ns += ((struct row *)*package)->total_ns;
     tune.is_cargo = cargo_ns > build_unit_time(&tune.build) / 2;
-    AUTO_FREE char *own_program = realpath("/proc/self/exe", NULL);
-    tune.own_program = own_program ? own_program : "ccprof";
 
     try_all(&tune, &request);
     const char *problem = hand_over(&tune, folder);

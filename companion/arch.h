@@ -15,10 +15,25 @@ struct arch_patch {
     void *original; /* In the thunk: runs the function as it was. */
 };
 
-/* Fills `thunk` and `patch` so as to divert the function to `replacement`, or if that is NULL,
- * through `watch`. Returns NULL, or the reason why it cannot be done safely. */
-const char *arch_prepare(struct function_extent function, void *replacement, struct watch *watch,
-                         uint8_t *thunk, struct arch_patch *patch);
+enum arch_way {
+    ARCH_REPLACE, /* Callers go to `code`. */
+    ARCH_WATCH,   /* They go through the struct watch at `context`. */
+    ARCH_CALL,    /* The thunk calls `code`, and goes on into the function when that returns. */
+};
+
+struct arch_target {
+    enum arch_way way;
+    void *code;
+    void *context;
+};
+
+/* With ARCH_CALL, the context lies this far before the address that `code` returns to. */
+#define ARCH_CONTEXT_OFFSET 24
+
+/* Fills `thunk` and `patch` so as to divert the function. Returns NULL, or the reason why it cannot
+ * be done safely. */
+const char *arch_prepare(struct function_extent function, struct arch_target target, uint8_t *thunk,
+                         struct arch_patch *patch);
 
 /* Where its direct calls go, and its jumps that leave it. Returns how many it has stored. */
 size_t arch_callees(struct function_extent function, void **callees, size_t capacity);

@@ -4,11 +4,10 @@
 void (*arch_watch_leave)(void);
 
 // NOLINTBEGIN(readability-non-const-parameter): the interface is that of the other processors
-const char *arch_prepare(struct function_extent function, void *replacement, struct watch *watch,
-                         uint8_t *thunk, struct arch_patch *patch) {
+const char *arch_prepare(struct function_extent function, struct arch_target target, uint8_t *thunk,
+                         struct arch_patch *patch) {
     (void)function;
-    (void)replacement;
-    (void)watch;
+    (void)target;
     (void)thunk;
     (void)patch;
     return "functions can be redirected only on x86-64";

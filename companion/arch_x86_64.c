@@ -112,13 +112,31 @@ static void put_watch_jump(uint8_t *thunk, const struct watch *watch) {
     put_far_jump(mempcpy(thunk, &watch, sizeof(void *)), call_watched);
 }
 
+/* Returns its start. It ends where the moved instructions begin. */
+static uint8_t *put_call(uint8_t *thunk, struct arch_target target) {
+    static const uint8_t call_through_first_word[] = {0xff, 0x15, 0xe0, 0xff, 0xff, 0xff};
+    _Static_assert(ORIGINAL_OFFSET == 0x100 - 0xe0, "that is the call's displacement");
+    memcpy(thunk, &target.code, sizeof target.code);
+    memcpy(thunk + ORIGINAL_OFFSET - ARCH_CONTEXT_OFFSET, &target.context, sizeof target.context);
+    return memcpy(thunk + ORIGINAL_OFFSET - sizeof call_through_first_word, call_through_first_word,
+                  sizeof call_through_first_word);
+}
+
+/* The callee returns into the function itself, since a thunk has no unwind table. */
+static uint8_t *move_call(uint8_t *to, const uint8_t *next, const uint8_t *target) {
+    static const uint8_t push_word_after_jump[] = {0xff, 0x35, JUMP_SIZE, 0, 0, 0};
+    to = mempcpy(to, push_word_after_jump, sizeof push_word_after_jump);
+    return put_jump(to, to, target) ? mempcpy(to + JUMP_SIZE, &next, sizeof next) : NULL;
+}
+
 /* Returns the end of the copy, or NULL if the instruction cannot move. */
 static uint8_t *move_instruction(uint8_t *to, const uint8_t *from,
                                  const ZydisDecodedInstruction *instruction) {
     const uint8_t *next = from + instruction->length;
-    /* The callee's return address would lie in code that has no unwind table. */
     if (instruction->meta.category == ZYDIS_CATEGORY_CALL)
-        return NULL;
+        return instruction->raw.imm[0].is_relative
+                   ? move_call(to, next, next + instruction->raw.imm[0].value.s)
+                   : NULL;
     if (instruction->raw.imm[0].is_relative) {
         const uint8_t *target = next + instruction->raw.imm[0].value.s;
         if (instruction->mnemonic == ZYDIS_MNEMONIC_JMP)
@@ -180,8 +198,8 @@ static bool builds_frame(const uint8_t *code, const ZydisDecodedInstruction *ins
             memcmp(code, set_frame_pointer, sizeof set_frame_pointer) == 0);
 }
 
-const char *arch_prepare(struct function_extent function, void *replacement, struct watch *watch,
-                         uint8_t *thunk, struct arch_patch *patch) {
+const char *arch_prepare(struct function_extent function, struct arch_target target, uint8_t *thunk,
+                         struct arch_patch *patch) {
     if (function.size < JUMP_SIZE)
         return "a function is too short to redirect";
     const uint8_t *entry = function.entry;
@@ -197,18 +215,24 @@ const char *arch_prepare(struct function_extent function, void *replacement, str
         to = move_instruction(to, from, &instruction);
         if (!to)
             return "a function's first instructions cannot be moved";
-        is_prologue &= builds_frame(from, &instruction);
+        bool leaves = instruction.meta.category == ZYDIS_CATEGORY_RET ||
+                      instruction.meta.category == ZYDIS_CATEGORY_UNCOND_BR;
+        /* One that starts with a jump may have been redirected, and cannot be decoded further. */
+        is_prologue &= builds_frame(from, &instruction) || (from == entry && leaves);
         from += instruction.length;
+        if (leaves && from < entry + JUMP_SIZE)
+            return "a function branches into its first instructions";
     }
     if (!is_prologue && branches_into(entry, end, from))
         return "a function branches into its first instructions";
 
-    if (replacement)
-        put_far_jump(thunk, replacement);
-    else
-        put_watch_jump(thunk, watch);
+    const uint8_t *start = target.way == ARCH_CALL ? put_call(thunk, target) : thunk;
+    if (target.way == ARCH_REPLACE)
+        put_far_jump(thunk, target.code);
+    else if (target.way == ARCH_WATCH)
+        put_watch_jump(thunk, target.context);
     *patch = (struct arch_patch){.size = JUMP_SIZE, .original = thunk + ORIGINAL_OFFSET};
-    if (!put_jump(to, to, from) || !put_jump(patch->bytes, entry, thunk))
+    if (!put_jump(to, to, from) || !put_jump(patch->bytes, entry, start))
         return "there is no free memory near the library";
     return NULL;
 }

@@ -1,5 +1,6 @@
 #include "companion/elf_file.h"
 
+#include "include/debug_file.h"
 #include "include/own_program.h"
 
 #include <fcntl.h>
@@ -156,6 +157,24 @@ static const Elf_Data *section_called(const struct elf_file *file, const char *n
             return elf_rawdata(section, NULL);
     }
     return NULL;
+}
+
+void elf_file_use_debug_file(struct elf_file *file) {
+    static const size_t id_offset = sizeof(ElfW(Nhdr)) + sizeof "GNU";
+    const Elf_Data *note = section_called(file, ".note.gnu.build-id");
+    char path[DEBUG_PATH_SIZE];
+    if (!note || note->d_size < id_offset ||
+        !debug_file_path(path, (uint8_t *)note->d_buf + id_offset, note->d_size - id_offset))
+        return;
+    struct elf_file debug = {open(path, O_RDONLY | O_CLOEXEC), NULL, file->base};
+    if (debug.fd < 0)
+        return;
+    debug.elf = elf_begin(debug.fd, ELF_C_READ_MMAP, NULL);
+    const Elf_Data *its = debug.elf ? section_called(&debug, ".note.gnu.build-id") : NULL;
+    bool matches =
+        its && its->d_size == note->d_size && memcmp(its->d_buf, note->d_buf, its->d_size) == 0;
+    elf_file_close(matches ? file : &debug);
+    *file = matches ? debug : *file;
 }
 
 size_t elf_file_read_section(const void *address, const char *name, void *bytes, size_t size) {

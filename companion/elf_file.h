@@ -30,6 +30,18 @@ const void *elf_file_segment_at(const void *address);
 /* The table of type SHT_DYNSYM or SHT_SYMTAB. It is empty if the file has none. */
 struct elf_symbols elf_file_symbols(const struct elf_file *file, unsigned type);
 
+/* The symbol at `index`, if it is that of a function which the file defines; or NULL. */
+static inline const char *elf_symbols_function(const struct elf_symbols *symbols, size_t index) {
+    const ElfW(Sym) *symbol = &symbols->items[index];
+    return GELF_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_size &&
+                   symbol->st_shndx != SHN_UNDEF && symbol->st_name < symbols->names_size
+               ? symbols->names + symbol->st_name
+               : NULL;
+}
+
+/* Puts the file's separate debug file in its place, if one is installed. */
+void elf_file_use_debug_file(struct elf_file *file);
+
 /* Fills in the sizes that are 0, of exported functions in one loaded file. */
 void elf_file_measure(struct function_extent *const *functions, size_t count);
 

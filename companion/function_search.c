@@ -1,19 +1,13 @@
 #include "companion/function_search.h"
 
 #include "companion/elf_file.h"
-#include "companion/partial_file.h"
-#include "include/unit_format.h"
+#include "companion/search_cache.h"
 #include "profile/util/rust_symbols.h"
 
-#include <fcntl.h>
 #include <fnmatch.h>
-#include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #define MOST_NAMES 128
 #define LONGEST_NAME 256
@@ -31,12 +25,8 @@ struct search {
 
 /* NULL unless it is a whole function that this file defines, and its symbol starts so. */
 static const char *function_symbol(const struct search *search, size_t index, const char *prefix) {
-    const ElfW(Sym) *symbol = &search->symbols.items[index];
-    if (GELF_ST_TYPE(symbol->st_info) != STT_FUNC || symbol->st_size == 0 ||
-        symbol->st_shndx == SHN_UNDEF || symbol->st_name >= search->symbols.names_size)
-        return NULL;
-    const char *name = search->symbols.names + symbol->st_name;
-    if (strncmp(name, prefix, strlen(prefix)) != 0)
+    const char *name = elf_symbols_function(&search->symbols, index);
+    if (!name || strncmp(name, prefix, strlen(prefix)) != 0)
         return NULL;
     const char *suffix = strchr(name, '.');
     if (suffix && strncmp(suffix, SHARED_SUFFIX, strlen(SHARED_SUFFIX)) == 0)
@@ -117,49 +107,20 @@ static void scan(struct search *search) {
     }
 }
 
-/* rustup's libraries have no build id. */
-static bool make_cache_path(char path[PATH_MAX], const char *folder, int fd,
-                            const struct search *search) {
-    struct stat status;
-    if (fstat(fd, &status) < 0)
-        return false;
-    uint64_t identity[] = {status.st_dev, status.st_ino, (uint64_t)status.st_size,
-                           (uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec};
-    uint64_t key = XXH3_64bits(identity, sizeof identity);
-    for (size_t i = 0; i < search->count; i++)
-        key = XXH3_64bits_withSeed(search->names[i], strlen(search->names[i]), key);
-    return snprintf(path, PATH_MAX, "%s/%016" PRIx64 SEARCH_SUFFIX, folder, key) < PATH_MAX;
-}
-
 static bool recall(struct search *search, const char *path) {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    if (fd < 0)
-        return false;
-    struct stat status;
-    size_t size = search->count * sizeof *search->indexes;
-    bool is_right = fstat(fd, &status) == 0 && status.st_uid == geteuid() &&
-                    !(status.st_mode & (S_IWGRP | S_IWOTH)) &&
-                    read(fd, search->indexes, size) == (ssize_t)size;
-    close(fd);
+    size_t size;
+    uint32_t *indexes = search_cache_recall(path, &size);
+    bool is_right = indexes && size == search->count * sizeof *indexes;
     for (size_t i = 0; is_right && i < search->count; i++) {
-        uint32_t index = search->indexes[i];
+        uint32_t index = indexes[i];
         const char *symbol =
             index < search->symbols.count ? function_symbol(search, index, "") : NULL;
         is_right = !index || index == AMBIGUOUS || (symbol && is_called(symbol, search->names[i]));
     }
-    if (!is_right)
-        memset(search->indexes, 0, size);
+    if (is_right)
+        memcpy(search->indexes, indexes, size);
+    free(indexes);
     return is_right;
-}
-
-static void remember(const struct search *search, const char *path) {
-    char partial[PATH_MAX];
-    int fd = partial_file_create(partial, path);
-    if (fd < 0)
-        return;
-    size_t size = search->count * sizeof *search->indexes;
-    bool written = fchmod(fd, 0644) == 0 && write(fd, search->indexes, size) == (ssize_t)size;
-    partial_file_commit(partial, path, (close(fd) == 0) & written);
 }
 
 const char *function_search(const void *address, const char *const *names,
@@ -172,11 +133,11 @@ const char *function_search(const void *address, const char *const *names,
     if (search.symbols.count == 0)
         search.symbols = elf_file_symbols(&file, SHT_DYNSYM);
     char path[PATH_MAX];
-    bool has_path = cache && make_cache_path(path, cache, file.fd, &search);
+    bool has_path = search_cache_path(path, cache, file.fd, names, count);
     if (!has_path || !recall(&search, path)) {
         scan(&search);
         if (has_path)
-            remember(&search, path);
+            search_cache_remember(path, search.indexes, count * sizeof *search.indexes);
     }
     for (size_t i = 0; i < count; i++) {
         if (!search.indexes[i] || search.indexes[i] == AMBIGUOUS)

@@ -54,8 +54,7 @@ static bool set_writable(const struct span *span, bool writable) {
 
 struct plan {
     struct function_extent function;
-    void *replacement;
-    struct watch *watch;
+    struct arch_target target;
     void **original;
     struct arch_patch patch;
     const char *problem;
@@ -67,9 +66,9 @@ static void prepare(struct plan *plans, size_t count, uint8_t *thunks) {
         functions[i] = &plans[i].function;
     elf_file_measure(functions, count);
     for (struct plan *plan = plans; plan < plans + count; plan++, thunks += ARCH_THUNK_SIZE) {
-        plan->problem = plan->function.size == 0 ? "the library's symbols cannot be read"
-                                                 : arch_prepare(plan->function, plan->replacement,
-                                                                plan->watch, thunks, &plan->patch);
+        plan->problem = plan->function.size == 0
+                            ? "the library's symbols cannot be read"
+                            : arch_prepare(plan->function, plan->target, thunks, &plan->patch);
         for (struct plan *earlier = plans; earlier < plan; earlier++) {
             if (earlier->function.entry == plan->function.entry)
                 earlier->problem = plan->problem = "the linker has merged two of the functions";
@@ -146,7 +145,7 @@ const char *redirect_functions(const struct redirect *redirects, size_t count) {
     struct plan plans[count + 1];
     for (size_t i = 0; i < count; i++)
         plans[i] = (struct plan){.function = redirects[i].function,
-                                 .replacement = redirects[i].replacement,
+                                 .target = {ARCH_REPLACE, redirects[i].replacement, NULL},
                                  .original = redirects[i].original};
     return carry_out(plans, count, true);
 }
@@ -155,12 +154,24 @@ void redirect_watch(struct watch *const *watches, size_t count, void (*leave)(vo
     struct plan plans[count + 1];
     for (size_t i = 0; i < count; i++)
         plans[i] = (struct plan){.function = watches[i]->function,
-                                 .watch = watches[i],
+                                 .target = {ARCH_WATCH, NULL, watches[i]},
                                  .original = &watches[i]->original};
     arch_watch_leave = leave;
     const char *problem = carry_out(plans, count, false);
     for (size_t i = 0; i < count; i++)
         watches[i]->problem = problem ? problem : plans[i].problem;
+}
+
+void redirect_precede(struct preceded *functions, size_t count, void *code) {
+    struct plan plans[count + 1];
+    void *original;
+    for (size_t i = 0; i < count; i++)
+        plans[i] = (struct plan){.function = functions[i].function,
+                                 .target = {ARCH_CALL, code, functions[i].context},
+                                 .original = &original};
+    const char *problem = carry_out(plans, count, false);
+    for (size_t i = 0; i < count; i++)
+        functions[i].problem = problem ? problem : plans[i].problem;
 }
 
 struct function_extent redirect_unwrap(struct function_extent function) {

@@ -1,8 +1,11 @@
-/* What the runtime asks of three modules that are opened only when needed, and hold everything
- * which needs a library besides libc. The companion attaches hooks. The writer finishes a unit's
- * files, and a small compile can do without it. The unwinder is for sampling. */
+/* What the runtime asks of the modules that are opened only when needed, and hold everything which
+ * needs a library besides libc. The companion attaches hooks. The writer finishes a unit's files,
+ * and a small compile can do without it. The unwinder is for sampling, and the prober for probes.
+ */
 #ifndef CCPROF_COMPANION_H
 #define CCPROF_COMPANION_H
+
+#include "include/unit_format.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -14,8 +17,10 @@
 #define WRITER_SYMBOL "ccprof_writer"
 #define UNWINDER_FILE "libccprof-unwinder.so"
 #define UNWINDER_SYMBOL "ccprof_unwinder"
+#define PROBER_FILE "libccprof-prober.so"
+#define PROBER_SYMBOL "ccprof_prober"
 /* Raised whenever a table changes, so that files from two releases refuse each other. */
-#define COMPANION_ABI 3
+#define COMPANION_ABI 4
 
 struct function_extent {
     void *entry;
@@ -90,6 +95,30 @@ struct unwinder {
     unsigned abi;
     /* Safe in a signal handler, once the thread has called it outside one. */
     int (*backtrace)(void **frames, int capacity);
+};
+
+/* Where a thread is. Times are on the monotonic clock. */
+struct probe_site {
+    uint64_t unit_start_ns;
+    uint64_t granularity_ns;
+    uint64_t scope_start_ns;
+    uint32_t node; /* 0 outside any scope. */
+};
+
+/* Whether this thread's calls count now. It may run anywhere, so it only reads memory. */
+typedef bool probe_locator(struct probe_site *site);
+
+/* Appends a record to the unit, with `text` after it unless that is NULL. Returns its number. */
+typedef uint32_t record_appender(enum record_type type, const void *record, size_t size,
+                                 const char *text);
+
+struct prober {
+    unsigned abi;
+    /* Probes what the globs match in the files that were loaded since the last call. The process
+     * must have no other thread. */
+    const char *(*attach)(const char *globs, const char *cache, probe_locator *locate);
+    /* Writes the records of the unit that is being recorded. */
+    void (*report)(record_appender *append);
 };
 
 #endif

@@ -71,6 +71,11 @@ enum record_type {
     RECORD_INSTANCE,
     RECORD_USE,
     RECORD_INPUT,
+    RECORD_PROBE_GLOB,
+    RECORD_PROBE,
+    RECORD_PROBE_CALLS,
+    RECORD_PROBE_EVENT,
+    RECORD_IR_SIZE,
     RECORD_TYPE_COUNT
 };
 
@@ -329,6 +334,57 @@ struct directive_record {
     uint32_t includer; /* An include, or 0 for the source file. */
     uint32_t target; /* The include that it began, which comes later; or else the header's first. */
     uint32_t line;   /* 0 for the command line. */
+};
+
+#define MOST_PROBES 2000
+/* Between the globs in CCPROF_PROBE. */
+#define PROBE_SEPARATORS ";\n"
+#define LONGEST_PROBES 4000
+
+struct probe_glob_record {
+    uint32_t tag;
+    uint32_t glob;
+    uint32_t matches;
+    uint32_t left_out; /* Those of its matches that came after MOST_PROBES. */
+    uint32_t near;     /* If it has none, the names that are most like it, one to a line. */
+};
+
+/* The host's functions of one name, which a glob matched. */
+struct probe_record {
+    uint32_t tag;
+    uint32_t name;
+    uint32_t problem; /* Why they could not be probed, or not all; or 0. */
+};
+
+/* One thread's calls of a probe from inside one other, under one scope. Times leave out the stalls
+ * and the probes' own cost. */
+struct probe_calls_record {
+    uint32_t tag;
+    uint32_t probe;
+    uint32_t caller;
+    uint32_t node;
+    uint64_t count;
+    uint64_t total_ns; /* Of those that were not inside another call of the same. */
+    uint64_t self_ns;
+    uint64_t overhead_ns;
+};
+
+/* A call that outlasted the granularity, and ended in the scope that it began in. */
+struct probe_event_record {
+    uint32_t tag;
+    uint32_t probe;
+    uint32_t node;
+    uint64_t start_ns;
+    uint64_t duration_ns;
+};
+
+/* A change in a function's size. */
+struct ir_size_record {
+    uint32_t tag;
+    uint32_t function; /* Its symbol. */
+    uint32_t node;     /* The pass; or 0 if it was found between two. */
+    uint32_t before;
+    uint32_t after;
 };
 
 #endif

@@ -17,6 +17,7 @@ struct module {
 static struct module companion_module;
 static struct module writer_module;
 static struct module unwinder_module;
+static struct module prober_module;
 
 static void load(struct module *module, const char *file, const char *symbol, int binding) {
     KEEP_ERRNO;
@@ -70,6 +71,12 @@ const struct writer *companion_load_writer(const char **problem) {
 const struct unwinder *companion_load_unwinder(const char **problem) {
     load(&unwinder_module, UNWINDER_FILE, UNWINDER_SYMBOL, RTLD_NOW | RTLD_DEEPBIND);
     return table_of(&unwinder_module, problem);
+}
+
+const struct prober *companion_load_prober(const char **problem) {
+    if (!prober_module.table && !prober_module.failure[0])
+        load(&prober_module, PROBER_FILE, PROBER_SYMBOL, RTLD_NOW);
+    return table_of(&prober_module, problem);
 }
 
 static const struct loaded_file *unused_file;

@@ -10,6 +10,7 @@
 const struct companion *companion_load(const char **problem);
 const struct writer *companion_load_writer(const char **problem);
 const struct unwinder *companion_load_unwinder(const char **problem); /* Call it only once. */
+const struct prober *companion_load_prober(const char **problem);     /* With no other thread. */
 
 /* The companion's `redirect`, refused if other threads may be running. Returns NULL, or the reason
  * why nothing was redirected. */

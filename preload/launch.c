@@ -93,7 +93,7 @@ static bool names_another_folder(char *const *environment) {
 static void pass_on_settings(struct environment *environment) {
     for (size_t i = 0; i < SETTINGS_PASSED_ON; i++) {
         const struct passed_setting *setting = &settings()->passed_on[i];
-        if (setting->variable[0] && !settings_find(environment->variables, setting->name))
+        if (setting->variable && !settings_find(environment->variables, setting->name))
             put(environment, setting->name, (char *)setting->variable);
     }
 }

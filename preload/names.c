@@ -1,5 +1,7 @@
 #include "preload/names.h"
 
+#include "preload/probes.h"
+
 #include <dlfcn.h>
 #include <stdlib.h>
 
@@ -42,6 +44,8 @@ static struct node *add_node(struct thread *thread, struct node *parent, struct 
         unit_stop(thread->unit, EOVERFLOW);
         return NULL;
     }
+    /* A plugin is loaded before the first of its scopes. */
+    probes_attach();
     struct string *string = names_string(thread, name);
     if (!string)
         return NULL;

@@ -11,6 +11,7 @@ struct string {
     uint32_t number;
     bool is_input;                    /* It has a RECORD_INPUT. */
     struct function_record *function; /* Made when the string first names a function. */
+    uint32_t ir_size;                 /* For ir_sizes.h: the latest. */
     uint64_t longest_ns;              /* For hooks: of a macro's calls. */
 };
 

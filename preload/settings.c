@@ -1,6 +1,7 @@
 #include "preload/settings.h"
 
 #include "include/sample_format.h"
+#include "include/unit_format.h"
 #include "preload/libc.h"
 #include "preload/symbols.h"
 
@@ -14,8 +15,8 @@
 
 static struct settings current;
 static bool loaded;
-/* The paths are packed together, so that a short process touches one page of them. */
-LARGE static char paths[4 * PATH_MAX];
+/* The paths and variables are packed together, so that a short process touches one page of them. */
+LARGE static char paths[(4 + SETTINGS_PASSED_ON) * PATH_MAX];
 static size_t paths_used;
 
 static const char *keep_path(const char *folder, const char *path) {
@@ -56,8 +57,7 @@ static const char *passed_variable(const char *name, const char *otherwise) {
     struct passed_setting *setting = &current.passed_on[count++];
     const char *value = variable(name, NULL);
     setting->name = name;
-    if (value && strlen(name) + 1 + strlen(value) < sizeof setting->variable)
-        stpcpy(stpcpy(stpcpy(setting->variable, name), "="), value);
+    setting->variable = value ? keep_path("", value - strlen(name) - 1) : NULL;
     return value ? value : otherwise;
 }
 
@@ -91,6 +91,7 @@ __attribute__((constructor(102))) static void load(void) {
     if (loaded || !libc_can_follow_processes())
         return;
     KEEP_ERRNO;
+    load_paths();
     load_granularity();
     current.trace = strcmp(passed_variable("CCPROF_TRACE", "1"), "0") != 0;
     current.debug = strcmp(passed_variable("CCPROF_DEBUG", "0"), "0") != 0;
@@ -101,7 +102,11 @@ __attribute__((constructor(102))) static void load(void) {
     current.counting = strcmp(counting, "atomic") == 0 ? COUNTING_ATOMIC
                        : strcmp(counting, "1") == 0    ? COUNTING_PLAIN
                                                        : COUNTING_OFF;
-    load_paths();
+    current.ir_sizes = strcmp(passed_variable("CCPROF_IR_SIZES", "0"), "0") != 0;
+    const char *probes = passed_variable("CCPROF_PROBE", NULL);
+    current.probes_ignored = probes && strlen(probes) > LONGEST_PROBES;
+    if (probes && !current.probes_ignored)
+        current.probes = strchr(current.passed_on[SETTINGS_PASSED_ON - 1].variable, '=') + 1;
     loaded = true;
 }
 

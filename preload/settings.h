@@ -8,12 +8,12 @@
 
 #include <limits.h>
 
-#define SETTINGS_PASSED_ON 5
+#define SETTINGS_PASSED_ON 7
 
 /* A variable that children get back if the build clears it. */
 struct passed_setting {
     const char *name;
-    char variable[64]; /* NAME=value, or empty if it was not set. */
+    const char *variable; /* NAME=value, or NULL if it was not set. */
 };
 
 enum counting {
@@ -27,6 +27,9 @@ struct settings {
     uint64_t granularity_ns;
     bool granularity_ignored; /* The variable was set, but not to a number. */
     unsigned sample_hz;
+    const char *probes; /* Or NULL. */
+    bool probes_ignored;
+    bool ir_sizes;
     bool trace;
     bool debug;
     const char *directory; /* Absolute, or NULL if it cannot be made so. */

@@ -23,6 +23,8 @@ struct thread {
     bool paused; /* The host is to see no profiler, and its scopes are not recorded. */
     struct rendering *rendering; /* For hooks: set while host code renders a detail for us. */
 
+    bool is_asking_host; /* See ASK_HOST. */
+
     bool in_code_generator; /* For hooks, as are the next two. */
     unsigned llvm_depth;
     void *llvm_profiler;
@@ -74,6 +76,22 @@ static inline struct thread *thread_current(void) {
         return thread_join_unit();
     return thread->paused ? NULL : thread;
 }
+
+static inline bool thread_set_asking(bool is_asking) {
+    bool was_asking = thread_self && thread_self->is_asking_host;
+    if (thread_self)
+        thread_self->is_asking_host = is_asking;
+    return was_asking;
+}
+
+static inline void thread_restore_asking(const bool *was_asking) {
+    thread_set_asking(*was_asking);
+}
+
+/* Until the enclosing block is left, the host's functions run for us, and probes ignore them. */
+#define ASK_HOST                                                                    \
+    __attribute__((cleanup(thread_restore_asking), unused)) const bool was_asking = \
+        thread_set_asking(true)
 
 void thread_sample_stall(struct thread *thread, uint64_t now_ns);
 

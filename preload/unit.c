@@ -4,6 +4,7 @@
 #include "preload/files.h"
 #include "preload/libc.h"
 #include "preload/log_file.h"
+#include "preload/probes.h"
 #include "preload/session.h"
 #include "preload/settings.h"
 #include "preload/table.h"
@@ -166,6 +167,7 @@ static void write_outputs(struct live_unit *unit, uint64_t size) {
 
 void unit_close(enum unit_state state) {
     KEEP_ERRNO;
+    probes_report();
     pthread_mutex_lock(&lock);
     struct live_unit *unit = open_unit;
     open_unit = NULL;

@@ -1,7 +1,7 @@
 /* The functions that passes work on: their names, their sizes, where each is defined, and which
  * other one brought it in. */
 #include "hooks/gcc/gcc.h"
-#include "preload/scope.h"
+#include "hooks/ir_sizes.h"
 
 #define LONGEST_CHAIN 64
 #define INITIALISERS "__static_initialization_and_destruction_"
@@ -163,6 +163,13 @@ void functions_measure_current(struct thread *thread, bool is_last) {
         totals->ir_instructions = size_of(*current_body);
     else if (totals && !totals->first_ir_instructions && !totals->ir_instructions)
         totals->first_ir_instructions = size_of(*current_body);
+}
+
+void functions_note_size(struct thread *thread, const struct node *pass) {
+    struct function *function =
+        *current_declaration ? function_of(thread, *current_declaration, 0) : NULL;
+    if (function)
+        ir_sizes_note(thread, &function->name, size_of(*current_body), pass);
 }
 
 static void work_on(void *node, struct text stage, void (*work)(void *node)) {

@@ -33,6 +33,8 @@ void passes_leave_ipa(struct thread *thread);
 
 /* functions.c: charges the innermost scope to the function that GCC is working on, if any. */
 void functions_enter_current(struct thread *thread);
+/* ir_sizes_note, for the current function. */
+void functions_note_size(struct thread *thread, const struct node *pass);
 void functions_measure_current(struct thread *thread, bool is_last);
 
 /* lexer.c */

@@ -1,5 +1,6 @@
 /* Each pass that runs, and the work that GCC does between and for its passes. */
 #include "hooks/gcc/gcc.h"
+#include "preload/settings.h"
 #include "preload/symbols.h"
 #include "preload/watched.h"
 
@@ -8,6 +9,7 @@
 static struct loaded_file program;
 static bool (*execute_pass)(void *pass);
 static const struct node *whole_unit_stage;
+static bool notes_sizes;
 
 /* Nearly all passes have the node at hand. A plugin's may have its name anywhere. */
 COLD static struct node *node_of(struct thread *thread, const char *name) {
@@ -46,9 +48,13 @@ static bool on_execute_pass(void *pass) {
         return execute_pass(pass);
     if (works_on_function)
         functions_enter_current(thread);
+    if (works_on_function && notes_sizes)
+        functions_note_size(thread, NULL);
     bool has_run = execute_pass(pass);
     if (!thread_current())
         return has_run;
+    if (has_run && works_on_function && notes_sizes)
+        functions_note_size(thread, node);
     (has_run ? scope_end : scope_cancel)(thread);
     if (has_run && works_on_function)
         functions_measure_current(thread, false);
@@ -67,6 +73,7 @@ enum condition {
     BY_CHANCE, /* It is no function's, and no work. */
     AFTER_IPA,
     UNTIL_END_OF_INPUT,
+    INLINING, /* It changes the function outside any pass of its own. */
 };
 
 /* Analyses are named as in -ftime-report. A GCC that lacks one counts it in its caller. */
@@ -89,7 +96,7 @@ static const struct helper {
     {"IPA transforms", "_Z26execute_all_ipa_transformsb", .category = CATEGORY_PASS},
     {"LTO stream out", "_Z19ipa_write_summariesv", .category = CATEGORY_PASS},
     {"varconst", "_ZN12symbol_table16output_variablesEv", CATEGORY_PASS, AFTER_IPA, 0},
-    {"integration", "_Z21optimize_inline_callsP9tree_node", .category = CATEGORY_ANALYSIS},
+    {"integration", "_Z21optimize_inline_callsP9tree_node", CATEGORY_ANALYSIS, INLINING, 0},
     {"tree SSA incremental", "_Z10update_ssaj", .category = CATEGORY_ANALYSIS},
     {"tree CFG cleanup", "_Z16cleanup_tree_cfgj", .category = CATEGORY_ANALYSIS},
     {"cfg cleanup", "_Z11cleanup_cfgi", .category = CATEGORY_ANALYSIS},
@@ -101,6 +108,12 @@ static const struct helper {
 LARGE static struct watch watches[COUNT_OF(helpers)];
 static const void *const *debug_hooks;
 static const void *dwarf_hooks;
+static const struct node *latest_inlining;
+
+static void note_inlining(struct thread *thread) {
+    if (gcc_reach.has_functions)
+        functions_note_size(thread, latest_inlining);
+}
 
 static bool enter_helper(struct watch *watch, const uintptr_t *arguments) {
     (void)arguments;
@@ -114,8 +127,11 @@ static bool enter_helper(struct watch *watch, const uintptr_t *arguments) {
     bool is_in_front_end = category_is_frontend(thread->innermost->node->category);
     if (!watched_begin(thread, text_of(helper->name),
                        is_in_front_end ? CATEGORY_FRONTEND : helper->category,
-                       helper->condition == UNTIL_END_OF_INPUT ? declarations_stop : NULL))
+                       helper->condition == UNTIL_END_OF_INPUT        ? declarations_stop
+                       : helper->condition == INLINING && notes_sizes ? note_inlining
+                                                                      : NULL))
         return false;
+    latest_inlining = helper->condition == INLINING ? thread->innermost->node : latest_inlining;
     if (helper->condition == BY_CHANCE) {
         thread->innermost->function = NULL;
         thread->frames[thread->depth - 1].work_before = --thread->stack->work;
@@ -125,6 +141,7 @@ static bool enter_helper(struct watch *watch, const uintptr_t *arguments) {
 }
 
 void passes_watch_helpers(bool has_layout) {
+    notes_sizes = settings()->ir_sizes;
     symbols_file_at(symbols_find(RTLD_DEFAULT, pass_hooks->names[0]), &program);
     debug_hooks = symbols_find(RTLD_DEFAULT, "debug_hooks");
     dwarf_hooks = debug_hooks ? symbols_find(RTLD_DEFAULT, "dwarf2_debug_hooks") : NULL;

@@ -106,6 +106,7 @@ gcc_location location_position(gcc_location location) {
 }
 
 struct file_line location_expand(gcc_location location) {
+    ASK_HOST;
     struct expanded_location expanded = expand(location);
     return expanded.file && expanded.file[0] != '<'
                ? (struct file_line){expanded.file, (uint32_t)expanded.line,

@@ -1,6 +1,6 @@
 #include "hooks/llvm/ir.h"
 
-#include "preload/scope.h"
+#include "hooks/ir_sizes.h"
 
 /* As many of an SCC's functions as LLVM itself names before it skips to the last. */
 #define SCC_NAMES 9
@@ -54,14 +54,24 @@ static void *convert(const struct llvm *llvm, enum llvm_symbol conversion, void 
     return LLVM_CALL(llvm, conversion, void *(void *), object);
 }
 
+static void *function_of_loop(const struct llvm *llvm, const struct loop *loop) {
+    return loop->blocks && loop->blocks < loop->blocks_end &&
+                   loop->blocks_end <= loop->blocks_capacity
+               ? convert(llvm, LLVM_BLOCK_PARENT, loop->blocks[0])
+               : NULL;
+}
+
+static bool is_sound(const struct llvm *llvm, const struct scc *scc) {
+    bool inline_storage = scc->nodes == &scc->only_node;
+    return scc->size && scc->size <= scc->capacity && inline_storage == (scc->capacity == 1) &&
+           convert(llvm, LLVM_AS_FUNCTION, scc->nodes[0]->function);
+}
+
 static void describe_loop(struct thread *thread, const struct llvm *llvm, const struct loop *loop) {
-    if (!loop->blocks || loop->blocks >= loop->blocks_end ||
-        loop->blocks_end > loop->blocks_capacity)
-        return;
-    void *header = loop->blocks[0];
-    void *function = convert(llvm, LLVM_BLOCK_PARENT, header);
+    void *function = function_of_loop(llvm, loop);
     if (!function)
         return;
+    void *header = loop->blocks[0];
     struct text label = name_of(llvm, LLVM_VALUE_NAME, convert(llvm, LLVM_BLOCK_AS_VALUE, header));
     struct text function_name = name_of(llvm, LLVM_VALUE_NAME, function);
     scope_set_function(thread, function_name);
@@ -72,9 +82,7 @@ static void describe_loop(struct thread *thread, const struct llvm *llvm, const 
 }
 
 static void describe_scc(struct thread *thread, const struct llvm *llvm, const struct scc *scc) {
-    bool inline_storage = scc->nodes == &scc->only_node;
-    if (scc->size == 0 || scc->size > scc->capacity || inline_storage != (scc->capacity == 1) ||
-        !convert(llvm, LLVM_AS_FUNCTION, scc->nodes[0]->function))
+    if (!is_sound(llvm, scc))
         return;
     for (uint32_t i = 0; i < scc->size; i++) {
         scope_add_detail(thread, i == 0 ? TEXT("(") : TEXT(", "));
@@ -161,6 +169,38 @@ static void *next_function(const struct llvm *llvm, void *module, void *function
         return convert(llvm, LLVM_NEXT_FUNCTION, function);
     return llvm_has_all(llvm, needed, COUNT_OF(needed)) ? convert(llvm, LLVM_FIRST_FUNCTION, module)
                                                         : NULL;
+}
+
+static void measure(struct thread *thread, const struct llvm *llvm, void *function,
+                    const struct node *pass) {
+    unsigned size = function && llvm->entries[LLVM_INSTRUCTION_COUNT] ? size_of(llvm, function) : 0;
+    if (size)
+        ir_sizes_note(thread, names_string(thread, name_of(llvm, LLVM_VALUE_NAME, function)), size,
+                      pass);
+}
+
+void llvm_ir_measure(struct thread *thread, const struct llvm *llvm, const void *any,
+                     const struct node *pass) {
+    /* A loop's function outlives it. */
+    void **loop_function = &thread->innermost->saved[0];
+    const struct any_storage *storage = any ? *(const struct any_storage *const *)any : NULL;
+    const void *type = storage ? storage->vtable->id(storage) : llvm->entries[LLVM_LOOP_ID];
+    void *unit = storage ? storage->value : NULL;
+    if (!pass)
+        *loop_function =
+            unit && type == llvm->entries[LLVM_LOOP_ID] ? function_of_loop(llvm, unit) : NULL;
+    if (type == llvm->entries[LLVM_LOOP_ID]) {
+        measure(thread, llvm, *loop_function, pass);
+    } else if (type == llvm->entries[LLVM_FUNCTION_ID]) {
+        measure(thread, llvm, unit, pass);
+    } else if (type == llvm->entries[LLVM_MODULE_ID]) {
+        for (void *function = NULL; (function = next_function(llvm, unit, function));)
+            measure(thread, llvm, function, pass);
+    } else if (unit && type == llvm->entries[LLVM_SCC_ID] && is_sound(llvm, unit)) {
+        const struct scc *scc = unit;
+        for (uint32_t i = 0; i < scc->size; i++)
+            measure(thread, llvm, scc->nodes[i]->function, pass);
+    }
 }
 
 struct llvm_module_outline llvm_ir_outline(const struct llvm *llvm, void *module) {

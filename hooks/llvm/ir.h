@@ -12,7 +12,12 @@ bool llvm_ir_can_describe(const struct llvm *llvm);
  * at once, since a pass can delete its unit. */
 void llvm_ir_describe(struct thread *thread, const struct llvm *llvm, const void *any);
 
-/* The same from the name that LLVM's own handler gives the IR unit. */
+/* For ir_sizes_note, in a pass's scope: as it begins, with a NULL `pass`, and as it ends. `any` is
+ * NULL if the pass has deleted its unit. */
+void llvm_ir_measure(struct thread *thread, const struct llvm *llvm, const void *any,
+                     const struct node *pass);
+
+/* llvm_ir_describe from the name that LLVM's own handler gives the IR unit. */
 void llvm_ir_describe_as(struct thread *thread, struct text name);
 
 struct llvm_module_outline {

@@ -4,6 +4,7 @@
 #include "hooks/llvm/ir.h"
 #include "hooks/llvm/pass_callbacks.h"
 #include "preload/scope.h"
+#include "preload/settings.h"
 
 /* The context is the LLVM, or NULL if its IR units cannot be named. */
 static void begin(void *const *context, struct text name, const void *any, enum category category) {
@@ -44,6 +45,25 @@ static void after(void *const *context, struct text name, const void *any) {
         scope_end_at(thread, depth - 1);
 }
 
+static void before_measured_pass(void *const *context, struct text name, const void *any) {
+    before_pass(context, name, any);
+    struct thread *thread = thread_current();
+    if (thread && thread->depth)
+        llvm_ir_measure(thread, *context, any, NULL);
+}
+
+static void after_measured_pass(void *const *context, struct text name, const void *any) {
+    struct thread *thread = thread_current();
+    if (thread && thread->depth && text_equal(thread->innermost->node->name, name))
+        llvm_ir_measure(thread, *context, any, thread->innermost->node);
+    after(context, name, any);
+}
+
+static void after_measured_invalidation(void *const *context, struct text name, const void *any) {
+    (void)any;
+    after_measured_pass(context, name, NULL);
+}
+
 /* LLVM's handler needs no layout of ours, but builds the name of each IR unit. It registers only if
  * it sees a profiler, and has done so already if the host runs one. */
 static void use_handler(struct thread *thread, const struct llvm *llvm, void *instrumentation,
@@ -64,7 +84,10 @@ static void use_handler(struct thread *thread, const struct llvm *llvm, void *in
 
 static void register_callbacks(struct llvm *llvm, enum llvm_symbol symbol, void *self,
                                void *instrumentation, void *analyses) {
-    static const struct pass_callbacks callbacks = {before_pass, before_analysis, after};
+    static const struct pass_callbacks plain = {before_pass, before_analysis, after, after, after};
+    static const struct pass_callbacks measuring = {before_measured_pass, before_analysis,
+                                                    after_measured_pass,
+                                                    after_measured_invalidation, after};
     if (!llvm)
         return;
     /* Seeing our profiler, LLVM would add its handler. */
@@ -77,14 +100,18 @@ static void register_callbacks(struct llvm *llvm, enum llvm_symbol symbol, void 
     thread->paused = false;
 
     bool can_describe = llvm_ir_can_describe(llvm);
+    bool measures = can_describe && settings()->ir_sizes;
     const char *problem =
         !can_describe && llvm->entries[LLVM_REGISTER_HANDLER] && llvm == llvm_redirected
             ? "this LLVM hides its IR types"
-            : pass_callbacks_add(instrumentation, llvm, &callbacks, can_describe ? llvm : NULL);
+            : pass_callbacks_add(instrumentation, llvm, measures ? &measuring : &plain,
+                                 can_describe ? llvm : NULL);
     if (problem)
         use_handler(thread, llvm, instrumentation, problem);
     else if (!can_describe)
         unit_note("the optimiser's passes lack their functions: this LLVM hides its IR types");
+    if (settings()->ir_sizes && (problem || !measures))
+        unit_note("there are no IR sizes: %s", problem ? problem : "this LLVM hides its IR types");
     if (!problem)
         unit_attached("optimiser", "callbacks");
 }

@@ -86,8 +86,9 @@ const char *pass_callbacks_add(void *instrumentation, const struct llvm *llvm,
     }
     insert(&lists[BEFORE_PASS], 0, &callbacks->before_pass, context);
     insert(&lists[BEFORE_ANALYSIS], 0, &callbacks->before_analysis, context);
-    insert(&lists[AFTER_PASS], lists[AFTER_PASS].size, &callbacks->after, context);
-    insert(&lists[AFTER_INVALIDATION], lists[AFTER_INVALIDATION].size, &callbacks->after, context);
-    insert(&lists[AFTER_ANALYSIS], lists[AFTER_ANALYSIS].size, &callbacks->after, context);
+    insert(&lists[AFTER_PASS], lists[AFTER_PASS].size, &callbacks->after_pass, context);
+    insert(&lists[AFTER_INVALIDATION], lists[AFTER_INVALIDATION].size,
+           &callbacks->after_invalidation, context);
+    insert(&lists[AFTER_ANALYSIS], lists[AFTER_ANALYSIS].size, &callbacks->after_analysis, context);
     return NULL;
 }

@@ -12,7 +12,9 @@ typedef void pass_callback(void *const *context, struct text name, const void *a
 struct pass_callbacks {
     _Alignas(8) pass_callback *before_pass;
     _Alignas(8) pass_callback *before_analysis;
-    _Alignas(8) pass_callback *after;
+    _Alignas(8) pass_callback *after_pass;
+    _Alignas(8) pass_callback *after_invalidation;
+    _Alignas(8) pass_callback *after_analysis;
 };
 
 /* Adds ours to the callbacks that StandardInstrumentations has just filled, outside all others.

@@ -7,6 +7,7 @@
 #include "preload/files.h"
 #include "preload/libc.h"
 #include "preload/patterns.h"
+#include "preload/probes.h"
 #include "preload/session.h"
 
 #include <dlfcn.h>
@@ -70,6 +71,7 @@ void llvm_program_attach(struct llvm *llvm) {
         llvm_describe(llvm);
     }
     back_end_attach(llvm, host);
+    probes_attach();
 }
 
 static bool attach(void) {

@@ -56,6 +56,7 @@ static bool print_local(uint32_t index, size_t depth, char name[LONGEST_RUST_NAM
     struct def_path path = {0};
     struct rust_vector text = {0};
     char rest[LONGEST_RUST_NAME];
+    ASK_HOST;
     rustc_calls.path_of(&path, known_context(), index, LOCAL_CRATE);
     bool is_wanted = path.components.size <= path.components.capacity &&
                      (!depth || path.components.size == depth);
@@ -73,6 +74,7 @@ static bool print_local(uint32_t index, size_t depth, char name[LONGEST_RUST_NAM
 /* rustc prints `crate[hash]::path`. */
 static bool print_foreign(uint32_t index, uint32_t crate, char name[LONGEST_RUST_NAME]) {
     struct rust_vector text = {0};
+    ASK_HOST;
     rustc_calls.print_foreign(&text, known_context(), index, crate);
     char *hash = rust_string_take(&text, name) ? strchr(name, '[') : NULL;
     const char *end = hash ? strchr(hash, ']') : NULL;
@@ -84,6 +86,7 @@ static bool print_foreign(uint32_t index, uint32_t crate, char name[LONGEST_RUST
 
 static void describe(struct thread *thread, const struct string *item, uint32_t index,
                      bool is_impl) {
+    ASK_HOST;
     rust_span span = rustc_calls.span_of(known_context(), index);
     rust_span call_site = rustc_calls.call_site_of(span);
     char macro[LONGEST_RUST_NAME];

@@ -12,6 +12,7 @@
 #include "hooks/rustc/phases.h"
 #include "hooks/rustc/spans.h"
 #include "preload/companion.h"
+#include "preload/probes.h"
 #include "preload/settings.h"
 
 #include <stdlib.h>
@@ -98,6 +99,7 @@ static void begin_unit(const void *driver, const struct crate *crate) {
     rustc_phases_attach(driver, describe_host(driver));
     if (generates_code(crate))
         attach_llvm(driver);
+    probes_attach();
 }
 
 static bool attach(void) {

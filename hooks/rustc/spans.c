@@ -48,6 +48,7 @@ void rustc_spans_locate(rust_span span, bool is_call_site, struct rust_place *pl
         return;
     /* `FILE:LINE:COLUMN: LINE:COLUMN` */
     struct rust_vector text = {0};
+    ASK_HOST;
     rustc_calls.print_span(&text, source_map(), span);
     if (!rust_string_take(&text, place->file))
         return;
@@ -64,6 +65,7 @@ void rustc_spans_locate(rust_span span, bool is_call_site, struct rust_place *pl
 bool rustc_spans_name_macro(const struct expansion *expansion, char name[LONGEST_RUST_NAME],
                             bool *has_path) {
     struct rust_vector text = {0};
+    ASK_HOST;
     rustc_calls.print_macro(&text, &expansion->kind);
     if (!rust_string_take(&text, name) || !name[0])
         return false;

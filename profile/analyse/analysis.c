@@ -2,6 +2,7 @@
 
 #include "profile/analyse/attribution.h"
 #include "profile/analyse/debug_cost.h"
+#include "profile/analyse/natives.h"
 #include "profile/read/load.h"
 
 void analysis_init(struct analysis *analysis, const struct build *build) {
@@ -26,6 +27,7 @@ void analysis_add_unit(void *context, const struct build_unit *summary, const st
     attribution_fill(&analysis->names, &costs);
     if (!analysis->is_finished) {
         costs_sum(&analysis->names, &costs);
+        natives_add_probes(&analysis->names, &costs);
         analysis->debug_ns[summary->is_dependency] += debug_cost(&costs);
         rebuild_costs_add(&analysis->rebuild_costs, &analysis->names, &costs);
         cost_tree_add(&analysis->tree, &costs);
@@ -42,6 +44,7 @@ void analysis_finish(struct analysis *analysis) {
         analysis_add_unit(analysis, *unit, NULL);
     if (!analysis->is_finished) {
         const struct build *build = analysis->names.build;
+        natives_add_samples(&analysis->names);
         packages_find(&analysis->packages, build);
         job_graph_make(&analysis->jobs, build, &analysis->packages);
         rebuild_costs_finish(&analysis->rebuild_costs, build, &analysis->jobs);

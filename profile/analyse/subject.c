@@ -80,6 +80,10 @@ static bool matches(const struct search *search, const struct name *name, bool i
         return (place && ends_in(place, search->wanted, '/')) ||
                matches_set(search, name->row.name);
     }
+    case COST_PROBE: {
+        AUTO_FREE char *set = shorten_to_set(name->row.name);
+        return strcmp(name->row.name, search->wanted) == 0 || matches_set(search, set);
+    }
     case COST_ITEM:
         return matches_set(search, name->row.name) || strcmp(name->path, search->wanted) == 0;
     case COST_CRATE:
@@ -95,6 +99,20 @@ static bool matches(const struct search *search, const struct name *name, bool i
     }
 }
 
+static void find(struct search *search, const struct names *names, bool among_natives) {
+    bool is_last_resort = false;
+    for (enum cost_kind kind = 0; kind < COST_KIND_COUNT; kind++) {
+        is_last_resort |=
+            kind == COST_PHASE && search->closeness == PART_OF_INSTANCE && !search->found.count;
+        if (cost_is_native(kind) != among_natives)
+            continue;
+        VECTOR_FOR_EACH (item, &names->of[kind].values) {
+            if (((struct row *)*item)->count && matches(search, *item, is_last_resort))
+                VECTOR_PUSH(&search->found, *item);
+        }
+    }
+}
+
 table subjects_matching(const struct names *names, const char *wanted) {
     /* A symbol may have been copied from a trace. */
     AUTO_FREE char *name = demangle(wanted);
@@ -105,15 +123,10 @@ table subjects_matching(const struct names *names, const char *wanted) {
     for (int step = 0; step < 2 * CLOSENESS_COUNT && search.found.count == 0; step++) {
         search.wanted = step < CLOSENESS_COUNT || !set[strspn(set, "<$>")] ? name : set;
         search.closeness = step % CLOSENESS_COUNT;
-        bool is_last_resort = false;
-        for (enum cost_kind kind = 0; kind < COST_KIND_COUNT; kind++) {
-            is_last_resort |=
-                kind == COST_PHASE && search.closeness == PART_OF_INSTANCE && !search.found.count;
-            VECTOR_FOR_EACH (item, &names->of[kind].values) {
-                if (((struct row *)*item)->count && matches(&search, *item, is_last_resort))
-                    VECTOR_PUSH(&search.found, *item);
-            }
-        }
+        /* A compiler has its own copies of the library that it compiles. */
+        find(&search, names, false);
+        if (!search.found.count)
+            find(&search, names, true);
     }
     table_sort(&search.found);
     return search.found;
@@ -133,9 +146,22 @@ table subjects_sources(const struct rebuild_costs *costs, const char *wanted) {
     return found;
 }
 
-bool subjects_are_alike(const struct name *a, const struct name *b) {
+static bool are_alike(const struct name *a, const struct name *b) {
+    if (cost_is_native(a->kind) && a->kind != b->kind) {
+        AUTO_FREE char *set = shorten_to_set((a->kind == COST_PROBE ? a : b)->row.name);
+        if (strcmp(set, (a->kind == COST_PROBE ? b : a)->row.name) == 0)
+            return true;
+    }
     const struct name *place = a->kind == COST_PLACE ? a : b;
     AUTO_FREE char *bare = shorten_without_arguments((place == a ? b : a)->row.name);
     return strcmp(a->row.name, b->row.name) == 0 ||
            (place->kind == COST_PLACE && strcmp(place->row.name, bare) == 0);
+}
+
+bool subjects_are_one(const table *subjects) {
+    VECTOR_FOR_EACH (subject, subjects) {
+        if (!are_alike((const struct name *)*subject, (const struct name *)subjects->items[0]))
+            return false;
+    }
+    return true;
 }

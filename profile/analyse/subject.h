@@ -9,7 +9,7 @@
 table subjects_matching(const struct names *names, const char *wanted);
 
 /* Whether they have one name, as a template's instances and its declaration do. */
-bool subjects_are_alike(const struct name *a, const struct name *b);
+bool subjects_are_one(const table *subjects);
 
 /* The source files, which are no headers, that have that path or end in it. */
 table subjects_sources(const struct rebuild_costs *costs, const char *wanted);

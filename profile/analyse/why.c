@@ -3,7 +3,7 @@
 #include "profile/analyse/headers.h"
 #include "profile/analyse/include_cut.h"
 #include "profile/analyse/subject.h"
-#include "profile/analyse/why_selection.h"
+#include "profile/analyse/why_sizes.h"
 #include "profile/util/quantities.h"
 #include "profile/util/words.h"
 
@@ -30,6 +30,9 @@ const struct why_table why_tables[WHY_TABLE_COUNT + 1] = {
     {"details", "On what, in its listed runs", "function or item"},
     {"instances", "Its instances and overloads", "instance"},
     {"samples", "In which of the compiler's own functions, by samples", "function"},
+    {"callers", "What calls it", "caller"},
+    {"callees", "What it calls", "callee"},
+    {"scopes", "Under which scopes it runs", "scope"},
 };
 
 /* Frees the rows. */
@@ -80,6 +83,12 @@ static json_t *make_notes(const struct selection *self, struct build *build) {
     if (name->kind == COST_FUNCTION && name->ir_instructions)
         NOTE("It reaches the code generator with %s IR instructions.",
              quantity_count(name->ir_instructions).text);
+    if (cost_is_native(name->kind))
+        NOTE(name->kind == COST_PROBE
+                 ? "Without the other probes inside it, it costs %s, in %s call%s."
+                 : "Without what it calls, it costs %s. It is in %s sample%s.",
+             quantity_time(name->row.self_ns).text, quantity_count(name->row.count).text,
+             plural(name->row.count));
     uint64_t ns;
     const struct name *asker = name->kind == COST_HEADER ? headers_main_asker(name, &ns) : NULL;
     if (name->kind == COST_HEADER)
@@ -188,11 +197,13 @@ static json_t *explain(struct selection *self, const struct analysis *analysis, 
         json_object_update_new(answer, json_pack("{ss sI}", "file", subject->file->row.name, "line",
                                                  (json_int_t)subject->line));
     for (size_t i = 0; i < WHY_TABLE_COUNT; i++) {
-        table rows = i == WHY_INSTANCES ? self->instances : (table){0};
+        table rows = {0};
+        for (size_t at = 0; i == WHY_INSTANCES && at < self->instances.count; at++)
+            VECTOR_PUSH(&rows, self->instances.items[at]);
         table_append(&rows, &self->tables[i]);
         add_table(answer, why_tables[i].key, rows, top);
-        map_free(&self->tables[i]);
     }
+    why_sizes_explain(self, answer, &build->arena, top);
     return answer;
 }
 
@@ -202,7 +213,7 @@ json_t *why_answer_each(struct analysis *analysis, struct build *build, const ta
     json_t *answers = must(json_array());
     VECTOR_FOR_EACH (selection, &selections) {
         json_array_append_new(answers, explain(*selection, analysis, build, top));
-        free(*selection);
+        selection_free(*selection);
     }
     free(selections.items);
     return answers;
@@ -210,14 +221,10 @@ json_t *why_answer_each(struct analysis *analysis, struct build *build, const ta
 
 json_t *why_answer(struct analysis *analysis, struct build *build, const table *subjects,
                    size_t top) {
-    table matches = {0};
-    bool is_one_name = true;
-    VECTOR_FOR_EACH (subject, subjects) {
-        VECTOR_PUSH(&matches, *subject);
-        is_one_name &= subjects_are_alike((const struct name *)*subject,
-                                          (const struct name *)subjects->items[0]);
-    }
-    if (!is_one_name) {
+    if (!subjects_are_one(subjects)) {
+        table matches = {0};
+        VECTOR_FOR_EACH (subject, subjects)
+            VECTOR_PUSH(&matches, *subject);
         json_t *answer = must(json_pack("{ss s{}}", "kind", "matches", "left_out"));
         add_table(answer, "matches", matches, top * 2);
         return answer;
@@ -226,6 +233,5 @@ json_t *why_answer(struct analysis *analysis, struct build *build, const table *
     json_t *answer = json_incref(json_array_get(others, 0));
     json_array_remove(others, 0);
     json_object_set_new(answer, "also", others);
-    free(matches.items);
     return answer;
 }

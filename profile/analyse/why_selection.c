@@ -1,49 +1,36 @@
 #include "profile/analyse/why_selection.h"
 
-#include "profile/analyse/functions.h"
 #include "profile/analyse/headers.h"
-#include "profile/read/samples.h"
+#include "profile/analyse/why_natives.h"
+#include "profile/analyse/why_sizes.h"
 #include "profile/util/demangle.h"
 #include "profile/util/paths.h"
 
 /* Of a deeper stack, the middle is left out. */
 #define STEPS_AT_EACH_END 4
-#define DEEPEST_SCOPE 256
 
-static const struct {
-    const char *word;
-    int table; /* That lists it as a part of another, or 0. */
-} kinds[COST_KIND_COUNT] = {
-    [COST_UNIT] = {"crate", 0},
-    [COST_CRATE] = {"crate", 0},
-    [COST_FRONT_END] = {"front end", WHY_SIDES},
-    [COST_BACK_END] = {"back end", WHY_SIDES},
-    [COST_PLACE] = {"place", WHY_PLACES},
-    [COST_MACRO] = {"macro", WHY_MACROS},
-    [COST_PRECOMPILED] = {"precompiled header", 0},
-    [COST_HEADER] = {"header", WHY_HEADERS},
-    [COST_CONSTANT] = {"constant", WHY_CONSTANTS},
-    [COST_TEMPLATE] = {"template", WHY_TEMPLATES},
-    [COST_TEMPLATE_SET] = {"template", 0},
-    [COST_FUNCTION] = {"function", WHY_FUNCTIONS},
-    [COST_FUNCTION_SET] = {"function", 0},
-    [COST_ITEM] = {"item", WHY_ITEMS},
-    [COST_WAITING] = {"waiting", WHY_PHASES},
-    [COST_PHASE] = {"phase", WHY_PHASES},
-    [COST_PASS] = {"pass", WHY_PASSES},
-    [COST_CODEGEN_UNIT] = {"codegen unit", WHY_CODEGEN_UNITS},
-};
-
-struct selector {
-    struct names *names;
-    struct selection **of_name; /* By its index. */
-    uint32_t name_count;
-    selection_list all;
-    uint64_t rows_seen;
+/* The table that lists a kind as a part of another, or 0. */
+static const int part_tables[COST_KIND_COUNT] = {
+    [COST_FRONT_END] = WHY_SIDES,
+    [COST_BACK_END] = WHY_SIDES,
+    [COST_PLACE] = WHY_PLACES,
+    [COST_MACRO] = WHY_MACROS,
+    [COST_HEADER] = WHY_HEADERS,
+    [COST_CONSTANT] = WHY_CONSTANTS,
+    [COST_TEMPLATE] = WHY_TEMPLATES,
+    [COST_FUNCTION] = WHY_FUNCTIONS,
+    [COST_ITEM] = WHY_ITEMS,
+    [COST_WAITING] = WHY_PHASES,
+    [COST_PHASE] = WHY_PHASES,
+    [COST_PASS] = WHY_PASSES,
+    [COST_CODEGEN_UNIT] = WHY_CODEGEN_UNITS,
 };
 
 const char *selection_kind_word(enum cost_kind kind) {
-    return kinds[kind].word;
+    return cost_kind_name(kind == COST_UNIT           ? COST_CRATE
+                          : kind == COST_TEMPLATE_SET ? COST_TEMPLATE
+                          : kind == COST_FUNCTION_SET ? COST_FUNCTION
+                                                      : kind);
 }
 
 void selection_charge(struct map *rows, const char *name, uint64_t count, uint64_t total_ns) {
@@ -104,10 +91,10 @@ static void add_chain(struct selection *self, const struct cost_table *costs,
 }
 
 static void add_part(struct selection *self, const struct cost *part) {
-    int list = kinds[part->what->kind].table;
+    int list = part_tables[part->what->kind];
     if (list && part->total_ns)
         selection_charge(&self->tables[list],
-                         list == WHY_SIDES ? kinds[part->what->kind].word
+                         list == WHY_SIDES ? cost_kind_name(part->what->kind)
                                            : part->what->set->spelling,
                          part->count, part->total_ns);
 }
@@ -123,28 +110,23 @@ static void select_row(struct selection *self, const struct cost_table *costs,
              (kind == COST_FUNCTION && costs->rows.items[row->asker].what->kind == COST_PLACE))
         add_stack(self, costs, row);
     else if (kind == COST_PLACE)
-        selection_charge(
-            &self->tables[WHY_SIDES],
-            kinds[costs->rows.items[row->asker].what->kind == COST_BACK_END ? COST_BACK_END
-                                                                            : COST_FRONT_END]
-                .word,
-            0, row->total_ns);
+        selection_charge(&self->tables[WHY_SIDES],
+                         cost_kind_name(costs->rows.items[row->asker].what->kind == COST_BACK_END
+                                            ? COST_BACK_END
+                                            : COST_FRONT_END),
+                         0, row->total_ns);
     for (const struct cost *part = row + 1; part < costs->rows.items + row->end;) {
         bool is_subject = cost_is_of(part, self->subject);
-        if (!is_subject && (kind != COST_UNIT || kinds[part->what->kind].table != WHY_PHASES))
+        if (!is_subject && (kind != COST_UNIT || part_tables[part->what->kind] != WHY_PHASES))
             add_part(self, part);
-        part = is_subject || kinds[part->what->kind].table == WHY_SIDES ||
-                       kinds[part->what->kind].table == WHY_PLACES ||
-                       kinds[part->what->kind].table == WHY_MACROS
+        part = is_subject || part_tables[part->what->kind] == WHY_SIDES ||
+                       part_tables[part->what->kind] == WHY_PLACES ||
+                       part_tables[part->what->kind] == WHY_MACROS
                    ? part + 1
                    : costs->rows.items + part->end;
     }
     for (size_t i = 0; kind == COST_UNIT && i < costs->steps.count; i++)
         add_part(self, &costs->steps.items[i]);
-}
-
-static struct selection *selection_of(const struct selector *self, const struct name *name) {
-    return name && name->index < self->name_count ? self->of_name[name->index] : NULL;
 }
 
 static void select_steps(const struct selector *self, const struct cost_table *costs) {
@@ -169,22 +151,6 @@ static void select_steps(const struct selector *self, const struct cost_table *c
     }
 }
 
-static bool is_about_subject(const struct selection *self, const struct native_sample *sample,
-                             const struct unit *unit) {
-    const struct name *subject = self->subject;
-    const struct unit_node *node = sample_node(sample, unit);
-    const struct symbol *symbol = functions_find(self->names, sample_detail(sample, unit));
-    if ((symbol && (symbol->function == subject || symbol->function->set == subject)) ||
-        (subject->kind == COST_ITEM && strcmp(sample_detail(sample, unit), subject->path) == 0))
-        return true;
-    for (int level = 0; cost_is_step(subject->kind) && node && level < DEEPEST_SCOPE; level++) {
-        if (strcmp(node->name, subject->row.name) == 0)
-            return true;
-        node = node->parent == NO_INDEX ? NULL : &unit->nodes[node->parent];
-    }
-    return false;
-}
-
 static void select_rows(void *context, const struct cost_table *costs) {
     struct selector *self = context;
     select_steps(self, costs);
@@ -201,13 +167,9 @@ static void select_rows(void *context, const struct cost_table *costs) {
         }
     }
     self->rows_seen += costs->rows.count;
-    for (size_t i = 0; costs->inside && i < costs->inside->process->samples.count; i++) {
-        const struct native_sample *sample = &costs->inside->process->samples.items[i];
-        VECTOR_FOR_EACH (selection, &self->all) {
-            if (is_about_subject(*selection, sample, costs->inside))
-                selection_charge(&(*selection)->tables[WHY_SAMPLES],
-                                 sample->innermost->function->name, 1, sample->cpu_ns);
-        }
+    if (costs->inside) {
+        why_natives_select_unit(self, costs);
+        why_sizes_select(self, costs);
     }
 }
 
@@ -259,7 +221,16 @@ selection_list selections_make(struct analysis *analysis, struct build *build,
     add_instances(&self, COST_FUNCTION);
     add_instances(&self, COST_TEMPLATE);
     add_edges(&self, &analysis->includes);
+    why_natives_select_stacks(&self);
     analysis_revisit(analysis, build, (struct cost_visitor){select_rows, &self});
     free(self.of_name);
     return self.all;
+}
+
+void selection_free(struct selection *selection) {
+    for (size_t i = 0; i < WHY_TABLE_COUNT; i++)
+        map_free(&selection->tables[i]);
+    free(selection->instances.items);
+    free(selection->sizes.items);
+    free(selection);
 }

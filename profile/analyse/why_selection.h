@@ -28,7 +28,16 @@ enum {
     WHY_DETAILS,
     WHY_INSTANCES,
     WHY_SAMPLES,
+    WHY_CALLERS,
+    WHY_CALLEES,
+    WHY_SCOPES,
     WHY_TABLE_COUNT
+};
+
+struct size_step {
+    const char *pass;
+    uint32_t before;
+    uint32_t after;
 };
 
 struct selection {
@@ -36,14 +45,33 @@ struct selection {
     const struct name *subject;
     struct map tables[WHY_TABLE_COUNT];
     table instances;
+    /* Of the instance that grew largest in any unit. */
+    VECTOR(struct size_step) sizes;
+    uint32_t largest_size;
+    const struct build_unit *largest_in;
     uint64_t selected_until; /* Counting the rows of all tables. */
 };
 
 typedef VECTOR(struct selection *) selection_list;
 
-/* One for each subject. The caller frees the list, each selection and its tables. */
+struct selector {
+    struct names *names;
+    struct selection **of_name; /* By its index. */
+    uint32_t name_count;
+    selection_list all;
+    uint64_t rows_seen;
+};
+
+/* NULL unless the name, which may be NULL, is a subject. */
+static inline struct selection *selection_of(const struct selector *self, const struct name *name) {
+    return name && name->index < self->name_count ? self->of_name[name->index] : NULL;
+}
+
+/* One for each subject. The caller frees the list, and each selection with selection_free. */
 selection_list selections_make(struct analysis *analysis, struct build *build,
                                const table *subjects);
+
+void selection_free(struct selection *selection);
 
 void selection_charge(struct map *rows, const char *name, uint64_t count, uint64_t total_ns);
 

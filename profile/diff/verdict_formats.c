@@ -2,6 +2,7 @@
 
 #include "profile/diff/figures.h"
 #include "profile/diff/repository.h"
+#include "profile/diff/row_changes.h"
 #include "profile/diff/verdict_words.h"
 #include "profile/report/html_parts.h"
 #include "profile/report/report.h"
@@ -19,6 +20,7 @@ struct style {
     void (*cause)(const struct terminal *terminal, size_t number, const char *cost,
                   const char *summary, const char *more);
     bool has_links;
+    void (*rows)(const struct terminal *terminal, const json_t *rows, size_t count);
 };
 
 static const char *lead_of(struct arena *arena, const struct style *style, const json_t *verdict,
@@ -96,14 +98,29 @@ static const char *side_of(struct arena *arena, const json_t *verdict, const cha
         builds > 1 ? say(arena, " (the mean of %s builds)", quantity_count(builds).text) : "");
 }
 
+static void write_section(const struct terminal *terminal, const struct style *style,
+                          const json_t *verdict, size_t top, struct arena *arena) {
+    const json_t *rows = json_object_get(verdict, report_text(verdict, "section"));
+    size_t count = json_array_size(rows);
+    style->paragraph(terminal, INK_FAINT, row_changes_legend(arena, verdict));
+    style->rows(terminal, rows, top && top < count ? top : count);
+    if (top && top < count)
+        style->paragraph(terminal, INK_FAINT,
+                         say(arena, "There are %zu more (`--top 0`).", count - top));
+}
+
 static void write_in(const struct terminal *terminal, const struct style *style,
                      const json_t *verdict, size_t top) {
     struct arena arena = {0};
     style->headline(terminal, verdict_headline(&arena, verdict));
     write_gates(terminal, style, verdict, &arena);
     bool has_improved = number_at(verdict, "delta_ns") < 0;
-    write_causes(terminal, style, verdict, top, !has_improved);
-    write_causes(terminal, style, verdict, top, has_improved);
+    if (json_object_get(verdict, "section")) {
+        write_section(terminal, style, verdict, top, &arena);
+    } else {
+        write_causes(terminal, style, verdict, top, !has_improved);
+        write_causes(terminal, style, verdict, top, has_improved);
+    }
     size_t index;
     const json_t *note;
     json_array_foreach (json_object_get(verdict, "notes"), index, note) {
@@ -144,10 +161,21 @@ static void text_cause(const struct terminal *terminal, size_t number, const cha
         terminal_paragraph(terminal, "     ", INK_FAINT, "%s", advice);
 }
 
+static void text_rows(const struct terminal *terminal, const json_t *rows, size_t count) {
+    struct terminal_table lines = {.figure_count = ROW_CHANGE_FIGURES};
+    terminal_add_headings(&lines, row_change_headings);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *row = json_array_get(rows, i);
+        row_changes_figures(
+            row, terminal_add_row(&lines, INK_PLAIN, "%s", report_text(row, "name"))->figures);
+    }
+    terminal_print_table(terminal, &lines);
+}
+
 void verdict_write_text(const struct terminal *terminal, const json_t *verdict, size_t top) {
     write_in(terminal,
              &(struct style){text_headline, terminal_title, text_paragraph, text_bullet, text_cause,
-                             false},
+                             false, text_rows},
              verdict, top);
 }
 
@@ -174,10 +202,17 @@ static void markdown_cause(const struct terminal *terminal, size_t number, const
             advice);
 }
 
+/* A block of code keeps its columns, and any name as text. */
+static void markdown_rows(const struct terminal *terminal, const json_t *rows, size_t count) {
+    fputs("\n~~~\n", terminal->file);
+    text_rows(&(struct terminal){terminal->file, terminal->width, false}, rows, count);
+    fputs("~~~\n", terminal->file);
+}
+
 void verdict_write_markdown(const struct terminal *terminal, const json_t *verdict, size_t top) {
     write_in(terminal,
              &(struct style){markdown_headline, markdown_title, markdown_paragraph, markdown_bullet,
-                             markdown_cause, true},
+                             markdown_cause, true, markdown_rows},
              verdict, top);
 }
 
@@ -256,8 +291,8 @@ static void page_cause(const struct terminal *terminal, size_t number, const cha
 }
 
 void verdict_write_html(const struct terminal *terminal, const json_t *verdict, size_t top) {
-    static const struct style style = {page_headline,  page_title, page_paragraph,
-                                       page_paragraph, page_cause, false};
+    static const struct style style = {
+        page_headline, page_title, page_paragraph, page_paragraph, page_cause, false, NULL};
     write_in(terminal, &style, verdict, top);
     html_end_page(terminal->file);
 }

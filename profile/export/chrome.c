@@ -150,6 +150,14 @@ struct chrome_span chrome_span_of_event(const struct unit *unit, const struct un
                                     unit_is_crate(unit) && category_is_backend(node->category)};
 }
 
+struct chrome_span chrome_span_of_probe(const struct unit_probe_event *event) {
+    return (struct chrome_span){.name = event->probe->name,
+                                .category = "probe",
+                                .detail = "",
+                                .start_ns = event->start_ns,
+                                .duration_ns = event->duration_ns};
+}
+
 struct chrome_span chrome_span_of_include(const struct unit *unit, size_t index) {
     const struct unit_include *include = &unit->includes[index % unit->include_count];
     bool is_lexing = index < unit->include_count;
@@ -213,6 +221,11 @@ bool chrome_write_unit(FILE *file, const struct unit *unit) {
     write_includes(&chrome, unit, spare_tid);
     /* ClangBuildAnalyzer needs ExecuteCompiler to come last. */
     write_events(&chrome, unit, false);
+    for (size_t i = unit->probe_event_count; i-- > 0;) {
+        uint32_t thread = unit->nodes[unit->probe_events[i].node].thread;
+        struct chrome_span span = chrome_span_of_probe(&unit->probe_events[i]);
+        chrome_span(&chrome, (struct chrome_row){unit->pid, unit->threads[thread].tid, 0}, &span);
+    }
     write_events(&chrome, unit, true);
     struct chrome_row totals_row = {unit->pid, spare_tid + (uint32_t)unit->thread_count, 0};
     chrome_totals(&chrome, totals_row, totals, total_count);

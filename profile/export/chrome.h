@@ -46,6 +46,7 @@ void chrome_totals(struct chrome *chrome, struct chrome_row row, const struct na
                    size_t count);
 
 struct chrome_span chrome_span_of_event(const struct unit *unit, const struct unit_event *event);
+struct chrome_span chrome_span_of_probe(const struct unit_probe_event *event);
 /* A header can be lexed long before it is parsed. `index` is below twice the unit's includes, and
  * the span has no name if there is none. */
 struct chrome_span chrome_span_of_include(const struct unit *unit, size_t index);

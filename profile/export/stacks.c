@@ -5,7 +5,10 @@
 #include "profile/tools/tools.h"
 
 static struct path_node *tool_node(struct stacks *stacks, const char *tool) {
-    return must(path_tree_child(&stacks->tree, NULL, tool[0] ? tool : "?", CATEGORY_COMPILER));
+    const char *dash = stacks->joins_versions ? strrchr(tool, '-') : NULL;
+    bool has_version = dash && !dash[1 + strspn(dash + 1, "0123456789.")];
+    AUTO_FREE char *name = xstrndup(tool, has_version ? (size_t)(dash - tool) : strlen(tool));
+    return must(path_tree_child(&stacks->tree, NULL, name[0] ? name : "?", CATEGORY_COMPILER));
 }
 
 static void hang_sample(struct stacks *stacks, struct path_node *place,
@@ -14,7 +17,10 @@ static void hang_sample(struct stacks *stacks, struct path_node *place,
     const struct native_function *functions[MOST_SAMPLE_FRAMES];
     size_t count = sample_functions(sample, node, functions);
     for (size_t i = 0; i < count; i++) {
-        place = must(path_tree_child(&stacks->tree, place, functions[i]->name, CATEGORY_NATIVE));
+        AUTO_FREE char *joined =
+            stacks->joins_versions ? samples_without_version(functions[i]->name) : NULL;
+        place = must(path_tree_child(&stacks->tree, place, joined ? joined : functions[i]->name,
+                                     CATEGORY_NATIVE));
         place->total_ns += ns;
     }
 }
@@ -38,6 +44,26 @@ static void hang_samples(struct stacks *stacks, const struct process *process,
     }
 }
 
+/* A probe's self time has the scopes that open inside it, so it is cut to fit. */
+static void hang_probes(struct stacks *stacks, const struct unit *unit,
+                        struct path_node *const *places) {
+    AUTO_FREE uint64_t *room_ns = must(totals_self_times(unit));
+    for (const struct unit_probe_calls *calls = unit->probe_calls;
+         calls < unit->probe_calls + unit->probe_calls_count; calls++) {
+        if (calls->node == NO_INDEX)
+            continue;
+        uint64_t ns = calls->self_ns < room_ns[calls->node] ? calls->self_ns : room_ns[calls->node];
+        room_ns[calls->node] -= ns;
+        struct path_node *place = places[calls->node];
+        const struct unit_probe *path[] = {calls->caller == calls->probe ? NULL : calls->caller,
+                                           calls->probe};
+        for (size_t i = !path[0]; i < COUNT_OF(path); i++) {
+            place = must(path_tree_child(&stacks->tree, place, path[i]->name, CATEGORY_NATIVE));
+            place->total_ns += ns;
+        }
+    }
+}
+
 uint64_t stacks_add_inside(struct stacks *stacks, struct path_node *parent,
                            const struct process *process, const struct unit *unit) {
     AUTO_FREE struct path_node **own =
@@ -47,6 +73,8 @@ uint64_t stacks_add_inside(struct stacks *stacks, struct path_node *parent,
         memory_exhausted();
     if (stacks->content == PATH_TREE_ALL && process->samples.count)
         hang_samples(stacks, process, unit, places);
+    else if (stacks->content == PATH_TREE_ALL && unit->probe_calls_count)
+        hang_probes(stacks, unit, places);
     uint64_t total_ns = 0;
     for (size_t i = 0; i < unit->node_count; i++)
         total_ns += unit->nodes[i].parent == NO_INDEX ? OWN_TIME(&unit->nodes[i]) : 0;

@@ -7,6 +7,7 @@
 
 struct stacks {
     enum path_tree_content content; /* The tree of passes has no level of tools. */
+    bool joins_versions;            /* clang-19 and clang-22 are one tool. */
     struct path_tree tree;
     struct path_node *
         *places; /* Unless it is NULL, it receives the place of each of a unit's nodes. */

@@ -41,6 +41,9 @@ void timeline_measure(void *context, const struct build_unit *summary, const str
             count_event(timeline, event->duration_ns,
                         strlen(unit->nodes[event->node].name) + strlen(event->detail));
     }
+    for (size_t i = 0; i < unit->probe_event_count; i++)
+        count_event(timeline, unit->probe_events[i].duration_ns,
+                    strlen(unit->probe_events[i].probe->name));
     for (size_t i = 0; i < 2 * unit->include_count; i++) {
         struct chrome_span span = chrome_span_of_include(unit, i);
         if (span.name && span.duration_ns >= unit->granularity_ns)
@@ -182,6 +185,13 @@ static void write_unit(void *context, const struct build_unit *summary, const st
         if (event->duration_ns >= shortest_ns || event->open || node->category == CATEGORY_COMPILER)
             write_inside(writer, unit->process, unit, first_row + rows[node->thread] * 2,
                          chrome_span_of_event(unit, event));
+    }
+    for (size_t i = unit->probe_event_count; i-- > 0;) {
+        const struct unit_probe_event *event = &unit->probe_events[i];
+        if (event->duration_ns >= shortest_ns)
+            write_inside(writer, unit->process, unit,
+                         first_row + rows[unit->nodes[event->node].thread] * 2,
+                         chrome_span_of_probe(event));
     }
     for (size_t i = 0; i < 2 * unit->include_count; i++) {
         uint32_t thread = unit->includes[i % unit->include_count].thread;

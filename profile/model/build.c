@@ -35,6 +35,7 @@ void build_free(struct build *build) {
     map_free(&build->file_facts);
     map_free(&build->own_crates);
     map_free(&build->rust_items);
+    map_free(&build->probes);
     map_free(&build->native_functions);
     map_free(&build->native_frames);
     free(build->processes.items);

@@ -156,6 +156,12 @@ struct build_unit {
     const char *open_header; /* The one being parsed, or empty. */
 };
 
+/* Why a function that --probe matched has no calls, or not all. */
+struct probe_outcome {
+    const char *problem; /* In some unit; or NULL. */
+    bool has_run;
+};
+
 struct build {
     const char *directory; /* Where the first process ran. */
     uint64_t start_epoch_ns;
@@ -174,6 +180,8 @@ struct build {
     struct map file_facts; /* Those of `ccprof record`. Read them with build_file_fact. */
     struct map own_crates; /* Its keys are the names of the user's. */
     struct map rust_items; /* Read them with rust_items_find. */
+    struct map probes;     /* Of struct probe_outcome, by name. */
+    bool has_too_many_probes;
     struct map native_functions;
     struct map native_frames;
     struct arena arena;

@@ -55,6 +55,32 @@ struct name *names_get_at(struct names *names, enum cost_kind kind, const struct
     return name;
 }
 
+const char *cost_kind_name(enum cost_kind kind) {
+    static const char *const names[COST_KIND_COUNT] = {[COST_UNIT] = "unit",
+                                                       [COST_FRONT_END] = "front end",
+                                                       [COST_BACK_END] = "back end",
+                                                       [COST_HEADER] = "header",
+                                                       [COST_PRECOMPILED] = "precompiled header",
+                                                       [COST_PLACE] = "place",
+                                                       [COST_MACRO] = "macro",
+                                                       [COST_TEMPLATE] = "template",
+                                                       [COST_CONSTANT] = "constant",
+                                                       [COST_FUNCTION] = "function",
+                                                       [COST_ITEM] = "item",
+                                                       [COST_WAITING] = "waiting",
+                                                       [COST_CRATE] = "crate",
+                                                       [COST_TEMPLATE_SET] = "template set",
+                                                       [COST_FUNCTION_SET] = "function set",
+                                                       [COST_INCLUDE] = "include",
+                                                       [COST_SAMPLED] = "sampled function",
+                                                       [COST_PROBE] = "probed function",
+                                                       [COST_PHASE] = "phase",
+                                                       [COST_PASS] = "pass",
+                                                       [COST_STAGE] = "stage",
+                                                       [COST_CODEGEN_UNIT] = "codegen unit"};
+    return names[kind];
+}
+
 char *name_place(const struct name *name) {
     return name->file ? text_format("%s:%u", name->file->row.name, name->line) : NULL;
 }

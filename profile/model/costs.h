@@ -24,6 +24,9 @@ enum cost_kind {
     COST_TEMPLATE_SET,
     COST_FUNCTION_SET,
     COST_INCLUDE, /* A line, whose rows are those of the header. */
+    /* The compiler's own functions. Their time is in the other rows too. */
+    COST_SAMPLED,
+    COST_PROBE,
     /* These are totalled from the steps. */
     COST_PHASE,
     COST_PASS,
@@ -42,6 +45,7 @@ struct name {
     union {
         uint32_t instances;     /* Of a set; or the copies of a Rust place. */
         uint32_t needing_units; /* In which code uses what an include alone brings. */
+        uint32_t own_samples;   /* Those in which a sampled function was the innermost. */
         uint32_t use_line;      /* Of a place's costliest deferred instantiation. */
     };
     union {
@@ -50,6 +54,7 @@ struct name {
         uint64_t saving_ns;       /* Without an include. */
         uint64_t repeated_ns;     /* In a header's visits after the first in each unit. */
         uint64_t use_ns;          /* Of the instantiation at `use_line`. */
+        const char *tool;         /* In which a function was sampled. */
         const char *path;         /* rustc's own for an item, which a baseline goes by. */
     };
     enum cost_kind kind : 8;
@@ -124,6 +129,8 @@ struct name *names_get_unit(struct names *names, const struct build_unit *unit);
 struct name *names_get_at(struct names *names, enum cost_kind kind, const struct name *file,
                           uint32_t line, const char *text);
 
+const char *cost_kind_name(enum cost_kind kind);
+
 /* `file:line`, or NULL. The caller frees it. */
 char *name_place(const struct name *name);
 
@@ -141,6 +148,10 @@ static inline uint32_t costs_add(struct cost_table *costs, struct cost row) {
 
 static inline bool cost_is_step(enum cost_kind kind) {
     return kind >= COST_PHASE;
+}
+
+static inline bool cost_is_native(enum cost_kind kind) {
+    return kind == COST_SAMPLED || kind == COST_PROBE;
 }
 
 static inline bool cost_is_of(const struct cost *cost, const struct name *name) {

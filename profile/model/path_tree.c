@@ -127,6 +127,23 @@ void path_tree_write_folded(FILE *file, const struct path_tree *tree) {
     }
 }
 
+void path_tree_write_difference(FILE *file, const struct path_tree *tree) {
+    for (const struct path_node *node = NULL; (node = path_tree_next(tree, node));) {
+        uint64_t self_ns = path_node_self_ns(node);
+        if (self_ns || node->base_self_ns) {
+            write_path(file, node, ';');
+            fprintf(file, " %" PRIu64 " %" PRIu64 "\n", node->base_self_ns, self_ns);
+        }
+    }
+}
+
+void path_tree_make_base(struct path_tree *tree) {
+    for (struct path_node *node = NULL; (node = (struct path_node *)path_tree_next(tree, node));) {
+        node->base_self_ns = path_node_self_ns(node);
+        node->total_ns = 0;
+    }
+}
+
 void path_tree_free(struct path_tree *tree) {
     tdestroy(tree->index, free);
     *tree = (struct path_tree){0};

@@ -15,6 +15,7 @@ struct path_node {
     const char *name;
     enum category category;
     uint64_t total_ns;
+    uint64_t base_self_ns;
 };
 
 /* Zeroed, it is empty. Siblings are in the order in which they first ran. */
@@ -46,6 +47,11 @@ uint64_t path_node_self_ns(const struct path_node *node);
 void path_tree_write_passes(FILE *file, const struct path_tree *tree);
 /* `parent;child self` */
 void path_tree_write_folded(FILE *file, const struct path_tree *tree);
+/* `parent;child base-self self` */
+void path_tree_write_difference(FILE *file, const struct path_tree *tree);
+
+/* Sets aside the times so far, as those of the build to compare with. */
+void path_tree_make_base(struct path_tree *tree);
 
 void path_tree_free(struct path_tree *tree);
 

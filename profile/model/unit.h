@@ -135,6 +135,43 @@ struct unit_directive {
     uint32_t line;
 };
 
+struct unit_probe_glob {
+    const char *glob;
+    const char *near;
+    uint32_t matches;
+    uint32_t left_out;
+};
+
+struct unit_probe {
+    const char *name;
+    const char *problem;
+};
+
+/* A node is NO_INDEX where there is none, and a caller NULL. */
+struct unit_probe_calls {
+    const struct unit_probe *probe;
+    const struct unit_probe *caller;
+    uint32_t node;
+    uint64_t count;
+    uint64_t total_ns;
+    uint64_t self_ns;
+    uint64_t overhead_ns;
+};
+
+struct unit_probe_event {
+    const struct unit_probe *probe;
+    uint32_t node;
+    uint64_t start_ns;
+    uint64_t duration_ns;
+};
+
+struct unit_ir_size {
+    const char *function;
+    uint32_t node;
+    uint32_t before;
+    uint32_t after;
+};
+
 /* A total that a clang trace gives, which takes in the events that it does not list. */
 struct stated_total {
     const char *name;
@@ -207,6 +244,16 @@ struct unit {
     size_t definition_count;
     struct unit_directive *directives;
     size_t directive_count;
+    struct unit_probe_glob *probe_globs;
+    size_t probe_glob_count;
+    struct unit_probe *probes;
+    size_t probe_count;
+    struct unit_probe_calls *probe_calls;
+    size_t probe_calls_count;
+    struct unit_probe_event *probe_events;
+    size_t probe_event_count;
+    struct unit_ir_size *ir_sizes;
+    size_t ir_size_count;
     struct stated_total *stated_totals;
     size_t stated_total_count;
 

@@ -53,7 +53,8 @@ static bool read_stack(struct reader *reader, const struct sample_stack *record)
     for (size_t i = count; i-- > 0;) {
         /* A return address can be the first of the next function. */
         struct native_frame key = {function_at(reader, addresses[i] - (i > 0)), frame};
-        if (frame && frame->function == key.function && key.function->name[0] == '[')
+        if ((i > 0 && key.function->is_return_stub) ||
+            (frame && frame->function == key.function && key.function->name[0] == '['))
             continue;
         struct native_frame *shared =
             map_get_bytes(&reader->build->native_frames, &key, sizeof key);
@@ -94,6 +95,14 @@ const char *samples_read(const char *path, struct symboliser *symboliser, struct
     fclose(file);
     free(reader.modules.items);
     return is_sound ? NULL : "the file is damaged";
+}
+
+char *samples_without_version(const char *name) {
+    size_t size = strcspn(name, ".]");
+    const char *dash = memrchr(name, '-', size);
+    if (dash && strcspn(dash, "0123456789") < (size_t)(name + size - dash))
+        size = (size_t)(dash - name);
+    return name[0] == '[' ? text_format("%.*s]", (int)size, name) : xstrdup(name);
 }
 
 const struct unit_node *sample_node(const struct native_sample *sample, const struct unit *unit) {

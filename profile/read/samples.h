@@ -11,9 +11,22 @@ struct native_frame {
     const struct native_frame *caller;
 };
 
+/* The frame's caller in the host. Our hooks lie between many, and their time is not in its callees.
+ */
+static inline const struct native_frame *frame_host_caller(const struct native_frame *frame) {
+    do
+        frame = frame->caller;
+    while (frame && frame->function->is_ours);
+    return frame;
+}
+
 /* Gives the process the samples in a file. Returns NULL, or why it cannot be read. */
 const char *samples_read(const char *path, struct symboliser *symboliser, struct build *build,
                          struct process *process);
+
+/* `[libLLVM.so.19.1]` as `[libLLVM]`, so that two versions can be compared. Any other name stays.
+ * The caller frees it. */
+char *samples_without_version(const char *name);
 
 /* The innermost frame of the latest sample, or NULL. */
 static inline const struct native_frame *samples_latest(const struct process *process) {

@@ -1,5 +1,7 @@
 #include "profile/read/symboliser.h"
 
+#include "include/companion.h"
+#include "include/debug_file.h"
 #include "profile/util/demangle.h"
 #include "profile/util/paths.h"
 #include "profile/util/rust_symbols.h"
@@ -80,15 +82,11 @@ static Elf *open_matching(const char *path, const struct sample_module *module) 
     return matches ? elf : NULL;
 }
 
-/* Where Debian's -dbgsym packages put the symbols that were stripped. */
 static Elf *open_debug_file(const struct sample_module *module) {
-    char path[sizeof "/usr/lib/debug/.build-id//.debug" + 2 * LONGEST_BUILD_ID] =
-        "/usr/lib/debug/.build-id/";
-    for (size_t i = 0; i < module->build_id_size; i++)
-        snprintf(path + strlen(path), sizeof path - strlen(path), "%02x%s", module->build_id[i],
-                 i == 0 ? "/" : "");
-    snprintf(path + strlen(path), sizeof path - strlen(path), ".debug");
-    return module->build_id_size ? open_matching(path, module) : NULL;
+    char path[DEBUG_PATH_SIZE];
+    return debug_file_path(path, module->build_id, module->build_id_size)
+               ? open_matching(path, module)
+               : NULL;
 }
 
 static void read_symbols(struct symbol_file *file, unsigned type) {
@@ -110,6 +108,10 @@ static void read_symbols(struct symbol_file *file, unsigned type) {
     }
 }
 
+static bool is_own_file(const struct symbol_file *file) {
+    return MATCHES(file->name, "libccprof*");
+}
+
 static int lowest_first(const void *left, const void *right) {
     return COMPARE(((const struct symbol *)left)->start, ((const struct symbol *)right)->start);
 }
@@ -125,7 +127,7 @@ struct symbol_file *symboliser_file(struct symboliser *symboliser,
     file->elf = open_debug_file(module);
     file->elf = file->elf ? file->elf : open_matching(path, module);
     /* The kernel's own library is no file. */
-    if (!file->elf && strchr(path, '/'))
+    if (!file->elf && strchr(path, '/') && !is_own_file(file))
         file->problem =
             "is missing or has changed since it was sampled, so its functions have no names";
     if (file->elf)
@@ -168,7 +170,11 @@ const struct native_function *symboliser_function(struct symboliser *symboliser,
     struct symbol *symbol = symbol_at(file, address);
     if (symbol && symbol->function)
         return symbol->function;
-    bool is_ours = file && strncmp(file->name, "libccprof", strlen("libccprof")) == 0;
+    bool is_ours = file && is_own_file(file);
+    static const struct native_function stub = {"[ccprof]", .is_ours = true,
+                                                .is_return_stub = true};
+    if (is_ours && !symbol && strcmp(file->name, PROBER_FILE) == 0)
+        return &stub;
     AUTO_FREE char *name = symbol && !is_ours ? name_of(symbol->text)
                                               : concat("[",
                                                        is_ours ? "ccprof"
@@ -183,7 +189,8 @@ const struct native_function *symboliser_function(struct symboliser *symboliser,
                         LIST("llvm::PassManager<$>::run", "llvm::detail::*PassModel<$>::run",
                              "llvm::AnalysisManager<$>::getResultImpl",
                              "llvm::FPPassManager::runOnFunction",
-                             "llvm::LPPassManager::runOnFunction", "llvm::*PassAdaptor::run*"))};
+                             "llvm::LPPassManager::runOnFunction", "llvm::*PassAdaptor::run*")),
+            false};
     if (symbol)
         symbol->function = function;
     return function;

@@ -9,6 +9,7 @@ struct native_function {
     const char *name; /* Demangled, without arguments; or its file's name in brackets. */
     bool is_ours;
     bool runs_passes;
+    bool is_return_stub; /* A probe has put it between a function and its caller. */
 };
 
 struct symboliser {

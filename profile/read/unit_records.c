@@ -1,5 +1,6 @@
 #include "profile/read/unit_records.h"
 
+#include "profile/read/record_reader.h"
 #include "profile/util/utf8.h"
 
 #include <inttypes.h>
@@ -7,22 +8,6 @@
 #include <string.h>
 
 #define HEADER_NOTES 2
-
-struct reader {
-    struct unit *unit;
-    const char **strings; /* By number; 0 is the empty string. */
-    size_t string_count;
-    const struct stack_record **stacks; /* The latest of each thread. */
-    size_t parsed_count; /* The includes that a parser has come to after the lexer. */
-    bool stopped;
-    bool is_open;
-    bool out_of_memory;
-};
-
-/* Whether `number`, which counts from 1, names one of `count` records. */
-static bool names_one(uint32_t number, size_t count) {
-    return number >= 1 && number <= count;
-}
 
 static const char *copy_text(struct reader *reader, const char *bytes, size_t size) {
     const char *text = unit_copy_text(reader->unit, bytes, size);
@@ -313,6 +298,11 @@ static const struct {
     [RECORD_INSTANCE] = {sizeof(struct link_record), read_link},
     [RECORD_INPUT] = {sizeof(struct input_record), read_input},
     [RECORD_USE] = {sizeof(struct link_record), read_link},
+    [RECORD_PROBE_GLOB] = {sizeof(struct probe_glob_record), read_probe_glob},
+    [RECORD_PROBE] = {sizeof(struct probe_record), read_probe},
+    [RECORD_PROBE_CALLS] = {sizeof(struct probe_calls_record), read_probe_calls},
+    [RECORD_PROBE_EVENT] = {sizeof(struct probe_event_record), read_probe_event},
+    [RECORD_IR_SIZE] = {sizeof(struct ir_size_record), read_ir_size},
 };
 
 static uint32_t tag_at(const char *bytes) {
@@ -368,6 +358,11 @@ static void allocate_tables(struct reader *reader, const size_t counts[RECORD_TY
     unit->spans = allocate(reader, counts[RECORD_SPAN], sizeof *unit->spans);
     unit->definitions = allocate(reader, counts[RECORD_DEFINITION], sizeof *unit->definitions);
     unit->directives = allocate(reader, counts[RECORD_DIRECTIVE], sizeof *unit->directives);
+    unit->probe_globs = allocate(reader, counts[RECORD_PROBE_GLOB], sizeof *unit->probe_globs);
+    unit->probes = allocate(reader, counts[RECORD_PROBE], sizeof *unit->probes);
+    unit->probe_calls = allocate(reader, counts[RECORD_PROBE_CALLS], sizeof *unit->probe_calls);
+    unit->probe_events = allocate(reader, counts[RECORD_PROBE_EVENT], sizeof *unit->probe_events);
+    unit->ir_sizes = allocate(reader, counts[RECORD_IR_SIZE], sizeof *unit->ir_sizes);
 }
 
 /* A live stack changes as it is read, and can refer to records past those that were. So what does

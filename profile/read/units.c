@@ -3,6 +3,7 @@
 #include "include/count_format.h"
 #include "profile/model/arguments.h"
 #include "profile/read/live.h"
+#include "profile/read/probe_outcomes.h"
 #include "profile/read/time_trace_file.h"
 #include "profile/read/unit_file.h"
 #include "profile/read/unit_summary.h"
@@ -17,6 +18,7 @@ struct loader {
     const unit_files *files;
     struct map identities; /* Those of the units so far, which are the later ones. */
     size_t files_read;
+    struct probe_outcomes probes;
 };
 
 /* Whether this is the latest job to write its output. */
@@ -166,6 +168,7 @@ static void fold_inside(struct loader *loader, const struct unit_file *file, str
     }
     unit_summary_fill(loader->build, summary, unit);
     add_process_times(summary, unit);
+    probe_outcomes_add(&loader->probes, loader->build, unit);
     unit->place = &summary->insides.items[summary->insides.count - 1];
     for (size_t i = 0; i < unit->hooks.count; i++) {
         summary->is_counted |= MATCHES(unit->hooks.items[i], COUNTS_HOOK "*");
@@ -264,7 +267,7 @@ size_t units_load(struct build *build, unit_files *files, const struct load_opti
     sort_by_job(files);
     if (options->visitor.visit && !options->running_only)
         note_own_libraries(build, files);
-    struct loader loader = {options, build, files, MAP_OF(uint64_t), 0};
+    struct loader loader = {options, build, files, .identities = MAP_OF(uint64_t)};
     pipeline_run(&(struct pipeline){.count = files->count,
                                     .item_size = sizeof(struct read_unit),
                                     .read = read_item,
@@ -272,6 +275,7 @@ size_t units_load(struct build *build, unit_files *files, const struct load_opti
                                     .progress = options->progress,
                                     .context = &loader});
     map_free(&loader.identities);
+    probe_outcomes_warn(&loader.probes, build);
     return loader.files_read;
 }
 

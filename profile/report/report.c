@@ -19,6 +19,14 @@ const char *report_text(const json_t *row, const char *key) {
     return text ? text : "";
 }
 
+const struct section *report_section_called(const char *key) {
+    for (const struct section *section = sections; section < sections + section_count; section++) {
+        if (strcmp(key, section->key) == 0)
+            return section;
+    }
+    return NULL;
+}
+
 static void visit_unit(void *context, const struct build_unit *summary, const struct unit *unit) {
     struct report *report = context;
     analysis_add_unit(&report->analysis, summary, unit);
@@ -92,7 +100,6 @@ char *report_load_baseline(const char *path, struct baseline *baseline,
 
 void report_free(struct report *report) {
     json_decref(report->saved);
-    map_free(&report->sampled);
     map_free(&report->cache_use);
     counts_free(&report->counts);
     baseline_free(&report->baseline);

@@ -42,6 +42,7 @@ struct section {
     bool needs_files;             /* Only a recording that noted files has it. */
     bool is_ranked;               /* Its rows come in an order of their own. */
     bool is_sequence;             /* Its rows are in order of time, and not of cost. */
+    const char *option;           /* Without which a recording has no rows for it, or NULL. */
     enum cost_kind kind;          /* Its rows are the names of this kind, if there is no `fill`. */
     void (*fill)(struct report *report, table *rows);
     void (*describe)(json_t *object, const struct row *row);
@@ -50,6 +51,9 @@ struct section {
 
 extern const struct section sections[];
 extern const size_t section_count;
+
+/* NULL if there is none. */
+const struct section *report_section_called(const char *key);
 
 struct report {
     /* The choices. */
@@ -65,7 +69,6 @@ struct report {
     struct build build;
     struct analysis analysis;
     struct schedule schedule;
-    struct map sampled;
     struct map cache_use;
     struct counts counts;
     struct baseline baseline;

@@ -5,6 +5,7 @@
 #include "profile/model/arguments.h"
 #include "profile/read/samples.h"
 #include "profile/report/count_sections.h"
+#include "profile/report/native_sections.h"
 #include "profile/report/report.h"
 #include "profile/tools/tools.h"
 #include "profile/util/demangle.h"
@@ -287,26 +288,6 @@ static void fill_tools(struct report *report, table *rows) {
     table_append(rows, &report->schedule.tools);
 }
 
-static void fill_samples(struct report *report, table *rows) {
-    report->sampled.value_size = sizeof(struct row);
-    bool is_filled = report->sampled.values.count > 0;
-    VECTOR_FOR_EACH (process, &report->build.processes) {
-        for (size_t i = 0; !is_filled && i < (*process)->samples.count; i++) {
-            const struct native_sample *sample = &(*process)->samples.items[i];
-            struct row *row = row_get(&report->sampled, sample->innermost->function->name);
-            row->count++;
-            row->self_ns = row->total_ns += sample->cpu_ns;
-            row->subject = *process;
-        }
-    }
-    table_append(rows, &report->sampled);
-}
-
-static void describe_sampled(json_t *object, const struct row *row) {
-    describe_times(object, row);
-    set_text(object, "tool", tool_name(row->subject));
-}
-
 static void describe_tool(json_t *object, const struct row *row) {
     describe_times(object, row);
     set_number(object, "cpu_ns", ((const struct tool_row *)row)->cpu_ns);
@@ -438,10 +419,19 @@ const struct section sections[] = {
              SHOWN("count", "queries", COUNT), FILE_AND_LINE),
      .kind = COST_ITEM, .describe = describe_item},
     {"samples", "Sampled functions",
-     "The compilers' own code, by the CPU time in it. A name in brackets is a file with no symbol there.",
-     COLUMNS("function", SHOWN("total_ns", "total", TIME), MINOR("self_ns", "self", TIME),
+     "The compilers' own code, by the CPU time in it. Total time has what it calls. "
+     "A name in brackets is a file with no symbol there.",
+     COLUMNS("function", SHOWN("total_ns", "total", TIME), SHOWN("self_ns", "self", TIME),
              SHOWN("count", "samples", COUNT), MINOR("tool", "tool", TEXT)),
-     .fill = fill_samples, .describe = describe_sampled},
+     .is_ranked = true, .option = "--sample",
+     .fill = native_sections_fill_samples, .describe = native_sections_describe_sampled},
+    {"probes", "Probed functions", "Self time leaves out the other probes inside.",
+     COLUMNS("function", SHOWN("total_ns", "total", TIME), SHOWN("self_ns", "self", TIME),
+             SHOWN("count", "calls", COUNT), MINOR("units", "units", COUNT)),
+     .option = "--probe GLOB", .kind = COST_PROBE, .describe = describe_row},
+    {"unprobed", "Matches without calls", "Functions that --probe matched, and that never fired or could not be probed.",
+     COLUMNS("function", MINOR("reason", "why", TEXT)), .on_request = true,
+     .fill = native_sections_fill_unprobed, .describe = native_sections_describe_unprobed},
     {"hot_lines", "Hottest lines", 
      "How often each line of the counted programs ran. System libraries show only with --filter.",
      COLUMNS("line", SHOWN("count", "runs", COUNT)), .is_of_counts = true,

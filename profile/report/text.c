@@ -1,6 +1,7 @@
 /* The report for a terminal. */
 #include "profile/report/report.h"
 #include "profile/util/paths.h"
+#include "profile/util/words.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -263,15 +264,16 @@ static bool write_section(const struct terminal *terminal, struct report *report
     return has_rows;
 }
 
-static const char *why_no_rows(const struct report *report) {
+static const char *why_no_rows(struct report *report) {
     if (report->filter)
         return "No row matches the filter.";
     if (report->saved && !report->only)
         return "This file has no rows; a baseline alone is for `ccprof diff`.";
     if (report->only && report->only->is_of_counts && !report->counts.was_counted)
         return "There are no counts: record with --count.";
-    return report->only && strcmp(report->only->key, "samples") == 0
-               ? "There are no samples: record with --sample."
+    return report->only && report->only->option
+               ? say(&report->build.arena, "There are no %s: record with %s.", report->only->key,
+                     report->only->option)
                : "There are no such rows.";
 }
 

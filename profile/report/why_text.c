@@ -5,6 +5,13 @@
 
 #include <ctype.h>
 
+static void write_left_out(const struct terminal *terminal, const json_t *answer, const char *key) {
+    uint64_t left_out = report_number(json_object_get(answer, "left_out"), key);
+    if (left_out)
+        terminal_paragraph(terminal, "  ", INK_FAINT, "and %s more (--top 0)",
+                           quantity_count(left_out).text);
+}
+
 /* A name of several lines is a stack. */
 static void write_table(const struct terminal *terminal, const json_t *answer,
                         const struct why_table *list) {
@@ -37,10 +44,25 @@ static void write_table(const struct terminal *terminal, const json_t *answer,
     if (list->title)
         terminal_title(terminal, list->title);
     terminal_print_table(terminal, &lines);
-    uint64_t left_out = report_number(json_object_get(answer, "left_out"), list->key);
-    if (left_out)
-        terminal_paragraph(terminal, "  ", INK_FAINT, "and %s more (--top 0)",
-                           quantity_count(left_out).text);
+    write_left_out(terminal, answer, list->key);
+}
+
+static void write_sizes(const struct terminal *terminal, const json_t *answer) {
+    const json_t *rows = json_object_get(answer, "ir_sizes");
+    if (!rows)
+        return;
+    struct terminal_table lines = {.figure_count = 2};
+    terminal_add_headings(&lines, (const char *[]){"before", "after", "pass"});
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        struct terminal_row *line =
+            terminal_add_row(&lines, INK_PLAIN, "%s", report_text(row, "name"));
+        line->figures[0] = quantity_count(report_number(row, "before"));
+        line->figures[1] = quantity_count(report_number(row, "after"));
+    }
+    terminal_title(terminal, "Which passes change its IR size most, in their order");
+    terminal_print_table(terminal, &lines);
+    write_left_out(terminal, answer, "ir_sizes");
 }
 
 static void write_subject(const struct terminal *terminal, const json_t *answer) {
@@ -54,6 +76,7 @@ static void write_subject(const struct terminal *terminal, const json_t *answer)
                            json_string_value(json_array_get(notes, i)));
     for (const struct why_table *list = why_tables; list->key; list++)
         write_table(terminal, answer, list);
+    write_sizes(terminal, answer);
 }
 
 void why_write_text(const struct terminal *terminal, const json_t *answer) {

@@ -4,7 +4,7 @@
 #include "profile/util/demangle.h"
 #include "profile/util/files.h"
 
-#define MOST_PROBES 3
+#define MOST_TRIES 3
 #define PREAMBLE                                                                                   \
     "template <class T> char (&ccprof_kind(T &))[2]; template <class T> char ccprof_kind(const T " \
     "&);\n"
@@ -46,7 +46,7 @@ void constants_find(struct tune *tune, const source_list *sources) {
                 ++*(size_t *)map_get(&owners, print->name);
         }
     }
-    for (size_t i = 0, probes = 0; i < sources->count && probes < MOST_PROBES; i++) {
+    for (size_t i = 0, probes = 0; i < sources->count && probes < MOST_TRIES; i++) {
         const struct source *source = sources->items[i];
         word_list symbols = {0};
         VECTOR_FOR_EACH (print, &source->plain->prints) {

@@ -121,6 +121,7 @@ void sources_add(void *context, const struct cost_table *costs) {
     VECTOR_PUSH(&tune->sources, source);
     read_command(tune, source, driver);
     const char *language = inside ? tool_language(inside) : NULL;
+    source->has_language = language != NULL;
     source->is_cxx = language && strcmp(language, "c++") == 0;
     if (inside) {
         add_files(tune, source, inside);
@@ -155,7 +156,9 @@ static uint64_t changed_at(struct map *times, const char *path) {
     return *time;
 }
 
-static const char *find_change(struct tune *tune, struct map *times, const struct source *source) {
+const char *sources_find_change(struct tune *tune, const struct source *source) {
+    struct map *times = &tune->change_times;
+    times->value_size = sizeof(uint64_t);
     if (source->program && access(source->program, X_OK) < 0)
         return SAY("its compiler %s is gone", QUOTE(source->program));
     if (source->program &&
@@ -184,16 +187,14 @@ static int by_path(const void *left, const void *right) {
 void sources_finish(struct tune *tune) {
     VECTOR_SORT(&tune->sources, by_path);
     targets_find(tune);
-    struct map times = MAP_OF(uint64_t);
     VECTOR_FOR_EACH (item, &tune->sources) {
         struct source *source = *item;
-        source->left_out = source->left_out ? source->left_out : find_change(tune, &times, source);
+        source->left_out = source->left_out ? source->left_out : sources_find_change(tune, source);
         source->compile = NEW(tune, struct compile);
         *source->compile = (struct compile){.cost_ns = (double)source->unit->cpu_ns,
                                             .peak_rss_bytes = source->unit->peak_rss_bytes};
         VECTOR_PUSH(&source->compile->members, source);
     }
-    map_free(&times);
 }
 
 compile_list sources_compiles(const struct tune *tune) {

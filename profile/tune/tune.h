@@ -43,6 +43,7 @@ struct source {
         flags; /* From the compiler's name on, without those that name the input or an output. */
     word_list output_flags; /* Those for files of dependencies. */
     bool is_clang;
+    bool has_language; /* It is C or C++. */
     bool is_cxx;
     struct target *target;
     VECTOR(struct spending) spendings;
@@ -147,6 +148,7 @@ struct tune {
         spellings; /* Each header's path as a compiler first spelt it, by its name's index. */
     struct map own_files; /* Each path of the user's that a compiler spelt. */
     struct map symbols;
+    struct map change_times; /* Of the files that sources read, as they are now. */
 
     VECTOR(struct fix *) fixes;
     edit_list edits;
@@ -161,6 +163,8 @@ struct tune {
 /* sources.c. A visitor of cost tables, and what follows once the build is loaded. */
 void sources_add(void *tune, const struct cost_table *costs);
 void sources_finish(struct tune *tune);
+/* What it reads that has changed since the recording, in words; or NULL. */
+const char *sources_find_change(struct tune *tune, const struct source *source);
 const char *sources_path_of(struct tune *tune, const struct name *file);
 bool source_reads(const struct source *source, const struct name *file);
 /* The compiles as they now are, but those that are left out. Free the items. */

@@ -7,7 +7,7 @@ BUILD_PACKAGES=(
     gcc:cc libc6-dev:stdio.h make:make autoconf:autoreconf automake:automake
     pkg-config:pkg-config libelf-dev:gelf.h libjansson-dev:jansson.h zlib1g-dev:zlib.h
     libunistring-dev:unistr.h libzstd-dev:zstd.h libiberty-dev:libiberty/demangle.h
-    libxxhash-dev:xxhash.h libunwind-dev:libunwind-common.h
+    libxxhash-dev:xxhash.h libunwind-dev:libunwind-common.h libsqlite3-dev:sqlite3.h
 )
 if [ "$(uname -m)" = x86_64 ]; then
     BUILD_PACKAGES+=(libzydis-dev:Zydis/Zydis.h)

@@ -5,7 +5,7 @@ import re
 import pytest
 from support import ROOT
 
-LAYERS = [f"profile/{name}" for name in "util model tools read counts analyse export report diff tune".split()]
+LAYERS = [f"profile/{name}" for name in "util model tools read counts analyse export report diff tune reproduce".split()]
 HOSTS = {"hooks/llvm": set(), "hooks/tools": set(), "hooks/gcc": set(), "hooks/clang": {"hooks/llvm"}, "hooks/rustc": {"hooks/llvm"}}
 MAY_USE = {
     "include": set(),
@@ -16,6 +16,7 @@ MAY_USE = {
     **{layer: set(LAYERS[:i]) for i, layer in enumerate(LAYERS)},
     "companion": {"companion/counting", *LAYERS},
     "companion/counting": {"companion"},
+    "companion/probing": {"companion", "profile/util"},
     "cli": set(LAYERS),
 }
 

@@ -1,0 +1,53 @@
+#include "cli/trust.h"
+
+#include "include/owner.h"
+#include "profile/util/paths.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+
+/* The logs hold the commands. */
+static bool are_logs_own(const char *folder) {
+    DIR *listing = opendir(folder);
+    bool are_own = listing != NULL;
+    for (const struct dirent *entry; are_own && (entry = readdir(listing));) {
+        struct stat status;
+        are_own = !has_suffix(entry->d_name, LOG_SUFFIX) ||
+                  (fstatat(dirfd(listing), entry->d_name, &status, 0) == 0 &&
+                   status.st_uid == getuid() && !(status.st_mode & S_IWOTH));
+    }
+    if (listing)
+        closedir(listing);
+    return are_own;
+}
+
+static void require_trust(const struct command *command, const struct build *build,
+                          const char *profile, bool is_given) {
+    if (build->is_from_time_traces)
+        cli_fail("%s: clang's own traces hold no commands; record the build with `ccprof record`",
+                 profile);
+    char own[OWNER_DIGITS + 1];
+    owner_describe(own);
+    const char *doubt = are_logs_own(profile) ? NULL : "another user has made it, or can change it";
+    VECTOR_FOR_EACH (process, &build->processes) {
+        const char *owner = (*process)->owner;
+        if (!doubt && (owner ? strcmp(owner, own) != 0 : !(*process)->parent))
+            doubt = owner ? "was recorded by another user or on another machine"
+                          : "does not say who recorded it";
+    }
+    if (doubt && !is_given)
+        cli_fail("%s: %s, and %s would run the commands in it; give --trust if you trust them",
+                 profile, doubt, command->name);
+}
+
+void trust_load(const struct command *command, struct tune *tune, const char *profile,
+                bool is_trusted) {
+    *tune = (struct tune){.spellings = MAP_OF(const char *), .symbols = MAP_OF(bool)};
+    analysis_init(&tune->analysis, &tune->build);
+    tune->analysis.visitor = (struct cost_visitor){sources_add, tune};
+    cli_load(profile, &(struct unit_visitor){analysis_add_unit, &tune->analysis}, &tune->build);
+    require_trust(command, &tune->build, profile, is_trusted);
+    analysis_finish(&tune->analysis);
+    AUTO_FREE char *own_program = realpath("/proc/self/exe", NULL);
+    tune->own_program = arena_copy(&tune->arena, own_program ? own_program : "ccprof");
+}

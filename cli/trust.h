@@ -1,0 +1,12 @@
+/* Loads a recording whose commands are to be run again. */
+#ifndef CCPROF_TRUST_H
+#define CCPROF_TRUST_H
+
+#include "cli/cli.h"
+#include "profile/tune/tune.h"
+
+/* Exits unless it has commands, and is trusted or was made by this user on this machine. */
+void trust_load(const struct command *command, struct tune *tune, const char *profile,
+                bool is_trusted);
+
+#endif
