@@ -8,10 +8,11 @@ _ccprof_values() {
     tune:--only) echo pch unity include linker profile dependency trade ;;
     diff:--format) echo text json markdown junit html github ;;
     trend:--format | tune:--format) echo text json html ;;
-    export:--format) echo chrome folded passes lines counters lcov sample-profile ;;
+    export:--format) echo chrome folded passes sqlite lines counters lcov sample-profile ;;
+    diff:--section) echo passes phases functions probes samples ;;
     report:--section)
         echo findings units dependencies headers includes rebuild_costs places macros templates template_sets functions function_sets passes \
-            codegen_units phases items samples hot_lines hot_functions never_ran caches tools \
+            codegen_units phases items samples probes unprobed hot_lines hot_functions never_ran caches tools \
             critical_path processes baseline
         ;;
     esac
