@@ -1,5 +1,5 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(ELF_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS) \
-	$(ZSTD_CFLAGS) $(XXHASH_CFLAGS) $(UNWIND_CFLAGS) $(SQLITE_CFLAGS)
+	$(ZSTD_CFLAGS) $(XXHASH_CFLAGS) $(UNWIND_CFLAGS) $(SQLITE_CFLAGS) $(YAJL_CFLAGS)
 AM_CFLAGS = -std=c11 -fPIC -fvisibility=hidden -pthread -Wa,-I$(srcdir) \
 	-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	$(WERROR)
@@ -17,6 +17,7 @@ RUNTIME_FILES = \
 	include/count_format.h \
 	include/debug_file.h \
 	include/digest.h \
+	include/loaded_file.h \
 	include/own_program.h \
 	include/owner.h \
 	include/process_format.h \
@@ -44,6 +45,7 @@ RUNTIME_FILES = \
 	preload/weak_imports.h
 
 libccprof_so_SOURCES = $(RUNTIME_FILES) \
+	hooks/abi.c hooks/abi.h \
 	hooks/clang/arguments.c hooks/clang/arguments.h \
 	hooks/clang/clang.c hooks/clang/clang.h \
 	hooks/clang/counting.c hooks/clang/counting.h \
@@ -226,6 +228,7 @@ libprofile_a_SOURCES = \
 	profile/read/recording.c profile/read/recording.h \
 	profile/read/samples.c profile/read/samples.h \
 	profile/read/symboliser.c profile/read/symboliser.h \
+	profile/read/time_trace_events.c profile/read/time_trace_events.h \
 	profile/read/time_trace_file.c profile/read/time_trace_file.h \
 	profile/read/time_trace_spans.c profile/read/time_trace_spans.h \
 	profile/read/time_traces.c profile/read/time_traces.h \
@@ -302,9 +305,10 @@ libprofile_a_SOURCES = \
 	profile/util/pipeline.c profile/util/pipeline.h \
 	profile/util/quantities.c profile/util/quantities.h \
 	profile/util/shorten.c profile/util/shorten.h \
+	profile/util/spawn.c profile/util/spawn.h \
 	profile/util/terminal.c profile/util/terminal.h \
 	profile/util/words.c profile/util/words.h
-PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) $(ELF_LIBS) $(SQLITE_LIBS) -lm
+PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) $(ELF_LIBS) $(SQLITE_LIBS) $(YAJL_LIBS) $(DL_LIBS) -lm
 
 # The assembler embeds the page's files. The variable keeps automake from taking the last line for
 # a rule that replaces its own.
@@ -378,12 +382,16 @@ REDIRECT_FILES = \
 	companion/arch.h \
 	companion/elf_file.c companion/elf_file.h \
 	companion/redirect.c companion/redirect.h
-REDIRECT_LIBS = $(ELF_LIBS)
+REDIRECT_LIBS = $(ELF_LIBS) $(DL_LIBS)
 if X86_64
 REDIRECT_FILES += companion/arch_x86_64.c
 REDIRECT_LIBS += -lZydis
 else
+if AARCH64
+REDIRECT_FILES += companion/arch_aarch64.c
+else
 REDIRECT_FILES += companion/arch_other.c
+endif
 endif
 
 libccprof_companion_so_SOURCES = $(REDIRECT_FILES) \
@@ -425,12 +433,12 @@ libccprof_prober_so_LDADD = $(libccprof_companion_so_LDADD)
 
 libccprof_unwinder_so_SOURCES = companion/unwinder.c
 libccprof_unwinder_so_LDFLAGS = $(LINK_AS_MODULE)
-libccprof_unwinder_so_LDADD = $(UNWIND_LIBS)
+libccprof_unwinder_so_LDADD = $(UNWIND_LIBS) $(DL_LIBS)
 
 if HAVE_CMOCKA
 check_PROGRAMS = tests/unit/test_runtime tests/unit/test_unit_file tests/unit/test_text tests/unit/test_costs \
 	tests/unit/test_process_log tests/unit/test_diff
-if X86_64
+if HAVE_REDIRECTS
 check_PROGRAMS += tests/unit/test_redirect
 endif
 endif
@@ -439,7 +447,7 @@ AM_TESTS_ENVIRONMENT = SAMPLES='$(abs_srcdir)/tests/samples'; export SAMPLES;
 TEST_SUPPORT = tests/unit/support.c tests/unit/support.h
 
 tests_unit_test_runtime_SOURCES = tests/unit/test_runtime.c $(TEST_SUPPORT) $(RUNTIME_FILES)
-tests_unit_test_runtime_LDADD = $(UNIT_LIBS) $(CMOCKA_LIBS)
+tests_unit_test_runtime_LDADD = $(UNIT_LIBS) $(DL_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_unit_file_SOURCES = tests/unit/test_unit_file.c $(TEST_SUPPORT)
 tests_unit_test_unit_file_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_text_SOURCES = tests/unit/test_text.c $(TEST_SUPPORT)

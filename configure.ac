@@ -12,10 +12,12 @@ AM_PROG_AR
 AC_PROG_RANLIB
 PKG_PROG_PKG_CONFIG
 
-AC_CHECK_FUNC([_dl_find_object], [],
-              [AC_MSG_ERROR([ccprof needs Linux with glibc 2.35 or later])])
+AC_CHECK_FUNC([statx], [], [AC_MSG_ERROR([ccprof needs Linux with glibc 2.28 or later])])
+# libccprof.so must not be linked with it.
+AC_CHECK_FUNC([dlopen], [], [AC_SUBST([DL_LIBS], [-ldl])])
 PKG_CHECK_MODULES([ELF], [libelf])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
+PKG_CHECK_MODULES([YAJL], [yajl >= 2])
 PKG_CHECK_MODULES([SQLITE], [sqlite3])
 PKG_CHECK_MODULES([UNWIND], [libunwind])
 PKG_CHECK_MODULES([ZLIB], [zlib >= 1.2.9])
@@ -36,6 +38,8 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM()],
 LDFLAGS=$given_LDFLAGS
 
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+AM_CONDITIONAL([AARCH64], [test "$host_cpu" = aarch64])
+AM_CONDITIONAL([HAVE_REDIRECTS], [test "$host_cpu" = x86_64 || test "$host_cpu" = aarch64])
 AM_COND_IF([X86_64],
            [AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeInstruction], [:],
                          [AC_MSG_ERROR([Zydis 4 is missing])])])

@@ -4,12 +4,11 @@
 #include "profile/read/recording.h"
 #include "profile/util/files.h"
 #include "profile/util/paths.h"
+#include "profile/util/spawn.h"
 #include "profile/util/words.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -73,8 +72,7 @@ static struct contents take_file(const char *folder, const char *name) {
 
 static unsigned timeout_seconds;
 
-/* The compiler has a process group of its own, so that all that it started can be stopped. Returns
- * its status, or -ETIMEDOUT. */
+/* Returns its status, or -ETIMEDOUT. */
 static int await(pid_t pid, const sigset_t *signals) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -93,8 +91,8 @@ static int await(pid_t pid, const sigset_t *signals) {
     return status;
 }
 
-static int spawn_and_wait(const char *const *arguments, const posix_spawn_file_actions_t *actions,
-                          char *const *environment) {
+static int spawn_and_wait(const char *const *arguments, const char *folder,
+                          const char *const *environment) {
     static const int watched[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     sigset_t signals;
     sigset_t mask;
@@ -102,15 +100,9 @@ static int spawn_and_wait(const char *const *arguments, const posix_spawn_file_a
     for (size_t i = 0; i < COUNT_OF(watched); i++)
         sigaddset(&signals, watched[i]);
     sigprocmask(SIG_BLOCK, &signals, &mask);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-    posix_spawnattr_setsigmask(&attributes, &mask);
-    pid_t pid;
-    int status = -posix_spawnp(&pid, arguments[0], actions, &attributes, (char *const *)arguments,
-                               environment);
-    status = status ? status : await(pid, &signals);
-    posix_spawnattr_destroy(&attributes);
+    pid_t pid = spawn_start(
+        &(struct spawn){arguments[0], arguments, environment, folder, PRINTED_FILE, &mask});
+    int status = pid < 0 ? pid : await(pid, &signals);
     sigprocmask(SIG_SETMASK, &mask, NULL);
     return status;
 }
@@ -118,23 +110,15 @@ static int spawn_and_wait(const char *const *arguments, const posix_spawn_file_a
 /* `variables` end with NULL, and come before the user's, which they so override. */
 static struct result run_in(const char *folder, const char *const *arguments,
                             const char *const *variables) {
-    VECTOR(char *) environment = {0};
+    VECTOR(const char *) environment = {0};
     for (; *variables; variables++)
-        VECTOR_PUSH(&environment, (char *)*variables);
+        VECTOR_PUSH(&environment, *variables);
     for (char **at = environ; *at; at++) {
         if (!matches_any(*at, LIST("CCPROF_*", "LD_PRELOAD=*")))
             VECTOR_PUSH(&environment, *at);
     }
     VECTOR_PUSH(&environment, NULL);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addchdir_np(&actions, folder);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, PRINTED_FILE, O_WRONLY | O_CREAT,
-                                     0600);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    struct result result = {.status = spawn_and_wait(arguments, &actions, environment.items)};
-    posix_spawn_file_actions_destroy(&actions);
+    struct result result = {.status = spawn_and_wait(arguments, folder, environment.items)};
     free(environment.items);
     result.printed = take_file(folder, PRINTED_FILE);
     result.output = take_file(folder, OUTPUT_FILE);

@@ -4,10 +4,16 @@
 
 #include "include/companion.h"
 
+#include <unwind.h>
+
 /* Room for a jump to anywhere, and for a moved prologue with its jump back. */
 #define ARCH_THUNK_SIZE 128
 /* How far a thunk may lie from its function. */
+#ifdef __aarch64__
+#define ARCH_REACH ((uintptr_t)1 << 27)
+#else
 #define ARCH_REACH ((uintptr_t)1 << 30)
+#endif
 
 struct arch_patch {
     uint8_t bytes[16]; /* To be written over the function's entry. */
@@ -40,5 +46,8 @@ size_t arch_callees(struct function_extent function, void **callees, size_t capa
 
 /* What a watched call that was entered calls as it ends. */
 extern void (*arch_watch_leave)(void);
+
+/* The personality of a watch's frame. redirect.c has both. */
+_Unwind_Reason_Code arch_leave_by_exception(int version, _Unwind_Action actions);
 
 #endif

@@ -1,8 +1,6 @@
 /* Processors on which no entry is redirected. */
 #include "companion/arch.h"
 
-void (*arch_watch_leave)(void);
-
 // NOLINTBEGIN(readability-non-const-parameter): the interface is that of the other processors
 const char *arch_prepare(struct function_extent function, struct arch_target target, uint8_t *thunk,
                          struct arch_patch *patch) {
@@ -10,7 +8,7 @@ const char *arch_prepare(struct function_extent function, struct arch_target tar
     (void)target;
     (void)thunk;
     (void)patch;
-    return "functions can be redirected only on x86-64";
+    return "functions can be redirected only on x86-64 and aarch64";
 }
 // NOLINTEND(readability-non-const-parameter)
 

@@ -5,22 +5,10 @@
 #include <Zydis/Zydis.h>
 #include <stdbool.h>
 #include <string.h>
-#include <unwind.h>
 
 #define JUMP_OPCODE 0xe9
 #define JUMP_SIZE 5
 #define ORIGINAL_OFFSET 32
-
-void (*arch_watch_leave)(void);
-
-/* The unwinder calls this for the frame below, once to find a handler and again to leave it. A
- * cleanup written in C would do as well, but would tie us to one unwinder. */
-__attribute__((used)) static _Unwind_Reason_Code leave_by_exception(int version,
-                                                                    _Unwind_Action actions) {
-    if (version == 1 && actions & _UA_CLEANUP_PHASE)
-        arch_watch_leave();
-    return _URC_CONTINUE_UNWIND;
-}
 
 _Static_assert(offsetof(struct watch, enter) == 0 && offsetof(struct watch, original) == 8,
                "call_watched reads these");
@@ -49,7 +37,7 @@ __asm__(".macro each_register integer_move, vector_move\n"
         ".type call_watched, @function\n"
         "call_watched:\n"
         "    .cfi_startproc\n"
-        "    .cfi_personality 0x1b, leave_by_exception\n"
+        "    .cfi_personality 0x1b, arch_leave_by_exception\n"
         "    endbr64\n"
         "    sub $280, %rsp\n"
         "    .cfi_adjust_cfa_offset 280\n"

@@ -12,10 +12,21 @@
 #define NEAR (128 << 10)
 #define LARGEST_WRAPPER 160
 #define SMALLEST_WRAPPED 1024
-#define SEARCH_STEP ((uintptr_t)32 << 20)
+#define SEARCH_STEP (ARCH_REACH / 32)
 /* A program that is not position-independent has 4 MB below it, and its heap grows above it. */
 #define LOW_SEARCH_START ((uintptr_t)1 << 20)
 #define LOW_SEARCH_STEP ((uintptr_t)256 << 10)
+
+__attribute__((used)) void (*arch_watch_leave)(void);
+
+/* The unwinder calls this once to find a handler, and again to leave the frame. A cleanup written
+ * in C would do as well, but would tie us to one unwinder. */
+__attribute__((used)) _Unwind_Reason_Code arch_leave_by_exception(int version,
+                                                                  _Unwind_Action actions) {
+    if (version == 1 && actions & _UA_CLEANUP_PHASE)
+        arch_watch_leave();
+    return _URC_CONTINUE_UNWIND;
+}
 
 static bool is_within_reach(const uint8_t *a, const uint8_t *b) {
     return (uintptr_t)a - (uintptr_t)b + ARCH_REACH < 2 * ARCH_REACH;
@@ -115,7 +126,8 @@ static const char *apply(const struct plan *plans, size_t count) {
     for (const struct plan *plan = plans; ready == span_count && plan < plans + count; plan++) {
         if (!plan->problem) {
             *plan->original = plan->patch.original;
-            memcpy(plan->function.entry, plan->patch.bytes, plan->patch.size);
+            char *entry = memcpy(plan->function.entry, plan->patch.bytes, plan->patch.size);
+            __builtin___clear_cache(entry, entry + plan->patch.size);
         }
     }
     for (size_t i = 0; i < ready; i++)
@@ -131,6 +143,7 @@ static const char *carry_out(struct plan *plans, size_t count, bool all_or_none)
     if (!thunks)
         return "there is no free memory near the library";
     prepare(plans, count, thunks);
+    __builtin___clear_cache((char *)thunks, (char *)thunks + size);
     const char *problem = all_or_none ? first_problem(plans, count) : NULL;
     if (!problem && mprotect(thunks, size, PROT_READ | PROT_EXEC) < 0)
         problem = "the system forbids generating code";

@@ -23,6 +23,7 @@ struct tls_index {
     unsigned long offset;
 };
 
+static file_finder *find_file;
 static long (*real_syscall)(long, ...);
 static void *(*real_tls_address)(const struct tls_index *index);
 
@@ -34,21 +35,17 @@ __attribute__((constructor)) static void find_real_functions(void) {
 /* The real one takes the loader's lock, which a handler must not. libunwind wants the one file that
  * holds an address, and its `struct dwarf_callback_data` opens with that. */
 EXPORT int dl_iterate_phdr(int (*callback)(struct dl_phdr_info *, size_t, void *), void *data) {
-    struct dl_find_object found;
-    if (_dl_find_object(*(void **)data, &found) != 0 || !found.dlfo_eh_frame)
+    struct loaded_file found;
+    if (!find_file(*(void **)data, &found) || !found.unwind_index)
         return 0;
-    uintptr_t base = found.dlfo_link_map->l_addr;
-    size_t size = (size_t)((char *)found.dlfo_map_end - (char *)found.dlfo_map_start);
-    const ElfW(Phdr) segments[] = {
-        {.p_type = PT_LOAD,
-         .p_vaddr = (uintptr_t)found.dlfo_map_start - base,
-         .p_filesz = size,
-         .p_memsz = size},
-        {.p_type = PT_GNU_EH_FRAME, .p_vaddr = (uintptr_t)found.dlfo_eh_frame - base}};
-    struct dl_phdr_info file = {.dlpi_addr = base,
-                                .dlpi_name = found.dlfo_link_map->l_name,
-                                .dlpi_phdr = segments,
-                                .dlpi_phnum = 2};
+    const ElfW(Phdr)
+        segments[] = {{.p_type = PT_LOAD,
+                       .p_vaddr = found.start - found.base,
+                       .p_filesz = found.end - found.start,
+                       .p_memsz = found.end - found.start},
+                      {.p_type = PT_GNU_EH_FRAME, .p_vaddr = found.unwind_index - found.base}};
+    struct dl_phdr_info file = {
+        .dlpi_addr = found.base, .dlpi_name = found.path, .dlpi_phdr = segments, .dlpi_phnum = 2};
     return callback(&file, offsetof(struct dl_phdr_info, dlpi_adds), data);
 }
 
@@ -102,4 +99,4 @@ EXPORT long syscall(long sysno, ...) {
     return real_syscall(sysno, values[0], values[1], values[2], values[3], values[4], values[5]);
 }
 
-EXPORT const struct unwinder ccprof_unwinder = {COMPANION_ABI, unw_backtrace};
+EXPORT const struct unwinder ccprof_unwinder = {COMPANION_ABI, &find_file, unw_backtrace};

@@ -38,7 +38,7 @@ static void begin(const char *name, const char *detail) {
     KEEP_ERRNO;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!unit_is_open() && libc_can_record_units())
-        pthread_once(&once, open_own_unit);
+        libc_once(&once, open_own_unit);
     struct thread *thread = thread_current();
     if (thread && scope_begin(thread, text_of(name), CATEGORY_USER) && detail)
         scope_add_detail(thread, text_of(detail));

@@ -5,6 +5,7 @@
 #ifndef CCPROF_COMPANION_H
 #define CCPROF_COMPANION_H
 
+#include "include/loaded_file.h"
 #include "include/unit_format.h"
 
 #include <stdbool.h>
@@ -93,6 +94,7 @@ struct writer {
 
 struct unwinder {
     unsigned abi;
+    file_finder **find_file; /* Set it first. */
     /* Safe in a signal handler, once the thread has called it outside one. */
     int (*backtrace)(void **frames, int capacity);
 };

@@ -55,16 +55,16 @@ static const void *table_of(const struct module *module, const char **problem) {
 
 const struct companion *companion_load(const char **problem) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    *problem = "the host lacks glibc's libdl or libpthread";
+    *problem = "the host lacks glibc's libdl";
     if (!libc_can_record_units())
         return NULL;
-    pthread_once(&once, load_companion);
+    libc_once(&once, load_companion);
     return table_of(&companion_module, problem);
 }
 
 const struct writer *companion_load_writer(const char **problem) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_writer);
+    libc_once(&once, load_writer);
     return table_of(&writer_module, problem);
 }
 
@@ -88,8 +88,7 @@ void companion_vouch_for(const struct loaded_file *file) {
 static const struct companion *load_to_patch(const void *entry, const char **problem) {
     if (libc_is_single_threaded() || (unused_file && symbols_file_holds(unused_file, entry)))
         return companion_load(problem);
-    *problem = _dl_find_object ? "the host had already started threads"
-                               : "the host runs on a glibc older than 2.35";
+    *problem = "the host had already started threads";
     return NULL;
 }
 

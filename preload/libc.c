@@ -1,13 +1,18 @@
 #include "preload/libc.h"
 
 #include "preload/exports.h"
+#include "preload/files.h"
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <pthread.h>
 #include <sys/auxv.h>
-#include <sys/single_threaded.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
+extern char __libc_single_threaded; /* From 2.32. */
+extern void *__libc_stack_end;
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
                       void *library);
 
@@ -38,11 +43,40 @@ bool libc_can_follow_processes(void) {
 }
 
 bool libc_can_record_units(void) {
-    return libc_can_follow_processes() && dlopen && pthread_once;
+    return libc_can_follow_processes() && dlopen;
 }
 
 bool libc_is_single_threaded(void) {
-    return &__libc_single_threaded && __libc_single_threaded;
+    if (&__libc_single_threaded)
+        return __libc_single_threaded;
+    KEEP_ERRNO;
+    /* A folder has two links, and one for each folder in it. */
+    struct stat status;
+    return file_status(AT_FDCWD, "/proc/self/task", &status) == 0 && status.st_nlink == 3;
+}
+
+void libc_once(pthread_once_t *once, void (*function)(void)) {
+    if (pthread_once)
+        pthread_once(once, function);
+    else if (!__atomic_exchange_n(once, 1, __ATOMIC_ACQ_REL))
+        function();
+}
+
+struct stack_bounds libc_own_stack(void) {
+    pthread_attr_t attributes;
+    void *start = NULL;
+    size_t size = 0;
+    struct rlimit limit;
+    if (pthread_getattr_np && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &start, &size);
+        pthread_attr_destroy(&attributes);
+    } else if (&__libc_stack_end && syscall(SYS_gettid) == getpid() &&
+               getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+        /* The arguments above that end take up to a quarter of the limit. */
+        size = limit.rlim_cur / 4 * 3;
+        start = (char *)__libc_stack_end - size;
+    }
+    return (struct stack_bounds){(uintptr_t)start, (uintptr_t)start + size};
 }
 
 /* pthread_atfork is in a static archive, which the link does without. */

@@ -5,6 +5,8 @@
 
 #include "preload/base.h"
 
+#include <pthread.h>
+
 // clang-format off
 #define LIBC_FUNCTIONS(X)                                        \
     X(execve) X(execvpe) X(execveat) X(fexecve)                  \
@@ -31,11 +33,22 @@ void *libc_function(enum libc_function function);
 /* Whether it is glibc 2.17 or later. If not, every hook only passes its call on. */
 bool libc_can_follow_processes(void);
 
-/* Whether it has dlopen and threads too, which the inside of a compiler needs. */
+/* Whether it has dlopen too, which the inside of a compiler needs. */
 bool libc_can_record_units(void);
 
 /* False if that is not known. */
 bool libc_is_single_threaded(void);
+
+/* pthread_once, which before glibc 2.34 a program without threads lacks. */
+void libc_once(pthread_once_t *once, void (*function)(void));
+
+struct stack_bounds {
+    uintptr_t start; /* Both are 0 if they are not known. */
+    uintptr_t end;
+};
+
+/* The calling thread's. It may allocate. */
+struct stack_bounds libc_own_stack(void);
 
 void libc_call_in_forked_child(void (*function)(void));
 

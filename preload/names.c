@@ -1,8 +1,8 @@
 #include "preload/names.h"
 
 #include "preload/probes.h"
+#include "preload/symbols.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 static struct string *add_string(struct thread *thread, struct text text, uint64_t hash) {
@@ -81,9 +81,8 @@ struct node *names_node(struct thread *thread, struct node *parent, struct text 
         found = add_node(thread, parent, name, category, hash);
     /* A compiler's names that lie in its files are constants. A user's may be in a static buffer.
      */
-    struct dl_find_object file;
-    if (found && category != CATEGORY_USER && _dl_find_object &&
-        _dl_find_object((void *)name.data, &file) == 0)
+    if (found && category != CATEGORY_USER &&
+        symbols_is_in_file(name.data, &(struct loaded_file){0}))
         names_remember(thread, name.data, found);
     return found;
 }

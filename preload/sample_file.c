@@ -3,8 +3,8 @@
 #include "preload/files.h"
 #include "preload/session.h"
 #include "preload/settings.h"
+#include "preload/symbols.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <link.h>
@@ -82,12 +82,11 @@ static void find_build_id(const ElfW(Ehdr) * header) {
     }
 }
 
-static void describe_module(const struct dl_find_object *file) {
-    record.module = (struct sample_module){.start = (uintptr_t)file->dlfo_map_start,
-                                           .end = (uintptr_t)file->dlfo_map_end,
-                                           .base = file->dlfo_link_map->l_addr};
-    find_build_id(file->dlfo_map_start);
-    copy_path(file->dlfo_link_map->l_name);
+static void describe_module(const struct loaded_file *file) {
+    record.module =
+        (struct sample_module){.start = file->start, .end = file->end, .base = file->base};
+    find_build_id((const void *)file->start); // NOLINT(performance-no-int-to-ptr)
+    copy_path(file->path);
     struct stat status;
     if (file_status(AT_FDCWD, record.path, &status) == 0) {
         record.module.file_size = (uint64_t)status.st_size;
@@ -100,8 +99,8 @@ static void write_module(int fd, void *address) {
         if ((uintptr_t)address >= known[i].start && (uintptr_t)address < known[i].end)
             return;
     }
-    struct dl_find_object file;
-    if (known_count == MOST_MODULES || _dl_find_object(address, &file) != 0)
+    struct loaded_file file;
+    if (known_count == MOST_MODULES || !symbols_file_without_lock(address, &file))
         return;
     describe_module(&file);
     known[known_count].start = record.module.start;

@@ -32,8 +32,7 @@ LARGE static int timers[MOST_THREADS];
 
 static __thread struct {
     int *timer;
-    uintptr_t stack_start;
-    uintptr_t stack_end;
+    struct stack_bounds stack;
     struct timespec time_left; /* Set while its timer is paused. */
 } self __attribute__((tls_model("initial-exec")));
 
@@ -82,8 +81,8 @@ static void take_sample(int signal, siginfo_t *info, void *context) {
     (void)context;
     KEEP_ERRNO;
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    if (info->si_code == SI_TIMER && is_sampling() && here > self.stack_start + STACK_NEEDED &&
-        here < self.stack_end)
+    if (info->si_code == SI_TIMER && is_sampling() && here > self.stack.start + STACK_NEEDED &&
+        here < self.stack.end)
         record_stack(info);
 }
 
@@ -91,19 +90,6 @@ static void take_sample(int signal, siginfo_t *info, void *context) {
 static void warm_up(void) {
     void *frames[4];
     unwinder->backtrace(frames, COUNT_OF(frames));
-}
-
-static void find_stack(void) {
-    pthread_attr_t attributes;
-    void *start;
-    size_t size;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
-        return;
-    if (pthread_attr_getstack(&attributes, &start, &size) == 0) {
-        self.stack_start = (uintptr_t)start;
-        self.stack_end = self.stack_start + size;
-    }
-    pthread_attr_destroy(&attributes);
 }
 
 static struct timespec period(void) {
@@ -138,7 +124,7 @@ static void start_timer(void) {
     if (!is_sampling() || syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer) < 0)
         return;
     warm_up();
-    find_stack();
+    self.stack = libc_own_stack();
     size_t place = 0;
     while (place < MOST_THREADS &&
            !__atomic_compare_exchange_n(&timers[place], &(int){0}, timer + 1, false,
@@ -146,7 +132,8 @@ static void start_timer(void) {
         place++;
     if (place == MOST_THREADS) {
         syscall(SYS_timer_delete, timer);
-    } else if (pthread_setspecific(exit_key, &timers[place]) == 0 && is_sampling()) {
+    } else if ((!pthread_key_create || pthread_setspecific(exit_key, &timers[place]) == 0) &&
+               is_sampling()) {
         self.timer = &timers[place];
         self.time_left = period();
         follow_mask();
@@ -167,16 +154,16 @@ static void forget_in_child(void) {
 static const char *find_risk(void) {
     struct sigaction action;
     struct loaded_file loader;
-    struct loaded_file libc;
-    if (!_dl_find_object)
-        return "they need glibc 2.35 or later";
+    if (!libc_can_record_units())
+        return "the host lacks glibc's libdl";
     if (LIBC(sigaction)(SIGURG, NULL, &action) != 0 || action.sa_handler != SIG_DFL)
         return "the host has a use for SIGURG";
     if (symbols_library("libunwind.so.8", &loader))
         return "the host uses libunwind itself";
     /* Sanitizers stand in for most of libc, and keep their own books of threads and stacks. */
     return symbols_file_at(symbols_find(RTLD_DEFAULT, "dlopen"), &loader) &&
-                   symbols_library("libc.so", &libc) && loader.start == libc.start
+                   (symbols_is_libc(&loader) ||
+                    strncmp(basename(loader.path), "libdl.so", strlen("libdl.so")) == 0)
                ? NULL
                : "the host has a sanitizer";
 }
@@ -186,18 +173,23 @@ __attribute__((constructor(108))) static void start(void) {
         return;
     KEEP_ERRNO;
     const char *problem = find_risk();
+    symbols_remember_files();
     unwinder = problem ? NULL : companion_load_unwinder(&problem);
-    if (!unwinder || !sample_file_prepare() || pthread_key_create(&exit_key, end_thread) != 0) {
+    if (!unwinder || !sample_file_prepare() ||
+        (pthread_key_create && pthread_key_create(&exit_key, end_thread) != 0)) {
         unit_note("there are no samples: %s", problem ? problem : "they cannot be written");
         return;
     }
+    *unwinder->find_file = symbols_file_without_lock;
     sampled_pid = getpid();
     period_ns = 1000000000U / settings()->sample_hz;
     libc_call_in_forked_child(forget_in_child);
     struct sigaction action = {.sa_sigaction = take_sample, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigfillset(&action.sa_mask);
     is_on = LIBC(sigaction)(SIGURG, &action, NULL) == 0;
-    new_threads_call(start_timer);
+    /* Without libpthread from the start, a later thread's end could not be seen. */
+    if (pthread_key_create)
+        new_threads_call(start_timer);
     start_timer();
 }
 

@@ -3,6 +3,19 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#if !__GLIBC_PREREQ(2, 35)
+/* A build on an older glibc uses it too, where it runs on a newer. */
+struct dl_find_object {
+    unsigned long long dlfo_flags;
+    void *dlfo_map_start;
+    void *dlfo_map_end;
+    struct link_map *dlfo_link_map;
+    void *dlfo_eh_frame;
+    unsigned long long reserved[7];
+};
+int _dl_find_object(void *address, struct dl_find_object *result);
+#endif
+
 struct search {
     bool (*is_wanted)(const struct loaded_file *file, void *context);
     void *context;
@@ -19,6 +32,8 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data) {
         uintptr_t start = info->dlpi_addr + segment->p_vaddr;
         if (segment->p_type == PT_DYNAMIC)
             file.dynamic_section = start;
+        if (segment->p_type == PT_GNU_EH_FRAME)
+            file.unwind_index = start;
         if (segment->p_type == PT_LOAD) {
             file.start = start < file.start ? start : file.start;
             file.end = start + segment->p_memsz;
@@ -41,19 +56,46 @@ bool symbols_file_at(const void *address, struct loaded_file *file) {
     return symbols_search(holds, (void *)address, file);
 }
 
-bool symbols_library_at(const void *address, struct loaded_file *file) {
-    struct dl_find_object found;
+#define MOST_REMEMBERED 128
+LARGE static struct loaded_file remembered[MOST_REMEMBERED];
+static size_t remembered_count;
+
+static bool remember(const struct loaded_file *file, void *unused) {
+    (void)unused;
+    remembered[remembered_count++] = *file;
+    return remembered_count == MOST_REMEMBERED;
+}
+
+void symbols_remember_files(void) {
     if (!_dl_find_object)
-        return symbols_file_at(address, file) && file->path[0];
-    if (_dl_find_object((void *)address, &found) != 0)
+        symbols_search(remember, NULL, &(struct loaded_file){0});
+}
+
+bool symbols_file_without_lock(const void *address, struct loaded_file *file) {
+    for (size_t i = 0; i < remembered_count; i++) {
+        *file = remembered[i];
+        if (symbols_file_holds(file, address))
+            return true;
+    }
+    struct dl_find_object found;
+    if (!_dl_find_object || _dl_find_object((void *)address, &found) != 0)
         return false;
     const struct link_map *map = found.dlfo_link_map;
     *file = (struct loaded_file){.start = (uintptr_t)found.dlfo_map_start,
                                  .end = (uintptr_t)found.dlfo_map_end,
                                  .path = map->l_name,
                                  .base = map->l_addr,
-                                 .dynamic_section = (uintptr_t)map->l_ld};
-    return map->l_name[0];
+                                 .dynamic_section = (uintptr_t)map->l_ld,
+                                 .unwind_index = (uintptr_t)found.dlfo_eh_frame};
+    return true;
+}
+
+bool symbols_is_in_file(const void *address, struct loaded_file *file) {
+    return (_dl_find_object ? symbols_file_without_lock : symbols_file_at)(address, file);
+}
+
+bool symbols_library_at(const void *address, struct loaded_file *file) {
+    return symbols_is_in_file(address, file) && file->path[0];
 }
 
 static bool has_prefix(const struct loaded_file *file, void *prefix) {

@@ -4,15 +4,8 @@
 #ifndef CCPROF_SYMBOLS_H
 #define CCPROF_SYMBOLS_H
 
+#include "include/loaded_file.h"
 #include "preload/base.h"
-
-struct loaded_file {
-    uintptr_t start;
-    uintptr_t end;
-    const char *path; /* Empty for the program itself. */
-    uintptr_t base;
-    uintptr_t dynamic_section; /* Or 0. */
-};
 
 static inline bool symbols_file_holds(const struct loaded_file *file, const void *address) {
     return (uintptr_t)address >= file->start && (uintptr_t)address < file->end;
@@ -30,9 +23,15 @@ const void *symbols_table(const struct loaded_file *file, int64_t tag);
 /* Finds the loaded file that holds `address`. */
 bool symbols_file_at(const void *address, struct loaded_file *file);
 
-/* The same, but not for the program. From glibc 2.35 on it takes no lock, which a fork may have
- * left held. */
+/* The same, and then the same for libraries only. From glibc 2.35 on these take no lock, which a
+ * fork may have left held; but a program whose segments lie apart is then found in parts. */
+bool symbols_is_in_file(const void *address, struct loaded_file *file);
 bool symbols_library_at(const void *address, struct loaded_file *file);
+
+/* For signal handlers. Before glibc 2.35 it knows only the files that were loaded at the call of
+ * symbols_remember_files, which must be those of the program's start: they are never unloaded. */
+file_finder symbols_file_without_lock;
+void symbols_remember_files(void);
 
 /* Whether a file besides libc takes this much memory. Far cheaper than a dlsym that fails. */
 bool symbols_has_large_file(size_t size);

@@ -47,7 +47,7 @@ static void forget_in_child(void) {
 }
 
 static void watch_exits_and_forks(void) {
-    has_exit_key = pthread_key_create(&exit_key, exit_thread) == 0;
+    has_exit_key = pthread_key_create && pthread_key_create(&exit_key, exit_thread) == 0;
     libc_call_in_forked_child(forget_in_child);
 }
 
@@ -74,7 +74,7 @@ static bool start(struct thread *thread) {
 COLD struct thread *thread_join_unit(void) {
     KEEP_ERRNO;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_exits_and_forks);
+    libc_once(&once, watch_exits_and_forks);
     if (thread_self && thread_self->paused)
         return NULL;
     leave_unit(thread_self);

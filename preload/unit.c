@@ -107,7 +107,7 @@ bool unit_open(const char *name, enum unit_state state_at_exit) {
     if (!libc_can_record_units())
         return false;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
+    libc_once(&once, watch_forks);
     __atomic_store_n(&was_opened, true, __ATOMIC_RELAXED);
 
     pthread_mutex_lock(&lock);

@@ -8,6 +8,7 @@
 #pragma GCC system_header
 
 #pragma weak __libc_single_threaded
+#pragma weak __libc_stack_end
 #pragma weak _dl_find_object
 
 #pragma weak dlclose

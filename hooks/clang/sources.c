@@ -1,5 +1,6 @@
 #include "hooks/clang/sources.h"
 
+#include "hooks/abi.h"
 #include "hooks/llvm/details.h"
 #include "preload/names.h"
 
@@ -22,7 +23,7 @@ static struct presumed_location (*presume)(void *manager, source_location locati
 static source_location (*find_expansion)(void *manager, source_location location);
 static const char *(*characters_at)(void *manager, source_location location, bool *is_invalid);
 static const char *(*kind_name_of)(const void *declaration);
-static void (*qualified_name_of)(struct cxx_trace_metadata *result, const void *declaration);
+static void (*qualified_name_of)(void);
 
 /* A location means something only to the manager that made it. */
 static void on_new_manager(void *new_manager, void *diagnostics, void *files, bool are_volatile) {
@@ -95,17 +96,19 @@ struct question {
 };
 
 /* Either call can load a file, and so raise a diagnostic. */
-static void answer(struct cxx_trace_metadata *result, struct question *question) {
+static void answer(struct cxx_trace_metadata *result, void *context) {
+    struct question *question = context;
     question->answer = presume(manager, question->location, question->by_line_directives);
     if (question->named)
-        qualified_name_of(result, question->named);
+        abi_call_for_result(result, question->named, qualified_name_of);
     else
         result->detail = (struct cxx_string){.data = result->detail.local};
 }
 
 static uint32_t ask(struct thread *thread, struct question *question) {
     return manager && question->location
-               ? details_ask(thread, (struct cxx_closure){(void (*)(void))answer, question})
+               ? details_ask(thread,
+                             (struct cxx_closure){NULL, &(struct cxx_question){answer, question}})
                : 0;
 }
 

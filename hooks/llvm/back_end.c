@@ -1,10 +1,12 @@
 #include "hooks/llvm/back_end.h"
 
+#include "hooks/abi.h"
 #include "hooks/llvm/counting.h"
 #include "hooks/llvm/inlined_profiler.h"
 #include "hooks/llvm/ir.h"
 #include "hooks/llvm/uses.h"
 #include "preload/companion.h"
+#include "preload/libc.h"
 #include "preload/new_threads.h"
 #include "preload/watched.h"
 
@@ -91,11 +93,11 @@ struct thread *back_end_thread(const struct llvm *llvm) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     static pthread_once_t once_for_other = PTHREAD_ONCE_INIT;
     if (host.open_unit && unit_is_open() && !is_attached(llvm))
-        pthread_once(&once_for_other, note_other_llvm);
+        libc_once(&once_for_other, note_other_llvm);
     if (!is_in_charge(llvm))
         return thread_current();
     if (host.open_unit && !unit_is_open())
-        pthread_once(&once, open_unit);
+        libc_once(&once, open_unit);
     return thread_current();
 }
 
@@ -109,10 +111,10 @@ void back_end_leave(struct thread *thread) {
         inlined_profiler_stop(thread);
 }
 
-/* The arguments are the result's address, `this`, and the module. */
+/* The arguments are `this` and the module. */
 static bool enter_optimiser(struct watch *watch, const uintptr_t *arguments) {
     (void)watch;
-    void *module = (void *)arguments[2]; // NOLINT(performance-no-int-to-ptr)
+    void *module = (void *)arguments[ABI_RESULT_ARGUMENTS + 1]; // NOLINT(performance-no-int-to-ptr)
     counting_add_to(module);
     struct thread *thread = is_in_charge(attached) ? back_end_thread(attached) : NULL;
     const struct scope *outer = thread ? scope_innermost(thread) : NULL;

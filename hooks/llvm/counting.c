@@ -1,5 +1,6 @@
 #include "hooks/llvm/counting.h"
 
+#include "hooks/abi.h"
 #include "hooks/llvm/llvm.h"
 #include "hooks/roles.h"
 #include "include/count_format.h"
@@ -14,7 +15,8 @@ static const char *problem;
 /* The arguments are the result's address, `this`, and the module. */
 static bool enter_optimiser(struct watch *watch, const uintptr_t *arguments) {
     (void)watch;
-    counting_add_to((void *)arguments[2]); // NOLINT(performance-no-int-to-ptr)
+    counting_add_to(
+        (void *)arguments[ABI_RESULT_ARGUMENTS + 1]); // NOLINT(performance-no-int-to-ptr)
     return false;
 }
 

@@ -27,6 +27,12 @@ struct cxx_closure {
     void *captures;
 };
 
+/* The captures of a closure with no `call`: a function of our own. */
+struct cxx_question {
+    void (*answer)(struct cxx_trace_metadata *result, void *context);
+    void *context;
+};
+
 /* Calls the closure. One that returns a std::string fills `detail` alone. */
 void cxx_render(struct cxx_closure closure, struct cxx_trace_metadata *result);
 

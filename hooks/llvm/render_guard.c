@@ -1,6 +1,7 @@
 #include "hooks/llvm/render_guard.h"
 
 #include "preload/companion.h"
+#include "preload/libc.h"
 
 #include <setjmp.h>
 
@@ -49,14 +50,8 @@ const char *render_guard_mute(const struct function_extent found[RENDER_GUARD_SY
 }
 
 COLD static void check_limits(struct rendering *rendering, uintptr_t stack) {
-    pthread_attr_t attributes;
-    if (!rendering->stack_end && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        void *lowest;
-        size_t stack_size;
-        pthread_attr_getstack(&attributes, &lowest, &stack_size);
-        pthread_attr_destroy(&attributes);
-        rendering->stack_end = (uintptr_t)lowest;
-    }
+    if (!rendering->stack_end)
+        rendering->stack_end = libc_own_stack().start;
     /* The printer's frames own nothing but their buffers, so it is safe to leave them. */
     if (rendering->written > MOST_BYTES_WRITTEN || stack - rendering->stack_end < STACK_MARGIN)
         _longjmp(rendering->escape, 1);

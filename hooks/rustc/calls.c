@@ -1,5 +1,7 @@
 #include "hooks/rustc/calls.h"
 
+#include "hooks/abi.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -36,7 +38,9 @@ void rustc_calls_start(const struct function_extent found[RUSTC_CALL_NAME_COUNT]
     bool has_all = true;
     for (size_t i = 0; i < RUSTC_CALL_NAME_COUNT; i++)
         has_all &= found[i].entry || strstr(rustc_call_names[i], CALLER_MARK);
-    if (minor > RUSTC_NEWEST_CHECKED)
+    if (ABI_RESULT_ARGUMENTS == 0)
+        unit_note("items and macros are not named: ccprof knows how to call rustc on x86-64 only");
+    else if (minor > RUSTC_NEWEST_CHECKED)
         unit_note(
             "items and macros are not named: rustc 1.%u is newer than this ccprof, which knows "
             "the calling convention of 1.%u to 1.%u",

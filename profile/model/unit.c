@@ -3,6 +3,7 @@
 #include "profile/util/utf8.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct unit_block {
     struct unit_block *previous;
@@ -44,8 +45,12 @@ void *unit_allocate(struct unit *unit, size_t count, size_t size) {
 }
 
 const char *unit_copy_text(struct unit *unit, const char *bytes, size_t size) {
-    char *text = unit_allocate(unit, utf8_repair(NULL, bytes, size, unit->repair) + 1, 1);
-    if (text)
+    bool is_text = utf8_is_text(bytes, size);
+    char *text =
+        unit_allocate(unit, (is_text ? size : utf8_repair(NULL, bytes, size, unit->repair)) + 1, 1);
+    if (text && is_text)
+        memcpy(text, bytes, size);
+    else if (text)
         utf8_repair(text, bytes, size, unit->repair);
     return text;
 }

@@ -20,7 +20,9 @@ char *load_saved_report(const char *path, json_t **saved) {
     char *problem = NULL;
     bool is_file = !is_recording_file(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode);
     /* A trace lacks this key, and so is not parsed twice. */
-    *saved = is_file ? json_file_read(path, "\"wall_ns\"", &problem) : NULL;
+    size_t size;
+    AUTO_FREE char *text = is_file ? json_file_text(path, "\"wall_ns\"", &size, &problem) : NULL;
+    *saved = text ? json_text_parse(text, size, &problem) : NULL;
     if (json_object_get(*saved, "traceEvents")) {
         json_decref(*saved);
         *saved = NULL;

@@ -1,5 +1,6 @@
 #include "profile/read/time_trace_file.h"
 
+#include "profile/read/time_trace_events.h"
 #include "profile/read/time_trace_spans.h"
 #include "profile/util/json_file.h"
 #include "profile/util/paths.h"
@@ -20,22 +21,14 @@ struct scan {
     size_t unreadable;
 };
 
-static const char *text_at(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-static bool time_at(const json_t *event, const char *key, uint64_t *ns) {
-    const json_t *value = json_object_get(event, key);
-    double us = json_number_value(value);
-    if (!json_is_number(value) || us < 0 || us > LONGEST_US)
+static bool read_time(double us, uint64_t *ns) {
+    if (us < 0 || us > LONGEST_US)
         return false;
     *ns = (uint64_t)(us * 1000 + 0.5);
     return true;
 }
 
-static uint64_t count_at(const json_t *object, const char *key) {
-    double number = json_number_value(json_object_get(object, key));
+static uint64_t count_of(double number) {
     return number > 0 && number < 1e18 ? (uint64_t)number : 0;
 }
 
@@ -44,16 +37,15 @@ static const char *keep(struct unit *unit, const char *text) {
 }
 
 /* Returns whether the event made sense. */
-static bool scan_span(struct scan *scan, const json_t *event, char phase) {
-    const json_t *arguments = json_object_get(event, "args");
-    struct span span = {.name = text_at(event, "name"),
-                        .detail = text_at(arguments, "detail"),
-                        .file = text_at(arguments, "file"),
-                        .line = (uint32_t)count_at(arguments, "line"),
-                        .tid = (uint32_t)count_at(event, "tid"),
+static bool scan_span(struct scan *scan, const struct trace_event *event, char phase) {
+    struct span span = {.name = event->texts[TRACE_NAME],
+                        .detail = event->texts[TRACE_DETAIL],
+                        .file = event->texts[TRACE_FILE],
+                        .line = (uint32_t)count_of(event->numbers[TRACE_LINE]),
+                        .tid = (uint32_t)count_of(event->numbers[TRACE_TID]),
                         .order = scan->spans.count};
-    if (!time_at(event, "ts", &span.start_ns) ||
-        (phase == 'X' && !time_at(event, "dur", &span.duration_ns)))
+    if (!read_time(event->numbers[TRACE_START], &span.start_ns) ||
+        (phase == 'X' && !read_time(event->numbers[TRACE_DURATION], &span.duration_ns)))
         return false;
     if (phase == 'e') {
         if (scan->unended.count == 0)
@@ -63,9 +55,9 @@ static bool scan_span(struct scan *scan, const json_t *event, char phase) {
     } else if (strncmp(span.name, TOTAL_PREFIX, strlen(TOTAL_PREFIX)) == 0) {
         const char *name = keep(scan->unit, span.name + strlen(TOTAL_PREFIX));
         scan->has_frontend |= strcmp(name, "Frontend") == 0 || strcmp(name, "ExecuteCompiler") == 0;
-        VECTOR_PUSH(&scan->totals,
-                    (struct stated_total){name, time_trace_category_of(name),
-                                          count_at(arguments, "count"), span.duration_ns, 0});
+        VECTOR_PUSH(&scan->totals, (struct stated_total){name, time_trace_category_of(name),
+                                                         count_of(event->numbers[TRACE_COUNT]),
+                                                         span.duration_ns, 0});
     } else {
         scan->compiles += strcmp(span.name, "ExecuteCompiler") == 0;
         scan->has_frontend |= strcmp(span.name, "Frontend") == 0;
@@ -78,13 +70,14 @@ static bool scan_span(struct scan *scan, const json_t *event, char phase) {
     return true;
 }
 
-static void scan_event(struct scan *scan, const json_t *event) {
-    const char *phase = text_at(event, "ph");
+static void scan_event(void *context, const struct trace_event *event) {
+    struct scan *scan = context;
+    const char *phase = event->texts[TRACE_PHASE];
     if (phase[0] == 'X' || phase[0] == 'b' || phase[0] == 'e') {
         scan->unreadable += !scan_span(scan, event, phase[0]);
-        scan->unit->pid = (uint32_t)count_at(event, "pid");
-    } else if (phase[0] == 'M' && strcmp(text_at(event, "name"), "process_name") == 0) {
-        scan->unit->tool = keep(scan->unit, text_at(json_object_get(event, "args"), "name"));
+        scan->unit->pid = (uint32_t)count_of(event->numbers[TRACE_PID]);
+    } else if (phase[0] == 'M' && strcmp(event->texts[TRACE_NAME], "process_name") == 0) {
+        scan->unit->tool = keep(scan->unit, event->texts[TRACE_ARGUMENT_NAME]);
     } else {
         scan->unreadable += !phase[0];
     }
@@ -105,15 +98,17 @@ static void name_unit(struct unit *unit, const char *path) {
         unit->tool = "clang";
 }
 
-static char *read_document(const json_t *document, struct unit *unit) {
+static char *read_text(const char *text, size_t size, struct unit *unit) {
     struct scan scan = {.unit = unit};
-    size_t index;
-    const json_t *event;
-    json_array_foreach (json_object_get(document, "traceEvents"), index, event)
-        scan_event(&scan, event);
-
+    struct trace_reader reader = {.visit = scan_event, .context = &scan};
     char *problem = NULL;
-    if (scan.compiles > 1 || (scan.compiles == 0 && !scan.has_frontend)) {
+    if (!trace_reader_read(&reader, text, size)) {
+        /* Jansson says better what is wrong, and where. */
+        json_decref(json_text_parse(text, size, &problem));
+        problem = problem ? problem : xstrdup("not valid JSON");
+    } else if (!reader.has_events) {
+        problem = xstrdup(time_trace_other_json);
+    } else if (scan.compiles > 1 || (scan.compiles == 0 && !scan.has_frontend)) {
         problem = xstrdup(scan.unreadable ? "its events lack a valid phase or time"
                                           : "a trace, but not of one compile by clang");
     } else {
@@ -123,7 +118,7 @@ static char *read_document(const json_t *document, struct unit *unit) {
             must(unit_allocate(unit, scan.totals.count, sizeof *scan.totals.items));
         for (size_t i = 0; i < scan.totals.count; i++)
             unit->stated_totals[i] = scan.totals.items[i];
-        uint64_t start_us = count_at(document, "beginningOfTime");
+        uint64_t start_us = count_of(reader.beginning_us);
         unit->start_epoch_ns = start_us < LONGEST_NS / 500 ? start_us * 1000 : 0;
         unit->closed = true;
         const char *refusal = unit_check_nesting(unit);
@@ -133,6 +128,7 @@ static char *read_document(const json_t *document, struct unit *unit) {
         static const char *note = "some events lack a valid phase or time, and were left out";
         unit->notes = (struct unit_strings){&note, 1};
     }
+    arena_free(&reader.texts);
     free(scan.spans.items);
     free(scan.unended.items);
     free(scan.totals.items);
@@ -142,12 +138,10 @@ static char *read_document(const json_t *document, struct unit *unit) {
 char *time_trace_file_read(const char *path, struct unit *unit) {
     unit_init(unit);
     char *problem;
-    json_t *document = json_file_read(path, "\"traceEvents\"", &problem);
-    if (json_is_array(json_object_get(document, "traceEvents")))
-        problem = read_document(document, unit);
-    else if (!problem)
-        problem = xstrdup(time_trace_other_json);
-    json_decref(document);
+    size_t size;
+    AUTO_FREE char *text = json_file_text(path, "\"traceEvents\"", &size, &problem);
+    if (!problem)
+        problem = text ? read_text(text, size, unit) : xstrdup(time_trace_other_json);
     if (problem)
         unit_free(unit);
     else
@@ -173,10 +167,8 @@ static void spread_stalls(struct unit *unit, const struct unit *outside) {
 }
 
 void time_trace_unpack_harvest(struct unit *unit) {
-    json_t *document = json_loads(unit->harvest, 0, NULL);
     const struct unit outside = *unit;
-    AUTO_FREE char *problem = read_document(document, unit);
-    json_decref(document);
+    AUTO_FREE char *problem = read_text(unit->harvest, strlen(unit->harvest), unit);
     spread_stalls(unit, &outside);
     unit->name = outside.name;
     unit->tool = outside.tool;

@@ -2,11 +2,10 @@
 
 #include "profile/util/files.h"
 #include "profile/util/paths.h"
+#include "profile/util/spawn.h"
 #include "profile/util/words.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -75,29 +74,15 @@ static word_list make_environment(struct runner *runner) {
     return variables;
 }
 
-/* Each has a process group of its own, so that all that it started can be stopped. */
 static void start(struct runner *runner, struct run *run, const word_list *variables,
                   child_list *children) {
     struct command_line *command = &run->command;
     run->log = runner_path(runner, ".log");
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, run->log, O_WRONLY | O_CREAT, 0600);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    posix_spawn_file_actions_addchdir_np(&actions, command->folder);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-    posix_spawnattr_setsigmask(&attributes, &runner->former_mask);
     VECTOR_PUSH(&command->words, NULL);
     const char *program = command->program ? command->program : command->words.items[0];
-    pid_t pid;
-    int error = posix_spawnp(&pid, program, &actions, &attributes,
-                             (char *const *)command->words.items, (char *const *)variables->items);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    const char *cause = error ? say(&runner->arena, "%s: %s", program, strerror(error)) : NULL;
+    pid_t pid = spawn_start(&(struct spawn){program, command->words.items, variables->items,
+                                            command->folder, run->log, &runner->former_mask});
+    const char *cause = pid < 0 ? say(&runner->arena, "%s: %s", program, strerror(-pid)) : NULL;
     if (cause)
         files_write(run->log, cause, strlen(cause));
     else

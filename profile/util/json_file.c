@@ -38,18 +38,11 @@ static const char *read_bytes(const char *path, char **bytes, size_t *size) {
     return *size > JSON_FILE_MAX_BYTES ? too_large : problem;
 }
 
-static json_t *parse(const char *bytes, size_t size, char **problem) {
-    /* Old clangs wrote paths in whatever encoding they had. */
-    AUTO_FREE char *repaired = NULL;
-    if (!utf8_is_text(bytes, size)) {
-        repaired = xmalloc(utf8_repair(NULL, bytes, size, UTF8_REPLACE));
-        size = utf8_repair(repaired, bytes, size, UTF8_REPLACE);
-        bytes = repaired;
-    }
+json_t *json_text_parse(const char *text, size_t size, char **problem) {
     json_error_t error;
-    json_t *document = json_loadb(bytes, size, JSON_ALLOW_NUL, &error);
+    json_t *document = json_loadb(text, size, JSON_ALLOW_NUL, &error);
     if (!document && (json_error_code(&error) == json_error_premature_end_of_input ||
-                      ((size_t)error.position >= size && bytes[size - 1] != '}')))
+                      ((size_t)error.position >= size && text[size - 1] != '}')))
         *problem = xstrdup("the file is cut off");
     else if (!document)
         *problem = text_format("not valid JSON at line %d, column %d: %s", error.line, error.column,
@@ -57,17 +50,26 @@ static json_t *parse(const char *bytes, size_t size, char **problem) {
     return document;
 }
 
-json_t *json_file_read(const char *path, const char *mark, char **problem) {
-    AUTO_FREE char *bytes = NULL;
-    size_t size = 0;
-    const char *failure = read_bytes(path, &bytes, &size);
-    if (!failure && size == 0)
+char *json_file_text(const char *path, const char *mark, size_t *size, char **problem) {
+    char *bytes = NULL;
+    *size = 0;
+    const char *failure = read_bytes(path, &bytes, size);
+    if (!failure && *size == 0)
         failure = "the file is empty";
-    else if (!failure && memchr(bytes, '\0', size < 4 ? size : 4))
+    else if (!failure && memchr(bytes, '\0', *size < 4 ? *size : 4))
         failure = "not UTF-8 text (was it saved as UTF-16?)";
     *problem = failure ? xstrdup(failure) : NULL;
-    if (failure || !memmem(bytes, size, mark, strlen(mark)))
+    if (failure || !memmem(bytes, *size, mark, strlen(mark))) {
+        free(bytes);
         return NULL;
-    size_t skipped = size >= 3 && memcmp(bytes, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
-    return parse(bytes + skipped, size - skipped, problem);
+    }
+    if (*size >= 3 && memcmp(bytes, BYTE_ORDER_MARK, 3) == 0)
+        memmove(bytes, bytes + 3, *size -= 3);
+    if (utf8_is_text(bytes, *size))
+        return bytes;
+    /* Old clangs wrote paths in whatever encoding they had. */
+    char *repaired = xmalloc(utf8_repair(NULL, bytes, *size, UTF8_REPLACE));
+    *size = utf8_repair(repaired, bytes, *size, UTF8_REPLACE);
+    free(bytes);
+    return repaired;
 }

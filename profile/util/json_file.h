@@ -4,12 +4,16 @@
 
 #include <jansson.h>
 
-/* Once unzipped. Parsing takes about ten times a file's size in memory. */
+/* Once unzipped. */
 #define JSON_FILE_MAX_BYTES ((size_t)1 << 30)
 
-/* Parses the file, unless `mark`, which any file of the wanted kind holds, is not in it. Returns
- * the document; or NULL, with the cause in `*problem`, which the caller frees, or there NULL too if
- * the file is only of another kind. */
-json_t *json_file_read(const char *path, const char *mark, char **problem);
+/* Returns the file as valid UTF-8, unless `mark`, which any file of the wanted kind holds, is not
+ * in it. Otherwise NULL, with the cause in `*problem`, or there NULL too if the file is only of
+ * another kind. The caller frees both. */
+char *json_file_text(const char *path, const char *mark, size_t *size, char **problem);
+
+/* Returns the document, which takes up to ten times the text's size; or NULL, and sets `*problem`.
+ */
+json_t *json_text_parse(const char *text, size_t size, char **problem);
 
 #endif

@@ -57,13 +57,18 @@ void *arena_allocate(struct arena *arena, size_t size) {
 }
 
 const char *arena_copy(struct arena *arena, const char *text) {
-    size_t size = strlen(text) + 1;
-    return memcpy(allocate(arena, size), text, size);
+    return arena_copy_bytes(arena, text, strlen(text));
+}
+
+const char *arena_copy_bytes(struct arena *arena, const char *bytes, size_t size) {
+    char *copy = allocate(arena, size + 1);
+    copy[size] = '\0';
+    return memcpy(copy, bytes, size);
 }
 
 const char *arena_text(struct arena *arena, const char *bytes, size_t size) {
     if (utf8_is_text(bytes, size))
-        return memcpy(arena_allocate(arena, size + 1), bytes, size);
+        return arena_copy_bytes(arena, bytes, size);
     char *text = arena_allocate(arena, utf8_repair(NULL, bytes, size, UTF8_ESCAPE) + 1);
     utf8_repair(text, bytes, size, UTF8_ESCAPE);
     return text;

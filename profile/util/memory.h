@@ -72,6 +72,7 @@ struct arena {
 /* Zeroed. */
 void *arena_allocate(struct arena *arena, size_t size);
 const char *arena_copy(struct arena *arena, const char *text);
+const char *arena_copy_bytes(struct arena *arena, const char *bytes, size_t size);
 /* A copy of any bytes as valid UTF-8. */
 const char *arena_text(struct arena *arena, const char *bytes, size_t size);
 void arena_free(struct arena *arena);

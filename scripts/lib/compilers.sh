@@ -53,31 +53,3 @@ conda_clang() {
     echo "--target=$(cc -dumpmachine) --sysroot=/ --gcc-toolchain=/usr" >"$prefix/bin/clang.cfg"
     echo "$prefix/bin/clang"
 }
-
-# Builds ccprof for aarch64, with warnings as errors, against Debian's libraries for it.
-cross_build() {
-    local sysroot=$CACHE/arm64 triple=aarch64-linux-gnu package
-    need gcc-aarch64-linux-gnu:$triple-gcc libc6-dev-arm64-cross:/usr/$triple/include/stdio.h
-    if [ ! -d "$sysroot/usr" ]; then
-        echo "Unpacking Debian's libraries for arm64 in $sysroot" >&2
-        local apt=(apt-get -o APT::Architecture=arm64 -o APT::Architectures=arm64
-            -o Dir::State::lists="$sysroot/lists" -o Dir::Cache="$sysroot")
-        mkdir -p "$sysroot/lists/partial"
-        "${apt[@]}" update -qq >&2 || true
-        (cd "$sysroot" && quietly "${apt[@]}" download libelf{1,-dev} libjansson{4,-dev} zlib1g{,-dev} \
-            libunistring{2,-dev} libzstd{1,-dev} libiberty-dev libxxhash-dev libunwind{8,-dev} \
-            liblzma{5,-dev})
-        for package in "$sysroot"/*.deb; do
-            dpkg -x "$package" "$sysroot"
-        done
-    fi
-    rm -rf "$BUILD/arm64"
-    mkdir "$BUILD/arm64"
-    local libraries=$sysroot/usr/lib/$triple
-    ln -sf "$sysroot/lib/$triple/libz.so.1" "$libraries/libz.so"
-    (cd "$BUILD/arm64" && quietly "$ROOT/configure" --host=$triple --enable-werror \
-        PKG_CONFIG_LIBDIR="$libraries/pkgconfig" PKG_CONFIG_SYSROOT_DIR="$sysroot" \
-        CPPFLAGS="-isystem $sysroot/usr/include -isystem $sysroot/usr/include/$triple" \
-        LDFLAGS="-L$libraries -Wl,-rpath-link,$libraries:$sysroot/lib/$triple")
-    quietly make -C "$BUILD/arm64" -j"$(nproc)"
-}

@@ -3,12 +3,12 @@
 
 # Each entry is PACKAGE:PROOF. The proof is a command, a header (ending in .h or .hpp) or a path,
 # so that what is missing can be named on any system.
-BUILD_PACKAGES=(
-    gcc:cc libc6-dev:stdio.h make:make autoconf:autoreconf automake:automake
-    pkg-config:pkg-config libelf-dev:gelf.h libjansson-dev:jansson.h zlib1g-dev:zlib.h
-    libunistring-dev:unistr.h libzstd-dev:zstd.h libiberty-dev:libiberty/demangle.h
+LIBRARY_PACKAGES=(
+    libc6-dev:stdio.h libelf-dev:gelf.h libjansson-dev:jansson.h libyajl-dev:yajl/yajl_parse.h
+    zlib1g-dev:zlib.h libunistring-dev:unistr.h libzstd-dev:zstd.h libiberty-dev:libiberty/demangle.h
     libxxhash-dev:xxhash.h libunwind-dev:libunwind-common.h libsqlite3-dev:sqlite3.h
 )
+BUILD_PACKAGES=(gcc:cc make:make autoconf:autoreconf automake:automake pkg-config:pkg-config "${LIBRARY_PACKAGES[@]}")
 if [ "$(uname -m)" = x86_64 ]; then
     BUILD_PACKAGES+=(libzydis-dev:Zydis/Zydis.h)
 fi

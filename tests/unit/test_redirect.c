@@ -1,4 +1,4 @@
-/* Redirects functions whose first instructions are awkward to move, on x86-64. */
+/* Redirects functions whose first instructions are awkward to move. */
 #include "companion/redirect.h"
 #include "tests/unit/support.h"
 
@@ -6,22 +6,35 @@
 #include <stdio.h>
 #include <string.h>
 
-#define FUNCTION(name, body)                                                        \
-    int name(int);                                                                  \
-    __asm__(".text; .globl " #name "; .type " #name ", @function; " #name ": " body \
+#define FUNCTION(name, body)                                                                   \
+    int name(int);                                                                             \
+    __asm__(".text; .balign 4; .globl " #name "; .type " #name ", %function; " #name ": " body \
             "; .size " #name ", . - " #name)
 
-__asm__(".data; forty: .long 40; .text");
+__asm__(".data; .balign 4; forty: .long 40; .text");
+#ifdef __aarch64__
+#define RETURN_THREE "mov w0, 3; ret"
+FUNCTION(reads_nearby_data, "adrp x1, forty; ldr w1, [x1, :lo12:forty]; add w0, w0, w1; ret");
+FUNCTION(branches_at_once, "cbz w0, 1f; mov w0, 7; ret; 1: mov w0, 9; ret");
+FUNCTION(is_a_tail_call, "b 1f; nop; 1: add w0, w0, 1; b branches_at_once");
+FUNCTION(starts_otherwise, "tbz w0, 1, 1f; mov w0, 42; 1: ret");
+FUNCTION(loops_at_entry, "1: subs w0, w0, 1; b.gt 1b; ret");
+FUNCTION(cannot_move, "ldr w0, 1f; ret; 1: .long 3");
+FUNCTION(is_tiny, ".short 0");
+#else
+#define RETURN_THREE "mov $3, %eax; ret"
 FUNCTION(reads_nearby_data, "mov forty(%rip), %eax; add %edi, %eax; ret");
 FUNCTION(branches_at_once, "test %edi, %edi; jz 1f; mov $7, %eax; ret; 1: mov $9, %eax; ret");
 FUNCTION(is_a_tail_call, "inc %edi; {disp32} jmp branches_at_once");
+FUNCTION(starts_otherwise, "push %rax; call 1f; pop %rdx; ret; 1: lea 40(%rdi), %eax; ret");
 FUNCTION(loops_at_entry, "nop; 1: dec %edi; nop; nop; jg 1b; mov %edi, %eax; ret");
-FUNCTION(calls_at_entry, "push %rax; call reads_nearby_data; pop %rdx; ret");
+FUNCTION(cannot_move, "push %rax; call *%rdi; pop %rdx; nop; ret");
 FUNCTION(is_tiny, "mov %edi, %eax; ret");
-FUNCTION(is_plain, "mov $3, %eax; ret");
+#endif
+FUNCTION(is_plain, RETURN_THREE);
 
 int has_no_size(int value);
-__asm__(".pushsection .text; has_no_size: mov $3, %eax; ret; .popsection");
+__asm__(".pushsection .text; .balign 4; has_no_size: " RETURN_THREE "; .popsection");
 
 static int (*original)(int);
 
@@ -42,6 +55,8 @@ static void moved_instructions_keep_their_meaning(void **state) {
     (void)state;
     divert(reads_nearby_data);
     assert_int_equal(reads_nearby_data(2), 1042);
+    divert(starts_otherwise);
+    assert_int_equal(starts_otherwise(2), 1042);
     divert(is_a_tail_call);
     assert_int_equal(is_a_tail_call(-1), 1009);
     divert(branches_at_once);
@@ -55,7 +70,7 @@ static void one_unsafe_function_leaves_all_untouched(void **state) {
         int (*function)(int);
         const char *reason;
     } cases[] = {{loops_at_entry, "branches into"},
-                 {calls_at_entry, "cannot be moved"},
+                 {cannot_move, "cannot be moved"},
                  {is_tiny, "too short"},
                  {has_no_size, "symbols"},
                  {is_plain, "merged"}};
@@ -93,9 +108,10 @@ static void count_leave(void) {
 #define WATCHED __attribute__((visibility("default"), noinline, patchable_function_entry(5)))
 
 WATCHED struct pair takes_many(long a, long b, long c, long d, long e, long f, long g, long h,
-                               double x);
-struct pair takes_many(long a, long b, long c, long d, long e, long f, long g, long h, double x) {
-    return (struct pair){a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f, 7 * g + 8 * h + (long)x};
+                               long i, double x);
+struct pair takes_many(long a, long b, long c, long d, long e, long f, long g, long h, long i,
+                       double x) {
+    return (struct pair){a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f, 7 * g + 8 * h + i + (long)x};
 }
 
 WATCHED void *never_returns(void *result);
@@ -118,9 +134,9 @@ static void a_watch_keeps_every_argument_and_result(void **state) {
     watch(&one, takes_many);
     __typeof__(takes_many) *volatile function = takes_many;
     for (long first = 1; first <= 2; first++) {
-        struct pair result = function(first, 10, 100, 1000, 10000, 100000, 3, 4, 9.0);
+        struct pair result = function(first, 10, 100, 1000, 10000, 100000, 3, 4, 100, 9.0);
         assert_int_equal(result.first, 654320 + first);
-        assert_int_equal(result.second, 62);
+        assert_int_equal(result.second, 162);
     }
     assert_true(entered == 2 && left == 1 && second_argument == 10);
 }
@@ -139,16 +155,16 @@ static void a_watch_hears_of_a_call_that_is_unwound(void **state) {
 #define MANY 300
 #define SPACING 16
 extern char many_functions[];
-__asm__(".pushsection .text; many_functions: .rept 300; mov $3, %eax; ret; .fill 10, 1, 0xcc; "
-        ".endr; .popsection");
+__asm__(".pushsection .text; .balign 16; many_functions: .rept 300; " RETURN_THREE
+        "; .balign 16; .endr; .popsection");
 
 static void any_number_of_functions_can_be_watched(void **state) {
     (void)state;
     static struct watch watches[MANY];
     struct watch *all[MANY];
     for (size_t i = 0; i < MANY; i++) {
-        watches[i] =
-            (struct watch){.enter = enter_if_odd, .function = {many_functions + i * SPACING, 6}};
+        watches[i] = (struct watch){.enter = enter_if_odd,
+                                    .function = {many_functions + i * SPACING, SPACING}};
         all[i] = &watches[i];
     }
     redirect_watch(all, MANY, count_leave);
