@@ -217,6 +217,7 @@ libprofile_a_SOURCES = \
 	profile/model/cost_tree.c profile/model/cost_tree.h \
 	profile/model/costs.c profile/model/costs.h \
 	profile/model/events.c profile/model/events.h \
+	profile/model/minors.c profile/model/minors.h \
 	profile/model/pace.h \
 	profile/model/table.c profile/model/table.h \
 	profile/read/live.c profile/read/live.h \
@@ -298,6 +299,7 @@ libprofile_a_SOURCES = \
 	profile/util/heap.c profile/util/heap.h \
 	profile/util/history.c profile/util/history.h \
 	profile/util/json_file.c profile/util/json_file.h \
+	profile/util/json_slices.c profile/util/json_slices.h \
 	profile/util/map.c profile/util/map.h \
 	profile/util/markup.h \
 	profile/util/memory.c profile/util/memory.h \

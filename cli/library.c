@@ -11,8 +11,8 @@
 /* LD_PRELOAD cannot hold a space or a colon. The link stays, since a daemon that the build starts
  * goes on naming it to its children. */
 static char *link_to(const char *library) {
-    AUTO_FREE char *folder =
-        text_format("/tmp/ccprof-%u-%08x", (unsigned)geteuid(), map_hash(library, strlen(library)));
+    AUTO_FREE char *folder = text_format("/tmp/ccprof-%u-%08x", (unsigned)geteuid(),
+                                         (uint32_t)map_hash(library, strlen(library)));
     struct stat status;
     mkdir(folder, 0755);
     if (lstat(folder, &status) < 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||

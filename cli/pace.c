@@ -64,6 +64,7 @@ char *pacer_describe(const struct pacer *pacer) {
     /* Kinds of processor differ in their caches. */
     long caches[] = {sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE)};
     return text_format("%" PRIu64 " %" PRIu64 " %" PRIu32 " %" PRIu32,
-                       pacer->sum_ns / pacer->samples, pacer->samples, map_hash(WORK, strlen(WORK)),
-                       map_hash(caches, sizeof caches));
+                       pacer->sum_ns / pacer->samples, pacer->samples,
+                       (uint32_t)map_hash(WORK, strlen(WORK)),
+                       (uint32_t)map_hash(caches, sizeof caches));
 }

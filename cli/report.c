@@ -104,6 +104,7 @@ static int run(int argc, char **argv) {
     if (request.page.has_sources && format->write != write_html)
         cli_misuse(&report_command, "--sources is for the page: add `--format html`");
     request.page.has_top = has_top;
+    report->wants_every_name = has_top && !report->top;
     report->top = has_top ? report->top : format->default_top;
     report->wants_baseline =
         report->baseline_only ||

@@ -9,14 +9,13 @@
 
 struct analysis {
     struct names names;
-    struct map tree;
+    struct cost_tree tree;
     struct include_graph includes;
     struct rebuild_costs rebuild_costs;
     struct packages packages; /* These two once it is finished. */
     struct job_graph jobs;
     uint64_t debug_ns[2];        /* Of the user's crates, and of their dependencies. */
     struct cost_visitor visitor; /* Also sees each table. May be zero. */
-    bool is_finished;
 };
 
 void analysis_init(struct analysis *analysis, const struct build *build);

@@ -59,12 +59,14 @@ static void enter(struct walk *walk) {
                            .is_always_listed = event->is_always_listed};
         if (!context.row && side == IN_FRONT_END)
             places_find_asker(&self->places, event->start_ns, &row);
-        row.what = is_constant   ? constant_of(self, event, &self->costs->rows.items[row.asker])
-                   : is_template ? templates_name(self->names, self->costs, event->detail,
-                                                  event->file, event->line)
-                                 : names_get(self->names, COST_WAITING, SCOPE_WAITING);
+        if (is_template)
+            templates_name(self->names, self->costs, &row, event->detail, event->file, event->line);
+        else
+            row.what = is_constant ? constant_of(self, event, &self->costs->rows.items[row.asker])
+                                   : names_get(self->names, COST_WAITING, SCOPE_WAITING);
+        const struct cost *asker = &self->costs->rows.items[row.asker];
         /* A deferred template has a row already, for all that is instantiated on its behalf. */
-        bool has_row = !context.row && self->costs->rows.items[row.asker].what == row.what;
+        bool has_row = !context.row && asker->what == row.what && asker->minor == row.minor;
         row.count = !has_row;
         context.row = costs_add(self->costs, row);
     }
@@ -135,6 +137,7 @@ static void add_inside(struct attribution *self) {
                               0, .total_ns = place->sides_ns[side], .work = place->sides_work[side],
                               .is_always_listed = true});
     }
+    names_make_room(self->names, self->inside);
     steps_add(self->names, self->costs);
     add_front_end(self);
     places_add_rows(&self->places, self->names, self->costs);

@@ -10,10 +10,15 @@
 #define SHORTEST_PLACE_NS 2000000
 
 struct part_state {
-    const struct baseline_unit *unit; /* The latest that has a part of this name, */
-    size_t place;                     /* and where. */
-    uint64_t origin_ns;               /* What that part's origin accounts for. */
+    size_t place;       /* Among the drafts, if the unit has a part of this name. */
+    uint64_t origin_ns; /* What that part's origin accounts for. */
     uint64_t label_ns;
+};
+
+/* A part while it grows. */
+struct draft {
+    struct part_facts facts;
+    double cpu_ns;
 };
 
 struct selection {
@@ -70,24 +75,26 @@ static struct part_state *state_of(const struct selection *self, struct part_nam
     while (self->builder->states.count <= name->index)
         VECTOR_PUSH(&self->builder->states, (struct part_state){0});
     struct part_state *state = &self->builder->states.items[name->index];
-    if (state->unit != self->unit) {
-        *state = (struct part_state){self->unit, self->unit->parts.count, 0, state->label_ns};
-        VECTOR_PUSH(&self->unit->parts, (struct part){.name = name});
+    struct baseline_builder *builder = self->builder;
+    if (state->place >= builder->drafts.count ||
+        builder->drafts.items[state->place].facts.name != name) {
+        *state = (struct part_state){builder->drafts.count, 0, state->label_ns};
+        VECTOR_PUSH(&builder->drafts, (struct draft){.facts.name = name});
     }
     return state;
 }
 
 /* Valid until the next part is made. */
-static struct part *part_of(const struct selection *self, struct part_name *name) {
+static struct draft *part_of(const struct selection *self, struct part_name *name) {
     size_t place = state_of(self, name)->place;
-    return &self->unit->parts.items[place];
+    return &self->builder->drafts.items[place];
 }
 
 static void offer_origin(const struct selection *self, struct part_name *name,
                          struct part_name *origin, uint64_t ns) {
     if (ns > state_of(self, name)->origin_ns) {
         state_of(self, name)->origin_ns = ns;
-        part_of(self, name)->origin = origin;
+        part_of(self, name)->facts.origin = origin;
     }
 }
 
@@ -149,8 +156,8 @@ static void open_place(const struct selection *self, const struct cost *row, str
 static void open_part(const struct selection *self, const struct cost *row, struct part_name *name,
                       struct owner outer) {
     if (row->asker)
-        part_of(self, outer.part)->measures[MEASURE_WORK] -= (uint32_t)row->work;
-    uint32_t *measures = part_of(self, name)->measures;
+        part_of(self, outer.part)->facts.measures[MEASURE_WORK] -= (uint32_t)row->work;
+    uint32_t *measures = part_of(self, name)->facts.measures;
     measures[MEASURE_WORK] += (uint32_t)row->work;
     measures[MEASURE_COUNT] += row->asker && name->kind != PART_ITEM;
     measures[MEASURE_FIRST_SIZE] += row->first_size;
@@ -184,8 +191,8 @@ static void add_rows(struct selection *self, const struct cost_table *costs) {
         owner->file = reader.file;
         if (name) {
             open_part(self, row, name, reader);
-            if (!part_of(self, name)->site.file)
-                part_of(self, name)->site =
+            if (!part_of(self, name)->facts.site.file)
+                part_of(self, name)->facts.site =
                     name->kind == PART_HEADER
                         ? include_site(self, row, &rows->items[row->asker], costs->unit)
                         : site_of(self, row, owner->declaration);
@@ -207,8 +214,8 @@ static void add_rows(struct selection *self, const struct cost_table *costs) {
             self->unit->places.items[owner->place - 1].cpu_ns += (double)row->self_ns;
     }
     /* A header can end inside a template that it asked for. */
-    VECTOR_FOR_EACH (part, &self->unit->parts)
-        part->measures[MEASURE_WORK] *= part->measures[MEASURE_WORK] <= INT32_MAX;
+    VECTOR_FOR_EACH (part, &self->builder->drafts)
+        part->facts.measures[MEASURE_WORK] *= part->facts.measures[MEASURE_WORK] <= INT32_MAX;
 }
 
 static void add_steps(const struct selection *self, const struct cost_table *costs) {
@@ -220,18 +227,18 @@ static void add_steps(const struct selection *self, const struct cost_table *cos
             strcmp(step->what->row.name, ALL_HEADERS) == 0 ||
             strcmp(step->what->row.name, SCOPE_COLLECTING) == 0)
             continue;
-        struct part *part =
+        struct draft *part =
             part_of(self, name_of(self->builder, step->what,
                                   step->what->kind == COST_PHASE ? PART_PHASE : PART_PASS));
         part->cpu_ns += (double)step->self_ns;
-        part->measures[MEASURE_WORK] += (uint32_t)step->count;
+        part->facts.measures[MEASURE_WORK] += (uint32_t)step->count;
         /* Saved baselines have a crate's own part of linking in its front end. */
         part = category == CATEGORY_LINK
                    ? part_of(self, baseline_name(self->builder->baseline, PART_SOURCE, ""))
                    : NULL;
         if (part) {
             part->cpu_ns += (double)step->self_ns;
-            part->measures[MEASURE_WORK] += (uint32_t)step->count;
+            part->facts.measures[MEASURE_WORK] += (uint32_t)step->count;
         }
     }
 }
@@ -267,11 +274,23 @@ static void describe(struct baseline *baseline, struct baseline_unit *unit,
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = *texts[i] ? *texts[i] : "";
 
-    struct part rest = {.name = baseline_name(baseline, PART_PROCESS, ""), .cpu_ns = unit->cpu_ns};
+    double rest_ns = unit->cpu_ns;
     VECTOR_FOR_EACH (part, &unit->parts)
-        rest.cpu_ns -= part->name->kind < PART_PROCESS ? part->cpu_ns : 0;
-    rest.cpu_ns = rest.cpu_ns > 0 ? rest.cpu_ns : 0;
-    VECTOR_PUSH(&unit->parts, rest);
+        rest_ns -= part->facts->name->kind < PART_PROCESS ? part->cpu_ns : 0;
+    struct part_facts rest = {.name = baseline_name(baseline, PART_PROCESS, "")};
+    VECTOR_PUSH(&unit->parts, baseline_part(baseline, rest, rest_ns > 0 ? rest_ns : 0));
+}
+
+/* The steps of one unit come together. Room is left for the rest of its process. */
+static void begin_drafts(struct baseline_builder *builder, struct baseline_unit *next) {
+    struct baseline_unit *unit = builder->drafted;
+    builder->drafted = next;
+    if (!unit || unit == next)
+        return;
+    VECTOR_RESERVE(&unit->parts, builder->drafts.count + 1);
+    VECTOR_FOR_EACH (draft, &builder->drafts)
+        VECTOR_PUSH(&unit->parts, baseline_part(builder->baseline, draft->facts, draft->cpu_ns));
+    builder->drafts.count = 0;
 }
 
 void baseline_builder_add(void *context, const struct cost_table *costs) {
@@ -279,6 +298,7 @@ void baseline_builder_add(void *context, const struct cost_table *costs) {
     const struct unit *inside = costs->inside;
     struct baseline_unit **unit = map_get_bytes(&builder->units, &costs->unit, sizeof(void *));
     *unit = *unit ? *unit : baseline_add_unit(builder->baseline);
+    begin_drafts(builder, inside ? *unit : NULL);
     if (!inside) {
         describe(builder->baseline, *unit, costs->unit);
         return;
@@ -334,4 +354,5 @@ void baseline_builder_finish(struct baseline_builder *builder, const struct buil
     map_free(&builder->units);
     free(builder->names.items);
     free(builder->states.items);
+    free(builder->drafts.items);
 }

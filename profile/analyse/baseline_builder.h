@@ -12,6 +12,8 @@ struct baseline_builder {
     struct map units;                 /* By the address of their summaries. */
     VECTOR(struct part_name *) names; /* By the index of a cost's name. */
     VECTOR(struct part_state) states; /* By the index of a part's name. */
+    struct baseline_unit *drafted;
+    VECTOR(struct draft) drafts;
 };
 
 void baseline_builder_init(struct baseline_builder *builder, struct baseline *baseline);

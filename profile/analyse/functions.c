@@ -51,17 +51,20 @@ static void demangle_batch(void *context, size_t index, void *item) {
     }
 }
 
+static struct name *set_called(const struct naming *naming, const char *text) {
+    struct name *set = names_get(naming->names, COST_FUNCTION_SET, text);
+    if (!set->instances && !set->file)
+        set->is_library = naming->language->is_library(naming->names->build, text);
+    return set;
+}
+
 static void name_batch(void *context, size_t index, void *item) {
     const struct naming *naming = context;
     struct batch *batch = item;
     for (size_t i = 0; symbol_at(naming, index, i); i++) {
         struct name *function = symbol_at(naming, index, i)->function =
             names_get(naming->names, COST_FUNCTION, batch->names[i]);
-        if (function->set == function)
-            function->set = names_get(naming->names, COST_FUNCTION_SET, batch->sets[i]);
-        if (!function->set->instances && !function->set->file)
-            function->set->is_library =
-                naming->language->is_library(naming->names->build, batch->sets[i]);
+        function->set = set_called(naming, batch->sets[i]);
         function->is_library = function->file ? function->is_library : function->set->is_library;
         free(batch->names[i]);
         free(batch->sets[i]);
@@ -109,10 +112,65 @@ static const struct definition *main_initialiser(const struct places *places) {
     return sizes[0] > sizes[1] / 4 * 3 ? largest : NULL;
 }
 
+/* Symbols of one outline are of one set, so only the first is demangled. */
+static uint32_t find_stand_in(const struct naming *naming, const char *symbol) {
+    struct names *names = naming->names;
+    AUTO_FREE char *key = xstrndup(symbol, key_size(symbol));
+    uint64_t outline = demangle_outline(key);
+    uint32_t *known =
+        outline ? map_get_bytes(&names->outlines, &outline, sizeof outline) : &(uint32_t){0};
+    if (!*known) {
+        AUTO_FREE char *text = demangle(key);
+        AUTO_FREE char *set = naming->language->set_of(text);
+        *known = names_stand_in_for(names, COST_FUNCTION, set_called(naming, set));
+    }
+    return *known;
+}
+
+static void count_minor(struct names *names, struct cost *row, uint32_t size) {
+    struct name *set = row->what->set;
+    bool is_first = !row->minor->count && !row->count;
+    set->instances += is_first;
+    names->unlisted[COST_FUNCTION] += is_first;
+    row->count = 1;
+    if (size > row->minor->ir_instructions) {
+        set->ir_instructions += size - row->minor->ir_instructions;
+        row->minor->ir_instructions = size;
+    }
+}
+
 struct defined_symbol {
-    struct symbol *symbol;
+    struct symbol *symbol;               /* NULL for a minor. */
+    struct minor *minor;                 /* That it is, or was until now; or NULL. */
     const struct definition *definition; /* May be NULL. */
 };
+
+/* A crate's symbols are all kept: their uses of each other say who asked for them. */
+static void find_symbol(const struct naming *naming, const char *text, uint64_t ns,
+                        struct defined_symbol *found) {
+    struct names *names = naming->names;
+    size_t size = key_size(text);
+    bool may_be_minor = names->are_full && !naming->language->counts_each_symbol;
+    found->symbol = may_be_minor ? map_find_bytes(&names->symbols, text, size)
+                                 : map_get_bytes(&names->symbols, text, size);
+    if (found->symbol)
+        return;
+    struct minor *minor = minors_get(&names->minors, COST_FUNCTION, text, size);
+    if (names_admit(names, minor, ns))
+        found->symbol = map_get_bytes(&names->symbols, text, size);
+    else if (!minor->stand_in)
+        minor->stand_in = find_stand_in(naming, text);
+    found->minor = minor->stand_in ? minor : NULL;
+}
+
+static void promote(struct names *names, struct symbol *symbol, const struct minor *minor) {
+    if (!minor->count)
+        return;
+    names_promote(names, symbol->function, minor);
+    symbol->is_compiled = true;
+    symbol->function->instances = 1;
+    symbol->function->ir_instructions = symbol->ir_instructions = minor->ir_instructions;
+}
 
 /* One for each of the inside's functions, which the caller frees. */
 static struct defined_symbol *find_symbols(struct places *places) {
@@ -128,9 +186,9 @@ static struct defined_symbol *find_symbols(struct places *places) {
         AUTO_FREE char *variable = definition && definition->place->name[0]
                                        ? concat("initialiser of ", definition->place->name, NULL)
                                        : NULL;
-        text = variable ? variable : text;
-        found[i] = (struct defined_symbol){map_get_bytes(&names->symbols, text, key_size(text)),
-                                           definition};
+        found[i].definition = definition;
+        find_symbol(&naming, variable ? variable : text, OWN_TIME(&inside->functions[i]),
+                    &found[i]);
     }
     pipeline_run(&(struct pipeline){
         .count = (names->symbols.values.count - naming.first + BATCH - 1) / BATCH,
@@ -162,17 +220,22 @@ void functions_add_rows(struct places *places, struct crate_rows *crate, struct 
     for (size_t i = 0; i < count; i++) {
         const struct unit_function *record = &first[i];
         const struct definition *definition = found[i].definition;
-        struct name *function = found[i].symbol->function;
+        struct symbol *symbol = found[i].symbol;
+        struct name *function =
+            symbol ? symbol->function : names_stand_in(places->names, found[i].minor);
+        if (symbol && found[i].minor)
+            promote(places->names, symbol, found[i].minor);
         uint32_t size =
             record->first_ir_instructions ? record->first_ir_instructions : record->ir_instructions;
         /* A later record is of another thread, or of a later step such as LTO. */
         uint32_t *index = map_get_bytes(rows, record->name, key_size(record->name));
         if (!*index) {
             uint32_t asker =
-                crate ? crate_rows_asker_of(crate, found[i].symbol)
+                crate ? crate_rows_asker_of(crate, symbol)
                       : places_row_of(places, definition ? definition->root : NULL, IN_BACK_END);
             *index = costs_add(costs, (struct cost){function, asker, .first_size = size,
-                                                    .is_always_listed = true});
+                                                    .is_always_listed = true,
+                                                    .minor = symbol ? NULL : found[i].minor});
         }
         if (definition) {
             locate(places, function, definition->place);
@@ -182,9 +245,14 @@ void functions_add_rows(struct places *places, struct crate_rows *crate, struct 
         row->total_ns += OWN_TIME(record);
         row->work += record->work;
         row->last_size += record->ir_instructions;
-        if (record->total_ns && (size || !has_sizes))
-            count_compile(found[i].symbol, row, language_of(costs->unit), record->ir_instructions);
+        bool is_compiled = record->total_ns && (size || !has_sizes);
+        if (is_compiled && row->minor)
+            count_minor(places->names, row, record->ir_instructions);
+        else if (is_compiled && symbol)
+            count_compile(symbol, row, language_of(costs->unit), record->ir_instructions);
     }
-    for (size_t i = 0; i < count; i++)
-        found[i].symbol->function->scratch_ns = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (found[i].symbol)
+            found[i].symbol->function->scratch_ns = 0;
+    }
 }

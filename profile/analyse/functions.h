@@ -5,7 +5,7 @@
 #include "profile/analyse/crate_rows.h"
 #include "profile/analyse/places.h"
 
-/* NULL if no unit had it. A constructor's symbols share a name. */
+/* NULL if no unit had it, or it is a minor. A constructor's symbols share a name. */
 struct symbol *functions_find(const struct names *names, const char *symbol);
 
 /* Adds a row for each of the inside's symbols, and puts its number in `rows`. `crate` is NULL

@@ -129,12 +129,13 @@ static uint32_t add_deferred(struct places *self, const struct unit_span *span) 
     uint64_t ns = OWN_DURATION(span) + span->elsewhere_ns;
     self->costs->rows.items[row].total_ns += ns;
     if (span->root[0]) {
-        struct name *root = templates_name(self->names, self->costs, span->root, "", 0);
-        uint32_t *known = map_get_bytes(&self->rows, (uint32_t[]){row, root->index, span->use_line},
-                                        3 * sizeof row);
-        *known = *known ? *known
-                        : costs_add(self->costs,
-                                    (struct cost){root, row, .count = 1, .line = span->use_line});
+        struct cost root = {.asker = row, .total_ns = ns, .count = 1, .line = span->use_line};
+        templates_name(self->names, self->costs, &root, span->root, "", 0);
+        root.total_ns = 0;
+        uintptr_t key[] = {row, root.minor ? (uintptr_t)root.minor : root.what->index,
+                           span->use_line};
+        uint32_t *known = map_get_bytes(&self->rows, key, sizeof key);
+        *known = *known ? *known : costs_add(self->costs, root);
         row = *known;
         ns = self->costs->rows.items[row].total_ns += ns;
     }

@@ -55,8 +55,10 @@ static void add_codegen_units(struct names *names, struct cost_table *costs) {
 }
 
 void steps_add(struct names *names, struct cost_table *costs) {
-    size_t count;
-    AUTO_FREE struct name_total *totals = must(totals_by_name(costs->inside, &count));
+    size_t count = costs->inside->total_count;
+    AUTO_FREE struct name_total *own =
+        costs->inside->totals ? NULL : must(totals_by_name(costs->inside, &count));
+    const struct name_total *totals = own ? own : costs->inside->totals;
     for (const struct name_total *total = totals; total < totals + count; total++) {
         struct name *name = steps_name(names, total->name, total->category);
         bool is_manager = strcmp(name->row.name, PASS_MANAGERS) == 0;

@@ -21,7 +21,7 @@ bool system_headers_find(struct build *build, const struct analysis *analysis,
                                 "headers",
                                 .whole_ns = build_unit_time(build),
                                 .is_system_headers = true};
-    VECTOR_FOR_EACH (item, &analysis->tree.values) {
+    VECTOR_FOR_EACH (item, &analysis->tree.nodes.values) {
         const struct cost_node *node = *item;
         if (!is_entry(node))
             continue;
@@ -57,7 +57,7 @@ bool system_headers_find(struct build *build, const struct analysis *analysis,
 
 uint64_t system_headers_claim(const struct analysis *analysis, bool claims) {
     uint64_t claimed_ns = 0;
-    VECTOR_FOR_EACH (item, &analysis->tree.values) {
+    VECTOR_FOR_EACH (item, &analysis->tree.nodes.values) {
         for (struct cost_node *node = is_entry(*item) ? *item : NULL; node;
              node = cost_tree_next(*item, node)) {
             claimed_ns += node->is_claimed ? node->self_ns : 0;

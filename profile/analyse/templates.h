@@ -4,8 +4,8 @@
 
 #include "profile/model/costs.h"
 
-/* `file` is where the template is defined, or empty. */
-struct name *templates_name(struct names *names, const struct cost_table *costs, const char *text,
-                            const char *file, uint32_t line);
+/* Says what a row that has its time is of. `file` is where the template is defined, or empty. */
+void templates_name(struct names *names, const struct cost_table *costs, struct cost *row,
+                    const char *text, const char *file, uint32_t line);
 
 #endif

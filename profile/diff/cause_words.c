@@ -32,11 +32,11 @@ static void describe_include(struct arena *arena, const struct cause *cause,
     bool is_added = cause->part->sides[SIDE_NEW] != NULL;
     const struct part *part = cause->part->sides[is_added];
     const char *header = quote(arena, shown(cause->part));
-    const char *includer =
-        quote(arena, part->origin ? part->origin->label : cause->unit->sides[SIDE_NEW]->name);
+    const char *includer = quote(arena, part->facts->origin ? part->facts->origin->label
+                                                            : cause->unit->sides[SIDE_NEW]->name);
     const char *others = "";
     VECTOR_FOR_EACH (hit, &cause->units) {
-        if (!part->origin &&
+        if (!part->facts->origin &&
             strcmp(hit->unit->sides[SIDE_NEW]->name, cause->unit->sides[SIDE_NEW]->name) != 0)
             others = ", among others,";
     }
@@ -48,11 +48,11 @@ static void describe_include(struct arena *arena, const struct cause *cause,
     words->kind = "header";
     words->summary = say(arena, "%s%s %s %s%s.", includer, others,
                          is_added ? "now includes" : "no longer includes", header, below);
-    const char *directive = part->name->is_library
+    const char *directive = part->facts->name->is_library
                                 ? quote(arena, say(arena, "#include %s", shown(cause->part)))
                                 : say(arena, "the `#include` of %s", header);
     words->advice = say(arena, "Remove %s from %s%s.", directive, includer,
-                        part->origin ? ", or move it to the source files that need it" : "");
+                        part->facts->origin ? ", or move it to the source files that need it" : "");
 }
 
 static void describe_header(struct arena *arena, const struct part_change *change,
@@ -75,8 +75,9 @@ static void describe_template(struct arena *arena, const struct part_change *cha
     const struct part *part = change->sides[change->delta_ns > 0];
     const char *place =
         name->label[0] && !name->is_library ? say(arena, " (%s)", quote(arena, name->label)) : "";
-    const char *asker =
-        part && part->origin ? say(arena, ", for %s", quote(arena, part->origin->label)) : "";
+    const char *asker = part && part->facts->origin
+                            ? say(arena, ", for %s", quote(arena, part->facts->origin->label))
+                            : "";
     words->kind = "template";
     words->summary =
         say(arena, "The steps that it takes to instantiate %s%s went %s%s.",
@@ -89,15 +90,16 @@ static void describe_function(struct arena *arena, const struct part_change *cha
                               struct cause_words *words) {
     const char *name = quote(arena, shown(change));
     const struct part *part = change->sides[change->delta_ns > 0];
-    const char *pass = part && part->origin ? say(arena, " Its costliest pass is %s.",
-                                                  quote(arena, part->origin->text))
-                                            : "";
-    enum measure size = change_direction(change, MEASURE_LAST_SIZE) * change->delta_ns > 0
+    const char *pass = part && part->facts->origin ? say(arena, " Its costliest pass is %s.",
+                                                         quote(arena, part->facts->origin->text))
+                                                   : "";
+    enum measure size = change_direction(change, MEASURE_LAST_SIZE) * (double)change->delta_ns > 0
                             ? MEASURE_LAST_SIZE
                             : MEASURE_FIRST_SIZE;
     words->kind = "function";
     words->advice = "Split it, or have less inlined and unrolled in it.";
-    if (change_direction(change, MEASURE_COUNT) && part && part->measures[MEASURE_COUNT] > 1) {
+    if (change_direction(change, MEASURE_COUNT) && part &&
+        part->facts->measures[MEASURE_COUNT] > 1) {
         words->summary = say(arena, "The instances of %s went %s.%s", name,
                              span_of(arena, change, MEASURE_COUNT), pass);
         words->advice = "Use it with fewer types, or move what does not depend on them into a "
@@ -240,10 +242,10 @@ static void locate(const struct baseline *new, const struct cause *cause,
     const struct part *part = cause->part ? cause->part->sides[SIDE_NEW] : NULL;
     const struct baseline_unit *unit = cause->unit->sides[SIDE_NEW];
     struct site site = cause->place && cause->place_side == SIDE_NEW ? cause->place->site
-                       : part                                        ? part->site
+                       : part                                        ? part->facts->site
                                                                      : (struct site){0};
-    if (cause->root == ROOT_PART && part && part->name->kind == PART_HEADER) {
-        words->file = part->name->is_library ? NULL : part->name->text;
+    if (cause->root == ROOT_PART && part && part->facts->name->kind == PART_HEADER) {
+        words->file = part->facts->name->is_library ? NULL : part->facts->name->text;
     } else if (cause->root == ROOT_UNIT) {
         words->file = baseline_is_link(unit) || baseline_is_crate(unit) ? NULL : unit->name;
     } else {

@@ -46,13 +46,13 @@ static const struct part_change *lone_header_around(const struct tracer *tracer,
     enum side side = change->delta_ns > 0 ? SIDE_NEW : SIDE_BASE;
     const struct part *part = change->sides[side];
     const struct part_change *header = !part ? NULL
-                                       : part->name->kind == PART_HEADER
+                                       : part->facts->name->kind == PART_HEADER
                                            ? change
-                                           : header_called(tracer, part->origin);
+                                           : header_called(tracer, part->facts->origin);
     const struct part_change *root = NULL;
     for (int level = 0; header && header->sides[side] && level < DEEPEST_INCLUDE; level++) {
         root = header->sides[!side] ? root : header;
-        header = header_called(tracer, header->sides[side]->origin);
+        header = header_called(tracer, header->sides[side]->facts->origin);
     }
     return root;
 }
@@ -64,8 +64,8 @@ static bool follows_from_settings(const struct unit_change *unit,
     const struct part *part = header->sides[header->sides[SIDE_NEW] != NULL];
     if (!unit->compiler && unit->reach < FLAGS_OPTION)
         return false;
-    return (part->origin && part->origin->is_library) ||
-           (!part->site.file &&
+    return (part->facts->origin && part->facts->origin->is_library) ||
+           (!part->facts->site.file &&
             (unit->compiler || MATCHES(unit->flags, "*-include*", "*-stdlib*")));
 }
 
@@ -194,8 +194,8 @@ static void trace_unit(struct map *causes, const struct unit_change *unit) {
     VECTOR_FOR_EACH (change, &unit->parts) {
         for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
             const struct part *part = change->sides[side];
-            if (part && part->name->kind == PART_HEADER)
-                *(const struct part_change **)map_get_bytes(&tracer.headers, &part->name,
+            if (part && part->facts->name->kind == PART_HEADER)
+                *(const struct part_change **)map_get_bytes(&tracer.headers, &part->facts->name,
                                                             sizeof(void *)) = change;
         }
     }

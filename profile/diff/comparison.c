@@ -63,16 +63,18 @@ static bool has_changed(const struct unit_change *unit, const struct part_change
     return differs;
 }
 
-static struct baseline_unit *seen_from_outside(struct arena *arena,
+static struct baseline_unit *seen_from_outside(struct baseline *baseline,
                                                const struct baseline_unit *unit) {
+    struct arena *arena = &baseline->arena;
     struct baseline_unit *copy = arena_allocate(arena, sizeof *copy);
     *copy = *unit;
     copy->parts.items = arena_allocate(arena, sizeof(struct part));
     copy->parts.count = 1;
     copy->places.count = 0;
     VECTOR_FOR_EACH (part, &unit->parts) {
-        if (part == unit->parts.items || part->name->kind == PART_PROCESS)
-            copy->parts.items[0] = (struct part){.name = part->name, .cpu_ns = unit->cpu_ns};
+        if (part == unit->parts.items || part->facts->name->kind == PART_PROCESS)
+            copy->parts.items[0] = baseline_part(
+                baseline, (struct part_facts){.name = part->facts->name}, unit->cpu_ns);
     }
     return copy;
 }
@@ -81,27 +83,28 @@ static struct baseline_unit *seen_from_outside(struct arena *arena,
  * otherwise. */
 static bool sees_traits(const struct baseline_unit *unit) {
     VECTOR_FOR_EACH (part, &unit->parts) {
-        if (part->name->kind == PART_PHASE &&
-            MATCHES(part->name->text, SCOPE_OBLIGATION, SCOPE_MACRO, "coherent_trait"))
+        if (part->facts->name->kind == PART_PHASE &&
+            MATCHES(part->facts->name->text, SCOPE_OBLIGATION, SCOPE_MACRO, "coherent_trait"))
             return true;
     }
     return false;
 }
 
-static struct baseline_unit *with_whole_front_end(struct arena *arena,
+static struct baseline_unit *with_whole_front_end(struct baseline *baseline,
                                                   const struct baseline_unit *unit) {
+    struct arena *arena = &baseline->arena;
     struct baseline_unit *copy = arena_allocate(arena, sizeof *copy);
     *copy = *unit;
     copy->parts.items = arena_allocate(arena, unit->parts.count * sizeof(struct part));
     copy->parts.count = copy->places.count = 0;
     double items_ns = 0;
     VECTOR_FOR_EACH (part, &unit->parts)
-        items_ns += part->name->kind == PART_ITEM ? part->cpu_ns : 0;
+        items_ns += part->facts->name->kind == PART_ITEM ? part->cpu_ns : 0;
     VECTOR_FOR_EACH (part, &unit->parts) {
-        if (part->name->kind == PART_SOURCE)
-            copy->parts.items[copy->parts.count++] =
-                (struct part){.name = part->name, .cpu_ns = part->cpu_ns + items_ns};
-        else if (part->name->kind != PART_ITEM && part->name->kind != PART_PHASE)
+        if (part->facts->name->kind == PART_SOURCE)
+            copy->parts.items[copy->parts.count++] = baseline_part(
+                baseline, (struct part_facts){.name = part->facts->name}, part->cpu_ns + items_ns);
+        else if (part->facts->name->kind != PART_ITEM && part->facts->name->kind != PART_PHASE)
             copy->parts.items[copy->parts.count++] = *part;
     }
     return copy;
@@ -112,11 +115,11 @@ static void add_unit(struct comparison *comparison, struct unit_pair pair,
     bool has_one_inside =
         baseline_has_inside(pair.sides[SIDE_BASE]) != baseline_has_inside(pair.sides[SIDE_NEW]);
     for (enum side side = SIDE_BASE; side <= SIDE_NEW && has_one_inside; side++)
-        pair.sides[side] = seen_from_outside(&comparison->arena, pair.sides[side]);
+        pair.sides[side] = seen_from_outside(comparison->sides[side], pair.sides[side]);
     bool has_other_cut =
         !has_one_inside && sees_traits(pair.sides[SIDE_BASE]) != sees_traits(pair.sides[SIDE_NEW]);
     for (enum side side = SIDE_BASE; side <= SIDE_NEW && has_other_cut; side++)
-        pair.sides[side] = with_whole_front_end(&comparison->arena, pair.sides[side]);
+        pair.sides[side] = with_whole_front_end(comparison->sides[side], pair.sides[side]);
     const struct baseline_unit *base = pair.sides[SIDE_BASE];
     const struct baseline_unit *new = pair.sides[SIDE_NEW];
     struct unit_change unit = {.sides = {base, new},
@@ -130,6 +133,7 @@ static void add_unit(struct comparison *comparison, struct unit_pair pair,
         unit.compiler = say(&comparison->arena, "%s -> %s", base->compiler, new->compiler);
 
     part_pairs parts = pairing_parts(&pair);
+    VECTOR_RESERVE(&unit.parts, parts.count);
     VECTOR_FOR_EACH (part, &parts) {
         struct part_change change = {.sides = {part->sides[SIDE_BASE], part->sides[SIDE_NEW]}};
         change.has_changed = has_changed(&unit, &change);
@@ -161,7 +165,7 @@ static void price_rest(struct unit_change *unit, double direction) {
         if (part_is_rest(kind) && change->delta_ns == 0 &&
             unit->scopes_ns[part_is_in_back_end(kind)] == 0 &&
             change_scaled_ns(unit, change) * direction > 0) {
-            change->delta_ns = change_scaled_ns(unit, change);
+            change->delta_ns = (float)change_scaled_ns(unit, change);
             unit->delta_ns += change->delta_ns;
         }
     }
@@ -174,7 +178,7 @@ static void price_parts(struct unit_change *unit) {
         if (kind > PART_PROCESS)
             continue;
         if (change->has_changed || unit_is_priced_whole(unit))
-            change->delta_ns = price(unit, change);
+            change->delta_ns = (float)price(unit, change);
         ends_ns[part_is_in_back_end(kind)] += change->delta_ns;
     }
     VECTOR_FOR_EACH (change, &unit->parts) {
@@ -183,9 +187,9 @@ static void price_parts(struct unit_change *unit) {
         double end_ns = ends_ns[part_is_in_back_end(kind)];
         double scopes_ns = unit->scopes_ns[part_is_in_back_end(kind)];
         if (unit_is_priced_whole(unit))
-            change->delta_ns -= kind == PART_SOURCE || kind == PART_MODULE ? scopes_ns : 0;
+            change->delta_ns -= (float)(kind == PART_SOURCE || kind == PART_MODULE ? scopes_ns : 0);
         else if (kind <= PART_PROCESS && scopes_ns * end_ns > 0)
-            change->delta_ns *= fmax(0, 1 - scopes_ns / end_ns);
+            change->delta_ns *= (float)fmax(0, 1 - scopes_ns / end_ns);
         unit->delta_ns += change->delta_ns;
     }
     const struct baseline_unit *const *sides = unit->sides;

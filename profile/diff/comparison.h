@@ -12,7 +12,7 @@ struct part_change {
     const struct part *sides[2]; /* Either may be NULL. */
     bool has_changed;            /* Something other than its time says so. */
     bool is_in_yardstick;
-    double delta_ns; /* 0 unless it is believed. */
+    float delta_ns; /* 0 unless it is believed. */
 };
 
 struct unit_change {
@@ -72,7 +72,7 @@ bool comparison_has_compile(const struct comparison *comparison);
 
 static inline const struct part_name *change_name(const struct part_change *change) {
     assert(change->sides[SIDE_BASE] || change->sides[SIDE_NEW]);
-    return change->sides[change->sides[SIDE_NEW] ? SIDE_NEW : SIDE_BASE]->name;
+    return change->sides[change->sides[SIDE_NEW] ? SIDE_NEW : SIDE_BASE]->facts->name;
 }
 
 static inline double change_time(const struct part_change *change, enum side side) {
@@ -81,7 +81,7 @@ static inline double change_time(const struct part_change *change, enum side sid
 
 static inline uint32_t change_measure(const struct part_change *change, enum side side,
                                       enum measure measure) {
-    return change->sides[side] ? change->sides[side]->measures[measure] : 0;
+    return change->sides[side] ? change->sides[side]->facts->measures[measure] : 0;
 }
 
 /* In the base's time. */

@@ -56,9 +56,10 @@ const struct baseline_place *culprits_place_in(const struct map *culprits,
                                                const struct part_change *change) {
     enum side side = change->delta_ns > 0;
     const struct part *part = change->sides[side];
-    if (!part || part_is_in_back_end(part->name->kind))
+    if (!part || part_is_in_back_end(part->facts->name->kind))
         return NULL;
-    struct culprit_key key = {part->name->kind == PART_PHASE ? NULL : part->name, side};
+    struct culprit_key key = {part->facts->name->kind == PART_PHASE ? NULL : part->facts->name,
+                              side};
     const struct culprit *culprit = map_find_bytes(culprits, &key, sizeof key);
     /* A side that an older release saved has no places, so all of the part may have been this. */
     double unknown_ns = unit->sides[!side]->precompiled ? 0 : change_time(change, !side);

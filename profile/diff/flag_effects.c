@@ -78,7 +78,7 @@ bool flag_effects_leave(const struct unit_change *unit, const struct part_change
         return false;
     /* What the compiler adds by itself has no line. */
     if (!change->sides[SIDE_BASE] || !change->sides[SIDE_NEW])
-        return change->sides[change->sides[SIDE_NEW] != NULL]->site.file != 0;
+        return change->sides[change->sides[SIDE_NEW] != NULL]->facts->site.file != 0;
     return spread_of(change) >
            2 * unit->usual_spread[part_is_in_back_end(name->kind)] + EDIT_SPREAD;
 }

@@ -150,7 +150,7 @@ static void pair_names(struct baseline *const sides[2]) {
 static uint64_t work_of(const struct baseline_unit *unit) {
     uint64_t work = 0;
     VECTOR_FOR_EACH (part, &unit->parts)
-        work += part->name->kind < PART_PROCESS ? part->measures[MEASURE_WORK] : 0;
+        work += part->facts->name->kind < PART_PROCESS ? part->facts->measures[MEASURE_WORK] : 0;
     return work;
 }
 
@@ -173,7 +173,7 @@ static void pair_by_functions(candidates *all) {
         for (size_t i = 0;
              !candidate->match && candidate->side == SIDE_BASE && i < unit->parts.count; i++) {
             struct owner *owner =
-                map_get_bytes(&owners, &unit->parts.items[i].name, sizeof(void *));
+                map_get_bytes(&owners, &unit->parts.items[i].facts->name, sizeof(void *));
             *owner = (struct owner){candidate, owner->count + 1};
         }
     }
@@ -183,7 +183,8 @@ static void pair_by_functions(candidates *all) {
         for (size_t i = 0;
              !candidate->match && candidate->side == SIDE_NEW && i < unit->parts.count; i++) {
             const struct part *part = &unit->parts.items[i];
-            const struct owner *owner = map_find_bytes(&owners, &part->name->match, sizeof(void *));
+            const struct owner *owner =
+                map_find_bytes(&owners, &part->facts->name->match, sizeof(void *));
             struct candidate *old =
                 owner && owner->count == 1 && part_is_own_function(part) ? owner->candidate : NULL;
             if (!old || old->match || strcmp(old->group, candidate->group) != 0)
@@ -282,8 +283,8 @@ unit_pairs pairing_make(struct baseline *base, struct baseline *new) {
 }
 
 static int by_index(const void *left, const void *right) {
-    return COMPARE(((const struct part *)left)->name->index,
-                   ((const struct part *)right)->name->index);
+    return COMPARE(((const struct part *)left)->facts->name->index,
+                   ((const struct part *)right)->facts->name->index);
 }
 
 part_pairs pairing_parts(const struct unit_pair *pair) {
@@ -293,10 +294,11 @@ part_pairs pairing_parts(const struct unit_pair *pair) {
     VECTOR_FOR_EACH (part, &new->parts)
         VECTOR_PUSH(&pairs, (struct part_pair){{NULL, part}});
     VECTOR_FOR_EACH (part, &pair->sides[SIDE_BASE]->parts) {
-        struct part wanted = {.name = part->name->match};
-        const struct part *match = wanted.name ? bsearch(&wanted, new->parts.items,
-                                                         new->parts.count, sizeof wanted, by_index)
-                                               : NULL;
+        struct part wanted = {&(struct part_facts){.name = part->facts->name->match}, 0};
+        const struct part *match =
+            wanted.facts->name
+                ? bsearch(&wanted, new->parts.items, new->parts.count, sizeof wanted, by_index)
+                : NULL;
         if (match && pairs.items)
             pairs.items[match - new->parts.items].sides[SIDE_BASE] = part;
         else
@@ -313,7 +315,7 @@ static void average(const struct unit_pair *pair) {
     VECTOR_FOR_EACH (part, &parts) {
         if (part->sides[SIDE_BASE] && part->sides[SIDE_NEW])
             part->sides[SIDE_BASE]->cpu_ns +=
-                weight * (part->sides[SIDE_NEW]->cpu_ns - part->sides[SIDE_BASE]->cpu_ns);
+                (float)weight * (part->sides[SIDE_NEW]->cpu_ns - part->sides[SIDE_BASE]->cpu_ns);
     }
     unit->cpu_ns += weight * (other->cpu_ns - unit->cpu_ns);
     unit->peak_rss_bytes =

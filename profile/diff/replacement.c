@@ -69,7 +69,7 @@ static void find_unity(struct finder *self, enum side side, struct member **root
     VECTOR_FOR_EACH (member, &self->members) {
         const struct baseline_unit *batch = member->pair->sides[!side];
         for (size_t i = 0; batch && i < batch->parts.count; i++) {
-            const struct part_name *name = batch->parts.items[i].name;
+            const struct part_name *name = batch->parts.items[i].facts->name;
             member_list *found =
                 name->kind == PART_HEADER ? map_find(&sources, path_last(name->text)) : NULL;
             if (!found)
@@ -90,8 +90,8 @@ struct home {
 
 /* NULL unless it is a function of the user's that both sides have. */
 static struct home *home_of(struct map *homes, const struct part *part, enum side side) {
-    const struct part_name *key = side == SIDE_BASE ? part->name : part->name->match;
-    return part_is_own_function(part) && part->name->match
+    const struct part_name *key = side == SIDE_BASE ? part->facts->name : part->facts->name->match;
+    return part_is_own_function(part) && part->facts->name->match
                ? map_get_bytes(homes, &key, sizeof(void *))
                : NULL;
 }
@@ -107,7 +107,7 @@ static void join_if_moved(struct map *homes, struct member *member, enum side si
     double times_ns[2] = {0};
     VECTOR_FOR_EACH (part, &unit->parts) {
         bool has_moved = moved_from(homes, part, side) != NULL;
-        if (has_moved || (part_is_own_function(part) && !part->name->match)) {
+        if (has_moved || (part_is_own_function(part) && !part->facts->name->match)) {
             counts[has_moved]++;
             times_ns[has_moved] += part->cpu_ns;
         }
@@ -255,7 +255,7 @@ static void find_versions(struct finder *self) {
     map_free(&needed);
 }
 
-static void add_up(struct replacement *replacement, enum side side) {
+static void add_up(struct baseline *baseline, struct replacement *replacement, enum side side) {
     struct total {
         struct part_name *name;
         double instances;
@@ -274,21 +274,21 @@ static void add_up(struct replacement *replacement, enum side side) {
                                           unit->variant, unit->compiler, .flags = ""};
         cpu_ns += unit->cpu_ns;
         VECTOR_FOR_EACH (part, &unit->parts) {
-            struct total *total = map_get_bytes(&totals, &part->name, sizeof(void *));
-            total->name = part->name;
+            struct total *total = map_get_bytes(&totals, &part->facts->name, sizeof(void *));
+            total->name = part->facts->name;
             total->instances++;
             total->cpu_ns += part->cpu_ns;
             for (size_t i = 0; i < MEASURE_KIND_COUNT; i++)
-                total->measures[i] += part->measures[i];
+                total->measures[i] += part->facts->measures[i];
         }
     }
     sum->cpu_ns = cpu_ns;
     VECTOR_FOR_EACH (item, &totals.values) {
         const struct total *total = *item;
-        struct part part = {.name = total->name, .cpu_ns = total->cpu_ns / total->instances};
+        struct part_facts facts = {.name = total->name};
         for (size_t i = 0; i < MEASURE_KIND_COUNT; i++)
-            part.measures[i] = (uint32_t)(total->measures[i] / total->instances + 0.5);
-        VECTOR_PUSH(&sum->parts, part);
+            facts.measures[i] = (uint32_t)(total->measures[i] / total->instances + 0.5);
+        VECTOR_PUSH(&sum->parts, baseline_part(baseline, facts, total->cpu_ns / total->instances));
     }
     map_free(&totals);
 }
@@ -321,8 +321,8 @@ replacement_list replacements_find(struct baseline *const sides[2], unit_pairs *
         VECTOR_PUSH(&found.items[set->number - 1].members, member->pair);
     }
     VECTOR_FOR_EACH (replacement, &found) {
-        add_up(replacement, SIDE_BASE);
-        add_up(replacement, SIDE_NEW);
+        add_up(sides[SIDE_BASE], replacement, SIDE_BASE);
+        add_up(sides[SIDE_NEW], replacement, SIDE_NEW);
     }
     free(self.members.items);
     return found;

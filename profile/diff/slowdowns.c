@@ -98,7 +98,7 @@ static void weigh_scopes(struct unit_change *unit, enum part_kind kind, struct m
         if (!chosen)
             add_timing(suspect, base_ns, delta_ns);
         if (suspect == chosen) {
-            change->delta_ns = delta_ns;
+            change->delta_ns = (float)delta_ns;
             unit->scopes_ns[kind == PART_PASS] += delta_ns;
         }
     }
@@ -162,7 +162,7 @@ void slowdowns_in_parts(struct comparison *comparison) {
         VECTOR_FOR_EACH (change, &unit->parts) {
             const struct suspect *suspect = suspect_part(&suspects, unit, change);
             if (suspect && suspect->is_believed)
-                change->delta_ns = change_scaled_ns(unit, change);
+                change->delta_ns = (float)change_scaled_ns(unit, change);
         }
     }
     map_free(&suspects);

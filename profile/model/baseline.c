@@ -15,6 +15,7 @@ void baseline_free(struct baseline *baseline) {
     map_free(&baseline->names);
     map_free(&baseline->files);
     map_free(&baseline->texts);
+    map_free(&baseline->facts);
     arena_free(&baseline->arena);
 }
 
@@ -34,6 +35,11 @@ struct part_name *baseline_name(struct baseline *baseline, enum part_kind kind, 
                                    .text = map_key(&baseline->names, name) + 1,
                                    .label = ""};
     return name;
+}
+
+struct part baseline_part(struct baseline *baseline, struct part_facts facts, double cpu_ns) {
+    /* With no value, a key lies where that would. */
+    return (struct part){map_get_bytes(&baseline->facts, &facts, sizeof facts), (float)cpu_ns};
 }
 
 const char *baseline_text(struct baseline *baseline, const char *text) {

@@ -47,13 +47,18 @@ struct site {
     uint32_t line;
 };
 
-struct part {
+/* A large build has tens of millions of parts, most of which differ only in their times. */
+struct part_facts {
     struct part_name *name;
     /* The header that includes a header or asks for a template, or a function's costliest pass. */
     struct part_name *origin;
-    double cpu_ns;
     uint32_t measures[MEASURE_KIND_COUNT];
     struct site site; /* Where a header is included, or the rest is defined or asked for. */
+};
+
+struct __attribute__((packed, aligned(4))) part {
+    const struct part_facts *facts;
+    float cpu_ns;
 };
 
 /* A declaration or a macro that takes a while. It has no measures, and a faster machine may lack
@@ -94,6 +99,7 @@ struct baseline {
     struct map names;  /* Of struct part_name, by index. */
     struct map files;  /* Of uint32_t, as in a site. */
     struct map texts;
+    struct map facts; /* Its keys are the parts'. */
     struct arena arena;
 };
 
@@ -102,6 +108,7 @@ void baseline_free(struct baseline *baseline);
 
 struct baseline_unit *baseline_add_unit(struct baseline *baseline);
 struct part_name *baseline_name(struct baseline *baseline, enum part_kind kind, const char *text);
+struct part baseline_part(struct baseline *baseline, struct part_facts facts, double cpu_ns);
 /* A copy that all equal texts share. */
 const char *baseline_text(struct baseline *baseline, const char *text);
 
@@ -126,7 +133,7 @@ static inline bool baseline_has_cached(const struct baseline *baseline,
 }
 
 static inline bool part_is_own_function(const struct part *part) {
-    return part->name->kind == PART_FUNCTION && !part->name->is_library;
+    return part->facts->name->kind == PART_FUNCTION && !part->facts->name->is_library;
 }
 
 /* Whether anything of the unit's inside is known. */

@@ -27,9 +27,17 @@ struct cost_node {
     bool is_claimed; /* By a finding. */
 };
 
-/* `tree` is a map of nodes, in which a parent comes before its children. The table must have been
- * summed. */
-void cost_tree_add(struct map *tree, const struct cost_table *costs);
+struct cost_tree {
+    struct map nodes; /* A parent comes before its children. */
+    /* Once it is large, it takes the headers of all units, but the rest only of a sample of the
+     * small ones. Each of those counts for the time since the last, under this name. */
+    struct name small_units;
+    uint64_t unsampled_ns;
+    uint64_t largest_ns;
+};
+
+/* The table must have been summed, as part of `summed_ns`. */
+void cost_tree_add(struct cost_tree *tree, const struct cost_table *costs, uint64_t summed_ns);
 
 /* Walks the nodes below `root`, parents first: start with `root`, and the last gives NULL. */
 struct cost_node *cost_tree_next(const struct cost_node *root, const struct cost_node *node);

@@ -1,10 +1,21 @@
 #include "profile/model/costs.h"
 
+#define MOST_INSTANCES 100000
+/* Past that, one is named once it has this part of the time so far. */
+#define LEAST_DIVISOR 100000
+
+struct stand_in {
+    struct name name;
+    uint32_t number;
+};
+
 void names_init(struct names *names, const struct build *build) {
     *names = (struct names){.build = build,
                             .paths = MAP_OF(struct name *),
                             .folders = MAP_OF(const char *),
-                            .symbols = MAP_OF(struct symbol)};
+                            .symbols = MAP_OF(struct symbol),
+                            .stand_ins = MAP_OF(struct stand_in),
+                            .outlines = MAP_OF(uint32_t)};
     for (size_t kind = 0; kind < COST_KIND_COUNT; kind++)
         names->of[kind] = MAP_OF(struct name);
 }
@@ -15,6 +26,9 @@ void names_free(struct names *names) {
     map_free(&names->paths);
     map_free(&names->folders);
     map_free(&names->symbols);
+    map_free(&names->stand_ins);
+    map_free(&names->outlines);
+    free(names->minors.slots);
 }
 
 struct name *names_get(struct names *names, enum cost_kind kind, const char *text) {
@@ -53,6 +67,42 @@ struct name *names_get_at(struct names *names, enum cost_kind kind, const struct
     if (!name->row.name)
         name->spelling = name->row.name = arena_copy(&names->of[kind].arena, text);
     return name;
+}
+
+void names_make_room(struct names *names, const struct unit *inside) {
+    names->are_full =
+        names->has_limit &&
+        names->symbols.values.count + names->of[COST_TEMPLATE].values.count >= MOST_INSTANCES;
+    if (names->are_full)
+        minors_reserve(&names->minors,
+                       inside->function_count + inside->event_count + inside->span_count);
+}
+
+bool names_admit(const struct names *names, const struct minor *minor, uint64_t more_ns) {
+    return !names->is_summed &&
+           (double)minor->total_ns + (double)more_ns >= (double)names->summed_ns / LEAST_DIVISOR;
+}
+
+void names_promote(struct names *names, struct name *name, const struct minor *minor) {
+    names->unlisted[name->kind]--;
+    name->row.count += minor->count;
+    name->row.units += minor->count;
+    name->row.total_ns += (uint64_t)minor->total_ns;
+    float self_ns = name->kind == COST_TEMPLATE ? minor->self_ns : minor->total_ns;
+    name->row.self_ns += self_ns > 0 ? (uint64_t)self_ns : 0;
+}
+
+uint32_t names_stand_in_for(struct names *names, enum cost_kind kind, struct name *set) {
+    struct stand_in *stand_in = map_get_bytes(&names->stand_ins, &set, sizeof(void *));
+    if (!stand_in->number)
+        *stand_in = (struct stand_in){{{.name = set->row.name},
+                                       set,
+                                       set->spelling,
+                                       .kind = kind,
+                                       .is_library = kind == COST_FUNCTION && set->is_library,
+                                       .index = names->count++},
+                                      (uint32_t)names->stand_ins.values.count};
+    return stand_in->number;
 }
 
 const char *cost_kind_name(enum cost_kind kind) {
@@ -125,6 +175,17 @@ static void add_self_time(struct name *name, uint64_t ns) {
     name->set->row.self_ns += name->set != name ? ns : 0;
 }
 
+static void add_to_minor(const struct cost *row, const struct cost *outer) {
+    if (row->minor) {
+        row->minor->count += (uint32_t)row->count;
+        row->minor->total_ns += outer && outer->minor == row->minor ? 0 : (float)row->total_ns;
+    }
+    if (row->what->kind == COST_TEMPLATE && row->minor)
+        row->minor->self_ns += (float)row->total_ns;
+    if (row->what->kind == COST_TEMPLATE && outer && outer->minor)
+        outer->minor->self_ns -= (float)row->total_ns;
+}
+
 void costs_sum(struct names *names, struct cost_table *costs) {
     struct cost *rows = costs->rows.items;
     /* For each kind, the innermost open row; and for each row, the one that it hid. */
@@ -149,10 +210,12 @@ void costs_sum(struct names *names, struct cost_table *costs) {
         add_self_time(row->what, row->total_ns);
         if (*outer)
             add_self_time((*outer)->what, -row->total_ns);
+        add_to_minor(row, *outer);
         hidden[i] = *outer;
         *outer = row;
     }
     names->rows_summed += costs->rows.count;
+    names->summed_ns += rows->total_ns;
     VECTOR_FOR_EACH (step, &costs->steps) {
         add(step->what, step, true, costs->unit);
         add_self_time(step->what, step->self_ns);

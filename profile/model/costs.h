@@ -4,6 +4,7 @@
 #define CCPROF_MODEL_COSTS_H
 
 #include "profile/model/build.h"
+#include "profile/model/minors.h"
 #include "profile/model/table.h"
 
 enum cost_kind {
@@ -84,7 +85,16 @@ struct names {
     struct map symbols;
     uint32_t count;
     uint64_t rows_summed;
+    uint64_t summed_ns;
     uint64_t unnamed_ns; /* In no header, place, template, function or the like. */
+    bool is_summed;      /* Any more tables are those of units that are read again. */
+
+    bool has_limit; /* On the functions and the instantiations that it names. */
+    bool are_full;  /* New ones are minors, unless they are costly. */
+    struct minors minors;
+    struct map stand_ins; /* For the minors of each set. No section lists them. */
+    struct map outlines;  /* Their numbers, by the outlines of symbols. */
+    uint64_t unlisted[COST_KIND_COUNT];
 };
 
 struct cost {
@@ -102,6 +112,7 @@ struct cost {
     uint32_t line;         /* Of the use or the `#include` that asked for it; or 0. */
     /* The header that was being read, which need not be the asker's, or NULL. */
     struct name *reading;
+    struct minor *minor; /* If `what` stands in for it; or NULL. */
 };
 typedef VECTOR(struct cost) cost_list;
 
@@ -128,6 +139,19 @@ struct name *names_get_unit(struct names *names, const struct build_unit *unit);
 /* What stands on a line. `text` names it, if nothing has yet. */
 struct name *names_get_at(struct names *names, enum cost_kind kind, const struct name *file,
                           uint32_t line, const char *text);
+
+/* Call it before the unit gets its names. */
+void names_make_room(struct names *names, const struct unit *inside);
+/* Whether the minor earns a name with this much more time. */
+bool names_admit(const struct names *names, const struct minor *minor, uint64_t more_ns);
+/* Gives a new name what it had as a minor. */
+void names_promote(struct names *names, struct name *name, const struct minor *minor);
+/* The number of the name that stands in for the set's minors. */
+uint32_t names_stand_in_for(struct names *names, enum cost_kind kind, struct name *set);
+
+static inline struct name *names_stand_in(const struct names *names, const struct minor *minor) {
+    return names->stand_ins.values.items[minor->stand_in - 1];
+}
 
 const char *cost_kind_name(enum cost_kind kind);
 

@@ -20,6 +20,11 @@ struct name_total {
 /* Returns the totals, longest first, which the caller frees; or NULL if there is no memory. */
 struct name_total *totals_by_name(const struct unit *unit, size_t *count);
 
+/* Works them out ahead, on a thread that has time. Settling changes those of an open unit. */
+static inline void totals_keep(struct unit *unit) {
+    unit->totals = unit->closed ? totals_by_name(unit, &unit->total_count) : NULL;
+}
+
 /* For qsort. */
 int totals_longest_first(const void *left, const void *right);
 

@@ -25,6 +25,8 @@ void unit_init(struct unit *unit) {
 }
 
 void unit_free(struct unit *unit) {
+    free(unit->totals);
+    unit->totals = NULL;
     while (unit->blocks) {
         struct unit_block *block = unit->blocks;
         unit->blocks = block->previous;

@@ -259,6 +259,8 @@ struct unit {
 
     const struct process *process;   /* The one that ran it, once it is part of a build. */
     const struct unit_inside *place; /* Likewise, what the build keeps of it. */
+    struct name_total *totals;       /* From totals_keep, or NULL. */
+    size_t total_count;
     enum utf8_repair repair;
     struct unit_block *blocks;
 };

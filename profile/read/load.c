@@ -15,19 +15,12 @@ static bool is_recording_file(const char *path) {
     return has_suffix(path, UNIT_SUFFIX) || has_suffix(path, LOG_SUFFIX);
 }
 
-char *load_saved_report(const char *path, json_t **saved) {
+char *load_saved_text(const char *path, size_t *size, char **problem) {
     struct stat status;
-    char *problem = NULL;
     bool is_file = !is_recording_file(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    *problem = NULL;
     /* A trace lacks this key, and so is not parsed twice. */
-    size_t size;
-    AUTO_FREE char *text = is_file ? json_file_text(path, "\"wall_ns\"", &size, &problem) : NULL;
-    *saved = text ? json_text_parse(text, size, &problem) : NULL;
-    if (json_object_get(*saved, "traceEvents")) {
-        json_decref(*saved);
-        *saved = NULL;
-    }
-    return problem;
+    return is_file ? json_file_text(path, "\"wall_ns\"", size, problem) : NULL;
 }
 
 char *load_profile(const char *path, const struct load_options *options, struct build *build) {

@@ -5,9 +5,8 @@
 #include "profile/model/build.h"
 #include "profile/util/json_file.h"
 
-/* Returns NULL, or what is wrong with the file, which the caller frees. Leaves `*saved` NULL if the
- * path is something other than a saved report. */
-char *load_saved_report(const char *path, json_t **saved);
+/* As json_file_text, for a path that may be a saved report. */
+char *load_saved_text(const char *path, size_t *size, char **problem);
 
 /* Fills `build`, for build_free whatever the result. Returns NULL, or a message, which the caller
  * frees. */

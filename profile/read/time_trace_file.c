@@ -103,9 +103,7 @@ static char *read_text(const char *text, size_t size, struct unit *unit) {
     struct trace_reader reader = {.visit = scan_event, .context = &scan};
     char *problem = NULL;
     if (!trace_reader_read(&reader, text, size)) {
-        /* Jansson says better what is wrong, and where. */
-        json_decref(json_text_parse(text, size, &problem));
-        problem = problem ? problem : xstrdup("not valid JSON");
+        problem = json_text_fault(text, size);
     } else if (!reader.has_events) {
         problem = xstrdup(time_trace_other_json);
     } else if (scan.compiles > 1 || (scan.compiles == 0 && !scan.has_frontend)) {

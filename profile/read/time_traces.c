@@ -94,6 +94,8 @@ static void read_trace(void *context, size_t index, void *item) {
     struct read_trace *read = item;
     read->problem =
         time_trace_file_read(((struct loader *)context)->paths.items[index], &read->unit);
+    if (!read->problem)
+        totals_keep(&read->unit);
 }
 
 /* Before clang 11 a trace does not say when it began; those are laid end to end. */

@@ -192,6 +192,8 @@ static void read_item(void *context, size_t index, void *item) {
     struct read_unit *read = item;
     if (path)
         read->problem = read_unit(path, &read->unit);
+    if (path && !read->problem && read->unit.status == STATUS_OK)
+        totals_keep(&read->unit);
 }
 
 static void fold_item(void *context, size_t index, void *item) {

@@ -3,7 +3,6 @@
 #include "profile/report/report.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 
 /* A name, an origin, a time in microseconds, the measures, a file and a line. */
 #define LEAST_NUMBERS 3
@@ -17,25 +16,36 @@ static void write_item(FILE *file, json_t *item, size_t index) {
     json_decref(item);
 }
 
+/* printf would take most of the time of saving a large build. */
+static char *put_number(char *end, uint64_t number) {
+    char digits[sizeof "18446744073709551615"];
+    char *first = digits + sizeof digits;
+    *--first = ' ';
+    do
+        *--first = (char)('0' + number % 10);
+    while (number /= 10);
+    return mempcpy(end, first, (size_t)(digits + sizeof digits - first));
+}
+
 /* A large build has millions of parts, which as JSON values would not fit in memory. */
 static json_t *pack_parts(const struct baseline_unit *unit) {
-    AUTO_FREE char *text = NULL;
-    size_t size;
-    FILE *file = must(open_memstream(&text, &size));
+    AUTO_FREE char *text = xmalloc(unit->parts.count * (PART_NUMBERS + 1) * sizeof "4294967295");
+    char *end = text;
     VECTOR_FOR_EACH (part, &unit->parts) {
-        fprintf(file, "%" PRIu32 " %" PRIu32 " %" PRIu64, part->name->index,
-                part->origin ? part->origin->index + 1 : 0, (uint64_t)(part->cpu_ns / 1000 + 0.5));
+        const struct part_facts *facts = part->facts;
+        end = put_number(end, facts->name->index);
+        end = put_number(end, facts->origin ? facts->origin->index + 1 : 0);
+        end = put_number(end, (uint64_t)((double)part->cpu_ns / 1000 + 0.5));
         size_t count = MEASURE_KIND_COUNT;
-        while (!part->site.file && count > 0 && part->measures[count - 1] == 0)
+        while (!facts->site.file && count > 0 && facts->measures[count - 1] == 0)
             count--;
         for (size_t i = 0; i < count; i++)
-            fprintf(file, " %" PRIu32, part->measures[i]);
-        if (part->site.file)
-            fprintf(file, " %" PRIu32 " %" PRIu32, part->site.file, part->site.line);
-        fputc(';', file);
+            end = put_number(end, facts->measures[i]);
+        if (facts->site.file)
+            end = put_number(put_number(end, facts->site.file), facts->site.line);
+        end[-1] = ';';
     }
-    fclose(file);
-    return json_stringn_nocheck(must(text), size);
+    return json_stringn_nocheck(text, (size_t)(end - text));
 }
 
 static json_t *pack_places(const struct baseline_unit *unit) {
@@ -114,6 +124,10 @@ static bool read_name(struct baseline *baseline, json_t *saved) {
 static bool read_parts(struct baseline *baseline, struct baseline_unit *unit, const char *at) {
     void **names = baseline->names.values.items;
     size_t name_count = baseline->names.values.count;
+    size_t part_count = 0;
+    for (const char *end = at; (end = strchr(end, ';')); end++)
+        part_count++;
+    VECTOR_RESERVE(&unit->parts, part_count);
     while (*at) {
         uint64_t numbers[PART_NUMBERS] = {0};
         size_t count = 0;
@@ -126,14 +140,14 @@ static bool read_parts(struct baseline *baseline, struct baseline_unit *unit, co
             numbers[1] > name_count || numbers[2] >= LONGEST_NS / 1000 ||
             numbers[SITE_NUMBERS] > baseline->files.values.count)
             return false;
-        struct part part = {names[numbers[0]],
-                            numbers[1] ? names[numbers[1] - 1] : NULL,
-                            (double)numbers[2] * 1000,
-                            {0},
-                            {(uint32_t)numbers[SITE_NUMBERS], (uint32_t)numbers[SITE_NUMBERS + 1]}};
+        struct part_facts facts = {
+            names[numbers[0]],
+            numbers[1] ? names[numbers[1] - 1] : NULL,
+            {0},
+            {(uint32_t)numbers[SITE_NUMBERS], (uint32_t)numbers[SITE_NUMBERS + 1]}};
         for (size_t i = 0; i < MEASURE_KIND_COUNT; i++)
-            part.measures[i] = (uint32_t)numbers[LEAST_NUMBERS + i];
-        VECTOR_PUSH(&unit->parts, part);
+            facts.measures[i] = (uint32_t)numbers[LEAST_NUMBERS + i];
+        VECTOR_PUSH(&unit->parts, baseline_part(baseline, facts, (double)numbers[2] * 1000));
     }
     return unit->parts.count > 0;
 }
@@ -195,10 +209,31 @@ static void read_pace(struct baseline *baseline, const json_t *saved) {
                                        (uint32_t)report_number(saved, "processor")};
 }
 
-char *baseline_json_read(const json_t *saved, struct baseline *baseline) {
+static bool add_unit(void *baseline, const char *key, struct json_slice text) {
+    (void)key;
+    json_t *saved = json_slice_parse(text);
+    bool is_sound = read_unit(baseline, saved);
+    json_decref(saved);
+    return is_sound;
+}
+
+struct members {
+    json_t *small;
+    struct json_slice units;
+};
+
+static bool add_member(void *context, const char *key, struct json_slice value) {
+    struct members *members = context;
+    if (strcmp(key, "units") == 0)
+        members->units = value;
+    else
+        json_object_set_new(members->small, key, json_slice_parse(value));
+    return true;
+}
+
+static char *read_members(const json_t *saved, struct json_slice units, struct baseline *baseline) {
     const json_t *names = json_object_get(saved, "names");
-    const json_t *units = json_object_get(saved, "units");
-    if (!json_is_array(names) || !json_is_array(units))
+    if (!json_is_array(names) || !units.text || units.text[0] != '[')
         return xstrdup("`" BASELINE_KEY "` lacks its names or its units");
     size_t index;
     json_t *item;
@@ -211,10 +246,8 @@ char *baseline_json_read(const json_t *saved, struct baseline *baseline) {
         if (!read_name(baseline, item))
             return text_format("name %zu of `" BASELINE_KEY "` is damaged", index + 1);
     }
-    json_array_foreach (units, index, item) {
-        if (!read_unit(baseline, item))
-            return text_format("unit %zu of `" BASELINE_KEY "` is damaged", index + 1);
-    }
+    if (!json_slice_each(units, add_unit, baseline))
+        return text_format("unit %zu of `" BASELINE_KEY "` is damaged", baseline->units.count);
     json_array_foreach (json_object_get(saved, "cached"), index, item) {
         if (json_is_string(item))
             map_get(&baseline->cached, json_string_value(item));
@@ -226,4 +259,12 @@ char *baseline_json_read(const json_t *saved, struct baseline *baseline) {
     read_pace(baseline, json_object_get(saved, "pace"));
     baseline->wall_ns = is_amount(wall_ns) ? (uint64_t)wall_ns : 0;
     return NULL;
+}
+
+char *baseline_json_read(struct json_slice saved, struct baseline *baseline) {
+    struct members members = {.small = must(json_object())};
+    json_slice_each(saved, add_member, &members);
+    char *problem = read_members(members.small, members.units, baseline);
+    json_decref(members.small);
+    return problem;
 }

@@ -3,14 +3,13 @@
 #define CCPROF_BASELINE_JSON_H
 
 #include "profile/model/baseline.h"
-
-#include <jansson.h>
+#include "profile/util/json_slices.h"
 
 #define BASELINE_KEY "baseline"
 
 void baseline_json_write(FILE *file, const struct baseline *baseline);
 
 /* Fills an empty baseline. Returns NULL, or what is wrong, which the caller frees. */
-char *baseline_json_read(const json_t *saved, struct baseline *baseline);
+char *baseline_json_read(struct json_slice saved, struct baseline *baseline);
 
 #endif

@@ -128,7 +128,7 @@ static json_t *flame_of_costs(const struct report *report, enum cost_kind kind) 
         [CATEGORY_TEMPLATE] = "library", [CATEGORY_USER] = "own"};
     struct path_tree tree = {0};
     struct map places = MAP_OF(struct path_node *);
-    VECTOR_FOR_EACH (item, &report->analysis.tree.values) {
+    VECTOR_FOR_EACH (item, &report->analysis.tree.nodes.values) {
         const struct cost_node *node = *item;
         if (node->what->kind != kind)
             continue;

@@ -43,9 +43,11 @@ void report_write_json(FILE *file, struct report *report) {
     if (filter[0] && utf8_is_text(filter, strlen(filter)))
         write_member(file, "filter", json_string(filter));
     write_member(file, "warnings", report_warnings(report));
-    json_t *saved = json_object_get(report->saved, BASELINE_KEY);
-    if (report->wants_baseline && saved) {
-        write_member(file, BASELINE_KEY, json_incref(saved));
+    json_t *saved = report->saved && report->saved_baseline.text
+                        ? json_slice_parse(report->saved_baseline)
+                        : NULL;
+    if (saved) {
+        write_member(file, BASELINE_KEY, saved);
     } else if (report->wants_baseline && !report->saved) {
         fputs(",\n\"" BASELINE_KEY "\": ", file);
         baseline_json_write(file, &report->baseline);

@@ -49,7 +49,7 @@ static char *check_saved(const struct report *report) {
                 return text_format("row %zu of `%s` has no name", i + 1, section->key);
         }
     }
-    if (report->baseline_only && !json_object_get(saved, BASELINE_KEY))
+    if (report->baseline_only && !report->saved_baseline.text)
         return xstrdup("was saved without its baseline; save it without --top and --filter, or "
                        "with `--section " BASELINE_KEY "`");
     return report->only && !json_object_get(saved, report->only->key)
@@ -57,17 +57,48 @@ static char *check_saved(const struct report *report) {
                : NULL;
 }
 
+static bool add_saved_member(void *context, const char *key, struct json_slice value) {
+    struct report *report = context;
+    if (strcmp(key, BASELINE_KEY) == 0)
+        report->saved_baseline = report->wants_baseline ? value : (struct json_slice){0};
+    else if (!report->baseline_only || !report_section_called(key))
+        return json_object_set_new(report->saved, key, json_slice_parse(value)) == 0;
+    return true;
+}
+
+/* Leaves `saved` NULL if the path is something other than a saved report. */
+static char *load_saved(struct report *report) {
+    size_t size;
+    char *problem;
+    report->saved_text = load_saved_text(report->path, &size, &problem);
+    if (!report->saved_text)
+        return problem;
+    report->saved = must(json_object());
+    if (!json_slice_each((struct json_slice){report->saved_text, size}, add_saved_member, report))
+        return json_text_fault(report->saved_text, size);
+    if (!report->saved_baseline.text) {
+        free(report->saved_text);
+        report->saved_text = NULL;
+    }
+    if (!json_object_get(report->saved, "traceEvents"))
+        return check_saved(report);
+    json_decref(report->saved);
+    report->saved = NULL;
+    return NULL;
+}
+
 char *report_load(struct report *report, const char *path, void (*progress)(size_t, size_t)) {
     report->path = path;
     bool has_counts = !report->baseline_only && counts_are_in(path);
-    AUTO_FREE char *cause = has_counts ? NULL : load_saved_report(path, &report->saved);
-    cause = report->saved ? check_saved(report) : cause;
+    AUTO_FREE char *cause = has_counts ? NULL : load_saved(report);
     if (cause || report->saved)
         return cause ? text_format("%s: %s", path, cause) : NULL;
 
     struct baseline_builder builder;
     baseline_builder_init(&builder, &report->baseline);
     analysis_init(&report->analysis, &report->build);
+    report->analysis.names.has_limit = !report->wants_every_name && !report->filter &&
+                                       !has_counts && !(report->only && !report->top);
     if (report->wants_baseline)
         report->analysis.visitor = (struct cost_visitor){baseline_builder_add, &builder};
     struct load_options options = {.visitor = {visit_unit, report},
@@ -90,9 +121,7 @@ char *report_load_baseline(const char *path, struct baseline *baseline,
     *baseline = report.baseline;
     baseline_init(report.saved ? baseline : &report.baseline);
     AUTO_FREE char *damage =
-        problem || !report.saved
-            ? NULL
-            : baseline_json_read(json_object_get(report.saved, BASELINE_KEY), baseline);
+        problem || !report.saved ? NULL : baseline_json_read(report.saved_baseline, baseline);
     report_free(&report);
     const char *cause = damage ? damage : baseline->refusal;
     return !problem && cause ? text_format("%s: %s", path, cause) : problem;
@@ -100,6 +129,7 @@ char *report_load_baseline(const char *path, struct baseline *baseline,
 
 void report_free(struct report *report) {
     json_decref(report->saved);
+    free(report->saved_text);
     map_free(&report->cache_use);
     counts_free(&report->counts);
     baseline_free(&report->baseline);
@@ -291,7 +321,7 @@ size_t report_rows(struct report *report, const struct section *section, size_t 
         json_decref(object);
     }
     free(rows.items);
-    return matching - shown +
+    return matching - shown + report->analysis.names.unlisted[section->kind] +
            report_number(json_object_get(report->saved, "left_out"), section->key);
 }
 

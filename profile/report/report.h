@@ -7,6 +7,7 @@
 #include "profile/analyse/schedule.h"
 #include "profile/counts/counts.h"
 #include "profile/model/baseline.h"
+#include "profile/util/json_slices.h"
 #include "profile/util/terminal.h"
 
 #include <jansson.h>
@@ -62,10 +63,13 @@ struct report {
     const char *filter;         /* A glob for names, or NULL. */
     bool wants_baseline;        /* What `ccprof diff` needs. Only JSON has it. */
     bool baseline_only;
+    bool wants_every_name;       /* However large the build. */
     struct unit_visitor visitor; /* Also sees each unit. May be zero. */
 
     const char *path;
-    json_t *saved; /* If not NULL, the rest is empty. */
+    json_t *saved;                    /* If not NULL, the rest is empty. It lacks its baseline, */
+    struct json_slice saved_baseline; /* which is here if it is wanted. */
+    char *saved_text;
     struct build build;
     struct analysis analysis;
     struct schedule schedule;

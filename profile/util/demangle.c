@@ -1,6 +1,6 @@
 #include "profile/util/demangle.h"
 
-#include "profile/util/memory.h"
+#include "profile/util/map.h"
 #include "profile/util/rust_symbols.h"
 #include "profile/util/utf8.h"
 
@@ -82,6 +82,52 @@ char *demangle(const char *symbol) {
         return name.text.items;
     free(name.text.items);
     return xstrdup(symbol);
+}
+
+static uint64_t mix(uint64_t first, uint64_t second) {
+    return first && second ? map_hash((uint64_t[]){first, second}, 2 * sizeof first) : 0;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than the demangler itself.
+static uint64_t outline_of(const struct demangle_component *part) {
+    uint64_t type = part->type + 1U;
+    switch (part->type) {
+    case DEMANGLE_COMPONENT_NAME:
+        return map_hash(part->u.s_name.s, (size_t)part->u.s_name.len);
+    case DEMANGLE_COMPONENT_SUB_STD:
+        return map_hash(part->u.s_string.string, (size_t)part->u.s_string.len);
+    case DEMANGLE_COMPONENT_OPERATOR:
+        return (uintptr_t)part->u.s_operator.op;
+    case DEMANGLE_COMPONENT_CTOR:
+        return mix(type, outline_of(part->u.s_ctor.name));
+    case DEMANGLE_COMPONENT_DTOR:
+        return mix(type, outline_of(part->u.s_dtor.name));
+    case DEMANGLE_COMPONENT_LAMBDA:
+        return mix(type, (uint64_t)part->u.s_unary_num.num + 1);
+    case DEMANGLE_COMPONENT_TEMPLATE:
+    case DEMANGLE_COMPONENT_TYPED_NAME:
+    case DEMANGLE_COMPONENT_CONST_THIS:
+        return mix(type, outline_of(part->u.s_binary.left));
+    case DEMANGLE_COMPONENT_QUAL_NAME:
+    case DEMANGLE_COMPONENT_LOCAL_NAME:
+    case DEMANGLE_COMPONENT_TAGGED_NAME:
+        return mix(type,
+                   mix(outline_of(part->u.s_binary.left), outline_of(part->u.s_binary.right)));
+    default:
+        return 0;
+    }
+}
+
+uint64_t demangle_outline(const char *symbol) {
+    /* Without its parameters, the demangler drops a member's qualifiers, and a clone's suffix. */
+    if (strncmp(symbol, "_Z", 2) != 0 || !symbol[2] || strchr(symbol, '.') ||
+        strlen(symbol) > LONGEST_SYMBOL)
+        return 0;
+    uint64_t qualifiers = map_hash(symbol, symbol[2] == 'N' ? 3 + strspn(symbol + 3, "rVKRO") : 2);
+    AUTO_FREE void *memory = NULL;
+    const struct demangle_component *name =
+        cplus_demangle_v3_components(symbol, DMGL_NO_RECURSE_LIMIT, &memory);
+    return name ? mix(qualifiers, outline_of(name)) : 0;
 }
 
 char *demangle_within(const char *text) {

@@ -38,16 +38,19 @@ static const char *read_bytes(const char *path, char **bytes, size_t *size) {
     return *size > JSON_FILE_MAX_BYTES ? too_large : problem;
 }
 
-json_t *json_text_parse(const char *text, size_t size, char **problem) {
+/* Jansson says better than yajl what is wrong, and where. */
+char *json_text_fault(const char *text, size_t size) {
     json_error_t error;
     json_t *document = json_loadb(text, size, JSON_ALLOW_NUL, &error);
-    if (!document && (json_error_code(&error) == json_error_premature_end_of_input ||
-                      ((size_t)error.position >= size && text[size - 1] != '}')))
-        *problem = xstrdup("the file is cut off");
-    else if (!document)
-        *problem = text_format("not valid JSON at line %d, column %d: %s", error.line, error.column,
-                               error.text);
-    return document;
+    if (document) {
+        json_decref(document);
+        return xstrdup("not valid JSON");
+    }
+    if (json_error_code(&error) == json_error_premature_end_of_input ||
+        ((size_t)error.position >= size && text[size - 1] != '}'))
+        return xstrdup("the file is cut off");
+    return text_format("not valid JSON at line %d, column %d: %s", error.line, error.column,
+                       error.text);
 }
 
 char *json_file_text(const char *path, const char *mark, size_t *size, char **problem) {

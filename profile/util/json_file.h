@@ -12,8 +12,7 @@
  * another kind. The caller frees both. */
 char *json_file_text(const char *path, const char *mark, size_t *size, char **problem);
 
-/* Returns the document, which takes up to ten times the text's size; or NULL, and sets `*problem`.
- */
-json_t *json_text_parse(const char *text, size_t size, char **problem);
+/* Why a text that did not parse is no JSON. The caller frees it. */
+char *json_text_fault(const char *text, size_t size);
 
 #endif

@@ -16,8 +16,8 @@ struct map_slot {
     uint32_t number; /* Of the value, from 1; 0 if the slot is free. */
 };
 
-uint32_t map_hash(const void *key, size_t size) {
-    return (uint32_t)XXH3_64bits(key, size);
+uint64_t map_hash(const void *key, size_t size) {
+    return XXH3_64bits(key, size);
 }
 
 static struct map_slot *slot_for(const struct map *map, const void *key, size_t size,
@@ -48,14 +48,15 @@ static void grow(struct map *map) {
 }
 
 void *map_find_bytes(const struct map *map, const void *key, size_t size) {
-    uint32_t number = map->slots ? slot_for(map, key, size, map_hash(key, size))->number : 0;
+    uint32_t number =
+        map->slots ? slot_for(map, key, size, (uint32_t)map_hash(key, size))->number : 0;
     return number ? map->values.items[number - 1] : NULL;
 }
 
 void *map_get_bytes(struct map *map, const void *key, size_t size) {
     if (2 * map->values.count >= map->slot_count)
         grow(map);
-    uint32_t hash = map_hash(key, size);
+    uint32_t hash = (uint32_t)map_hash(key, size);
     struct map_slot *slot = slot_for(map, key, size, hash);
     if (!slot->number) {
         struct entry *entry =

@@ -15,7 +15,7 @@ struct map {
 
 #define MAP_OF(type) ((struct map){.value_size = sizeof(type)})
 
-uint32_t map_hash(const void *key, size_t size);
+uint64_t map_hash(const void *key, size_t size);
 
 /* NULL if there is none. */
 void *map_find_bytes(const struct map *map, const void *key, size_t size);

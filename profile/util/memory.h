@@ -26,6 +26,12 @@
                                         sizeof(__typeof__(*(vector)->items))),                 \
      (vector)->items[(vector)->count++] = (__VA_ARGS__))
 
+/* Makes room for exactly so many more. */
+#define VECTOR_RESERVE(vector, more)                \
+    ((vector)->capacity = (vector)->count + (more), \
+     (vector)->items =                              \
+         xrealloc((vector)->items, (vector)->capacity * sizeof(__typeof__(*(vector)->items))))
+
 #define VECTOR_FOR_EACH(item, vector)        \
     for (__auto_type item = (vector)->items; \
          item != NULL && item < (vector)->items + (vector)->count; item++)

@@ -1,5 +1,5 @@
 /* Reads items on all cores, and folds them one at a time and in order, so that the result does not
- * depend on timing. Each thread holds one item. */
+ * depend on timing. Only the caller's thread folds, so the sums stay in its cache. */
 #ifndef CCPROF_PIPELINE_H
 #define CCPROF_PIPELINE_H
 

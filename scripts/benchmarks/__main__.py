@@ -20,6 +20,7 @@ SECTIONS: dict[str, Callable[[Options], None]] = {
     "savings": savings.includes,
     "tune": tune.googletest,
     "scale": reports.scale,
+    "vast": reports.vast,
     "traces": reports.traces,
     "page": page.page,
     "rust": rust.beside_self_profile,
@@ -46,6 +47,8 @@ def main() -> None:
     parser.add_argument("--prefix", type=Path, required=True, help="the ccprof to measure")
     parser.add_argument("--clang", default="clang-22", help="default: %(default)s")
     parser.add_argument("--gcc", default="g++", help="default: %(default)s")
+    parser.add_argument("--analyzer", type=Path, metavar="PATH", help="a ClangBuildAnalyzer, for `traces`")
+    parser.add_argument("--released", type=Path, metavar="PREFIX", help="an older ccprof, for `scale`")
     parser.add_argument("--rounds", type=int, default=5, help="timed pairs; default: %(default)s")
     parser.add_argument("--workload", action="append", choices=workloads, help="default: all")
     parser.add_argument("--level", action="append", choices=["O0", "O2"], help="default: both")
@@ -63,6 +66,8 @@ def main() -> None:
         rounds=arguments.rounds,
         workloads=arguments.workload or workloads,
         levels=arguments.level or ["O0", "O2"],
+        analyzer=arguments.analyzer and str(arguments.analyzer.resolve()),
+        released=arguments.released and arguments.released.resolve(),
     )
     for name in arguments.sections or SECTIONS:
         SECTIONS[name](options)

@@ -31,7 +31,7 @@ def _size(paths: list[Path]) -> int:
 
 
 def googletest(options: Options) -> None:
-    """CPU time, bytes written and the report's time, for a clean build of googletest."""
+    """CPU time and bytes written, for a clean build of googletest."""
     ninja = ["ninja", f"-j{os.cpu_count()}"]
     commands = [Command(ninja), Command([options.program, "record", "--", *ninja])]
     with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as peers:
@@ -45,15 +45,12 @@ def googletest(options: Options) -> None:
                 seconds[side] = measure.run(commands[side], folder).cpu_seconds
             pairs.append(seconds)
         measure.require_whole(options, folder / "ccprof-out", compiles=len(list(folder.rglob("*.cc.o"))))
-        report = Command([options.program, "report"])
-        report_seconds = statistics.median(measure.run(report, folder).wall_seconds for _ in range(9))
         configure_googletest(options, traced, "-ftime-trace")
         measure.run(commands[0], traced)
         our_bytes = _size(list((folder / "ccprof-out").iterdir()))
         peer_bytes = _size(list(traced.glob("google*/**/*.cc.json")))
 
     ratios = [recorded / plain for plain, recorded in pairs]
-    build_seconds = statistics.median(recorded for _, recorded in pairs)
     measure.print_table(
         f"A clean build of googletest ({options.clang}, median and range of pairs)",
         [
@@ -71,14 +68,6 @@ def googletest(options: Options) -> None:
                 f"{our_bytes / peer_bytes:.3f}",
                 "0.25",
                 measure.verdict(our_bytes < peer_bytes / 4),
-            ],
-            [
-                "report's time, to the build's CPU",
-                f"{build_seconds:.1f} s",
-                f"{report_seconds:.3f} s",
-                f"{report_seconds / build_seconds:.4f}",
-                "0.001",
-                measure.verdict(report_seconds <= build_seconds / 1000),
             ],
         ],
     )

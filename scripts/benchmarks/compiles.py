@@ -11,6 +11,7 @@ from .measure import Command, Cost, Options
 
 WORKLOADS = measure.SOURCE_ROOT / "examples/workloads"
 MODES = ("plain", "time-trace", "ccprof")
+WITHOUT_TRACE = "ccprof without a trace"
 # Cachegrind slows the compiler so much that this keeps about the events that 500 does without it.
 CACHEGRIND_GRANULARITY_US = 12000
 MEGABYTE = 1 << 20
@@ -35,33 +36,27 @@ def _count(options: Options, workload: str, level: str, mode: str) -> int:
     command = _command(options, workload, level, mode, CACHEGRIND_GRANULARITY_US)
     with tempfile.TemporaryDirectory() as folder:
         count = measure.count_instructions(command, Path(folder))
+        if mode.startswith("ccprof"):
+            measure.require_whole(options, Path(folder) / "ccprof-out", frontend_ns=1, backend_ns=1)
         trace = b"".join(path.read_bytes() for path in Path(folder).rglob("*.json"))
-        if mode != "plain" and (b"Total OptFunction" not in trace or b"ccprof note" in trace):
+        if mode in MODES[1:] and b"Total OptFunction" not in trace:
             raise SystemExit(f"{mode} did not see all of {workload}, so its cost means nothing")
         return count
 
 
 def instructions(options: Options) -> None:
     """Instructions added to a compile."""
-    rows = [["workload", "plain", "-ftime-trace", "ccprof", "ratio", "at most 1/3"]]
+    rows = [["workload", "plain", "-ftime-trace", "with a trace", "at most 3%", "without", "at most 2%"]]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         pending = {
-            case: [pool.submit(_count, options, *case, mode) for mode in MODES]
+            case: [pool.submit(_count, options, *case, mode) for mode in (*MODES, WITHOUT_TRACE)]
             for case in _cases(options)
         }
         for (workload, level), counts in pending.items():
-            plain, peer, ours = (count.result() for count in counts)
-            ratio = (ours - plain) / (peer - plain)
-            rows.append(
-                [
-                    f"{workload} -{level}",
-                    f"{plain / 1e9:.2f} G",
-                    f"{peer / plain - 1:+.1%}",
-                    f"{ours / plain - 1:+.1%}",
-                    f"{ratio:.2f}",
-                    measure.verdict(ratio <= 1 / 3) if workload.endswith(".cpp") else "",
-                ]
-            )
+            plain, peer, *ours = (count.result() for count in counts)
+            rows.append([f"{workload} -{level}", f"{plain / 1e9:.2f} G", f"{peer / plain - 1:+.1%}"])
+            for count, most in zip(ours, (1.03, 1.02)):
+                rows[-1] += [f"{count / plain - 1:+.1%}", measure.verdict(count <= most * plain) if workload.endswith(".cpp") else ""]
     measure.print_table(f"Instructions ({options.clang}, by cachegrind)", rows)
 
 
@@ -104,8 +99,8 @@ def time_and_memory(options: Options) -> None:
 
 def tiny(options: Options) -> None:
     """CPU time added to the smallest compile."""
-    modes = (*MODES, "ccprof without a trace")
-    rows = [["", "plain", "-ftime-trace", *modes[2:], "at most -ftime-trace, or 2 ms"]]
+    modes = (*MODES, WITHOUT_TRACE)
+    rows = [["", "plain", "-ftime-trace", *modes[2:], "at most 1 ms"]]
     for level in options.levels:
         costs = _rounds(options, "tiny.c", level, modes)
         plain = [1000 * cost.cpu_seconds for cost in costs["plain"]]
@@ -114,5 +109,5 @@ def tiny(options: Options) -> None:
             for mode in modes[1:]
         ]
         cells = [f"{statistics.median(plain):.1f} ms", *(f"{time:+.1f} ms" for time in added)]
-        rows.append([f"tiny.c -{level}", *cells, measure.verdict(added[1] <= max(added[0], 2))])
+        rows.append([f"tiny.c -{level}", *cells, measure.verdict(added[2] <= 1)])
     measure.print_table(f"CPU time added ({options.clang}, median of pairs)", rows)

@@ -53,7 +53,7 @@ def _arguments(options: Options, workload: str, level: str) -> list[str]:
 
 def _count(options: Options, workload: str, level: str, mode: str) -> int:
     arguments = _arguments(options, workload, level) + ["-ftime-report"] * (mode == "time-report")
-    variables = {"LD_PRELOAD": options.library, "CCPROF_GRANULARITY": str(CACHEGRIND_GRANULARITY_US)}
+    variables = {"LD_PRELOAD": options.library, "CCPROF_TRACE": "0", "CCPROF_GRANULARITY": str(CACHEGRIND_GRANULARITY_US)}
     with tempfile.TemporaryDirectory() as folder:
         count = measure.count_instructions(Command(arguments, variables if mode == "ccprof" else {}), Path(folder))
         if mode == "ccprof":
@@ -71,13 +71,13 @@ def _named_share(options: Options, workload: str, level: str) -> float:
 def instructions(options: Options) -> None:
     """Instructions added to a compile by GCC, and how much of its time has a name."""
     cases = [(name, level) for name in options.workloads if name.endswith(".cpp") for level in options.levels]
-    rows = [["workload", "plain", "-ftime-report", "ccprof", "at most 4%", "named", "at least 90%"]]
+    rows = [["workload", "plain", "-ftime-report", "ccprof", "at most 2%", "named", "at least 90%"]]
     named = {case: _named_share(options, *case) for case in cases}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         pending = {case: [pool.submit(_count, options, *case, mode) for mode in ("plain", "time-report", "ccprof")] for case in cases}
         for case, counts in pending.items():
             plain, peer, ours = (count.result() for count in counts)
-            costs = [f"{plain / 1e9:.2f} G", f"{peer / plain - 1:+.1%}", f"{ours / plain - 1:+.1%}", measure.verdict(ours <= 1.04 * plain)]
+            costs = [f"{plain / 1e9:.2f} G", f"{peer / plain - 1:+.1%}", f"{ours / plain - 1:+.1%}", measure.verdict(ours <= 1.02 * plain)]
             rows.append([" -".join(case), *costs, f"{named[case]:.0%}", measure.verdict(named[case] >= 0.9)])
     measure.print_table(f"Instructions ({options.gcc}, by cachegrind)", rows)
 

@@ -24,6 +24,8 @@ class Options:
     rounds: int
     workloads: Sequence[str]
     levels: Sequence[str]
+    analyzer: str | None = None
+    released: Path | None = None
 
     @property
     def program(self) -> str:
@@ -107,6 +109,11 @@ def spread(ratios: Sequence[float]) -> str:
 
 def verdict(met: bool) -> str:
     return "met" if met else "MISSED"
+
+
+def against(ratio: float, most: float) -> list[str]:
+    """Two cells: the ratio, and how it stands to its target."""
+    return [f"{ratio:.2f}", f"{verdict(ratio <= most)}: at most {most:.2f}"]
 
 
 def print_table(title: str, rows: Sequence[Sequence[str]]) -> None:

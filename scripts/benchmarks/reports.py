@@ -1,14 +1,14 @@
 """How `ccprof report` grows with the size of a build."""
 
-import os
+import ctypes
+import dataclasses
 import shutil
 import statistics
 import struct
-import subprocess
 import tempfile
 from pathlib import Path
 
-from . import measure
+from . import builds, measure
 from .measure import Command, Options
 
 # Replicas differ in this name, and so in each template and function that mentions it.
@@ -31,11 +31,22 @@ std::map<int, {MARK}> by_rank(std::vector<{MARK}> items) {{
 UNIT_IMAGE, UNIT_START, UNIT_PACKED_SIZE, UNIT_HEADER_SIZE = 24, 40, 88, 96
 LOG_SIZE, LOG_IMAGE, LOG_TIME = 8, 16, 24
 JOB_SPACING_NS = 200_000_000
-TRACE_COPIES = 100
+TRACE_COPIES = 20
+CHROMIUM_UNITS = 50_000
+ZSTD = ctypes.CDLL("libzstd.so.1")
 
 
-def _zstd(data: bytes, *options: str) -> bytes:
-    return subprocess.run(["zstd", "-q", *options], input=data, capture_output=True, check=True).stdout
+def _unpack(packed: bytes) -> bytes:
+    size = ZSTD.ZSTD_getFrameContentSize(packed, ctypes.c_size_t(len(packed)))
+    records = ctypes.create_string_buffer(size)
+    ZSTD.ZSTD_decompress(records, ctypes.c_size_t(size), packed, ctypes.c_size_t(len(packed)))
+    return records.raw
+
+
+def _pack(records: bytes) -> bytes:
+    packed = ctypes.create_string_buffer(len(records))
+    size = ZSTD.ZSTD_compress(packed, ctypes.c_size_t(len(records)), records, ctypes.c_size_t(len(records)), 1)
+    return packed.raw[:size]
 
 
 def _shift(data: bytearray, offset: int, amount: int) -> None:
@@ -43,21 +54,21 @@ def _shift(data: bytearray, offset: int, amount: int) -> None:
     struct.pack_into("<Q", data, offset, (value + amount) % 2**64)
 
 
-def record_one(options: Options, folder: Path) -> float:
-    """Records the unit that `replicate` copies, and returns its CPU seconds."""
+def record_one(options: Options, folder: Path) -> None:
+    """Records the unit that `replicate` copies."""
     (folder / f"{MARK}.cpp").write_text(SOURCE)
     (folder / "many").mkdir()
     compile_it = Command([options.clangxx, "-O2", "-c", f"{MARK}.cpp"], {"LD_PRELOAD": options.library})
-    return measure.run(compile_it, folder).cpu_seconds
+    measure.run(compile_it, folder)
 
 
 def replicate(recording: Path, folder: Path, indexes: range) -> None:
     (unit,) = (path.read_bytes() for path in recording.glob("*.ccunit"))
     (log,) = (path.read_bytes() for path in recording.glob("*.ccproc"))
-    records = _zstd(unit[UNIT_HEADER_SIZE:], "-d")
+    records = _unpack(unit[UNIT_HEADER_SIZE:])
     for index in indexes:
         mark = f"Item{index:05}".encode()
-        packed = _zstd(records.replace(MARK.encode(), mark), "-1", f"--stream-size={len(records)}")
+        packed = _pack(records.replace(MARK.encode(), mark))
         header = bytearray(unit[:UNIT_HEADER_SIZE])
         _shift(header, UNIT_IMAGE, index)
         _shift(header, UNIT_START, index * JOB_SPACING_NS)
@@ -78,55 +89,89 @@ def _median_cost(command: Command, folder: Path, rounds: int) -> measure.Cost:
     return sorted(costs, key=lambda cost: cost.wall_seconds)[len(costs) // 2]
 
 
-def scale(options: Options) -> None:
-    """Time and memory of a report on 1,000 and on 10,000 units."""
+def _report_costs(options: Options, counts: list[int]) -> list[measure.Cost]:
+    costs = []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        unit_seconds = record_one(options, folder)
-        costs = {}
-        for indexes in (range(1000), range(1000, 10000)):
-            replicate(folder / "ccprof-out", folder / "many", indexes)
-            measure.require_whole(options, folder / "many", compiles=indexes.stop)
-            report = Command([options.program, "report", "many"])
-            costs[indexes.stop] = _median_cost(report, folder, min(options.rounds, 3))
+        record_one(options, folder)
+        for first, count in zip([0, *counts], counts):
+            replicate(folder / "ccprof-out", folder / "many", range(first, count))
+            measure.require_whole(options, folder / "many", compiles=count)
+            costs.append(_median_cost(Command([options.program, "report", "many"]), folder, min(options.rounds, 3)))
+    return costs
 
-    rows = [["units", "time", "of the build's CPU", "memory", "ratio", "at most 11, in 1 GB"]]
-    for units, cost in costs.items():
-        ratio = cost.wall_seconds / costs[1000].wall_seconds
-        rows.append(
-            [
-                f"{units:,}",
-                f"{cost.wall_seconds:.2f} s",
-                f"{cost.wall_seconds / (units * unit_seconds):.3%}",
-                f"{cost.peak_bytes >> 20} MB",
-                f"{ratio:.1f}",
-                measure.verdict(ratio <= 11 and cost.peak_bytes < 1e9) if units > 1000 else "",
-            ]
-        )
+
+def scale(options: Options) -> None:
+    """Time and memory of a report on 10,000 units, beside 1,000 and beside --released."""
+    small, large = _report_costs(options, [1000, 10000])
+    peers = [("1,000 units", small, 11.0, 11.0)]
+    if options.released:
+        peers.append(("released", *_report_costs(dataclasses.replace(options, prefix=options.released), [10000]), 1 / 5, 1 / 3))
+    rows = [["", "time", "ours to that", "", "memory", "ours to that", ""]]
+    rows.append(["10,000 units", f"{large.wall_seconds:.2f} s", "", "", f"{large.peak_bytes >> 20} MB", "", ""])
+    for label, peer, most_time, most_memory in peers:
+        time, memory = large.wall_seconds / peer.wall_seconds, large.peak_bytes / peer.peak_bytes
+        rows.append([label, f"{peer.wall_seconds:.2f} s", *measure.against(time, most_time), f"{peer.peak_bytes >> 20} MB", *measure.against(memory, most_memory)])
     measure.print_table("A report on replicas of one unit, each with names of its own", rows)
 
 
-def traces(options: Options) -> None:
-    """Speed of reading clang's own traces, on one core and on all."""
+def vast(options: Options) -> None:
+    """Memory of each command on 50,000 units."""
+    steps = {
+        "report": "report many",
+        "save": "report many -o saved.json",
+        "diff with the recording": "diff saved.json many",
+        "diff of two saved": "diff saved.json saved.json",
+        "page": "report many -o page.html",
+        "page of the saved": "report saved.json -o saved.html",
+    }
+    rows = [["", "time", "writes", "memory", "in 2 GB"]]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "a.cpp").write_text(SOURCE)
-        measure.run(Command([options.clangxx, "-O2", "-ftime-trace", "-c", "a.cpp"]), folder)
-        for index in range(1, TRACE_COPIES):
-            shutil.copy(folder / "a.json", folder / f"{index}.json")
-        megabytes = (folder / "a.json").stat().st_size * TRACE_COPIES / 1e6
-        measure.require_whole(options, folder, compiles=TRACE_COPIES)
-        report = [options.program, "report", "."]
-        one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0))), *report]
-        pairs = [
-            [measure.run(Command(command), folder).wall_seconds for command in (one_core, report)]
-            for _ in range(options.rounds)
+        record_one(options, folder)
+        replicate(folder / "ccprof-out", folder / "many", range(CHROMIUM_UNITS))
+        for label, words in steps.items():
+            cost = measure.run(Command([options.program, *words.split()]), folder)
+            written = f"{(folder / words.split()[-1]).stat().st_size / 1e6:.0f} MB" if " -o " in words else ""
+            rows.append([label, f"{cost.wall_seconds:.0f} s", written, f"{cost.peak_bytes >> 20} MB", measure.verdict(cost.peak_bytes < 2e9)])
+        measure.require_whole(options, folder / "saved.json", compiles=CHROMIUM_UNITS)
+    measure.print_table(f"{CHROMIUM_UNITS:,} replicas of one unit", rows)
+
+
+def _beside_analyzer(options: Options, folder: Path, profile: str, traces: str, most: float) -> list[str]:
+    """The peer gathers the traces in one run, and analyses them in another."""
+    sides = [[[options.program, "report", profile]]]
+    if options.analyzer:
+        sides.append([[options.analyzer, "--all", traces, "all.bin"], [options.analyzer, "--analyze", "all.bin"]])
+    rounds = [
+        [sum(measure.run(Command(command), folder).wall_seconds for command in side) for side in sides]
+        for _ in range(3 * options.rounds)
+    ]
+    times = [f"{1000 * statistics.median(side):.0f} ms" for side in zip(*rounds)]
+    if not options.analyzer:
+        return [*times, "needs --analyzer", "", ""]
+    return [*times, *measure.against(statistics.median(ours / peer for ours, peer in rounds), most)]
+
+
+def traces(options: Options) -> None:
+    """Time of a report on googletest, and on many of clang's own traces, beside --analyzer."""
+    with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as peers:
+        folder, traced = Path(ours), Path(peers)
+        builds.configure_googletest(options, folder)
+        measure.run(Command([options.program, "record", "--", "ninja"]), folder)
+        builds.configure_googletest(options, traced, "-ftime-trace")
+        measure.run(Command(["ninja"]), traced)
+        files = list(traced.glob("google*/**/*.cc.json"))
+        for copy in range(TRACE_COPIES):
+            (folder / f"traces/{copy}").mkdir(parents=True)
+            for index, path in enumerate(files):
+                shutil.copy(path, folder / f"traces/{copy}/{index}.json")
+        measure.require_whole(options, folder / "ccprof-out", compiles=len(files))
+        measure.require_whole(options, folder / "traces", compiles=TRACE_COPIES * len(files))
+        megabytes = TRACE_COPIES * sum(path.stat().st_size for path in files) / 1e6
+        rows = [
+            ["", "ccprof", "ClangBuildAnalyzer", "ratio", ""],
+            ["googletest's recording", *_beside_analyzer(options, folder, "ccprof-out", "traces/0", 1 / 3)],
+            [f"{TRACE_COPIES * len(files)} traces, {megabytes:.0f} MB", *_beside_analyzer(options, folder, "traces", "traces", 1 / 2)],
         ]
-    speeds = [f"{megabytes / statistics.median(side):.0f} MB/s" for side in zip(*pairs)]
-    measure.print_table(
-        f"Reading {TRACE_COPIES} traces from -ftime-trace",
-        [
-            ["", "one core", f"{len(os.sched_getaffinity(0))} cores", "speed-up"],
-            ["report", *speeds, measure.spread([one / every for one, every in pairs])],
-        ],
-    )
+    measure.print_table("Wall time of a report (medians)", rows)

@@ -35,10 +35,13 @@ static void make_build(struct baseline *baseline, struct design design, uint64_t
             double growth = j < design.edited ? design.growth : 1;
             double cost = 10 + random_below(&design.seed, 90);
             double noise = 1 + design.noise * (random_below(&noise_seed, 2001) / 1000.0 - 1);
-            struct part part = {
-                baseline_name(baseline, PART_HEADER, (char[]){(char)('a' + j), '.', 'h', '\0'}),
-                .cpu_ns = cost * MS * growth * noise * design.speed * design.compiler};
-            part.measures[MEASURE_WORK] = (uint32_t)(100 * cost * (design.is_counted ? growth : 1));
+            struct part_facts facts = {
+                .name = baseline_name(baseline, PART_HEADER,
+                                      (char[]){(char)('a' + j), '.', 'h', '\0'})};
+            facts.measures[MEASURE_WORK] =
+                (uint32_t)(100 * cost * (design.is_counted ? growth : 1));
+            struct part part = baseline_part(
+                baseline, facts, cost * MS * growth * noise * design.speed * design.compiler);
             unit->cpu_ns += part.cpu_ns;
             VECTOR_PUSH(&unit->parts, part);
         }
