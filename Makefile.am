@@ -433,9 +433,13 @@ libccprof_prober_so_SOURCES = $(REDIRECT_FILES) companion/partial_file.c compani
 libccprof_prober_so_LDFLAGS = $(libccprof_companion_so_LDFLAGS) -shared-libgcc
 libccprof_prober_so_LDADD = $(libccprof_companion_so_LDADD)
 
+if AARCH64
+libccprof_unwinder_so_SOURCES = companion/unwinder_aarch64.c
+else
 libccprof_unwinder_so_SOURCES = companion/unwinder.c
-libccprof_unwinder_so_LDFLAGS = $(LINK_AS_MODULE)
 libccprof_unwinder_so_LDADD = $(UNWIND_LIBS) $(DL_LIBS)
+endif
+libccprof_unwinder_so_LDFLAGS = $(LINK_AS_MODULE)
 
 if HAVE_CMOCKA
 check_PROGRAMS = tests/unit/test_runtime tests/unit/test_unit_file tests/unit/test_text tests/unit/test_costs \
@@ -481,7 +485,7 @@ tests_fuzz_fuzz_host_LDFLAGS = -fsanitize=fuzzer
 
 EXTRA_DIST = companion/counting/runtime.c companion/counting/runtime.ld \
 	$(PAGE_FILES) profile/export/schema.sql profile/reproduce/interesting.sh \
-	profile/tune/functions.cmake LICENSE preload/libccprof.map debian examples scripts \
+	profile/tune/functions.cmake LICENSE action.yml preload/libccprof.map conda debian examples scripts \
 	tests/e2e tests/fuzz/findings tests/fuzz/rustc-arguments tests/inputs tests/samples
 
 dist-hook:

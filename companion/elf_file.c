@@ -34,6 +34,19 @@ const void *elf_file_segment_at(const void *address) {
     return dl_iterate_phdr(holds_address, &search) ? search.segment : address;
 }
 
+struct gap elf_file_gap_after(const void *address) {
+    struct search search = {.address = (uintptr_t)address};
+    if (!dl_iterate_phdr(holds_address, &search) || !search.found.dlpi_name[0])
+        return (struct gap){0};
+    const ElfW(Phdr) *code = search.segment;
+    if (code + 1 == search.found.dlpi_phdr + search.found.dlpi_phnum || code[1].p_type != PT_LOAD)
+        return (struct gap){0};
+    uintptr_t page = (uintptr_t)getpagesize();
+    return (struct gap){search.found.dlpi_addr +
+                            (code->p_vaddr + code->p_memsz + page - 1) / page * page,
+                        search.found.dlpi_addr + code[1].p_vaddr / page * page};
+}
+
 static bool is_as_loaded(Elf *elf, const struct dl_phdr_info *loaded) {
     for (int i = 0; i < loaded->dlpi_phnum; i++) {
         GElf_Phdr segment;

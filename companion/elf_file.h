@@ -27,6 +27,14 @@ void elf_file_close(struct elf_file *file);
 /* Stands for the loaded segment that holds `address`. */
 const void *elf_file_segment_at(const void *address);
 
+struct gap {
+    uintptr_t start;
+    uintptr_t end;
+};
+
+/* The whole pages that a library keeps, unused, after the segment at `address`. It may be empty. */
+struct gap elf_file_gap_after(const void *address);
+
 /* The table of type SHT_DYNSYM or SHT_SYMTAB. It is empty if the file has none. */
 struct elf_symbols elf_file_symbols(const struct elf_file *file, unsigned type);
 

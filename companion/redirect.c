@@ -12,6 +12,7 @@
 #define NEAR (128 << 10)
 #define LARGEST_WRAPPER 160
 #define SMALLEST_WRAPPED 1024
+#define MOST_GAPS 4
 #define SEARCH_STEP (ARCH_REACH / 32)
 /* A program that is not position-independent has 4 MB below it, and its heap grows above it. */
 #define LOW_SEARCH_START ((uintptr_t)1 << 20)
@@ -33,21 +34,47 @@ static bool is_within_reach(const uint8_t *a, const uint8_t *b) {
 }
 
 /* The kernel takes a hint that is free, and otherwise chooses for itself. */
+static uint8_t *map_at(uint8_t *hint, const uint8_t *code, size_t size) {
+    uint8_t *page = mmap(hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page != MAP_FAILED && is_within_reach(page, code))
+        return page;
+    if (page != MAP_FAILED)
+        munmap(page, size);
+    return NULL;
+}
+
+/* A library for aarch64 is laid out for pages of 64 KB, and so has a gap where they are smaller. */
+static uint8_t *map_in_gap(uint8_t *code, size_t size) {
+    static struct gap used[MOST_GAPS];
+    struct gap gap = elf_file_gap_after(code);
+    struct gap *known = used;
+    while (known < used + MOST_GAPS && known->start && known->start != gap.start)
+        known++;
+    if (known == used + MOST_GAPS)
+        return NULL;
+    uintptr_t start = known->start ? known->end : gap.start;
+    uint8_t *page = code + (start - (uintptr_t)code);
+    size += -size % (size_t)getpagesize();
+    if (start + size > gap.end || !is_within_reach(page, code))
+        return NULL;
+    *known = (struct gap){gap.start, start + size};
+    page = mmap(page, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    return page == MAP_FAILED ? NULL : page;
+}
+
+/* On aarch64, a compiler's libraries can fill all that is within reach. */
 static uint8_t *map_near(uint8_t *code, size_t size) {
     code -= (uintptr_t)code % (size_t)getpagesize();
     bool is_low = (uintptr_t)code < ARCH_REACH;
-    for (uintptr_t distance = 0; distance < ARCH_REACH;
-         distance += is_low ? LOW_SEARCH_STEP : SEARCH_STEP) {
-        uint8_t *hint = code - (is_low ? (uintptr_t)code - LOW_SEARCH_START - distance : distance);
-        uint8_t *page =
-            mmap(hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (page == MAP_FAILED)
-            return NULL;
-        if (is_within_reach(page, code))
-            return page;
-        munmap(page, size);
-    }
-    return NULL;
+    uint8_t *page = NULL;
+    for (uintptr_t distance = 0; !page && distance < ARCH_REACH;
+         distance += is_low ? LOW_SEARCH_STEP : SEARCH_STEP)
+        page = map_at(code - (is_low ? (uintptr_t)code - LOW_SEARCH_START - distance : distance),
+                      code, size);
+    for (uintptr_t distance = SEARCH_STEP; !page && !is_low && distance < ARCH_REACH;
+         distance += SEARCH_STEP)
+        page = map_at(code + distance, code, size);
+    return page ? page : map_in_gap(code, size);
 }
 
 struct span {

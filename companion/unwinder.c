@@ -10,6 +10,7 @@
 #include <link.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -17,6 +18,8 @@
 #define EXPORT __attribute__((visibility("default")))
 /* No descriptor has this number. */
 #define NO_PIPE INT_MAX
+/* Ours, the handler's two, and the kernel's return from it. */
+#define OWN_FRAMES 4
 
 struct tls_index {
     unsigned long module;
@@ -99,4 +102,14 @@ EXPORT long syscall(long sysno, ...) {
     return real_syscall(sysno, values[0], values[1], values[2], values[3], values[4], values[5]);
 }
 
-EXPORT const struct unwinder ccprof_unwinder = {COMPANION_ABI, &find_file, unw_backtrace};
+static size_t backtrace(void **frames, size_t capacity, const void *context, uintptr_t stack_end) {
+    (void)context;
+    (void)stack_end;
+    int count = unw_backtrace(frames, (int)capacity) - OWN_FRAMES;
+    if (count <= 0)
+        return 0;
+    memmove(frames, frames + OWN_FRAMES, (size_t)count * sizeof *frames);
+    return (size_t)count;
+}
+
+EXPORT const struct unwinder ccprof_unwinder = {COMPANION_ABI, &find_file, backtrace};

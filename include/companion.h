@@ -21,7 +21,7 @@
 #define PROBER_FILE "libccprof-prober.so"
 #define PROBER_SYMBOL "ccprof_prober"
 /* Raised whenever a table changes, so that files from two releases refuse each other. */
-#define COMPANION_ABI 4
+#define COMPANION_ABI 5
 
 struct function_extent {
     void *entry;
@@ -95,8 +95,9 @@ struct writer {
 struct unwinder {
     unsigned abi;
     file_finder **find_file; /* Set it first. */
-    /* Safe in a signal handler, once the thread has called it outside one. */
-    int (*backtrace)(void **frames, int capacity);
+    /* The stack that a signal interrupted, for a function that its handler calls. That is safe once
+     * the thread has called this outside one, with no context. */
+    size_t (*backtrace)(void **frames, size_t capacity, const void *context, uintptr_t stack_end);
 };
 
 /* Where a thread is. Times are on the monotonic clock. */

@@ -3,6 +3,7 @@
 #include "preload/files.h"
 #include "preload/libc.h"
 #include "preload/settings.h"
+#include "preload/symbols.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -38,6 +39,8 @@ static void load(struct module *module, const char *file, const char *symbol, in
                  file);
     else
         module->table = table;
+    if (module->table)
+        symbols_remember_module(table);
 }
 
 static void load_companion(void) {

@@ -8,6 +8,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* glibc has it from 2.34 on. */
+// NOLINTNEXTLINE(readability-redundant-declaration)
+EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags);
+
 static int run_path(const struct launch *request, char *const *environment) {
     (request->search ? LIBC(execvpe) : LIBC(execve))(request->path, request->arguments,
                                                      environment);

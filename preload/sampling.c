@@ -16,8 +16,6 @@
 #include <unistd.h>
 
 #define MOST_THREADS 1024
-/* The handler's own frames, and the kernel's return from it. */
-#define OWN_FRAMES 3
 
 /* By the unwinder, beyond the signal's frame. */
 #define STACK_NEEDED (32 << 10)
@@ -64,32 +62,29 @@ static void find_scope(struct sample_stack *stack) {
         stack->detail = thread->frames[--depth].detail;
 }
 
-__attribute__((noinline)) static void record_stack(const siginfo_t *info) {
+__attribute__((noinline)) static void record_stack(const siginfo_t *info, const void *context) {
     struct sample sample;
     sample.stack = (struct sample_stack){.cpu_ns = period_ns * (1 + (uint64_t)info->si_overrun)};
     find_scope(&sample.stack);
-    int count = unwinder->backtrace(sample.frames, MOST_SAMPLE_FRAMES) - OWN_FRAMES;
-    if (count <= 0)
-        return;
-    memmove(sample.frames, sample.frames + OWN_FRAMES, (size_t)count * sizeof(void *));
-    sample_file_write(&sample, (size_t)count);
+    size_t count = unwinder->backtrace(sample.frames, MOST_SAMPLE_FRAMES, context, self.stack.end);
+    if (count)
+        sample_file_write(&sample, count);
 }
 
 /* The size of any other stack, such as a coroutine's, is unknown. */
 static void take_sample(int signal, siginfo_t *info, void *context) {
     (void)signal;
-    (void)context;
     KEEP_ERRNO;
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
     if (info->si_code == SI_TIMER && is_sampling() && here > self.stack.start + STACK_NEEDED &&
         here < self.stack.end)
-        record_stack(info);
+        record_stack(info, context);
 }
 
 /* libunwind allocates in a thread's first call, which in a handler could deadlock. */
 static void warm_up(void) {
     void *frames[4];
-    unwinder->backtrace(frames, COUNT_OF(frames));
+    unwinder->backtrace(frames, COUNT_OF(frames), NULL, 0);
 }
 
 static struct timespec period(void) {
@@ -173,13 +168,13 @@ __attribute__((constructor(108))) static void start(void) {
         return;
     KEEP_ERRNO;
     const char *problem = find_risk();
-    symbols_remember_files();
     unwinder = problem ? NULL : companion_load_unwinder(&problem);
     if (!unwinder || !sample_file_prepare() ||
         (pthread_key_create && pthread_key_create(&exit_key, end_thread) != 0)) {
         unit_note("there are no samples: %s", problem ? problem : "they cannot be written");
         return;
     }
+    symbols_remember_files();
     *unwinder->find_file = symbols_file_without_lock;
     sampled_pid = getpid();
     period_ns = 1000000000U / settings()->sample_hz;

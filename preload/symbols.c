@@ -2,6 +2,9 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/auxv.h>
+
+#define NARROW_GAP (16 << 10)
 
 #if !__GLIBC_PREREQ(2, 35)
 /* A build on an older glibc uses it too, where it runs on a newer. */
@@ -34,7 +37,11 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data) {
             file.dynamic_section = start;
         if (segment->p_type == PT_GNU_EH_FRAME)
             file.unwind_index = start;
-        if (segment->p_type == PT_LOAD) {
+        /* The kernel leaves the gaps in the loader free, and other files come to lie in a wide one.
+         */
+        bool is_apart = file.end && start > file.end + NARROW_GAP && file.base &&
+                        file.base == getauxval(AT_BASE);
+        if (segment->p_type == PT_LOAD && !is_apart) {
             file.start = start < file.start ? start : file.start;
             file.end = start + segment->p_memsz;
         }
@@ -62,8 +69,11 @@ static size_t remembered_count;
 
 static bool remember(const struct loaded_file *file, void *unused) {
     (void)unused;
-    remembered[remembered_count++] = *file;
-    return remembered_count == MOST_REMEMBERED;
+    if (remembered_count < MOST_REMEMBERED) {
+        remembered[remembered_count] = *file;
+        __atomic_add_fetch(&remembered_count, 1, __ATOMIC_RELEASE);
+    }
+    return false;
 }
 
 void symbols_remember_files(void) {
@@ -71,8 +81,14 @@ void symbols_remember_files(void) {
         symbols_search(remember, NULL, &(struct loaded_file){0});
 }
 
+void symbols_remember_module(const void *address) {
+    struct loaded_file file;
+    if (remembered_count && symbols_file_at(address, &file))
+        remember(&file, NULL);
+}
+
 bool symbols_file_without_lock(const void *address, struct loaded_file *file) {
-    for (size_t i = 0; i < remembered_count; i++) {
+    for (size_t i = 0; i < __atomic_load_n(&remembered_count, __ATOMIC_ACQUIRE); i++) {
         *file = remembered[i];
         if (symbols_file_holds(file, address))
             return true;

@@ -32,6 +32,8 @@ bool symbols_library_at(const void *address, struct loaded_file *file);
  * symbols_remember_files, which must be those of the program's start: they are never unloaded. */
 file_finder symbols_file_without_lock;
 void symbols_remember_files(void);
+/* Adds one of ours that came later. */
+void symbols_remember_module(const void *address);
 
 /* Whether a file besides libc takes this much memory. Far cheaper than a dlsym that fails. */
 bool symbols_has_large_file(size_t size);

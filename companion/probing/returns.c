@@ -52,7 +52,7 @@ __attribute__((used)) static void leave_by_return(void *unused, uintptr_t *slot)
 /* An unwinder knows a frame by its stack pointer, which a stub shares with its caller. So the stub
  * steps out in the search for a handler, and the unwinding itself never meets it. */
 __attribute__((used)) static _Unwind_Reason_Code
-leave_by_exception(int version, _Unwind_Action actions, _Unwind_Exception_Class kind,
+leave_by_exception(int version, _Unwind_Action actions, uint64_t kind,
                    struct _Unwind_Exception *exception, struct _Unwind_Context *context) {
     (void)version;
     (void)actions;

@@ -289,7 +289,7 @@ static void begin_drafts(struct baseline_builder *builder, struct baseline_unit 
         return;
     VECTOR_RESERVE(&unit->parts, builder->drafts.count + 1);
     VECTOR_FOR_EACH (draft, &builder->drafts)
-        VECTOR_PUSH(&unit->parts, baseline_part(builder->baseline, draft->facts, draft->cpu_ns));
+        baseline_add_part(builder->baseline, unit, draft->facts, draft->cpu_ns);
     builder->drafts.count = 0;
 }
 

@@ -36,8 +36,8 @@ const struct why_table why_tables[WHY_TABLE_COUNT + 1] = {
 };
 
 /* Frees the rows. */
-static void add_table(json_t *answer, const char *key, table rows, size_t top) {
-    size_t count = rows.count;
+static void add_table(json_t *answer, const char *key, table rows, size_t dropped, size_t top) {
+    size_t count = rows.count + dropped;
     table_keep_top(&rows, top);
     json_t *list = must(json_array());
     VECTOR_FOR_EACH (row, &rows) {
@@ -196,12 +196,15 @@ static json_t *explain(struct selection *self, const struct analysis *analysis, 
     if (subject->file)
         json_object_update_new(answer, json_pack("{ss sI}", "file", subject->file->row.name, "line",
                                                  (json_int_t)subject->line));
+    if (self->names->are_full &&
+        (subject->kind == COST_TEMPLATE_SET || subject->kind == COST_FUNCTION_SET))
+        self->dropped[WHY_INSTANCES] = time_less(subject->instances, self->instances.count);
     for (size_t i = 0; i < WHY_TABLE_COUNT; i++) {
         table rows = {0};
         for (size_t at = 0; i == WHY_INSTANCES && at < self->instances.count; at++)
             VECTOR_PUSH(&rows, self->instances.items[at]);
         table_append(&rows, &self->tables[i]);
-        add_table(answer, why_tables[i].key, rows, top);
+        add_table(answer, why_tables[i].key, rows, self->dropped[i], top);
     }
     why_sizes_explain(self, answer, &build->arena, top);
     return answer;
@@ -226,7 +229,7 @@ json_t *why_answer(struct analysis *analysis, struct build *build, const table *
         VECTOR_FOR_EACH (subject, subjects)
             VECTOR_PUSH(&matches, *subject);
         json_t *answer = must(json_pack("{ss s{}}", "kind", "matches", "left_out"));
-        add_table(answer, "matches", matches, top * 2);
+        add_table(answer, "matches", matches, 0, top * 2);
         return answer;
     }
     json_t *others = why_answer_each(analysis, build, subjects, top);

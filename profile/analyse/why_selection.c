@@ -8,6 +8,9 @@
 
 /* Of a deeper stack, the middle is left out. */
 #define STEPS_AT_EACH_END 4
+/* In a vast build, a table is cut back to so many of its costliest rows, every so many tables. */
+#define ROWS_KEPT 500
+#define CUT_INTERVAL 128
 
 /* The table that lists a kind as a part of another, or 0. */
 static const int part_tables[COST_KIND_COUNT] = {
@@ -151,8 +154,34 @@ static void select_steps(const struct selector *self, const struct cost_table *c
     }
 }
 
+static void cut_back(struct selection *self, size_t which) {
+    struct map *all = &self->tables[which];
+    struct map kept = MAP_OF(struct row);
+    table rows = {0};
+    table_append(&rows, all);
+    table_keep_top(&rows, ROWS_KEPT);
+    VECTOR_FOR_EACH (row, &rows)
+        selection_charge(&kept, (*row)->name, (*row)->count, (*row)->total_ns);
+    self->dropped[which] += all->values.count - rows.count;
+    free(rows.items);
+    map_free(all);
+    *all = kept;
+}
+
+static void bound_tables(struct selector *self) {
+    if (!self->names->are_full || ++self->tables_seen % CUT_INTERVAL)
+        return;
+    VECTOR_FOR_EACH (selection, &self->all) {
+        for (size_t i = 0; i < WHY_TABLE_COUNT; i++) {
+            if ((*selection)->tables[i].values.count > 2 * ROWS_KEPT)
+                cut_back(*selection, i);
+        }
+    }
+}
+
 static void select_rows(void *context, const struct cost_table *costs) {
     struct selector *self = context;
+    bound_tables(self);
     select_steps(self, costs);
     for (size_t i = 0; i < costs->rows.count; i++) {
         const struct cost *row = &costs->rows.items[i];

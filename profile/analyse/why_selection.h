@@ -44,6 +44,7 @@ struct selection {
     struct names *names;
     const struct name *subject;
     struct map tables[WHY_TABLE_COUNT];
+    size_t dropped[WHY_TABLE_COUNT]; /* Rows for which a vast build had no room. */
     table instances;
     /* Of the instance that grew largest in any unit. */
     VECTOR(struct size_step) sizes;
@@ -60,6 +61,7 @@ struct selector {
     uint32_t name_count;
     selection_list all;
     uint64_t rows_seen;
+    size_t tables_seen;
 };
 
 /* NULL unless the name, which may be NULL, is a subject. */

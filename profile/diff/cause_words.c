@@ -242,8 +242,8 @@ static void locate(const struct baseline *new, const struct cause *cause,
     const struct part *part = cause->part ? cause->part->sides[SIDE_NEW] : NULL;
     const struct baseline_unit *unit = cause->unit->sides[SIDE_NEW];
     struct site site = cause->place && cause->place_side == SIDE_NEW ? cause->place->site
-                       : part                                        ? part->facts->site
-                                                                     : (struct site){0};
+                       : part ? part_site(cause->unit->sides[SIDE_NEW], part)
+                              : (struct site){0};
     if (cause->root == ROOT_PART && part && part->facts->name->kind == PART_HEADER) {
         words->file = part->facts->name->is_library ? NULL : part->facts->name->text;
     } else if (cause->root == ROOT_UNIT) {

@@ -1,5 +1,8 @@
 #include "profile/model/baseline.h"
 
+/* So that units can share facts that are alike but for their sources. */
+#define FIRST_FILE UINT32_MAX
+
 void baseline_init(struct baseline *baseline) {
     *baseline = (struct baseline){
         .builds = 1, .folder = "", .names = MAP_OF(struct part_name), .files = MAP_OF(uint32_t)};
@@ -40,6 +43,19 @@ struct part_name *baseline_name(struct baseline *baseline, enum part_kind kind, 
 struct part baseline_part(struct baseline *baseline, struct part_facts facts, double cpu_ns) {
     /* With no value, a key lies where that would. */
     return (struct part){map_get_bytes(&baseline->facts, &facts, sizeof facts), (float)cpu_ns};
+}
+
+void baseline_add_part(struct baseline *baseline, struct baseline_unit *unit,
+                       struct part_facts facts, double cpu_ns) {
+    unit->first_file = unit->first_file ? unit->first_file : facts.site.file;
+    facts.site.file =
+        facts.site.file && facts.site.file == unit->first_file ? FIRST_FILE : facts.site.file;
+    VECTOR_PUSH(&unit->parts, baseline_part(baseline, facts, cpu_ns));
+}
+
+struct site part_site(const struct baseline_unit *unit, const struct part *part) {
+    struct site site = part->facts->site;
+    return (struct site){site.file == FIRST_FILE ? unit->first_file : site.file, site.line};
 }
 
 const char *baseline_text(struct baseline *baseline, const char *text) {

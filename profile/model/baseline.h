@@ -53,7 +53,8 @@ struct part_facts {
     /* The header that includes a header or asks for a template, or a function's costliest pass. */
     struct part_name *origin;
     uint32_t measures[MEASURE_KIND_COUNT];
-    struct site site; /* Where a header is included, or the rest is defined or asked for. */
+    struct site
+        site; /* Where a header is included, or the rest is defined or asked for: see part_site. */
 };
 
 struct __attribute__((packed, aligned(4))) part {
@@ -83,7 +84,8 @@ struct baseline_unit {
     const char *precompiled; /* The header that it loaded, or empty. */
     double cpu_ns;
     uint64_t peak_rss_bytes;
-    unsigned builds; /* Its times are the mean of this many. */
+    uint32_t first_file; /* Of its parts' sites. It is most often the source. */
+    unsigned builds;     /* Its times are the mean of this many. */
     VECTOR(struct part) parts;
     VECTOR(struct baseline_place) places;
 };
@@ -109,6 +111,10 @@ void baseline_free(struct baseline *baseline);
 struct baseline_unit *baseline_add_unit(struct baseline *baseline);
 struct part_name *baseline_name(struct baseline *baseline, enum part_kind kind, const char *text);
 struct part baseline_part(struct baseline *baseline, struct part_facts facts, double cpu_ns);
+/* For a part that may have a site. */
+void baseline_add_part(struct baseline *baseline, struct baseline_unit *unit,
+                       struct part_facts facts, double cpu_ns);
+struct site part_site(const struct baseline_unit *unit, const struct part *part);
 /* A copy that all equal texts share. */
 const char *baseline_text(struct baseline *baseline, const char *text);
 

@@ -42,7 +42,7 @@ static json_t *pack_parts(const struct baseline_unit *unit) {
         for (size_t i = 0; i < count; i++)
             end = put_number(end, facts->measures[i]);
         if (facts->site.file)
-            end = put_number(put_number(end, facts->site.file), facts->site.line);
+            end = put_number(put_number(end, part_site(unit, part).file), facts->site.line);
         end[-1] = ';';
     }
     return json_stringn_nocheck(text, (size_t)(end - text));
@@ -147,7 +147,7 @@ static bool read_parts(struct baseline *baseline, struct baseline_unit *unit, co
             {(uint32_t)numbers[SITE_NUMBERS], (uint32_t)numbers[SITE_NUMBERS + 1]}};
         for (size_t i = 0; i < MEASURE_KIND_COUNT; i++)
             facts.measures[i] = (uint32_t)numbers[LEAST_NUMBERS + i];
-        VECTOR_PUSH(&unit->parts, baseline_part(baseline, facts, (double)numbers[2] * 1000));
+        baseline_add_part(baseline, unit, facts, (double)numbers[2] * 1000);
     }
     return unit->parts.count > 0;
 }

@@ -7,6 +7,7 @@ import statistics
 import struct
 import tempfile
 from pathlib import Path
+from typing import Callable
 
 from . import builds, measure
 from .measure import Command, Options
@@ -62,20 +63,20 @@ def record_one(options: Options, folder: Path) -> None:
     measure.run(compile_it, folder)
 
 
-def replicate(recording: Path, folder: Path, indexes: range) -> None:
+def replicate(recording: Path, folder: Path, indexes: range, mark_of: Callable[[int], int] = int) -> None:
     (unit,) = (path.read_bytes() for path in recording.glob("*.ccunit"))
     (log,) = (path.read_bytes() for path in recording.glob("*.ccproc"))
     records = _unpack(unit[UNIT_HEADER_SIZE:])
     for index in indexes:
-        mark = f"Item{index:05}".encode()
-        packed = _pack(records.replace(MARK.encode(), mark))
+        own, mark = (f"Item{number:05}".encode() for number in (index, mark_of(index)))
+        packed = _pack(records.replace(MARK.encode(), mark).replace(mark + b".", own + b"."))
         header = bytearray(unit[:UNIT_HEADER_SIZE])
         _shift(header, UNIT_IMAGE, index)
         _shift(header, UNIT_START, index * JOB_SPACING_NS)
         struct.pack_into("<Q", header, UNIT_PACKED_SIZE, len(packed))
         (folder / f"{index}.ccunit").write_bytes(header + packed)
 
-        copy = bytearray(log.replace(MARK.encode(), mark))
+        copy = bytearray(log.replace(MARK.encode(), own))
         offset = 0
         while offset < len(copy):
             _shift(copy, offset + LOG_IMAGE, index)

@@ -52,7 +52,7 @@ need() {
         # One unreachable source fails the update, though the others may have all that we need.
         as_root apt-get update -qq >&2 || true
         as_root env DEBIAN_FRONTEND=noninteractive \
-            apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null && return 0
+            apt-get install -y -qq --no-install-recommends --no-remove "${missing[@]}" >/dev/null && return 0
     fi
     echo "These are missing: ${proofs[*]}" >&2
     echo "Install them, and run this again. Debian 12 has them in: ${missing[*]}" >&2

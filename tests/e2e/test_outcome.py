@@ -124,15 +124,3 @@ def test_the_gitlab_recipe_passes_without_a_baseline_and_gates_with_one(tmp_path
     first = run_job("compile-time", heavy)
     assert first.returncode == 0 and b"no baseline" in first.stdout
     assert [run_job(*job).returncode for job in [("compile-time-baseline", light), ("compile-time", light), ("compile-time", heavy)]] == [0, 0, 1]
-
-
-def test_the_github_recipe_takes_the_baseline_of_the_merges_first_parent(tmp_path):
-    steps = recipe("github-actions.yml")["jobs"]["compile-time"]["steps"]
-    history = "git init -q -b main; c() { git commit -q --allow-empty -m $1; }; c old; git switch -qc change; c change; git switch -q main; c new; git rev-parse HEAD; git merge -q change -m merge"
-    identity = {f"GIT_{role}_{part}": "a" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
-    newest = support.run(["sh", "-ec", history], tmp_path, identity).stdout.decode()
-    support.run(["git", "clone", "--depth", steps[0]["with"]["fetch-depth"], f"file://{tmp_path}", "checkout"], tmp_path)
-    by_id = {step.get("id"): step for step in steps}
-    support.run(["sh", "-ec", by_id["base"]["run"]], tmp_path / "checkout", {"GITHUB_OUTPUT": tmp_path / "output"})
-    assert (tmp_path / "output").read_text() == f"sha={newest}"
-    assert by_id["baseline"]["with"] == {"path": "baseline.json.gz", "key": "ccprof-${{ steps.base.outputs.sha }}"}

@@ -173,6 +173,5 @@ def test_counts_agree_with_callgrind(tmp_path, host):
     ccprof(tmp_path, "record", "--probe", globs, "--", *command)
     pairs = {name: (row["count"], expected[name]) for name, row in calls_in(tmp_path).items() if name in expected}
     different = {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
-    print(host, len(pairs), different)
     # Tables that go by addresses differ from run to run, and callgrind takes some jumps for calls.
     assert len(pairs) > 150 and len(different) <= len(pairs) // 50, different

@@ -37,11 +37,11 @@ static void check_seed(uint64_t random) {
     struct build_unit unit = {
         .name = "a.c", .title = "a.c", .crate_kind = "", .busy_ns = random_below(&random, 2000000)};
     struct names names;
-    struct map tree = MAP_OF(struct cost_node);
+    struct cost_tree tree = {.nodes = MAP_OF(struct cost_node)};
     names_init(&names, NULL);
     struct cost_table costs = random_table(&names, &unit, &random);
     costs_sum(&names, &costs);
-    cost_tree_add(&tree, &costs);
+    cost_tree_add(&tree, &costs, names.summed_ns);
     uint64_t in_rows_ns = 0;
     uint64_t in_tree_ns = 0;
     VECTOR_FOR_EACH (row, &costs.rows) {
@@ -55,12 +55,12 @@ static void check_seed(uint64_t random) {
         assert_in_range(in_nodes_ns, row->what->kind == COST_HEADER ? row->what->row.total_ns : 0,
                         row->what->row.total_ns);
     }
-    VECTOR_FOR_EACH (node, &tree.values)
+    VECTOR_FOR_EACH (node, &tree.nodes.values)
         in_tree_ns += ((struct cost_node *)*node)->self_ns;
     assert_int_equal(in_rows_ns, unit.busy_ns);
     assert_int_equal(in_tree_ns, unit.busy_ns);
     free(costs.rows.items);
-    map_free(&tree);
+    map_free(&tree.nodes);
     names_free(&names);
 }
 

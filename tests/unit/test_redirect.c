@@ -34,7 +34,8 @@ FUNCTION(is_tiny, "mov %edi, %eax; ret");
 FUNCTION(is_plain, RETURN_THREE);
 
 int has_no_size(int value);
-__asm__(".pushsection .text; .balign 4; has_no_size: " RETURN_THREE "; .popsection");
+__asm__(".pushsection .text; .balign 4; .globl has_no_size; .hidden has_no_size; "
+        "has_no_size: " RETURN_THREE "; .popsection");
 
 static int (*original)(int);
 
@@ -155,8 +156,8 @@ static void a_watch_hears_of_a_call_that_is_unwound(void **state) {
 #define MANY 300
 #define SPACING 16
 extern char many_functions[];
-__asm__(".pushsection .text; .balign 16; many_functions: .rept 300; " RETURN_THREE
-        "; .balign 16; .endr; .popsection");
+__asm__(".pushsection .text; .balign 16; .globl many_functions; .hidden many_functions; "
+        "many_functions: .rept 300; " RETURN_THREE "; .balign 16; .endr; .popsection");
 
 static void any_number_of_functions_can_be_watched(void **state) {
     (void)state;

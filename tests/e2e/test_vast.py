@@ -1,0 +1,63 @@
+"""A build with more functions than a report has room to name."""
+
+import sys
+
+import pytest
+import support
+from support import CLANG, ccprof
+
+sys.path.append(str(support.ROOT / "scripts"))
+from benchmarks import measure, reports  # noqa: E402
+
+UNITS = 1500
+
+
+@pytest.fixture(scope="module")
+def vast(tmp_path_factory):
+    """Units 0 to 299 are read last. All of those have the same names, which no other has."""
+    folder = tmp_path_factory.mktemp("vast")
+    reports.record_one(measure.Options(support.PREFIX, CLANG, "", 1, [], []), folder)
+    reports.replicate(folder / "ccprof-out", folder / "many", range(UNITS), lambda index: max(index, 299))
+    ccprof(folder, "report", "many", "-o", "saved.json")
+    return folder, support.report(folder, "saved.json", "--top", "100000000"), support.report(folder, "many", "--top", "0")
+
+
+@pytest.mark.parametrize("section", ["functions", "templates"])
+def test_it_lists_each_that_matters_with_its_whole_cost_and_counts_the_others(vast, section):
+    _, cut, whole = vast
+    listed, every = ({row["name"]: row for row in report[section]} for report in (cut, whole))
+    assert "left_out" not in whole and len(listed) < 0.9 * len(every)
+    assert len(listed) + cut["left_out"][section] == pytest.approx(len(every), rel=0.02)
+    assert max(row["total_ns"] for name, row in every.items() if name not in listed) < whole["build"]["unit_ns"] / 100000
+    assert any(row["count"] == 300 for row in listed.values())
+    for name, row in listed.items():
+        for key in every[name].keys() - {"file"}:
+            assert row[key] == (pytest.approx(every[name][key], rel=1e-4, abs=2000) if key.endswith("_ns") else every[name][key])
+
+
+def test_all_other_figures_are_whole(vast):
+    _, cut, whole = vast
+    times = lambda rows: {row["name"]: (row["total_ns"], row["self_ns"]) for row in rows}
+    assert times(cut["function_sets"]) == times(whole["function_sets"])
+    for section in ("build", "template_sets", "headers", "includes", "places", "passes", "findings"):
+        assert cut[section] == whole[section]
+
+
+def test_a_finding_is_as_in_a_small_build_of_such_units(vast):
+    folder, cut, _ = vast
+    (folder / "few").mkdir()
+    reports.replicate(folder / "ccprof-out", folder / "few", range(UNITS // 5))
+    shares = lambda report: {row["name"]: row["saving_ns"] / row["of_ns"] for row in report["findings"] if row["kind"] in ("header", "template", "function")}
+    small = shares(support.report(folder, "few", "--section", "findings"))
+    assert small and {name: shares(cut).get(name) for name in small} == pytest.approx(small, abs=0.01)
+
+
+def test_one_that_is_not_listed_can_be_asked_for(vast):
+    folder, cut, whole = vast
+    listed = {row["name"] for row in cut["functions"]}
+    minor = next(row for row in whole["functions"] if row["name"] not in listed)
+    assert minor in support.report(folder, "many", "--section", "functions", "--filter", minor["name"])["functions"]
+
+
+def test_the_saved_report_is_compared_as_the_recording_is(vast):
+    assert "is unchanged" in support.text_of(vast[0], "diff", "saved.json", "many", "--fail-over", "1").lower()
