@@ -110,6 +110,11 @@ void slowdowns_in_scopes(struct comparison *comparison, enum part_kind kind) {
         if (has_same_input(unit, kind == PART_PASS))
             VECTOR_PUSH(&units, unit);
     }
+    /* One kind of processor suits some passes better than another does. */
+    bool is_one_processor =
+        comparison->sides[SIDE_BASE]->pace.processor == comparison->sides[SIDE_NEW]->pace.processor;
+    const struct limits *limits =
+        kind == PART_PASS && is_one_processor ? &pass_limits : &phase_limits;
     /* A slow scope makes its siblings look fast, so the plainest is taken out before the next. */
     bool has_found = true;
     for (int round = 0; has_found && round < MOST_SLOW_SCOPES; round++) {
@@ -119,8 +124,7 @@ void slowdowns_in_scopes(struct comparison *comparison, enum part_kind kind) {
         const struct suspect *plainest = NULL;
         double strongest = 1;
         VECTOR_FOR_EACH (suspect, &suspects.values) {
-            double strength =
-                strength_of(comparison, *suspect, kind == PART_PASS ? &pass_limits : &phase_limits);
+            double strength = strength_of(comparison, *suspect, limits);
             plainest = strength >= strongest ? *suspect : plainest;
             strongest = fmax(strongest, strength);
         }

@@ -7,8 +7,8 @@ import pytest
 import support
 from support import CLANG, ccprof
 
-# Each of the first steps adds under a tenth, and all of them more than half.
-LIMIT = ["--limit", "20"]
+# Each of the first steps adds under a fifth, and all of them more than double it.
+LIMIT = ["--limit", "40"]
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +16,7 @@ def history(tmp_path_factory):
     folder = tmp_path_factory.mktemp("history")
     names = [f"{number}.json.gz" for number in range(11)] + ["<b>`last`.json"]
     for number, name in enumerate(names):
-        structs = "".join(f"struct S{i} {{ int f() {{ return 1; }} }};\n" for i in range(4000 + 400 * min(number, 10)))
+        structs = "".join(f"struct S{i} {{ int f() {{ return 1; }} }};\n" for i in range(int(2000 * 1.18 ** min(number, 10))))
         heavy = "#include <regex>\n#include <future>\n#include <random>\n" * (name == names[-1])
         support.write_files(folder, {"grows.h": structs, "a.cpp": f'#include <new>\n#include <utility>\n#include <type_traits>\n#include <array>\n#include "grows.h"\n{heavy}'})
         support.record(folder, "sh", "-c", f"for n in 1 2 3; do {CLANG} -c a.cpp -o $n.o; done")
