@@ -7,6 +7,8 @@
 #include "profile/util/pipeline.h"
 #include "profile/util/rust_symbols.h"
 
+#include <assert.h>
+
 #define BATCH 64
 
 /* Without what LTO adds as it shares a function between modules, or GCC as it clones one. */
@@ -221,6 +223,7 @@ void functions_add_rows(struct places *places, struct crate_rows *crate, struct 
         const struct unit_function *record = &first[i];
         const struct definition *definition = found[i].definition;
         struct symbol *symbol = found[i].symbol;
+        assert(symbol || found[i].minor);
         struct name *function =
             symbol ? symbol->function : names_stand_in(places->names, found[i].minor);
         if (symbol && found[i].minor)

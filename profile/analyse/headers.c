@@ -4,6 +4,8 @@
 #include "profile/util/utf8.h"
 #include "profile/util/words.h"
 
+#include <sys/stat.h>
+
 /* In a chain, a longer path is shown without its folders. */
 #define LONGEST_STEP 32
 
@@ -79,8 +81,18 @@ static const char *below_usual_folder(const char *path) {
     return below;
 }
 
+/* realpath would ask about each folder again for each of its headers. */
+static char *canonical_file(struct names *names, const char *directory, const char *path) {
+    const char *last = path_last(path);
+    struct stat status;
+    if (path[0] != '/' || last == path + 1 || lstat(path, &status) < 0 || !S_ISREG(status.st_mode))
+        return canonical_path(directory, path);
+    AUTO_FREE char *folder = xstrndup(path, (size_t)(last - path));
+    return path_resolve(canonical_folder(names, "", folder), last);
+}
+
 static struct name *find_header(struct names *names, const struct unit *unit, const char *path) {
-    AUTO_FREE char *canonical = canonical_path(unit->directory, path);
+    AUTO_FREE char *canonical = canonical_file(names, unit->directory, path);
     uint32_t known = names->count;
     struct name *header =
         names_get(names, COST_HEADER, path_below(names->build->directory, canonical));

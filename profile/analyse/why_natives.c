@@ -46,7 +46,7 @@ void why_natives_select_stacks(const struct selector *selector) {
 }
 
 static void charge_innermost(struct selection *selection, const struct native_sample *sample) {
-    if (selection)
+    if (selection && sample->innermost)
         charge_once(&selection->tables[WHY_SAMPLES], sample->innermost->function->name, sample);
 }
 

@@ -83,7 +83,7 @@ static struct group *group_called(struct tracer *tracer, enum root root, const c
 }
 
 static bool is_larger(const struct part_change *change, const struct part_change *other) {
-    return !other || fabs(change->delta_ns) > fabs(other->delta_ns);
+    return !other || fabsf(change->delta_ns) > fabsf(other->delta_ns);
 }
 
 static struct group *group_of(struct tracer *tracer, const struct part_change *change) {

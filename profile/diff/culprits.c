@@ -63,6 +63,6 @@ const struct baseline_place *culprits_place_in(const struct map *culprits,
     const struct culprit *culprit = map_find_bytes(culprits, &key, sizeof key);
     /* A side that an older release saved has no places, so all of the part may have been this. */
     double unknown_ns = unit->sides[!side]->precompiled ? 0 : change_time(change, !side);
-    double delta_ns = fmax(fabs(change->delta_ns), fabs(change_scaled_ns(unit, change)));
+    double delta_ns = fmax(fabsf(change->delta_ns), fabs(change_scaled_ns(unit, change)));
     return culprit && culprit->excess_ns - unknown_ns > delta_ns / 2 ? culprit->place : NULL;
 }

@@ -115,7 +115,7 @@ static void write_in(const struct terminal *terminal, const struct style *style,
     style->headline(terminal, verdict_headline(&arena, verdict));
     write_gates(terminal, style, verdict, &arena);
     bool has_improved = number_at(verdict, "delta_ns") < 0;
-    if (json_object_get(verdict, "section")) {
+    if (style->rows && json_object_get(verdict, "section")) {
         write_section(terminal, style, verdict, top, &arena);
     } else {
         write_causes(terminal, style, verdict, top, !has_improved);

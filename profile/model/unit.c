@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define TEXT_BLOCK (8 << 10)
+
 struct unit_block {
     struct unit_block *previous;
     max_align_t bytes[];
@@ -27,6 +29,7 @@ void unit_init(struct unit *unit) {
 void unit_free(struct unit *unit) {
     free(unit->totals);
     unit->totals = NULL;
+    unit->spare_size = 0;
     while (unit->blocks) {
         struct unit_block *block = unit->blocks;
         unit->blocks = block->previous;
@@ -46,10 +49,23 @@ void *unit_allocate(struct unit *unit, size_t count, size_t size) {
     return block->bytes;
 }
 
+/* A trace has thousands of short texts. */
+static char *allocate_text(struct unit *unit, size_t size) {
+    if (size > unit->spare_size) {
+        unit->spare_size = size > TEXT_BLOCK ? size : TEXT_BLOCK;
+        unit->spare = unit_allocate(unit, unit->spare_size, 1);
+        unit->spare_size = unit->spare ? unit->spare_size : 0;
+    }
+    if (!unit->spare)
+        return NULL;
+    unit->spare_size -= size;
+    return unit->spare + unit->spare_size;
+}
+
 const char *unit_copy_text(struct unit *unit, const char *bytes, size_t size) {
     bool is_text = utf8_is_text(bytes, size);
     char *text =
-        unit_allocate(unit, (is_text ? size : utf8_repair(NULL, bytes, size, unit->repair)) + 1, 1);
+        allocate_text(unit, (is_text ? size : utf8_repair(NULL, bytes, size, unit->repair)) + 1);
     if (text && is_text)
         memcpy(text, bytes, size);
     else if (text)

@@ -263,6 +263,8 @@ struct unit {
     size_t total_count;
     enum utf8_repair repair;
     struct unit_block *blocks;
+    char *spare; /* In one of those, for texts. */
+    size_t spare_size;
 };
 
 #define TOO_DEEP "nested deeper than the limit of 16,384"

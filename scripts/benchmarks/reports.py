@@ -107,7 +107,8 @@ def scale(options: Options) -> None:
     small, large = _report_costs(options, [1000, 10000])
     peers = [("1,000 units", small, 11.0, 11.0)]
     if options.released:
-        peers.append(("released", *_report_costs(dataclasses.replace(options, prefix=options.released), [10000]), 1 / 5, 1 / 3))
+        (released,) = _report_costs(dataclasses.replace(options, prefix=options.released), [10000])
+        peers.append(("released", released, 1 / 5, 1 / 3))
     rows = [["", "time", "ours to that", "", "memory", "ours to that", ""]]
     rows.append(["10,000 units", f"{large.wall_seconds:.2f} s", "", "", f"{large.peak_bytes >> 20} MB", "", ""])
     for label, peer, most_time, most_memory in peers:

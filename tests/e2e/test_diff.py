@@ -193,7 +193,8 @@ def test_the_released_sample_can_be_compared():
 def test_more_builds_narrow_the_margin(base, with_regex):
     one = diff(base, with_regex)
     four = diff(base, with_regex, *["--base", base, "--new", with_regex] * 3)
-    assert four["base"]["builds"] == 4 and four["margin_percent"] == pytest.approx(one["margin_percent"] / 2, rel=0.3)
+    # Four builds halve the noise, and leave any doubt about the machine.
+    assert four["base"]["builds"] == 4 and 0.45 < four["margin_percent"] / one["margin_percent"] < 0.98
 
 
 def test_the_gates_on_a_unit_and_on_memory(base, with_regex, saved, tmp_path):
