@@ -8,6 +8,9 @@ inputs:
   fail-over:
     description: By how many percent the build's CPU time may rise.
     default: "5"
+  count-added:
+    description: Whether units that were plainly added or removed count, such as a new dependency.
+    default: "false"
   name:
     description: Tells apart the builds of one commit, as in a matrix.
     default: build
@@ -45,6 +48,7 @@ runs:
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action" compare'
       env:
+        INPUT_COUNT_ADDED: ${{ inputs.count-added }}
         INPUT_FAIL_OVER: ${{ inputs.fail-over }}
         GH_TOKEN: ${{ inputs.token }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}

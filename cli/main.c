@@ -13,7 +13,9 @@ static void print_usage(FILE *file) {
     fputs("usage: ccprof COMMAND [OPTION...]\n\nSays why a build is slow.\n\n", file);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(file, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
-    fputs("\nStart with `ccprof record -- make`. `ccprof COMMAND --help` says more.\n", file);
+    fputs("\nStart with `ccprof record -- make`. `ccprof COMMAND --help` says more, and\n"
+          "`ccprof --version` names the release.\n",
+          file);
 }
 
 int main(int argc, char **argv) {

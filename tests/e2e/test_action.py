@@ -71,6 +71,8 @@ def test_it_gates_a_pull_request_against_the_commit_that_it_is_merged_into(hub):
     status, printed, summary = run_job(hub, "pull_request", "merged-heavy", **inputs)
     assert status == 1 and "regex" in summary and "file=a.cpp,line=2" in printed
     assert (hub / "comment").read_text() == f"pr comment 7\n{summary}"
+    more = inputs | {"build": f"{CLANG} -c a.cpp; echo '#include <regex>' >b.cpp; {CLANG} -c b.cpp"}
+    assert [run_job(hub, "pull_request", "merged-harmless", **more, **{"count-added": value})[0] for value in ("false", "true")] == [0, 1]
     assert run_job(hub, "push", "main", **inputs | {"build": "exit 3"})[0] == 3
 
 
