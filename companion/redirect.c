@@ -29,14 +29,21 @@ __attribute__((used)) _Unwind_Reason_Code arch_leave_by_exception(int version,
     return _URC_CONTINUE_UNWIND;
 }
 
-static bool is_within_reach(const uint8_t *a, const uint8_t *b) {
-    return (uintptr_t)a - (uintptr_t)b + ARCH_REACH < 2 * ARCH_REACH;
+/* From the first of the functions to the last. */
+struct code_range {
+    uint8_t *low;
+    uint8_t *high;
+};
+
+static bool is_within_reach(const uint8_t *page, size_t size, struct code_range range) {
+    return (uintptr_t)page - (uintptr_t)range.high + ARCH_REACH < 2 * ARCH_REACH &&
+           (uintptr_t)page + size - (uintptr_t)range.low + ARCH_REACH < 2 * ARCH_REACH;
 }
 
 /* The kernel takes a hint that is free, and otherwise chooses for itself. */
-static uint8_t *map_at(uint8_t *hint, const uint8_t *code, size_t size) {
+static uint8_t *map_at(uint8_t *hint, struct code_range range, size_t size) {
     uint8_t *page = mmap(hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (page != MAP_FAILED && is_within_reach(page, code))
+    if (page != MAP_FAILED && is_within_reach(page, size, range))
         return page;
     if (page != MAP_FAILED)
         munmap(page, size);
@@ -44,7 +51,8 @@ static uint8_t *map_at(uint8_t *hint, const uint8_t *code, size_t size) {
 }
 
 /* A library for aarch64 is laid out for pages of 64 KB, and so has a gap where they are smaller. */
-static uint8_t *map_in_gap(uint8_t *code, size_t size) {
+static uint8_t *map_in_gap(struct code_range range, size_t size) {
+    uint8_t *code = range.low;
     static struct gap used[MOST_GAPS];
     struct gap gap = elf_file_gap_after(code);
     struct gap *known = used;
@@ -55,7 +63,7 @@ static uint8_t *map_in_gap(uint8_t *code, size_t size) {
     uintptr_t start = known->start ? known->end : gap.start;
     uint8_t *page = code + (start - (uintptr_t)code);
     size += -size % (size_t)getpagesize();
-    if (start + size > gap.end || !is_within_reach(page, code))
+    if (start + size > gap.end || !is_within_reach(page, size, range))
         return NULL;
     *known = (struct gap){gap.start, start + size};
     page = mmap(page, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
@@ -63,18 +71,18 @@ static uint8_t *map_in_gap(uint8_t *code, size_t size) {
 }
 
 /* On aarch64, a compiler's libraries can fill all that is within reach. */
-static uint8_t *map_near(uint8_t *code, size_t size) {
-    code -= (uintptr_t)code % (size_t)getpagesize();
+static uint8_t *map_near(struct code_range range, size_t size) {
+    uint8_t *code = range.low - (uintptr_t)range.low % (size_t)getpagesize();
     bool is_low = (uintptr_t)code < ARCH_REACH;
     uint8_t *page = NULL;
     for (uintptr_t distance = 0; !page && distance < ARCH_REACH;
          distance += is_low ? LOW_SEARCH_STEP : SEARCH_STEP)
         page = map_at(code - (is_low ? (uintptr_t)code - LOW_SEARCH_START - distance : distance),
-                      code, size);
+                      range, size);
     for (uintptr_t distance = SEARCH_STEP; !page && !is_low && distance < ARCH_REACH;
          distance += SEARCH_STEP)
-        page = map_at(code + distance, code, size);
-    return page ? page : map_in_gap(code, size);
+        page = map_at(code + distance, range, size);
+    return page ? page : map_in_gap(range, size);
 }
 
 struct span {
@@ -162,11 +170,24 @@ static const char *apply(const struct plan *plans, size_t count) {
     return ready == span_count ? NULL : "the system forbids writing to code";
 }
 
+/* One in another segment than the first is left to fail by itself, if it must. */
+static struct code_range range_of(const struct plan *plans, size_t count) {
+    struct code_range range = {plans->function.entry, plans->function.entry};
+    const void *segment = elf_file_segment_at(range.low);
+    for (size_t i = 1; i < count; i++) {
+        uint8_t *entry = plans[i].function.entry;
+        bool is_outside = entry < range.low || entry > range.high;
+        if (is_outside && elf_file_segment_at(entry) == segment)
+            *(entry < range.low ? &range.low : &range.high) = entry;
+    }
+    return range;
+}
+
 static const char *carry_out(struct plan *plans, size_t count, bool all_or_none) {
     if (count == 0)
         return "the functions are missing";
     size_t size = count * ARCH_THUNK_SIZE;
-    uint8_t *thunks = map_near(plans[0].function.entry, size);
+    uint8_t *thunks = map_near(range_of(plans, count), size);
     if (!thunks)
         return "there is no free memory near the library";
     prepare(plans, count, thunks);
