@@ -140,6 +140,7 @@ libunit_a_SOURCES = \
 	profile/read/optional_records.c profile/read/record_reader.h \
 	profile/read/unit_file.h profile/read/unit_file.c \
 	profile/read/unit_records.h profile/read/unit_records.c \
+	profile/util/bounded_text.h \
 	profile/util/libiberty.h \
 	profile/util/rust_symbols.c profile/util/rust_symbols.h \
 	profile/util/utf8.h profile/util/utf8.c

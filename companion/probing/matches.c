@@ -1,11 +1,11 @@
 #include "companion/probing/matches.h"
 
 #include "companion/search_cache.h"
+#include "profile/util/bounded_text.h"
 #include "profile/util/libiberty.h"
 #include "profile/util/rust_symbols.h"
 
 #include <fnmatch.h>
-#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,28 +25,14 @@ struct hits {
     size_t count;
 };
 
-struct output {
-    char *end;
-    size_t room;
-    jmp_buf too_long;
-};
-
-static void append(const char *piece, size_t size, void *context) {
-    struct output *output = context;
-    if (size >= output->room)
-        longjmp(output->too_long, 1);
-    output->end = mempcpy(output->end, piece, size);
-    output->room -= size;
-    *output->end = '\0';
-}
-
-static bool demangle_into(const char *symbol, int options, struct output *output) {
-    return !setjmp(output->too_long) ? cplus_demangle_v3_callback(symbol, options, append, output)
-                                     : false;
+static bool demangle_into(const char *symbol, int options, struct bounded_text *output) {
+    return !setjmp(output->too_long)
+               ? cplus_demangle_v3_callback(symbol, options, bounded_text_append, output)
+               : false;
 }
 
 static void demangle(const char *symbol, int options, char name[LONGEST_PROBE_NAME]) {
-    struct output output = {.room = LONGEST_PROBE_NAME};
+    struct bounded_text output = {.room = LONGEST_PROBE_NAME};
     output.end = name;
     if (rust_symbol_length(symbol) ? !rust_symbol_demangle(symbol, name, LONGEST_PROBE_NAME)
                                    : !demangle_into(symbol, options, &output))
