@@ -46,14 +46,15 @@ static bool is_ours(int folder, const char *name) {
     return faccessat(folder, unit, F_OK, 0) == 0;
 }
 
+/* It is empty while another run is writing it, and for good if that run was killed. */
 static bool is_our_ignore_file(int folder, const char *name) {
     int fd = strcmp(name, IGNORE_FILE) == 0 ? openat(folder, name, O_RDONLY | O_NONBLOCK) : -1;
     char text[sizeof IGNORE_ALL + 1] = "";
     if (fd < 0)
         return false;
-    bool is_same = read(fd, text, sizeof text - 1) > 0 && strcmp(text, IGNORE_ALL) == 0;
+    ssize_t size = read(fd, text, sizeof text - 1);
     close(fd);
-    return is_same;
+    return size == 0 || strcmp(text, IGNORE_ALL) == 0;
 }
 
 static bool is_our_cargo_marker(int folder, const char *name) {
@@ -147,6 +148,9 @@ char *folder_prepare(const char *path, bool append) {
                 path);
         append = true;
     }
+    /* Half of a recording that another run is removing would look like the user's files. */
+    if (append)
+        flock(folder, LOCK_SH);
     struct contents contents = list_contents(path, folder);
     if (contents.foreign_count && contents.ours.count == 0)
         cli_fail("%s: holds other files, such as `%s`, and no recording; name an empty or new "

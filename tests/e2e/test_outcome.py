@@ -1,6 +1,7 @@
 """What ccprof says of a build that did not simply succeed, and the commands that it suggests."""
 
 import csv
+import fcntl
 import io
 import json
 import os
@@ -78,6 +79,27 @@ def test_appending_runs_that_overlap_raise_no_warning(tmp_path):
             said = run.communicate(b"\n")[1].decode()
             assert re.fullmatch(r"ccprof: recorded 1 unit .*\nccprof: to see .*\n", said), said
         assert len(support.report(folder)["units"]) == 3 and support.warnings(folder) == ""
+
+
+@pytest.mark.parametrize("options", [[], ["--append"]])
+def test_a_folder_that_another_run_has_begun_to_prepare_is_taken(tmp_path, options):
+    support.write_files(tmp_path, {"ccprof-out/.gitignore": ""})
+    said = ccprof(tmp_path, "record", *options, "--", *COMPILE.split()).stderr.decode()
+    assert re.fullmatch(r"ccprof: recorded 1 unit .*\nccprof: to see .*\n", said), said
+
+
+def test_an_appending_run_waits_until_the_old_recording_is_removed(tmp_path):
+    # A trace without its unit, as a replacing run leaves it for a moment.
+    trace = tmp_path / "ccprof-out/a.c.0123456789abcdef.json"
+    support.write_files(tmp_path, {trace.relative_to(tmp_path): "{}"})
+    folder = os.open(trace.parent, os.O_RDONLY)
+    fcntl.flock(folder, fcntl.LOCK_EX)
+    run = support.start([CCPROF, "record", "--append", "--", *COMPILE.split()], tmp_path, stderr=subprocess.PIPE)
+    with pytest.raises(subprocess.TimeoutExpired):
+        run.wait(0.5)
+    trace.unlink()
+    os.close(folder)
+    assert b"recorded 1 unit" in run.communicate()[1]
 
 
 def test_a_run_that_has_yet_to_log_its_command_is_no_damage(tmp_path):
