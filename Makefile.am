@@ -22,6 +22,7 @@ RUNTIME_FILES = \
 	include/owner.h \
 	include/process_format.h \
 	include/sample_format.h \
+	include/times.h \
 	include/tool_names.h \
 	include/unit_format.h \
 	include/user_scopes.h \

@@ -1,6 +1,7 @@
 #include "cli/aftermath.h"
 
 #include "include/digest.h"
+#include "include/times.h"
 #include "profile/read/live.h"
 #include "profile/tools/flags.h"
 #include "profile/tools/tools.h"
@@ -37,10 +38,8 @@ static struct file_note state_of(const char *path, uint64_t size) {
     if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
         return (struct file_note){0};
     bool is_read = size == UINT64_MAX || (size && size == (uint64_t)status.st_size);
-    return (struct file_note){
-        .modified_epoch_ns =
-            ((uint64_t)status.st_mtim.tv_sec * 1000000000U + (uint64_t)status.st_mtim.tv_nsec) | 1,
-        .digest = is_read ? digest_of(path, (uint64_t)status.st_size) : 0};
+    return (struct file_note){.modified_epoch_ns = ns_of(status.st_mtim) | 1,
+                              .digest = is_read ? digest_of(path, (uint64_t)status.st_size) : 0};
 }
 
 static json_t *part_of_memo(const struct aftermath *self, const char *key) {

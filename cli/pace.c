@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "cli/pace.h"
+#include "include/times.h"
 
 #include "profile/util/map.h"
 
@@ -40,12 +41,6 @@ static void grow_tree(uint32_t *random) {
     }
 }
 
-static uint64_t own_cpu_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
-}
-
 struct timespec pacer_interval(const struct pacer *pacer) {
     return (struct timespec){0,
                              pacer->samples < EARLY_SAMPLES ? EARLY_INTERVAL_NS : LATE_INTERVAL_NS};
@@ -53,10 +48,10 @@ struct timespec pacer_interval(const struct pacer *pacer) {
 
 void pacer_sample(struct pacer *pacer) {
     uint32_t random = 1;
-    uint64_t start_ns = own_cpu_ns();
+    uint64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     for (int i = 0; i < TREES; i++)
         grow_tree(&random);
-    pacer->sum_ns += own_cpu_ns() - start_ns;
+    pacer->sum_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
     pacer->samples++;
 }
 

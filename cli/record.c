@@ -183,7 +183,7 @@ static void become_command(void *context) {
     supervise_cannot_run(recording->command[0], errno);
 }
 
-static uint64_t ns_of(struct timeval time) {
+static uint64_t ns_of_timeval(struct timeval time) {
     return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_usec * 1000U;
 }
 
@@ -192,7 +192,8 @@ static void seal_log(const struct recording *recording, const struct outcome *ou
     struct log_end end = {
         .header = {LOG_MAGIC, RECORDING_VERSION, LOG_WAIT, sizeof end, (uint32_t)outcome->pid,
                    recording->session, live_now_epoch_ns()},
-        .total_cpu_ns = ns_of(outcome->usage.ru_utime) + ns_of(outcome->usage.ru_stime),
+        .total_cpu_ns =
+            ns_of_timeval(outcome->usage.ru_utime) + ns_of_timeval(outcome->usage.ru_stime),
         .peak_rss_bytes = (uint64_t)outcome->usage.ru_maxrss * 1024,
         .status = (uint32_t)outcome->status,
     };

@@ -6,8 +6,10 @@
 #include <stdbool.h>
 #include <string.h>
 
+#define CALL_OPCODE 0xe8
 #define JUMP_OPCODE 0xe9
 #define JUMP_SIZE 5
+#define SHORT_REACH 128
 #define ORIGINAL_OFFSET 32
 
 _Static_assert(offsetof(struct watch, enter) == 0 && offsetof(struct watch, original) == 8,
@@ -146,9 +148,23 @@ static uint8_t *move_instruction(uint8_t *to, const uint8_t *from,
     return end;
 }
 
+/* Decoding is slow, so this finds the last bytes that could be such a branch's displacement. */
+static const uint8_t *last_suspect(const uint8_t *entry, size_t size, size_t moved_size) {
+    size_t short_reach = moved_size + SHORT_REACH;
+    for (size_t next = size; next > short_reach; next--) {
+        int32_t displacement;
+        memcpy(&displacement, entry + next - sizeof displacement, sizeof displacement);
+        size_t target = next + (size_t)displacement;
+        if (target < moved_size && (target || entry[next - JUMP_SIZE] != CALL_OPCODE))
+            return entry + next;
+    }
+    return entry + (size < short_reach ? size : short_reach);
+}
+
 static bool branches_into(const uint8_t *entry, const uint8_t *end, const uint8_t *moved_end) {
+    const uint8_t *last = last_suspect(entry, (size_t)(end - entry), (size_t)(moved_end - entry));
     ZydisDecodedInstruction instruction;
-    for (const uint8_t *at = entry; at < end; at += instruction.length) {
+    for (const uint8_t *at = entry; at < last; at += instruction.length) {
         if (!decode(at, end, &instruction))
             return true;
         const uint8_t *target = at + instruction.length + instruction.raw.imm[0].value.s;

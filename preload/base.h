@@ -4,15 +4,19 @@
 
 #include "preload/weak_imports.h"
 
+#include "include/times.h"
+
 #include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
-#include <time.h>
 
 #define EXPORT __attribute__((visibility("default")))
+#define HIDDEN __attribute__((visibility("hidden"))) /* Saves a hook a load of its address. */
+#define NOINLINE __attribute__((noinline))
 #define COLD __attribute__((cold, noinline))
+#define HOT __attribute__((always_inline)) static inline
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 /* For a large zeroed variable. The link puts these last, so that the rest share one page. */
 #define LARGE __attribute__((section(".bss.large")))
@@ -49,15 +53,5 @@ static inline void restore_errno(const int *saved) {
 
 /* Gives the host its errno back as the enclosing block is left. */
 #define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int kept_errno = errno
-
-static inline uint64_t ns_of(struct timespec time) {
-    return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
-}
-
-static inline uint64_t clock_ns(clockid_t clock) {
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return ns_of(now);
-}
 
 #endif

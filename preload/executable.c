@@ -16,7 +16,7 @@
 #define HEAD_SIZE 2048
 #define NAME_SIZE 17
 
-extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
+extern const ElfW(Ehdr) __ehdr_start HIDDEN;
 
 struct file {
     int fd;

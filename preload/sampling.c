@@ -62,7 +62,7 @@ static void find_scope(struct sample_stack *stack) {
         stack->detail = thread->frames[--depth].detail;
 }
 
-__attribute__((noinline)) static void record_stack(const siginfo_t *info, const void *context) {
+NOINLINE static void record_stack(const siginfo_t *info, const void *context) {
     struct sample sample;
     sample.stack = (struct sample_stack){.cpu_ns = period_ns * (1 + (uint64_t)info->si_overrun)};
     find_scope(&sample.stack);

@@ -7,7 +7,6 @@ struct scope scope_outside;
 
 /* Moves the stack to a larger record. A reader takes the last one, so it is appended whole. */
 COLD static bool grow_stack(struct thread *thread, size_t frames, size_t text_bytes) {
-
     struct stack_record old = thread->stack ? *thread->stack : (struct stack_record){0};
     size_t frame_capacity = old.frame_capacity ? old.frame_capacity : FIRST_FRAMES;
     size_t text_capacity = old.text_capacity ? old.text_capacity : FIRST_TEXT_BYTES;
@@ -67,33 +66,22 @@ void scope_render_all(struct thread *thread) {
         render(thread, depth);
 }
 
-struct scope *scope_begin_node(struct thread *thread, struct node *node) {
-    uint64_t now_ns = thread_tick(thread);
+COLD uint64_t scope_catch_up(struct thread *thread, uint64_t now_ns) {
+    now_ns = thread_tick_at(thread, now_ns);
     if (has_overdue(thread, now_ns))
         scope_render_overdue(thread, now_ns);
-    if (thread->depth == thread->capacity && !grow_stack(thread, thread->depth + 1, 0))
-        return NULL;
-    uint32_t depth = thread->depth;
-    const struct scope *parent = thread->innermost;
-    struct scope *scope = thread->innermost = &thread->scopes[depth];
-    scope->node = node;
-    scope->children_ns = 0;
-    scope->stalled_before_ns = thread->stalled_ns;
-    scope->function = parent->function;
-    scope->text_end = parent->text_end;
-    scope->was_named_early = parent->was_named_early;
-    scope->doubled = scope->is_always_listed = false;
-    scope->token = NULL;
-    scope->file = scope->line = 0;
-    scope->render = NULL;
+    /* Any scope that takes the place of the oldest will have begun later. */
+    uint64_t oldest_ns = thread->overdue_depth < thread->depth
+                             ? thread->frames[thread->overdue_depth].start_ns
+                             : now_ns;
+    uint64_t overdue_ns = oldest_ns + thread->granularity_ns;
+    thread->quiet_until_ns =
+        overdue_ns < now_ns + STALL_GAP_NS ? overdue_ns : now_ns + STALL_GAP_NS;
+    return now_ns;
+}
 
-    struct stack_record *stack = thread->stack;
-    thread->frames[depth] = (struct stack_frame){.node = node->number,
-                                                 .text_offset = scope->text_end,
-                                                 .start_ns = now_ns,
-                                                 .work_before = ++stack->work};
-    __atomic_store_n(&stack->depth, thread->depth = depth + 1, __ATOMIC_RELEASE);
-    return scope;
+COLD bool scope_make_room(struct thread *thread) {
+    return grow_stack(thread, thread->depth + 1, 0);
 }
 
 struct scope *scope_begin(struct thread *thread, struct text name, enum category category) {
@@ -122,7 +110,6 @@ struct string *scope_set_function(struct thread *thread, struct text name) {
 }
 
 COLD static void keep_event(struct thread *thread, uint64_t now_ns, bool is_always_listed) {
-    scope_render_overdue(thread, now_ns);
     uint32_t depth = thread->depth - 1;
     render(thread, depth);
     const struct scope *scope = &thread->scopes[depth];
@@ -154,7 +141,7 @@ void scope_end(struct thread *thread) {
         scope_count_mismatch(thread);
         return;
     }
-    uint64_t now_ns = thread_tick(thread);
+    uint64_t now_ns = scope_tick(thread);
     const struct scope *scope = thread->innermost;
     const struct stack_frame *frame = &thread->frames[thread->depth - 1];
     uint64_t duration_ns = now_ns - frame->start_ns;
@@ -164,8 +151,6 @@ void scope_end(struct thread *thread) {
                              thread->stack->work - frame->work_before >= SCOPE_TEMPLATE_WORK);
     if (duration_ns >= thread->granularity_ns || is_always_listed || category == CATEGORY_COMPILER)
         keep_event(thread, now_ns, is_always_listed);
-    else if (has_overdue(thread, now_ns))
-        scope_render_overdue(thread, now_ns);
 
     scope = thread->innermost;
     uint32_t depth = --thread->depth;

@@ -20,7 +20,6 @@ typedef uint32_t late_renderer(struct thread *thread, struct scope *scope);
 
 struct scope {
     struct node *node;
-    uint64_t children_ns;
     uint64_t stalled_before_ns;
     /* Inherited: a scope that names no function spends its time on its parent's. */
     struct string *function;
@@ -31,6 +30,7 @@ struct scope {
     /* For hooks: whether the host reports the scope twice, and what identifies its end. */
     bool doubled;
     void *token;
+    uint64_t children_ns;
     uint32_t file; /* As in struct event_record. */
     uint32_t line;
     late_renderer *render;
@@ -38,11 +38,49 @@ struct scope {
 };
 
 /* What an outermost scope inherits from. It stays zeroed. */
-extern struct scope scope_outside __attribute__((visibility("hidden")));
+extern struct scope scope_outside HIDDEN;
+
+/* The rare parts of the two functions below. */
+uint64_t scope_catch_up(struct thread *thread, uint64_t now_ns);
+bool scope_make_room(struct thread *thread);
+
+/* thread_tick, and then scope_render_overdue. It comes before each change to the stack. */
+static inline uint64_t scope_tick(struct thread *thread) {
+    uint64_t now_ns = thread_clock(thread);
+    if (now_ns >= thread->quiet_until_ns)
+        return scope_catch_up(thread, now_ns);
+    return thread->record->last_seen_ns = now_ns;
+}
 
 /* These return NULL if recording has had to stop. The node must be a child of the innermost's. */
 struct scope *scope_begin(struct thread *thread, struct text name, enum category category);
-struct scope *scope_begin_node(struct thread *thread, struct node *node);
+
+HOT struct scope *scope_begin_node(struct thread *thread, struct node *node) {
+    uint64_t now_ns = scope_tick(thread);
+    if (thread->depth == thread->capacity && !scope_make_room(thread))
+        return NULL;
+    uint32_t depth = thread->depth;
+    const struct scope *parent = thread->innermost;
+    struct scope *scope = thread->innermost = &thread->scopes[depth];
+    scope->node = node;
+    scope->stalled_before_ns = thread->stalled_ns;
+    scope->function = parent->function;
+    scope->text_end = parent->text_end;
+    scope->was_named_early = parent->was_named_early;
+    scope->doubled = scope->is_always_listed = false;
+    scope->token = NULL;
+    scope->children_ns = 0;
+    scope->file = scope->line = 0;
+    scope->render = NULL;
+
+    struct stack_record *stack = thread->stack;
+    thread->frames[depth] = (struct stack_frame){.node = node->number,
+                                                 .text_offset = scope->text_end,
+                                                 .start_ns = now_ns,
+                                                 .work_before = ++stack->work};
+    __atomic_store_n(&stack->depth, thread->depth = depth + 1, __ATOMIC_RELEASE);
+    return scope;
+}
 
 /* Ends the innermost scope. If there is none, counts a mismatch. */
 void scope_end(struct thread *thread);

@@ -58,7 +58,7 @@ static bool start(struct thread *thread) {
     thread->origin_ns = thread->unit->start_ns;
     thread->granularity_ns = thread->unit->journal.header->granularity_ns;
     thread->sampled_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    thread->sampled_ns = clock_ns(CLOCK_MONOTONIC) - thread->origin_ns;
+    thread->sampled_ns = thread_clock(thread);
 
     thread->core_wait_ns = file_core_wait_ns();
     struct thread_record record = {.tid = (uint32_t)syscall(SYS_gettid),
@@ -108,8 +108,7 @@ static uint64_t find_blocked_time(struct thread *thread, uint64_t stall_ns) {
         return 0;
     uint64_t core_wait_ns = file_core_wait_ns();
     uint64_t waited_ns = core_wait_ns - thread->core_wait_ns;
-    uint64_t unexplained_ns =
-        thread->unexplained_ns > waited_ns ? thread->unexplained_ns - waited_ns : 0;
+    uint64_t unexplained_ns = time_less(thread->unexplained_ns, waited_ns);
     thread->sleeps = usage.ru_nvcsw;
     thread->core_wait_ns = core_wait_ns;
     thread->unexplained_ns = 0;
@@ -125,13 +124,10 @@ static bool may_wait_for_threads(const struct scope *scope) {
            (category == CATEGORY_COMPILER && !libc_is_single_threaded());
 }
 
-void thread_sample_stall(struct thread *thread, uint64_t now_ns) {
+uint64_t thread_sample_stall(struct thread *thread, uint64_t now_ns) {
     uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    uint64_t elapsed_ns = now_ns - thread->sampled_ns;
-    uint64_t running_ns = cpu_ns - thread->sampled_cpu_ns;
-    uint64_t stall_ns = elapsed_ns > running_ns ? elapsed_ns - running_ns : 0;
+    uint64_t stall_ns = time_less(now_ns - thread->sampled_ns, cpu_ns - thread->sampled_cpu_ns);
     thread->unexplained_ns += stall_ns;
-    thread->sampled_ns = now_ns;
     thread->sampled_cpu_ns = cpu_ns;
     /* Only the gap that just ended is known to lie within every open scope. */
     uint64_t gap_ns = now_ns - thread->record->last_seen_ns;
@@ -143,9 +139,14 @@ void thread_sample_stall(struct thread *thread, uint64_t now_ns) {
         scope_add_waiting(thread, now_ns - blocked_ns, blocked_ns);
         stall_ns -= blocked_ns;
     }
+    /* Where system calls are slow, as under ptrace, these would make the next gap long too, and so
+     * every later one. Their time is none of the compiler's. */
+    thread->sampled_ns = thread_clock(thread);
+    stall_ns += thread->sampled_ns - now_ns;
     thread->stalled_ns += stall_ns;
     if (scope && scope->function)
         scope->function->function->stalled_ns += stall_ns;
+    return thread->sampled_ns;
 }
 
 struct appended thread_append(struct thread *thread, enum record_type type, const void *fixed,

@@ -5,8 +5,6 @@
 #include "preload/table.h"
 #include "preload/unit.h"
 
-#define STALL_GAP_NS 500000
-
 #define SHORTCUT_BITS 10
 
 struct shortcut {
@@ -43,6 +41,8 @@ struct thread {
     uint32_t capacity;
     uint32_t depth;
     uint32_t overdue_depth; /* This many outer scopes have outlived the granularity. */
+    /* Until then, no scope can have outlived it, and no gap can be a stall. */
+    uint64_t quiet_until_ns;
 
     struct open_include *includes;
     size_t include_depth;
@@ -93,20 +93,25 @@ static inline void thread_restore_asking(const bool *was_asking) {
     __attribute__((cleanup(thread_restore_asking), unused)) const bool was_asking = \
         thread_set_asking(true)
 
-void thread_sample_stall(struct thread *thread, uint64_t now_ns);
-
-/* The time since the unit began. Each hook calls it before it changes a stack.
- *
- * The CPU clock is too slow to read for each scope. A wait for a core shows as a long gap between
- * two hook calls, so it is read only after such a gap. */
-static inline uint64_t thread_tick(struct thread *thread) {
+/* The time since the unit began. */
+static inline uint64_t thread_clock(const struct thread *thread) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    uint64_t now_ns = ns_of(now) - thread->origin_ns;
+    return ns_of(now) - thread->origin_ns;
+}
+
+/* Returns the time after it has asked the kernel. */
+uint64_t thread_sample_stall(struct thread *thread, uint64_t now_ns);
+
+/* Accounts for the gap since the latest hook call, and returns the time to go on with. */
+static inline uint64_t thread_tick_at(struct thread *thread, uint64_t now_ns) {
     if (now_ns - thread->record->last_seen_ns >= STALL_GAP_NS)
-        thread_sample_stall(thread, now_ns);
-    thread->record->last_seen_ns = now_ns;
-    return now_ns;
+        now_ns = thread_sample_stall(thread, now_ns);
+    return thread->record->last_seen_ns = now_ns;
+}
+
+static inline uint64_t thread_tick(struct thread *thread) {
+    return thread_tick_at(thread, thread_clock(thread));
 }
 
 struct moment {
@@ -121,9 +126,7 @@ static inline struct moment moment_now(struct thread *thread) {
 
 /* Without the stalls. */
 static inline uint64_t moments_apart(struct moment start, struct moment end) {
-    uint64_t elapsed_ns = end.time_ns - start.time_ns;
-    uint64_t stalled_ns = end.stalled_ns - start.stalled_ns;
-    return elapsed_ns > stalled_ns ? elapsed_ns - stalled_ns : 0;
+    return time_less(end.time_ns - start.time_ns, end.stalled_ns - start.stalled_ns);
 }
 
 /* journal_append, which stops the unit if it fails. */

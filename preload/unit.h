@@ -19,7 +19,7 @@ struct live_unit {
 };
 
 /* The unit that takes scopes. NULL between units, and once a failure has stopped recording. */
-extern struct live_unit *unit_recording;
+extern struct live_unit *unit_recording HIDDEN;
 
 /* Starts a unit for the input `name`. Fails if one is open, or if it cannot be written. If the
  * process exits before unit_close, the unit is closed with `state_at_exit`, unless that is

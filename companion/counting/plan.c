@@ -2,6 +2,7 @@
 
 #include "companion/counting/calls.h"
 #include "companion/counting/flow.h"
+#include "include/times.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -53,8 +54,7 @@ static struct count_file describe_source(const char *path) {
     if (text == MAP_FAILED)
         return file;
     file.content_hash = XXH64(text, (size_t)status.st_size, 0) | 1;
-    file.modified_epoch_ns =
-        (uint64_t)status.st_mtim.tv_sec * 1000000000U + (uint64_t)status.st_mtim.tv_nsec;
+    file.modified_epoch_ns = ns_of(status.st_mtim);
     munmap(text, (size_t)status.st_size);
     return file;
 }

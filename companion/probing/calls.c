@@ -2,17 +2,16 @@
 
 #include "companion/probing/returns.h"
 #include "companion/redirect.h"
+#include "include/times.h"
 
 #include <errno.h>
 #include <sys/mman.h>
-#include <time.h>
 
 /* A call past this depth is counted, and its time is its caller's. */
 #define DEEPEST_CALL 16384
 #define BUCKETS 16384
 #define MOST_TOTALS (1 << 18)
 #define MOST_EVENTS (1 << 16)
-#define STALL_GAP_NS 500000
 /* rustc moves to a new stack as one fills up, and those lie further apart. */
 #define ONE_STACK (512 << 10)
 #define TRIAL_ROUNDS 8
@@ -59,26 +58,18 @@ static __thread struct {
     volatile bool is_busy;
 } self __attribute__((tls_model("initial-exec")));
 
-static uint64_t read_clock(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
-}
-
-static uint64_t less(uint64_t whole, uint64_t part) {
-    return whole > part ? whole - part : 0;
-}
-
 static void tick(struct calls *calls) {
-    uint64_t now_ns = read_clock(CLOCK_MONOTONIC);
+    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
     uint64_t gap_ns = now_ns - calls->wall_ns;
     if (gap_ns >= STALL_GAP_NS) {
-        uint64_t cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
-        gap_ns = less(gap_ns, less(now_ns - calls->sampled_ns, cpu_ns - calls->sampled_cpu_ns));
-        calls->sampled_ns = now_ns;
+        uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+        gap_ns = time_less(gap_ns,
+                           time_less(now_ns - calls->sampled_ns, cpu_ns - calls->sampled_cpu_ns));
+        /* As in thread_sample_stall, the sample must not make the next gap long. */
+        calls->sampled_ns = now_ns = clock_ns(CLOCK_MONOTONIC);
         calls->sampled_cpu_ns = cpu_ns;
     }
-    calls->clock_ns += less(gap_ns, call_cost_ns / 2);
+    calls->clock_ns += time_less(gap_ns, call_cost_ns / 2);
     calls->wall_ns = now_ns;
 }
 
@@ -237,10 +228,10 @@ const char *calls_start(probe_locator *locator) {
     locate = locate_trial;
     uint64_t least_ns = UINT64_MAX;
     for (int round = 0; round < TRIAL_ROUNDS; round++) {
-        uint64_t start_ns = read_clock(CLOCK_MONOTONIC);
+        uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
         for (int call = 0; call < TRIAL_CALLS; call++)
             probed();
-        uint64_t round_ns = read_clock(CLOCK_MONOTONIC) - start_ns;
+        uint64_t round_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
         least_ns = round_ns < least_ns ? round_ns : least_ns;
     }
     call_cost_ns = least_ns / TRIAL_CALLS;

@@ -139,9 +139,8 @@ COLD static void keep_deferred(struct thread *thread, source_location use, struc
 }
 
 /* Out of line, so that the calls inside it add nothing to the stack. */
-__attribute__((noinline)) static void instantiate_outermost(void *sema, source_location use,
-                                                            void *function, bool is_recursive,
-                                                            bool is_required, bool is_at_end) {
+NOINLINE static void instantiate_outermost(void *sema, source_location use, void *function,
+                                           bool is_recursive, bool is_required, bool is_at_end) {
     self.state = INSTANTIATING;
     self.start = moment_now(thread_self);
     instantiate(sema, use, function, is_recursive, is_required, is_at_end);

@@ -44,8 +44,7 @@ static void finish(struct thread *thread, struct moment end) {
 }
 
 /* If one is still open, a pragma's handler has dropped a list unread, and its end is unknown. */
-__attribute__((noinline)) static bool expand_outermost(void *preprocessor, void *token,
-                                                       const void *definition) {
+NOINLINE static bool expand_outermost(void *preprocessor, void *token, const void *definition) {
     if (self.is_open)
         declarations_macro_ended(thread_self);
     self = (__typeof__(self)){{moment_now(thread_self), .location = location_of_token(token)},

@@ -60,7 +60,7 @@ void declarations_reset(void);
 void definitions_reset(const struct llvm *llvm);
 void macros_reset(void);
 
-extern struct thread *sources_owner __attribute__((visibility("hidden")));
+extern struct thread *sources_owner HIDDEN;
 
 /* NULL if nothing is to be recorded here and now. */
 static inline struct thread *sources_thread(void) {

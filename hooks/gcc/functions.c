@@ -126,8 +126,17 @@ static struct function *function_of(struct thread *thread, tree declaration, uns
 
 // NOLINTEND(misc-no-recursion)
 
-static void enter(struct thread *thread, tree declaration) {
-    struct function *function = declaration ? function_of(thread, declaration, 0) : NULL;
+/* Hundreds of passes in a row ask for the same one. The declaration may be NULL. */
+HOT struct function *recall_function(struct thread *thread, tree declaration) {
+    if (!declaration)
+        return NULL;
+    bool is_latest = latest && latest->has_symbol &&
+                     latest->uid == FIELD(uint32_t, declaration, layout.declaration_uid);
+    return is_latest ? latest : function_of(thread, declaration, 0);
+}
+
+HOT void enter(struct thread *thread, tree declaration) {
+    struct function *function = recall_function(thread, declaration);
     if (function) {
         thread->innermost->function = &function->name;
         scope_set_detail(thread, &function->name);
@@ -156,8 +165,7 @@ static uint32_t size_of(const void *body) {
 }
 
 void functions_measure_current(struct thread *thread, bool is_last) {
-    struct function *function =
-        *current_declaration ? function_of(thread, *current_declaration, 0) : NULL;
+    struct function *function = recall_function(thread, *current_declaration);
     struct function_record *totals = function ? function->name.function : NULL;
     if (totals && is_last)
         totals->ir_instructions = size_of(*current_body);
@@ -166,8 +174,7 @@ void functions_measure_current(struct thread *thread, bool is_last) {
 }
 
 void functions_note_size(struct thread *thread, const struct node *pass) {
-    struct function *function =
-        *current_declaration ? function_of(thread, *current_declaration, 0) : NULL;
+    struct function *function = recall_function(thread, *current_declaration);
     if (function)
         ir_sizes_note(thread, &function->name, size_of(*current_body), pass);
 }

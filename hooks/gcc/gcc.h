@@ -19,7 +19,7 @@ struct gcc_reach {
     bool lexes_ahead; /* As C++'s front end does. */
     bool is_link;
 };
-extern struct gcc_reach gcc_reach __attribute__((visibility("hidden")));
+extern struct gcc_reach gcc_reach HIDDEN;
 
 /* NULL unless places and templates are being recorded. */
 static inline struct thread *gcc_source_thread(void) {
@@ -88,6 +88,6 @@ const struct source_place *declarations_main_variable(void);
 
 /* templates.c */
 void templates_check(void); /* Notes a hook that never fired. */
-extern unsigned templates_open __attribute__((visibility("hidden")));
+extern unsigned templates_open HIDDEN;
 
 #endif

@@ -95,7 +95,7 @@ static void add_macro_token(struct thread *thread, gcc_location location) {
     macro->position = position;
 }
 
-__attribute__((noinline)) static void follow_token(int type, gcc_location location) {
+NOINLINE static void follow_token(int type, gcc_location location) {
     struct thread *thread = gcc_source_thread();
     if (!thread)
         return;

@@ -2,8 +2,6 @@
 
 #include "preload/patterns.h"
 
-#define MOST_CODES 1024
-
 struct gcc_layout layout;
 const void *gcc_input_location;
 
@@ -58,11 +56,10 @@ COLD static enum tree_kind find_kind(unsigned code) {
     return strcmp(name, "union_type") == 0 ? TREE_CLASS : TREE_OTHER;
 }
 
-enum tree_kind tree_kind_of_code(unsigned code) {
-    LARGE static uint8_t kinds[MOST_CODES];
-    if (code < MOST_CODES && !kinds[code])
-        kinds[code] = (uint8_t)find_kind(code);
-    return code < MOST_CODES ? kinds[code] : TREE_OTHER;
+LARGE uint8_t tree_kinds[MOST_TREE_CODES];
+
+COLD enum tree_kind tree_learn_kind(unsigned code) {
+    return code < MOST_TREE_CODES ? (tree_kinds[code] = (uint8_t)find_kind(code)) : TREE_OTHER;
 }
 
 tree tree_declaration_of(tree type) {

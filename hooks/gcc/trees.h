@@ -10,7 +10,7 @@ typedef const struct tree_node *tree;
 typedef uint64_t gcc_location;
 typedef uintptr_t word; /* An argument or a result that is only passed on, or may be narrower. */
 
-extern struct gcc_layout layout __attribute__((visibility("hidden")));
+extern struct gcc_layout layout HIDDEN;
 extern const struct entry_hook tree_hooks[], spelling_hooks[];
 
 #define FIELD(type, object, offset) \
@@ -45,7 +45,13 @@ enum tree_kind {
 /* Tries the layout on nodes that GCC has made by the time that it reads its input. */
 bool trees_check_layout(void);
 
-enum tree_kind tree_kind_of_code(unsigned code);
+#define MOST_TREE_CODES 1024
+extern uint8_t tree_kinds[MOST_TREE_CODES] HIDDEN;
+enum tree_kind tree_learn_kind(unsigned code);
+
+static inline enum tree_kind tree_kind_of_code(unsigned code) {
+    return code < MOST_TREE_CODES && tree_kinds[code] ? tree_kinds[code] : tree_learn_kind(code);
+}
 
 static inline enum tree_kind tree_kind_of(tree node) {
     return node ? tree_kind_of_code(FIELD(uint16_t, node, 0)) : TREE_OTHER;
@@ -95,7 +101,7 @@ static inline bool location_is_in_macro(gcc_location location) {
     return location >= layout.first_macro_location && location <= layout.last_macro_location;
 }
 
-extern const void *gcc_input_location __attribute__((visibility("hidden")));
+extern const void *gcc_input_location HIDDEN;
 
 /* That of the parser's latest token. */
 static inline gcc_location location_now(void) {

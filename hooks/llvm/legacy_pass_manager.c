@@ -2,7 +2,6 @@
 
 #include "hooks/llvm/back_end.h"
 #include "hooks/llvm/ir.h"
-#include "preload/scope.h"
 
 /* The name may be in a closure that holds the pass's address, and nothing else. */
 static const void *pass_in(const struct llvm *llvm, struct cxx_closure closure) {
@@ -26,17 +25,15 @@ COLD static struct node *name_pass(struct thread *thread, const struct llvm *llv
 
 struct scope *legacy_begin_pass(struct thread *thread, const struct llvm *llvm, struct text name,
                                 struct cxx_closure closure) {
-    struct node *node =
-        closure.call ? names_recall(thread, thread->innermost->node, *(void **)closure.captures)
-                     : NULL;
-    if (closure.call && !node)
-        node = name_pass(thread, llvm, closure);
-    struct scope *scope = node           ? scope_begin_node(thread, node)
-                          : closure.call ? NULL
-                                         : scope_begin(thread, name, CATEGORY_PASS);
-    if (scope)
-        scope_set_detail(thread, scope->function);
-    return scope;
+    if (!closure.call) {
+        struct scope *scope = scope_begin(thread, name, CATEGORY_PASS);
+        if (scope)
+            scope_set_detail(thread, scope->function);
+        return scope;
+    }
+    struct node *node = legacy_recall_pass(thread, closure);
+    node = node ? node : name_pass(thread, llvm, closure);
+    return node ? legacy_begin_known_pass(thread, node) : NULL;
 }
 
 static bool run(const struct llvm *llvm, void *manager, void *module) {

@@ -135,10 +135,10 @@ struct llvm_caller {
     struct llvm *llvm;
 };
 
-extern const struct llvm_caller *llvm_callers;
+extern const struct llvm_caller *llvm_callers HIDDEN;
 
 /* The one whose entries are redirected, for the hooks that those lead to. */
-extern struct llvm *llvm_redirected;
+extern struct llvm *llvm_redirected HIDDEN;
 
 /* The LLVM that has `symbol` in a scope for dlsym, or NULL. */
 struct llvm *llvm_in(void *scope, enum llvm_symbol symbol);

@@ -123,8 +123,8 @@ bool time_trace_begin_scope(struct thread *thread, struct text name, struct text
 }
 
 /* Returns what the host is to pass to the matching end. */
-__attribute__((noinline)) static void *begin(const struct llvm *llvm, void *entry, struct text name,
-                                             const struct detail *detail, void *caller) {
+NOINLINE static void *begin(const struct llvm *llvm, void *entry, struct text name,
+                            const struct detail *detail, void *caller) {
     struct thread *thread = recording_thread(llvm);
     if (!thread)
         return entry;
@@ -151,31 +151,47 @@ static inline void *begin_text(const struct llvm *llvm, enum llvm_symbol symbol,
     return begin(llvm, entry, name, &(struct detail){.text = detail}, caller);
 }
 
-/* Nearly all scopes take this way, which returns NULL for the others. */
-static inline struct scope *begin_known(struct thread *thread, struct text name,
-                                        struct cxx_closure detail) {
-    if (text_equal(name, TEXT(SCOPE_LEGACY_PASS)))
-        return legacy_begin_pass(thread, attached, TEXT(""), detail);
-    struct node *node = names_recall(thread, thread->innermost->node, name.data);
-    const struct scope_kind *kind = node && node->name.size == name.size ? node->meaning : NULL;
-    if (!kind || !scope_begin_node(thread, node))
-        return NULL;
-    details_attach(thread, detail, kind->timing);
-    return thread->innermost;
+/* Nearly all scopes take one of these two ways. They are apart from their caller, and it only jumps
+ * to them, so that few registers are saved around each call. As in `begin`, the token is made
+ * first, or an include just inside would get the same. */
+NOINLINE static void *begin_known_pass(struct thread *thread, struct node *node) {
+    void *token = make_token(thread);
+    struct scope *scope = legacy_begin_known_pass(thread, node);
+    return scope ? scope->token = token : token;
 }
 
-static inline void *begin_closure(const struct llvm *llvm, enum llvm_symbol symbol,
-                                  struct text name, struct cxx_closure detail) {
+NOINLINE static void *begin_known(struct thread *thread, struct node *node,
+                                  struct cxx_closure detail) {
+    void *token = make_token(thread);
+    struct scope *scope = scope_begin_node(thread, node);
+    if (scope) {
+        scope->token = token;
+        details_attach(thread, detail, ((const struct scope_kind *)node->meaning)->timing);
+    }
+    return token;
+}
+
+NOINLINE static void *begin_any_closure(const struct llvm *llvm, void *entry, struct text name,
+                                        struct cxx_closure detail) {
+    return begin(llvm, entry, name, &(struct detail){.closure = detail}, NULL);
+}
+
+HOT void *begin_closure(const struct llvm *llvm, enum llvm_symbol symbol, struct text name,
+                        struct cxx_closure detail) {
     if (!llvm)
         return NULL;
     void *entry = LLVM_CALL(llvm, symbol, begin_with_closure, name, detail);
     struct thread *thread = entry ? NULL : recording_thread(llvm);
-    /* As in `begin`, it is made first, or an include just inside would get the same. */
-    void *token = thread ? make_token(thread) : NULL;
-    struct scope *scope = thread ? begin_known(thread, name, detail) : NULL;
-    if (scope)
-        return scope->token = token;
-    return begin(llvm, entry, name, &(struct detail){.closure = detail}, NULL);
+    if (thread && text_equal(name, TEXT(SCOPE_LEGACY_PASS))) {
+        struct node *node = legacy_recall_pass(thread, detail);
+        if (node)
+            return begin_known_pass(thread, node);
+    } else if (thread) {
+        struct node *node = names_recall(thread, thread->innermost->node, name.data);
+        if (node && node->name.size == name.size && node->meaning)
+            return begin_known(thread, node, detail);
+    }
+    return begin_any_closure(llvm, entry, name, detail);
 }
 
 static void end_scope(struct thread *thread, uint32_t depth) {
@@ -205,7 +221,7 @@ static void end_innermost(const struct llvm *llvm, void *caller) {
     LLVM_CALL(llvm, LLVM_TRACE_END, void(void));
 }
 
-__attribute__((noinline)) static void end_any_entry(const struct llvm *llvm, void *token) {
+NOINLINE static void end_any_entry(const struct llvm *llvm, void *token) {
     if (!llvm)
         return;
     struct thread *thread = token ? recording_thread(llvm) : NULL;

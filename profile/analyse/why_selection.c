@@ -261,5 +261,6 @@ void selection_free(struct selection *selection) {
         map_free(&selection->tables[i]);
     free(selection->instances.items);
     free(selection->sizes.items);
+    arena_free(&selection->texts);
     free(selection);
 }

@@ -48,6 +48,7 @@ struct selection {
     table instances;
     /* Of the instance that grew largest in any unit. */
     VECTOR(struct size_step) sizes;
+    struct arena texts;
     uint32_t largest_size;
     const struct build_unit *largest_in;
     uint64_t selected_until; /* Counting the rows of all tables. */

@@ -12,9 +12,8 @@ static void copy_steps(struct selection *selection, const struct unit *unit, con
             continue;
         const char *pass =
             size->node == NO_INDEX ? "(between passes)" : unit->nodes[size->node].name;
-        VECTOR_PUSH(&selection->sizes,
-                    (struct size_step){arena_copy(&selection->tables[WHY_PASSES].arena, pass),
-                                       size->before, size->after});
+        VECTOR_PUSH(&selection->sizes, (struct size_step){arena_copy(&selection->texts, pass),
+                                                          size->before, size->after});
     }
 }
 

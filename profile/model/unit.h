@@ -6,6 +6,7 @@
 #ifndef CCPROF_PROFILE_UNIT_H
 #define CCPROF_PROFILE_UNIT_H
 
+#include "include/times.h"
 #include "include/unit_format.h"
 #include "profile/util/utf8.h"
 
@@ -285,10 +286,6 @@ const char *unit_check_nesting(const struct unit *unit);
 /* Says when the unit ended, or what time it is if it still runs. Open scopes and includes are
  * extended to then, and added to the totals. Call it once, before any analysis. */
 void unit_settle(struct unit *unit, uint64_t wall_ns);
-
-static inline uint64_t time_less(uint64_t time_ns, uint64_t part_ns) {
-    return time_ns > part_ns ? time_ns - part_ns : 0;
-}
 
 /* A time without the waits for a core or another thread, which only timelines show. */
 #define OWN_TIME(record) time_less((record)->total_ns, (record)->stalled_ns)

@@ -1,5 +1,6 @@
 #include "profile/read/live.h"
 
+#include "include/times.h"
 #include "profile/util/memory.h"
 
 #include <stdio.h>
@@ -18,12 +19,6 @@ enum {
     FIELD_START_TIME = 19,
     FIELD_COUNT
 };
-
-static uint64_t clock_ns(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * SECOND_NS + (uint64_t)now.tv_nsec;
-}
 
 uint64_t live_now_epoch_ns(void) {
     return clock_ns(CLOCK_REALTIME);

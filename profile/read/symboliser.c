@@ -2,6 +2,7 @@
 
 #include "include/companion.h"
 #include "include/debug_file.h"
+#include "include/times.h"
 #include "profile/util/demangle.h"
 #include "profile/util/paths.h"
 #include "profile/util/rust_symbols.h"
@@ -70,9 +71,7 @@ static Elf *open_matching(const char *path, const struct sample_module *module) 
     bool matches =
         elf && (module->build_id_size ? has_build_id(elf, module)
                                       : (uint64_t)status.st_size == module->file_size &&
-                                            (uint64_t)status.st_mtim.tv_sec * 1000000000U +
-                                                    (uint64_t)status.st_mtim.tv_nsec ==
-                                                module->modified_epoch_ns);
+                                            ns_of(status.st_mtim) == module->modified_epoch_ns);
     if (elf)
         elf_cntl(elf, ELF_C_FDDONE);
     if (fd >= 0)

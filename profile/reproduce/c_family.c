@@ -47,10 +47,8 @@ static void write_ir(struct reproducer *self) {
         VECTOR_PUSH(&command.words, *flag);
     words_add(&command.words, LIST("-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
                                    self->input, "-o", module));
-    const char *version = strstr(self->version, "version ");
-    version = version ? version + strlen("version ") : "";
     if (!reproducer_run(self, command, NULL))
-        ir_keep(self, module, SAY("%.*s", (int)strspn(version, "0123456789"), version));
+        ir_keep(self, module, "version ");
 }
 
 const char *c_family_write(struct reproducer *self) {

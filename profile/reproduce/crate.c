@@ -143,13 +143,11 @@ const char *crate_write(struct reproducer *self) {
     struct command_line command = {process->directory, NULL, {0}};
     words_add(&command.words, LIST(self->program, "-vV"));
     const char *lack = reproducer_run(self, command, &self->version);
-    const char *llvm = lack ? NULL : strstr(self->version, "LLVM version: ");
-    llvm = llvm ? llvm + strlen("LLVM version: ") : "";
     const char *module = runner_path(&tune->runner, ".ll");
     if (!copier.problem && !lack && ir_is_wanted(self) &&
         !run_rustc(&copier, LIST(SAY("--emit=llvm-ir=%s", module), "-Cno-prepopulate-passes",
                                  "-Ccodegen-units=1", copier.root)))
-        ir_keep(self, module, SAY("%.*s", (int)strspn(llvm, "0123456789"), llvm));
+        ir_keep(self, module, "LLVM version: ");
     free(copier.command.items);
     return copier.problem ? copier.problem : lack;
 }

@@ -20,8 +20,11 @@ static bool extract(struct reproducer *self, const char *tool, const char *modul
     return !reproducer_run(self, command, NULL);
 }
 
-void ir_keep(struct reproducer *self, const char *module, const char *llvm) {
+void ir_keep(struct reproducer *self, const char *module, const char *version_label) {
     struct tune *tune = self->tune;
+    const char *llvm = strstr(self->version, version_label);
+    llvm = llvm ? llvm + strlen(version_label) : "";
+    llvm = SAY("%.*s", (int)strspn(llvm, "0123456789"), llvm);
     /* Another version's may write what this compiler cannot read. */
     const char *beside =
         SAY("%.*sllvm-extract", (int)(path_last(self->program) - self->program), self->program);

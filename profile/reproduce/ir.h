@@ -8,7 +8,8 @@
 bool ir_is_wanted(const struct reproducer *self);
 
 /* Takes the module's IR from before the optimiser, and leaves in the folder the subject's function,
- * where that can be cut out, or else all of it. `llvm` is the version, as in "19". */
-void ir_keep(struct reproducer *self, const char *module, const char *llvm);
+ * where that can be cut out, or else all of it. LLVM's version follows `version_label` in the
+ * compiler's. */
+void ir_keep(struct reproducer *self, const char *module, const char *version_label);
 
 #endif

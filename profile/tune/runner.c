@@ -1,5 +1,6 @@
 #include "profile/tune/runner.h"
 
+#include "include/times.h"
 #include "profile/util/files.h"
 #include "profile/util/paths.h"
 #include "profile/util/spawn.h"
@@ -54,12 +55,6 @@ const char *runner_path(struct runner *runner, const char *suffix) {
     return say(&runner->arena, "%s/%u%s", runner->scratch, ++runner->files, suffix);
 }
 
-static double now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
-
 /* Without what would make a compiler write elsewhere, or report in another language. */
 static word_list make_environment(struct runner *runner) {
     word_list variables = {0};
@@ -86,7 +81,7 @@ static void start(struct runner *runner, struct run *run, const word_list *varia
     if (cause)
         files_write(run->log, cause, strlen(cause));
     else
-        VECTOR_PUSH(children, (struct child){run, pid, now_ns()});
+        VECTOR_PUSH(children, (struct child){run, pid, (double)clock_ns(CLOCK_MONOTONIC)});
 }
 
 static void reap(struct runner *runner, child_list *children, int options) {
@@ -109,7 +104,7 @@ static void reap(struct runner *runner, child_list *children, int options) {
 static bool is_over_budget(const struct runner *runner, const child_list *children) {
     double running_ns = 0;
     VECTOR_FOR_EACH (child, children)
-        running_ns += now_ns() - child->start_ns;
+        running_ns += (double)clock_ns(CLOCK_MONOTONIC) - child->start_ns;
     double cores = (double)sysconf(_SC_NPROCESSORS_ONLN);
     double share = cores < (double)children->count ? cores / (double)children->count : 1;
     return runner->used_ns + running_ns * share >= runner->budget_ns;

@@ -1,4 +1,5 @@
 /* The recorded compiles that can be run again: their commands, and what each spent on what. */
+#include "include/times.h"
 #include "profile/analyse/headers.h"
 #include "profile/model/arguments.h"
 #include "profile/tools/languages.h"
@@ -150,9 +151,7 @@ static uint64_t changed_at(struct map *times, const char *path) {
     uint64_t *time = map_get(times, path);
     struct stat status;
     if (!*time)
-        *time = stat(path, &status) < 0 ? UINT64_MAX
-                                        : (uint64_t)status.st_mtim.tv_sec * 1000000000U +
-                                              (uint64_t)status.st_mtim.tv_nsec + 1;
+        *time = stat(path, &status) < 0 ? UINT64_MAX : ns_of(status.st_mtim) + 1;
     return *time;
 }
 

@@ -96,6 +96,15 @@ def test_a_compile_that_is_blocked_is_waiting(tmp_path, compiler):
     assert why(tmp_path, "waiting")["stacks"][0]["name"] == "b.h"
 
 
+@pytest.mark.parametrize("options", [[], ["--probe", "clang::Preprocessor::Lex"]])
+def test_slow_system_calls_do_not_make_each_hook_ask_the_kernel(tmp_path, options):
+    library = support.compile_c(tmp_path, (support.INPUTS / "slow_cpu_clock.c").read_text(), "slow.so", "-shared", "-fPIC")
+    support.write_files(tmp_path, {"a.c": "".join(f"int f{i}(void) {{ return {i}; }}\n" for i in range(300))})
+    ccprof(tmp_path, "record", *options, "--", CLANG, "-c", "a.c", env={"LD_PRELOAD": library})
+    (unit,) = support.report(tmp_path)["units"]
+    assert 0 < (tmp_path / "uses").stat().st_size < 1500 < unit["work"]
+
+
 def test_why_as_json_has_the_tables_of_the_text(tmp_path):
     support.write_files(tmp_path, {"a.cpp": '#include "a.h"\n', "a.h": "#include <map>\n"})
     support.record(tmp_path, CLANG, "-c", "a.cpp")

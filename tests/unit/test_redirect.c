@@ -19,6 +19,8 @@ FUNCTION(branches_at_once, "cbz w0, 1f; mov w0, 7; ret; 1: mov w0, 9; ret");
 FUNCTION(is_a_tail_call, "b 1f; nop; 1: add w0, w0, 1; b branches_at_once");
 FUNCTION(starts_otherwise, "tbz w0, 1, 1f; mov w0, 42; 1: ret");
 FUNCTION(loops_at_entry, "1: subs w0, w0, 1; b.gt 1b; ret");
+FUNCTION(loops_from_afar, "1: subs w0, w0, 1; .rept 999; nop; .endr; b.gt 1b; ret");
+FUNCTION(loops_from_short_reach, "1: subs w0, w0, 1; .rept 31; nop; .endr; b.gt 1b; ret");
 FUNCTION(cannot_move, "ldr w0, 1f; ret; 1: .long 3");
 FUNCTION(is_tiny, ".short 0");
 #else
@@ -28,6 +30,8 @@ FUNCTION(branches_at_once, "test %edi, %edi; jz 1f; mov $7, %eax; ret; 1: mov $9
 FUNCTION(is_a_tail_call, "inc %edi; {disp32} jmp branches_at_once");
 FUNCTION(starts_otherwise, "push %rax; call 1f; pop %rdx; ret; 1: lea 40(%rdi), %eax; ret");
 FUNCTION(loops_at_entry, "nop; 1: dec %edi; nop; nop; jg 1b; mov %edi, %eax; ret");
+FUNCTION(loops_from_afar, "1: dec %edi; .skip 999, 0x90; jg 1b; .skip 999, 0x90; ret");
+FUNCTION(loops_from_short_reach, ".skip 4, 0x90; 1: .skip 126, 0x90; jg 1b; .skip 999, 0x90; ret");
 FUNCTION(cannot_move, "push %rax; call *%rdi; pop %rdx; nop; ret");
 FUNCTION(is_tiny, "mov %edi, %eax; ret");
 #endif
@@ -71,6 +75,8 @@ static void one_unsafe_function_leaves_all_untouched(void **state) {
         int (*function)(int);
         const char *reason;
     } cases[] = {{loops_at_entry, "branches into"},
+                 {loops_from_afar, "branches into"},
+                 {loops_from_short_reach, "branches into"},
                  {cannot_move, "cannot be moved"},
                  {is_tiny, "too short"},
                  {has_no_size, "symbols"},
