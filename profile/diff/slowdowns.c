@@ -17,27 +17,31 @@ struct limits {
     double share;    /* Less than this share of the build is never believed, */
     double least_ns; /* nor is less than this, which page faults in cold code can take, */
     double lone_ns;  /* nor less than this if one unit has nearly all of it. */
+    double per_run;  /* In each run by itself. */
 };
 
-/* Passes take turns every few microseconds, and so meet the same load. Phases and parts do not. */
-static const struct limits pass_limits = {0.12, 0.25, 0.005, 22e6, 30e6};
-static const struct limits phase_limits = {0.35, 0.7, 0.015, 30e6, 50e6};
-static const struct limits part_limits = {0.5, 1.2, 0.02, 30e6, 60e6};
+/* Passes take turns every few microseconds, and so meet the same load. Phases and parts do not, nor
+ * does a pass that spends its time in a few long runs. */
+static const struct limits pass_limits = {0.12, 0.25, 0.005, 22e6, 30e6, 1};
+static const struct limits phase_limits = {0.35, 0.7, 0.015, 30e6, 50e6, 0};
+static const struct limits part_limits = {0.5, 1.2, 0.02, 30e6, 60e6, 0};
 
 /* One name's parts in all units. */
 struct suspect {
     double delta_ns;
     double before_ns; /* The lesser side's time, which is what noise would be a share of. */
     double squares;
+    double run_squares;
     double extremes_ns[2]; /* The lowest and the highest of any unit. */
     bool is_believed;
 };
 
-static void add_timing(struct suspect *suspect, double base_ns, double delta_ns) {
+static void add_timing(struct suspect *suspect, double base_ns, double delta_ns, uint32_t runs) {
     double before_ns = base_ns + fmin(delta_ns, 0);
     suspect->delta_ns += delta_ns;
     suspect->before_ns += before_ns;
     suspect->squares += before_ns * before_ns;
+    suspect->run_squares += before_ns * before_ns / fmax(runs, 1);
     suspect->extremes_ns[0] = fmin(suspect->extremes_ns[0], delta_ns);
     suspect->extremes_ns[1] = fmax(suspect->extremes_ns[1], delta_ns);
 }
@@ -47,7 +51,8 @@ static double strength_of(const struct comparison *comparison, const struct susp
                           const struct limits *limits) {
     double size_ns = fabs(suspect->delta_ns);
     double noise_ns = limits->shared * suspect->before_ns +
-                      comparison->noise * limits->own * sqrt(suspect->squares);
+                      comparison->noise * hypot(limits->own * sqrt(suspect->squares),
+                                                limits->per_run * sqrt(suspect->run_squares));
     double others_ns = size_ns - fabs(suspect->extremes_ns[suspect->delta_ns > 0]);
     if (others_ns < fmax(noise_ns, size_ns) / 4)
         noise_ns += comparison->noise * limits->lone_ns;
@@ -96,7 +101,7 @@ static void weigh_scopes(struct unit_change *unit, enum part_kind kind, struct m
             new_ns * (all_ns[SIDE_BASE] - base_ns) / (all_ns[SIDE_NEW] - new_ns) - base_ns;
         struct suspect *suspect = suspect_for(suspects, change_name(change));
         if (!chosen)
-            add_timing(suspect, base_ns, delta_ns);
+            add_timing(suspect, base_ns, delta_ns, change_measure(change, SIDE_BASE, MEASURE_WORK));
         if (suspect == chosen) {
             change->delta_ns = (float)delta_ns;
             unit->scopes_ns[kind == PART_PASS] += delta_ns;
@@ -152,7 +157,8 @@ void slowdowns_in_parts(struct comparison *comparison) {
         VECTOR_FOR_EACH (change, &unit->parts) {
             struct suspect *suspect = suspect_part(&suspects, unit, change);
             if (suspect)
-                add_timing(suspect, change_time(change, SIDE_BASE), change_scaled_ns(unit, change));
+                add_timing(suspect, change_time(change, SIDE_BASE), change_scaled_ns(unit, change),
+                           1);
         }
     }
     VECTOR_FOR_EACH (item, &suspects.values) {

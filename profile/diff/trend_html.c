@@ -128,8 +128,9 @@ void trend_write_html(const struct terminal *terminal, const json_t *trend, size
             const char *sentence = list->describe(&arena, row);
             fprintf(file, "<p id='%s-%zu'%s>", list->key, index, sentence ? "" : " class='hint'");
             html_write_sentence(file, sentence ? sentence
-                                               : say(&arena, "%s: unchanged.",
-                                                     quote(&arena, report_text(row, "name"))));
+                                               : say(&arena, "%s: about unchanged (%+.1f%%).",
+                                                     quote(&arena, report_text(row, "name")),
+                                                     number_at(row, "change_percent")));
             fputs("</p>\n", file);
             if (sentence)
                 write_causes(file, &arena, row, top);

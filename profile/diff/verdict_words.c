@@ -63,12 +63,19 @@ static const char *units_of(struct arena *arena, const json_t *cause) {
         return "";
     const char *text =
         count == 1 ? " In " : say(arena, " In %s units: ", quantity_count(count).text);
-    for (size_t i = 0; i < count && i < MOST_UNITS_NAMED; i++)
-        text = say(arena, "%s%s%s", text, i ? ", " : "",
-                   quote(arena, json_string_value(json_array_get(units, i))));
-    return count > MOST_UNITS_NAMED
-               ? say(arena, "%s and %s more.", text, quantity_count(count - MOST_UNITS_NAMED).text)
-               : say(arena, "%s.", text);
+    /* A source can be compiled for several targets. */
+    struct map times = MAP_OF(size_t);
+    for (size_t i = 0; i < count; i++)
+        ++*(size_t *)map_get(&times, json_string_value(json_array_get(units, i)));
+    for (size_t i = 0; i < times.values.count && i < MOST_UNITS_NAMED; i++) {
+        const size_t *its = times.values.items[i];
+        text = say(arena, "%s%s%s%s", text, i ? ", " : "", quote(arena, map_key(&times, its)),
+                   *its > 1 ? say(arena, " (%s times)", quantity_count(*its).text) : "");
+        count -= *its;
+    }
+    map_free(&times);
+    return count ? say(arena, "%s and %s more.", text, quantity_count(count).text)
+                 : say(arena, "%s.", text);
 }
 
 const char *verdict_cause(struct arena *arena, const json_t *cause) {

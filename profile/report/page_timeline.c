@@ -8,12 +8,15 @@
 #include "profile/tools/tools.h"
 #include "profile/util/demangle.h"
 #include "profile/util/paths.h"
+#include "profile/util/quantities.h"
 #include "profile/util/shorten.h"
 
 /* These keep the page small. */
 #define MOST_PROCESS_BARS 12000
 #define MOST_INNER_BARS 20000
 #define MOST_IDLE_BARS 2000
+/* Of the build: a gap that is shorter than this is hardly a pixel. */
+#define UNSEEN_GAP_DIVISOR 1000
 #define DEEPEST_IN_LANE 6
 #define DEEPEST_SCOPE 24
 #define LONGEST_LABEL 80
@@ -139,15 +142,69 @@ static int longest_process_first(const void *left, const void *right) {
 
 #define MICROSECONDS(ns) ((json_int_t)((ns) / 1000))
 
+/* One or more jobs in a row of the chart. */
+struct stretch {
+    struct lane_place place;
+    uint64_t start_ns;
+    uint64_t end_ns;
+    uint64_t jobs; /* 0 for a process that has a bar of its own. */
+};
+
+static int by_row_and_time(const void *left, const void *right) {
+    const struct stretch *a = left;
+    const struct stretch *b = right;
+    return a->place.lane != b->place.lane     ? COMPARE(a->place.lane, b->place.lane)
+           : a->place.depth != b->place.depth ? COMPARE(a->place.depth, b->place.depth)
+                                              : COMPARE(a->start_ns, b->start_ns);
+}
+
+static bool continues(const struct stretch *stretch, const struct stretch *next, uint64_t gap_ns) {
+    return next->jobs && next->place.lane == stretch->place.lane &&
+           next->place.depth == stretch->place.depth && next->start_ns <= stretch->end_ns + gap_ns;
+}
+
+/* Jobs that have no bar of their own share one with their neighbours, or the cores would look idle.
+ */
+static void add_shared_bars(json_t *bars, struct labels *labels, const struct build *build,
+                            const struct lane_place *places, const process_list *ranked) {
+    VECTOR(struct stretch) all = {0};
+    for (size_t i = 0; i < ranked->count; i++) {
+        const struct process *process = ranked->items[i];
+        if (i < MOST_PROCESS_BARS || (process->unit && process->unit->process == process))
+            VECTOR_PUSH(&all, (struct stretch){places[process->index], process->start_ns,
+                                               process->start_ns + process->wall_ns,
+                                               i >= MOST_PROCESS_BARS});
+    }
+    VECTOR_SORT(&all, by_row_and_time);
+    for (size_t i = 0; i < all.count;) {
+        struct stretch stretch = all.items[i++];
+        if (!stretch.jobs)
+            continue;
+        for (; i < all.count &&
+               continues(&stretch, &all.items[i], build->wall_ns / UNSEEN_GAP_DIVISOR);
+             stretch.jobs++)
+            stretch.end_ns = all.items[i++].end_ns;
+        AUTO_FREE char *label = text_format("%s shorter job%s", quantity_count(stretch.jobs).text,
+                                            plural(stretch.jobs));
+        json_array_append_new(
+            bars, must(json_pack("[iiIIIIIb[]]", stretch.place.lane, stretch.place.depth,
+                                 MICROSECONDS(stretch.start_ns),
+                                 MICROSECONDS(time_less(stretch.end_ns, stretch.start_ns)),
+                                 label_of(labels, "tool"), label_of(labels, label),
+                                 label_of(labels, ""), false)));
+    }
+    free(all.items);
+}
+
 /* Sets each drawn process's list of inner bars in `insides`. */
-static json_t *make_processes(const struct report *report, struct labels *labels,
-                              json_t **insides) {
+static json_t *make_processes(const struct report *report, struct labels *labels, json_t **insides,
+                              size_t *drawn) {
     const struct build *build = &report->build;
     AUTO_FREE struct lane_place *places = lanes_assign(build, &(uint32_t){0});
     AUTO_FREE bool *is_critical = xcalloc(build->processes.count + 1, sizeof *is_critical);
     VECTOR_FOR_EACH (step, &report->schedule.path)
         is_critical[((const struct process *)step->row.subject)->index] |= !step->is_gap;
-    VECTOR(const struct process *) chosen = {0};
+    process_list chosen = {0};
     VECTOR_FOR_EACH (process, &build->processes) {
         if (places[(*process)->index].depth < DEEPEST_IN_LANE || (*process)->unit)
             VECTOR_PUSH(&chosen, *process);
@@ -170,6 +227,8 @@ static json_t *make_processes(const struct report *report, struct labels *labels
                            label_of(labels, unit ? unit->output : command), is_marked,
                            insides[process->index] = must(json_array()))));
     }
+    *drawn = json_array_size(bars);
+    add_shared_bars(bars, labels, build, places, &chosen);
     free(chosen.items);
     return bars;
 }
@@ -198,7 +257,8 @@ static json_t *make_idle(const struct schedule *schedule) {
 json_t *page_timeline_make(struct page_timeline *self, const struct report *report) {
     struct labels labels = {MAP_OF(size_t), must(json_array())};
     AUTO_FREE json_t **insides = xcalloc(report->build.processes.count + 1, sizeof(void *));
-    json_t *processes = make_processes(report, &labels, insides);
+    size_t drawn;
+    json_t *processes = make_processes(report, &labels, insides, &drawn);
     keep_longest(self, MOST_INNER_BARS);
     VECTOR_FOR_EACH (bar, &self->bars) {
         AUTO_FREE char *detail = bar->track ? demangle_within(bar->detail)
@@ -212,7 +272,7 @@ json_t *page_timeline_make(struct page_timeline *self, const struct report *repo
                       label_of(&labels, bar->name), label_of(&labels, label)));
     }
     map_free(&labels.indexes);
-    return must(json_pack("{so so so sI}", "labels", labels.list, "processes", processes, "idle",
-                          make_idle(&report->schedule), "shortest_ns",
-                          (json_int_t)(self->shortest_ns & INT64_MAX)));
+    return must(json_pack("{so so sI so sI}", "labels", labels.list, "processes", processes,
+                          "drawn", (json_int_t)drawn, "idle", make_idle(&report->schedule),
+                          "shortest_ns", (json_int_t)(self->shortest_ns & INT64_MAX)));
 }

@@ -63,6 +63,16 @@ def record_one(options: Options, folder: Path) -> None:
     measure.run(compile_it, folder)
 
 
+def replica_of_log(log: bytes, index: int) -> bytes:
+    copy = bytearray(log.replace(MARK.encode(), f"Item{index:05}".encode()))
+    offset = 0
+    while offset < len(copy):
+        _shift(copy, offset + LOG_IMAGE, index)
+        _shift(copy, offset + LOG_TIME, index * JOB_SPACING_NS)
+        offset += struct.unpack_from("<I", copy, offset + LOG_SIZE)[0]
+    return bytes(copy)
+
+
 def replicate(recording: Path, folder: Path, indexes: range, mark_of: Callable[[int], int] = int) -> None:
     (unit,) = (path.read_bytes() for path in recording.glob("*.ccunit"))
     (log,) = (path.read_bytes() for path in recording.glob("*.ccproc"))
@@ -75,14 +85,7 @@ def replicate(recording: Path, folder: Path, indexes: range, mark_of: Callable[[
         _shift(header, UNIT_START, index * JOB_SPACING_NS)
         struct.pack_into("<Q", header, UNIT_PACKED_SIZE, len(packed))
         (folder / f"{index}.ccunit").write_bytes(header + packed)
-
-        copy = bytearray(log.replace(MARK.encode(), own))
-        offset = 0
-        while offset < len(copy):
-            _shift(copy, offset + LOG_IMAGE, index)
-            _shift(copy, offset + LOG_TIME, index * JOB_SPACING_NS)
-            offset += struct.unpack_from("<I", copy, offset + LOG_SIZE)[0]
-        (folder / f"{index}.ccproc").write_bytes(copy)
+        (folder / f"{index}.ccproc").write_bytes(replica_of_log(log, index))
 
 
 def _median_cost(command: Command, folder: Path, rounds: int) -> measure.Cost:

@@ -1,9 +1,13 @@
 import shutil
+import sys
 
 import pytest
 
 pytest.register_assert_rewrite("support")
 import support  # noqa: E402
+
+# Some tests make their large inputs as the benchmarks do.
+sys.path.append(str(support.ROOT / "scripts"))
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -153,6 +153,18 @@ def test_a_compiler_that_is_slower_at_everything_is_no_slower_machine(pair, tmp_
     assert (outcome["scale"], round(outcome["change_percent"]), outcome["causes"][0]["name"]) == (1, 300, "all work")
 
 
+@pytest.mark.parametrize("functions, slower_us, verdict", [(1, 11000, "unchanged"), (1, 40000, "regressed"), (100, 11000, "regressed")])
+def test_a_pass_with_few_runs_must_slow_by_more(tmp_path, functions, slower_us, verdict):
+    source = "".join(f"int f{i}(int n) {{ return n * {i}; }}\n" for i in range(functions))
+    saved = support.report(record(tmp_path, {f"{name}.c": source for name in "abc"}, "gcc -c a.c b.c c.c"), ".")
+
+    def side(name, reload_us):
+        times = {"reload": reload_us, "ira": 50000, "expand": 50000}
+        return edited(saved, tmp_path / name, lambda kind, text, time: times.get(text, time), cpu_ns=lambda time: 200_000_000)
+
+    assert diff(side("base.json", 17000), side("new.json", 17000 + slower_us))["verdict"] == verdict
+
+
 def test_a_limit_inside_the_margin_is_undecided(pair):
     known = diff(*pair)
     limit = ["--fail-over", f"{known['change_percent'] - 0.75 * known['margin_percent']:.2f}"]

@@ -6,6 +6,7 @@ import re
 import browsers
 import pytest
 import support
+from benchmarks import reports
 from selenium.webdriver.common.keys import Keys
 from support import CLANG, ccprof
 from test_time_traces import span, trace
@@ -179,6 +180,20 @@ def test_the_timeline_goes_from_the_build_down_to_a_template(show, builds, tool)
     support.wait_for(lambda: "span=" in page.driver.current_url)
     page.type(Keys.ESCAPE)
     support.wait_for(lambda: page.driver.current_url.endswith("#timeline"))
+
+
+def test_jobs_past_the_timelines_limit_share_bars(show, tmp_path):
+    jobs = 13000
+    (tmp_path / f"{reports.MARK}.c").touch()
+    support.preloaded([CLANG, "-c", f"{reports.MARK}.c"], tmp_path)
+    (log,) = (tmp_path / "ccprof-out").glob("*.ccproc")
+    log.write_bytes(b"".join(map(reports.replica_of_log, [log.read_bytes()] * jobs, range(jobs))))
+    page = show(tmp_path)
+    page.click("Timeline")
+    labels = page.run("return processBars().map((bar) => bar.label)")
+    shared = [int(label.split()[0].replace(",", "")) for label in labels if "shorter job" in label]
+    assert len(labels) - len(shared) == 12000 and sum(shared) == jobs - 12000 > 2 * len(shared)
+    assert "1,000 short or deeply nested processes have no bar of their own" in page.text()
 
 
 def test_the_flame_graph_names_templates_and_the_base_of_its_shares(show, builds):

@@ -39,6 +39,7 @@ def test_the_text_and_the_page_tell_the_same(history):
     folder, names = history
     text = support.text_of(folder, "trend", *names, *LIMIT)
     assert re.search(r"^Compile time regressed: .* Creep From .* none would have failed the gate.*`a.cpp:6`: `a.cpp` now includes `<regex>`", text)
+    assert "In 3 units: `a.cpp` (3 times)." in text
     ccprof(folder, "trend", *names, *LIMIT, "-o", "trend.html")
     page = (folder / "trend.html").read_text()
     assert page.count("<circle") == len(names) - 1 and "<code>&#60;regex&#62;</code>" in page and "<b>`" not in page and "<b>'" not in page

@@ -1,13 +1,9 @@
 """A build with more functions than a report has room to name."""
 
-import sys
-
 import pytest
 import support
+from benchmarks import measure, reports
 from support import CLANG, ccprof
-
-sys.path.append(str(support.ROOT / "scripts"))
-from benchmarks import measure, reports  # noqa: E402
 
 UNITS = 1500
 

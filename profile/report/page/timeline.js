@@ -6,7 +6,7 @@
  * @typedef {[lane: number, depth: number, start: number, length: number, kind: number, label: number,
  *   outputOrCommand: number, isCritical: boolean, inside: InnerData[]]} ProcessData
  * @typedef {{labels: string[], processes: ProcessData[], idle: [start: number, length: number, cores: number][],
- *   shortest_ns: number}} TimelineData
+ *   drawn: number, shortest_ns: number}} TimelineData
  * @typedef {Bar & {lane: number, depth: number, inside: InnerData[], tracks?: Bar[][][]}} ProcessBar
  */
 
@@ -117,8 +117,8 @@ function makeTimeline() {
     ? ` To keep this page small, scopes under ${formatTime(timeline.shortest_ns)} are left out: ` +
       "`ccprof export --format chrome` has all, for Perfetto."
     : "";
-  const missing = build.processes - timeline.processes.length;
-  const unseen = missing > 0 ? ` ${formatCount(missing)} short or deeply nested processes are left out.` : "";
+  const missing = build.processes - timeline.drawn;
+  const unseen = missing > 0 ? ` ${formatCount(missing)} short or deeply nested processes have no bar of their own.` : "";
   const section = makeSection("Timeline", ...chart.elements(), make("p", "hint", ...withCode(`A compile opens its scopes and headers as you zoom into it.${cut}${unseen}`)));
   section.id = "timeline";
   return section;
