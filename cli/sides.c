@@ -16,6 +16,10 @@ void sides_load_rows(struct row_changes *changes, enum side side, const char *pa
     char *problem = report_load(&report, path, cli_progress);
     if (problem)
         cli_fail("%s", problem);
+    /* Those would seem to be new, or gone. */
+    if (report_number(json_object_get(report.saved, "left_out"), section->key))
+        cli_fail("%s: lacks its cheapest %s; save it with `--top 0`, or compare the recording",
+                 path, section->key);
     if (!row_changes_add(changes, side, &report) && section->option)
         cli_fail("%s: has no %s; record both builds with %s", path, section->key, section->option);
     report_free(&report);

@@ -57,3 +57,8 @@ def test_one_that_is_not_listed_can_be_asked_for(vast):
 
 def test_the_saved_report_is_compared_as_the_recording_is(vast):
     assert "is unchanged" in support.text_of(vast[0], "diff", "saved.json", "many", "--fail-over", "1").lower()
+
+
+def test_functions_that_were_not_saved_are_not_taken_for_new(vast):
+    result = ccprof(vast[0], "diff", "saved.json", "many", "--section", "functions", check=False)
+    assert result.returncode == 2 and b"saved.json: lacks its cheapest functions" in result.stderr
