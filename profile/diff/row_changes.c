@@ -2,6 +2,7 @@
 
 #include "profile/diff/figures.h"
 #include "profile/read/samples.h"
+#include "profile/util/shorten.h"
 #include "profile/util/words.h"
 
 /* Interrupts and page faults come as lumps of about this much, so a short row varies more. */
@@ -9,10 +10,12 @@
 
 struct row_change {
     const char *name;
+    const char *base_name; /* If it differs. */
     double times_ns[2];
     double totals_ns[2];
     double counts[2];
     double delta_ns;
+    bool is_joined; /* To another, which has its figures. */
 };
 
 const char *const row_change_headings[] = {"old",    "new",       "change", "",
@@ -51,6 +54,40 @@ bool row_changes_add(struct row_changes *changes, enum side side, struct report 
     return adding.has_rows;
 }
 
+/* The rows of one function's name that only one side has. */
+struct overloads {
+    struct row_change *latest[2];
+    unsigned counts[2];
+};
+
+/* A function whose parameters have changed would top the table twice, as gone and as new. */
+static void join_changed_signatures(struct map *rows) {
+    struct map names = MAP_OF(struct overloads);
+    VECTOR_FOR_EACH (item, &rows->values) {
+        struct row_change *change = *item;
+        enum side side = change->counts[SIDE_NEW] > 0 ? SIDE_NEW : SIDE_BASE;
+        if (side == SIDE_NEW && change->counts[SIDE_BASE] > 0)
+            continue;
+        AUTO_FREE char *set = shorten_to_set(change->name);
+        struct overloads *overloads = map_get(&names, set);
+        overloads->latest[side] = change;
+        overloads->counts[side]++;
+    }
+    VECTOR_FOR_EACH (item, &names.values) {
+        const struct overloads *overloads = *item;
+        struct row_change *old = overloads->latest[SIDE_BASE];
+        struct row_change *new = overloads->latest[SIDE_NEW];
+        if (overloads->counts[SIDE_BASE] != 1 || overloads->counts[SIDE_NEW] != 1)
+            continue;
+        new->base_name = old->name;
+        new->times_ns[SIDE_BASE] = old->times_ns[SIDE_BASE];
+        new->totals_ns[SIDE_BASE] = old->totals_ns[SIDE_BASE];
+        new->counts[SIDE_BASE] = old->counts[SIDE_BASE];
+        old->is_joined = true;
+    }
+    map_free(&names);
+}
+
 static int largest_change_first(const void *left, const void *right) {
     const struct row_change *a = *(struct row_change *const *)left;
     const struct row_change *b = *(struct row_change *const *)right;
@@ -74,6 +111,8 @@ static double margin_of(const struct row_changes *changes, const struct comparis
 
 void row_changes_judge(struct row_changes *changes, const struct comparison *comparison,
                        json_t *verdict) {
+    if (strcmp(changes->section->key, "probes") == 0)
+        join_changed_signatures(&changes->rows);
     VECTOR_FOR_EACH (item, &changes->rows.values) {
         struct row_change *change = *item;
         for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
@@ -90,11 +129,14 @@ void row_changes_judge(struct row_changes *changes, const struct comparison *com
     VECTOR_FOR_EACH (item, &changes->rows.values) {
         const struct row_change *change = *item;
         const double *times_ns = change->times_ns;
+        if (change->is_joined)
+            continue;
         json_array_append_new(
             rows,
-            json_pack("{ss sI sI sI so* sI sI sI sI sI}", "name", change->name, "base_ns",
-                      rounded_ns(times_ns[SIDE_BASE]), "new_ns", rounded_ns(times_ns[SIDE_NEW]),
-                      "delta_ns", rounded_ns(change->delta_ns), "change_percent",
+            json_pack("{ss ss* sI sI sI so* sI sI sI sI sI}", "name", change->name, "base_name",
+                      change->base_name, "base_ns", rounded_ns(times_ns[SIDE_BASE]), "new_ns",
+                      rounded_ns(times_ns[SIDE_NEW]), "delta_ns", rounded_ns(change->delta_ns),
+                      "change_percent",
                       times_ns[SIDE_BASE] > 0
                           ? json_real(percent_of(change->delta_ns, times_ns[SIDE_BASE]))
                           : NULL,

@@ -91,6 +91,19 @@ def test_diff_has_every_row_of_a_section(two_builds, section):
     assert "old new change margin" in text_of(two_builds, "diff", "old", "new", "--section", section)
 
 
+@pytest.mark.parametrize("changed, joined", [(1, 1), (2, 0)])
+def test_a_probed_function_whose_parameters_changed_is_one_row(two_builds, tmp_path, changed, joined):
+    saved = report(two_builds, "old")
+    for each in saved["probes"][:changed]:
+        each["name"] = each["name"].replace("(", "(long, ", 1)
+    (tmp_path / "edited.json").write_text(json.dumps(saved))
+    sides = {"edited": tmp_path / "edited.json", "same": "old"}
+    rows = {name: json.loads(ccprof(two_builds, "diff", base, "old", "--section", "probes", "--format", "json").stdout)["probes"] for name, base in sides.items()}
+    assert len(rows["edited"]) == len(rows["same"]) + changed - joined
+    pairs = [(each["base_name"], each["base_count"], each["new_count"]) for each in rows["edited"] if "base_name" in each]
+    assert pairs == [(each["name"], each["count"], each["count"]) for each in saved["probes"][:joined]]
+
+
 def test_diff_of_a_section_takes_saved_reports_and_refuses_what_is_missing(two_builds):
     ccprof(two_builds, "report", "old", "-o", "old.json")
     assert "| " not in text_of(two_builds, "diff", "old.json", "new", "--section", "passes", "--format", "markdown")
