@@ -128,6 +128,7 @@ uint64_t thread_sample_stall(struct thread *thread, uint64_t now_ns) {
     uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     uint64_t stall_ns = time_less(now_ns - thread->sampled_ns, cpu_ns - thread->sampled_cpu_ns);
     thread->unexplained_ns += stall_ns;
+    thread->sampled_ns = now_ns;
     thread->sampled_cpu_ns = cpu_ns;
     /* Only the gap that just ended is known to lie within every open scope. */
     uint64_t gap_ns = now_ns - thread->record->last_seen_ns;
@@ -141,12 +142,12 @@ uint64_t thread_sample_stall(struct thread *thread, uint64_t now_ns) {
     }
     /* Where system calls are slow, as under ptrace, these would make the next gap long too, and so
      * every later one. Their time is none of the compiler's. */
-    thread->sampled_ns = thread_clock(thread);
-    stall_ns += thread->sampled_ns - now_ns;
+    uint64_t after_ns = thread_clock(thread);
+    stall_ns += after_ns - now_ns;
     thread->stalled_ns += stall_ns;
     if (scope && scope->function)
         scope->function->function->stalled_ns += stall_ns;
-    return thread->sampled_ns;
+    return after_ns;
 }
 
 struct appended thread_append(struct thread *thread, enum record_type type, const void *fixed,

@@ -65,9 +65,10 @@ static void tick(struct calls *calls) {
         uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
         gap_ns = time_less(gap_ns,
                            time_less(now_ns - calls->sampled_ns, cpu_ns - calls->sampled_cpu_ns));
-        /* As in thread_sample_stall, the sample must not make the next gap long. */
-        calls->sampled_ns = now_ns = clock_ns(CLOCK_MONOTONIC);
+        calls->sampled_ns = now_ns;
         calls->sampled_cpu_ns = cpu_ns;
+        /* As in thread_sample_stall, the sample must not make the next gap long. */
+        now_ns = clock_ns(CLOCK_MONOTONIC);
     }
     calls->clock_ns += time_less(gap_ns, call_cost_ns / 2);
     calls->wall_ns = now_ns;

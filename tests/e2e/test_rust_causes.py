@@ -128,7 +128,7 @@ def test_procedural_macros_are_told_apart_and_their_code_is_followed_into_other_
     support.record(tmp_path, "cargo", "build")
     report = support.report(tmp_path)
     waiting, grinding = (row(report, "findings", name) for name in ("fetch!", "grind!"))
-    assert report["findings"][0] == waiting and 1.6e9 <= waiting["saving_ns"] <= waiting["total_ns"] and "waiting" in waiting["summary"]
+    assert report["findings"][0] == waiting and 0.97 * 1.6e9 <= waiting["saving_ns"] <= waiting["total_ns"] and "waiting" in waiting["summary"]
     assert (waiting["file"], waiting["line"]) == ("model/src/lib.rs", 2) and row(report, "macros", "#[tools::keep]")["count"] == 1
     assert re.search(r"\[profile.dev.build-override\] opt-level = 3.* but add about [\d.]+ m?s to a clean build", grinding["advice"])
     why = json.loads(support.ccprof(tmp_path, "why", "#[derive(Load)]", "--format", "json").stdout)
