@@ -65,8 +65,9 @@ def test_costs_add_up_and_a_name_has_one_figure(tmp_path, seed):
 def test_diff_prices_a_new_include_at_the_headers_total(tmp_path):
     classes = "".join(f"struct S{i} {{ int f() {{ return {i}; }} }};\n" for i in range(9000))
     for side, extra in (("base", ""), ("new", '#include "new.h"\n')):
-        support.write_files(tmp_path / side, {"a.cpp": f"#include <iostream>\n{extra}", "b.cpp": "#include <iostream>\n", "new.h": classes})
-        support.record(tmp_path / side, CLANG, "-c", "a.cpp", "b.cpp")
+        support.write_files(tmp_path / side, {"a.cpp": f"#include <iostream>\n{extra}", "new.h": classes})
+        # With several units, each would have a scale of its own, which the verdict does not give.
+        support.record(tmp_path / side, CLANG, "-c", "a.cpp")
     verdict = json.loads(ccprof(tmp_path, "diff", "base/ccprof-out", "new/ccprof-out", "--format", "json").stdout)
     assert verdict["causes"][0]["delta_ns"] * verdict["scale"] == pytest.approx(why(tmp_path / "new", "new.h")["total_ns"], rel=0.25)
 
