@@ -43,7 +43,7 @@ def test_a_finding_is_as_in_a_small_build_of_such_units(vast):
     folder, cut, _ = vast
     (folder / "few").mkdir()
     reports.replicate(folder / "ccprof-out", folder / "few", range(UNITS // 5))
-    shares = lambda report: {row["name"]: row["saving_ns"] / row["of_ns"] for row in report["findings"] if row["kind"] in ("header", "template", "function")}
+    shares = lambda report: {row["name"]: row["saving_ns"] / row["of_ns"] for row in report["findings"] if row["kind"] in ("headers", "header", "template", "function")}
     small = shares(support.report(folder, "few", "--section", "findings"))
     assert small and {name: shares(cut).get(name) for name in small} == pytest.approx(small, abs=0.01)
 
