@@ -68,8 +68,7 @@ void scope_render_all(struct thread *thread) {
 
 COLD uint64_t scope_catch_up(struct thread *thread, uint64_t now_ns) {
     now_ns = thread_tick_at(thread, now_ns);
-    if (has_overdue(thread, now_ns))
-        scope_render_overdue(thread, now_ns);
+    scope_render_overdue(thread, now_ns);
     /* Any scope that takes the place of the oldest will have begun later. */
     uint64_t oldest_ns = thread->overdue_depth < thread->depth
                              ? thread->frames[thread->overdue_depth].start_ns

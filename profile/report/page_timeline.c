@@ -172,8 +172,7 @@ static void add_shared_bars(json_t *bars, struct labels *labels, const struct bu
         const struct process *process = ranked->items[i];
         if (i < MOST_PROCESS_BARS || (process->unit && process->unit->process == process))
             VECTOR_PUSH(&all, (struct stretch){places[process->index], process->start_ns,
-                                               process->start_ns + process->wall_ns,
-                                               i >= MOST_PROCESS_BARS});
+                                               process_end(process), i >= MOST_PROCESS_BARS});
     }
     VECTOR_SORT(&all, by_row_and_time);
     for (size_t i = 0; i < all.count;) {
