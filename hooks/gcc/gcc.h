@@ -3,6 +3,7 @@
 #ifndef CCPROF_GCC_GCC_H
 #define CCPROF_GCC_GCC_H
 
+#include "hooks/abi.h"
 #include "hooks/gcc/trees.h"
 #include "preload/spans.h"
 

@@ -14,7 +14,7 @@ static struct {
     bool has_expanded; /* In this call for a token. */
     bool is_in_macro;
     uint64_t tokens;
-    void *latest_file; /* That was looked for. */
+    word latest_file; /* That was looked for. */
     struct macro_use macro;
     struct moment macro_start;
     struct moment macro_end; /* As of a recent token. */
@@ -23,10 +23,9 @@ static struct {
 static void *const *reader;
 static void *(*callbacks_of)(void *reader);
 static const void *(*folders_of)(int chain);
-static const struct stat *(*status_of)(void *file);
+static const struct stat *(*status_of)(word file);
 static int (*lex)(void *value, void *location, void *flags, int options);
-static void *(*find_file)(word, word, word, word, word, word, word);
-static bool (*include)(void *reader, const char *name, word is_angled, word kind, word location);
+static abi_any_function *find_file, *include;
 static void (*change_file)(void *reader, const void *map);
 static void (*read_precompiled)(void *reader, const char *path, int fd, const char *header);
 static void (*use_macro)(void *reader, word location, void *macro);
@@ -146,25 +145,27 @@ static void on_change_file(void *own_reader, const void *map) {
     change_file(own_reader, map);
 }
 
-static void *on_find_file(word a, word b, word c, word d, word e, word f, word g) {
-    return self.latest_file = find_file(a, b, c, d, e, f, g);
+static struct abi_result on_find_file(ABI_ANY_PARAMETERS) {
+    struct abi_result file = find_file(ABI_ANY_ARGUMENTS);
+    self.latest_file = file.first;
+    return file;
 }
 
-static bool on_include(void *own_reader, const char *name, word is_angled, word kind,
-                       word location) {
+static struct abi_result on_include(ABI_ANY_PARAMETERS) {
+    gcc_location location = location_from(w5);
     struct thread *thread = gcc_source_thread();
     struct directive_record directive = {.includer = thread ? include_innermost(thread) : 0};
-    self.latest_file = NULL;
-    bool has_entered = include(own_reader, name, is_angled, kind, location);
+    self.latest_file = 0;
+    struct abi_result result = include(ABI_ANY_ARGUMENTS);
     if (!thread || !thread_current() || !self.latest_file)
-        return has_entered;
+        return result;
     if (include_innermost(thread) != directive.includer)
         directive.target = thread->latest_include;
-    directive.line = location_expand(location_from(location)).line;
+    directive.line = location_expand(location).line;
     /* `#pragma once` also skips a file that is spelt another way. */
     const struct stat *file = status_of(self.latest_file);
     include_add_directive(thread, hash_mix(hash_mix(0, file->st_dev), file->st_ino), directive);
-    return has_entered;
+    return result;
 }
 
 static void on_read_precompiled(void *own_reader, const char *path, int fd, const char *header) {
@@ -200,6 +201,7 @@ void lexer_start(struct thread *thread) {
         declarations_restart(moment_now(thread));
 }
 
+/* The C names say nothing of their signatures, and GCC installs no header for most of them. */
 const struct entry_hook lexer_hooks[] = {
     {{"parse_in"}, .original = (void **)&reader},
     /* cpp_callbacks *cpp_get_callbacks(cpp_reader *) */
@@ -212,7 +214,7 @@ const struct entry_hook lexer_hooks[] = {
     {{"_Z16c_lex_with_flagsPP9tree_nodePmPhi", "_Z16c_lex_with_flagsPP9tree_nodePjPhi"},
      on_lex,
      .original = (void **)&lex},
-    /* _cpp_file *_cpp_find_file(…), with seven arguments up to 10 and then six */
+    /* _cpp_file *_cpp_find_file(…), with seven arguments in 9, eight in 10, and then six */
     {{"_cpp_find_file"}, on_find_file, .original = (void **)&find_file},
     /* bool _cpp_stack_include(cpp_reader *, const char *, int, include_type, location_t) */
     {{"_cpp_stack_include"}, on_include, .original = (void **)&include},
