@@ -24,8 +24,7 @@ static bool has_lexer;
 
 static const char *const *const *input_names;
 static void (*print_version)(FILE *file, const char *indent, bool shows_state);
-static void (*start_unit)(const char *name);
-static void (*finish_unit)(void *symbols);
+static abi_any_function *start_unit, *finish_unit;
 
 static const char *argument_after(const char *option) {
     const char *value = NULL;
@@ -123,20 +122,22 @@ static void begin_unit(void) {
         lexer_start(thread);
 }
 
-static void on_start_unit(const char *name) {
-    start_unit(name);
+static struct abi_result on_start_unit(ABI_ANY_PARAMETERS) {
+    struct abi_result result = start_unit(ABI_ANY_ARGUMENTS);
     begin_unit();
+    return result;
 }
 
-static void on_finish_unit(void *symbols) {
+static struct abi_result on_finish_unit(ABI_ANY_PARAMETERS) {
     struct thread *thread = thread_current();
     if (thread && thread->depth == SIDE_DEPTH) {
         scope_end(thread);
         scope_begin(thread, TEXT("Backend"), CATEGORY_BACKEND);
     }
-    finish_unit(symbols);
+    return finish_unit(ABI_ANY_ARGUMENTS);
 }
 
+/* These and the passes' are attached to any version, whose results may not be those below. */
 static const struct entry_hook unit_hooks[] = {
     {{"in_fnames"}, .original = (void **)&input_names},
     /* void print_version(FILE *, const char *, bool) */

@@ -7,7 +7,7 @@
 #include <dlfcn.h>
 
 static struct loaded_file program;
-static bool (*execute_pass)(void *pass);
+static abi_any_function *execute_pass;
 static const struct node *whole_unit_stage;
 static bool notes_sizes;
 
@@ -31,10 +31,11 @@ void passes_leave_ipa(struct thread *thread) {
 }
 
 /* Most calls find that the pass is turned off. */
-static bool on_execute_pass(void *pass) {
+static struct abi_result on_execute_pass(ABI_ANY_PARAMETERS) {
+    const void *pass = (const void *)w1; // NOLINT(performance-no-int-to-ptr)
     struct thread *thread = thread_current();
     if (!thread || !thread->depth)
-        return execute_pass(pass);
+        return execute_pass(ABI_ANY_ARGUMENTS);
     bool works_on_function = FIELD(int, pass, AT_PASS_TYPE) < FIRST_IPA_PASS_TYPE;
     if (!works_on_function)
         enter_ipa(thread);
@@ -45,20 +46,21 @@ static bool on_execute_pass(void *pass) {
     if (node && works_on_function && text_equal(node->name, TEXT("expand")))
         functions_measure_current(thread, true);
     if (!node || !scope_begin_node(thread, node))
-        return execute_pass(pass);
+        return execute_pass(ABI_ANY_ARGUMENTS);
     if (works_on_function)
         functions_enter_current(thread);
     if (works_on_function && notes_sizes)
         functions_note_size(thread, NULL);
-    bool has_run = execute_pass(pass);
+    struct abi_result result = execute_pass(ABI_ANY_ARGUMENTS);
     if (!thread_current())
-        return has_run;
+        return result;
+    bool has_run = (uint8_t)result.first;
     if (has_run && works_on_function && notes_sizes)
         functions_note_size(thread, node);
     (has_run ? scope_end : scope_cancel)(thread);
     if (has_run && works_on_function)
         functions_measure_current(thread, false);
-    return has_run;
+    return result;
 }
 
 const struct entry_hook pass_hooks[] = {
