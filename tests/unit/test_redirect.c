@@ -121,6 +121,15 @@ struct pair takes_many(long a, long b, long c, long d, long e, long f, long g, l
     return (struct pair){a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f, 7 * g + 8 * h + i + (long)x};
 }
 
+#define FOUR(name) long name##1, long name##2, long name##3, long name##4
+
+/* On x86-64, sixteen of these are on the stack. */
+WATCHED long takes_most(FOUR(a), FOUR(b), FOUR(c), FOUR(d), FOUR(e), long f, long last);
+long takes_most(FOUR(a), FOUR(b), FOUR(c), FOUR(d), FOUR(e), long f, long last) {
+    return a1 + a2 + a3 + a4 + b1 + b2 + b3 + b4 + c1 + c2 + c3 + c4 + d1 + d2 + d3 + d4 + e1 + e2 +
+           e3 + e4 + f + 1000 * last;
+}
+
 WATCHED void *never_returns(void *result);
 void *never_returns(void *result) {
     pthread_exit(result);
@@ -146,6 +155,17 @@ static void a_watch_keeps_every_argument_and_result(void **state) {
         assert_int_equal(result.second, 162);
     }
     assert_true(entered == 2 && left == 1 && second_argument == 10);
+}
+
+static void a_watch_copies_sixteen_words_of_the_stack(void **state) {
+    (void)state;
+    static struct watch one;
+    watch(&one, takes_most);
+    __typeof__(takes_most) *volatile function = takes_most;
+    assert_int_equal(
+        function(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22),
+        22231);
+    assert_int_equal(left, 1);
 }
 
 static void a_watch_hears_of_a_call_that_is_unwound(void **state) {
@@ -186,6 +206,7 @@ int main(void) {
         cmocka_unit_test(moved_instructions_keep_their_meaning),
         cmocka_unit_test(one_unsafe_function_leaves_all_untouched),
         cmocka_unit_test(a_watch_keeps_every_argument_and_result),
+        cmocka_unit_test(a_watch_copies_sixteen_words_of_the_stack),
         cmocka_unit_test(a_watch_hears_of_a_call_that_is_unwound),
         cmocka_unit_test(any_number_of_functions_can_be_watched),
     };
