@@ -21,11 +21,11 @@ static const char *const symbols[] = {
 
 static const struct llvm *host;
 static void *(*real_begin)(void *profiler, const struct cxx_string *name, struct cxx_closure detail,
-                           uintptr_t type);
-static void (*real_end)(void *profiler, void *entry);
+                           uintptr_t type, uintptr_t spare);
+static void (*real_end)(void *profiler, void *entry, uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 
 /* The optimiser may change the parameters of a local function, so a trial call shows where they
- * arrive. */
+ * arrive. The hooks stay if it fails, and so pass on every register. */
 static struct trial {
     bool is_running;
     bool has_passed;
@@ -68,7 +68,7 @@ static bool begin_other(struct thread *thread, struct text name, struct cxx_clos
 }
 
 static void *begin(void *profiler, const struct cxx_string *name, struct cxx_closure detail,
-                   uintptr_t type) {
+                   uintptr_t type, uintptr_t spare) {
     if (trial.is_running) {
         trial = (struct trial){true, false, profiler, detail, NULL};
         return &stand_in_entry;
@@ -78,8 +78,8 @@ static void *begin(void *profiler, const struct cxx_string *name, struct cxx_clo
     bool is_pass = kind && kind->role == ROLE_LEGACY_PASS;
     bool has_begun = thread && (is_pass ? legacy_begin_pass(thread, host, TEXT(""), detail) != NULL
                                         : begin_other(thread, cxx_text(name), detail));
-    void *entry =
-        is_pass && is_proven(CALLER) ? &stand_in_entry : real_begin(profiler, name, detail, type);
+    void *entry = is_pass && is_proven(CALLER) ? &stand_in_entry
+                                               : real_begin(profiler, name, detail, type, spare);
     if (has_begun) {
         scope_innermost(thread)->token = entry;
         scope_innermost(thread)->saved[0] = is_pass && entry != &stand_in_entry ? CALLER : NULL;
@@ -87,7 +87,8 @@ static void *begin(void *profiler, const struct cxx_string *name, struct cxx_clo
     return entry;
 }
 
-static void end(void *profiler, void *entry) {
+static void end(void *profiler, void *entry, uintptr_t w3, uintptr_t w4, uintptr_t w5,
+                uintptr_t w6) {
     if (trial.is_running) {
         trial.ended = entry;
         return;
@@ -105,7 +106,7 @@ static void end(void *profiler, void *entry) {
         scope_end_at(thread, depth - 1);
     }
     if (entry != &stand_in_entry)
-        real_end(profiler, entry);
+        real_end(profiler, entry, w3, w4, w5, w6);
 }
 
 static void *instance(void) {
