@@ -12,9 +12,10 @@
 #define MOST_NAMES 128
 #define LONGEST_NAME 256
 #define AMBIGUOUS UINT32_MAX
-/* Ends a local symbol that LTO has shared between modules. Any other suffix marks a fragment of a
- * function, or a copy with other parameters. */
+/* These end a local symbol that LTO has shared between modules. Any other suffix marks a fragment
+ * of a function, or a copy with other parameters. */
 #define SHARED_SUFFIX ".llvm."
+#define GCC_SHARED_SUFFIX ".lto_priv."
 
 struct search {
     struct elf_symbols symbols;
@@ -31,6 +32,8 @@ static const char *function_symbol(const struct search *search, size_t index, co
     const char *suffix = strchr(name, '.');
     if (suffix && strncmp(suffix, SHARED_SUFFIX, strlen(SHARED_SUFFIX)) == 0)
         suffix = strchr(suffix + strlen(SHARED_SUFFIX), '.');
+    else if (suffix && strncmp(suffix, GCC_SHARED_SUFFIX, strlen(GCC_SHARED_SUFFIX)) == 0)
+        suffix = strchr(suffix + strlen(GCC_SHARED_SUFFIX), '.');
     return suffix ? NULL : name;
 }
 

@@ -67,9 +67,15 @@ static void keep_arguments(struct array_ref arguments) {
     free(exchange_arguments(clang_arguments_copy(arguments.items, arguments.count)));
 }
 
-EXPORT create_function create_from_args __asm__(MANGLED_CREATE_FROM_ARGS);
-bool create_from_args(void *invocation, struct array_ref arguments, void *diagnostics,
-                      const char *program) {
+/* A clang has the version of its LLVM. */
+static void *choose(const struct abi_gate *gate, const void *caller) {
+    void *original = symbols_find(symbols_scope(caller, gate->symbol), gate->symbol);
+    const struct llvm *llvm = original ? llvm_for(original, LLVM_TRACE_INSTANCE) : NULL;
+    return !original || (llvm && llvm->is_known) ? gate->hook : original;
+}
+
+static bool create_from_args(void *invocation, struct array_ref arguments, void *diagnostics,
+                             const char *program) {
     create_function *original =
         symbols_find(symbols_scope(CALLER, MANGLED_CREATE_FROM_ARGS), MANGLED_CREATE_FROM_ARGS);
     keep_arguments(arguments);
@@ -89,6 +95,7 @@ bool create_from_args(void *invocation, struct array_ref arguments, void *diagno
     free(longer);
     return is_valid;
 }
+ABI_EXPORT(MANGLED_CREATE_FROM_ARGS, create_from_args, choose, 0);
 
 /* `clang_scope` is NULL for a static clang. Returns its LLVM, or NULL. */
 static const struct llvm *attach(void *clang_scope, const void *clang_code) {
@@ -158,6 +165,8 @@ COLD static bool begin_unit(void *clang_scope, const void *clang_code) {
         if (clang_scope)
             counting_describe();
         limit_details(arguments);
+        /* A compile makes millions of calls, and has this one LLVM. */
+        __atomic_store_n(&abi_gates_are_open, llvm != NULL, __ATOMIC_RELAXED);
         if (llvm)
             sources_start(llvm, clang_scope, clang_scope ? clang_code : linked_in.program);
         struct thread *thread = thread_current();
@@ -169,6 +178,7 @@ COLD static bool begin_unit(void *clang_scope, const void *clang_code) {
 }
 
 COLD static void end_unit(bool succeeded) {
+    __atomic_store_n(&abi_gates_are_open, false, __ATOMIC_RELAXED);
     sources_stop();
     struct thread *thread = thread_current();
     if (thread && thread->depth > 0)
@@ -187,12 +197,12 @@ static bool execute(execute_function *original, void *clang_scope, void *compile
     return succeeded;
 }
 
-EXPORT execute_function execute_compiler __asm__(MANGLED_EXECUTE);
-bool execute_compiler(void *compiler) {
+static bool execute_compiler(void *compiler) {
     void *clang_scope = symbols_scope(CALLER, MANGLED_EXECUTE);
     execute_function *original = symbols_find(clang_scope, MANGLED_EXECUTE);
     return original && execute(original, clang_scope, compiler);
 }
+ABI_EXPORT(MANGLED_EXECUTE, execute_compiler, choose, 0);
 
 /* The driver survives a crash of its integrated cc1 by jumping back here, past the ends of all
  * scopes. Their closures are then dead, so the unit must close before any other hook runs. */
@@ -211,10 +221,10 @@ static bool run_safely_in(const struct llvm *llvm, void *context, struct cxx_clo
     return finished;
 }
 
-EXPORT run_safely_function run_safely __asm__(MANGLED_RUN_SAFELY);
-bool run_safely(void *context, struct cxx_closure body) {
+static bool run_safely(void *context, struct cxx_closure body) {
     return run_safely_in(llvm_for(CALLER, LLVM_RUN_SAFELY), context, body);
 }
+LLVM_INTERPOSE(RUN_SAFELY, run_safely);
 
 static bool static_create(void *invocation, struct array_ref arguments, void *diagnostics,
                           const char *program) {

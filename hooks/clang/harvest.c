@@ -126,14 +126,14 @@ static const char *add_arguments(const struct clang_arguments *arguments) {
 }
 
 /* The option takes a path from clang 16 on. */
-static bool takes_the_option(const void *program) {
+static bool takes_the_option(const void *program, const void *library) {
     const char *problem;
     const struct companion *companion = companion_load(&problem);
-    return companion && companion->has_text(program, "ftime-trace=") &&
+    return companion && companion->has_text(library, "ftime-trace=") &&
            companion->has_text(program, "ExecuteCompiler");
 }
 
-bool harvest_start(const void *program) {
+bool harvest_start(const void *program, const void *library, const struct llvm *unknown) {
     char *const *given = session_arguments() + roles_own().has_subcommand;
     size_t count = 0;
     while (given[count])
@@ -142,16 +142,21 @@ bool harvest_start(const void *program) {
     const char *source = !arguments          ? NULL
                          : is_cc1(arguments) ? clang_arguments_input(arguments)
                                              : only_source(arguments);
-    bool has_begun = source && takes_the_option(program) && unit_open(source, UNIT_OPEN);
+    bool has_option = source && takes_the_option(program, library);
+    bool has_begun = source && (has_option || unknown) && unit_open(source, UNIT_OPEN);
     if (has_begun) {
         on_exit(end_unit, NULL);
         clang_arguments_describe(arguments);
-        const char *problem = find_risk(arguments);
+        const char *problem = has_option ? find_risk(arguments) : "it takes no path for that";
         problem = problem ? problem : add_arguments(arguments);
+        if (unknown)
+            llvm_describe(unknown);
         if (problem)
-            unit_note(
-                "has times only: this clang is static, and is not given -ftime-trace, since %s",
-                problem);
+            unit_note("has times only: %s is not given -ftime-trace, since %s",
+                      unknown ? LLVM_IS_UNKNOWN ", and its clang" : "this clang is static, and",
+                      problem);
+        else if (unknown)
+            unit_note("has only what -ftime-trace shows: %s", LLVM_IS_UNKNOWN);
         for (const char *const *part = LIST("front end", "optimiser", "code generator");
              !problem && *part; part++)
             unit_attached(*part, "harvested");

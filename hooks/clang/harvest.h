@@ -3,9 +3,11 @@
 #ifndef CCPROF_HARVEST_H
 #define CCPROF_HARVEST_H
 
-#include <stdbool.h>
+#include "hooks/llvm/llvm.h"
 
-/* Call it before main. It fails unless the program is a clang with one source to compile. */
-bool harvest_start(const void *program);
+/* Call it before main. It fails unless the program is a clang with one source to compile. `library`
+ * lies in the file that holds its options. `unknown` is its LLVM, if the version of that is why it
+ * cannot be hooked. */
+bool harvest_start(const void *program, const void *library, const struct llvm *unknown);
 
 #endif

@@ -68,8 +68,7 @@ void sources_start(const struct llvm *llvm, void *clang_scope, const void *clang
     if (!details_are_complete())
         return;
     if (!attached)
-        problem = llvm->version[0] > LLVM_NEWEST_CHECKED ? "this clang is newer than this ccprof"
-                                                         : attach(clang_scope, clang_code);
+        problem = attach(clang_scope, clang_code);
     attached = attached ? attached : clang_code;
     if (problem || attached != clang_code) {
         unit_note("places, macros and the lines of includes are missing: %s",

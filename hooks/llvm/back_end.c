@@ -62,7 +62,9 @@ static bool describe_module(struct thread *thread, void *module) {
 }
 
 static void say_how_attached(void) {
-    if (problem_with_passes)
+    if (!attached->is_known)
+        unit_note("the optimiser and the code generator are missing: %s", LLVM_IS_UNKNOWN);
+    else if (problem_with_passes)
         unit_note("the code generator's passes are missing: %s", problem_with_passes);
     else
         unit_attached("code generator",
@@ -89,15 +91,20 @@ static bool is_in_charge(const struct llvm *llvm) {
     return is_attached(llvm) && time_trace_reach() != TRACE_CLANG;
 }
 
-struct thread *back_end_thread(const struct llvm *llvm) {
+static void open_unit_once(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    static pthread_once_t once_for_other = PTHREAD_ONCE_INIT;
-    if (host.open_unit && unit_is_open() && !is_attached(llvm))
-        libc_once(&once_for_other, note_other_llvm);
-    if (!is_in_charge(llvm))
-        return thread_current();
     if (host.open_unit && !unit_is_open())
         libc_once(&once, open_unit);
+}
+
+struct thread *back_end_thread(const struct llvm *llvm) {
+    static pthread_once_t once_for_other = PTHREAD_ONCE_INIT;
+    if (!llvm->is_known)
+        return NULL;
+    if (host.open_unit && unit_is_open() && !is_attached(llvm))
+        libc_once(&once_for_other, note_other_llvm);
+    if (is_in_charge(llvm))
+        open_unit_once();
     return thread_current();
 }
 
@@ -178,12 +185,37 @@ static void enter_for_good(void) {
         back_end_enter(thread);
 }
 
+static bool notice_work(struct watch *watch, const uintptr_t *arguments) {
+    (void)watch;
+    (void)arguments;
+    open_unit_once();
+    return false;
+}
+
+/* The program still becomes a unit, which says what it lacks. These watches read no argument. */
+static void attach_unknown(const struct llvm *llvm) {
+    static const enum llvm_symbol symbols[] = {LLVM_RUN_ON_MODULE, LLVM_LEGACY_RUN};
+    static struct watch watches[COUNT_OF(symbols)];
+    if (!host.open_unit)
+        say_how_attached();
+    for (size_t i = 0; host.open_unit && i < COUNT_OF(symbols); i++) {
+        watches[i] = (struct watch){
+            notice_work, .function = {llvm->entries[symbols[i]], llvm->sizes[symbols[i]]}};
+        if (watches[i].function.entry)
+            watched_attach(&(struct watch *){&watches[i]}, 1);
+    }
+}
+
 void back_end_attach(struct llvm *llvm, struct back_end_host new_host) {
     static struct watch optimiser = {.enter = enter_optimiser};
     if (attached)
         return;
     attached = llvm;
     host = new_host;
+    if (!llvm->is_known) {
+        attach_unknown(llvm);
+        return;
+    }
     optimiser.function = (struct function_extent){llvm->entries[LLVM_RUN_ON_MODULE],
                                                   llvm->sizes[LLVM_RUN_ON_MODULE]};
     if (optimiser.function.entry)

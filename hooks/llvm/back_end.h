@@ -16,7 +16,7 @@ struct back_end_host {
 void back_end_attach(struct llvm *llvm, struct back_end_host host);
 bool back_end_is_attached(void);
 
-/* thread_current, for a hook that shows this LLVM at work. */
+/* thread_current, for a hook that shows this LLVM at work. NULL if its version is unknown. */
 struct thread *back_end_thread(const struct llvm *llvm);
 
 /* Between these the thread's time-trace scopes are recorded, in any host. They nest. */

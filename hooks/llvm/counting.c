@@ -38,6 +38,8 @@ struct counting_choices *counting_prepare(const void *host_code, bool watches) {
         problem = "a compiler cache runs it, and would give the object to plain builds";
     else if (companion && !llvm)
         problem = "this compiler has no shared LLVM";
+    else if (companion && !llvm->is_known)
+        problem = LLVM_IS_UNKNOWN;
     else if (companion && !is_prepared)
         problem = companion->instrument_prepare(llvm->entries[LLVM_RUN_ON_MODULE]);
     is_prepared |= !problem;

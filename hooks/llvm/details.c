@@ -2,7 +2,6 @@
 
 #include "hooks/llvm/render_guard.h"
 #include "hooks/templates.h"
-#include "preload/settings.h"
 
 /* No closure marked DETAIL_LATE captures more than three words. */
 #define CAPTURE_WORDS 6
@@ -35,9 +34,6 @@ void details_start(const struct llvm *llvm, const struct function_extent *guard_
     delays_diagnostics = !guard_functions[0].entry;
     if (why_not_muted)
         unit_note("function definitions are parsed without their names: %s", why_not_muted);
-    if (llvm->version[0] > LLVM_NEWEST_CHECKED)
-        debug("LLVM %u is newer than this ccprof, which makes details slower to record",
-              llvm->version[0]);
 }
 
 void details_avoid_locations(void) {
@@ -155,7 +151,7 @@ static bool copy_local(struct scope *scope, struct cxx_closure closure) {
 /* The closure dies with the call that brought it, so its captures are copied. */
 static bool defer(struct scope *scope, struct cxx_closure closure, unsigned timing) {
     /* In a static host, an end that was inlined would leave us with a dead closure. */
-    if (!(timing & DETAIL_LATE) || host->is_static || host->version[0] > LLVM_NEWEST_CHECKED)
+    if (!(timing & DETAIL_LATE) || host->is_static)
         return false;
 
     memcpy(scope->saved, closure.captures, CAPTURE_WORDS * sizeof(void *));

@@ -4,10 +4,9 @@
 #include "hooks/llvm/ir.h"
 
 /* The name may be in a closure that holds the pass's address, and nothing else. */
-static const void *pass_in(const struct llvm *llvm, struct cxx_closure closure) {
+static const void *pass_in(struct cxx_closure closure) {
     const void *captured = *(void **)closure.captures;
-    return llvm->version[0] <= LLVM_NEWEST_CHECKED && !cxx_is_local(closure, captured) ? captured
-                                                                                       : NULL;
+    return cxx_is_local(closure, captured) ? NULL : captured;
 }
 
 COLD static struct node *name_pass(struct thread *thread, const struct llvm *llvm,
@@ -18,8 +17,8 @@ COLD static struct node *name_pass(struct thread *thread, const struct llvm *llv
         names_node(thread, thread->innermost->node, cxx_text(&rendered.detail), CATEGORY_PASS);
     cxx_release(&rendered, llvm->operator_delete);
     /* Only `run` tells when the passes may be destroyed. */
-    if (node && thread->in_code_generator && pass_in(llvm, closure))
-        names_remember(thread, pass_in(llvm, closure), node);
+    if (node && thread->in_code_generator && pass_in(closure))
+        names_remember(thread, pass_in(closure), node);
     return node;
 }
 
@@ -62,11 +61,11 @@ static bool run(const struct llvm *llvm, void *manager, void *module) {
     return changed;
 }
 
-EXPORT bool interposed_legacy_run(void *manager, void *module) __asm__(MANGLED_LEGACY_RUN);
-bool interposed_legacy_run(void *manager, void *module) {
+static bool interposed_legacy_run(void *manager, void *module) {
     const struct llvm *llvm = llvm_for(CALLER, LLVM_LEGACY_RUN);
     return llvm && run(llvm, manager, module);
 }
+LLVM_INTERPOSE(LEGACY_RUN, interposed_legacy_run);
 
 static bool redirected_run(void *manager, void *module) {
     return run(llvm_redirected, manager, module);

@@ -4,6 +4,7 @@
 #include "preload/unit.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -38,6 +39,15 @@ static void *allocate(size_t size) {
     return end <= sizeof reserve ? reserve + end - size : NULL;
 }
 
+static void check_version(struct llvm *llvm) {
+    if (llvm->entries[LLVM_GET_VERSION])
+        LLVM_CALL(llvm, LLVM_GET_VERSION, void(unsigned *, unsigned *, unsigned *),
+                  &llvm->version[0], &llvm->version[1], &llvm->version[2]);
+    unsigned major = llvm->version[0];
+    llvm->is_known = major ? major >= LLVM_OLDEST_CHECKED && major <= LLVM_NEWEST_CHECKED
+                           : llvm->entries[LLVM_REGISTER_WITH_FUNCTION] != NULL;
+}
+
 static struct llvm *add_llvm(void *scope) {
     struct llvm *llvm = allocate(sizeof *llvm);
     if (!llvm)
@@ -48,10 +58,10 @@ static struct llvm *add_llvm(void *scope) {
     llvm->operator_delete = symbols_find(RTLD_DEFAULT, MANGLED_DELETE);
     if (!llvm->operator_delete)
         llvm->operator_delete = symbols_find(scope, MANGLED_DELETE);
-    if (llvm->entries[LLVM_GET_VERSION])
-        LLVM_CALL(llvm, LLVM_GET_VERSION, void(unsigned *, unsigned *, unsigned *),
-                  &llvm->version[0], &llvm->version[1], &llvm->version[2]);
+    check_version(llvm);
     PUSH(llvms, llvm);
+    if (!llvm->is_known && llvm->next && llvm->next->is_known)
+        unit_note("the passes of a second LLVM in this process are missing: %s", LLVM_IS_UNKNOWN);
     return llvm;
 }
 
@@ -66,12 +76,46 @@ struct llvm *llvm_in(void *scope, enum llvm_symbol symbol) {
     return llvm ? llvm : add_llvm(scope);
 }
 
+/* The writer of bitcode signs with `LLVM22.1.0`. */
+static void find_signature(struct text constants, unsigned version[3]) {
+    const char *end = constants.data + constants.size;
+    for (const char *at = constants.data; (at = memmem(at, (size_t)(end - at), "LLVM", 4));) {
+        unsigned parts[3];
+        size_t count = 0;
+        at += strlen("LLVM");
+        while (count < 3 && (count == 0 || *at++ == '.') && *at >= '0' && *at <= '9')
+            parts[count++] = (unsigned)take_number(&at);
+        if (count == 3) {
+            memcpy(version, parts, sizeof parts);
+            return;
+        }
+        at = at < end ? at : end;
+    }
+}
+
+/* The program comes first. Its constants lie before the index of its unwind tables. */
+static int search_constants(struct dl_phdr_info *program, size_t size, void *version) {
+    (void)size;
+    const ElfW(Phdr) *end = program->dlpi_phdr + program->dlpi_phnum;
+    uintptr_t index = 0;
+    for (const ElfW(Phdr) *segment = program->dlpi_phdr; segment < end; segment++)
+        index = segment->p_type == PT_GNU_EH_FRAME ? segment->p_vaddr : index;
+    for (const ElfW(Phdr) *segment = program->dlpi_phdr; segment < end; segment++) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives the base as an integer
+        const char *start = (const char *)(program->dlpi_addr + segment->p_vaddr);
+        if (segment->p_type == PT_LOAD && index - segment->p_vaddr < segment->p_filesz)
+            find_signature((struct text){start, index - segment->p_vaddr}, version);
+    }
+    return 1;
+}
+
 struct llvm *llvm_in_program(const void *program) {
     const char *wanted[LLVM_SYMBOL_COUNT + 1] = {[LLVM_SYMBOL_COUNT] = MANGLED_DELETE};
     struct function_extent found[COUNT_OF(wanted)];
     memcpy(wanted, names, sizeof names);
+    /* Only LTO can do away with the second. It may then have changed the others' parameters. */
     if (companion_find(program, wanted, found, COUNT_OF(wanted)) ||
-        !found[LLVM_TRACE_BEGIN_STRING].entry)
+        !found[LLVM_TRACE_BEGIN_STRING].entry || !found[LLVM_TRACE_INSTANCE].entry)
         return NULL;
     struct llvm *llvm = allocate(sizeof *llvm);
     if (!llvm)
@@ -84,6 +128,10 @@ struct llvm *llvm_in_program(const void *program) {
     llvm->operator_delete = found[LLVM_SYMBOL_COUNT].entry;
     if (!llvm->operator_delete)
         llvm->operator_delete = symbols_find(RTLD_DEFAULT, MANGLED_DELETE);
+    /* The link may have dropped the function that tells the version. */
+    if (!llvm->entries[LLVM_GET_VERSION] && !llvm->entries[LLVM_REGISTER_WITH_FUNCTION])
+        dl_iterate_phdr(search_constants, llvm->version);
+    check_version(llvm);
     return llvm;
 }
 
@@ -114,4 +162,9 @@ COLD struct llvm *llvm_look_up(const void *caller, enum llvm_symbol symbol) {
         PUSH(llvm_callers, known);
     }
     return llvm;
+}
+
+void *llvm_choose(const struct abi_gate *gate, const void *caller) {
+    const struct llvm *llvm = llvm_for(caller, gate->number);
+    return llvm && !llvm->is_known ? llvm->originals[gate->number] : gate->hook;
 }

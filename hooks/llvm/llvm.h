@@ -3,11 +3,15 @@
 #ifndef CCPROF_LLVM_H
 #define CCPROF_LLVM_H
 
+#include "hooks/abi.h"
 #include "include/companion.h"
 #include "preload/symbols.h"
 
-/* The newest release whose source was read for what no run-time check can confirm. */
+/* The releases that were checked for what no run-time check can confirm. A mangled name says
+ * neither what its function returns, nor how large a parameter is: nothing is hooked in others. */
+#define LLVM_OLDEST_CHECKED 13
 #define LLVM_NEWEST_CHECKED 23
+#define LLVM_IS_UNKNOWN "this LLVM is not among the versions that this ccprof knows"
 
 /* TimeTraceProfiler *getTimeTraceProfilerInstance() */
 #define MANGLED_TRACE_INSTANCE "_ZN4llvm28getTimeTraceProfilerInstanceEv"
@@ -31,7 +35,7 @@
 #define MANGLED_TRACE_END_ENTRY "_ZN4llvm20timeTraceProfilerEndEPNS_22TimeTraceProfilerEntryE"
 
 /* void StandardInstrumentations::registerCallbacks(PassInstrumentationCallbacks &,
- * AnalysisManager<UNIT> *), where UNIT is Function up to 16, and Module from 17 */
+ * AnalysisManager<UNIT> *), where UNIT is Function from 13 to 16, and Module from 17 */
 #define MANGLED_REGISTER_CALLBACKS(unit)                                                       \
     "_ZN4llvm24StandardInstrumentations17registerCallbacksERNS_28PassInstrumentationCallbacks" \
     "EPNS_15AnalysisManagerINS_" unit "EJEEE"
@@ -114,6 +118,7 @@ struct llvm {
     bool is_static; /* It is linked into the program, which may lack any function that it does not
                        use. */
     unsigned version[3]; /* Zeros before 16. */
+    bool is_known;       /* Unless it is, call nothing of it, and read no argument. */
 };
 
 /* Calls `symbol` as a function of `type`. */
@@ -160,6 +165,10 @@ static inline struct llvm *llvm_for(const void *caller, enum llvm_symbol symbol)
     }
     return llvm_look_up(caller, symbol);
 }
+
+/* Exports a hook for the callers of a known LLVM. Other calls go to their own LLVM untouched. */
+#define LLVM_INTERPOSE(symbol, hook) ABI_EXPORT(MANGLED_##symbol, hook, llvm_choose, LLVM_##symbol)
+void *llvm_choose(const struct abi_gate *gate, const void *caller);
 
 /* A hook for the calls that LLVM makes to itself, which no interposer sees. A list of these ends
  * with a NULL replacement. */

@@ -117,11 +117,11 @@ static void register_callbacks(struct llvm *llvm, enum llvm_symbol symbol, void 
 }
 
 #define HOOK(symbol)                                                                              \
-    EXPORT void interposed_##symbol(void *, void *, void *) __asm__(MANGLED_##symbol);            \
-    void interposed_##symbol(void *self, void *instrumentation, void *analyses) {                 \
+    static void interposed_##symbol(void *self, void *instrumentation, void *analyses) {          \
         register_callbacks(llvm_for(CALLER, LLVM_##symbol), LLVM_##symbol, self, instrumentation, \
                            analyses);                                                             \
     }                                                                                             \
+    LLVM_INTERPOSE(symbol, interposed_##symbol);                                                  \
     static void redirected_##symbol(void *self, void *instrumentation, void *analyses) {          \
         register_callbacks(llvm_redirected, LLVM_##symbol, self, instrumentation, analyses);      \
     }

@@ -254,24 +254,24 @@ static void *instance(const struct llvm *llvm) {
 }
 
 /* A closure that hears yes adds where its template is defined. */
-EXPORT bool interposed_verbose(void) __asm__(MANGLED_TRACE_VERBOSE);
-bool interposed_verbose(void) {
+static bool interposed_verbose(void) {
     if (thread_self && thread_self->rendering)
         return details_want_locations();
     const struct llvm *llvm = llvm_for(CALLER, LLVM_TRACE_VERBOSE);
     return llvm && LLVM_CALL(llvm, LLVM_TRACE_VERBOSE, bool(void));
 }
+LLVM_INTERPOSE(TRACE_VERBOSE, interposed_verbose);
 
 /* Each function has two ways in: interposed for other libraries, redirected for LLVM itself. */
-#define HOOK(symbol, type, parameters, body)                              \
-    EXPORT type interposed_##symbol parameters __asm__(MANGLED_##symbol); \
-    type interposed_##symbol parameters {                                 \
-        const struct llvm *llvm = llvm_for(CALLER, LLVM_##symbol);        \
-        body;                                                             \
-    }                                                                     \
-    static type redirected_##symbol parameters {                          \
-        const struct llvm *llvm = llvm_redirected;                        \
-        body;                                                             \
+#define HOOK(symbol, type, parameters, body)                       \
+    static type interposed_##symbol parameters {                   \
+        const struct llvm *llvm = llvm_for(CALLER, LLVM_##symbol); \
+        body;                                                      \
+    }                                                              \
+    LLVM_INTERPOSE(symbol, interposed_##symbol);                   \
+    static type redirected_##symbol parameters {                   \
+        const struct llvm *llvm = llvm_redirected;                 \
+        body;                                                      \
     }
 
 // clang-format off
@@ -308,6 +308,8 @@ const struct llvm_hook time_trace_hooks[] = {
 };
 
 const char *time_trace_attach(const struct llvm *llvm, enum trace_reach reach) {
+    if (!llvm->is_known)
+        return LLVM_IS_UNKNOWN;
     /* With another standard library we would see some scopes end that we never saw begin. */
     if (!llvm->entries[LLVM_TRACE_BEGIN_STRING] || !llvm->operator_delete)
         return "this LLVM was not built with libstdc++";

@@ -147,6 +147,23 @@ def test_a_static_clang_shows_all_that_its_own_trace_does(static_cc1, tmp_path, 
     assert f"front end: {way}".encode() in said
 
 
+@pytest.mark.parametrize(
+    "old, new, warnings",
+    [
+        (b"LLVM22.", b"LLVM99.", ["a.cpp: has only what -ftime-trace shows: this LLVM is not among the versions that this ccprof knows"]),
+        (b"_Z18getPollyPluginInfov", b"plugin_info.lto_priv.10", []),
+    ],
+)
+def test_a_static_clang_that_is_newer_or_was_built_with_gccs_lto_is_harvested(static_cc1, tmp_path, old, new, warnings):
+    program = tmp_path / "cc1"
+    program.write_bytes((static_cc1 / "cc1").read_bytes().replace(old, new))
+    program.chmod(0o755)
+    recording, _ = assert_unharmed(tmp_path, TEMPLATES, [program, *CC1])
+    said = support.preloaded([program, *CC1], tmp_path / "work", {"CCPROF_DEBUG": 1}).stderr
+    program.unlink()
+    assert b"front end: harvested" in said and support.report(recording, ".")["warnings"] == warnings
+
+
 @pytest.mark.parametrize("program", ["cc1", "stripped"])
 def test_a_static_clang_fails_as_it_did(static_cc1, tmp_path, program):
     recording, result = assert_unharmed(tmp_path, {"a.cpp": "int a = b;"}, [static_cc1 / program, *CC1])
