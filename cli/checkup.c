@@ -28,26 +28,69 @@ static const char rust_source[] =
     "pub fn sum(items: &[u32]) -> u32 { items.iter().map(|item| item * 3).sum() }\n#[no_mangle] "
     "pub fn seven(items: &[u32]) -> u32 { sum(items) + 7 }\n";
 
+/* An input that must fail in the same way with ccprof. A list of these ends with a NULL name. */
+struct fault {
+    const char *name;
+    const char *source;
+};
+
+/* They are for C and C++ alike. A missing header is fatal, and so stands alone. */
+static const struct fault c_faults[] = {
+    {"a missing header", "int before;\n#include \"absent.h\"\n"},
+    {"errors in the source",
+     "#define ADD(a, b) (a + b)\n#warning first\nint f(void) { return ADD(1, unknown); }\n"
+     "#ifdef __cplusplus\ntemplate <class T> struct S { typename T::type m; };\nS<int> s;\n#endif\n"
+     "int g(void) { return ADD(1); }\n#if 1\n"},
+    {"an error in the back end",
+     "void gone(void) __attribute__((error(\"it is gone\")));\nvoid f(void) { gone(); }\n"},
+    {0}};
+static const struct fault link_faults[] = {
+    {"an undefined symbol", "__attribute__((visibility(\"hidden\"))) int absent(void);\nint "
+                            "f(void) { return absent(); }\n"},
+    {"an error in the back end", "void f(void) { __asm__(\"no_such_instruction\"); }\n"},
+    {0}};
+static const struct fault ir_faults[] = {
+    {"errors in the source", "define i32 @f() {\n  ret i32 %unknown\n}\n"}, {0}};
+static const struct fault fortran_faults[] = {
+    {"errors in the source", "integer function f(n)\n  implicit none\n  f = unknown +\nend\n"},
+    {0}};
+static const struct fault rust_faults[] = {
+    {"a missing module", "mod absent;\n"},
+    {"errors in the source",
+     "macro_rules! text { () => { \"one\" } }\npub fn f() -> u32 { text!() }\n"
+     "pub fn g(a: String) -> (String, String) { (a, a) }\n"},
+    {"an error in an instance",
+     "struct S<T>(T);\nimpl<T> S<T> { const N: usize = [0][std::mem::size_of::<T>()]; }\n"
+     "#[no_mangle] pub fn f() -> usize { S::<u8>::N }\n"},
+    {0}};
+
 /* The first whose pattern matches the compiler's name is taken. */
 static const struct recipe {
     const char *pattern;
     const char *input;
     const char *source;
+    const struct fault *faults;
     const char *arguments[6];
     bool lacks[CHECKUP_PART_COUNT];
 } recipes[] = {
     {"*rustc*",
      "input.rs",
      rust_source,
+     rust_faults,
      {"-O", "--crate-type=lib", "--emit=obj", "input.rs"},
      {false}},
-    {"*lld*", "input.c", c_source, {"-shared", "input.o"}, {true}},
-    {"opt*", "input.ll", ir_source, {"-O2", "input.ll"}, {true, false, true}},
-    {"llc*", "input.ll", ir_source, {"input.ll"}, {true, true}},
-    {"*gfortran*", "input.f90", fortran_source, {"-O2", "-c", "input.f90"}, {false}},
-    {"*[gc]++*", "input.c", c_source, {"-O2", "-c", "-xc++", "input.c"}, {false}},
-    {"*cc1", "input.c", c_source, {"-cc1", "-O2", "-emit-obj", "input.c"}, {false}},
-    {"*", "input.c", c_source, {"-O2", "-c", "-xc", "input.c"}, {false}},
+    {"*lld*", "input.c", c_source, link_faults, {"-shared", "input.o"}, {true}},
+    {"opt*", "input.ll", ir_source, ir_faults, {"-O2", "input.ll"}, {true, false, true}},
+    {"llc*", "input.ll", ir_source, ir_faults, {"input.ll"}, {true, true}},
+    {"*gfortran*",
+     "input.f90",
+     fortran_source,
+     fortran_faults,
+     {"-O2", "-c", "input.f90"},
+     {false}},
+    {"*[gc]++*", "input.c", c_source, c_faults, {"-O2", "-c", "-xc++", "input.c"}, {false}},
+    {"*cc1", "input.c", c_source, c_faults, {"-cc1", "-O2", "-emit-obj", "input.c"}, {false}},
+    {"*", "input.c", c_source, c_faults, {"-O2", "-c", "-xc", "input.c"}, {false}},
 };
 
 struct contents {
@@ -134,6 +177,15 @@ static bool are_same(struct contents a, struct contents b) {
     return a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
 }
 
+/* NULL if there is none. */
+static const char *difference_of(const struct result *plain, const struct result *other) {
+    return other->status == -ETIMEDOUT                 ? "running time"
+           : other->status != plain->status            ? "exit status"
+           : !are_same(other->output, plain->output)   ? "output file"
+           : !are_same(other->printed, plain->printed) ? "printed text"
+                                                       : NULL;
+}
+
 /* NULL if it succeeded. */
 static const char *failure_of(struct arena *arena, const char *program,
                               const struct result *result) {
@@ -152,9 +204,9 @@ static const char *failure_of(struct arena *arena, const char *program,
 
 /* A linker's input is bitcode, from the clang that is named like it: beside it, or on PATH. */
 static const char *make_input(struct arena *arena, const char *folder, const char *compiler,
-                              const struct recipe *recipe) {
+                              const struct recipe *recipe, const char *source) {
     FILE *file = fopen(say(arena, "%s/%s", folder, recipe->input), "we");
-    if (!file || fputs(recipe->source, file) < 0 || fclose(file) != 0)
+    if (!file || fputs(source, file) < 0 || fclose(file) != 0)
         cli_fail("%s: cannot write there: %s", folder, strerror(errno));
     const char *name = path_last(compiler);
     if (!strstr(name, "lld"))
@@ -247,7 +299,7 @@ static struct trial prepare(struct arena *arena, const char *compiler) {
         say(arena, "%s/ccprof-doctor-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir);
     if (!mkdtemp((char *)trial.folder))
         cli_fail("%s: cannot make a folder: %s", trial.folder, strerror(errno));
-    trial.failure = make_input(arena, trial.folder, compiler, trial.recipe);
+    trial.failure = make_input(arena, trial.folder, compiler, trial.recipe, trial.recipe->source);
     size_t count = 0;
     trial.arguments[count++] = compiler;
     for (const char *const *argument = trial.recipe->arguments; *argument; argument++)
@@ -268,14 +320,31 @@ static void try_twice(struct checkup *checkup, const struct trial *trial, const 
         const char *preload = say(&checkup->arena, "LD_PRELOAD=%s", library);
         struct result recorded =
             run_in(folder, arguments, LIST(preload, "CCPROF_DIR=out", "CCPROF_GRANULARITY=0"));
-        checkup->difference = recorded.status == -ETIMEDOUT                ? "running time"
-                              : recorded.status != plain.status            ? "exit status"
-                              : !are_same(recorded.output, plain.output)   ? "output file"
-                              : !are_same(recorded.printed, plain.printed) ? "printed text"
-                                                                           : NULL;
+        checkup->difference = difference_of(&plain, &recorded);
         read_recording(checkup, say(&checkup->arena, "%s/out", folder), trial->recipe);
         free_result(&recorded);
     }
+    free_result(&plain);
+}
+
+static void try_fault(struct checkup *checkup, const struct trial *trial, const char *library,
+                      const struct fault *fault) {
+    struct arena *arena = &checkup->arena;
+    if (make_input(arena, trial->folder, trial->arguments[0], trial->recipe, fault->source))
+        return;
+    struct result plain = run_in(trial->folder, trial->arguments, LIST(NULL));
+    struct result recorded = run_in(
+        trial->folder, trial->arguments,
+        LIST(say(arena, "LD_PRELOAD=%s", library), "CCPROF_DIR=faults", "CCPROF_GRANULARITY=0"));
+    const char *difference = plain.status >= 0 ? difference_of(&plain, &recorded) : NULL;
+    if (difference) {
+        /* An error may name a temporary file, and so never be the same. */
+        struct result again = run_in(trial->folder, trial->arguments, LIST(NULL));
+        if (!difference_of(&plain, &again) || recorded.status != plain.status)
+            checkup->difference = say(arena, "%s for %s", difference, fault->name);
+        free_result(&again);
+    }
+    free_result(&recorded);
     free_result(&plain);
 }
 
@@ -286,6 +355,9 @@ struct checkup checkup_run(const char *compiler, const char *library, unsigned s
     checkup.failure = trial.failure;
     if (!checkup.failure)
         try_twice(&checkup, &trial, library);
+    for (const struct fault *fault = trial.recipe->faults;
+         fault->name && !checkup.failure && !checkup.difference; fault++)
+        try_fault(&checkup, &trial, library, fault);
     files_remove_tree(trial.folder);
     return checkup;
 }

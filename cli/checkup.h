@@ -1,4 +1,5 @@
-/* One compiler's trial run, with and without the library, in a temporary folder. */
+/* One compiler's trial runs, on a sound input and on faulty ones, with and without the library, in
+ * a temporary folder. */
 #ifndef CCPROF_CHECKUP_H
 #define CCPROF_CHECKUP_H
 

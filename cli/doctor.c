@@ -127,19 +127,18 @@ static int run(int argc, char **argv) {
 const struct command doctor_command = {
     .name = "doctor",
     .summary = "Tries each compiler, and says what ccprof sees in it",
-    .help =
-        "usage: ccprof doctor [COMPILER...] [OPTION...]\n"
-        "\n"
-        "Has each COMPILER (default: those on PATH) compile a small input with and without\n"
-        "ccprof, checks that the results are the same, and says what ccprof sees in it, by\n"
-        "which way, and why not the rest. The exit status is 1 if a result differs, and 2 if a\n"
-        "compiler that was named cannot be tried.\n"
-        "\n"
-        "  --table             print a Markdown table\n"
-        "  --timeout SECONDS   give up on a compiler that runs longer (default: 20)\n"
-        "\n"
-        "Example:\n"
-        "  ccprof doctor clang++ rustc /opt/llvm/bin/ld.lld\n",
+    .help = "usage: ccprof doctor [COMPILER...] [OPTION...]\n"
+            "\n"
+            "Has each COMPILER (default: those on PATH) compile a small input, and a few with\n"
+            "errors, with and without ccprof. Checks that the results and the messages are the\n"
+            "same, and says what ccprof sees in it, by which way, and why not the rest. The exit\n"
+            "status is 1 if a result differs, and 2 if a compiler that was named cannot be tried.\n"
+            "\n"
+            "  --table             print a Markdown table\n"
+            "  --timeout SECONDS   give up on a compiler that runs longer (default: 20)\n"
+            "\n"
+            "Example:\n"
+            "  ccprof doctor clang++ rustc /opt/llvm/bin/ld.lld\n",
     .short_options = ":h",
     .long_options = (const struct option[]){{"table", no_argument, NULL, 't'},
                                             {"timeout", required_argument, NULL, 'T'},
