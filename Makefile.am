@@ -280,7 +280,6 @@ libprofile_a_SOURCES = \
 	profile/tune/header_choice.c profile/tune/header_choice.h \
 	profile/tune/includes.c \
 	profile/tune/linker.c \
-	profile/tune/make.c \
 	profile/tune/meson.c \
 	profile/tune/outcome.c profile/tune/outcome.h \
 	profile/tune/outcome_text.c \

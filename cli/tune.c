@@ -132,7 +132,7 @@ const struct command tune_command = {
         "Tries a faster linker, fewer includes, unity batches and precompiled headers on the\n"
         "recorded clean build (default: ccprof-out); for cargo, the profile's settings and unused\n"
         "dependencies. It keeps those that cost less, and writes a patch and a file for CMake,\n"
-        "Make, Meson or cargo. Your sources and your build folder are only read. Ctrl-C stops it\n"
+        "Meson or cargo. Your sources and your build folder are only read. Ctrl-C stops it\n"
         "with what it has proved so far.\n"
         "\n"
         "  -o, --output DIR     write the fixes there (default: ccprof-tune)\n"

@@ -14,10 +14,7 @@ struct symbol {
     bool is_defined, is_global, is_weak, is_hidden, is_variable, is_used, is_reached;
     bool is_label;  /* Within a function. */
     bool is_merged; /* It has steps, and no hash. */
-    bool has_clean_up;
     uint64_t hash;
-    uint64_t exact_hash;
-    uint64_t operations; /* A sum of hashes; 0 unless it is C++'s code. */
     uint64_t next_hash;
     VECTOR(struct symbol *) uses;
     const struct symbol *numbered_in; /* A label goes by its place among those of its function. */
@@ -36,7 +33,6 @@ struct reader {
     struct symbol *current;
     struct symbol start_up; /* The tables of what runs before and after main. */
     bool is_writable;
-    bool is_cxx;
 };
 
 static uint64_t mix(uint64_t hash, const void *bytes, size_t size) {
@@ -96,8 +92,6 @@ static struct symbol *symbol_at(struct reader *reader, const char *text, size_t 
 }
 
 static void define(struct reader *reader, struct symbol *symbol) {
-    if (reader->current && starts_with_any(symbol->name, LIST("GCC_except_table", ".LLSDA")))
-        reader->current->has_clean_up = true;
     if (symbol->is_label)
         return;
     symbol->is_defined = true;
@@ -177,20 +171,6 @@ static bool read_directive(struct reader *reader, const char *line, const char *
     return true;
 }
 
-/* Code that cleans up moves registers, tests its flags, jumps, and calls destructors. */
-static void add_operation(struct symbol *function, const char *line, size_t size,
-                          const char *operands) {
-    const char *value = strchr(operands, '$');
-    value = value && (isdigit((unsigned char)value[1]) || value[1] == '-') ? value : NULL;
-    bool is_plain = starts_with_any(line, LIST("mov", "lea", "call", "jmp", "je", "jne", "push",
-                                               "pop", "nop", "endbr", "testb", "ret"));
-    bool is_flag =
-        value && starts_with_any(line, LIST("movb", "testb")) && MATCHES(operands, "$[01],*");
-    if (!strstr(operands, "%rsp") && !is_flag && (value || !is_plain))
-        function->operations += mix(value ? strtoull(value + 1, NULL, 0) : 0, line, size) << 1;
-    function->operations |= 1;
-}
-
 static void read_line(struct reader *reader, const char *line) {
     line += strspn(line, " \t");
     size_t size = name_size(line);
@@ -207,8 +187,6 @@ static void read_line(struct reader *reader, const char *line) {
     } else if ((*line != '.' || !read_directive(reader, line, operands)) && reader->current) {
         reader->current->hash = mix(reader->current->hash, line, size);
         read_operands(reader, line, operands);
-        if (reader->is_cxx && *line != '.')
-            add_operation(reader->current, line, size, operands);
     }
 }
 
@@ -222,33 +200,11 @@ static uint64_t identity_of(const struct symbol *symbol) {
                               : mix(0, symbol->name, strlen(symbol->name));
 }
 
-static bool is_for_cleaning_up(const struct symbol *symbol) {
-    const char *name = symbol->name;
-    return name[0] == '_'
-               ? has_suffix(name, "D1Ev") || has_suffix(name, "D2Ev") ||
-                     starts_with_any(name,
-                                     LIST("_Unwind_", "_ZdlPv", "_ZdaPv", "__clang_call_terminate",
-                                          "__cxa_free_exception", "__cxa_end_catch",
-                                          "__cxa_guard_abort", "__stack_chk_fail"))
-               : starts_with(name, "DW.ref.");
-}
-
-static void set_exact_hash(struct symbol *function) {
-    function->exact_hash = function->hash;
-    VECTOR_FOR_EACH (used, &function->uses)
-        function->exact_hash =
-            mix(function->exact_hash, (*used)->name, is_local(*used) ? 0 : strlen((*used)->name));
-    function->hash = function->operations;
-}
-
 static uint64_t hash_with_uses(const struct symbol *symbol) {
     uint64_t hash = symbol->hash;
     VECTOR_FOR_EACH (used, &symbol->uses) {
         uint64_t identity = identity_of(*used);
-        if (!symbol->operations)
-            hash = mix(hash, &identity, sizeof identity);
-        else if (!is_for_cleaning_up(*used))
-            hash += mix(0, &identity, sizeof identity);
+        hash = mix(hash, &identity, sizeof identity);
     }
     return hash;
 }
@@ -256,8 +212,7 @@ static uint64_t hash_with_uses(const struct symbol *symbol) {
 static void settle_hashes(struct reader *reader) {
     VECTOR_FOR_EACH (item, &reader->symbols.values) {
         struct symbol *symbol = *item;
-        if (symbol->operations)
-            set_exact_hash(symbol);
+
         /* Unnamed types are numbered through the unit. */
         if (is_local(symbol) && starts_with(symbol->name, "_ZTS"))
             symbol->hash = 0;
@@ -309,9 +264,8 @@ static void add_print(struct fingerprint *result, struct map *names, const char 
     VECTOR_PUSH(&result->prints, print);
 }
 
-struct fingerprint assembly_fingerprint(char *text, bool is_cxx, struct map *names) {
-    struct reader reader = {MAP_OF(struct symbol), .start_up = {"_GLOBAL__", .is_merged = true},
-                            .is_cxx = is_cxx};
+struct fingerprint assembly_fingerprint(char *text, struct map *names) {
+    struct reader reader = {MAP_OF(struct symbol), .start_up = {"_GLOBAL__", .is_merged = true}};
     for (const char *line; (line = strsep(&text, "\n"));)
         read_line(&reader, line);
     settle_hashes(&reader);
@@ -341,7 +295,7 @@ struct fingerprint assembly_fingerprint(char *text, bool is_cxx, struct map *nam
             add_print(
                 &result, names, symbol->name,
                 (struct print){.hash = symbol->hash + (kind <= PRINT_WEAK && symbol->is_hidden),
-                               symbol->has_clean_up ? 0 : symbol->exact_hash,
+
                                kind,
                                symbol->is_used});
         free(symbol->uses.items);

@@ -19,10 +19,6 @@ enum print_kind {
 struct print {
     const char *name; /* Of its symbol; the same name has the same address. */
     uint64_t hash;
-    /* Whether a call needs code to clean up after it depends on which functions the compiler has
-     * seen. So the hash of C++'s code is of its operations, values and symbols in any order,
-     * without such code. This one is of all of its text, or 0 if it has such code. */
-    uint64_t exact_hash;
     enum print_kind kind;
     bool is_used;
 };
@@ -35,7 +31,7 @@ struct fingerprint {
 
 /* Changes the text. `names` keeps the symbols' names, each with a bool: whether it is known to be a
  * constant. */
-struct fingerprint assembly_fingerprint(char *text, bool is_cxx, struct map *names);
+struct fingerprint assembly_fingerprint(char *text, struct map *names);
 
 /* Whether the symbol is the C++ library's or the compiler's. */
 bool assembly_is_library(const char *symbol);

@@ -1,6 +1,8 @@
 # Written by `ccprof tune`. Use it with -DCMAKE_PROJECT_INCLUDE=/path/to/tune.cmake.
 # The fixes are at the end, in ccprof_fixes. One whose target or source is gone is passed over.
 include_guard(GLOBAL)
+# A file that project() includes has no scope of its own. The functions keep these policies.
+cmake_policy(PUSH)
 cmake_policy(VERSION 3.19)
 
 # Writes the file only if it would change, so that nothing is compiled again for it.
@@ -96,4 +98,5 @@ function(ccprof_apply)
   endif()
 endfunction()
 cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL ccprof_apply)
+cmake_policy(POP)
 

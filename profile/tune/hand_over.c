@@ -71,7 +71,7 @@ const char *hand_over(struct tune *tune, const char *folder) {
     VECTOR_FOR_EACH (precompiled, &tune->precompileds)
         save_text(&self, hand_over_header_name(tune, *precompiled),
                   commands_header_text(tune, *precompiled, NULL));
-    (hand_over_is_for_meson(tune) ? meson_write : make_write)(tune, begin(&self), folder);
-    end(&self, hand_over_is_for_meson(tune) ? MESON_FILE : MAKE_FILE);
+    meson_write(tune, begin(&self), folder);
+    end(&self, MESON_FILE);
     return self.problem;
 }

@@ -9,7 +9,6 @@
 #define PATCH_FILE "sources.patch"
 #define CMAKE_FILE "tune.cmake"
 #define CARGO_FILE "tune.toml"
-#define MAKE_FILE "tune.mk"
 #define MESON_FILE "meson.txt"
 
 /* `folder` is a whole path. Returns NULL, or the cause of a failure. */
@@ -26,8 +25,7 @@ static inline bool hand_over_is_for_meson(const struct tune *tune) {
 
 void cmake_write(struct tune *tune, FILE *file);
 
-/* These refer to the batches and the headers in `folder`, by the names below. */
-void make_write(struct tune *tune, FILE *file, const char *folder);
+/* It refers to the batches and the headers in `folder`, by the names below. */
 void meson_write(struct tune *tune, FILE *file, const char *folder);
 const char *hand_over_batch_name(struct tune *tune, const struct compile *batch);
 const char *hand_over_header_name(struct tune *tune, const struct precompiled *precompiled);

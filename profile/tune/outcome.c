@@ -59,13 +59,8 @@ static json_t *find_commands(struct tune *tune, const char *folder) {
                     LIST("cmake", SAY("-DCMAKE_PROJECT_INCLUDE=%s/" CMAKE_FILE, folder),
                          tune->cmake_folder),
                     NULL);
-    else if (hand_over_is_for_meson(tune))
-        add_command(tune, commands, LIST("cat", SAY("%s/" MESON_FILE, folder)), NULL);
     else
-        add_command(tune, commands,
-                    LIST("make", "-C", tune->build.directory, "-f", "Makefile", "-f",
-                         SAY("%s/" MAKE_FILE, folder)),
-                    NULL);
+        add_command(tune, commands, LIST("cat", SAY("%s/" MESON_FILE, folder)), NULL);
     return commands;
 }
 

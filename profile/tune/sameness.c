@@ -42,10 +42,7 @@ static void object(struct comparison *self, const struct tally *tally, const str
 }
 
 static bool differ(const struct print *a, const struct print *b) {
-    /* A compiler that has seen that nothing throws leaves out a handler too. */
-    if (!a->exact_hash != !b->exact_hash && assembly_is_library(a->name))
-        return false;
-    return a->hash != b->hash || (a->exact_hash && b->exact_hash && a->exact_hash != b->exact_hash);
+    return a->hash != b->hash;
 }
 
 static void judge_global(struct comparison *self, const struct tally *tally) {
@@ -70,9 +67,6 @@ static void judge(struct comparison *self, const struct tally *tally) {
         if (!tally->before != !tally->after && !assembly_is_library(print->name))
             object(self, tally, print,
                    tally->before ? "would be compiled to something else" : "would be added");
-        else if (tally->before && tally->after && tally->all == 1 && tally->now == 1 &&
-                 differ(tally->before, tally->after))
-            object(self, tally, print, "would be compiled to something else");
         else if (print->kind == PRINT_STATE && tally->now != tally->all &&
                  !assembly_is_library(print->name))
             object(self, tally, print, "would be one variable, where each source had its own");

@@ -77,7 +77,7 @@ static void read_command(struct tune *tune, struct source *source, const struct 
         const char *word = words->items[i];
         size_t end = i + 1 + (word[0] == '-' ? tool_of(driver)->values_after(word) : 0);
         AUTO_FREE char *path = path_resolve(driver->directory, word);
-        word_list *list = MATCHES(word, "-M*", "-Wp,-M*") ? &source->output_flags : &source->flags;
+        word_list *list = MATCHES(word, "-M*", "-Wp,-M*") ? NULL : &source->flags;
         if (word[0] != '-' && strcmp(path, source->path) == 0)
             source->spelt = word;
         if (MATCHES(word, "-o", "--output") && end <= words->count && arguments_have(words, "-c"))

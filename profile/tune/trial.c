@@ -5,6 +5,7 @@
 #include "profile/util/files.h"
 #include "profile/util/quantities.h"
 
+#include "profile/tune/hand_over.h"
 #include <math.h>
 #include <unistd.h>
 
@@ -36,6 +37,13 @@ void trial_reject(struct tune *tune, struct fix *fix, const char *reason) {
 }
 
 bool trial_begin(struct tune *tune, struct fix *fix, double cost_ns) {
+    bool needs_build_files =
+        fix->kind == FIX_LINKER || fix->kind == FIX_UNITY || fix->kind == FIX_PCH;
+    if (needs_build_files && !tune->is_cargo && !tune->cmake_folder &&
+        !hand_over_is_for_meson(tune)) {
+        fix->reason = "ccprof can apply it only to a build by CMake or Meson";
+        return false;
+    }
     bool fits = cost_ns < runner_room(&tune->runner);
     if (fits)
         tune->announce(SAY("trying %s: %s", fix_kind_names[fix->kind], fix->name));
@@ -85,8 +93,7 @@ static bool run_checks(struct tune *tune, const compile_list *compiles,
                 runs.items[i].has_succeeded ? files_read(outputs.items[i], NULL) : NULL;
             struct fingerprint *fingerprint = text ? NEW(tune, struct fingerprint) : NULL;
             if (text)
-                *fingerprint = assembly_fingerprint(
-                    text, compiles->items[first + i]->members.items[0]->is_cxx, &tune->symbols);
+                *fingerprint = assembly_fingerprint(text, &tune->symbols);
             unlink(outputs.items[i]);
             take(tune, compiles->items[first + i], &runs.items[i], fingerprint);
         }

@@ -41,7 +41,7 @@ struct source {
     const char *object; /* Likewise as spelt. */
     word_list
         flags; /* From the compiler's name on, without those that name the input or an output. */
-    word_list output_flags; /* Those for files of dependencies. */
+
     bool is_clang;
     bool has_language; /* It is C or C++. */
     bool is_cxx;

@@ -41,6 +41,11 @@ def recorded_cmake(folder, files, compiler, *options):
     support.record(folder, "ninja", "-C", "old")
 
 
+def recorded_library(folder, files, compiler="g++"):
+    sources = " ".join(name for name in files if name.endswith(".cpp"))
+    recorded_cmake(folder, {**files, "CMakeLists.txt": cmake_lists(f"add_library(lib SHARED {sources})")}, compiler)
+
+
 def tune(folder, *options):
     return json.loads(ccprof(folder, "tune", "--format", "json", *options).stdout)
 
@@ -95,6 +100,9 @@ TRAPS = {
     "a type twice": ("struct Own { int a; };", "struct Own { long b; };", "sizeof(Own)"),
     "a macro in an initialiser": ("#define START 1", "#ifndef START\n#define START 0\n#endif\nint id(int n) { return n; }\nint start = id(START);", "start"),
     "a macro in a handler": ("#define CODE 5", "#ifndef CODE\n#define CODE 7\n#endif\nint risky() { try { throw 1; } catch (int) { return CODE; } }", "risky()"),
+    "a flag beside a clean-up": ("#define TLS true", "#ifndef TLS\n#define TLS false\n#endif\nint link(std::string, bool);\nint go() { bool tls = TLS; return link(\"host\", tls); }", "go()"),
+    "a branch beside a clean-up": ("#define IS ==", "#ifndef IS\n#define IS !=\n#endif\nint size(std::string);\nint go(int n) { if (size(\"host\") IS n) return size(\"a\"); return n; }", "go(1)"),
+    "an offset beside a clean-up": ("#define FIELD x", "#ifndef FIELD\n#define FIELD y\n#endif\nstruct Point { int x, y; };\nint size(std::string);\nint go(Point *p) { return size(\"host\") + p->FIELD; }", "1"),
     "packing that leaks": ("#pragma pack(1)", "struct Padded { char a; int b; };", "sizeof(Padded)"),
 }
 
@@ -104,8 +112,7 @@ TRAPS = {
 def test_sources_that_would_change_each_other_stay_apart(tmp_path, trap, compiler):
     first, second, value = TRAPS[trap]
     files = {"a.cpp": part("a", first), "b.cpp": part("b", second, value), "counter.h": "#pragma once\nstatic int count;\nstatic int next() { return ++count; }\n"}
-    support.write_files(tmp_path, {**files, "text.h": '#pragma once\nstatic std::string text = "text";\n'})
-    support.record(tmp_path, "sh", "-c", f"{compiler} -fPIC -c a.cpp b.cpp && {compiler} -shared a.o b.o -o lib.so")
+    recorded_library(tmp_path, {**files, "text.h": '#pragma once\nstatic std::string text = "text";\n'}, compiler)
     outcome = tune(tmp_path, "--only", "unity", *AMPLE)
     (fix,) = outcome["fixes"]
     assert fix["status"] == "rejected" and ("would" in fix["reason"] or "does not compile" in fix["reason"]) and outcome["saving_percent"] == 0
@@ -167,25 +174,30 @@ def test_an_include_that_registers_something_stays(tmp_path):
     assert b'-#include "plugin.h"' not in (tmp_path / "ccprof-tune/sources.patch").read_bytes()
 
 
-MAKEFILE = "app: main.o {objects}\n\t$(CXX) $^ -o $@\n%.o: src/%.cpp\n\t$(CXX) -g -DNOTE='\"a; b\"' -MMD -c $< -o $@\n-include *.d\n"
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_an_include_that_a_destructor_call_rests_on_stays(tmp_path, compiler):
+    source = '#include <string>\nstruct Journal;\n#include "journal.h"\nJournal *open(std::string);\nint main() { delete open("log"); }\n'
+    support.write_files(tmp_path, {"a.cpp": source, "journal.h": "#include <regex>\nstruct Journal { ~Journal(); };\n"})
+    support.record(tmp_path, compiler, "-O2", "-c", "a.cpp")
+    fix = support.row(tune(tmp_path, "--only", "include", *AMPLE), "fixes", 'a.cpp:3: "journal.h"')
+    assert fix["status"] == "rejected" and "`main` would be compiled to something else" in fix["reason"]
 
 
-@pytest.mark.parametrize("compiler, kind", [(compiler, "unity") for compiler in ONE] + [(compiler, "pch") for compiler in OTHER])
-def test_the_command_that_the_text_ends_with_applies_the_fix_to_a_makefile(tmp_path, compiler, kind):
-    names = [f"f{i}" for i in range(8)]
-    files = {f"src/{name}.cpp": part(name, '#include <cassert>\n#include "value.h"', "(assert(NOTE), VALUE)", "#include <regex>\n") for name in names}
-    files |= {"src/main.cpp": main_of(names), "src/value.h": "#define VALUE 3\n", "Makefile": f"CXX = {compiler}\n" + MAKEFILE.format(objects=".o ".join(names) + ".o")}
-    project = tmp_path / "it's here"
-    support.write_files(project, files)
-    support.record(project, "make")
-    command = ccprof(project, "tune", "--only", kind, *AMPLE).stdout.decode().splitlines()[-1]
-    for path in [*project.glob("*.[od]"), project / "app"]:
-        path.unlink()
-    assert ("unity1.cpp" if kind == "unity" else "pch1.h") in support.run(["sh", "-c", command], tmp_path).stdout.decode()
-    assert printed(project, "app") == b"3 " * 8
-    support.write_files(project, {"src/value.h": "#define VALUE 4\n"})
-    support.run(["sh", "-c", command], tmp_path)
-    assert printed(project, "app") == b"4 " * 8
+def test_the_file_for_cmake_leaves_the_projects_policies_alone(tmp_path):
+    files = {f"{name}.cpp": part(name) for name in "abcd"}
+    body = "add_library(lib SHARED a.cpp b.cpp c.cpp d.cpp)\ncmake_policy(GET CMP0126 newer)\ncmake_policy(GET CMP0077 older)\nfile(WRITE ${CMAKE_BINARY_DIR}/policies ${newer},${older})"
+    recorded_cmake(tmp_path, {**files, "CMakeLists.txt": f"cmake_minimum_required(VERSION 3.21)\ncmake_policy(SET CMP0077 OLD)\nproject(p CXX)\n{body}\n"}, "g++")
+    assert fixes(tune(tmp_path, "--only", "unity", *AMPLE), "unity", "verified")
+    rebuilt(tmp_path, "g++")
+    assert (tmp_path / "new/policies").read_text() == (tmp_path / "old/policies").read_text() == "NEW,OLD"
+
+
+def test_a_makefile_is_offered_nothing_that_cannot_be_applied(tmp_path):
+    support.write_files(tmp_path, {"Makefile": "all: a.o b.o c.o d.o\n", **{f"{name}.cpp": part(name) for name in "abcd"}})
+    support.record(tmp_path, "make")
+    outcome = tune(tmp_path, "--only", "unity", "--only", "pch", *AMPLE)
+    assert {(fix["status"], "CMake or Meson" in fix["reason"]) for fix in outcome["fixes"]} == {("untried", True)}
+    assert outcome["commands"] == [] and not (tmp_path / "ccprof-tune/tune.mk").exists()
 
 
 def test_meson_is_told_what_to_change(tmp_path):
@@ -224,8 +236,7 @@ def test_a_trade_is_measured_and_kept_out_of_the_total_and_the_files(tmp_path):
 
 @pytest.fixture
 def small(tmp_path):
-    support.write_files(tmp_path, {f"{name}.cpp": part(name) for name in "abcd"})
-    support.record(tmp_path, "g++", "-c", "a.cpp", "b.cpp", "c.cpp", "d.cpp")
+    recorded_library(tmp_path, {f"{name}.cpp": part(name) for name in "abcd"})
     return tmp_path
 
 
@@ -237,10 +248,10 @@ def test_with_nothing_to_gain_it_says_so_and_still_writes_its_files(tmp_path):
 
 
 def test_a_changed_source_is_named_and_left_out(small):
-    support.write_files(small, {"a.cpp": part("a", value="2")})
-    (small / "b.cpp").unlink()
+    support.write_files(small, {"my src/a.cpp": part("a", value="2")})
+    (small / "my src/b.cpp").unlink()
     outcome = tune(small, "--only", "unity", "-j1", *AMPLE)
-    assert [warning.split(": ", 2)[2] for warning in outcome["warnings"]] == ["`a.cpp` has changed since the recording", "`b.cpp` has gone since the recording"]
+    assert [warning.split(": ", 2)[2] for warning in outcome["warnings"]] == ["`my src/a.cpp` has changed since the recording", "`my src/b.cpp` has gone since the recording"]
     assert "a.cpp" not in str(support.files_in(small / "ccprof-tune"))
 
 
