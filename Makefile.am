@@ -17,10 +17,12 @@ RUNTIME_FILES = \
 	include/count_format.h \
 	include/debug_file.h \
 	include/digest.h \
+	include/literals.h \
 	include/loaded_file.h \
 	include/own_program.h \
 	include/owner.h \
 	include/process_format.h \
+	include/recording_folder.h \
 	include/sample_format.h \
 	include/times.h \
 	include/tool_names.h \
@@ -110,6 +112,7 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	preload/executable.c preload/executable.h \
 	preload/launch.c preload/launch.h \
 	preload/list.h \
+	preload/locks.c \
 	preload/new_threads.c preload/new_threads.h \
 	preload/patterns.h \
 	preload/sample_file.c preload/sample_file.h \
@@ -144,6 +147,7 @@ libunit_a_SOURCES = \
 	profile/util/bounded_text.h \
 	profile/util/libiberty.h \
 	profile/util/rust_symbols.c profile/util/rust_symbols.h \
+	profile/util/secrets.c profile/util/secrets.h \
 	profile/util/utf8.h profile/util/utf8.c
 UNIT_LIBS = libunit.a $(JANSSON_LIBS) $(ZSTD_LIBS) -lunistring -liberty
 
@@ -174,6 +178,7 @@ libprofile_a_SOURCES = \
 	profile/analyse/rust_findings.c \
 	profile/analyse/schedule.c profile/analyse/schedule.h \
 	profile/analyse/schedule_findings.c \
+	profile/analyse/stall.c profile/analyse/stall.h \
 	profile/analyse/steps.c profile/analyse/steps.h \
 	profile/analyse/subject.c profile/analyse/subject.h \
 	profile/analyse/system_headers.c profile/analyse/system_headers.h \
@@ -248,6 +253,7 @@ libprofile_a_SOURCES = \
 	profile/report/page_details.c profile/report/page_details.h \
 	profile/report/page_timeline.c profile/report/page_timeline.h \
 	profile/report/report.c profile/report/report.h \
+	profile/report/saved_secrets.c profile/report/saved_secrets.h \
 	profile/report/sections.c \
 	profile/report/text.c \
 	profile/report/why_text.c profile/report/why_text.h \
@@ -257,6 +263,7 @@ libprofile_a_SOURCES = \
 	profile/reproduce/ir.c profile/reproduce/ir.h \
 	profile/reproduce/reproducer.h \
 	profile/reproduce/scripts.c \
+	profile/tools/bazel.c profile/tools/bazel.h \
 	profile/tools/blind_spots.c profile/tools/blind_spots.h \
 	profile/tools/caches.c \
 	profile/tools/clang.c \
@@ -269,6 +276,7 @@ libprofile_a_SOURCES = \
 	profile/tools/languages.c profile/tools/languages.h \
 	profile/tools/linkers.c \
 	profile/tools/rust_items.c profile/tools/rust_items.h \
+	profile/tools/shown_commands.c profile/tools/shown_commands.h \
 	profile/tools/tools.c profile/tools/tools.h \
 	profile/tune/assembly.c profile/tune/assembly.h \
 	profile/tune/cargo.c \
@@ -358,11 +366,11 @@ ccprof_SOURCES = cli/main.c $(COMMAND_FILES)
 ccprof_LDADD = $(PROFILE_LIBS)
 
 dist_man_MANS = man/ccprof.1 man/ccprof.3
-dist_doc_DATA = README.md
+dist_doc_DATA = CHANGELOG.md README.md
 manualdir = $(docdir)/docs
 dist_manual_DATA = docs/api.md docs/architecture.md docs/compilers.md docs/cost.md docs/counting.md \
 	docs/database.md docs/diff.md docs/distributed.md docs/findings.md docs/format.md docs/gcc.md docs/glossary.md docs/hosts.md \
-	docs/install.md \
+	docs/bazel.md docs/install.md docs/sharing.md \
 	docs/page.md docs/peers.md docs/rebuilds.md docs/recording.md \
 	docs/report.png docs/reports.md docs/rust.md docs/tune.md docs/tutorial.md
 recipedir = $(manualdir)/ci

@@ -8,6 +8,7 @@
 #include "profile/util/history.h"
 #include "profile/util/paths.h"
 
+#include "include/recording_folder.h"
 #include <inttypes.h>
 #include <jansson.h>
 #include <sys/stat.h>
@@ -140,7 +141,10 @@ void aftermath_note(const struct build *build, const char *folder, const char *r
     note_history(&self);
     fclose(self.log);
     AUTO_FREE char *partial = concat(folder, "/", run, MEMO_SUFFIX PARTIAL_SUFFIX, NULL);
-    if (json_dump_file(self.memo, partial, JSON_COMPACT) < 0 || rename(partial, memo_path) < 0)
+    fd = open(partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, recording_file_mode(partial));
+    FILE *file = fd < 0 ? NULL : must(fdopen(fd, "w"));
+    if (file && ((json_dumpf(self.memo, file, JSON_COMPACT) | fclose(file)) ||
+                 rename(partial, memo_path) < 0))
         unlink(partial);
     json_decref(self.memo);
     map_free(&self.seen);

@@ -6,6 +6,8 @@
 #include "profile/util/paths.h"
 #include "profile/util/utf8.h"
 
+#include "cli/output.h"
+#include "profile/util/secrets.h"
 #include <errno.h>
 #include <stdarg.h>
 #include <unistd.h>
@@ -44,7 +46,10 @@ void cli_misuse(const struct command *command, const char *format, ...) {
 
 int cli_next_option(const struct command *command, int argc, char **argv) {
     opterr = 0;
-    int option = getopt_long(argc, argv, command->short_options, command->long_options, NULL);
+    int option;
+    while ((option = getopt_long(argc, argv, command->short_options, command->long_options,
+                                 NULL)) == OPTION_SHOW_VALUES)
+        secrets_are_shown = true;
     if (option == 'h') {
         fputs(command->help, stdout);
         exit(EXIT_SUCCESS);
@@ -123,4 +128,5 @@ void cli_load(const char *path, const struct unit_visitor *visitor, struct build
         cli_fail("%s (a saved report works with `ccprof report` and `ccprof diff` only)", problem);
     if (problem)
         cli_fail("%s", problem);
+    output_protect_build(path, build);
 }

@@ -7,8 +7,13 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#define DEFAULT_PROFILE "ccprof-out"
 #define EXIT_BAD_INPUT 2
+
+/* cli_next_option takes it. */
+#define OPTION_SHOW_VALUES 'V'
+#define SHOW_VALUES_OPTION \
+    { "show-values", no_argument, NULL, OPTION_SHOW_VALUES }
+#define SHOW_VALUES_HELP "keep macros' values, string literals and all arguments\n"
 
 struct command {
     const char *name;

@@ -158,6 +158,7 @@ const struct command diff_command = {
         "  --section NAME               a table of passes, phases, functions, probes or samples\n"
         "  --format FORMAT              text, json, markdown, junit, html or github\n"
         "  --top N                      the most causes each way (5) or rows (30), or 0 for all\n"
+        "  --show-values                " SHOW_VALUES_HELP
         "  -o, --output FILE            write to FILE\n"
         "\n"
         "Examples:\n"
@@ -176,6 +177,7 @@ const struct command diff_command = {
                                             {"section", required_argument, NULL, 's'},
                                             {"top", required_argument, NULL, 't'},
                                             {"output", required_argument, NULL, 'o'},
+                                            SHOW_VALUES_OPTION,
                                             {"help", no_argument, NULL, 'h'},
                                             {0}},
     .run = run,

@@ -151,6 +151,7 @@ static void export_sqlite(const struct request *request, struct build *build) {
     analysis_init(&analysis, build);
     cli_load(request->profile, &(struct unit_visitor){analysis_add_unit, &analysis}, build);
     analysis_finish(&analysis);
+    output_refuse_input(request->output);
     char *problem = database_add(request->output, request->profile, &analysis, build);
     if (problem)
         cli_fail("%s: %s", request->output, problem);
@@ -165,6 +166,7 @@ static void export_counts(const struct request *request, struct build *build,
                      &(struct load_options){.has_counts = counts_are_in(request->profile)}, build);
     if (problem)
         cli_fail("%s", problem);
+    output_protect(request->profile);
     counts_load(&counts, request->profile, build);
     if (counts.functions.count == 0) {
         cli_say_warnings(build);
@@ -240,6 +242,7 @@ const struct command export_command = {
             "  --unit NAME         one unit, in full; part of its source or output will do\n"
             "  --base PROFILE      with folded: its times too, for a differential flame graph\n"
             "  --max-size MB       drop a timeline's shortest events past this size (default: 64)\n"
+            "  --show-values       " SHOW_VALUES_HELP
             "  -o, --output FILE   write to FILE, compressed if it ends in .gz\n"
             "\n"
             "Examples:\n"
@@ -251,6 +254,7 @@ const struct command export_command = {
                                             {"base", required_argument, NULL, 'b'},
                                             {"max-size", required_argument, NULL, 's'},
                                             {"output", required_argument, NULL, 'o'},
+                                            SHOW_VALUES_OPTION,
                                             {"help", no_argument, NULL, 'h'},
                                             {0}},
     .run = run,

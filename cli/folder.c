@@ -5,6 +5,7 @@
 #include "include/sample_format.h"
 #include "profile/util/paths.h"
 
+#include "include/recording_folder.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -44,6 +45,10 @@ static bool is_ours(int folder, const char *name) {
     AUTO_FREE char *unit =
         text_format("%.*s" UNIT_SUFFIX, (int)(strlen(name) - strlen(TRACE_SUFFIX)), name);
     return faccessat(folder, unit, F_OK, 0) == 0;
+}
+
+bool folder_is_recording_file(const char *path) {
+    return has_our_name(path_last(path)) && !has_suffix(path, TRACE_SUFFIX);
 }
 
 /* It is empty while another run is writing it, and for good if that run was killed. */
@@ -94,7 +99,7 @@ static int open_folder(const char *path) {
         mkdir(parents, 0777);
         *slash = '/';
     }
-    int folder = mkdir(path, 0777) == 0 || errno == EEXIST
+    int folder = recording_make_folder(path) == 0 || errno == EEXIST
                      ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
                      : -1;
     if (folder < 0 || access(path, W_OK | X_OK) < 0)
@@ -140,9 +145,22 @@ static void hide_from_cargo(int folder, const char *absolute) {
     }
 }
 
+/* It stays open for its lock. */
+static int prepared = -1;
+
+void folder_remove_partial_files(void) {
+    DIR *listing = flock(prepared, LOCK_EX | LOCK_NB) == 0 ? fdopendir(prepared) : NULL;
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        if (has_our_name(entry->d_name) && has_suffix(entry->d_name, PARTIAL_SUFFIX))
+            unlinkat(prepared, entry->d_name, 0);
+    }
+    if (listing)
+        closedir(listing);
+}
+
 char *folder_prepare(const char *path, bool append) {
     check_workspace(path);
-    int folder = open_folder(path);
+    int folder = prepared = open_folder(path);
     if (!append && flock(folder, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK) {
         cli_say("%s: another `ccprof record` is writing here, so this one adds to its recording",
                 path);

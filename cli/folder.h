@@ -9,4 +9,10 @@
  * caller frees. */
 char *folder_prepare(const char *path, bool append);
 
+/* Removes what a compiler was still writing as it was killed, unless another run is recording. */
+void folder_remove_partial_files(void);
+
+/* Whether it has the name of one that readers take. */
+bool folder_is_recording_file(const char *path);
+
 #endif

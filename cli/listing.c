@@ -72,6 +72,7 @@ void listing_write(const struct counts *counts, const char *name, const char *ou
     size_t next = 0;
     while (next < counts->lines.count && counts->lines.items[next].file != source)
         next++;
+    output_protect(source->path);
     struct output output = output_open(output_path);
     uint32_t number = 1;
     for (const char *at = text, *end; at < text + size; at = end + 1, number++) {

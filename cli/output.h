@@ -1,18 +1,26 @@
 /* Where a result goes: stdout, or the file that -o names. A file is replaced only once the whole
- * result is written, and one that ends in .gz is compressed. Failures end the program. */
+ * result is written, and keeps its permissions. One that ends in .gz is compressed. Failures end
+ * the program. */
 #ifndef CCPROF_OUTPUT_H
 #define CCPROF_OUTPUT_H
 
+#include "profile/model/build.h"
 #include "profile/util/terminal.h"
 
 struct output {
     FILE *file;
     const char *path; /* NULL for stdout. */
-    char *temporary;
+    char *target;     /* The file that is to be replaced, or NULL. */
 };
 
 /* Whether `path`, which may be NULL, ends so, before any `.gz`. */
 bool output_is_named(const char *path, const char *suffix);
+
+/* Names a file or a recording that the command reads, and that its output must not replace. */
+void output_protect(const char *input);
+void output_protect_build(const char *profile, const struct build *build);
+/* For an output that output_open does not open. */
+void output_refuse_input(const char *path);
 
 /* `path` may be NULL or "-" for stdout. */
 struct output output_open(const char *path);

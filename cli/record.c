@@ -10,6 +10,8 @@
 #include "profile/read/live.h"
 #include "profile/util/paths.h"
 
+#include "include/recording_folder.h"
+#include "profile/util/secrets.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -82,8 +84,8 @@ static void open_log(struct recording *recording) {
     recording->session |= 1;
     recording->log_path =
         text_format("%s/%016" PRIx64 LOG_SUFFIX, recording->folder, recording->session);
-    recording->log =
-        open(recording->log_path, O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    recording->log = open(recording->log_path, O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC,
+                          recording_file_mode(recording->log_path));
     if (recording->log < 0)
         cli_fail("%s: cannot record there: %s", recording->given_folder, strerror(errno));
 }
@@ -163,6 +165,8 @@ static void become_command(void *context) {
         setenv("CCPROF_PROBE", recording->probes, 1);
     if (recording->ir_sizes)
         setenv("CCPROF_IR_SIZES", "1", 1);
+    if (secrets_are_shown)
+        setenv("CCPROF_SHOW_VALUES", "1", 1);
     if (recording->counting) {
         setenv("CCPROF_COUNT", recording->counting, 1);
         /* A static ccache or sccache does not load the library, which would see to this. */
@@ -236,6 +240,8 @@ static int run(int argc, char **argv) {
     AUTO_FREE char *id = text_format("%016" PRIx64, recording.session);
     summary_say(recording.given_folder, id, live_now_epoch_ns() - start_epoch_ns,
                 recording.counting);
+    if (outcome.status)
+        folder_remove_partial_files();
     supervise_end_like(&outcome);
 }
 
@@ -258,6 +264,7 @@ const struct command record_command = {
         "      --probe GLOB      also time the compiler's functions that match; may repeat\n"
         "      --ir-sizes        also note each function's size after each pass that changes it\n"
         "      --count[=atomic]  add counters to the compiled code, and count what programs run\n"
+        "      --show-values     keep the string literals in templates' arguments\n"
         "\n"
         "Examples:\n"
         "  ccprof record -- make -j8\n"
@@ -273,6 +280,7 @@ const struct command record_command = {
                                             {"probe", required_argument, NULL, 'p'},
                                             {"ir-sizes", no_argument, NULL, 'i'},
                                             {"count", optional_argument, NULL, 'c'},
+                                            SHOW_VALUES_OPTION,
                                             {"help", no_argument, NULL, 'h'},
                                             {0}},
     .run = run,

@@ -116,6 +116,7 @@ static int run(int argc, char **argv) {
     char *problem = report_load(report, profile, cli_progress);
     if (problem)
         cli_fail("%s", problem);
+    output_protect_build(profile, &report->build);
     if (source) {
         listing_write(&report->counts, source, path);
     } else {
@@ -152,7 +153,7 @@ const struct command report_command = {
         "                      (default: 10 in text, what fits in HTML, in JSON and CSV all\n"
         "                      but the cheapest functions and templates of a vast build)\n"
         "  --filter GLOB       only rows whose name matches GLOB, or holds it\n"
-        "  -o, --output FILE   write to FILE\n"
+        "  --show-values       " SHOW_VALUES_HELP "  -o, --output FILE   write to FILE\n"
         "\n"
         "Examples:\n"
         "  ccprof report\n"
@@ -166,6 +167,7 @@ const struct command report_command = {
                                             {"top", required_argument, NULL, 't'},
                                             {"filter", required_argument, NULL, 'F'},
                                             {"output", required_argument, NULL, 'o'},
+                                            SHOW_VALUES_OPTION,
                                             {"help", no_argument, NULL, 'h'},
                                             {0}},
     .run = run,

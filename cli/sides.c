@@ -1,10 +1,12 @@
 #include "cli/sides.h"
 
 #include "cli/cli.h"
+#include "cli/output.h"
 #include "profile/diff/verdict.h"
 #include "profile/report/report.h"
 
 void sides_load(struct baseline *baseline, const char *path) {
+    output_protect(path);
     char *problem = report_load_baseline(path, baseline, cli_progress);
     if (problem)
         cli_fail("%s", problem);

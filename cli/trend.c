@@ -72,7 +72,7 @@ const struct command trend_command = {
         "  --count-added       count units that were plainly added or removed\n"
         "  --format FORMAT     text, json or html (default: as FILE ends)\n"
         "  --top N             the most causes for each step, or 0 for all (default: 3)\n"
-        "  -o, --output FILE   write to FILE\n"
+        "  --show-values       " SHOW_VALUES_HELP "  -o, --output FILE   write to FILE\n"
         "\n"
         "Example:\n"
         "  ccprof trend reports/*.json.gz -o trend.html\n",
@@ -82,6 +82,7 @@ const struct command trend_command = {
                                             {"format", required_argument, NULL, 'f'},
                                             {"top", required_argument, NULL, 't'},
                                             {"output", required_argument, NULL, 'o'},
+                                            SHOW_VALUES_OPTION,
                                             {"help", no_argument, NULL, 'h'},
                                             {0}},
     .run = run,

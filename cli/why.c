@@ -102,7 +102,7 @@ const struct command why_command = {
             "  --format FORMAT     text or json (default: as FILE ends, or else text)\n"
             "  --top N             the most rows in a list, or 0 for all\n"
             "                      (default: 10 in text, and all in JSON)\n"
-            "  -o, --output FILE   write to FILE\n"
+            "  --show-values       " SHOW_VALUES_HELP "  -o, --output FILE   write to FILE\n"
             "\n"
             "Examples:\n"
             "  ccprof why '<regex>'\n"
@@ -112,6 +112,7 @@ const struct command why_command = {
     .long_options = (const struct option[]){{"format", required_argument, NULL, 'f'},
                                             {"top", required_argument, NULL, 't'},
                                             {"output", required_argument, NULL, 'o'},
+                                            SHOW_VALUES_OPTION,
                                             {"help", no_argument, NULL, 'h'},
                                             {0}},
     .run = run,

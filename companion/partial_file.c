@@ -2,6 +2,7 @@
 
 #include "include/unit_format.h"
 
+#include "include/recording_folder.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -13,7 +14,7 @@ int partial_file_create(char partial[PATH_MAX], const char *path) {
         errno = ENAMETOOLONG;
         return -1;
     }
-    return open(partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return open(partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, recording_file_mode(path));
 }
 
 const char *partial_file_commit(const char *partial, const char *path, bool written) {

@@ -5,6 +5,7 @@
 #include "profile/model/path_tree.h"
 #include "profile/read/unit_file.h"
 
+#include "profile/util/secrets.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -18,12 +19,14 @@ static bool write_trace(int fd, const struct unit *unit) {
         close(fd);
         return false;
     }
-    bool written =
-        unit->harvest[0] ? fputs(unit->harvest, file) >= 0 : chrome_write_unit(file, unit);
+    bool written = unit->harvest[0] ? chrome_write_harvest(file, unit->harvest)
+                                    : chrome_write_unit(file, unit);
     return (fclose(file) == 0) & written;
 }
 
-static const char *write_trace_file(const char *unit_path, const char *trace_path) {
+static const char *write_trace_file(const char *unit_path, const char *trace_path,
+                                    bool shows_values) {
+    secrets_are_shown = shows_values;
     struct unit unit;
     const char *problem = unit_file_read(unit_path, UTF8_REPLACE, &unit);
     if (problem)

@@ -85,7 +85,7 @@ struct companion {
 struct writer {
     unsigned abi;
     /* Writes the Chrome trace of a closed unit file. */
-    const char *(*write_trace)(const char *unit_path, const char *trace_path);
+    const char *(*write_trace)(const char *unit_path, const char *trace_path, bool shows_values);
     /* Replaces a closed unit file with its compressed form. */
     const char *(*pack_unit)(const char *unit_path);
     /* Makes the pass tree of an open unit, `now_ns` after its start, which the caller frees. */

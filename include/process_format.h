@@ -56,6 +56,7 @@ enum log_type {
     LOG_OWNER,    /* Of the first process of a build; see owner.h. */
     LOG_PACE,     /* From `ccprof record`: the numbers of a struct pace, with spaces between. */
     LOG_FILE,     /* A path; and a `file_fact`, its time, size and digest in hex, and any words. */
+    LOG_LOCK,     /* A path, and in hex the nanoseconds for which its lock was waited for. */
 };
 
 /* What is known of a file. Its time of change is 0 if it was missing. */

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #define RECORDING_VERSION 1
+#define DEFAULT_PROFILE "ccprof-out"
 #define UNIT_MAGIC "CCPRUNIT"
 #define UNIT_SUFFIX ".ccunit"
 #define TRACE_SUFFIX ".json"
@@ -76,6 +77,7 @@ enum record_type {
     RECORD_PROBE_CALLS,
     RECORD_PROBE_EVENT,
     RECORD_IR_SIZE,
+    RECORD_REAL_PATH,
     RECORD_TYPE_COUNT
 };
 
@@ -314,7 +316,8 @@ struct description_record {
 };
 
 /* As RECORD_INSTANCE, an item and the symbol of one of its instances. As RECORD_USE, a symbol and
- * one that it refers to. */
+ * one that it refers to. As RECORD_REAL_PATH, a path with links or dots in it and where that leads:
+ * it is a file's if that is a link itself, and otherwise a folder's, which ends in a slash. */
 struct link_record {
     uint32_t tag;
     uint32_t from;

@@ -54,4 +54,14 @@ static inline void restore_errno(const int *saved) {
 /* Gives the host its errno back as the enclosing block is left. */
 #define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int kept_errno = errno
 
+/* Returns the end of the digits, to which it adds no NUL. */
+static inline char *put_decimal(char *text, unsigned number) {
+    char *end = text + 1;
+    for (unsigned rest = number; rest >= 10; rest /= 10)
+        end++;
+    for (char *digit = end; digit > text; number /= 10)
+        *--digit = (char)('0' + number % 10);
+    return end;
+}
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "include/unit_format.h"
 
+#include "include/recording_folder.h"
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/mman.h>
@@ -9,14 +10,17 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define DESCRIPTORS "/proc/self/fd/"
+
 static long checked(long result) {
     return result < 0 ? -errno : result;
 }
 
 int file_open_at(int folder, const char *path, int flags) {
+    mode_t mode = flags & O_CREAT && folder == AT_FDCWD ? recording_file_mode(path) : 0666;
     if (flags & O_CREAT)
         flags |= O_NOFOLLOW;
-    int fd = (int)checked(syscall(SYS_openat, folder, path, flags | O_CLOEXEC | O_NOCTTY, 0666));
+    int fd = (int)checked(syscall(SYS_openat, folder, path, flags | O_CLOEXEC | O_NOCTTY, mode));
     if (fd < 0 || fd > STDERR_FILENO)
         return fd;
     /* The host closed a standard stream, and may still write to its number. */
@@ -39,6 +43,25 @@ long file_read_at(int fd, void *buffer, size_t size, uint64_t offset) {
 
 int file_status(int folder, const char *path, struct stat *status) {
     return (int)checked(syscall(SYS_newfstatat, folder, path, status, AT_EMPTY_PATH));
+}
+
+int file_link_status(const char *path, struct stat *status) {
+    return (int)checked(syscall(SYS_newfstatat, AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW));
+}
+
+size_t file_path_of(int fd, char *path, size_t capacity) {
+    char link[sizeof DESCRIPTORS "2147483647"] = DESCRIPTORS;
+    put_decimal(link + strlen(link), (unsigned)fd);
+    long size = syscall(SYS_readlinkat, AT_FDCWD, link, path, capacity);
+    return size > 0 && (size_t)size < capacity && path[0] == '/' ? (size_t)size : 0;
+}
+
+size_t file_real_path(const char *path, char *real, size_t capacity) {
+    int fd = file_open(path, O_PATH);
+    size_t size = fd < 0 ? 0 : file_path_of(fd, real, capacity);
+    if (fd >= 0)
+        file_close(fd);
+    return size;
 }
 
 int file_check_access(const char *path, int mode) {
@@ -68,10 +91,6 @@ void file_unmap(struct text bytes) {
         syscall(SYS_munmap, bytes.data, bytes.size);
 }
 
-static int make_folder(const char *path) {
-    return (int)checked(syscall(SYS_mkdirat, AT_FDCWD, path, 0777));
-}
-
 void file_truncate(const char *path, uint64_t size) {
     int fd = file_open(path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK);
     if (fd >= 0) {
@@ -85,7 +104,7 @@ void file_make_parents(const char *path) {
     for (size_t i = 0; path[i] && i < sizeof parent; i++) {
         if (path[i] == '/' && i > 0) {
             parent[i] = '\0';
-            make_folder(parent);
+            syscall(SYS_mkdirat, AT_FDCWD, parent, 0777);
         }
         parent[i] = path[i];
     }
@@ -104,7 +123,7 @@ static void hide_from_git(const char *path) {
 }
 
 int file_make_recording_folder(const char *path) {
-    int error = make_folder(path);
+    int error = (int)checked(recording_make_folder(path));
     /* A folder that was there may hold the user's own files, which git must go on seeing. */
     if (error == 0)
         hide_from_git(path);

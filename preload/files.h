@@ -19,6 +19,10 @@ void file_close(int fd);
 long file_read_at(int fd, void *buffer, size_t size, uint64_t offset);
 /* An empty path stands for `folder` itself, which can then be any file. */
 int file_status(int folder, const char *path, struct stat *status);
+int file_link_status(const char *path, struct stat *status);
+/* These return the size of the path, to which they add no NUL; or 0. */
+size_t file_path_of(int fd, char *path, size_t capacity);
+size_t file_real_path(const char *path, char *real, size_t capacity);
 int file_check_access(const char *path, int mode);
 long file_write_parts(int fd, const struct iovec *parts, size_t count);
 long file_write(int fd, const void *bytes, size_t size);

@@ -2,6 +2,7 @@
 
 #include "preload/files.h"
 #include "preload/scope.h"
+#include <limits.h>
 
 struct open_include {
     struct include_record *record;
@@ -49,10 +50,52 @@ static void pop(struct thread *thread, struct moment moment) {
     record->work = scope_work(thread) - include->work_before;
 }
 
+static void add_real_path(struct thread *thread, const struct string *path) {
+    char real[PATH_MAX];
+    size_t size = file_real_path(path->text.data, real, sizeof real - 1);
+    if (size && path->text.data[path->text.size - 1] == '/')
+        real[size++] = '/';
+    const struct string *to = size ? names_string(thread, (struct text){real, size}) : path;
+    if (to && to != path)
+        thread_append(thread, RECORD_REAL_PATH, &(struct link_record){0, path->number, to->number},
+                      sizeof(struct link_record), TEXT(""), 0);
+}
+
+/* Readers must not look at the disk, which may be another machine's by then. */
+static void resolve(struct thread *thread, struct string *file, bool is_link) {
+    const char *slash = memrchr(file->text.data, '/', file->text.size);
+    struct string *path =
+        is_link ? file
+        : slash ? names_string(
+                      thread, (struct text){file->text.data, (size_t)(slash + 1 - file->text.data)})
+                : NULL;
+    if (path && !path->is_resolved)
+        add_real_path(thread, path);
+    file->is_resolved = true;
+    if (path)
+        path->is_resolved = true;
+}
+
+static bool look_at(struct thread *thread, struct string *file, struct stat *status) {
+    bool exists = file_link_status(file->text.data, status) == 0;
+    bool is_link = exists && S_ISLNK(status->st_mode);
+    resolve(thread, file, is_link);
+    return is_link ? file_status(AT_FDCWD, file->text.data, status) == 0 : exists;
+}
+
+const struct string *include_name_file(struct thread *thread, struct text path) {
+    struct string *string = names_string(thread, path);
+    KEEP_ERRNO;
+    if (string && !string->is_resolved)
+        look_at(thread, string, &(struct stat){0});
+    return string;
+}
+
 const struct string *include_add_input(struct thread *thread, struct text path) {
     struct string *string = names_string(thread, path);
     struct stat status;
-    if (string && !string->is_input && file_status(AT_FDCWD, string->text.data, &status) == 0)
+    KEEP_ERRNO;
+    if (string && !string->is_input && look_at(thread, string, &status))
         thread_append(thread, RECORD_INPUT,
                       &(struct input_record){0, string->number, ns_of(status.st_mtim)},
                       sizeof(struct input_record), TEXT(""), 0);

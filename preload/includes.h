@@ -5,7 +5,10 @@
 
 #include "preload/names.h"
 
-/* Notes when a file that the unit reads was changed. Returns the path's string, or NULL. */
+/* Notes where the path leads. Returns its string, or NULL. */
+const struct string *include_name_file(struct thread *thread, struct text path);
+
+/* The same, and when that file, which the unit reads, was changed. */
 const struct string *include_add_input(struct thread *thread, struct text path);
 
 /* `token` identifies the include's end to the hook. */

@@ -11,7 +11,7 @@
 #define LIBC_FUNCTIONS(X)                                        \
     X(execve) X(execvpe) X(execveat) X(fexecve)                  \
     X(posix_spawn) X(posix_spawnp) X(system) X(popen)            \
-    X(wait4) X(waitid) X(_exit)                                  \
+    X(wait4) X(waitid) X(_exit) X(flock)                                  \
     X(setuid) X(setreuid) X(setresuid)                           \
     X(__cxa_atexit) X(__libc_start_main) X(pthread_create)       \
     X(sigaction) X(signal) X(__sysv_signal) X(sigprocmask) X(pthread_sigmask)

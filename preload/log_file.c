@@ -45,12 +45,7 @@ static int open_log(const char *suffix, int flags) {
 
 /* Returns the end of the text. */
 static char *name_loss(char text[LONGEST_LOSS], const char *what, unsigned number) {
-    char *end = stpcpy(stpcpy(text, what), "-") + 1;
-    for (unsigned rest = number; rest >= 10; rest /= 10)
-        end++;
-    for (char *digit = end - 1; *digit != '-'; digit--, number /= 10)
-        *digit = (char)('0' + number % 10);
-    return end;
+    return put_decimal(stpcpy(stpcpy(text, what), "-"), number);
 }
 
 static bool mark_loss(const char *what, int error) {

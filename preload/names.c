@@ -3,6 +3,8 @@
 #include "preload/probes.h"
 #include "preload/symbols.h"
 
+#include "include/literals.h"
+#include "preload/settings.h"
 #include <stdlib.h>
 
 static struct string *add_string(struct thread *thread, struct text text, uint64_t hash) {
@@ -26,6 +28,14 @@ struct string *names_string(struct thread *thread, struct text text) {
             return string;
     }
     return add_string(thread, text, hash);
+}
+
+struct text names_hide_literals(struct thread *thread, struct text name) {
+    if (!name.size || !memchr(name.data, '"', name.size) || settings()->shows_values)
+        return name;
+    char *copy = thread_allocate(thread, thread->hidden_name, literals_hide(NULL, name.data) + 1);
+    thread->hidden_name = copy ? copy : thread->hidden_name;
+    return copy ? (struct text){copy, literals_hide(copy, name.data)} : TEXT("");
 }
 
 struct string *names_totalled(struct thread *thread, struct text name, enum record_type type) {

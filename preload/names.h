@@ -9,6 +9,7 @@ struct string {
     struct table_entry entry;
     struct text text; /* In the file. */
     uint32_t number;
+    bool is_resolved;                 /* It needs no RECORD_REAL_PATH, or has one. */
     bool is_input;                    /* It has a RECORD_INPUT. */
     struct function_record *function; /* Made when the string first names a function. */
     uint32_t ir_size;                 /* For ir_sizes.h: the latest. */
@@ -28,6 +29,10 @@ struct node {
 };
 
 struct string *names_string(struct thread *thread, struct text text);
+
+/* A C++ name, which a NUL follows, without the source text of its string literals. The result lasts
+ * until the next call. */
+struct text names_hide_literals(struct thread *thread, struct text name);
 
 /* The string `name`, with its `function` totals in a RECORD_FUNCTION or a RECORD_ITEM. */
 struct string *names_totalled(struct thread *thread, struct text name, enum record_type type);

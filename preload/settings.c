@@ -65,7 +65,7 @@ static void load_paths(void) {
     long size = syscall(SYS_getcwd, paths, PATH_MAX);
     current.first_folder = size > 0 && paths[0] == '/' ? paths : "";
     paths_used = size > 0 ? (size_t)size : 0;
-    current.given_directory = keep_path("", variable("CCPROF_DIR", "ccprof-out"));
+    current.given_directory = keep_path("", variable("CCPROF_DIR", DEFAULT_PROFILE));
     if (current.given_directory)
         current.directory = make_absolute(current.given_directory);
     current.program = own_program_path();
@@ -103,6 +103,7 @@ __attribute__((constructor(102))) static void load(void) {
                        : strcmp(counting, "1") == 0    ? COUNTING_PLAIN
                                                        : COUNTING_OFF;
     current.ir_sizes = strcmp(passed_variable("CCPROF_IR_SIZES", "0"), "0") != 0;
+    current.shows_values = strcmp(passed_variable("CCPROF_SHOW_VALUES", "0"), "0") != 0;
     const char *probes = passed_variable("CCPROF_PROBE", NULL);
     current.probes_ignored = probes && strlen(probes) > LONGEST_PROBES;
     if (probes && !current.probes_ignored)

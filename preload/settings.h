@@ -8,7 +8,7 @@
 
 #include <limits.h>
 
-#define SETTINGS_PASSED_ON 7
+#define SETTINGS_PASSED_ON 8
 
 /* A variable that children get back if the build clears it. */
 struct passed_setting {
@@ -30,6 +30,7 @@ struct settings {
     const char *probes; /* Or NULL. */
     bool probes_ignored;
     bool ir_sizes;
+    bool shows_values;
     bool trace;
     bool debug;
     const char *directory; /* Absolute, or NULL if it cannot be made so. */

@@ -26,6 +26,7 @@ static void leave_unit(void *state) {
     free(thread->scopes);
     free(thread->includes);
     free(thread->items);
+    free(thread->hidden_name);
     unit_release(thread->unit);
     free(thread);
 }

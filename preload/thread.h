@@ -26,6 +26,7 @@ struct thread {
     bool in_code_generator; /* For hooks, as are the next two. */
     unsigned llvm_depth;
     void *llvm_profiler;
+    char *hidden_name;     /* For names_hide_literals. */
     struct string **items; /* For hooks: the names of rustc's items, by their number. */
     size_t item_capacity;
 

@@ -156,7 +156,7 @@ static void write_outputs(struct live_unit *unit, uint64_t size) {
     const struct writer *writer = companion_load_writer(&problem);
     if (settings()->trace) {
         if (writer)
-            problem = writer->write_trace(unit->path, unit->trace_path);
+            problem = writer->write_trace(unit->path, unit->trace_path, settings()->shows_values);
         if (problem)
             debug("cannot write %s: %s", unit->trace_path, problem);
     }

@@ -10,6 +10,7 @@
 #include "preload/companion.h"
 #include "preload/settings.h"
 
+#include "preload/includes.h"
 #include <stdlib.h>
 
 /* static bool CompilerInvocation::CreateFromArgs(CompilerInvocation &, ArrayRef<const char *>,
@@ -163,6 +164,8 @@ COLD static bool begin_unit(void *clang_scope, const void *clang_code) {
         struct thread *thread = thread_current();
         if (thread && scope_begin(thread, TEXT("ExecuteCompiler"), CATEGORY_COMPILER))
             scope_add_detail(thread, text_of(output ? output : input));
+        if (thread)
+            include_name_file(thread, text_of(input));
     }
     free(arguments);
     return opened;

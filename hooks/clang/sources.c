@@ -4,6 +4,7 @@
 #include "hooks/llvm/details.h"
 #include "preload/names.h"
 
+#include "preload/includes.h"
 #include <ctype.h>
 
 struct thread *sources_owner;
@@ -117,7 +118,8 @@ static struct source_place place_of(struct thread *thread, source_location locat
     struct question question = {location, true, named, {0}};
     struct source_place place = {.name = ask(thread, &question), .line = question.answer.line};
     const char *path = question.answer.file;
-    const struct string *file = path && path[0] != '<' ? names_string(thread, text_of(path)) : NULL;
+    const struct string *file =
+        path && path[0] != '<' ? include_name_file(thread, text_of(path)) : NULL;
     place.file = file ? file->number : 0;
     return place;
 }

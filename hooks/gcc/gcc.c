@@ -7,6 +7,7 @@
 #include "preload/scope.h"
 #include "preload/settings.h"
 
+#include "preload/includes.h"
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -117,6 +118,7 @@ static void begin_unit(void) {
     if (!thread || !scope_begin(thread, TEXT("ExecuteCompiler"), CATEGORY_COMPILER))
         return;
     scope_add_detail(thread, text_of(input));
+    include_name_file(thread, text_of(input));
     if (gcc_reach.is_link)
         begin_link_step(thread, input);
     else if (scope_begin(thread, TEXT("Frontend"), CATEGORY_FRONTEND) && gcc_reach.has_sources)

@@ -269,11 +269,32 @@ static void put_type_suffix(tree type) {
     }
 }
 
+static bool is_character_type(tree type) {
+    tree declaration = tree_declaration_of(tree_at(type, AT_TYPE_MAIN_VARIANT));
+    struct text name = declaration ? tree_own_name(declaration) : TEXT("");
+    return name.size &&
+           (strncmp(name.data, "char", strlen("char")) == 0 || strcmp(name.data, "wchar_t") == 0);
+}
+
+static void put_character(int64_t value) {
+    bool is_plain = value >= ' ' && value <= '~' && value != '\'' && value != '\\';
+    if (is_plain) {
+        put_text((struct text){(char[]){'\'', (char)value, '\''}, 3});
+        return;
+    }
+    PUT("(char)");
+    put_number(value, false);
+}
+
 static void put_integer(tree integer) {
     tree type = tree_at(integer, AT_TYPE);
     enum tree_kind kind = tree_kind_of(type);
     if (kind == TREE_BOOLEAN_TYPE) {
         put_text(value_of(integer) ? TEXT("true") : TEXT("false"));
+        return;
+    }
+    if (kind == TREE_BASIC_TYPE && is_character_type(type)) {
+        put_character(value_of(integer));
         return;
     }
     if (kind == TREE_ENUMERATION) {

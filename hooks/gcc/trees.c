@@ -1,5 +1,6 @@
 #include "hooks/gcc/trees.h"
 
+#include "preload/includes.h"
 #include "preload/patterns.h"
 
 struct gcc_layout layout;
@@ -113,7 +114,7 @@ struct file_line location_expand(gcc_location location) {
 
 struct source_place location_place(struct thread *thread, gcc_location location) {
     struct file_line at = location_expand(location);
-    const struct string *file = at.file ? names_string(thread, text_of(at.file)) : NULL;
+    const struct string *file = at.file ? include_name_file(thread, text_of(at.file)) : NULL;
     return (struct source_place){.file = file ? file->number : 0, .line = at.line};
 }
 

@@ -2,6 +2,7 @@
 
 #include "hooks/llvm/render_guard.h"
 #include "hooks/templates.h"
+#include "preload/includes.h"
 #include "preload/settings.h"
 
 /* No closure marked DETAIL_LATE captures more than three words. */
@@ -106,7 +107,9 @@ uint32_t details_ask(struct thread *thread, struct cxx_closure question) {
     if (!render_as(thread, question, &result, true))
         return 0;
     const struct string *string =
-        result.detail.size ? names_string(thread, cxx_text(&result.detail)) : NULL;
+        result.detail.size
+            ? names_string(thread, names_hide_literals(thread, cxx_text(&result.detail)))
+            : NULL;
     cxx_release(&result, host->operator_delete);
     return string ? string->number : 0;
 }
@@ -114,7 +117,7 @@ uint32_t details_ask(struct thread *thread, struct cxx_closure question) {
 static void keep_place(struct thread *thread, struct scope *scope,
                        const struct cxx_trace_metadata *result) {
     const struct string *file =
-        result->file.size ? names_string(thread, cxx_text(&result->file)) : NULL;
+        result->file.size ? include_name_file(thread, cxx_text(&result->file)) : NULL;
     if (file) {
         scope->file = file->number;
         scope->line = (uint32_t)result->line;
@@ -128,7 +131,9 @@ static uint32_t render_saved(struct thread *thread, struct scope *scope) {
         return 0;
     keep_place(thread, scope, &result);
     const struct string *string =
-        result.detail.size ? names_string(thread, cxx_text(&result.detail)) : NULL;
+        result.detail.size
+            ? names_string(thread, names_hide_literals(thread, cxx_text(&result.detail)))
+            : NULL;
     cxx_release(&result, host->operator_delete);
     return string ? string->number : 0;
 }
@@ -175,7 +180,7 @@ COLD static void attach_now(struct thread *thread, struct cxx_closure closure,
     scope->is_always_listed = is_named_early && scope->node->category == CATEGORY_TEMPLATE &&
                               template_is_always_listed(cxx_text(&result.detail));
     keep_place(thread, scope, &result);
-    scope_add_detail(thread, cxx_text(&result.detail));
+    scope_add_detail(thread, names_hide_literals(thread, cxx_text(&result.detail)));
     cxx_release(&result, host->operator_delete);
 }
 

@@ -6,6 +6,7 @@
 #include "profile/analyse/templates.h"
 #include "profile/model/events.h"
 #include "profile/tools/languages.h"
+#include "profile/util/secrets.h"
 
 #define SHORTEST_CONSTANT_NS 5000000
 
@@ -31,8 +32,9 @@ static struct name *constant_of(const struct attribution *self, const struct uni
                                 const struct cost *asker) {
     uint32_t line = 0;
     const struct name *file = headers_locate(self->names, self->inside, event->detail, &line);
-    AUTO_FREE char *place = file ? text_format("%s:%u", file->spelling, line) : NULL;
-    struct name *constant = names_get(self->names, COST_CONSTANT, place ? place : event->detail);
+    AUTO_FREE char *place = file ? text_format("%s:%u", file->spelling, line)
+                                 : must(secrets_hide_in_name(event->detail));
+    struct name *constant = names_get(self->names, COST_CONSTANT, place);
     constant->file = file ? file : asker->what->file;
     constant->line = file ? line : asker->what->line;
     constant->is_library = constant->file ? constant->file->is_library : asker->what->is_library;
@@ -137,6 +139,7 @@ static void add_inside(struct attribution *self) {
                               0, .total_ns = place->sides_ns[side], .work = place->sides_work[side],
                               .is_always_listed = true});
     }
+    headers_add_real_paths(self->names, self->inside);
     names_make_room(self->names, self->inside);
     steps_add(self->names, self->costs);
     add_front_end(self);

@@ -5,6 +5,7 @@
 #include "profile/tools/flags.h"
 #include "profile/util/words.h"
 
+#include "profile/util/secrets.h"
 #include <ctype.h>
 
 #define SHORTEST_PLACE_NS 2000000
@@ -246,7 +247,8 @@ static void add_steps(const struct selection *self, const struct cost_table *cos
 static void set_flags(struct baseline *baseline, struct baseline_unit *unit,
                       const struct unit_strings *arguments, bool is_link) {
     AUTO_FREE char *flags = flags_from(arguments, is_link);
-    unit->flags = baseline_text(baseline, flags);
+    AUTO_FREE char *shown = must(secrets_hide_in_flags(flags, '\n'));
+    unit->flags = baseline_text(baseline, shown);
 }
 
 /* A crate's link goes by the crate, since its output has a hash. */

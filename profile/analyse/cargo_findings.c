@@ -100,8 +100,8 @@ static void on_debug_information(const struct words *words, const struct build *
                "Set `debug = 0` in `[profile.%s]`, which loses a debugger's variables and a "
                "backtrace's lines. "
                "`debug = \"line-tables-only\"` keeps the lines, and saves three quarters as much; "
-               "`ccprof tune` measures it.",
-               profile);
+               "%s measures it.",
+               profile, words_command(words, "tune", ""));
     else
         SAVING(ns[0] + ns[1],
                "Compile without `-g`, which loses a debugger's variables and a backtrace's lines.");
@@ -128,8 +128,8 @@ static void on_second_build(const struct words *words, const struct package *pac
             cost_of(words, package->second->busy_ns));
     ADVICE("Cargo builds what macros and build scripts need apart, unless its features, its "
            "`opt-level` and "
-           "its target are the same. `ccprof why %s` shows both.",
-           package->row.name);
+           "its target are the same. %s shows both.",
+           words_command(words, say(words->arena, "why %s", package->row.name), ""));
     words->finding->is_guess = true;
     words->finding->saving_ns = package->second->busy_ns / 4;
 }

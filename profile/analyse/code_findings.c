@@ -52,8 +52,10 @@ void words_on_place(const struct words *words) {
         words_has(words, parts->self_ns[COST_TEMPLATE_SET], 15);
     words_point_at(words, place);
     if (words->finding->file && has_templates &&
-        words_has(words, place->use_ns * place->row.units, 25))
+        words_has(words, place->use_ns * place->row.units, 25) && place->use_line != place->line) {
+        words_point_at_part(words, place, place->use_ns * place->row.units);
         words->finding->line = place->use_line;
+    }
     SUMMARY("%s costs %s %s%s.%s", words->quoted, words->cost, words->where, describe_parts(words),
             has_macro
                 ? say(words->arena, " %s of it is in the macro %s%s.",
@@ -91,14 +93,28 @@ void words_on_place(const struct words *words) {
         ADVICE("Split it, or turn what repeats in it into a table and a loop.");
 }
 
+/* The declaration of the user's under which the most of the cost lies. */
+static void point_at_main_user(const struct words *words) {
+    struct map users = MAP_OF(struct share);
+    struct share largest = {0};
+    for (const struct cost_node *node = words->name->first_node; node; node = node->next) {
+        const struct cost_node *user = node->repeats ? NULL : node->parent;
+        while (user && (!user->what->file || user->what->file->is_library))
+            user = user->parent;
+        struct share *share = user ? map_get_bytes(&users, &user->what, sizeof(void *)) : NULL;
+        if (share)
+            *share = (struct share){user->what, share->ns + node->total_ns};
+        largest = share && share->ns > largest.ns ? *share : largest;
+    }
+    words_point_at_part(words, largest.name, largest.ns);
+    map_free(&users);
+}
+
 void words_on_macro(const struct words *words) {
     SUMMARY("What the macro %s expands to costs %s in %s uses %s%s.", words->quoted, words->cost,
             quantity_count(words->name->row.count).text, words->where,
             describe_tokens(words, words->name));
-    const struct cost_node *largest = words->name->first_node;
-    for (const struct cost_node *node = largest; node; node = node->next)
-        largest = node->total_ns > largest->total_ns ? node : largest;
-    words_point_at(words, largest && largest->parent ? largest->parent->what : NULL);
+    point_at_main_user(words);
     ADVICE("Have it call a function for all that is the same in each use; %s lists the uses.",
            words->why);
 }
@@ -110,9 +126,8 @@ void words_on_template(const struct words *words) {
     const struct name *asker = headers_main_asker(set, &asked_ns);
     words_point_at(words, set);
     /* Clang says where a template is defined from 19 on. */
-    for (const struct cost_node *node = set->first_node; node && !words->finding->file;
-         node = node->parent)
-        words_point_at(words, node->what);
+    if (!words->finding->file)
+        point_at_main_user(words);
     SUMMARY("Instantiating %s costs %s %s%s.%s", words->quoted, words->cost, words->where,
             asker && words_has(words, asked_ns, 50)
                 ? say(words->arena, ", mostly for %s", quote(words->arena, asker->row.name))

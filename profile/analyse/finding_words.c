@@ -22,6 +22,27 @@ void words_point_at(const struct words *words, const struct name *name) {
     }
 }
 
+void words_point_at_part(const struct words *words, const struct name *name, uint64_t ns) {
+    if (!ns || !name || !name->file || name->file->is_library)
+        return;
+    words_point_at(words, name);
+    words->finding->line_ns = ns < words->finding->row.total_ns ? ns : words->finding->row.total_ns;
+}
+
+const char *words_command(const struct words *words, const char *command, const char *options) {
+    const struct build *build = words->analysis->names.build;
+    AUTO_FREE char *path = build->path ? arguments_quote(build->path) : NULL;
+    const char *text = say(words->arena, "ccprof %s%s%s%s%s", command, path ? " " : "",
+                           path ? path : "", options[0] ? " " : "", options);
+    return strchr(text, '`') ? quote(words->arena, text) : say(words->arena, "`%s`", text);
+}
+
+const char *words_tune_tries_it(const struct words *words) {
+    return words->analysis->names.build->is_from_time_traces
+               ? ""
+               : say(words->arena, "; %s tries that", words_command(words, "tune", ""));
+}
+
 bool words_advise_flag(const struct words *words) {
     const struct remedy *remedies = language_of(words->unit)->remedies;
     const struct composition *parts = words->parts;
@@ -99,8 +120,9 @@ void finding_words_on_name(struct build *build, struct finding *finding,
                           name->row.units == 1
                               ? say(arena, "in %s", quote(arena, unit->title))
                               : say(arena, "in %s units", quantity_count(name->row.units).text),
-                          strlen(word) < 40 ? quote(arena, say(arena, "ccprof why %s", word))
-                                            : "`ccprof why` with its name"};
+                          "`ccprof why` with its name"};
+    if (strlen(word) < 40)
+        words.why = words_command(&words, say(arena, "why %s", word), "");
     /* Less can be done about a whole unit than about one thing in it. */
     finding->saving_ns =
         finding->row.total_ns / (name->kind == COST_UNIT || name->kind == COST_CRATE ? 4 : 2);
@@ -112,19 +134,24 @@ void finding_words_on_name(struct build *build, struct finding *finding,
 }
 
 void finding_words_on_tool(struct build *build, struct finding *finding,
-                           const struct tool_row *tool) {
+                           const struct analysis *analysis, const struct tool_row *tool) {
     const struct row *row = &finding->row;
     finding->summary =
         say(&build->arena, "%s takes %s (%s) outside any compile or link, in %s run%s%s.",
             quote(&build->arena, row->name), quantity_time(row->total_ns).text,
             quantity_share(row->total_ns, finding->whole_ns).text, quantity_count(row->count).text,
             plural(row->count), tool->cpu_ns < row->self_ns / 2 ? ", mostly waiting" : "");
-    finding->advice = "`ccprof report --section processes` shows the command lines.";
+    finding->advice = say(&build->arena, "%s shows the command lines.",
+                          words_command(&(struct words){&build->arena, .analysis = analysis},
+                                        "report", "--section processes --show-values"));
     finding->saving_ns = row->total_ns / 4;
     finding->is_guess = true;
 }
 
 void finding_words_finish(struct build *build, struct finding *finding) {
+    if (finding->line_ns && !reaches(finding->line_ns, finding->row.total_ns, 99))
+        finding->summary = say(&build->arena, "%s This line pays %s of it.", finding->summary,
+                               quantity_time(finding->line_ns).text);
     if (reaches(finding->shared_ns, finding->row.total_ns, 2))
         finding->summary = say(&build->arena, "%s Other findings have %s of this too.",
                                finding->summary, quantity_time(finding->shared_ns).text);

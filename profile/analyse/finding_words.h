@@ -10,8 +10,6 @@
 /* A precompiled header must still be loaded by each unit. */
 #define PRECOMPILED_SAVING_PERCENT 80
 
-#define TUNE_TRIES_IT "; `ccprof tune` tries that"
-
 /* The pieces that most sentences have. */
 struct words {
     struct arena *arena;
@@ -54,6 +52,14 @@ const char *words_largest_part(const struct words *words);
 /* Points the finding at where the name stands, unless that is a library's file. */
 void words_point_at(const struct words *words, const struct name *name);
 
+/* The same for a line that pays only a part of the cost, which the finding then states. */
+void words_point_at_part(const struct words *words, const struct name *name, uint64_t ns);
+
+/* As it can be run on this profile, between backquotes. */
+const char *words_command(const struct words *words, const char *command, const char *options);
+/* The end of a sentence; empty for clang's own traces, which hold no commands. */
+const char *words_tune_tries_it(const struct words *words);
+
 /* If a flag turns off much of the cost, says so and returns true. */
 bool words_advise_flag(const struct words *words);
 
@@ -82,7 +88,8 @@ void finding_words_on_schedule(table *rows, struct build *build, const struct an
 void finding_words_on_rebuilds(table *rows, struct build *build, const struct analysis *analysis,
                                const struct reasons *reasons);
 void finding_words_on_tool(struct build *build, struct finding *finding,
-                           const struct tool_row *tool);
+                           const struct analysis *analysis, const struct tool_row *tool);
+void finding_words_on_stall(table *rows, struct build *build, const struct schedule *schedule);
 
 /* Adds those on the profile and on dependencies that are built more than once. */
 void finding_words_on_cargo(table *rows, struct build *build, const struct analysis *analysis);

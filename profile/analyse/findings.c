@@ -2,6 +2,7 @@
 
 #include "profile/analyse/finding_words.h"
 #include "profile/analyse/system_headers.h"
+#include "profile/tools/tools.h"
 #include "profile/util/paths.h"
 
 #define MOST_FINDINGS 6
@@ -165,14 +166,17 @@ static void add_names(table *rows, struct build *build, const struct analysis *a
     }
 }
 
-static void add_tools(table *rows, struct build *build, const struct schedule *schedule) {
+static void add_tools(table *rows, struct build *build, const struct analysis *analysis,
+                      const struct schedule *schedule) {
     VECTOR_FOR_EACH (item, &schedule->tools.values) {
         const struct tool_row *tool = *item;
         struct finding finding = {tool->row, "tool", .whole_ns = schedule->all_tools_ns};
         finding.row.total_ns = tool->outside_units_ns;
-        if (finding.row.total_ns >= SHORTEST_FINDING_NS &&
+        bool has_stalled = schedule->stall.ns > tool->outside_units_ns / 2 &&
+                           strcmp(tool_name(schedule->stall.process), tool->row.name) == 0;
+        if (!has_stalled && finding.row.total_ns >= SHORTEST_FINDING_NS &&
             reaches(finding.row.total_ns, finding.whole_ns, 10))
-            finding_words_on_tool(build, findings_add(rows, build, finding), tool);
+            finding_words_on_tool(build, findings_add(rows, build, finding), analysis, tool);
     }
 }
 
@@ -239,7 +243,8 @@ void findings_make(table *rows, struct build *build, const struct analysis *anal
                    const struct schedule *schedule) {
     table all = {0};
     add_names(&all, build, analysis);
-    add_tools(&all, build, schedule);
+    add_tools(&all, build, analysis, schedule);
+    finding_words_on_stall(&all, build, schedule);
     finding_words_on_schedule(&all, build, analysis, schedule);
     finding_words_on_rebuilds(&all, build, analysis, &schedule->reasons);
     finding_words_on_cargo(&all, build, analysis);

@@ -34,6 +34,7 @@ struct finding {
     bool is_guess;    /* The recording does not show how much the advice can remove. */
     const char *file; /* The user's line to edit, or NULL. */
     uint32_t line;
+    uint64_t line_ns;        /* What that line pays, if it is only a part; or 0. */
     const struct name *name; /* NULL if it is about processes, or the system headers. */
     bool is_system_headers;
     bool cuts_across; /* It has no rows to claim, and other findings may have some of its time. */

@@ -57,13 +57,15 @@ static void add_crate(struct plan *plan, const struct build_job *job,
         follow(plan, plan->ends[need->job->index][0], last);
 }
 
-static void make_plan(struct plan *plan, const struct job_graph *graph) {
+static void make_plan(struct plan *plan, const struct job_graph *graph, bool with_guesses) {
     plan->ends = xcalloc(graph->jobs.count + 1, sizeof *plan->ends);
     VECTOR_FOR_EACH (item, &graph->jobs) {
         const struct build_job *job = *item;
         uint32_t first = add_task(plan, job, job->busy_ns);
         VECTOR_FOR_EACH (need, &job->needs)
             follow(plan, plan->ends[need->job->index][need->is_metadata], first);
+        if (with_guesses && job->held_by)
+            follow(plan, plan->ends[job->held_by->index][0], first);
         const struct build_unit *crate = NULL;
         VECTOR_FOR_EACH (unit, &job->units)
             crate = build_unit_is_crate(*unit) ? *unit : crate;
@@ -116,12 +118,23 @@ static uint64_t simulate(const struct plan *plan, unsigned cores, bool longest_f
     return now_ns;
 }
 
-/* A build tool does some of its work before any job, and the rest beside them. */
+/* A build tool does some of its work before any job, and the rest beside them. More cores do not
+ * make its own process quicker. */
 static uint64_t predict(const struct plan *plan, const struct job_graph *graph, unsigned cores,
                         bool longest_first) {
     uint64_t first_ns = graph->jobs.items[0]->process->start_ns;
     uint64_t lead_ns = first_ns < graph->tools_ns ? first_ns : graph->tools_ns;
-    return lead_ns + (graph->tools_ns - lead_ns) / cores + simulate(plan, cores, longest_first);
+    uint64_t ns =
+        lead_ns + (graph->tools_ns - lead_ns) / cores + simulate(plan, cores, longest_first);
+    return ns > graph->longest_tool_ns ? ns : graph->longest_tool_ns;
+}
+
+static void free_plan(struct plan *plan) {
+    VECTOR_FOR_EACH (task, &plan->tasks)
+        free(task->followers.items);
+    free(plan->tasks.items);
+    free(plan->ends);
+    *plan = (struct plan){0};
 }
 
 static void find_chain(struct forecast *forecast, const struct plan *plan) {
@@ -132,7 +145,9 @@ static void find_chain(struct forecast *forecast, const struct plan *plan) {
     forecast->chain_ns = task->tail_ns;
     for (const struct build_job *last = NULL; task; task = task->next ? &tasks[task->next] : NULL) {
         if (task->job != last && task->ns)
-            VECTOR_PUSH(&forecast->chain, (struct chain_link){last = task->job, false});
+            VECTOR_PUSH(&forecast->chain, (struct chain_link){last = task->job, false, 0});
+        if (task->ns)
+            forecast->chain.items[forecast->chain.count - 1].ns += task->ns;
         if (last && task->job == last)
             forecast->chain.items[forecast->chain.count - 1].is_metadata =
                 task->next && (uint32_t)(task - tasks) == plan->ends[last->index][1] &&
@@ -145,16 +160,18 @@ void forecast_make(struct forecast *forecast, const struct job_graph *graph, uns
     if (!graph->jobs.count)
         return;
     struct plan plan = {0};
-    make_plan(&plan, graph);
     cores = cores ? cores : 1;
+    make_plan(&plan, graph, false);
+    find_chain(forecast, &plan);
+    forecast->by_files_alone_ns = predict(&plan, graph, cores, false);
+    free_plan(&plan);
+    make_plan(&plan, graph, true);
+    forecast->as_it_ran_ns =
+        predict(&plan, graph, graph->most_at_once < cores ? graph->most_at_once : cores, false);
     for (unsigned i = 0; i < FORECAST_COUNT; i++)
         forecast->wall_ns[i] = predict(&plan, graph, 1U << i, false);
     forecast->on_own_cores_ns = predict(&plan, graph, cores, false);
     forecast->on_twice_the_cores_ns = predict(&plan, graph, 2 * cores, false);
     forecast->in_best_order_ns = predict(&plan, graph, cores, true);
-    find_chain(forecast, &plan);
-    VECTOR_FOR_EACH (task, &plan.tasks)
-        free(task->followers.items);
-    free(plan.tasks.items);
-    free(plan.ends);
+    free_plan(&plan);
 }

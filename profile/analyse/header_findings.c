@@ -4,6 +4,9 @@
 #include "profile/model/arguments.h"
 #include "profile/util/paths.h"
 
+/* Of a header's cost, for one `#include` to be the line to edit. */
+#define LEAST_LINE_PERCENT 50
+
 bool words_has_precompiled(const struct build_unit *unit) {
     return unit->has_precompiled || arguments_match(&unit->process->words, LIST("-include-pch"));
 }
@@ -22,19 +25,17 @@ static void on_repeats(const struct words *words) {
            "Unless it is meant to be read again, give it an include guard or `#pragma once`.");
 }
 
-/* The user's line that names it in the most units, or NULL. Ties go by name, so that recordings
- * agree. */
-static const struct name *commonest_line(const struct words *words) {
-    const struct name *best = NULL;
+/* A guard skips the header at most of the lines that name it, and those pay nothing. */
+static void point_at_payer(const struct words *words) {
+    const struct include_edge *payer = NULL;
     VECTOR_FOR_EACH (item, &words->analysis->includes.edges.values) {
-        const struct name *line = ((const struct include_edge *)*item)->line;
-        if (line && ((const struct include_edge *)*item)->header == words->name &&
-            (!best || line->row.units > best->row.units ||
-             (line->row.units == best->row.units &&
-              strcmp(line->file->row.name, best->file->row.name) < 0)))
-            best = line;
+        const struct include_edge *edge = *item;
+        if (edge->line && edge->header == words->name &&
+            (!payer || edge->row.total_ns > payer->row.total_ns))
+            payer = edge;
     }
-    return best;
+    if (payer && words_has(words, payer->row.total_ns, LEAST_LINE_PERCENT))
+        words_point_at_part(words, payer->line, payer->row.total_ns);
 }
 
 static void advise_on_sharing(const struct words *words, const struct name *line) {
@@ -42,12 +43,13 @@ static void advise_on_sharing(const struct words *words, const struct name *line
     uint64_t precompiled_ns =
         words_repeated(words, row->total_ns) / 100 * PRECOMPILED_SAVING_PERCENT;
     bool has_one = words_has_precompiled(words->unit);
-    words_point_at(words, line ? line : commonest_line(words));
+    if (!line)
+        point_at_payer(words);
     if (row->units > 1)
         SAVING(precompiled_ns, "%s%s%s.",
                has_one ? "Add it to the precompiled header" : "Precompile it",
                has_one ? "" : language_of(words->unit)->with_instantiations,
-               has_one ? "" : TUNE_TRIES_IT);
+               has_one ? "" : words_tune_tries_it(words));
     else if (MATCHES(words->unit->output, "*.[gp]ch"))
         SAVING(0, "That unit precompiles it, once for all the others.");
     else if (!words->name->is_library)
@@ -80,11 +82,10 @@ void words_on_header(const struct words *words) {
     ns = cut.removed_ns;
     bool has_line = line && words_has(words, ns, 50);
     bool is_own = !header->is_library && words_has(words, header->row.self_ns, 60);
-    if (has_line && header->is_library)
-        through = words_has(words, ns, 99)
-                      ? ", and arrives only through this line"
-                      : say(words->arena, ", and %s of that arrives only through this line",
-                            words_share(words, ns));
+    if (has_line && header->is_library && words_has(words, ns, 99))
+        through = ", and arrives only through this line";
+    if (has_line && !(is_own && header->row.units > 1))
+        words_point_at_part(words, line, ns);
     SUMMARY("%s costs %s%s %s%s.%s", words->quoted, words->cost,
             header->is_library ? ""
             : is_own           ? ", mostly for its own contents,"
@@ -92,12 +93,12 @@ void words_on_header(const struct words *words) {
             words->where, through, words_largest_part(words));
     if (is_own && header->row.units > 1) {
         words->finding->file = header->row.name;
-        words_point_at(words, words->parts->largest[COST_PLACE].name);
+        words_point_at_part(words, words->parts->largest[COST_PLACE].name,
+                            words->parts->largest[COST_PLACE].ns);
         SAVING(words_repeated(words, header->row.total_ns) / 100 * PRECOMPILED_SAVING_PERCENT,
                "Precompile it; or move its definitions to a source file, and include it in fewer "
                "places.");
     } else if (has_line && !is_own && words_has(words, cut.unneeded_ns, 33)) {
-        words_point_at(words, line);
         /* A use of a plain declaration leaves no trace, and a source rarely includes what it does
          * not use. */
         words->finding->saving_ns = cut.unneeded_ns / 4;
@@ -106,12 +107,11 @@ void words_on_header(const struct words *words) {
         if (line->row.units > 1)
             SAVING(cut.unneeded_ns,
                    "If this file does not use %s, move the include to the sources that do; %s of "
-                   "the %s units show no use of it" TUNE_TRIES_IT ".",
+                   "the %s units show no use of it%s.",
                    quote(words->arena, line->spelling),
                    quantity_count(line->row.units - line->needing_units).text,
-                   quantity_count(line->row.units).text);
+                   quantity_count(line->row.units).text, words_tune_tries_it(words));
     } else if (has_line && !is_own && line->row.units > 1 && words_has(words, cut.movable_ns, 33)) {
-        words_point_at(words, line);
         SAVING(cut.unneeded_ns + cut.movable_ns - cut.movable_ns / line->row.units,
                "Move the include of %s to one source file, with the code here that uses it.",
                quote(words->arena, line->spelling));
@@ -125,7 +125,7 @@ void words_on_precompiled(const struct words *words) {
     const struct name *largest = words->parts->largest[COST_PLACE].name;
     SUMMARY("What the precompiled header %s leaves to be instantiated costs %s %s.", words->quoted,
             words->cost, words->where);
-    words_point_at(words, largest);
+    words_point_at_part(words, largest, words->parts->largest[COST_PLACE].ns);
     const char *with_flag = language_of(words->unit)->with_instantiations;
     if (with_flag[0] && words_has(words, ns, 50))
         SAVING(words_repeated(words, ns), "Precompile it%s, so that this is done once.",

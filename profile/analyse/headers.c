@@ -1,29 +1,35 @@
 #include "profile/analyse/headers.h"
 
 #include "profile/util/paths.h"
-#include "profile/util/utf8.h"
 #include "profile/util/words.h"
 
-#include <sys/stat.h>
+#include "profile/tools/bazel.h"
 
 /* In a chain, a longer path is shown without its folders. */
 #define LONGEST_STEP 32
 
-/* Where the file is on this machine, its links can be followed too. */
-static char *canonical_path(const char *folder, const char *path) {
-    AUTO_FREE char *joined = path[0] == '/' ? xstrdup(path) : concat(folder, "/", path, NULL);
-    char *real = path[0] == '/' || folder[0] ? realpath(joined, NULL) : NULL;
-    if (real && utf8_is_text(real, strlen(real)))
-        return real;
-    free(real);
-    return path_resolve(folder, path);
+/* Two spellings with the same are the same. The caller frees it. */
+static char *key_of(const struct unit *unit, const char *path) {
+    return path[0] == '/' ? xstrdup(path) : concat(unit->directory, "/", path, NULL);
 }
 
-static const char *canonical_folder(struct names *names, const char *directory, const char *path) {
-    AUTO_FREE char *key = concat(directory, "\n", path, NULL);
-    const char **folder = map_get(&names->folders, key);
-    AUTO_FREE char *found = *folder ? NULL : canonical_path(directory, path);
-    return found ? *folder = arena_copy(&names->folders.arena, found) : *folder;
+void headers_add_real_paths(struct names *names, const struct unit *unit) {
+    for (size_t i = 0; i < unit->real_path_count; i++) {
+        const struct unit_link *link = &unit->real_paths[i];
+        AUTO_FREE char *key = key_of(unit, link->from);
+        const char **real = map_get(&names->real_paths, key);
+        *real = *real ? *real : arena_copy(&names->real_paths.arena, link->to);
+    }
+}
+
+/* The caller frees it. */
+static char *real_path(const struct names *names, const struct unit *unit, const char *path) {
+    AUTO_FREE char *key = key_of(unit, path);
+    const char **file = map_find(&names->real_paths, key);
+    const char **folder = map_find_bytes(&names->real_paths, key, (size_t)(path_last(key) - key));
+    return file     ? xstrdup(*file)
+           : folder ? path_resolve(*folder, path_last(path))
+                    : path_resolve(unit->directory, path);
 }
 
 /* CMake passes a project's own folders with -isystem too. Those lie around its sources. */
@@ -35,25 +41,34 @@ static bool is_near_source(const struct names *names, const struct unit *unit, c
            path_below(names->build->directory, folder) != folder;
 }
 
-/* The path's part below the system folder that holds it, or NULL. */
-static const char *below_system_folder(struct names *names, const struct unit *unit,
-                                       const char *path) {
+/* The file's part below the folder, as either is spelt or as the file really is; or NULL. */
+static const char *below_folder(const char *folder, const char *spelt, const char *real) {
+    return path_is_below(folder, real)    ? path_below(folder, real)
+           : path_is_below(folder, spelt) ? path_below(folder, spelt)
+                                          : NULL;
+}
+
+static const char *shorter(const char *a, const char *b) {
+    return a && (!b || strlen(a) < strlen(b)) ? a : b;
+}
+
+/* The file's part below the system folder that holds it, or NULL. */
+static const char *below_system_folder(const struct names *names, const struct unit *unit,
+                                       const char *spelt, const char *real) {
     const char *shortest = NULL;
     const struct unit_strings *arguments = &unit->arguments;
     for (size_t i = 0; i + 1 < arguments->count; i++) {
         const char *option = arguments->items[i];
         if (option[0] != '-' || option[1] != 'i' || !has_suffix(option, "-isystem"))
             continue;
-        const char *folder = canonical_folder(names, unit->directory, arguments->items[i + 1]);
-        const char *below = path_below(folder, path);
-        if (below != path && below > shortest &&
-            (strcmp(option, "-isystem") != 0 || !is_near_source(names, unit, folder)))
-            shortest = below;
+        AUTO_FREE char *folder = path_resolve(unit->directory, arguments->items[i + 1]);
+        const char *below = below_folder(folder, spelt, real);
+        if (below && (strcmp(option, "-isystem") != 0 || !is_near_source(names, unit, folder)))
+            shortest = shorter(below, shortest);
     }
     for (size_t i = 0; i < unit->system_folders.count; i++) {
-        const char *below = path_below(
-            canonical_folder(names, unit->directory, unit->system_folders.items[i]), path);
-        shortest = below != path && below > shortest ? below : shortest;
+        AUTO_FREE char *folder = path_resolve(unit->directory, unit->system_folders.items[i]);
+        shortest = shorter(below_folder(folder, spelt, real), shortest);
     }
     return shortest;
 }
@@ -81,24 +96,16 @@ static const char *below_usual_folder(const char *path) {
     return below;
 }
 
-/* realpath would ask about each folder again for each of its headers. */
-static char *canonical_file(struct names *names, const char *directory, const char *path) {
-    const char *last = path_last(path);
-    struct stat status;
-    if (path[0] != '/' || last == path + 1 || lstat(path, &status) < 0 || !S_ISREG(status.st_mode))
-        return canonical_path(directory, path);
-    AUTO_FREE char *folder = xstrndup(path, (size_t)(last - path));
-    return path_resolve(canonical_folder(names, "", folder), last);
-}
-
 static struct name *find_header(struct names *names, const struct unit *unit, const char *path) {
-    AUTO_FREE char *canonical = canonical_file(names, unit->directory, path);
+    AUTO_FREE char *canonical = real_path(names, unit, path);
     uint32_t known = names->count;
     struct name *header =
         names_get(names, COST_HEADER, path_below(names->build->directory, canonical));
     if (header->index < known)
         return header;
-    const char *below = below_system_folder(names, unit, canonical);
+    AUTO_FREE char *spelt = path_resolve(unit->directory, path);
+    const char *below = bazel_external_part(unit->process, canonical);
+    below = below ? below : below_system_folder(names, unit, spelt, canonical);
     below = below ? below : below_usual_folder(canonical);
     header->is_library = below != NULL;
     if (below)
@@ -107,7 +114,7 @@ static struct name *find_header(struct names *names, const struct unit *unit, co
 }
 
 struct name *headers_resolve(struct names *names, const struct unit *unit, const char *path) {
-    AUTO_FREE char *key = path[0] == '/' ? NULL : concat(unit->directory, "\n", path, NULL);
+    AUTO_FREE char *key = path[0] == '/' ? NULL : key_of(unit, path);
     struct name **header = map_get(&names->paths, key ? key : path);
     if (!*header)
         *header = find_header(names, unit, path);

@@ -4,6 +4,9 @@
 
 #include "profile/model/cost_tree.h"
 
+/* Call it before any of the unit's files gets a name. */
+void headers_add_real_paths(struct names *names, const struct unit *unit);
+
 /* The header that `unit` calls `path`. Its row counts nothing until a unit includes it. */
 struct name *headers_resolve(struct names *names, const struct unit *unit, const char *path);
 

@@ -100,9 +100,13 @@ static void add_edges(struct unit_graph *self, struct include_graph *graph, stru
         struct include_edge *known = map_get_bytes(
             &graph->edges, (uint32_t[]){includer->index, at->line, visit->what->index},
             3 * sizeof at->line);
-        *known = (struct include_edge){
-            includer,  visit->what, edge.line, at->line, known->is_in_source || !edge.from,
-            known->row};
+        *known = (struct include_edge){includer,
+                                       visit->what,
+                                       edge.line,
+                                       at->line,
+                                       known->is_in_source || !edge.from,
+                                       known->row,
+                                       known->visits + edge.is_visit};
         for (struct row **row =
                  (struct row *[]){&known->row, edge.line ? &edge.line->row : NULL, NULL};
              *row; row++) {

@@ -18,6 +18,7 @@ struct include_edge {
     uint32_t number;
     bool is_in_source;
     struct row row; /* Its units, and what the visits that it began cost. */
+    uint64_t visits;
 };
 
 /* What one line does for one header, in the units where no other way leads to it. */

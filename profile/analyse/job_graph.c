@@ -4,7 +4,8 @@
 #include "profile/tools/tools.h"
 #include "profile/util/paths.h"
 
-/* A build tool takes less than this to fill a free slot, if it has anything to run. */
+/* A build tool takes less than this to fill a free slot, if it has anything to run and has a core.
+ */
 #define SHORTEST_STARVING_NS 50000000
 #define DEEPEST_SCRIPT 32
 
@@ -18,11 +19,6 @@ struct maker {
     VECTOR(struct build_job *) generators; /* Those without a unit, as they began. */
 };
 
-static bool is_build_tool(const struct process *process) {
-    return MATCHES(process->tool, "make", "gmake", "ninja", "ninja-build", "samu", "cargo", "scons",
-                   "bazel*", "buck2*");
-}
-
 /* One that runs commands, and is none: a build tool, or a script with several compiles. */
 static bool *find_runners(const struct build *build) {
     bool *is_runner = xcalloc(build->processes.count + 1, sizeof *is_runner);
@@ -31,8 +27,9 @@ static bool *find_runners(const struct build *build) {
         const struct process *process = build->processes.items[i];
         bool is_command = process->unit || tool_of(process)->kind != TOOL_OTHER;
         is_runner[i] =
-            !is_command && (is_runner[i] || working_children[i] > 1 ||
-                            (process->first_child && (!process->parent || is_build_tool(process))));
+            !is_command &&
+            (is_runner[i] || working_children[i] > 1 ||
+             (process->first_child && (!process->parent || commands_is_build_tool(process))));
         if (process->parent) {
             is_runner[process->parent->index] |= is_runner[i];
             working_children[process->parent->index] += is_command || working_children[i] > 0;
@@ -50,8 +47,8 @@ static int earliest_first(const void *left, const void *right) {
 
 /* Such as the `tee` after a `make`: it begins and ends with a runner that its shell started too. */
 static bool reads_pipe(const struct process *process, const struct process *runner) {
-    return runner && !is_build_tool(process->parent) && !process->unit && !process->first_child &&
-           process->start_ns < runner->start_ns + PIPE_DELAY_NS &&
+    return runner && !commands_is_build_tool(process->parent) && !process->unit &&
+           !process->first_child && process->start_ns < runner->start_ns + PIPE_DELAY_NS &&
            process_end(process) + PIPE_DELAY_NS >= process_end(runner);
 }
 
@@ -77,6 +74,9 @@ static void find_jobs(struct job_graph *graph, const struct build *build) {
         graph->of_process[process->index] = job;
         *(job ? &job->busy_ns : &graph->tools_ns) +=
             process->cpu_ns + (process->unit ? 0 : process->waiting_ns);
+        uint64_t least_ns = process->cpu_ns < process->wall_ns ? process->cpu_ns : process->wall_ns;
+        if (!job && least_ns > graph->longest_tool_ns)
+            graph->longest_tool_ns = least_ns;
     }
     VECTOR_FOR_EACH (unit, &build->units) {
         struct build_job *job = graph->of_process[(*unit)->process->index];
@@ -258,8 +258,8 @@ static struct build_job **find_last_jobs(const struct job_graph *graph, const st
     return last;
 }
 
-/* What did not start while a slot stood free had to wait, whether or not a file shows it. Cargo's
- * crates need no such guess. */
+/* What did not start while a slot stood free probably had to wait, whether or not a file shows it.
+ * Cargo's crates need no such guess. */
 static void add_orders(struct maker *self) {
     struct job_graph *graph = self->graph;
     VECTOR(struct moment) moments = {0};
@@ -276,6 +276,7 @@ static void add_orders(struct maker *self) {
         graph->most_at_once = running > graph->most_at_once ? running : graph->most_at_once;
     }
     AUTO_FREE struct build_job **last_jobs = find_last_jobs(graph, self->build);
+    uint64_t starving_ns = (uint64_t)(SHORTEST_STARVING_NS * build_slowdown(self->build));
     struct build_job *barrier = NULL;
     uint64_t last_start_ns = 0;
     uint64_t full_until_ns = 0;
@@ -287,12 +288,11 @@ static void add_orders(struct maker *self) {
             add_edge(self, job_before(job, last_jobs), NULL, false);
             if (barrier && !waited_for(job, barrier) && runner && !commands_is_shell(runner) &&
                 strcmp(runner->tool, "cargo") != 0)
-                add_edge(self, barrier, NULL, false);
+                job->held_by = barrier->index < job->index ? barrier : NULL;
         } else if (running == graph->most_at_once) {
             full_until_ns = moment->time_ns;
         } else if (moment->time_ns >
-                   (full_until_ns > last_start_ns ? full_until_ns : last_start_ns) +
-                       SHORTEST_STARVING_NS) {
+                   (full_until_ns > last_start_ns ? full_until_ns : last_start_ns) + starving_ns) {
             barrier = job;
         }
         running += moment->is_start ? 1 : -1U;

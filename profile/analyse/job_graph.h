@@ -7,7 +7,7 @@
 
 struct job_edge {
     struct build_job *job;
-    const char *file; /* NULL if the two are only seen to have had to run in this order. */
+    const char *file; /* NULL if a script runs the two in this order. */
     bool is_metadata; /* A crate needs no more of the other. */
 };
 typedef VECTOR(struct job_edge) job_edges;
@@ -19,6 +19,9 @@ struct build_job {
     VECTOR(const struct build_unit *) units;
     job_edges needs; /* They began earlier. */
     job_edges users;
+    /* A guess from timing, and so only for the forecast: the build tool seems to have waited for
+     * this one too. May be NULL. */
+    const struct build_job *held_by;
     uint32_t index;
     uint64_t busy_ns;
     bool is_archive;
@@ -29,6 +32,7 @@ struct job_graph {
     struct build_job **of_process;   /* By its index; NULL for a build tool. */
     struct map writers;              /* The latest job to write each path. */
     uint64_t tools_ns;               /* The build tools' own time. */
+    uint64_t longest_tool_ns;        /* Of one process, on as many threads as it had. */
     unsigned most_at_once;
     struct arena arena;
 };

@@ -7,6 +7,7 @@
 #include "profile/tools/languages.h"
 #include "profile/util/demangle.h"
 #include "profile/util/paths.h"
+#include "profile/util/secrets.h"
 
 struct placed_span {
     const struct unit_span *span;
@@ -33,7 +34,7 @@ static struct name *name_of(const struct places *self, const struct unit_place *
     if (name)
         name->row.name = NULL;
     AUTO_FREE char *function = demangle(symbol);
-    AUTO_FREE char *text = place->name[0] ? xstrdup(place->name)
+    AUTO_FREE char *text = place->name[0] ? must(secrets_hide_in_name(place->name))
                            : symbol[0]    ? language_of(self->costs->unit)->set_of(function)
                            : place->kind == DECLARATION_ASSERTION
                                ? xstrdup("static_assert")

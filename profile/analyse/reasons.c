@@ -204,6 +204,9 @@ void reasons_find(struct reasons *reasons, struct build *build, const struct job
     AUTO_FREE struct rebuild_root **roots = xcalloc(graph->jobs.count + 1, sizeof(void *));
     struct finder self = {reasons, build, graph, roots, NULL};
     VECTOR_FOR_EACH (job, &graph->jobs) {
+        /* Bazel goes by digests, and shows an action none of its old outputs. */
+        if ((*job)->process->workspace)
+            continue;
         struct rebuild_root **root = &roots[(self.job = *job)->index];
         if (!self.job->units.count)
             *root = judge_without_unit(&self).root;

@@ -17,17 +17,18 @@ static const struct name *widest_include(const struct analysis *analysis, const 
     VECTOR_FOR_EACH (item, &analysis->includes.edges.values) {
         const struct include_edge *edge = *item;
         if (edge->header == header && edge->line && !edge->is_in_source &&
-            (!widest || edge->row.units > widest->row.units))
+            edge->visits > (widest ? widest->visits : 0))
             widest = edge;
     }
-    *units = widest ? widest->row.units : 0;
+    *units = !widest ? 0 : widest->visits < widest->row.units ? widest->visits : widest->row.units;
     return widest ? widest->line : NULL;
 }
 
 static void advise_on_spread(const struct words *words, const struct rebuild_cost *cost) {
     uint64_t units = 0;
     const struct name *line = cost ? widest_include(words->analysis, cost->file, &units) : NULL;
-    words_point_at(words, line);
+    words_point_at_part(words, line,
+                        line ? words->finding->row.total_ns / cost->readers.count * units : 0);
     if (line)
         ADVICE("The include on this line brings it to %s units: move that to the sources that need "
                "it, or split off what changes.",

@@ -37,8 +37,8 @@ const char *words_on_optimising_macros(const struct words *words) {
     return say(
         words->arena,
         "Macros run unoptimised. `[profile.%s.build-override] opt-level = 3` would speed up each "
-        "edit, but add about %s to a clean build" TUNE_TRIES_IT ".",
-        profile, quantity_time(ns * (OPTIMISED_TIMES - 1)).text);
+        "edit, but add about %s to a clean build%s.",
+        profile, quantity_time(ns * (OPTIMISED_TIMES - 1)).text, words_tune_tries_it(words));
 }
 
 void words_on_rust_macro(const struct words *words) {

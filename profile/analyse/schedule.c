@@ -23,24 +23,32 @@ static bool only_waits(const struct process *process) {
            process->cpu_ns < process->wall_ns / 20;
 }
 
-/* Notes each span in which the process had no child running, and returns their sum. */
-static uint64_t add_own_spans(const struct process *process, change_list *changes) {
-    if (only_waits(process))
-        return process->wall_ns;
-    uint64_t own_ns = 0;
+static void add_own_spans(const struct process *process, own_spans *spans) {
     uint64_t from_ns = process->start_ns;
     for (const struct process *child = process->first_child;; child = child->next_sibling) {
         uint64_t until_ns =
             child ? smaller(child->start_ns, process_end(process)) : process_end(process);
-        if (until_ns > from_ns) {
-            own_ns += until_ns - from_ns;
-            VECTOR_PUSH(changes, (struct change){from_ns, 1});
-            VECTOR_PUSH(changes, (struct change){until_ns, -1});
-        }
+        if (until_ns > from_ns)
+            VECTOR_PUSH(spans, (struct own_span){process, from_ns, until_ns});
         if (!child)
-            return own_ns;
+            return;
         from_ns = process_end(child) > from_ns ? process_end(child) : from_ns;
     }
+}
+
+static void add_jobs(struct schedule *schedule, const struct build *build, change_list *changes) {
+    own_spans spans = {0};
+    VECTOR_FOR_EACH (process, &build->processes)
+        add_own_spans(*process, &spans);
+    VECTOR_FOR_EACH (span, &spans) {
+        if (only_waits(span->process))
+            continue;
+        schedule->job_ns += span->end_ns - span->start_ns;
+        VECTOR_PUSH(changes, (struct change){span->start_ns, 1});
+        VECTOR_PUSH(changes, (struct change){span->end_ns, -1});
+    }
+    schedule->stall = stall_find(build, &spans);
+    free(spans.items);
 }
 
 static void add_threads(struct schedule *schedule, const struct build_unit *unit,
@@ -253,9 +261,8 @@ void schedule_analyse(struct schedule *schedule, struct build *build,
         if (process->parent)
             totals_ns[process->parent->index] += totals_ns[i];
     }
+    add_jobs(schedule, build, &changes);
     VECTOR_FOR_EACH (process, &build->processes) {
-        uint64_t own_ns = add_own_spans(*process, &changes);
-        schedule->job_ns += only_waits(*process) ? 0 : own_ns;
         add_tool(schedule, *process, totals_ns);
         if (!(*process)->parent)
             add_releases(&roots, *process);

@@ -4,6 +4,7 @@
 
 #include "profile/analyse/forecast.h"
 #include "profile/analyse/reasons.h"
+#include "profile/analyse/stall.h"
 
 /* Its self time is its CPU time and its waiting. */
 struct tool_row {
@@ -30,6 +31,7 @@ struct schedule {
     VECTOR(struct path_step) path; /* In time order. Its times add up to the build's. */
     struct forecast forecast;      /* If it has a chain, that is the path. */
     struct reasons reasons;
+    struct stall stall;
     /* A job is a process that is not waiting, for a child or for input. */
     uint64_t job_ns;       /* Summed over jobs. */
     uint64_t underused_ns; /* The time with fewer jobs than cores, */

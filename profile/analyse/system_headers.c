@@ -46,10 +46,12 @@ bool system_headers_find(struct build *build, const struct analysis *analysis,
             "The %s system headers that many units read cost %s (%s) together. The largest are %s.",
             quantity_count(headers.values.count).text, quantity_time(ns).text,
             quantity_share(ns, finding->whole_ns).text, list);
-    finding->advice = !is_found || words_has_precompiled(any->unit)
-                          ? "Add them to the precompiled header."
-                          : say(&build->arena, "Precompile them in one header%s" TUNE_TRIES_IT ".",
-                                language_of(any->unit)->with_instantiations);
+    finding->advice =
+        !is_found || words_has_precompiled(any->unit)
+            ? "Add them to the precompiled header."
+            : say(&build->arena, "Precompile them in one header%s%s.",
+                  language_of(any->unit)->with_instantiations,
+                  words_tune_tries_it(&(struct words){&build->arena, .analysis = analysis}));
     free(rows.items);
     map_free(&headers);
     return is_found;

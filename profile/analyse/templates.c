@@ -2,6 +2,7 @@
 
 #include "profile/analyse/headers.h"
 #include "profile/tools/languages.h"
+#include "profile/util/secrets.h"
 
 static struct name *add_to_set(struct names *names, const struct cost_table *costs,
                                const char *text) {
@@ -35,8 +36,9 @@ static void name_new(struct names *names, const struct cost_table *costs, struct
 void templates_name(struct names *names, const struct cost_table *costs, struct cost *row,
                     const char *text, const char *file, uint32_t line) {
     row->what = map_find(&names->of[COST_TEMPLATE], text);
-    if (!row->what)
-        name_new(names, costs, row, text);
+    AUTO_FREE char *shown = row->what ? NULL : must(secrets_hide_in_name(text));
+    if (shown && !(row->what = map_find(&names->of[COST_TEMPLATE], shown)))
+        name_new(names, costs, row, shown);
     struct name *set = row->what->set;
     if (!set->file && file[0]) {
         set->file = headers_resolve(names, costs->inside, file);

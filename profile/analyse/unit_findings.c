@@ -18,7 +18,7 @@ static void on_unfinished(const struct words *words) {
             scope ? say(words->arena, ", in %s%s%s", scope->name, detail[0] ? " " : "",
                         detail[0] ? quote(words->arena, detail) : "")
                   : "");
-    ADVICE("`ccprof report --section units` shows all that it had open.");
+    ADVICE("%s shows all that it had open.", words_command(words, "report", "--section units"));
 }
 
 /* Nothing in it stands out, or what does has a finding of its own. */
@@ -31,9 +31,8 @@ static void on_source(const struct words *words) {
     step = step->name && strcmp(step->name->spelling, ASSEMBLING) == 0 ? &(struct share){0} : step;
     const struct name *place = words->finding->is_rest ? NULL : parts->largest[COST_PLACE].name;
     words->finding->file = words->unit->name;
-    words->finding->line =
-        place && place->file && strcmp(place->file->row.name, words->unit->name) == 0 ? place->line
-                                                                                      : 0;
+    if (place && place->file && strcmp(place->file->row.name, words->unit->name) == 0)
+        words_point_at_part(words, place, parts->largest[COST_PLACE].ns);
     SUMMARY("%s%s costs %s apart from its headers, spread thinly, and mostly in %s.%s%s",
             words->finding->is_rest ? "The rest of " : "", words->quoted, words->cost,
             is_back_end ? language_of(words->unit)->back_end : "the front end",
@@ -47,21 +46,30 @@ static void on_source(const struct words *words) {
                   : "");
     if (!words->finding->is_rest && words_advise_flag(words))
         return;
-    ADVICE(path_is_precompiled(words->unit->output)
-               ? "That is the price of precompiling it, once for all the units that use it."
-           : words->finding->is_rest ? "`ccprof report --section places` ranks its declarations."
-           : is_back_end
-               ? "Have it instantiate and inline less code, or optimise it at a lower level; "
-                 "`--section places` ranks its parts."
-               : "Look for what its declarations share, such as an operator with many "
-                 "overloads; `ccprof record --sample` shows what the compiler is busy with.");
+    /* Clang's own traces have no places, and only a recording can be sampled. */
+    bool is_trace = words->analysis->names.build->is_from_time_traces;
+    const char *ranking = words_command(words, "report",
+                                        !is_trace     ? "--section places"
+                                        : is_back_end ? "--section functions"
+                                                      : "--section phases");
+    if (path_is_precompiled(words->unit->output))
+        ADVICE("That is the price of precompiling it, once for all the units that use it.");
+    else if (is_back_end && !words->finding->is_rest)
+        ADVICE("Have it instantiate and inline less code, or optimise it at a lower level; %s "
+               "ranks its parts.",
+               ranking);
+    else if (is_trace || words->finding->is_rest)
+        ADVICE("%s ranks its parts.", ranking);
+    else
+        ADVICE("Look for what its declarations share, such as an operator with many overloads; "
+               "`ccprof record --sample` shows what the compiler is busy with.");
 }
 
 /* Another finding has most of that one thing, and this is the remainder. */
 static void on_rest_of_part(const struct words *words, const struct share *part) {
     const struct share *macro = &words->parts->largest[COST_MACRO];
     words->finding->file = words->unit->name;
-    words_point_at(words, part->name);
+    words_point_at_part(words, part->name, part->ns);
     SUMMARY("The rest of %s costs %s apart from its headers, and %s of that is in %s.%s",
             words->quoted, words->cost, words_share(words, part->ns),
             quote(words->arena, part->name->spelling),
@@ -77,9 +85,8 @@ static void on_start_up(const struct words *words, uint64_t ns) {
     SUMMARY("%s costs %s apart from its headers, and %s of that goes to starting and ending the "
             "compiler.",
             words->quoted, words->cost, words_share(words, ns));
-    ADVICE(
-        "Every source pays that. If there are many small ones, compile several as one" TUNE_TRIES_IT
-        ".");
+    ADVICE("Every source pays that. If there are many small ones, compile several as one%s.",
+           words_tune_tries_it(words));
 }
 
 static void on_assembler(const struct words *words) {
@@ -114,7 +121,8 @@ void words_on_unit(const struct words *words) {
     } else if (unit->kind == UNIT_RUN) {
         words->finding->kind = "crate";
         SUMMARY("%s costs %s, apart from the compilers that it runs.", words->quoted, words->cost);
-        ADVICE("`ccprof report --section processes` shows what it runs.%s",
+        ADVICE("%s shows what it runs.%s",
+               words_command(words, "report", "--section processes --show-values"),
                unit->is_dependency ? ""
                                    : " Unless it prints `cargo:rerun-if-changed`, any edit to its "
                                      "package runs it again.");

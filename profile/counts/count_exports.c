@@ -1,5 +1,6 @@
 #include "profile/counts/count_exports.h"
 
+#include "profile/util/secrets.h"
 #include <inttypes.h>
 
 /* LLVM's reader refuses a larger one. */
@@ -9,6 +10,11 @@ static void put_name(FILE *file, const char *name, const char *after) {
     for (; *name; name++)
         putc((unsigned char)*name < ' ' ? ' ' : *name, file);
     fputs(after, file);
+}
+
+static void put_symbol(FILE *file, const char *symbol, const char *after) {
+    AUTO_FREE char *shown = must(secrets_hide_in_name(symbol));
+    put_name(file, shown, after);
 }
 
 void counts_write_lines(FILE *file, const struct counts *counts) {
@@ -21,7 +27,7 @@ void counts_write_lines(FILE *file, const struct counts *counts) {
 
 void counts_write_counters(FILE *file, const struct counts *counts) {
     VECTOR_FOR_EACH (function, &counts->functions) {
-        put_name(file, (*function)->symbol, " ");
+        put_symbol(file, (*function)->symbol, " ");
         fprintf(file, "%u\n", (*function)->counter_count);
         for (size_t i = 0; i < (*function)->counter_count; i++)
             fprintf(file, "%" PRIu64 "\n", (*function)->counters[i]);
@@ -91,9 +97,9 @@ static void write_lcov_functions(FILE *file, const lcov_functions *functions) {
         if (function->is_left_out)
             continue;
         fprintf(file, "FN:%u,", function->line);
-        put_name(file, function->symbol, "\n");
+        put_symbol(file, function->symbol, "\n");
         fprintf(file, "FNDA:%" PRIu64 ",", function->calls);
-        put_name(file, function->symbol, "\n");
+        put_symbol(file, function->symbol, "\n");
     }
 }
 
@@ -140,7 +146,7 @@ void counts_write_sample_profile(FILE *file, const struct counts *counts) {
         VECTOR_FOR_EACH (line, &lines)
             total += line->count;
         if (total) {
-            put_name(file, function->symbol, ":");
+            put_symbol(file, function->symbol, ":");
             fprintf(file, "%" PRIu64 ":%" PRIu64 "\n", total, function->counters[0]);
             VECTOR_FOR_EACH (line, &lines)
                 fprintf(file, " %u: %" PRIu64 "\n", line->line - function->line, line->count);

@@ -2,6 +2,7 @@
 
 #include "profile/util/paths.h"
 
+#include "profile/util/secrets.h"
 #include <math.h>
 
 #define DEEPEST_SUFFIX 8
@@ -66,8 +67,8 @@ static char *by_variant(const struct candidate *candidate, size_t depth) {
 }
 
 static char *by_flags(const struct candidate *candidate, size_t depth) {
-    return concat(candidate->group, "\n", suffix_of(candidate->path, depth), "\n", candidate->flags,
-                  NULL);
+    AUTO_FREE char *flags = must(secrets_flags_key(candidate->flags));
+    return concat(candidate->group, "\n", suffix_of(candidate->path, depth), "\n", flags, NULL);
 }
 
 static char *by_work(const struct candidate *candidate, size_t depth) {

@@ -3,6 +3,7 @@
 #include "profile/util/rust_symbols.h"
 #include "profile/util/utf8.h"
 
+#include "profile/util/secrets.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,6 +45,16 @@ static void put_after(struct chrome *chrome, const char *prefix, const char *tex
 
 static void put_text(struct chrome *chrome, const char *text) {
     put_after(chrome, "", text);
+}
+
+static void put_name(struct chrome *chrome, const char *name) {
+    if (!secrets_are_in_name(name)) {
+        put_text(chrome, name);
+        return;
+    }
+    char *shown = secrets_hide_in_name(name);
+    put_value(chrome, shown ? json_string(shown) : NULL);
+    free(shown);
 }
 
 /* Writes an event's first fields, as far as the key of its name. */
@@ -92,7 +103,7 @@ void chrome_span(struct chrome *chrome, struct chrome_row row, const struct chro
         char demangled[LONGEST_RUST_DETAIL];
         if (span->has_rust_symbols)
             demangle_rust_within(span->detail, demangled, sizeof demangled);
-        put_text(chrome, span->has_rust_symbols ? demangled : span->detail);
+        put_name(chrome, span->has_rust_symbols ? demangled : span->detail);
         if (span->more) {
             fputc(',', chrome->file);
             chrome->failed |= json_dumpf(span->more, chrome->file, JSON_COMPACT | JSON_EMBED) < 0;
@@ -231,4 +242,22 @@ bool chrome_write_unit(FILE *file, const struct unit *unit) {
     chrome_totals(&chrome, totals_row, totals, total_count);
     free(totals);
     return chrome_end(&chrome, unit->start_epoch_ns);
+}
+
+bool chrome_write_harvest(FILE *file, const char *harvest) {
+    json_t *trace = json_loads(harvest, JSON_ALLOW_NUL, NULL);
+    size_t index;
+    json_t *event;
+    bool is_whole = trace != NULL;
+    json_array_foreach (json_object_get(trace, "traceEvents"), index, event) {
+        json_t *detail = json_object_get(json_object_get(event, "args"), "detail");
+        if (!json_is_string(detail) || !secrets_are_in_name(json_string_value(detail)))
+            continue;
+        char *shown = secrets_hide_in_name(json_string_value(detail));
+        is_whole &= json_string_set(detail, shown) == 0;
+        free(shown);
+    }
+    is_whole = is_whole && json_dumpf(trace, file, JSON_COMPACT) == 0;
+    json_decref(trace);
+    return is_whole;
 }

@@ -54,4 +54,7 @@ struct chrome_span chrome_span_of_include(const struct unit *unit, size_t index)
 /* A whole trace of one unit, laid out as -ftime-trace's. */
 bool chrome_write_unit(FILE *file, const struct unit *unit);
 
+/* The compiler's own trace, but for its secrets. */
+bool chrome_write_harvest(FILE *file, const char *harvest);
+
 #endif

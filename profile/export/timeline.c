@@ -2,8 +2,8 @@
 
 #include "profile/export/chrome.h"
 #include "profile/export/lanes.h"
-#include "profile/model/arguments.h"
 #include "profile/read/load.h"
+#include "profile/tools/shown_commands.h"
 #include "profile/tools/tools.h"
 
 #include <inttypes.h>
@@ -65,7 +65,7 @@ struct timeline_cut timeline_choose_cut(struct timeline *timeline, const struct 
                                         uint64_t max_bytes) {
     uint64_t bytes = 0;
     VECTOR_FOR_EACH (item, &build->processes) {
-        AUTO_FREE char *command = arguments_as_command(&(*item)->arguments, LONGEST_COMMAND);
+        AUTO_FREE char *command = shown_command(*item, LONGEST_COMMAND);
         size_t size = EVENT_BYTES + strlen(command) + strlen((*item)->directory);
         if ((*item)->unit)
             bytes += EVENT_BYTES + size;
@@ -108,7 +108,7 @@ static struct chrome_row row_of(struct writer *writer, const struct process *pro
 static void write_process(struct writer *writer, const struct process *process) {
     if (!process->unit && process->wall_ns < writer->cut.shortest_ns)
         return;
-    AUTO_FREE char *command = arguments_as_command(&process->arguments, LONGEST_COMMAND);
+    AUTO_FREE char *command = shown_command(process, LONGEST_COMMAND);
     const char *tool = tool_name(process);
     AUTO_FREE char *name =
         process->unit ? concat(tool, " ", process->unit->title, NULL) : xstrdup(tool);

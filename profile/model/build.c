@@ -128,6 +128,17 @@ uint64_t build_unit_time(const struct build *build) {
     return total_ns;
 }
 
+double build_slowdown(const struct build *build) {
+    double wall_ns = 0;
+    double busy_ns = 1;
+    VECTOR_FOR_EACH (unit, &build->units) {
+        wall_ns += (double)(*unit)->wall_ns;
+        busy_ns +=
+            (double)((*unit)->busy_ns < (*unit)->wall_ns ? (*unit)->busy_ns : (*unit)->wall_ns);
+    }
+    return wall_ns > busy_ns ? wall_ns / busy_ns : 1;
+}
+
 static int earliest_first(const void *left, const void *right) {
     const struct process *a = *(struct process *const *)left;
     const struct process *b = *(struct process *const *)right;

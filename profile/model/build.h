@@ -51,6 +51,8 @@ struct process {
     const char *tool;
     const char *program; /* Its real path, if that was recorded. */
     const char *directory;
+    const char *workspace;   /* Bazel's, if it is part of an action; or NULL. */
+    const char *output_base; /* Likewise. */
     struct unit_strings arguments;
     /* The tool's own: from its subcommand on, and with the words of its response files. */
     struct unit_strings words;
@@ -69,6 +71,8 @@ struct process {
     uint64_t cpu_ns;       /* Its own. */
     uint64_t total_cpu_ns; /* With its descendants'. */
     uint64_t waiting_ns;
+    const char *lock; /* The file whose lock it waited for longest, or NULL; */
+    uint64_t lock_ns; /* and its waits for all. */
     uint64_t peak_rss_bytes;
     bool has_ended; /* The log says how. Otherwise the status and the end are inferred. */
     enum status status;
@@ -163,6 +167,7 @@ struct probe_outcome {
 };
 
 struct build {
+    const char *path;      /* As a command must be given it; NULL for the default. */
     const char *directory; /* Where the first process ran. */
     uint64_t start_epoch_ns;
     uint64_t wall_ns;
@@ -239,6 +244,9 @@ const struct file_note *build_old_output(const struct build *build, const struct
 
 /* The busy time of all units, summed. */
 uint64_t build_unit_time(const struct build *build);
+
+/* How many times as long as their work the compiles took, for want of cores. At least 1. */
+double build_slowdown(const struct build *build);
 
 /* A parent comes before a child that started with it. Free the items. */
 process_list build_processes_by_start(const struct build *build);

@@ -12,7 +12,7 @@ struct stand_in {
 void names_init(struct names *names, const struct build *build) {
     *names = (struct names){.build = build,
                             .paths = MAP_OF(struct name *),
-                            .folders = MAP_OF(const char *),
+                            .real_paths = MAP_OF(const char *),
                             .symbols = MAP_OF(struct symbol),
                             .stand_ins = MAP_OF(struct stand_in),
                             .outlines = MAP_OF(uint32_t)};
@@ -24,7 +24,7 @@ void names_free(struct names *names) {
     for (size_t kind = 0; kind < COST_KIND_COUNT; kind++)
         map_free(&names->of[kind]);
     map_free(&names->paths);
-    map_free(&names->folders);
+    map_free(&names->real_paths);
     map_free(&names->symbols);
     map_free(&names->stand_ins);
     map_free(&names->outlines);

@@ -80,8 +80,8 @@ struct symbol {
 struct names {
     const struct build *build;
     struct map of[COST_KIND_COUNT];
-    struct map paths;   /* Headers, as compilers spell them. */
-    struct map folders; /* The real paths of those that hold headers. */
+    struct map paths;      /* Headers, as compilers spell them. */
+    struct map real_paths; /* As units have recorded them. */
     struct map symbols;
     uint32_t count;
     uint64_t rows_summed;

@@ -2,6 +2,7 @@
 
 #include "profile/util/utf8.h"
 
+#include "profile/model/totals.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,14 +90,49 @@ const char *unit_check_nesting(const struct unit *unit) {
     return deepest > DEEPEST_NESTING ? TOO_DEEP : NULL;
 }
 
+static uint64_t open_self_time(const struct unit_event *event, const uint64_t *self_ns) {
+    uint64_t ns = event->open ? self_ns[event->node] : 0;
+    return ns < event->duration_ns ? ns : event->duration_ns;
+}
+
+void unit_fit_to_cpu_time(struct unit *unit, uint64_t cpu_ns) {
+    bool has_open = unit->event_count && unit->events[unit->event_count - 1].open;
+    uint64_t *self_ns = has_open && cpu_ns ? totals_self_times(unit) : NULL;
+    if (!self_ns)
+        return;
+    uint64_t working_ns = 0;
+    uint64_t open_ns = 0;
+    for (size_t i = 0; i < unit->node_count; i++)
+        working_ns += unit->nodes[i].category == CATEGORY_BLOCKED ? 0 : self_ns[i];
+    for (size_t i = 0; i < unit->event_count; i++)
+        open_ns += open_self_time(&unit->events[i], self_ns);
+    uint64_t excess_ns = time_less(working_ns, cpu_ns);
+    double share = excess_ns < open_ns ? (double)excess_ns / (double)open_ns : 1;
+    /* A thread's open scopes come together, innermost first. */
+    uint64_t inner_ns = 0;
+    for (struct unit_event *event = unit->events; event < unit->events + unit->event_count;
+         event++) {
+        struct unit_node *node = &unit->nodes[event->node];
+        if (!event->open)
+            continue;
+        inner_ns += (uint64_t)(share * (double)open_self_time(event, self_ns));
+        node->stalled_ns += inner_ns;
+        event->stalled_ns = node->count == 1 ? node->stalled_ns : inner_ns;
+        inner_ns = node->parent == NO_INDEX ? 0 : inner_ns;
+    }
+    free(self_ns);
+}
+
 void unit_settle(struct unit *unit, uint64_t wall_ns) {
     if (wall_ns > unit->wall_ns)
         unit->wall_ns = wall_ns;
     /* An include that was left open must not outlast the scope that spans the compile. */
     uint64_t last_end_ns = 0;
+    bool has_open = false;
     for (size_t i = 0; i < unit->event_count; i++) {
         struct unit_event *event = &unit->events[i];
         if (event->open) {
+            has_open = true;
             event->duration_ns = time_less(unit->wall_ns, event->start_ns);
             unit->nodes[event->node].count++;
             unit->nodes[event->node].total_ns += event->duration_ns;
@@ -105,7 +141,7 @@ void unit_settle(struct unit *unit, uint64_t wall_ns) {
             last_end_ns = event->start_ns + event->duration_ns;
     }
     /* An open scope has not yet counted the stalls of those that ended inside it. */
-    uint64_t *stalls = unit->closed ? NULL : unit_allocate(unit, unit->node_count, sizeof *stalls);
+    uint64_t *stalls = has_open ? unit_allocate(unit, unit->node_count, sizeof *stalls) : NULL;
     for (size_t i = unit->node_count; stalls && i-- > 0;) {
         struct unit_node *node = &unit->nodes[i];
         node->stalled_ns = stalls[i] > node->stalled_ns ? stalls[i] : node->stalled_ns;

@@ -237,6 +237,8 @@ struct unit {
     size_t instance_count;
     struct unit_link *uses;
     size_t use_count;
+    struct unit_link *real_paths;
+    size_t real_path_count;
     struct unit_input *inputs;
     size_t input_count;
     struct unit_span *spans;
@@ -286,6 +288,9 @@ const char *unit_check_nesting(const struct unit *unit);
 /* Says when the unit ended, or what time it is if it still runs. Open scopes and includes are
  * extended to then, and added to the totals. Call it once, before any analysis. */
 void unit_settle(struct unit *unit, uint64_t wall_ns);
+
+/* Scopes that never ended have not noted their waits. What the CPU time leaves of them is that. */
+void unit_fit_to_cpu_time(struct unit *unit, uint64_t cpu_ns);
 
 /* A time without the waits for a core or another thread, which only timelines show. */
 #define OWN_TIME(record) time_less((record)->total_ns, (record)->stalled_ns)

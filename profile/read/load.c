@@ -25,6 +25,9 @@ char *load_saved_text(const char *path, size_t *size, char **problem) {
 
 char *load_profile(const char *path, const struct load_options *options, struct build *build) {
     build_init(build);
+    build->path = MATCHES(path, DEFAULT_PROFILE, DEFAULT_PROFILE "/")
+                      ? NULL
+                      : arena_text(&build->arena, path, strlen(path));
     if (access(path, R_OK) < 0)
         return text_format("%s: %s%s", path, strerror(errno),
                            errno == ENOENT ? " (`ccprof record -- COMMAND` makes a recording)"

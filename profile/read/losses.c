@@ -4,8 +4,16 @@
 
 #include <errno.h>
 
+static unsigned long number_of(const char *loss) {
+    return strtoul(loss + strcspn(loss, "0123456789"), NULL, 10);
+}
+
+bool losses_is_read_only(const char *loss) {
+    return MATCHES(loss, LOST_PROCESSES "-*") && number_of(loss) == EROFS;
+}
+
 void losses_report(struct build *build, const char *loss) {
-    unsigned long number = strtoul(loss + strcspn(loss, "0123456789"), NULL, 10);
+    unsigned long number = number_of(loss);
     int error = (int)(number % 1000);
     const char *cause = error == EACCES || error == EPERM || error == EROFS
                             ? " (the recording's folder became read-only during the build)"

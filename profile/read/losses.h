@@ -7,4 +7,6 @@
 /* Warns of a loss `WHAT-NUMBER`, and marks the build as incomplete. */
 void losses_report(struct build *build, const char *loss);
 
+bool losses_is_read_only(const char *loss);
+
 #endif

@@ -15,7 +15,7 @@ static const size_t smallest_sizes[] = {
     [LOG_ORIGIN] = sizeof(struct log_header) + 1,  [LOG_LOSS] = sizeof(struct log_header) + 1,
     [LOG_PROGRAM] = sizeof(struct log_header) + 2, [LOG_RESPONSE] = sizeof(struct log_header) + 2,
     [LOG_OWNER] = sizeof(struct log_header) + 1,   [LOG_PACE] = sizeof(struct log_header) + 1,
-    [LOG_FILE] = sizeof(struct log_header) + 2,
+    [LOG_FILE] = sizeof(struct log_header) + 2,    [LOG_LOCK] = sizeof(struct log_header) + 2,
 };
 
 const char process_log_starting[] = "its build is only starting";

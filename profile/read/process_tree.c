@@ -4,6 +4,8 @@
 #include "profile/read/losses.h"
 #include "profile/util/paths.h"
 
+#include "profile/tools/bazel.h"
+#include "profile/util/secrets.h"
 #include <sys/wait.h>
 
 /* More than this was not spent on loading, but by a program from before the recording. */
@@ -15,6 +17,7 @@ struct tree {
     struct map children; /* From a struct child_key to the latest such process. */
     struct map cancelled;
     bool is_too_deep;
+    bool has_sandbox; /* What that keeps out has a warning of its own. */
 };
 
 /* A pid means something only to the parent: it repeats in time, and between containers. */
@@ -83,6 +86,7 @@ static void start_image(struct tree *tree, const struct log_entry *entry) {
         *child_slot(tree, process->parent, header->pid) = process;
     }
     set_program(tree->build, process, entry);
+    tree->has_sandbox |= bazel_is_sandbox(process);
     *(struct process **)map_get_bytes(tree->images, &header->image, sizeof header->image) = process;
     if (entry->start.cores > tree->build->cores)
         tree->build->cores = entry->start.cores;
@@ -152,6 +156,13 @@ static void add_pace(struct build *build, const char *text) {
         pace_add(&build->pace, (struct pace){numbers[0], numbers[1], numbers[2], numbers[3]});
 }
 
+static void add_lock(struct build *build, struct process *process, const struct log_entry *entry) {
+    uint64_t ns = strtoull(text_of(entry), NULL, 16) % LONGEST_NS;
+    if (ns > process->lock_ns)
+        process->lock = arena_text(&build->arena, entry->strings, strlen(entry->strings));
+    process->lock_ns += ns;
+}
+
 static void add_file(struct build *build, struct process *process, const struct log_entry *entry) {
     const char *text = text_of(entry);
     if (strlen(text) < FILE_FACT_SIZE)
@@ -164,7 +175,7 @@ static void add_file(struct build *build, struct process *process, const struct 
     AUTO_FREE char *path =
         path_resolve(process ? process->directory : "",
                      arena_text(&build->arena, entry->strings, strlen(entry->strings)));
-    const char *words = text + FILE_FACT_SIZE;
+    AUTO_FREE char *words = must(secrets_hide_in_flags(text + FILE_FACT_SIZE, ' '));
     struct file_note note = {(enum file_fact)text[0],
                              arena_copy(&build->arena, path),
                              numbers[0],
@@ -194,10 +205,11 @@ static void apply(struct tree *tree, const struct log_entry *entry) {
         process->owner = arena_copy(&tree->build->arena, entry->strings);
     } else if (entry->header.type == LOG_FILE) {
         add_file(tree->build, process, entry);
+    } else if (entry->header.type == LOG_LOCK && process) {
+        add_lock(tree->build, process, entry);
     } else if (entry->header.type == LOG_PACE) {
         add_pace(tree->build, entry->strings);
-    } else if (entry->header.type == LOG_LOSS) {
-        losses_report(tree->build, entry->strings);
+
     } else if (entry->header.type == LOG_WAIT) {
         /* `ccprof record` is no process of the build, so its child has no parent. */
         struct process **child = child_slot(tree, process, entry->header.pid);
@@ -246,7 +258,7 @@ bool process_tree_build(struct build *build, struct log_entry *entries, size_t c
         return true;
     /* A parent logs the start of a static child once the child is already running. */
     qsort(entries, count, sizeof *entries, in_time_order);
-    struct tree tree = {build, images, MAP_OF(struct process *), MAP_OF(uint64_t), false};
+    struct tree tree = {build, images, MAP_OF(struct process *), MAP_OF(uint64_t), false, false};
     size_t first = build->processes.count;
     for (size_t i = 0; i < count; i++) {
         if (entries[i].header.type == LOG_CANCEL)
@@ -254,6 +266,11 @@ bool process_tree_build(struct build *build, struct log_entry *entries, size_t c
     }
     for (size_t i = 0; i < count && !tree.is_too_deep; i++)
         apply(&tree, &entries[i]);
+    for (const struct log_entry *entry = entries; entry < entries + count; entry++) {
+        if (entry->header.type == LOG_LOSS &&
+            !(tree.has_sandbox && losses_is_read_only(entry->strings)))
+            losses_report(build, entry->strings);
+    }
 
     for (size_t i = first; i < build->processes.count; i++) {
         if (!build->processes.items[i]->has_ended)

@@ -10,6 +10,7 @@
 #include "profile/tools/distributed.h"
 #include "profile/util/paths.h"
 
+#include "profile/tools/bazel.h"
 #include <dirent.h>
 #include <errno.h>
 #include <unistd.h>
@@ -140,6 +141,8 @@ char *recording_load(const char *folder, const struct load_options *options, str
     char *problem = list_files(&loader, folder);
     symboliser_free(&loader.symboliser);
     map_free(&loader.images);
+    AUTO_FREE char *whole_path = realpath(folder, NULL);
+    bazel_place_processes(build, whole_path ? whole_path : folder);
     distributed_link(build);
     find_folder(build);
     jobs_link_steps(build);

@@ -253,9 +253,10 @@ static bool read_description(struct reader *reader, const void *bytes) {
 static bool read_link(struct reader *reader, const void *bytes) {
     const struct link_record *record = bytes;
     struct unit *unit = reader->unit;
-    struct unit_link *link = RECORD_TAG_TYPE(record->tag) == RECORD_USE
-                                 ? &unit->uses[unit->use_count++]
-                                 : &unit->instances[unit->instance_count++];
+    uint32_t type = RECORD_TAG_TYPE(record->tag);
+    struct unit_link *link = type == RECORD_USE        ? &unit->uses[unit->use_count++]
+                             : type == RECORD_INSTANCE ? &unit->instances[unit->instance_count++]
+                                                       : &unit->real_paths[unit->real_path_count++];
     *link = (struct unit_link){changing_string(reader, record->from),
                                changing_string(reader, record->to)};
     return link->from && link->to;
@@ -298,6 +299,7 @@ static const struct {
     [RECORD_INSTANCE] = {sizeof(struct link_record), read_link},
     [RECORD_INPUT] = {sizeof(struct input_record), read_input},
     [RECORD_USE] = {sizeof(struct link_record), read_link},
+    [RECORD_REAL_PATH] = {sizeof(struct link_record), read_link},
     [RECORD_PROBE_GLOB] = {sizeof(struct probe_glob_record), read_probe_glob},
     [RECORD_PROBE] = {sizeof(struct probe_record), read_probe},
     [RECORD_PROBE_CALLS] = {sizeof(struct probe_calls_record), read_probe_calls},
@@ -353,6 +355,7 @@ static void allocate_tables(struct reader *reader, const size_t counts[RECORD_TY
     unit->macros = allocate(reader, counts[RECORD_MACRO], sizeof *unit->macros);
     unit->descriptions = allocate(reader, counts[RECORD_DESCRIPTION], sizeof *unit->descriptions);
     unit->instances = allocate(reader, counts[RECORD_INSTANCE], sizeof *unit->instances);
+    unit->real_paths = allocate(reader, counts[RECORD_REAL_PATH], sizeof *unit->real_paths);
     unit->uses = allocate(reader, counts[RECORD_USE], sizeof *unit->uses);
     unit->inputs = allocate(reader, counts[RECORD_INPUT], sizeof *unit->inputs);
     unit->spans = allocate(reader, counts[RECORD_SPAN], sizeof *unit->spans);

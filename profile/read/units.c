@@ -7,6 +7,7 @@
 #include "profile/read/time_trace_file.h"
 #include "profile/read/unit_file.h"
 #include "profile/read/unit_summary.h"
+#include "profile/tools/bazel.h"
 #include "profile/tools/crates.h"
 #include "profile/tools/rust_items.h"
 #include "profile/util/paths.h"
@@ -110,6 +111,7 @@ static void settle(struct unit *unit, const struct process *process) {
         unit->status = process->status;
     unit_settle(unit,
                 end_epoch_ns > unit->start_epoch_ns ? end_epoch_ns - unit->start_epoch_ns : 0);
+    unit_fit_to_cpu_time(unit, process->cpu_ns);
 }
 
 /* Where the log has no end for a process, its unit knows better than a guess. */
@@ -151,6 +153,7 @@ static void add_process_times(struct build_unit *summary, const struct unit *uni
 static void fold_inside(struct loader *loader, const struct unit_file *file, struct unit *unit) {
     struct process *process = file->process;
     unit->process = process;
+    bazel_place_unit(process, unit);
     settle(unit, process);
     complete_process(loader->build, process, unit);
     const struct process *linker = jobs_link_of(process);
@@ -283,7 +286,10 @@ size_t units_load(struct build *build, unit_files *files, const struct load_opti
 
 const char *units_reread(const struct unit_inside *inside, struct unit *unit) {
     const char *problem = read_unit(inside->file, unit);
-    if (!problem)
-        unit_settle(unit, inside->wall_ns);
-    return problem;
+    if (problem)
+        return problem;
+    bazel_place_unit(inside->process, unit);
+    unit_settle(unit, inside->wall_ns);
+    unit_fit_to_cpu_time(unit, inside->process->cpu_ns);
+    return NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "profile/report/report.h"
 
+#include "profile/report/saved_secrets.h"
 #include <ctype.h>
 
 /* A name, an origin, a time in microseconds, the measures, a file and a line. */
@@ -211,7 +212,7 @@ static void read_pace(struct baseline *baseline, const json_t *saved) {
 
 static bool add_unit(void *baseline, const char *key, struct json_slice text) {
     (void)key;
-    json_t *saved = json_slice_parse(text);
+    json_t *saved = saved_secrets_hide("", json_slice_parse(text));
     bool is_sound = read_unit(baseline, saved);
     json_decref(saved);
     return is_sound;
@@ -227,7 +228,7 @@ static bool add_member(void *context, const char *key, struct json_slice value) 
     if (strcmp(key, "units") == 0)
         members->units = value;
     else
-        json_object_set_new(members->small, key, json_slice_parse(value));
+        json_object_set_new(members->small, key, saved_secrets_hide(key, json_slice_parse(value)));
     return true;
 }
 

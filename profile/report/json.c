@@ -1,6 +1,7 @@
 /* A row to a line, and one at a time, so that a large report takes little memory. */
 #include "profile/report/baseline_json.h"
 #include "profile/report/report.h"
+#include "profile/report/saved_secrets.h"
 #include "profile/util/utf8.h"
 
 struct list {
@@ -44,7 +45,7 @@ void report_write_json(FILE *file, struct report *report) {
         write_member(file, "filter", json_string(filter));
     write_member(file, "warnings", report_warnings(report));
     json_t *saved = report->saved && report->saved_baseline.text
-                        ? json_slice_parse(report->saved_baseline)
+                        ? saved_secrets_hide(BASELINE_KEY, json_slice_parse(report->saved_baseline))
                         : NULL;
     if (saved) {
         write_member(file, BASELINE_KEY, saved);

@@ -6,6 +6,7 @@
 #include "profile/util/files.h"
 #include "profile/util/paths.h"
 
+#include "profile/tools/shown_commands.h"
 #include <sys/stat.h>
 
 #define ROWS_IN_ANSWER 12
@@ -108,11 +109,13 @@ json_t *page_details_commands(const struct report *report) {
     json_t *commands = must(json_object());
     size_t used = 0;
     for (size_t i = 0; i < units.count && used < COMMAND_WORDS; i++) {
-        const struct unit_strings *arguments = &tool_driver_of(units.items[i]->process)->arguments;
+        struct arena arena = {0};
+        struct unit_strings shown =
+            shown_command_words(&arena, tool_driver_of(units.items[i]->process));
         json_t *command = must(json_array());
-        for (size_t at = 0; at < arguments->count; at++, used++) {
-            size_t *index = map_get(&indexes, arguments->items[at]);
-            AUTO_FREE char *word = *index ? NULL : arguments_quote(arguments->items[at]);
+        for (size_t at = 0; at < shown.count; at++, used++) {
+            size_t *index = map_get(&indexes, shown.items[at]);
+            AUTO_FREE char *word = *index ? NULL : arguments_quote(shown.items[at]);
             if (word) {
                 json_array_append_new(words, json_string(word));
                 *index = json_array_size(words);
@@ -122,6 +125,7 @@ json_t *page_details_commands(const struct report *report) {
         }
         AUTO_FREE char *key = concat(units.items[i]->name, "\n", units.items[i]->output, NULL);
         json_object_set_new(commands, key, command);
+        arena_free(&arena);
     }
     free(units.items);
     map_free(&indexes);

@@ -1,10 +1,10 @@
 #include "profile/report/page_timeline.h"
 
 #include "profile/export/lanes.h"
-#include "profile/model/arguments.h"
 #include "profile/model/events.h"
 #include "profile/report/flames.h"
 #include "profile/tools/languages.h"
+#include "profile/tools/shown_commands.h"
 #include "profile/tools/tools.h"
 #include "profile/util/demangle.h"
 #include "profile/util/paths.h"
@@ -213,8 +213,7 @@ static json_t *make_processes(const struct report *report, struct labels *labels
     for (size_t i = 0; i < chosen.count && i < MOST_PROCESS_BARS; i++) {
         const struct process *process = chosen.items[i];
         const struct build_unit *unit = process->unit;
-        AUTO_FREE char *command =
-            unit ? NULL : arguments_as_command(&process->arguments, LONGEST_COMMAND);
+        AUTO_FREE char *command = unit ? NULL : shown_command(process, LONGEST_COMMAND);
         bool is_marked = is_critical[(unit ? unit->process : process)->index] &&
                          (unit || !process->first_child || report->schedule.forecast.chain.count);
         json_array_append_new(

@@ -4,6 +4,7 @@
 #include "profile/read/load.h"
 #include "profile/report/baseline_json.h"
 
+#include "profile/report/saved_secrets.h"
 #include <fnmatch.h>
 
 uint64_t report_number(const json_t *row, const char *key) {
@@ -62,7 +63,8 @@ static bool add_saved_member(void *context, const char *key, struct json_slice v
     if (strcmp(key, BASELINE_KEY) == 0)
         report->saved_baseline = report->wants_baseline ? value : (struct json_slice){0};
     else if (!report->baseline_only || !report_section_called(key))
-        return json_object_set_new(report->saved, key, json_slice_parse(value)) == 0;
+        return json_object_set_new(report->saved, key,
+                                   saved_secrets_hide(key, json_slice_parse(value))) == 0;
     return true;
 }
 
@@ -224,9 +226,9 @@ json_t *report_warnings(const struct report *report) {
 char *report_legend(const struct section *section, const json_t *build) {
     if (section->is_sequence &&
         strcmp(report_text(build, "critical_path_from"), "dependencies") == 0)
-        return xstrdup(
-            "The longest chain of commands in which each needs the one before. Between them, the "
-            "build tool's name stands for waits for a core or for other work.");
+        return xstrdup("The longest chain of commands in which each reads what the one before "
+                       "wrote, or follows it in a script. Between them, the build tool's name "
+                       "stands for waits for a core or for other work.");
     uint64_t crates = report_number(build, "crates");
     const char *more = report_number(build, "compiles") > crates ? section->c_family_legend : NULL;
     return concat(section->legend, more ? " " : "", more, NULL);

@@ -2,11 +2,11 @@
 #include "profile/analyse/cache_use.h"
 #include "profile/analyse/findings.h"
 #include "profile/analyse/headers.h"
-#include "profile/model/arguments.h"
 #include "profile/read/samples.h"
 #include "profile/report/count_sections.h"
 #include "profile/report/native_sections.h"
 #include "profile/report/report.h"
+#include "profile/tools/shown_commands.h"
 #include "profile/tools/tools.h"
 #include "profile/util/demangle.h"
 #include "profile/util/history.h"
@@ -108,6 +108,8 @@ static void describe_finding(json_t *object, const struct row *row) {
     set_number(object, "saving_ns", finding->saving_ns);
     json_object_set_new(object, "saving_is_guess", json_boolean(finding->is_guess));
     set_place(object, finding->file, finding->line);
+    if (finding->line)
+        set_number(object, "line_ns", finding->line_ns ? finding->line_ns : row->total_ns);
     set_text(object, "summary", finding->summary);
     set_text(object, "advice", finding->advice);
 }
@@ -316,7 +318,7 @@ static void fill_processes(struct report *report, table *rows) {
 
 static void describe_process(json_t *object, const struct row *row) {
     const struct process *process = row->subject;
-    AUTO_FREE char *command = arguments_as_command(&process->arguments, SIZE_MAX);
+    AUTO_FREE char *command = shown_command(process, SIZE_MAX);
     set_number(object, "id", process->index + 1);
     set_number(object, "parent", process->parent ? process->parent->index + 1 : 0);
     set_number(object, "pid", process->pid);

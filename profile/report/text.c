@@ -292,11 +292,12 @@ void report_write_text(const struct terminal *terminal, struct report *report) {
     fputc('\n', terminal->file);
     if (!has_rows)
         terminal_paragraph(terminal, "", INK_PLAIN, "%s", why_no_rows(report));
-    else if (!report->only && report_number(build, "frontend_ns"))
-        terminal_paragraph(
-            terminal, "", INK_FAINT,
-            "`ccprof why NAME` explains one %s. `ccprof tune` tries fixes, and proves them.",
-            report_number(build, "crates") ? "crate, macro, item or function"
-                                           : "header, template or function");
+    else if (!report->only && !report->saved && report_number(build, "frontend_ns"))
+        terminal_paragraph(terminal, "", INK_FAINT, "`ccprof why NAME` explains one %s.%s",
+                           report_number(build, "crates") ? "crate, macro, item or function"
+                                                          : "header, template or function",
+                           report->build.is_from_time_traces
+                               ? ""
+                               : " `ccprof tune` tries fixes, and proves them.");
     json_decref(build);
 }

@@ -24,7 +24,8 @@ static const struct daemon {
      .clients = {"bazel", "bazelisk", "bazel-*"},
      .servers = {"bazel(*", "java"},
      .without_daemon = {"--batch", "shutdown"},
-     .remedy = "run `bazel shutdown`, and record `bazel --batch build --spawn_strategy=local ...`"},
+     .remedy = "run `bazel shutdown`, and record `bazel --batch build "
+               "--sandbox_writable_path=FOLDER ...`, where FOLDER is the recording's whole path"},
     {.name = "Buck2",
      .clients = {"buck2"},
      .servers = {"buck2*"},

@@ -10,6 +10,11 @@ bool commands_is_shell(const struct process *process) {
     return MATCHES(process->tool, "sh", "bash", "dash", "zsh");
 }
 
+bool commands_is_build_tool(const struct process *process) {
+    return MATCHES(process->tool, "make", "gmake", "ninja", "ninja-build", "samu", "cargo", "scons",
+                   "bazel*", "buck2*");
+}
+
 static bool is_shell_script(const struct process *process) {
     return commands_is_shell(process) && process->words.count > 2 &&
            MATCHES(process->words.items[1], "-c", "-[a-z]c", "-c[a-z]");
@@ -101,6 +106,25 @@ void commands_visit_outputs(const struct process *process, path_visitor *visit, 
     }
 }
 
+/* After an option, an operand may as well be code, or that option's value. */
+const char *commands_script(const struct process *process) {
+    const struct unit_strings *words = &process->words;
+    bool is_interpreter =
+        commands_is_shell(process) || MATCHES(process->tool, "python*", "perl*", "ruby*", "node");
+    for (size_t i = 1; i < words->count; i++) {
+        const char *word = words->items[i];
+        if (strcmp(process->tool, "cmake") == 0 && strcmp(words->items[i - 1], "-P") == 0)
+            return word;
+        if (is_interpreter && word[0] != '-')
+            return i == 1 || strcmp(words->items[i - 1], "-m") == 0 ||
+                           (MATCHES(word, "*.sh", "*.py", "*.pl", "*.rb", "*.js") &&
+                            !strpbrk(word, " \t\n=;"))
+                       ? word
+                       : NULL;
+    }
+    return NULL;
+}
+
 const char *commands_name(const struct process *process) {
     while (is_shell_script(process) && process->first_child) {
         const struct process *busiest = process->first_child;
@@ -108,14 +132,6 @@ const char *commands_name(const struct process *process) {
             busiest = at->wall_ns > busiest->wall_ns ? at : busiest;
         process = busiest;
     }
-    const struct unit_strings *words = &process->words;
-    bool is_interpreter = commands_is_shell(process) ||
-                          MATCHES(process->tool, "python*", "perl*", "ruby*", "node", "env");
-    for (size_t i = 1; i < words->count && !is_shell_script(process); i++) {
-        if (is_interpreter
-                ? words->items[i][0] != '-'
-                : strcmp(words->items[i - 1], "-P") == 0 && strcmp(process->tool, "cmake") == 0)
-            return path_last(words->items[i]);
-    }
-    return tool_name(process);
+    const char *script = commands_script(process);
+    return script ? path_last(script) : tool_name(process);
 }

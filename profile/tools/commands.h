@@ -14,6 +14,10 @@ void commands_visit_inputs(const struct process *process, path_visitor *visit, v
 void commands_visit_outputs(const struct process *process, path_visitor *visit, void *context);
 
 bool commands_is_shell(const struct process *process);
+bool commands_is_build_tool(const struct process *process);
+
+/* The script or the module that an interpreter runs, or NULL. */
+const char *commands_script(const struct process *process);
 
 /* The archive that it writes, or NULL. */
 const char *commands_archive(const struct process *process);

@@ -2,6 +2,7 @@
 
 #include "profile/util/map.h"
 #include "profile/util/paths.h"
+#include "profile/util/secrets.h"
 
 static const char *const *const take_value =
     LIST("-[DUxCZAWF]", "-include", "-include-pch", "-imacros", "-mllvm", "-Xclang", "-target",
@@ -72,16 +73,18 @@ char *flags_from(const struct unit_strings *arguments, bool is_link) {
 static char *only_in(const char *these, const char *others, struct map *names, int sign,
                      unsigned *reach) {
     struct map known = {0};
-    FOR_EACH_LINE (at, others)
+    AUTO_FREE char *keys = must(secrets_flags_key(others));
+    FOR_EACH_LINE (at, keys)
         map_get_bytes(&known, at, strcspn(at, "\n"));
     char *text;
     size_t size;
     FILE *file = must(open_memstream(&text, &size));
     FOR_EACH_LINE (at, these) {
         AUTO_FREE char *flag = xstrndup(at, strcspn(at, "\n"));
-        if (map_find(&known, flag))
+        AUTO_FREE char *key = must(secrets_flags_key(flag));
+        if (map_find(&known, key))
             continue;
-        map_get(&known, flag);
+        map_get(&known, key);
         fprintf(file, "%s%s", ftell(file) ? " " : "", flag);
         bool is_macro = strncmp(flag, "-D", 2) == 0;
         *reach |= is_macro                             ? FLAGS_VALUES

@@ -122,7 +122,8 @@ static bool is_probes_file(const char *folder, const char *name) {
     AUTO_FREE char *path = path_resolve(folder, name);
     return MATCHES(path, "*/CMakeFiles/CMakeScratch/*", "*/CMakeFiles/CMakeTmp/*",
                    "*/CMakeFiles/*/CompilerId*", "*/meson-private/*", "*/.sconf_temp/*",
-                   "*/conftest", "*/conftest[.0-9]*", "*/flag_check", "*/flag_check.c*");
+                   "*/conftest", "*/conftest[.0-9]*", "*/flag_check", "*/flag_check.c*",
+                   "*/external/*local_config_cc*");
 }
 
 /* autoconf's first test is linked into a.out, from an object with a random name. */

@@ -4,6 +4,7 @@
 #include "profile/util/rust_symbols.h"
 #include "profile/util/utf8.h"
 
+#include "profile/util/secrets.h"
 #include <setjmp.h>
 
 /* The demangler takes about 100 bytes of stack for each of a symbol's. */
@@ -68,7 +69,7 @@ static bool try_demangle_start(const char *symbol, struct name *name) {
     return false;
 }
 
-char *demangle(const char *symbol) {
+static char *spell_out(const char *symbol) {
     char rust_name[LONGEST_RUST_NAME];
     if (rust_symbol_length(symbol))
         return xstrdup(rust_symbol_demangle(symbol, rust_name, sizeof rust_name) &&
@@ -82,6 +83,15 @@ char *demangle(const char *symbol) {
         return name.text.items;
     free(name.text.items);
     return xstrdup(symbol);
+}
+
+static char *without_secrets(char *name) {
+    AUTO_FREE char *whole = secrets_are_in_name(name) ? name : NULL;
+    return whole ? must(secrets_hide_in_name(whole)) : name;
+}
+
+char *demangle(const char *symbol) {
+    return without_secrets(spell_out(symbol));
 }
 
 static uint64_t mix(uint64_t first, uint64_t second) {
@@ -143,5 +153,5 @@ char *demangle_within(const char *text) {
         text += strspn(text, separators);
     }
     fclose(file);
-    return must(result);
+    return without_secrets(must(result));
 }

@@ -1,4 +1,5 @@
-/* Symbols as people write them. Any thread may call these. */
+/* Symbols as people write them, without the contents of string literals. Any thread may call these.
+ */
 #ifndef CCPROF_DEMANGLE_H
 #define CCPROF_DEMANGLE_H
 

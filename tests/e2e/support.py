@@ -74,7 +74,7 @@ def units(cwd, *arguments):
 
 def processes(cwd, *arguments):
     """In the order in which they started, each with its parent's name."""
-    rows = report(cwd, "--section", "processes", *arguments)["processes"]
+    rows = report(cwd, "--section", "processes", "--show-values", *arguments)["processes"]
     names = {row["id"]: row["name"] for row in rows}
     rows.sort(key=lambda row: row["start_ns"])
     return [{**row, "parent": names.get(row["parent"])} for row in rows]

@@ -95,14 +95,14 @@ def test_a_pass_that_slows_on_the_same_input_is_named(tmp_path):
 
 def test_a_flag_is_stated_and_is_the_root(tmp_path):
     files = {"src/loop.cpp": PROJECT["src/loop.cpp"].replace("< 8", "< 600")}
-    sides = [build(tmp_path / level, files, f"-{level} -DSTAMP={level}") for level in ("O0", "O2")]
+    sides = [build(tmp_path / level, files, f"-{level} -DAT_{level}") for level in ("O0", "O2")]
     cause = first_cause(*sides)
-    assert (cause["kind"], cause["name"]) == ("flags", "-O0 -DSTAMP=O0 -> -O2 -DSTAMP=O2")
+    assert (cause["kind"], cause["name"]) == ("flags", "-O0 -DAT_O0 -> -O2 -DAT_O2")
 
 
 def test_a_macros_value_and_another_compiler_are_stated(base, saved, tmp_path):
     stamped = [edited(saved, tmp_path / f"{n}.json", flags=lambda flags, n=n: f"{flags}-DBUILD={n}\n") for n in (1, 2)]
-    outcome = diff(*stamped, "--fail-over", "0")
+    outcome = diff(*stamped, "--fail-over", "0", "--show-values")
     assert outcome["notes"] == ["The flags differ (`-DBUILD=1 -> -DBUILD=2`) in 5 units."] and outcome["causes"] == []
     for compiler in ("clang-16", "g++"):
         notes = diff(base, build(tmp_path / compiler, compiler=compiler))["notes"]

@@ -77,7 +77,7 @@ def test_an_endless_constant_is_named_live_and_after_sigkill(tmp_path, hang, cla
     unit = support.units(tmp_path)["hang.cpp"]
     assert (unit["status"], unit["signal"]) == ("killed", 9)
     assert open_scopes(unit)[0][0] == "ExecuteCompiler" and expected in open_scopes(unit)
-    assert unit["frontend_ns"] >= 1e9 and unit["cpu_ns"] > 0 and unit["peak_rss_bytes"] > 10 << 20
+    assert 0 < unit["frontend_ns"] <= unit["cpu_ns"] + unit["waiting_ns"] and unit["peak_rss_bytes"] > 10 << 20
     assert b"InstantiateClass" in support.ccprof(tmp_path, "export", "--format", "folded").stdout
     assert "`hang.cpp` was killed after" in support.report(tmp_path)["findings"][0]["summary"]
     assert b"No compiler is running" in support.ccprof(tmp_path, "top", "--once").stdout

@@ -188,7 +188,7 @@ def test_a_saved_report_prints_as_the_recording_does(built, tmp_path, save):
     ccprof(built, "report", "-o", tmp_path / "saved.json")
     (tmp_path / "saved.json").write_bytes(save((tmp_path / "saved.json").read_bytes()))
     for format in ("text", "csv"):
-        assert ccprof(tmp_path, "report", "saved.json", "--format", format).stdout == ccprof(built, "report", "--format", format).stdout
+        assert ccprof(tmp_path, "report", "saved.json", "--format", format).stdout == ccprof(built, "report", "--format", format).stdout.partition(b"`ccprof why NAME`")[0]
 
 
 @pytest.mark.parametrize(

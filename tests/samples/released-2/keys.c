@@ -1,0 +1,1 @@
+const char *key = KEY, *folder = FOLDER;
