@@ -275,6 +275,7 @@ libprofile_a_SOURCES = \
 	profile/tools/jobs.c profile/tools/jobs.h \
 	profile/tools/languages.c profile/tools/languages.h \
 	profile/tools/linkers.c \
+	profile/tools/manifest.c profile/tools/manifest.h \
 	profile/tools/rust_items.c profile/tools/rust_items.h \
 	profile/tools/shown_commands.c profile/tools/shown_commands.h \
 	profile/tools/tools.c profile/tools/tools.h \

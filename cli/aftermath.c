@@ -9,6 +9,8 @@
 #include "profile/util/paths.h"
 
 #include "include/recording_folder.h"
+#include "profile/analyse/packages.h"
+#include "profile/tools/manifest.h"
 #include <inttypes.h>
 #include <jansson.h>
 #include <sys/stat.h>
@@ -113,6 +115,32 @@ static void note_history(const struct aftermath *self) {
     map_free(&changes);
 }
 
+static void note_dependencies(const struct aftermath *self, const struct package *needer) {
+    AUTO_FREE char *path = concat(needer->folder, "/Cargo.toml", NULL);
+    struct manifest manifest = manifest_read(path);
+    VECTOR_FOR_EACH (package, &needer->needs) {
+        AUTO_FREE char *key = concat(path, "/", (*package)->row.name, NULL);
+        uint32_t line = 0;
+        VECTOR_FOR_EACH (entry, &manifest.entries)
+            line =
+                !line && manifest_is_dependency(entry, (*package)->row.name) ? entry->line : line;
+        if (line)
+            note(self, FILE_DEPENDENCY, key, line, "");
+    }
+    manifest_free(&manifest);
+}
+
+static void note_manifests(const struct aftermath *self) {
+    struct packages packages;
+    packages_find(&packages, self->build);
+    VECTOR_FOR_EACH (item, &packages.all.values) {
+        const struct package *package = *item;
+        if (!package->is_dependency && package->folder[0] == '/')
+            note_dependencies(self, package);
+    }
+    packages_free(&packages);
+}
+
 void aftermath_note(const struct build *build, const char *folder, const char *run) {
     AUTO_FREE char *log_path = concat(folder, "/", run, SEALED_LOG_SUFFIX, NULL);
     AUTO_FREE char *memo_path = concat(folder, "/" MEMO_FILE, NULL);
@@ -139,6 +167,7 @@ void aftermath_note(const struct build *build, const char *folder, const char *r
             compare_input(&self, input, (*unit)->process);
     }
     note_history(&self);
+    note_manifests(&self);
     fclose(self.log);
     AUTO_FREE char *partial = concat(folder, "/", run, MEMO_SUFFIX PARTIAL_SUFFIX, NULL);
     fd = open(partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, recording_file_mode(partial));

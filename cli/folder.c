@@ -6,6 +6,7 @@
 #include "profile/util/paths.h"
 
 #include "include/recording_folder.h"
+#include "profile/tools/manifest.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -118,20 +119,16 @@ static void hide_from_git(int folder) {
 /* Cargo refuses a workspace in which a folder matches `members` and is no package. */
 static void check_workspace(const char *path) {
     AUTO_FREE char *whole = path_resolve("", path);
-    AUTO_FREE char *manifest =
-        text_format("%.*s" CARGO_MARKER, (int)(path_last(whole) - whole), whole);
-    FILE *file = fopen(manifest, "re");
-    if (!file)
-        return;
-    AUTO_FREE char *text = NULL;
-    const char *members =
-        getdelim(&text, &(size_t){0}, '\0', file) > 0 ? strstr(text, "members") : NULL;
-    const char *star = members ? strstr(members, "\"*\"") : NULL;
-    fclose(file);
-    if (star && star < members + strcspn(members, "]") && !strstr(text, path_last(whole)))
+    AUTO_FREE char *file = text_format("%.*s" CARGO_MARKER, (int)(path_last(whole) - whole), whole);
+    struct manifest manifest = manifest_read(file);
+    const struct manifest_entry *members = manifest_find(&manifest, "workspace.members");
+    const struct manifest_entry *excluded = manifest_find(&manifest, "workspace.exclude");
+    if (members && members->value && strstr(members->value, "\"*\"") &&
+        !(excluded && excluded->value && strstr(excluded->value, path_last(whole))))
         cli_fail("%s: cargo would take this for a member of the workspace, since %s has `members = "
                  "[\"*\"]`; name a folder elsewhere with -o",
-                 path, manifest);
+                 path, file);
+    manifest_free(&manifest);
 }
 
 /* See hooks/tools/cargo.c. Any recording in a package has this effect, whatever was recorded. */

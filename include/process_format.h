@@ -69,9 +69,11 @@ enum file_fact {
     FILE_WATCHED = 'w',    /* By a build script. */
     FILE_WATCHES_ALL = 'a',
     /* As `ccprof record` ended: */
-    FILE_SAME = 's',    /* It was written again with the same bytes. */
-    FILE_COMMAND = 'c', /* The words say how the flags that make it have changed. */
-    FILE_COMMITS = 'g', /* Its size is how many of the latest commits change it. */
+    FILE_SAME = 's',       /* It was written again with the same bytes. */
+    FILE_COMMAND = 'c',    /* The words say how the flags that make it have changed. */
+    FILE_COMMITS = 'g',    /* Its size is how many of the latest commits change it. */
+    FILE_DEPENDENCY = 'd', /* The path is a manifest's and a crate's name, and its size the line
+                              that lists that. */
 };
 #define FILE_FACT_SIZE (1 + 3 * ID_DIGITS)
 

@@ -24,7 +24,7 @@ static const char *cost_of(const struct words *words, uint64_t ns) {
 
 static void point_at_manifest(const struct words *words, const struct package *direct) {
     const struct package *needer = direct->needers.items[0];
-    words->finding->line = package_manifest_line(needer, direct);
+    words->finding->line = package_manifest_line(words->analysis->names.build, needer, direct);
     if (words->finding->line)
         words->finding->file = path_below(words->analysis->names.build->directory,
                                           say(words->arena, "%s/Cargo.toml", needer->folder));

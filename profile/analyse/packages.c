@@ -179,31 +179,9 @@ char *package_features(const struct build_unit *crate) {
     return text;
 }
 
-/* A package may have dashes where its crate has underscores. */
-static bool starts_with_key(const char *text, const char *crate) {
-    while (*crate && (*text == *crate || (*text == '-' && *crate == '_')))
-        text++, crate++;
-    return !*crate && *text && strchr(" \t=.]", *text);
-}
-
-uint32_t package_manifest_line(const struct package *needer, const struct package *package) {
-    AUTO_FREE char *path = concat(needer->folder, "/Cargo.toml", NULL);
-    AUTO_FREE char *manifest = path[0] == '/' ? files_read(path, NULL) : NULL;
-    bool is_in_dependencies = false;
-    uint32_t number = 0;
-    FOR_EACH_LINE (line, manifest) {
-        AUTO_FREE char *text =
-            xstrndup(line + strspn(line, " \t"), strcspn(line + strspn(line, " \t"), "\r\n"));
-        const char *heading = text[0] == '[' && !MATCHES(text, "[[]workspace.*")
-                                  ? strstr(text, "dependencies")
-                                  : NULL;
-        is_in_dependencies =
-            text[0] == '[' ? heading && heading[strlen("dependencies")] == ']' : is_in_dependencies;
-        number++;
-        if (heading ? !is_in_dependencies && heading[strlen("dependencies")] == '.' &&
-                          starts_with_key(heading + strlen("dependencies."), package->row.name)
-                    : is_in_dependencies && starts_with_key(text, package->row.name))
-            return number;
-    }
-    return 0;
+uint32_t package_manifest_line(const struct build *build, const struct package *needer,
+                               const struct package *package) {
+    AUTO_FREE char *path = concat(needer->folder, "/Cargo.toml/", package->row.name, NULL);
+    const struct file_note *note = build_file_fact(build, FILE_DEPENDENCY, path);
+    return note ? (uint32_t)note->size : 0;
 }

@@ -44,8 +44,8 @@ const struct package *package_to_drop(const struct package *package);
 char *package_needers(const struct package *package);
 char *package_features(const struct build_unit *crate);
 
-/* The line of the needer's Cargo.toml that names the package, or 0. The file is read as it now is.
- */
-uint32_t package_manifest_line(const struct package *needer, const struct package *package);
+/* The line of the needer's Cargo.toml that names the package, or 0. */
+uint32_t package_manifest_line(const struct build *build, const struct package *needer,
+                               const struct package *package);
 
 #endif

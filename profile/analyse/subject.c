@@ -1,5 +1,6 @@
 #include "profile/analyse/subject.h"
 
+#include "profile/tools/manifest.h"
 #include "profile/util/demangle.h"
 #include "profile/util/paths.h"
 #include "profile/util/shorten.h"
@@ -54,13 +55,6 @@ static bool matches_header(const struct search *search, const struct name *heade
     return strstr(name, search->wanted) != NULL;
 }
 
-/* Cargo shows the name of a crate's package, which may have dashes. */
-static bool is_package_of(const char *package, const char *crate) {
-    while (*crate && (*package == *crate || (*package == '-' && *crate == '_')))
-        package++, crate++;
-    return *package == *crate;
-}
-
 static bool matches(const struct search *search, const struct name *name, bool is_last_resort) {
     switch (name->kind) {
     case COST_HEADER:
@@ -87,7 +81,8 @@ static bool matches(const struct search *search, const struct name *name, bool i
     case COST_ITEM:
         return matches_set(search, name->row.name) || strcmp(name->path, search->wanted) == 0;
     case COST_CRATE:
-        return is_package_of(search->wanted, name->row.name) || matches_set(search, name->row.name);
+        return manifest_names_crate(search->wanted, strlen(search->wanted), name->row.name) ||
+               matches_set(search, name->row.name);
     /* Their names are many and long, so they are not matched in part unless nothing else is. */
     case COST_PHASE:
     case COST_PASS:

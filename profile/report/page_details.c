@@ -145,7 +145,7 @@ void page_details_add_source(json_t *sources, const char *folder, const json_t *
         json_object_set_new(sources, file, json_object());
     struct arena arena = {0};
     uint64_t number = 0;
-    FOR_EACH_LINE (line, text && strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text) {
+    FOR_EACH_LINE (line, text ? files_skip_mark(text) : NULL) {
         if (++number > wanted + CONTEXT_LINES)
             break;
         size_t size = strcspn(line, "\r\n");

@@ -57,7 +57,7 @@ bool unused_crate_find(struct tune *tune, const struct package *package, edit_li
     for (size_t i = 0; is_unused && i < package->needers.count; i++) {
         const struct package *needer = package->needers.items[i];
         struct edit edit = {SAY("%s/Cargo.toml", needer->folder),
-                            package_manifest_line(needer, package), NULL};
+                            package_manifest_line(&tune->build, needer, package), NULL};
         is_unused = edit.line && path_is_below(tune->top, edit.path) &&
                     is_whole_entry(edit.path, edit.line) &&
                     !is_named_in(tune, needer->folder, package->row.name);

@@ -23,6 +23,10 @@ char *files_read(const char *path, size_t *size) {
     return bytes;
 }
 
+const char *files_skip_mark(const char *text) {
+    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+}
+
 bool files_make_folder(const char *path) {
     AUTO_FREE char *copy = concat(path, "/", NULL);
     for (char *slash = copy; (slash = strchr(slash + 1, '/')); *slash = '/') {
