@@ -5,6 +5,8 @@
 #include "include/sample_format.h"
 #include "profile/util/paths.h"
 
+#include "include/recording_folder.h"
+#include "profile/tools/manifest.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -44,6 +46,10 @@ static bool is_ours(int folder, const char *name) {
     AUTO_FREE char *unit =
         text_format("%.*s" UNIT_SUFFIX, (int)(strlen(name) - strlen(TRACE_SUFFIX)), name);
     return faccessat(folder, unit, F_OK, 0) == 0;
+}
+
+bool folder_is_recording_file(const char *path) {
+    return has_our_name(path_last(path)) && !has_suffix(path, TRACE_SUFFIX);
 }
 
 /* It is empty while another run is writing it, and for good if that run was killed. */
@@ -94,7 +100,7 @@ static int open_folder(const char *path) {
         mkdir(parents, 0777);
         *slash = '/';
     }
-    int folder = mkdir(path, 0777) == 0 || errno == EEXIST
+    int folder = recording_make_folder(path) == 0 || errno == EEXIST
                      ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
                      : -1;
     if (folder < 0 || access(path, W_OK | X_OK) < 0)
@@ -113,20 +119,16 @@ static void hide_from_git(int folder) {
 /* Cargo refuses a workspace in which a folder matches `members` and is no package. */
 static void check_workspace(const char *path) {
     AUTO_FREE char *whole = path_resolve("", path);
-    AUTO_FREE char *manifest =
-        text_format("%.*s" CARGO_MARKER, (int)(path_last(whole) - whole), whole);
-    FILE *file = fopen(manifest, "re");
-    if (!file)
-        return;
-    AUTO_FREE char *text = NULL;
-    const char *members =
-        getdelim(&text, &(size_t){0}, '\0', file) > 0 ? strstr(text, "members") : NULL;
-    const char *star = members ? strstr(members, "\"*\"") : NULL;
-    fclose(file);
-    if (star && star < members + strcspn(members, "]") && !strstr(text, path_last(whole)))
+    AUTO_FREE char *file = text_format("%.*s" CARGO_MARKER, (int)(path_last(whole) - whole), whole);
+    struct manifest manifest = manifest_read(file);
+    const struct manifest_entry *members = manifest_find(&manifest, "workspace.members");
+    const struct manifest_entry *excluded = manifest_find(&manifest, "workspace.exclude");
+    if (members && members->value && strstr(members->value, "\"*\"") &&
+        !(excluded && excluded->value && strstr(excluded->value, path_last(whole))))
         cli_fail("%s: cargo would take this for a member of the workspace, since %s has `members = "
                  "[\"*\"]`; name a folder elsewhere with -o",
-                 path, manifest);
+                 path, file);
+    manifest_free(&manifest);
 }
 
 /* See hooks/tools/cargo.c. Any recording in a package has this effect, whatever was recorded. */
@@ -140,9 +142,22 @@ static void hide_from_cargo(int folder, const char *absolute) {
     }
 }
 
+/* It stays open for its lock. */
+static int prepared = -1;
+
+void folder_remove_partial_files(void) {
+    DIR *listing = flock(prepared, LOCK_EX | LOCK_NB) == 0 ? fdopendir(prepared) : NULL;
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        if (has_our_name(entry->d_name) && has_suffix(entry->d_name, PARTIAL_SUFFIX))
+            unlinkat(prepared, entry->d_name, 0);
+    }
+    if (listing)
+        closedir(listing);
+}
+
 char *folder_prepare(const char *path, bool append) {
     check_workspace(path);
-    int folder = open_folder(path);
+    int folder = prepared = open_folder(path);
     if (!append && flock(folder, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK) {
         cli_say("%s: another `ccprof record` is writing here, so this one adds to its recording",
                 path);
