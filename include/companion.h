@@ -35,7 +35,7 @@ struct redirect {
 };
 
 /* Sees the calls of a function whose signature need not be known: every register reaches it as it
- * was, with up to eight words of arguments on the stack, and so does every result. */
+ * was, with up to sixteen words of arguments on the stack, and so does every result. */
 struct watch {
     /* `arguments` are the integer argument registers. Returns whether to hear of the call's end. */
     bool (*enter)(struct watch *watch, const uintptr_t *arguments);

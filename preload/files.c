@@ -79,9 +79,10 @@ long file_write(int fd, const void *bytes, size_t size) {
 
 struct text file_map(int fd) {
     struct stat status;
-    long address = file_status(fd, "", &status) == 0 && S_ISREG(status.st_mode)
-                       ? syscall(SYS_mmap, NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0)
-                       : -1;
+    long address =
+        file_status(fd, "", &status) == 0 && S_ISREG(status.st_mode)
+            ? syscall(SYS_mmap, NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, (off_t)0)
+            : -1;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return address == -1 ? TEXT("") : (struct text){(char *)address, (size_t)status.st_size};
 }

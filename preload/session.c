@@ -94,7 +94,7 @@ static void write_start(int fd, struct log_start start, const char *folder, cons
     char small[2048];
     long mapping = size <= sizeof small ? 0
                                         : syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE,
-                                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+                                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, (off_t)0);
     if (mapping == -1)
         return;
     char *record = mapping ? (char *)mapping : small; // NOLINT(performance-no-int-to-ptr)
