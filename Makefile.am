@@ -34,6 +34,7 @@ RUNTIME_FILES = \
 	preload/files.h preload/files.c \
 	preload/includes.c preload/includes.h \
 	preload/journal.h preload/journal.c \
+	preload/launch_request.h \
 	preload/libc.h preload/libc.c \
 	preload/log_file.h preload/log_file.c \
 	preload/names.c preload/names.h \
@@ -44,11 +45,13 @@ RUNTIME_FILES = \
 	preload/symbols.h preload/symbols.c \
 	preload/table.h preload/table.c \
 	preload/thread.c preload/thread.h \
+	preload/thread_state.c preload/thread_state.h \
 	preload/unit.c preload/unit.h \
 	preload/weak_imports.h
 
 libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/abi.c hooks/abi.h \
+	hooks/annotate.c \
 	hooks/clang/arguments.c hooks/clang/arguments.h \
 	hooks/clang/clang.c hooks/clang/clang.h \
 	hooks/clang/counting.c hooks/clang/counting.h \
@@ -78,6 +81,7 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/llvm/inlined_profiler.c hooks/llvm/inlined_profiler.h \
 	hooks/llvm/ir.c hooks/llvm/ir.h \
 	hooks/llvm/legacy_pass_manager.c hooks/llvm/legacy_pass_manager.h \
+	hooks/llvm/legacy_passes.c hooks/llvm/legacy_passes.h \
 	hooks/llvm/llvm.c hooks/llvm/llvm.h \
 	hooks/llvm/new_pass_manager.c hooks/llvm/new_pass_manager.h \
 	hooks/llvm/pass_callbacks.c hooks/llvm/pass_callbacks.h \
@@ -137,7 +141,7 @@ noinst_LIBRARIES = libunit.a libprofile.a
 
 # The part of profile/ that also runs inside the compiler.
 libunit_a_SOURCES = \
-	profile/export/chrome.h profile/export/chrome.c \
+	profile/render/export/chrome.h profile/render/export/chrome.c \
 	profile/model/path_tree.h profile/model/path_tree.c \
 	profile/model/totals.h profile/model/totals.c \
 	profile/model/unit.c profile/model/unit.h \
@@ -152,81 +156,78 @@ libunit_a_SOURCES = \
 UNIT_LIBS = libunit.a $(JANSSON_LIBS) $(ZSTD_LIBS) -lunistring -liberty
 
 libprofile_a_SOURCES = \
-	profile/analyse/analysis.c profile/analyse/analysis.h \
-	profile/analyse/attribution.c profile/analyse/attribution.h \
-	profile/analyse/baseline_builder.c profile/analyse/baseline_builder.h \
-	profile/analyse/cache_use.c profile/analyse/cache_use.h \
-	profile/analyse/cargo_findings.c \
-	profile/analyse/code_findings.c \
-	profile/analyse/crate_rows.c profile/analyse/crate_rows.h \
-	profile/analyse/debug_cost.c profile/analyse/debug_cost.h \
-	profile/analyse/finding_words.c profile/analyse/finding_words.h \
-	profile/analyse/findings.c profile/analyse/findings.h \
-	profile/analyse/forecast.c profile/analyse/forecast.h \
-	profile/analyse/functions.c profile/analyse/functions.h \
-	profile/analyse/header_findings.c \
-	profile/analyse/headers.c profile/analyse/headers.h \
-	profile/analyse/include_cut.c profile/analyse/include_cut.h \
-	profile/analyse/include_graph.c profile/analyse/include_graph.h \
-	profile/analyse/job_graph.c profile/analyse/job_graph.h \
-	profile/analyse/natives.c profile/analyse/natives.h \
-	profile/analyse/packages.c profile/analyse/packages.h \
-	profile/analyse/places.c profile/analyse/places.h \
-	profile/analyse/reasons.c profile/analyse/reasons.h \
-	profile/analyse/rebuild_costs.c profile/analyse/rebuild_costs.h \
-	profile/analyse/rebuild_findings.c \
-	profile/analyse/rust_findings.c \
-	profile/analyse/schedule.c profile/analyse/schedule.h \
-	profile/analyse/schedule_findings.c \
-	profile/analyse/stall.c profile/analyse/stall.h \
-	profile/analyse/steps.c profile/analyse/steps.h \
-	profile/analyse/subject.c profile/analyse/subject.h \
-	profile/analyse/system_headers.c profile/analyse/system_headers.h \
-	profile/analyse/templates.c profile/analyse/templates.h \
-	profile/analyse/unit_findings.c \
-	profile/analyse/why.c profile/analyse/why.h \
-	profile/analyse/why_natives.c profile/analyse/why_natives.h \
-	profile/analyse/why_selection.c profile/analyse/why_selection.h \
-	profile/analyse/why_sizes.c profile/analyse/why_sizes.h \
+	profile/attribute/attribution.c profile/attribute/attribution.h \
+	profile/attribute/baseline_builder.c profile/attribute/baseline_builder.h \
+	profile/attribute/compiler_functions.c profile/attribute/compiler_functions.h \
+	profile/attribute/crate_rows.c profile/attribute/crate_rows.h \
+	profile/attribute/debug_cost.c profile/attribute/debug_cost.h \
+	profile/attribute/functions.c profile/attribute/functions.h \
+	profile/attribute/headers.c profile/attribute/headers.h \
+	profile/attribute/places.c profile/attribute/places.h \
+	profile/attribute/steps.c profile/attribute/steps.h \
+	profile/attribute/symbols.c profile/attribute/symbols.h \
+	profile/attribute/templates.c profile/attribute/templates.h \
+	profile/compare/cause_text.c profile/compare/cause_text.h \
+	profile/compare/causes.c profile/compare/causes.h \
+	profile/compare/changes.c profile/compare/changes.h \
+	profile/compare/comparison.c profile/compare/comparison.h \
+	profile/compare/culprits.c profile/compare/culprits.h \
+	profile/compare/described_cause.h \
+	profile/compare/figures.h \
+	profile/compare/flag_effects.c profile/compare/flag_effects.h \
+	profile/compare/gates.c profile/compare/gates.h \
+	profile/compare/machine_scale.c profile/compare/machine_scale.h \
+	profile/compare/notes.c profile/compare/notes.h \
+	profile/compare/pairing.c profile/compare/pairing.h \
+	profile/compare/replacement.c profile/compare/replacement.h \
+	profile/compare/replacement_text.c profile/compare/replacement_text.h \
+	profile/compare/row_changes.c profile/compare/row_changes.h \
+	profile/compare/slowdowns.c profile/compare/slowdowns.h \
+	profile/compare/trend.c profile/compare/trend.h \
+	profile/compare/verdict.c profile/compare/verdict.h \
 	profile/counts/count_exports.c profile/counts/count_exports.h \
 	profile/counts/count_file.c profile/counts/count_file.h \
+	profile/counts/counted.h \
 	profile/counts/counts.c profile/counts/counts.h \
-	profile/diff/cause_words.c profile/diff/cause_words.h \
-	profile/diff/causes.c profile/diff/causes.h \
-	profile/diff/comparison.c profile/diff/comparison.h \
-	profile/diff/culprits.c profile/diff/culprits.h \
-	profile/diff/figures.h \
-	profile/diff/flag_effects.c profile/diff/flag_effects.h \
-	profile/diff/gates.c profile/diff/gates.h \
-	profile/diff/notes.c profile/diff/notes.h \
-	profile/diff/pairing.c profile/diff/pairing.h \
-	profile/diff/replacement.c profile/diff/replacement.h \
-	profile/diff/replacement_words.c profile/diff/replacement_words.h \
-	profile/diff/repository.c profile/diff/repository.h \
-	profile/diff/row_changes.c profile/diff/row_changes.h \
-	profile/diff/slowdowns.c profile/diff/slowdowns.h \
-	profile/diff/trend.c profile/diff/trend.h \
-	profile/diff/trend_html.c \
-	profile/diff/trend_text.c \
-	profile/diff/trend_words.c profile/diff/trend_words.h \
-	profile/diff/verdict.c profile/diff/verdict.h \
-	profile/diff/verdict_formats.c profile/diff/verdict_formats.h \
-	profile/diff/verdict_github.c \
-	profile/diff/verdict_words.c profile/diff/verdict_words.h \
-	profile/diff/yardstick.c profile/diff/yardstick.h \
-	profile/export/database.c profile/export/database.h \
-	profile/export/lanes.c profile/export/lanes.h \
-	profile/export/stacks.c profile/export/stacks.h \
-	profile/export/timeline.c profile/export/timeline.h \
-	profile/model/arguments.c profile/model/arguments.h \
+	profile/graph/analysis.c profile/graph/analysis.h \
+	profile/graph/cache_use.c profile/graph/cache_use.h \
+	profile/graph/forecast.c profile/graph/forecast.h \
+	profile/graph/include_cut.c profile/graph/include_cut.h \
+	profile/graph/include_graph.c profile/graph/include_graph.h \
+	profile/graph/job_graph.c profile/graph/job_graph.h \
+	profile/graph/packages.c profile/graph/packages.h \
+	profile/graph/reasons.c profile/graph/reasons.h \
+	profile/graph/rebuild_costs.c profile/graph/rebuild_costs.h \
+	profile/graph/schedule.c profile/graph/schedule.h \
+	profile/graph/stall.c profile/graph/stall.h \
 	profile/model/baseline.c profile/model/baseline.h \
 	profile/model/build.c profile/model/build.h \
 	profile/model/cost_tree.c profile/model/cost_tree.h \
 	profile/model/costs.c profile/model/costs.h \
 	profile/model/events.c profile/model/events.h \
-	profile/model/minors.c profile/model/minors.h \
-	profile/model/pace.h \
+	profile/model/hashed_names.c profile/model/hashed_names.h \
+	profile/model/machine_speed.h \
+	profile/model/rust_items.c profile/model/rust_items.h \
 	profile/model/table.c profile/model/table.h \
+	profile/processes/bazel.c profile/processes/bazel.h \
+	profile/processes/blind_spots.c profile/processes/blind_spots.h \
+	profile/processes/candidates.c profile/processes/candidates.h \
+	profile/processes/commands.c profile/processes/commands.h \
+	profile/processes/crates.c profile/processes/crates.h \
+	profile/processes/distributed.c profile/processes/distributed.h \
+	profile/processes/shown_commands.c profile/processes/shown_commands.h \
+	profile/processes/unit_candidate.h \
+	profile/query/compiler_function_sections.c profile/query/compiler_function_sections.h \
+	profile/query/count_sections.c profile/query/count_sections.h \
+	profile/query/report.c profile/query/report.h \
+	profile/query/sections.c \
+	profile/query/selection.c profile/query/selection.h \
+	profile/query/subject.c profile/query/subject.h \
+	profile/query/why.c profile/query/why.h \
+	profile/query/why_compiler_functions.c profile/query/why_compiler_functions.h \
+	profile/query/why_selection.c profile/query/why_selection.h \
+	profile/query/why_sizes.c profile/query/why_sizes.h \
+	profile/read/baseline_json.c profile/read/baseline_json.h \
 	profile/read/live.c profile/read/live.h \
 	profile/read/load.c profile/read/load.h \
 	profile/read/losses.c profile/read/losses.h \
@@ -235,6 +236,7 @@ libprofile_a_SOURCES = \
 	profile/read/process_tree.c profile/read/process_tree.h \
 	profile/read/recording.c profile/read/recording.h \
 	profile/read/samples.c profile/read/samples.h \
+	profile/read/saved_secrets.c profile/read/saved_secrets.h \
 	profile/read/symboliser.c profile/read/symboliser.h \
 	profile/read/time_trace_events.c profile/read/time_trace_events.h \
 	profile/read/time_trace_file.c profile/read/time_trace_file.h \
@@ -242,43 +244,92 @@ libprofile_a_SOURCES = \
 	profile/read/time_traces.c profile/read/time_traces.h \
 	profile/read/unit_summary.c profile/read/unit_summary.h \
 	profile/read/units.c profile/read/units.h \
-	profile/report/baseline_json.c profile/report/baseline_json.h \
-	profile/report/count_sections.c profile/report/count_sections.h \
-	profile/report/csv.c \
-	profile/report/flames.c profile/report/flames.h \
-	profile/report/html.c profile/report/html.h \
-	profile/report/html_parts.c profile/report/html_parts.h \
-	profile/report/json.c \
-	profile/report/native_sections.c profile/report/native_sections.h \
-	profile/report/page_details.c profile/report/page_details.h \
-	profile/report/page_timeline.c profile/report/page_timeline.h \
-	profile/report/report.c profile/report/report.h \
-	profile/report/saved_secrets.c profile/report/saved_secrets.h \
-	profile/report/sections.c \
-	profile/report/text.c \
-	profile/report/why_text.c profile/report/why_text.h \
+	profile/record/compiler_check.c profile/record/compiler_check.h \
+	profile/record/file_facts.c profile/record/file_facts.h \
+	profile/record/speed_probe.c profile/record/speed_probe.h \
+	profile/render/export/database.c profile/render/export/database.h \
+	profile/render/export/lanes.c profile/render/export/lanes.h \
+	profile/render/export/stacks.c profile/render/export/stacks.h \
+	profile/render/export/timeline.c profile/render/export/timeline.h \
+	profile/render/page/details.c profile/render/page/details.h \
+	profile/render/page/flames.c profile/render/page/flames.h \
+	profile/render/page/page.c profile/render/page/page.h \
+	profile/render/page/timeline.c profile/render/page/timeline.h \
+	profile/render/report_csv.c \
+	profile/render/report_formats.h \
+	profile/render/report_json.c \
+	profile/render/report_text.c \
+	profile/render/repository.c profile/render/repository.h \
+	profile/render/story.c profile/render/story.h \
+	profile/render/trend_story.c \
+	profile/render/tuning_story.c \
+	profile/render/verdict_formats.c profile/render/verdict_formats.h \
+	profile/render/verdict_github.c \
+	profile/render/verdict_sentences.c profile/render/verdict_sentences.h \
+	profile/render/why_text.c profile/render/why_text.h \
 	profile/reproduce/c_family.c \
 	profile/reproduce/crate.c \
 	profile/reproduce/culprit.c \
 	profile/reproduce/ir.c profile/reproduce/ir.h \
 	profile/reproduce/reproducer.h \
 	profile/reproduce/scripts.c \
-	profile/tools/bazel.c profile/tools/bazel.h \
-	profile/tools/blind_spots.c profile/tools/blind_spots.h \
-	profile/tools/caches.c \
-	profile/tools/clang.c \
-	profile/tools/commands.c profile/tools/commands.h \
-	profile/tools/crates.c profile/tools/crates.h \
-	profile/tools/distributed.c profile/tools/distributed.h \
-	profile/tools/flags.c profile/tools/flags.h \
-	profile/tools/gcc.c \
-	profile/tools/jobs.c profile/tools/jobs.h \
-	profile/tools/languages.c profile/tools/languages.h \
-	profile/tools/linkers.c \
-	profile/tools/manifest.c profile/tools/manifest.h \
-	profile/tools/rust_items.c profile/tools/rust_items.h \
-	profile/tools/shown_commands.c profile/tools/shown_commands.h \
-	profile/tools/tools.c profile/tools/tools.h \
+	profile/rules/catalogue/assembler.c \
+	profile/rules/catalogue/build_script.c \
+	profile/rules/catalogue/built_twice.c \
+	profile/rules/catalogue/changed_command.c \
+	profile/rules/catalogue/costly_constant.c \
+	profile/rules/catalogue/costly_crate.c \
+	profile/rules/catalogue/costly_declaration.c \
+	profile/rules/catalogue/costly_function.c \
+	profile/rules/catalogue/costly_header.c \
+	profile/rules/catalogue/costly_macro.c \
+	profile/rules/catalogue/costly_pass.c \
+	profile/rules/catalogue/costly_source.c \
+	profile/rules/catalogue/costly_template.c \
+	profile/rules/catalogue/costly_tool.c \
+	profile/rules/catalogue/debug_info.c \
+	profile/rules/catalogue/duplicate_version.c \
+	profile/rules/catalogue/frequent_edit.c \
+	profile/rules/catalogue/future_time.c \
+	profile/rules/catalogue/heavy_header.c \
+	profile/rules/catalogue/idle_cores.c \
+	profile/rules/catalogue/include_for_bodies.c \
+	profile/rules/catalogue/include_guard.c \
+	profile/rules/catalogue/more_cores.c \
+	profile/rules/catalogue/pch_leftovers.c \
+	profile/rules/catalogue/regenerated.c \
+	profile/rules/catalogue/repeated_definition.c \
+	profile/rules/catalogue/repeated_instantiation.c \
+	profile/rules/catalogue/rust_generic.c \
+	profile/rules/catalogue/rust_item.c \
+	profile/rules/catalogue/rust_macro.c \
+	profile/rules/catalogue/shared_header.c \
+	profile/rules/catalogue/slow_link.c \
+	profile/rules/catalogue/stall.c \
+	profile/rules/catalogue/start_up.c \
+	profile/rules/catalogue/system_headers.c \
+	profile/rules/catalogue/unfinished.c \
+	profile/rules/catalogue/unseen_source.c \
+	profile/rules/catalogue/unused_include.c \
+	profile/rules/catalogue/waiting.c \
+	profile/rules/catalogue/watched_path.c \
+	profile/rules/catalogue/wide_edit.c \
+	profile/rules/descriptions.c profile/rules/descriptions.h \
+	profile/rules/draft.c profile/rules/draft.h \
+	profile/rules/findings.c profile/rules/findings.h \
+	profile/rules/fix.h \
+	profile/rules/rule.h \
+	profile/rules/rule_list.c \
+	profile/toolchain/argument.h \
+	profile/toolchain/c_syntax.c \
+	profile/toolchain/compilers.c profile/toolchain/compilers.h \
+	profile/toolchain/flags.c profile/toolchain/flags.h \
+	profile/toolchain/invocation.c profile/toolchain/invocation.h \
+	profile/toolchain/manifest.c profile/toolchain/manifest.h \
+	profile/toolchain/rust_syntax.c \
+	profile/toolchain/syntax.h \
+	profile/toolchain/tool.h \
+	profile/toolchain/tools.c profile/toolchain/tools.h \
 	profile/tune/assembly.c profile/tune/assembly.h \
 	profile/tune/cargo.c \
 	profile/tune/cmake.c \
@@ -291,7 +342,6 @@ libprofile_a_SOURCES = \
 	profile/tune/linker.c \
 	profile/tune/meson.c \
 	profile/tune/outcome.c profile/tune/outcome.h \
-	profile/tune/outcome_text.c \
 	profile/tune/precompile.c \
 	profile/tune/runner.c profile/tune/runner.h \
 	profile/tune/sameness.c profile/tune/sameness.h \
@@ -310,52 +360,54 @@ libprofile_a_SOURCES = \
 	profile/util/history.c profile/util/history.h \
 	profile/util/json_file.c profile/util/json_file.h \
 	profile/util/json_slices.c profile/util/json_slices.h \
+	profile/util/json_values.h \
 	profile/util/map.c profile/util/map.h \
 	profile/util/markup.h \
 	profile/util/memory.c profile/util/memory.h \
 	profile/util/paths.c profile/util/paths.h \
 	profile/util/pipeline.c profile/util/pipeline.h \
+	profile/util/prose.c profile/util/prose.h \
 	profile/util/quantities.c profile/util/quantities.h \
+	profile/util/shell.c profile/util/shell.h \
 	profile/util/shorten.c profile/util/shorten.h \
 	profile/util/spawn.c profile/util/spawn.h \
-	profile/util/terminal.c profile/util/terminal.h \
-	profile/util/words.c profile/util/words.h
+	profile/util/string_list.h \
+	profile/util/terminal.c profile/util/terminal.h
 PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) $(ELF_LIBS) $(SQLITE_LIBS) $(YAJL_LIBS) $(DL_LIBS) -lm
 
 # The assembler embeds the page's files. The variable keeps automake from taking the last line for
 # a rule that replaces its own.
-PAGE_FILES = profile/report/page/page.html profile/report/page/page.css \
-	profile/report/page/address.js profile/report/page/chart.js profile/report/page/flame.js \
-	profile/report/page/format.js profile/report/page/main.js profile/report/page/map.js \
-	profile/report/page/names.js profile/report/page/overview.js profile/report/page/subject.js \
-	profile/report/page/tables.js profile/report/page/timeline.js
-PAGE_OBJECT = profile/report/html.$(OBJEXT)
+PAGE_FILES = profile/render/page/page.html profile/render/page/page.css \
+	profile/render/page/address.js profile/render/page/chart.js profile/render/page/flame.js \
+	profile/render/page/format.js profile/render/page/main.js profile/render/page/map.js \
+	profile/render/page/names.js profile/render/page/overview.js profile/render/page/subject.js \
+	profile/render/page/tables.js profile/render/page/timeline.js profile/render/page/story.js
+PAGE_OBJECT = profile/render/page/page.$(OBJEXT)
 $(PAGE_OBJECT): $(PAGE_FILES)
 CMAKE_OBJECT = profile/tune/cmake.$(OBJEXT)
 $(CMAKE_OBJECT): profile/tune/functions.cmake
-DATABASE_OBJECT = profile/export/database.$(OBJEXT)
-$(DATABASE_OBJECT): profile/export/schema.sql
+DATABASE_OBJECT = profile/render/export/database.$(OBJEXT)
+$(DATABASE_OBJECT): profile/render/export/schema.sql
 REPRODUCER_OBJECT = profile/reproduce/scripts.$(OBJEXT)
 $(REPRODUCER_OBJECT): profile/reproduce/interesting.sh
 
 bin_PROGRAMS = ccprof
 COMMAND_FILES = \
-	cli/aftermath.c cli/aftermath.h \
-	cli/checkup.c cli/checkup.h \
 	cli/cli.c cli/cli.h \
+	cli/compared_builds.c cli/compared_builds.h \
 	cli/diff.c \
 	cli/doctor.c \
 	cli/export.c \
 	cli/folder.c cli/folder.h \
 	cli/library.c cli/library.h \
 	cli/listing.c cli/listing.h \
+	cli/loading.c cli/loading.h \
+	cli/outcome.c cli/outcome.h \
 	cli/output.c cli/output.h \
-	cli/pace.c cli/pace.h \
 	cli/probes.c cli/probes.h \
 	cli/record.c \
 	cli/report.c \
 	cli/reproduce.c \
-	cli/sides.c cli/sides.h \
 	cli/summary.c cli/summary.h \
 	cli/supervise.c cli/supervise.h \
 	cli/top.c \
@@ -495,7 +547,7 @@ tests_fuzz_fuzz_host_SOURCES = tests/fuzz/fuzz_host.c hooks/rustc/arguments.c \
 tests_fuzz_fuzz_host_LDFLAGS = -fsanitize=fuzzer
 
 EXTRA_DIST = companion/counting/runtime.c companion/counting/runtime.ld \
-	$(PAGE_FILES) profile/export/schema.sql profile/reproduce/interesting.sh \
+	$(PAGE_FILES) profile/render/export/schema.sql profile/reproduce/interesting.sh \
 	profile/tune/functions.cmake LICENSE action.yml preload/libccprof.map conda debian examples scripts \
 	tests/e2e tests/fuzz/findings tests/fuzz/rustc-arguments tests/inputs tests/samples
 

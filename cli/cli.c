@@ -6,7 +6,6 @@
 #include "profile/util/paths.h"
 #include "profile/util/utf8.h"
 
-#include "cli/output.h"
 #include "profile/util/secrets.h"
 #include <errno.h>
 #include <stdarg.h>
@@ -14,7 +13,7 @@
 
 int cli_failure_status = EXIT_BAD_INPUT;
 
-__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments) {
+PRINTS(1, 0) static void say(const char *format, va_list arguments) {
     AUTO_FREE char *message = text_vformat(format, arguments);
     fputs("ccprof: ", stderr);
     utf8_write_inert(stderr, message, strlen(message));
@@ -117,16 +116,4 @@ void cli_show_progress(const char *verb, const char *things, size_t done, size_t
 
 void cli_progress(size_t done, size_t total) {
     cli_show_progress("read", "units", done, total);
-}
-
-void cli_load(const char *path, const struct unit_visitor *visitor, struct build *build) {
-    struct load_options options = {.progress = cli_progress, .with_samples = true};
-    if (visitor)
-        options.visitor = *visitor;
-    char *problem = load_profile(path, &options, build);
-    if (problem && has_suffix(problem, time_trace_other_json))
-        cli_fail("%s (a saved report works with `ccprof report` and `ccprof diff` only)", problem);
-    if (problem)
-        cli_fail("%s", problem);
-    output_protect_build(path, build);
 }

@@ -1,9 +1,10 @@
 /* What the subcommands share: their table, options, messages and exit statuses. */
-#ifndef CCPROF_CLI_H
-#define CCPROF_CLI_H
+#ifndef CCPROF_CLI_CLI_H
+#define CCPROF_CLI_CLI_H
 
 #include "profile/model/build.h"
 
+#include "profile/util/memory.h"
 #include <getopt.h>
 #include <stdio.h>
 
@@ -45,18 +46,14 @@ const char *cli_operand(const struct command *command, int argc, char **argv,
 extern int cli_failure_status;
 
 /* Prints `ccprof: ` and a line on stderr, where no name in it can act on the terminal. */
-void cli_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
-_Noreturn void cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
-_Noreturn void cli_misuse(const struct command *command, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+void cli_say(const char *format, ...) PRINTS(1, 2);
+_Noreturn void cli_fail(const char *format, ...) PRINTS(1, 2);
+_Noreturn void cli_misuse(const struct command *command, const char *format, ...) PRINTS(2, 3);
 
 void cli_say_warnings(const struct build *build);
 
 /* Shows how far a long task has come; and a long read. */
 void cli_show_progress(const char *verb, const char *things, size_t done, size_t total);
 void cli_progress(size_t done, size_t total);
-
-/* load_profile, with progress, or exits. `visitor` may be NULL. */
-void cli_load(const char *path, const struct unit_visitor *visitor, struct build *build);
 
 #endif

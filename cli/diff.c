@@ -1,9 +1,10 @@
 /* ccprof diff */
 #include "cli/cli.h"
-#include "cli/output.h"
-#include "cli/sides.h"
-#include "profile/diff/verdict_formats.h"
-#include "profile/report/report.h"
+#include "cli/compared_builds.h"
+#include "cli/outcome.h"
+#include "profile/query/report.h"
+#include "profile/render/verdict_formats.h"
+#include "profile/util/json_values.h"
 #include "profile/util/paths.h"
 
 #define DEFAULT_TOP 5
@@ -12,32 +13,15 @@
 /* `git bisect run` skips a commit on this. */
 #define EXIT_CANNOT_JUDGE 125
 
-static const struct format {
-    const char *name;
-    const char *suffix;
-    void (*write)(const struct terminal *terminal, const json_t *verdict, size_t top);
-} formats[] = {
-    {"text", ".txt", verdict_write_text},        {"json", ".json", verdict_write_json},
-    {"markdown", ".md", verdict_write_markdown}, {"junit", ".xml", verdict_write_junit},
-    {"html", ".html", verdict_write_html},       {"github", ".github", verdict_write_github}};
-
 struct request {
     VECTOR(const char *) sides[2];
     struct gates gates;
-    const struct format *format;
+    const char *format;
     const char *path;
     size_t top;
     struct row_changes changes;
     bool is_bisecting;
 };
-
-static const struct format *format_called(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (strcmp(name, formats[i].name) == 0)
-            return &formats[i];
-    }
-    cli_misuse(&diff_command, "--format must be text, json, markdown, junit, html or github");
-}
 
 static const struct section *section_called(const char *name) {
     if (!MATCHES(name, ROW_CHANGE_SECTIONS))
@@ -54,7 +38,7 @@ static void parse_options(struct request *request, int argc, char **argv) {
         if (option == 'o')
             request->path = optarg;
         else if (option == 'f')
-            request->format = format_called(optarg);
+            request->format = optarg;
         else if (option == 't')
             request->top = cli_number(&diff_command, "--top", UINT32_MAX);
         else if (option == 'b' || option == 'n')
@@ -78,10 +62,10 @@ static void parse_options(struct request *request, int argc, char **argv) {
     cli_failure_status = request->is_bisecting ? EXIT_CANNOT_JUDGE : cli_failure_status;
     if (argc - optind != 2)
         cli_misuse(&diff_command, "name two builds, BASE and NEW");
-    for (size_t i = 0; !request->format && i < COUNT_OF(formats); i++)
-        request->format = output_is_named(request->path, formats[i].suffix) ? &formats[i] : NULL;
-    request->format = request->format ? request->format : &formats[0];
-    if (request->changes.section && !MATCHES(request->format->name, "text", "json", "markdown"))
+    request->format =
+        outcome_format(&diff_command, LIST("text", "json", "markdown", "junit", "html", "github"),
+                       request->format, request->path);
+    if (request->changes.section && !MATCHES(request->format, "text", "json", "markdown"))
         cli_misuse(&diff_command, "--section is for text, json and markdown");
     if (request->top == SIZE_MAX)
         request->top = request->changes.section ? DEFAULT_ROWS : DEFAULT_TOP;
@@ -93,8 +77,8 @@ static int status_of(const struct request *request, const json_t *verdict) {
     if (request->is_bisecting && json_is_false(json_object_get(verdict, "conclusive")))
         return EXIT_CANNOT_JUDGE;
     if (request->is_bisecting && !has_gate)
-        return strcmp(report_text(verdict, "verdict"), "regressed") == 0 ? EXIT_GATE_FAILED
-                                                                         : EXIT_SUCCESS;
+        return strcmp(text_at(verdict, "verdict"), "regressed") == 0 ? EXIT_GATE_FAILED
+                                                                     : EXIT_SUCCESS;
     return json_is_true(json_object_get(verdict, "passed")) ? EXIT_SUCCESS : EXIT_GATE_FAILED;
 }
 
@@ -105,27 +89,25 @@ static int run(int argc, char **argv) {
     struct row_changes *changes = request.changes.section ? &request.changes : NULL;
     struct baseline sides[2];
     for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
-        sides_load(&sides[side], paths[side]);
+        compared_builds_load(&sides[side], paths[side]);
         if (changes)
-            sides_load_rows(changes, side, paths[side]);
+            compared_builds_load_rows(changes, side, paths[side]);
         VECTOR_FOR_EACH (path, &request.sides[side]) {
             struct baseline other;
-            sides_load(&other, *path);
+            compared_builds_load(&other, *path);
             if (!pairing_merge(&sides[side], &other))
                 cli_fail("%s and %s are not builds of the same code", paths[side], *path);
             baseline_free(&other);
             if (changes)
-                sides_load_rows(changes, side, *path);
+                compared_builds_load_rows(changes, side, *path);
         }
         free(request.sides[side].items);
     }
-    json_t *verdict = sides_compare_rows((struct baseline *[]){sides, sides + 1},
-                                         (const char *[]){paths[SIDE_BASE], paths[SIDE_NEW]},
-                                         &request.gates, changes);
-    struct output output = output_open(request.path);
-    struct terminal terminal = output_terminal(&output);
-    request.format->write(&terminal, verdict, request.top);
-    output_close(&output);
+    json_t *verdict = compared_builds_compare_rows(
+        (struct baseline *[]){sides, sides + 1},
+        (const char *[]){paths[SIDE_BASE], paths[SIDE_NEW]}, &request.gates, changes);
+    outcome_write(request.format, request.path, verdict, verdict_tell(verdict, request.top),
+                  request.top);
     int status = status_of(&request, verdict);
     if (status == EXIT_GATE_FAILED && request.path)
         cli_say("a gate failed; %s says why", request.path);

@@ -1,10 +1,10 @@
 /* ccprof doctor */
-#include "cli/checkup.h"
 #include "cli/cli.h"
 #include "cli/library.h"
 #include "cli/output.h"
+#include "profile/record/compiler_check.h"
 #include "profile/util/paths.h"
-#include "profile/util/words.h"
+#include "profile/util/prose.h"
 
 #include <glob.h>
 #include <unistd.h>
@@ -48,44 +48,44 @@ static name_list find_compilers(void) {
     return names;
 }
 
-static void print_checkup(const struct terminal *terminal, const char *name,
-                          const struct checkup *checkup) {
-    terminal_paragraph(terminal, "", INK_STRONG, "%s%s%s", name, checkup->host[0] ? ": " : "",
-                       checkup->host);
-    if (checkup->failure)
-        terminal_paragraph(terminal, "  ", INK_ALERT, "It was not tried: %s.", checkup->failure);
-    else if (checkup->difference)
+static void print_check(const struct terminal *terminal, const char *name,
+                        const struct compiler_check *check) {
+    terminal_paragraph(terminal, "", INK_STRONG, "%s%s%s", name, check->host[0] ? ": " : "",
+                       check->host);
+    if (check->failure)
+        terminal_paragraph(terminal, "  ", INK_ALERT, "It was not tried: %s.", check->failure);
+    else if (check->difference)
         terminal_paragraph(
             terminal, "  ", INK_ALERT,
             "Its %s differs under ccprof. Do not record with it, and please report this.",
-            checkup->difference);
+            check->difference);
     else
         terminal_paragraph(terminal, "  ", INK_PLAIN, "Its output is the same under ccprof.");
-    for (size_t part = 0; !checkup->failure && part < CHECKUP_PART_COUNT; part++) {
-        AUTO_FREE char *lead = text_format("  %-16s", checkup_parts[part]);
-        terminal_paragraph(terminal, lead, INK_PLAIN, "%s", checkup->sights[part]);
+    for (size_t part = 0; !check->failure && part < COMPILER_CHECK_PART_COUNT; part++) {
+        AUTO_FREE char *lead = text_format("  %-16s", compiler_check_parts[part]);
+        terminal_paragraph(terminal, lead, INK_PLAIN, "%s", check->sights[part]);
     }
-    VECTOR_FOR_EACH (note, &checkup->notes)
+    VECTOR_FOR_EACH (note, &check->notes)
         terminal_paragraph(terminal, "  - ", INK_FAINT, "%s", *note);
 }
 
-static void print_row(FILE *file, const char *name, const struct checkup *checkup,
+static void print_row(FILE *file, const char *name, const struct compiler_check *check,
                       struct arena *arena) {
     char *quoted = (char *)quote(arena, name);
     for (char *bar = quoted; (bar = strchr(bar, '|'));)
         *bar = '/';
     fprintf(file, "| %s | %s |", quoted,
-            checkup->failure      ? "not tried"
-            : checkup->difference ? "differs"
-                                  : "same");
-    for (size_t part = 0; part < CHECKUP_PART_COUNT; part++)
-        fprintf(file, " %s |", checkup->failure ? "" : checkup->sights[part]);
+            check->failure      ? "not tried"
+            : check->difference ? "differs"
+                                : "same");
+    for (size_t part = 0; part < COMPILER_CHECK_PART_COUNT; part++)
+        fprintf(file, " %s |", check->failure ? "" : check->sights[part]);
     fputc('\n', file);
 }
 
 static int run(int argc, char **argv) {
     bool is_table = false;
-    unsigned seconds = CHECKUP_SECONDS;
+    unsigned seconds = COMPILER_CHECK_SECONDS;
     for (int option; (option = cli_next_option(&doctor_command, argc, argv)) != -1;) {
         is_table |= option == 't';
         if (option == 'T')
@@ -107,16 +107,16 @@ static int run(int argc, char **argv) {
               output.file);
     int status = EXIT_SUCCESS;
     VECTOR_FOR_EACH (name, &names) {
-        struct checkup checkup = checkup_run(*name, library, seconds);
+        struct compiler_check check = compiler_check_run(*name, library, seconds);
         fputs(!is_table && name > names.items ? "\n" : "", output.file);
         if (is_table)
-            print_row(output.file, *name, &checkup, &checkup.arena);
+            print_row(output.file, *name, &check, &check.arena);
         else
-            print_checkup(&terminal, *name, &checkup);
+            print_check(&terminal, *name, &check);
         fflush(output.file);
-        if (checkup.difference || (checkup.failure && are_named && status == EXIT_SUCCESS))
-            status = checkup.difference ? EXIT_HARMED : EXIT_BAD_INPUT;
-        checkup_free(&checkup);
+        if (check.difference || (check.failure && are_named && status == EXIT_SUCCESS))
+            status = check.difference ? EXIT_HARMED : EXIT_BAD_INPUT;
+        compiler_check_free(&check);
         free(*name);
     }
     free(names.items);

@@ -1,13 +1,14 @@
 /* ccprof export */
 #include "cli/cli.h"
+#include "cli/loading.h"
 #include "cli/output.h"
 #include "profile/counts/count_exports.h"
-#include "profile/export/chrome.h"
-#include "profile/export/database.h"
-#include "profile/export/stacks.h"
-#include "profile/export/timeline.h"
 #include "profile/model/path_tree.h"
 #include "profile/read/load.h"
+#include "profile/render/export/chrome.h"
+#include "profile/render/export/database.h"
+#include "profile/render/export/stacks.h"
+#include "profile/render/export/timeline.h"
 #include "profile/util/quantities.h"
 
 /* A quarter of what chrome://tracing can open. */

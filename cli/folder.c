@@ -6,7 +6,7 @@
 #include "profile/util/paths.h"
 
 #include "include/recording_folder.h"
-#include "profile/tools/manifest.h"
+#include "profile/toolchain/manifest.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* The folder that `ccprof record` writes in. Failures end the program. */
-#ifndef CCPROF_FOLDER_H
-#define CCPROF_FOLDER_H
+#ifndef CCPROF_CLI_FOLDER_H
+#define CCPROF_CLI_FOLDER_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* Finds libccprof.so for `ccprof record`. Failures end the program. */
-#ifndef CCPROF_LIBRARY_H
-#define CCPROF_LIBRARY_H
+#ifndef CCPROF_CLI_LIBRARY_H
+#define CCPROF_CLI_LIBRARY_H
 
 #define LIBRARY_FILE "libccprof.so"
 

@@ -1,6 +1,6 @@
 /* A source file with its counts in the margin. */
-#ifndef CCPROF_LISTING_H
-#define CCPROF_LISTING_H
+#ifndef CCPROF_CLI_LISTING_H
+#define CCPROF_CLI_LISTING_H
 
 #include "profile/counts/counts.h"
 

@@ -1,8 +1,8 @@
 /* Where a result goes: stdout, or the file that -o names. A file is replaced only once the whole
  * result is written, and keeps its permissions. One that ends in .gz is compressed. Failures end
  * the program. */
-#ifndef CCPROF_OUTPUT_H
-#define CCPROF_OUTPUT_H
+#ifndef CCPROF_CLI_OUTPUT_H
+#define CCPROF_CLI_OUTPUT_H
 
 #include "profile/model/build.h"
 #include "profile/util/terminal.h"

@@ -1,7 +1,7 @@
 #include "cli/probes.h"
 
-#include "cli/checkup.h"
 #include "cli/cli.h"
+#include "profile/record/compiler_check.h"
 #include "profile/util/paths.h"
 #include "profile/util/quantities.h"
 
@@ -29,7 +29,7 @@ static const char *compiler_of(char *const *command) {
 
 void probes_check(const char *globs, char *const *command, const char *library) {
     const char *compiler = compiler_of(command);
-    if (compiler && checkup_has_too_many_probes(compiler, library, globs))
+    if (compiler && compiler_check_has_too_many_probes(compiler, library, globs))
         cli_fail("--probe matches more functions of %s than the limit of %s; narrow the globs",
                  compiler, quantity_count(MOST_PROBES).text);
 }

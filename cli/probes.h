@@ -1,6 +1,6 @@
 /* The globs of `ccprof record --probe`. Failures end the program. */
-#ifndef CCPROF_PROBES_H
-#define CCPROF_PROBES_H
+#ifndef CCPROF_CLI_PROBES_H
+#define CCPROF_CLI_PROBES_H
 
 /* Frees `globs`, which may be NULL, and returns the longer value of CCPROF_PROBE. */
 char *probes_add_glob(char *globs, const char *glob);

@@ -113,10 +113,10 @@ static bool log_losses(const struct recording *recording, int log) {
     return is_written;
 }
 
-static bool log_pace(const struct recording *recording, const struct pacer *pacer, int log) {
-    if (!pacer->samples)
+static bool log_speed(const struct recording *recording, const struct speed_probe *probe, int log) {
+    if (!probe->samples)
         return true;
-    AUTO_FREE char *text = pacer_describe(pacer);
+    AUTO_FREE char *text = speed_probe_describe(probe);
     struct log_header header = {LOG_MAGIC,          RECORDING_VERSION,
                                 LOG_PACE,           (uint32_t)(sizeof header + strlen(text) + 1),
                                 (uint32_t)getpid(), recording->session,
@@ -192,14 +192,14 @@ static uint64_t ns_of_timeval(struct timeval time) {
 }
 
 /* Logs how the command ended, and tells whatever outlives it to stop recording. */
-static void seal_log(const struct recording *recording, const struct outcome *outcome) {
+static void seal_log(const struct recording *recording, const struct ending *ending) {
     struct log_end end = {
-        .header = {LOG_MAGIC, RECORDING_VERSION, LOG_WAIT, sizeof end, (uint32_t)outcome->pid,
+        .header = {LOG_MAGIC, RECORDING_VERSION, LOG_WAIT, sizeof end, (uint32_t)ending->pid,
                    recording->session, live_now_epoch_ns()},
         .total_cpu_ns =
-            ns_of_timeval(outcome->usage.ru_utime) + ns_of_timeval(outcome->usage.ru_stime),
-        .peak_rss_bytes = (uint64_t)outcome->usage.ru_maxrss * 1024,
-        .status = (uint32_t)outcome->status,
+            ns_of_timeval(ending->usage.ru_utime) + ns_of_timeval(ending->usage.ru_stime),
+        .peak_rss_bytes = (uint64_t)ending->usage.ru_maxrss * 1024,
+        .status = (uint32_t)ending->status,
     };
     struct stat status;
     if (fstat(recording->log, &status) == 0 && status.st_nlink == 0)
@@ -212,7 +212,7 @@ static void seal_log(const struct recording *recording, const struct outcome *ou
     /* The build may have made it read-only. */
     log = log < 0 ? recording->log : log;
     errno = 0;
-    if (!log_pace(recording, &outcome->pacer, log) || write(log, &end, sizeof end) != sizeof end ||
+    if (!log_speed(recording, &ending->probe, log) || write(log, &end, sizeof end) != sizeof end ||
         !log_losses(recording, log))
         cli_say("warning: %s: the recording is incomplete: %s", recording->given_folder,
                 strerror(errno ? errno : ENOSPC));
@@ -235,14 +235,14 @@ static int run(int argc, char **argv) {
         mark_counted(&recording);
 
     uint64_t start_epoch_ns = live_now_epoch_ns();
-    struct outcome outcome = supervise_run(become_command, &recording);
-    seal_log(&recording, &outcome);
+    struct ending ending = supervise_run(become_command, &recording);
+    seal_log(&recording, &ending);
     AUTO_FREE char *id = text_format("%016" PRIx64, recording.session);
     summary_say(recording.given_folder, id, live_now_epoch_ns() - start_epoch_ns,
                 recording.counting);
-    if (outcome.status)
+    if (ending.status)
         folder_remove_partial_files();
-    supervise_end_like(&outcome);
+    supervise_end_like(&ending);
 }
 
 const struct command record_command = {

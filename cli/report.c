@@ -1,11 +1,13 @@
 /* ccprof report */
-#include "profile/report/report.h"
+#include "profile/query/report.h"
+#include "cli/outcome.h"
+#include "profile/render/report_formats.h"
 
 #include "cli/cli.h"
 #include "cli/listing.h"
 #include "cli/output.h"
-#include "profile/report/baseline_json.h"
-#include "profile/report/html.h"
+#include "profile/read/baseline_json.h"
+#include "profile/render/page/page.h"
 #include "profile/util/paths.h"
 
 struct request {
@@ -27,7 +29,7 @@ static void write_csv(const struct output *output, struct request *request) {
 }
 
 static void write_html(const struct output *output, struct request *request) {
-    report_write_html(output->file, &request->report, &request->page);
+    page_write_report(output->file, &request->report, &request->page);
 }
 
 static const struct format {
@@ -40,20 +42,10 @@ static const struct format {
                {"html", 5000, write_html}};
 
 static const struct format *format_called(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (strcmp(name, formats[i].name) == 0)
-            return &formats[i];
-    }
-    return NULL;
-}
-
-static const struct format *format_of_file(const char *path) {
-    for (size_t i = 0; path && i < COUNT_OF(formats); i++) {
-        AUTO_FREE char *plain = concat(".", formats[i].name, NULL);
-        if (output_is_named(path, plain))
-            return &formats[i];
-    }
-    return &formats[0];
+    const struct format *format = formats;
+    while (strcmp(name, format->name) != 0)
+        format++;
+    return format;
 }
 
 static const struct section *section_called(const char *name) {
@@ -75,7 +67,7 @@ static void say_warnings(const struct report *report) {
 static int run(int argc, char **argv) {
     struct request request = {0};
     struct report *report = &request.report;
-    const struct format *format = NULL;
+    const char *format_name = NULL;
     const char *path = NULL;
     const char *source = NULL;
     bool has_top = false;
@@ -94,11 +86,13 @@ static int run(int argc, char **argv) {
             report->filter = optarg;
         else if (option == 't')
             report->top = cli_number(&report_command, "--top", UINT32_MAX);
-        else if (!(format = format_called(optarg)))
-            cli_misuse(&report_command, "--format must be text, json, csv or html");
+        else
+            format_name = optarg;
         has_top |= option == 't';
     }
-    format = format ? format : report->baseline_only ? format_called("json") : format_of_file(path);
+    const struct format *format = format_called(
+        outcome_format(&report_command, LIST("text", "json", "csv", "html"),
+                       format_name || !report->baseline_only ? format_name : "json", path));
     if (report->baseline_only && (format->write != write_json || report->only))
         cli_misuse(&report_command, "the baseline is JSON, and stands alone");
     if (request.page.has_sources && format->write != write_html)

@@ -1,9 +1,9 @@
 /* ccprof reproduce */
 #include "cli/output.h"
 #include "cli/trust.h"
-#include "profile/analyse/subject.h"
-#include "profile/analyse/why.h"
-#include "profile/report/why_text.h"
+#include "profile/query/subject.h"
+#include "profile/query/why.h"
+#include "profile/render/why_text.h"
 #include "profile/reproduce/reproducer.h"
 #include "profile/util/files.h"
 

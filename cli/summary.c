@@ -1,13 +1,13 @@
 #include "cli/summary.h"
 
-#include "cli/aftermath.h"
 #include "cli/cli.h"
 #include "profile/counts/counts.h"
-#include "profile/model/arguments.h"
 #include "profile/read/recording.h"
 #include "profile/read/unit_summary.h"
+#include "profile/record/file_facts.h"
 #include "profile/util/demangle.h"
 #include "profile/util/quantities.h"
+#include "profile/util/shell.h"
 #include "profile/util/shorten.h"
 
 #define MOST_UNFINISHED_NAMED 3
@@ -54,7 +54,7 @@ void summary_say(const char *folder, const char *run, uint64_t wall_ns, bool is_
     build_init(&build);
     AUTO_FREE char *problem =
         recording_load(folder, &(struct load_options){.only_run = run}, &build);
-    aftermath_note(&build, folder, run);
+    file_facts_note(&build, folder, run);
     size_t counts[UNIT_KIND_COUNT] = {0};
     size_t failures = 0;
     VECTOR_FOR_EACH (unit, &build.units) {
@@ -80,8 +80,8 @@ void summary_say(const char *folder, const char *run, uint64_t wall_ns, bool is_
         cli_say("%s: no compiler ran (was the build up to date?)", folder);
     if (units > 0) {
         const char *words[] = {"ccprof", "report", folder};
-        struct unit_strings next = {words, strcmp(folder, DEFAULT_PROFILE) ? 3 : 2};
-        AUTO_FREE char *command = arguments_as_command(&next, SIZE_MAX);
+        struct string_list next = {words, strcmp(folder, DEFAULT_PROFILE) ? 3 : 2};
+        AUTO_FREE char *command = shell_command(&next, SIZE_MAX);
         cli_say("to see where the time went, run `%s`", command);
     }
     build_free(&build);

@@ -1,6 +1,6 @@
 /* What `ccprof record` says as it ends. */
-#ifndef CCPROF_SUMMARY_H
-#define CCPROF_SUMMARY_H
+#ifndef CCPROF_CLI_SUMMARY_H
+#define CCPROF_CLI_SUMMARY_H
 
 #include <stdbool.h>
 #include <stdint.h>

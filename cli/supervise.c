@@ -1,6 +1,7 @@
 #include "cli/supervise.h"
 
 #include "cli/cli.h"
+#include "profile/util/spawn.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -48,7 +49,21 @@ static bool needs_passing_on(const siginfo_t *signal, pid_t child) {
     return signal->si_pid != child;
 }
 
-struct outcome supervise_run(void (*become)(void *context), void *context) {
+/* What the command is to inherit, as if ccprof were not there. */
+struct start {
+    sighandler_t handler;
+    void (*become)(void *context);
+    void *context;
+};
+
+static int start_command(const void *context) {
+    const struct start *start = context;
+    signal(SIGCHLD, start->handler);
+    start->become(start->context);
+    return ENOEXEC;
+}
+
+struct ending supervise_run(void (*become)(void *context), void *context) {
     static const int watched[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
                                   SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
     sigset_t signals;
@@ -58,35 +73,31 @@ struct outcome supervise_run(void (*become)(void *context), void *context) {
         sigaddset(&signals, watched[i]);
     sigprocmask(SIG_BLOCK, &signals, &inherited_mask);
     /* Were it ignored, the child's status would be thrown away. */
-    sighandler_t inherited_handler = signal(SIGCHLD, SIG_DFL);
-
-    struct outcome outcome = {.pid = fork()};
-    if (outcome.pid < 0)
-        cli_fail("cannot start the command: %s", strerror(errno));
-    if (outcome.pid == 0) {
-        signal(SIGCHLD, inherited_handler);
-        sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
-        become(context);
-    }
-    while (wait4(outcome.pid, &outcome.status, WNOHANG, &outcome.usage) != outcome.pid) {
+    struct start start = {signal(SIGCHLD, SIG_DFL), become, context};
+    struct ending ending = {
+        .pid = spawn_start(
+            &(struct spawn){.mask = &inherited_mask, .prepare = start_command, .context = &start})};
+    if (ending.pid < 0)
+        cli_fail("cannot start the command: %s", strerror(-ending.pid));
+    while (wait4(ending.pid, &ending.status, WNOHANG, &ending.usage) != ending.pid) {
         siginfo_t received;
-        struct timespec interval = pacer_interval(&outcome.pacer);
+        struct timespec interval = speed_probe_interval(&ending.probe);
         if (sigtimedwait(&signals, &received, &interval) < 0)
-            pacer_sample(&outcome.pacer);
-        else if (received.si_signo != SIGCHLD && needs_passing_on(&received, outcome.pid))
-            kill(outcome.pid, received.si_signo);
+            speed_probe_sample(&ending.probe);
+        else if (received.si_signo != SIGCHLD && needs_passing_on(&received, ending.pid))
+            kill(ending.pid, received.si_signo);
     }
     /* Whatever happens to our own messages, the status must be the command's. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    return outcome;
+    return ending;
 }
 
-void supervise_end_like(const struct outcome *outcome) {
-    if (!WIFSIGNALED(outcome->status))
-        exit(WEXITSTATUS(outcome->status));
+void supervise_end_like(const struct ending *ending) {
+    if (!WIFSIGNALED(ending->status))
+        exit(WEXITSTATUS(ending->status));
     /* A shell stops a script on Ctrl-C only if its child died of it. */
-    int fatal = WTERMSIG(outcome->status);
+    int fatal = WTERMSIG(ending->status);
     sigset_t set;
     sigemptyset(&set);
     sigaddset(&set, fatal);

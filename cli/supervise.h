@@ -1,17 +1,17 @@
 /* Runs the recorded command as if ccprof were not between it and its caller. */
-#ifndef CCPROF_SUPERVISE_H
-#define CCPROF_SUPERVISE_H
+#ifndef CCPROF_CLI_SUPERVISE_H
+#define CCPROF_CLI_SUPERVISE_H
 
-#include "cli/pace.h"
+#include "profile/record/speed_probe.h"
 
 #include <sys/resource.h>
 #include <sys/types.h>
 
-struct outcome {
+struct ending {
     pid_t pid;
     int status; /* As wait gives it. */
     struct rusage usage;
-    struct pacer pacer; /* How fast the machine was meanwhile. */
+    struct speed_probe probe; /* How fast the machine was meanwhile. */
 };
 
 /* If there is no such command to run, says so, and exits as a shell would. */
@@ -19,10 +19,10 @@ void supervise_check_command(const char *name);
 
 /* Calls `become` in a child, which it must replace or end, and passes signals on to the child
  * until it has ended. */
-struct outcome supervise_run(void (*become)(void *context), void *context);
+struct ending supervise_run(void (*become)(void *context), void *context);
 
 /* Ends this program in the way that the child ended. */
-_Noreturn void supervise_end_like(const struct outcome *outcome);
+_Noreturn void supervise_end_like(const struct ending *ending);
 
 /* Says why the command could not be run, and exits as a shell would. */
 _Noreturn void supervise_cannot_run(const char *name, int error);

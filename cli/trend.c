@@ -1,34 +1,17 @@
 /* ccprof trend */
-#include "profile/diff/trend.h"
+#include "profile/compare/trend.h"
 #include "cli/cli.h"
-#include "cli/output.h"
-#include "cli/sides.h"
-#include "profile/diff/verdict_formats.h"
+#include "cli/compared_builds.h"
+#include "cli/outcome.h"
+#include "profile/render/verdict_formats.h"
 
 #define DEFAULT_TOP 3
 #define DEFAULT_LIMIT 5
 
-static const struct format {
-    const char *name;
-    const char *suffix;
-    void (*write)(const struct terminal *terminal, const json_t *trend, size_t top);
-} formats[] = {{"text", ".txt", trend_write_text},
-               {"json", ".json", verdict_write_json},
-               {"html", ".html", trend_write_html}};
-
-static const struct format *choose_format(const char *name, const char *path) {
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (name ? strcmp(name, formats[i].name) == 0 : output_is_named(path, formats[i].suffix))
-            return &formats[i];
-    }
-    if (name)
-        cli_misuse(&trend_command, "--format must be text, json or html");
-    return formats;
-}
-
 static int run(int argc, char **argv) {
-    struct trend_input input = {
-        .limit_percent = DEFAULT_LIMIT, .load = sides_load, .compare = sides_compare};
+    struct trend_input input = {.limit_percent = DEFAULT_LIMIT,
+                                .load = compared_builds_load,
+                                .compare = compared_builds_compare};
     const char *path = NULL;
     const char *format_name = NULL;
     size_t top = DEFAULT_TOP;
@@ -44,17 +27,15 @@ static int run(int argc, char **argv) {
         else
             input.count_added = true;
     }
-    const struct format *format = choose_format(format_name, path);
+    const char *format =
+        outcome_format(&trend_command, LIST("text", "json", "html"), format_name, path);
     input.names = (const char *const *)argv + optind;
     input.count = (size_t)(argc - optind);
     if (input.count < 2)
         cli_misuse(&trend_command, "name two reports or more, oldest first");
 
     json_t *trend = trend_make(&input);
-    struct output output = output_open(path);
-    struct terminal terminal = output_terminal(&output);
-    format->write(&terminal, trend, top);
-    output_close(&output);
+    outcome_write(format, path, trend, trend_tell(trend, top), top);
     json_decref(trend);
     return EXIT_SUCCESS;
 }

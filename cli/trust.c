@@ -1,5 +1,6 @@
 #include "cli/trust.h"
 
+#include "cli/loading.h"
 #include "include/owner.h"
 #include "profile/util/paths.h"
 

@@ -1,6 +1,6 @@
 /* Loads a recording whose commands are to be run again. */
-#ifndef CCPROF_TRUST_H
-#define CCPROF_TRUST_H
+#ifndef CCPROF_CLI_TRUST_H
+#define CCPROF_CLI_TRUST_H
 
 #include "cli/cli.h"
 #include "profile/tune/tune.h"

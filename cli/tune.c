@@ -1,10 +1,13 @@
 /* ccprof tune */
 #include "cli/cli.h"
+#include "cli/outcome.h"
 #include "cli/output.h"
 #include "cli/trust.h"
+#include "profile/render/verdict_formats.h"
 #include "profile/tune/hand_over.h"
 #include "profile/tune/outcome.h"
 #include "profile/util/files.h"
+#include "profile/util/spawn.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -69,11 +72,11 @@ static void try_all(struct tune *tune, const struct request *request) {
                                                                  [FIX_TRADE] = try_trades};
     tune->announce = announce;
     tune->is_only_kind = request->kind_count == 1;
-    tune->runner = (struct runner){
-        .jobs = request->jobs ? request->jobs : (unsigned)sysconf(_SC_NPROCESSORS_ONLN),
-        .budget_ns = request->budget_ns < 0 ? DEFAULT_BUDGET * (double)tune->build.cpu_ns
-                                            : request->budget_ns,
-        .progress = show_progress};
+    tune->runner = (struct runner){.jobs = request->jobs ? request->jobs : spawn_core_count(),
+                                   .budget_ns = request->budget_ns < 0
+                                                    ? DEFAULT_BUDGET * (double)tune->build.cpu_ns
+                                                    : request->budget_ns,
+                                   .progress = show_progress};
     const char *problem = runner_open(&tune->runner);
     if (problem)
         cli_fail("%s", problem);
@@ -110,15 +113,7 @@ static int run(int argc, char **argv) {
         cli_fail("%s", problem);
     json_t *outcome = outcome_make(&tune, folder);
     cli_say_warnings(&tune.build);
-    struct output output = output_open(NULL);
-    struct terminal terminal = output_terminal(&output);
-    if (strcmp(request.format, "json") == 0) {
-        json_dumpf(outcome, output.file, JSON_INDENT(2) | JSON_REAL_PRECISION(4));
-        fputc('\n', output.file);
-    } else {
-        outcome_write(&terminal, outcome, strcmp(request.format, "html") == 0);
-    }
-    output_close(&output);
+    outcome_write(request.format, NULL, outcome, tuning_tell(outcome), 0);
     json_decref(outcome);
     return EXIT_SUCCESS;
 }

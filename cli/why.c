@@ -1,11 +1,13 @@
 /* ccprof why */
-#include "profile/analyse/why.h"
+#include "profile/query/why.h"
 #include "cli/cli.h"
+#include "cli/loading.h"
+#include "cli/outcome.h"
 #include "cli/output.h"
-#include "profile/analyse/subject.h"
-#include "profile/model/arguments.h"
-#include "profile/report/why_text.h"
+#include "profile/query/subject.h"
+#include "profile/render/why_text.h"
 #include "profile/util/paths.h"
+#include "profile/util/shell.h"
 
 #define DEFAULT_TOP 10
 
@@ -16,7 +18,7 @@ static void refuse_source(const struct build *build, const char *wanted) {
             (strcmp(unit->name, wanted) == 0 || strcmp(path_last(unit->name), wanted) == 0))
             cli_fail("%s is a unit: `ccprof export --format chrome --unit %s` gives its trace, and "
                      "`--format passes` its passes",
-                     unit->name, arguments_quote(unit->name));
+                     unit->name, shell_quote(unit->name));
     }
 }
 
@@ -42,9 +44,8 @@ static int run(int argc, char **argv) {
         else
             top = cli_number(&why_command, "--top", UINT32_MAX);
     }
-    bool is_json = format ? strcmp(format, "json") == 0 : output_is_named(path, ".json");
-    if (format && !is_json && strcmp(format, "text") != 0)
-        cli_misuse(&why_command, "--format must be text or json");
+    bool is_json =
+        strcmp(outcome_format(&why_command, LIST("text", "json"), format, path), "json") == 0;
     top = top != SIZE_MAX ? top : is_json ? 0 : DEFAULT_TOP;
     if (optind == argc || !argv[optind][0])
         cli_misuse(&why_command, "name a header, a template, a function, a crate or an item");

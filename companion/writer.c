@@ -1,9 +1,9 @@
 /* What a unit leaves besides its mapped file. Each output appears whole or not at all. */
 #include "companion/partial_file.h"
 #include "include/companion.h"
-#include "profile/export/chrome.h"
 #include "profile/model/path_tree.h"
 #include "profile/read/unit_file.h"
+#include "profile/render/export/chrome.h"
 
 #include "profile/util/secrets.h"
 #include <errno.h>

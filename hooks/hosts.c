@@ -1,8 +1,5 @@
 #include "hooks/hosts.h"
 
-#include "hooks/old_outputs.h"
-#include "hooks/response_files.h"
-#include "hooks/roles.h"
 #include "preload/libc.h"
 
 /* sccache and the multi-call programs hold clang's marker too. */
@@ -17,15 +14,5 @@ __attribute__((constructor(105))) static void attach(void) {
     for (const struct host *const *host = hosts; *host && libc_can_follow_processes(); host++) {
         if ((*host)->attach && (*host)->attach())
             return;
-    }
-}
-
-void annotate_program(const struct annotation *annotation) {
-    struct role role = roles_annotate(annotation);
-    response_files_annotate(annotation, role.name != NULL);
-    old_outputs_annotate(annotation);
-    for (const struct host *const *host = hosts; *host; host++) {
-        if ((*host)->annotate)
-            (*host)->annotate(annotation);
     }
 }

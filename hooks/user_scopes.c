@@ -4,7 +4,7 @@
 
 #include "preload/companion.h"
 #include "preload/libc.h"
-#include "preload/scope.h"
+#include "preload/thread.h"
 
 #include <stdarg.h>
 #include <stdio.h>

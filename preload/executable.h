@@ -5,7 +5,7 @@
 
 #include "include/process_format.h"
 #include "preload/files.h"
-#include "preload/launch.h"
+#include "preload/launch_request.h"
 
 #include <limits.h>
 

@@ -3,7 +3,7 @@
 #ifndef CCPROF_INCLUDES_H
 #define CCPROF_INCLUDES_H
 
-#include "preload/names.h"
+#include "preload/scope.h"
 
 /* Notes where the path leads. Returns its string, or NULL. */
 const struct string *include_name_file(struct thread *thread, struct text path);

@@ -3,7 +3,7 @@
 #ifndef CCPROF_NAMES_H
 #define CCPROF_NAMES_H
 
-#include "preload/thread.h"
+#include "preload/thread_state.h"
 
 struct string {
     struct table_entry entry;

@@ -3,8 +3,8 @@
 #include "preload/companion.h"
 #include "preload/files.h"
 #include "preload/libc.h"
-#include "preload/scope.h"
 #include "preload/settings.h"
+#include "preload/thread_state.h"
 
 static const struct prober *prober;
 static const char *problem = "the host had already started threads";
@@ -22,17 +22,6 @@ static bool locate(struct probe_site *site) {
     return true;
 }
 
-void probes_attach(void) {
-    if (!settings()->probes || !libc_is_single_threaded())
-        return;
-    KEEP_ERRNO;
-    GUARD_FILE_SIZE;
-    ASK_HOST;
-    prober = companion_load_prober(&problem);
-    if (prober)
-        problem = prober->attach(settings()->probes, settings()->directory, locate);
-}
-
 static uint32_t append(enum record_type type, const void *record, size_t size, const char *text) {
     struct live_unit *unit = unit_acquire();
     if (!unit)
@@ -44,11 +33,24 @@ static uint32_t append(enum record_type type, const void *record, size_t size, c
     return number;
 }
 
-void probes_report(void) {
+static void report(void) {
     if (settings()->probes_ignored)
         unit_note("there are no probes: CCPROF_PROBE is longer than %d bytes", LONGEST_PROBES);
     else if (settings()->probes && problem)
         unit_note("there are no probes: %s", problem);
     else if (settings()->probes)
         prober->report(append);
+}
+
+void probes_attach(void) {
+    if (settings()->probes || settings()->probes_ignored)
+        __atomic_store_n(&unit_before_close, report, __ATOMIC_RELAXED);
+    if (!settings()->probes || !libc_is_single_threaded())
+        return;
+    KEEP_ERRNO;
+    GUARD_FILE_SIZE;
+    ASK_HOST;
+    prober = companion_load_prober(&problem);
+    if (prober)
+        problem = prober->attach(settings()->probes, settings()->directory, locate);
 }

@@ -6,7 +6,4 @@
  * after the host's own hooks are attached. It allocates. */
 void probes_attach(void);
 
-/* Writes their totals to the unit that is about to close. */
-void probes_report(void);
-
 #endif

@@ -1,4 +1,5 @@
 #include "preload/scope.h"
+#include "preload/libc.h"
 
 #define FIRST_FRAMES 64
 #define FIRST_TEXT_BYTES 2048
@@ -209,4 +210,37 @@ void scope_add_waiting(struct thread *thread, uint64_t start_ns, uint64_t durati
 
 void scope_count_mismatch(struct thread *thread) {
     __atomic_add_fetch(&thread->unit->journal.header->mismatches, 1, __ATOMIC_RELAXED);
+}
+
+/* The other thread's time counts already. */
+static bool may_wait_for_threads(const struct scope *scope) {
+    enum category category = scope->node->category;
+    return category == CATEGORY_WAIT || category == CATEGORY_LINK ||
+           (category == CATEGORY_COMPILER && !libc_is_single_threaded());
+}
+
+uint64_t thread_sample_stall(struct thread *thread, uint64_t now_ns) {
+    uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t stall_ns = time_less(now_ns - thread->sampled_ns, cpu_ns - thread->sampled_cpu_ns);
+    thread->unexplained_ns += stall_ns;
+    thread->sampled_ns = now_ns;
+    thread->sampled_cpu_ns = cpu_ns;
+    /* Only the gap that just ended is known to lie within every open scope. */
+    uint64_t gap_ns = now_ns - thread->record->last_seen_ns;
+    stall_ns = stall_ns < gap_ns ? stall_ns : gap_ns;
+
+    const struct scope *scope = scope_innermost(thread);
+    uint64_t blocked_ns = stall_ns >= STALL_GAP_NS ? thread_blocked_time(thread, stall_ns) : 0;
+    if (blocked_ns && scope && !may_wait_for_threads(scope)) {
+        scope_add_waiting(thread, now_ns - blocked_ns, blocked_ns);
+        stall_ns -= blocked_ns;
+    }
+    /* Where system calls are slow, as under ptrace, these would make the next gap long too, and so
+     * every later one. Their time is none of the compiler's. */
+    uint64_t after_ns = thread_clock(thread);
+    stall_ns += after_ns - now_ns;
+    thread->stalled_ns += stall_ns;
+    if (scope && scope->function)
+        scope->function->function->stalled_ns += stall_ns;
+    return after_ns;
 }

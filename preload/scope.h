@@ -125,4 +125,33 @@ static inline struct scope *scope_innermost(const struct thread *thread) {
     return thread->depth ? thread->innermost : NULL;
 }
 
+/* Returns the time after it has asked the kernel. */
+uint64_t thread_sample_stall(struct thread *thread, uint64_t now_ns);
+
+/* Accounts for the gap since the latest hook call, and returns the time to go on with. */
+static inline uint64_t thread_tick_at(struct thread *thread, uint64_t now_ns) {
+    if (now_ns - thread->record->last_seen_ns >= STALL_GAP_NS)
+        now_ns = thread_sample_stall(thread, now_ns);
+    return thread->record->last_seen_ns = now_ns;
+}
+
+static inline uint64_t thread_tick(struct thread *thread) {
+    return thread_tick_at(thread, thread_clock(thread));
+}
+
+struct moment {
+    uint64_t time_ns;
+    uint64_t stalled_ns;
+};
+
+static inline struct moment moment_now(struct thread *thread) {
+    uint64_t time_ns = thread_tick(thread);
+    return (struct moment){time_ns, thread->stalled_ns};
+}
+
+/* Without the stalls. */
+static inline uint64_t moments_apart(struct moment start, struct moment end) {
+    return time_less(end.time_ns - start.time_ns, end.stalled_ns - start.stalled_ns);
+}
+
 #endif

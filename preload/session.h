@@ -6,7 +6,7 @@
 #define CCPROF_SESSION_H
 
 #include "include/process_format.h"
-#include "preload/launch.h"
+#include "preload/launch_request.h"
 
 #include <sys/resource.h>
 #include <sys/types.h>

@@ -1,69 +1,8 @@
-/* One thread's part in the recording unit. Only that thread touches it, so nothing here locks. */
+/* A thread's part in the unit that is being recorded, from its first scope to its exit. */
 #ifndef CCPROF_THREAD_H
 #define CCPROF_THREAD_H
 
-#include "preload/table.h"
-#include "preload/unit.h"
-
-#define SHORTCUT_BITS 10
-
-struct shortcut {
-    const void *key;
-    struct node *node;
-};
-
-struct thread {
-    struct live_unit *unit;
-    uint32_t number;
-    struct thread_record *record;
-    uint64_t origin_ns; /* The unit's start, on the monotonic clock. */
-    uint64_t granularity_ns;
-    bool paused; /* The host is to see no profiler, and its scopes are not recorded. */
-    struct rendering *rendering; /* For hooks: set while host code renders a detail for us. */
-
-    bool is_asking_host; /* See ASK_HOST. */
-
-    bool in_code_generator; /* For hooks, as are the next two. */
-    unsigned llvm_depth;
-    void *llvm_profiler;
-    char *hidden_name;     /* For names_hide_literals. */
-    struct string **items; /* For hooks: the names of rustc's items, by their number. */
-    size_t item_capacity;
-
-    struct table strings;
-    struct table nodes;
-
-    struct stack_record *stack;
-    struct stack_frame *frames; /* In the file; `scopes` has their private halves. */
-    char *text;
-    struct scope *scopes;
-    struct scope *innermost; /* At depth 0, scope_outside. */
-
-    uint32_t capacity;
-    uint32_t depth;
-    uint32_t overdue_depth; /* This many outer scopes have outlived the granularity. */
-    /* Until then, no scope can have outlived it, and no gap can be a stall. */
-    uint64_t quiet_until_ns;
-
-    struct open_include *includes;
-    size_t include_depth;
-    size_t include_capacity;
-    uint32_t latest_include; /* Its record's number. */
-    struct table visited_files;
-
-    /* As of the latest time that the kernel was asked why the thread stalled. */
-    long sleeps;
-    uint64_t core_wait_ns;
-    uint64_t unexplained_ns; /* The stalls since then. */
-
-    uint64_t stalled_ns; /* Its waits for a core or another thread, as of the latest sample. */
-    uint64_t sampled_ns;
-    uint64_t sampled_cpu_ns;
-
-    struct shortcut shortcuts[1 << SHORTCUT_BITS];
-};
-
-extern THREAD_LOCAL struct thread *thread_self;
+#include "preload/scope.h"
 
 struct thread *thread_join_unit(void);
 
@@ -77,64 +16,5 @@ static inline struct thread *thread_current(void) {
         return thread_join_unit();
     return thread->paused ? NULL : thread;
 }
-
-static inline bool thread_set_asking(bool is_asking) {
-    bool was_asking = thread_self && thread_self->is_asking_host;
-    if (thread_self)
-        thread_self->is_asking_host = is_asking;
-    return was_asking;
-}
-
-static inline void thread_restore_asking(const bool *was_asking) {
-    thread_set_asking(*was_asking);
-}
-
-/* Until the enclosing block is left, the host's functions run for us, and probes ignore them. */
-#define ASK_HOST                                                                    \
-    __attribute__((cleanup(thread_restore_asking), unused)) const bool was_asking = \
-        thread_set_asking(true)
-
-/* The time since the unit began. */
-static inline uint64_t thread_clock(const struct thread *thread) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return ns_of(now) - thread->origin_ns;
-}
-
-/* Returns the time after it has asked the kernel. */
-uint64_t thread_sample_stall(struct thread *thread, uint64_t now_ns);
-
-/* Accounts for the gap since the latest hook call, and returns the time to go on with. */
-static inline uint64_t thread_tick_at(struct thread *thread, uint64_t now_ns) {
-    if (now_ns - thread->record->last_seen_ns >= STALL_GAP_NS)
-        now_ns = thread_sample_stall(thread, now_ns);
-    return thread->record->last_seen_ns = now_ns;
-}
-
-static inline uint64_t thread_tick(struct thread *thread) {
-    return thread_tick_at(thread, thread_clock(thread));
-}
-
-struct moment {
-    uint64_t time_ns;
-    uint64_t stalled_ns;
-};
-
-static inline struct moment moment_now(struct thread *thread) {
-    uint64_t time_ns = thread_tick(thread);
-    return (struct moment){time_ns, thread->stalled_ns};
-}
-
-/* Without the stalls. */
-static inline uint64_t moments_apart(struct moment start, struct moment end) {
-    return time_less(end.time_ns - start.time_ns, end.stalled_ns - start.stalled_ns);
-}
-
-/* journal_append, which stops the unit if it fails. */
-struct appended thread_append(struct thread *thread, enum record_type type, const void *fixed,
-                              size_t fixed_size, struct text tail, size_t zeros);
-
-/* realloc, which stops the unit if it fails. */
-void *thread_allocate(struct thread *thread, void *block, size_t size);
 
 #endif

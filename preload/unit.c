@@ -4,7 +4,7 @@
 #include "preload/files.h"
 #include "preload/libc.h"
 #include "preload/log_file.h"
-#include "preload/probes.h"
+
 #include "preload/session.h"
 #include "preload/settings.h"
 #include "preload/table.h"
@@ -165,9 +165,13 @@ static void write_outputs(struct live_unit *unit, uint64_t size) {
         debug("cannot compress %s: %s", unit->path, problem);
 }
 
+void (*unit_before_close)(void);
+
 void unit_close(enum unit_state state) {
     KEEP_ERRNO;
-    probes_report();
+    void (*report)(void) = __atomic_load_n(&unit_before_close, __ATOMIC_RELAXED);
+    if (report)
+        report();
     pthread_mutex_lock(&lock);
     struct live_unit *unit = open_unit;
     open_unit = NULL;

@@ -50,4 +50,7 @@ void unit_stop(struct live_unit *unit, int error);
 struct live_unit *unit_acquire(void);
 void unit_release(struct live_unit *unit);
 
+/* Writes its last records to the unit that is about to close. May be NULL. */
+extern void (*unit_before_close)(void);
+
 #endif

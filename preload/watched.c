@@ -1,6 +1,7 @@
 #include "preload/watched.h"
 
 #include "preload/companion.h"
+#include "preload/thread.h"
 
 static char token;
 static char loose;

@@ -151,7 +151,7 @@ static struct calls *take_calls(struct probe_site *site) {
     return calls;
 }
 
-__attribute__((used)) void calls_enter(const struct probe *probe, uintptr_t *slot) {
+__attribute__((used)) void returns_on_enter(const struct probe *probe, uintptr_t *slot) {
     struct probe_site site;
     struct calls *calls = take_calls(&site);
     if (!calls)
@@ -168,7 +168,7 @@ __attribute__((used)) void calls_enter(const struct probe *probe, uintptr_t *slo
     self.is_busy = false;
 }
 
-void calls_leave(const uintptr_t *slot) {
+void returns_on_leave(const uintptr_t *slot) {
     struct probe_site site;
     struct calls *calls = take_calls(&site);
     if (!calls)

@@ -15,10 +15,6 @@ struct probe {
 /* Measures what a call costs. Returns NULL, or why nothing can be probed. */
 const char *calls_start(probe_locator *locate);
 
-/* `slot` holds the call's return address. */
-void calls_enter(const struct probe *probe, uintptr_t *slot);
-void calls_leave(const uintptr_t *slot);
-
 /* Writes the totals and the long calls of the unit that is being recorded. */
 void calls_report(record_appender *append);
 

@@ -1,7 +1,6 @@
 #include "companion/probing/returns.h"
 
 #include "companion/arch.h"
-#include "companion/probing/calls.h"
 
 #include <unwind.h>
 
@@ -46,7 +45,7 @@ bool returns_divert(uintptr_t *slot) {
 __attribute__((used)) static void leave_by_return(void *unused, uintptr_t *slot) {
     (void)unused;
     *slot = real_returns[stub_at(*slot)];
-    calls_leave(slot);
+    returns_on_leave(slot);
 }
 
 /* An unwinder knows a frame by its stack pointer, which a stub shares with its caller. So the stub
@@ -115,7 +114,7 @@ __asm__(".macro each_register integer_move, vector_move\n"
         ".size \\name, . - \\name\n"
         ".endm\n"
         ".pushsection .text\n"
-        "keeping_registers enter_probed, calls_enter, 8\n"
+        "keeping_registers enter_probed, returns_on_enter, 8\n"
         "keeping_registers leave_probed, leave_by_return, 0\n"
         ".balign 4096\n"
         "return_stubs:\n"

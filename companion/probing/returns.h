@@ -8,11 +8,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* For ARCH_CALL. It keeps every register, and calls calls_enter. NULL on other processors. */
+/* For ARCH_CALL. It keeps every register, and calls returns_on_enter. NULL on other processors. */
 extern void *const returns_entry;
 
 /* `slot` holds a return address. Fails if the stubs have run out. */
 bool returns_divert(uintptr_t *slot);
 bool returns_is_diverted(const uintptr_t *slot);
+
+/* Its user defines these. `slot` holds the call's return address. */
+struct probe;
+void returns_on_enter(const struct probe *probe, uintptr_t *slot);
+void returns_on_leave(const uintptr_t *slot);
 
 #endif

@@ -11,6 +11,7 @@
 #include "preload/settings.h"
 
 #include "preload/includes.h"
+#include "preload/thread.h"
 #include <stdlib.h>
 
 /* static bool CompilerInvocation::CreateFromArgs(CompilerInvocation &, ArrayRef<const char *>,

@@ -5,6 +5,7 @@
 #include "preload/names.h"
 
 #include "preload/includes.h"
+#include "preload/thread.h"
 #include <ctype.h>
 
 struct thread *sources_owner;

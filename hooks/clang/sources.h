@@ -7,6 +7,7 @@
 #include "hooks/llvm/llvm.h"
 #include "preload/entries.h"
 #include "preload/spans.h"
+#include "preload/thread.h"
 
 /* clang::SourceLocation. 0 is none, and the top bit says that it lies in a macro's expansion. */
 typedef uint32_t source_location;

@@ -5,11 +5,12 @@
 #include "preload/symbols.h"
 #include "preload/watched.h"
 
+#include "preload/thread.h"
 #include <dlfcn.h>
 #include <stdlib.h>
 
 /* One that asked for a template. */
-struct asker {
+struct requester {
     gcc_location first;
     gcc_location last;
     struct source_place place;
@@ -28,7 +29,7 @@ static struct {
     uint64_t lexing_ns;
     struct span_record *span;
 
-    LIST_OF(struct asker) askers;
+    LIST_OF(struct requester) requesters;
     bool is_sorted;
 
     tree latest_initialiser;
@@ -115,9 +116,9 @@ static void finish(struct thread *thread, struct declared declared) {
         self.span->place = place_of(thread, declared);
     }
     if (self.has_asked)
-        LIST_PUSH(
-            thread, &self.askers,
-            (struct asker){first, last, self.span ? self.span->place : place_of(thread, declared)});
+        LIST_PUSH(thread, &self.requesters,
+                  (struct requester){first, last,
+                                     self.span ? self.span->place : place_of(thread, declared)});
     self.has_asked = false;
     if (initialisers && *initialisers != self.latest_initialiser &&
         declared.kind == DECLARATION_VARIABLE)
@@ -248,26 +249,27 @@ void declarations_follow_parser(void) {
 }
 
 static int by_position(const void *left, const void *right) {
-    gcc_location a = ((const struct asker *)left)->first;
-    gcc_location b = ((const struct asker *)right)->first;
+    gcc_location a = ((const struct requester *)left)->first;
+    gcc_location b = ((const struct requester *)right)->first;
     return (a > b) - (a < b);
 }
 
 struct source_place declarations_around(struct thread *thread, gcc_location position) {
     KEEP_ERRNO;
-    if (!self.is_sorted && self.askers.count)
-        qsort(self.askers.items, self.askers.count, sizeof *self.askers.items, by_position);
+    if (!self.is_sorted && self.requesters.count)
+        qsort(self.requesters.items, self.requesters.count, sizeof *self.requesters.items,
+              by_position);
     self.is_sorted = true;
     size_t before = 0;
-    for (size_t end = self.askers.count; before < end;) {
+    for (size_t end = self.requesters.count; before < end;) {
         size_t middle = before + (end - before) / 2;
-        if (self.askers.items[middle].first <= position)
+        if (self.requesters.items[middle].first <= position)
             before = middle + 1;
         else
             end = middle;
     }
-    return before && self.askers.items[before - 1].last >= position
-               ? self.askers.items[before - 1].place
+    return before && self.requesters.items[before - 1].last >= position
+               ? self.requesters.items[before - 1].place
                : location_place(thread, position);
 }
 

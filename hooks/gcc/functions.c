@@ -2,6 +2,7 @@
  * other one brought it in. */
 #include "hooks/gcc/gcc.h"
 #include "hooks/ir_sizes.h"
+#include "preload/thread.h"
 
 #define LONGEST_CHAIN 64
 #define INITIALISERS "__static_initialization_and_destruction_"

@@ -4,8 +4,8 @@
 #include "hooks/hosts.h"
 #include "preload/companion.h"
 #include "preload/libc.h"
-#include "preload/scope.h"
 #include "preload/settings.h"
+#include "preload/thread.h"
 
 #include "preload/includes.h"
 #include <dlfcn.h>

@@ -6,6 +6,7 @@
 #include "hooks/abi.h"
 #include "hooks/gcc/trees.h"
 #include "preload/spans.h"
+#include "preload/thread.h"
 
 extern const struct entry_hook pass_hooks[], function_hooks[], lexer_hooks[], c_declaration_hooks[],
     cxx_declaration_hooks[], template_hooks[];

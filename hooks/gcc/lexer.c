@@ -1,7 +1,7 @@
 /* The preprocessor of the C family: its headers, its `#include` lines, and the uses of macros. */
 #include "hooks/gcc/gcc.h"
 #include "preload/includes.h"
-#include "preload/scope.h"
+#include "preload/thread.h"
 
 #include <sys/stat.h>
 

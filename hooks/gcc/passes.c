@@ -4,6 +4,7 @@
 #include "preload/symbols.h"
 #include "preload/watched.h"
 
+#include "preload/thread.h"
 #include <dlfcn.h>
 
 static struct loaded_file program;

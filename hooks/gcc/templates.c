@@ -2,7 +2,7 @@
 #include "hooks/templates.h"
 
 #include "hooks/gcc/gcc.h"
-#include "preload/scope.h"
+#include "preload/thread.h"
 
 /* Of the granularity: short instantiations that add up to less go to no place. */
 #define SLIGHTEST_DIVISOR 5

@@ -10,6 +10,7 @@
 #include "preload/new_threads.h"
 #include "preload/watched.h"
 
+#include "preload/thread.h"
 #include <stdio.h>
 
 #define LONGEST_NAME 512

@@ -1,10 +1,10 @@
 #include "hooks/llvm/inlined_profiler.h"
 
-#include "hooks/llvm/legacy_pass_manager.h"
+#include "hooks/llvm/legacy_passes.h"
 #include "hooks/llvm/scope_kinds.h"
 #include "hooks/llvm/time_trace.h"
 #include "preload/companion.h"
-#include "preload/scope.h"
+#include "preload/thread.h"
 
 #include <limits.h>
 

@@ -3,8 +3,8 @@
 #include "hooks/llvm/back_end.h"
 #include "hooks/llvm/ir.h"
 #include "hooks/llvm/pass_callbacks.h"
-#include "preload/scope.h"
 #include "preload/settings.h"
+#include "preload/thread.h"
 
 /* The context is the LLVM, or NULL if its IR units cannot be named. */
 static void begin(void *const *context, struct text name, const void *any, enum category category) {

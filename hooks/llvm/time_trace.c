@@ -2,10 +2,11 @@
 
 #include "hooks/llvm/details.h"
 #include "hooks/llvm/ir.h"
-#include "hooks/llvm/legacy_pass_manager.h"
+#include "hooks/llvm/legacy_passes.h"
 #include "hooks/llvm/scope_kinds.h"
 #include "preload/includes.h"
 
+#include "preload/thread.h"
 #include <dlfcn.h>
 
 typedef void *begin_with_text(struct text name, struct text detail);

@@ -4,6 +4,7 @@
 #include "preload/includes.h"
 #include "preload/log_file.h"
 
+#include "preload/thread.h"
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,6 +4,7 @@
 #include "preload/companion.h"
 #include "preload/watched.h"
 
+#include "preload/thread.h"
 #include <stdio.h>
 
 /* The largest crates have a few million. */

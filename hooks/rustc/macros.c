@@ -2,6 +2,7 @@
 
 #include "hooks/rustc/spans.h"
 #include "preload/list.h"
+#include "preload/thread.h"
 #include "preload/watched.h"
 
 #define RESOLVER(method) "<rustc_resolve::Resolver as rustc_expand::base::ResolverExpand>::" method

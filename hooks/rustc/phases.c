@@ -7,6 +7,7 @@
 #include "preload/companion.h"
 #include "preload/watched.h"
 
+#include "preload/thread.h"
 #include <stdio.h>
 
 #define MOST_WAYS 5

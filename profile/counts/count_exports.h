@@ -1,6 +1,6 @@
 /* Counts in the formats of other tools. In a name, a tab or a line's end becomes a space. */
-#ifndef CCPROF_COUNT_EXPORTS_H
-#define CCPROF_COUNT_EXPORTS_H
+#ifndef CCPROF_COUNTS_COUNT_EXPORTS_H
+#define CCPROF_COUNTS_COUNT_EXPORTS_H
 
 #include "profile/counts/counts.h"
 

@@ -1,8 +1,8 @@
 /* Reads one file of counts. */
-#ifndef CCPROF_COUNT_FILE_H
-#define CCPROF_COUNT_FILE_H
+#ifndef CCPROF_COUNTS_COUNT_FILE_H
+#define CCPROF_COUNTS_COUNT_FILE_H
 
-#include "profile/counts/counts.h"
+#include "profile/counts/counted.h"
 
 /* Whether a file that may have any name starts as these do. */
 bool count_file_has_magic(const char *path);

@@ -1,9 +1,9 @@
 #include "profile/counts/counts.h"
 
 #include "profile/counts/count_file.h"
-#include "profile/model/arguments.h"
 #include "profile/util/demangle.h"
 #include "profile/util/paths.h"
+#include "profile/util/shell.h"
 #include "profile/util/shorten.h"
 
 #include <dirent.h>
@@ -183,7 +183,7 @@ static void warn_of_old_objects(struct build *build) {
     VECTOR_FOR_EACH (item, &build->processes) {
         const struct process *process = *item;
         bool packs = (process->unit && process->unit->kind == UNIT_LINK) ||
-                     matches_any(process->tool, LIST("ar", "*-ar", "llvm-ar-*"));
+                     process_role(process) == ROLE_ARCHIVER;
         for (size_t i = 1; packs && i < process->arguments.count; i++) {
             const char *path = process->arguments.items[i];
             if (path[0] != '/' && has_suffix(path, ".o") && !has_suffix(path, ".rcgu.o") &&

@@ -24,7 +24,7 @@ void baseline_free(struct baseline *baseline) {
 
 struct baseline_unit *baseline_add_unit(struct baseline *baseline) {
     struct baseline_unit *unit = arena_allocate(&baseline->arena, sizeof *unit);
-    unit->builds = 1;
+    *unit = (struct baseline_unit){.needs = "", .precompiled = "", .builds = 1};
     VECTOR_PUSH(&baseline->units, unit);
     return unit;
 }

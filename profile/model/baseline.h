@@ -1,7 +1,7 @@
 /* One build, as `ccprof diff` needs it: each unit's CPU time, cut into parts that have names.
  * Beside its time, a part has measures that are the same on any machine under any load. */
-#ifndef CCPROF_BASELINE_H
-#define CCPROF_BASELINE_H
+#ifndef CCPROF_MODEL_BASELINE_H
+#define CCPROF_MODEL_BASELINE_H
 
 #include "profile/model/build.h"
 #include "profile/util/paths.h"
@@ -78,8 +78,8 @@ struct baseline_unit {
     const char *kind;    /* As in a report, and then a space and the kind of a crate. */
     const char *variant; /* Tells apart those of one name: an output, or a crate's version. */
     const char *compiler;
-    const char *flags; /* One to a line. */
-    /* These are NULL, and there are no places, if the release that saved it did not know them. */
+    const char *flags;       /* One to a line. */
+    bool lacks_details;      /* Its places, what it needs and what it loaded are not known. */
     const char *needs;       /* The crates that a crate uses, one to a line. */
     const char *precompiled; /* The header that it loaded, or empty. */
     double cpu_ns;
@@ -94,7 +94,7 @@ struct baseline {
     const char *refusal; /* Why it cannot be compared, or NULL. */
     const char *folder;  /* Relative paths start here. It may be empty. */
     uint64_t wall_ns;
-    struct pace pace;
+    struct machine_speed speed;
     unsigned builds;
     VECTOR(struct baseline_unit *) units;
     struct map cached; /* The keys are the file names that a compiler cache was asked for. */

@@ -1,9 +1,9 @@
 #include "profile/model/build.h"
 
-#include "profile/model/arguments.h"
 #include "profile/util/paths.h"
+#include "profile/util/prose.h"
+#include "profile/util/shell.h"
 #include "profile/util/utf8.h"
-#include "profile/util/words.h"
 
 #include <stdarg.h>
 
@@ -52,6 +52,7 @@ struct process *build_add_process(struct build *build, struct process *parent) {
                                 .tool = "",
                                 .program = "",
                                 .holds = "",
+                                .invocation.tool = &other_tool,
                                 .directory = ""};
     if (parent) {
         *(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = process;
@@ -202,7 +203,7 @@ static void find_unsuccessful(struct build *build, const process_list *by_start)
         const struct process *process = by_start->items[i];
         if (process->parent || process->is_superseded)
             continue;
-        AUTO_FREE char *command = arguments_as_command(&process->arguments, SIZE_MAX);
+        AUTO_FREE char *command = shell_command(&process->arguments, SIZE_MAX);
         AUTO_FREE char *key = concat(process->directory, "\n", command, NULL);
         if (process->status != STATUS_OK && !(command[0] && map_find(&seen, key)) &&
             !(build->unsuccessful && build->unsuccessful->status == STATUS_RUNNING))
@@ -305,4 +306,48 @@ struct process *process_next(const struct process *root, const struct process *p
     while (process != root && !process->next_sibling)
         process = process->parent;
     return process == root ? NULL : process->next_sibling;
+}
+
+void process_parse(struct process *process, struct arena *arena) {
+    struct string_list words = process->invocation.words;
+    const struct tool *tool =
+        tool_recognise(&(struct program){process->tool, process->program, process->holds, words});
+    process->invocation = invocation_parse(
+        tool, words,
+        tool->syntax ? arena_allocate(arena, (words.count + 1) * sizeof(struct word_class)) : NULL);
+}
+
+const char *process_name(const struct process *process) {
+    if (process_role(process) != ROLE_CACHE)
+        return process->tool;
+    return process->holds[0]     ? process->holds
+           : process->program[0] ? path_last(process->program)
+                                 : process->tool;
+}
+
+const struct process *process_driver(const struct process *process) {
+    enum tool_role role = process_role(process);
+    const struct process *parent = process->parent;
+    bool has_driver = parent && (process->invocation.tool->is_only_run_by_driver ||
+                                 ((role == ROLE_COMPILER || role == ROLE_ASSEMBLER) &&
+                                  process_role(parent) == ROLE_DRIVER));
+    return has_driver ? parent : process;
+}
+
+const struct compiler *unit_compiler(const struct build_unit *unit) {
+    const struct build_unit *outer =
+        unit->kind == UNIT_LINK ? process_outer_unit(unit->process) : NULL;
+    if (build_unit_is_crate(outer ? outer : unit))
+        return &rust_compiler;
+    const struct process *step = unit->insides.count ? unit->insides.items->process : unit->process;
+    return step && process_role(step) == ROLE_COMPILER ? step->invocation.tool->compiler
+                                                       : &clang_compiler;
+}
+
+bool process_has_response_file(const struct process *process) {
+    for (size_t i = 1; i < process->arguments.count; i++) {
+        if (process->arguments.items[i][0] == '@')
+            return true;
+    }
+    return false;
 }

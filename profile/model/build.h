@@ -1,11 +1,12 @@
 /* A whole build: its processes and a summary of each unit. The inside of a unit is large, so it is
  * shown to a visitor as it is read, and not kept. All strings are valid UTF-8, and never NULL. */
-#ifndef CCPROF_BUILD_H
-#define CCPROF_BUILD_H
+#ifndef CCPROF_MODEL_BUILD_H
+#define CCPROF_MODEL_BUILD_H
 
 #include "include/process_format.h"
-#include "profile/model/pace.h"
+#include "profile/model/machine_speed.h"
 #include "profile/model/totals.h"
+#include "profile/toolchain/tools.h"
 #include "profile/util/map.h"
 
 struct native_sample {
@@ -26,7 +27,7 @@ struct file_note {
     uint64_t modified_epoch_ns;
     uint64_t size;
     uint64_t digest;
-    const char *words;
+    const char *text;
 };
 typedef VECTOR(struct file_note) file_notes;
 
@@ -53,12 +54,11 @@ struct process {
     const char *directory;
     const char *workspace;   /* Bazel's, if it is part of an action; or NULL. */
     const char *output_base; /* Likewise. */
-    struct unit_strings arguments;
-    /* The tool's own: from its subcommand on, and with the words of its response files. */
-    struct unit_strings words;
-    const char *holds;           /* One of the PROGRAM_ names, or empty. */
-    const char *owner;           /* As in owner.h, if it is the first of a run; or NULL. */
-    const struct tool *tool_row; /* For tool_of, which sets it. */
+    struct string_list arguments;
+    struct invocation invocation; /* It has only its words until process_parse. */
+    const char *holds;            /* One of the PROGRAM_ names, or empty. */
+    const char *owner;            /* As in owner.h, if it is the first of a run; or NULL. */
+
     enum blind_spot blind_spot;
     /* A driver's steps on one source, each of which reads what the last wrote. */
     struct process *previous_step;
@@ -116,8 +116,8 @@ struct unit_inside {
     const char *file;
     const struct process *process;
     uint64_t wall_ns; /* Without the start and the end of its process. */
-    uint64_t sides_ns[SIDE_OF_COMPILER_COUNT];
-    uint64_t sides_work[SIDE_OF_COMPILER_COUNT];
+    uint64_t ends_ns[COMPILER_END_COUNT];
+    uint64_t ends_work[COMPILER_END_COUNT];
 };
 
 struct build_unit {
@@ -173,7 +173,7 @@ struct build {
     uint64_t wall_ns;
     uint64_t cpu_ns;
     unsigned cores; /* 0 if it is not known. */
-    struct pace pace;
+    struct machine_speed speed;
     bool is_from_time_traces;
     bool has_remote_clients;
     const char *first_loss;             /* Why the recording is incomplete, or NULL. */
@@ -181,7 +181,7 @@ struct build {
     process_list processes;
     VECTOR(struct build_unit *) units;
     struct map warnings;   /* Read them with build_warning. */
-    bool has_files;        /* An older ccprof noted none. */
+    bool has_files;        /* Its processes have notes on them. */
     struct map file_facts; /* Those of `ccprof record`. Read them with build_file_fact. */
     struct map own_crates; /* Its keys are the names of the user's. */
     struct map rust_items; /* Read them with rust_items_find. */
@@ -256,8 +256,7 @@ void build_finish(struct build *build);
 
 /* Says what was not seen or was lost. Warnings that differ only in their `subject`, which may be
  * NULL, become one. */
-void build_warn(struct build *build, const char *subject, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+void build_warn(struct build *build, const char *subject, const char *format, ...) PRINTS(3, 4);
 
 /* "the build failed: ...", which the caller frees; or NULL if it succeeded. */
 char *build_outcome(const struct build *build);
@@ -268,8 +267,25 @@ void build_leave_out(struct build *build, const char *path, const char *problem)
 /* The warning at `index`, below `warnings.values.count`. The caller frees it. */
 char *build_warning(const struct build *build, size_t index);
 
-/* On the build's clock. */
-static inline uint64_t process_end(const struct process *process) {
+/* Completes its invocation. */
+void process_parse(struct process *process, struct arena *arena);
+
+static inline enum tool_role process_role(const struct process *process) {
+    return process->invocation.tool->role;
+}
+
+bool process_has_response_file(const struct process *process);
+
+/* The name that it is listed under: a cache that poses as the compiler gets its own. */
+const char *process_name(const struct process *process);
+
+/* The process that has the command line that the user wrote for this step. */
+const struct process *process_driver(const struct process *process);
+
+/* For a link, that of the compiler that started it. */
+const struct compiler *unit_compiler(const struct build_unit *unit);
+
+/* On the build's clock. */ static inline uint64_t process_end(const struct process *process) {
     return process->start_ns + process->wall_ns;
 }
 

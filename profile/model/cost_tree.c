@@ -35,6 +35,7 @@ static struct cost_node *add(struct map *tree, struct cost_node *parent, const s
                                    what->first_node,
                                    is_part || is_asked_for ? outer : what,
                                    unit,
+                                   .index = (uint32_t)tree->values.count - 1,
                                    .repeats = row->repeats};
         what->first_node = node;
         if (parent)
@@ -73,25 +74,25 @@ struct placing {
     double weight;
 };
 
-static void add_rows(struct map *tree, const struct cost_table *costs, struct placing unit) {
+static void add_rows(struct cost_tree *tree, const struct cost_table *costs, struct placing unit) {
     const struct cost *rows = costs->rows.items;
     AUTO_FREE struct placing *placed = xcalloc(costs->rows.count, sizeof *placed);
     placed[0] = unit;
     for (uint32_t i = 1; i < costs->rows.count; i++) {
         const struct cost *row = &rows[i];
-        struct placing parent = placed[i] = placed[row->asker];
+        struct placing parent = placed[i] = placed[row->requester];
         enum cost_kind kind = row->what->kind;
         if (kind == COST_HEADER && parent.node == unit.node) {
             unit.node->self_ns -= weigh(row->total_ns, unit.weight);
             unit.node->total_ns -= weigh(row->total_ns, unit.weight);
-            placed[i] = (struct placing){add(tree, NULL, row, 1, costs->unit), 1};
+            placed[i] = (struct placing){add(&tree->nodes, NULL, row, 1, costs->unit), 1};
         } else if (parent.weight == 0) {
             continue;
-        } else if (kind == COST_HEADER ||
-                   (kind != COST_FRONT_END && kind != COST_BACK_END &&
-                    row->what->set->scratch_ns > rows->total_ns / THINNEST_DIVISOR &&
-                    parent.node->what != row->what->set)) {
-            placed[i].node = add(tree, parent.node, row, parent.weight, costs->unit);
+        } else if (kind == COST_HEADER || (kind != COST_FRONT_END && kind != COST_BACK_END &&
+                                           *name_figure(&tree->in_unit_ns, row->what->set) >
+                                               rows->total_ns / THINNEST_DIVISOR &&
+                                           parent.node->what != row->what->set)) {
+            placed[i].node = add(&tree->nodes, parent.node, row, parent.weight, costs->unit);
         } else if (kind == COST_FUNCTION || kind == COST_PASS) {
             parent.node->thin_functions_ns += weigh(row->self_ns, parent.weight);
         } else if (kind == COST_TEMPLATE) {
@@ -109,13 +110,13 @@ void cost_tree_add(struct cost_tree *tree, const struct cost_table *costs, uint6
     }
     struct cost_node *unit = add(&tree->nodes, NULL, &root, weight, costs->unit);
     VECTOR_FOR_EACH (row, &costs->rows)
-        row->what->set->scratch_ns += row->repeats ? 0 : row->total_ns;
-    add_rows(&tree->nodes, costs, (struct placing){unit, weight});
+        *name_figure(&tree->in_unit_ns, row->what->set) += row->repeats ? 0 : row->total_ns;
+    add_rows(tree, costs, (struct placing){unit, weight});
     VECTOR_FOR_EACH (row, &costs->rows) {
         struct name *set = row->what->set;
-        set->most_in_unit_ns =
-            set->scratch_ns > set->most_in_unit_ns ? set->scratch_ns : set->most_in_unit_ns;
-        set->scratch_ns = 0;
+        uint64_t *ns = name_figure(&tree->in_unit_ns, set);
+        set->most_in_unit_ns = *ns > set->most_in_unit_ns ? *ns : set->most_in_unit_ns;
+        *ns = 0;
     }
     VECTOR_FOR_EACH (step, &costs->steps) {
         struct cost timeless = *step;
@@ -132,4 +133,12 @@ struct cost_node *cost_tree_next(const struct cost_node *root, const struct cost
     while (node != root && !node->next_sibling)
         node = node->parent;
     return node == root ? NULL : node->next_sibling;
+}
+
+struct cost_node *cost_tree_next_of(const struct name *name, struct cost_node **root,
+                                    const struct cost_node *node) {
+    struct cost_node *next = node ? cost_tree_next(*root, node) : NULL;
+    while (!next && (*root = *root ? (*root)->next : name->first_node))
+        next = (*root)->repeats ? NULL : *root;
+    return next;
 }

@@ -23,8 +23,8 @@ struct cost_node {
     /* The parts of that which are in functions and in templates too thin for a node. */
     uint64_t thin_functions_ns;
     uint64_t thin_templates_ns;
+    uint32_t index;
     bool repeats;
-    bool is_claimed; /* By a finding. */
 };
 
 struct cost_tree {
@@ -34,6 +34,7 @@ struct cost_tree {
     struct name small_units;
     uint64_t unsampled_ns;
     uint64_t largest_ns;
+    name_figures in_unit_ns; /* Of each set, while a table is added. */
 };
 
 /* The table must have been summed, as part of `summed_ns`. */
@@ -41,5 +42,13 @@ void cost_tree_add(struct cost_tree *tree, const struct cost_table *costs, uint6
 
 /* Walks the nodes below `root`, parents first: start with `root`, and the last gives NULL. */
 struct cost_node *cost_tree_next(const struct cost_node *root, const struct cost_node *node);
+
+/* The nodes of a name, and all below them: start with NULL in both. */
+struct cost_node *cost_tree_next_of(const struct name *name, struct cost_node **root,
+                                    const struct cost_node *node);
+
+#define FOR_EACH_NODE(node, root, name)               \
+    for (struct cost_node *root = NULL, *node = NULL; \
+         (node = cost_tree_next_of(name, &root, node));)
 
 #endif

@@ -1,4 +1,6 @@
 #include "profile/model/costs.h"
+#include "profile/model/rust_items.h"
+#include "profile/util/paths.h"
 
 #define MOST_INSTANCES 100000
 /* Past that, one is named once it has this part of the time so far. */
@@ -18,6 +20,12 @@ void names_init(struct names *names, const struct build *build) {
                             .outlines = MAP_OF(uint32_t)};
     for (size_t kind = 0; kind < COST_KIND_COUNT; kind++)
         names->of[kind] = MAP_OF(struct name);
+    names->of[COST_HEADER] = MAP_OF(struct header);
+    names->of[COST_INCLUDE] = MAP_OF(struct include_line);
+    names->of[COST_PLACE] = MAP_OF(struct declaration);
+    names->of[COST_MACRO] = MAP_OF(struct macro);
+    names->of[COST_ITEM] = MAP_OF(struct item);
+    names->of[COST_SAMPLED] = MAP_OF(struct sampled_function);
 }
 
 void names_free(struct names *names) {
@@ -28,7 +36,8 @@ void names_free(struct names *names) {
     map_free(&names->symbols);
     map_free(&names->stand_ins);
     map_free(&names->outlines);
-    free(names->minors.slots);
+    free(names->hashed.slots);
+    free(names->open_until.items);
 }
 
 struct name *names_get(struct names *names, enum cost_kind kind, const char *text) {
@@ -74,21 +83,21 @@ void names_make_room(struct names *names, const struct unit *inside) {
         names->has_limit &&
         names->symbols.values.count + names->of[COST_TEMPLATE].values.count >= MOST_INSTANCES;
     if (names->are_full)
-        minors_reserve(&names->minors,
-                       inside->function_count + inside->event_count + inside->span_count);
+        hashed_names_reserve(&names->hashed,
+                             inside->function_count + inside->event_count + inside->span_count);
 }
 
-bool names_admit(const struct names *names, const struct minor *minor, uint64_t more_ns) {
+bool names_admit(const struct names *names, const struct hashed_name *hashed, uint64_t more_ns) {
     return !names->is_summed &&
-           (double)minor->total_ns + (double)more_ns >= (double)names->summed_ns / LEAST_DIVISOR;
+           (double)hashed->total_ns + (double)more_ns >= (double)names->summed_ns / LEAST_DIVISOR;
 }
 
-void names_promote(struct names *names, struct name *name, const struct minor *minor) {
+void names_promote(struct names *names, struct name *name, const struct hashed_name *hashed) {
     names->unlisted[name->kind]--;
-    name->row.count += minor->count;
-    name->row.units += minor->count;
-    name->row.total_ns += (uint64_t)minor->total_ns;
-    float self_ns = name->kind == COST_TEMPLATE ? minor->self_ns : minor->total_ns;
+    name->row.count += hashed->count;
+    name->row.units += hashed->count;
+    name->row.total_ns += (uint64_t)hashed->total_ns;
+    float self_ns = name->kind == COST_TEMPLATE ? hashed->self_ns : hashed->total_ns;
     name->row.self_ns += self_ns > 0 ? (uint64_t)self_ns : 0;
 }
 
@@ -141,8 +150,8 @@ void costs_nest(cost_list *rows) {
     /* What a row caused can outlast it: a header may end inside a template that it asked for. */
     for (struct cost *row = given + count; row-- > given + 1;) {
         row->total_ns = row->self_ns > row->total_ns ? row->self_ns : row->total_ns;
-        given[row->asker].self_ns += row->total_ns;
-        given[row->asker].end += ++row->end;
+        given[row->requester].self_ns += row->total_ns;
+        given[row->requester].end += ++row->end;
     }
     struct cost *nested = xcalloc(count, sizeof *nested);
     AUTO_FREE uint32_t *places = xcalloc(count, sizeof *places);
@@ -150,11 +159,11 @@ void costs_nest(cost_list *rows) {
         struct cost row = given[i];
         /* A row's `end` in `nested` grows as those that it caused are placed. */
         if (i > 0) {
-            struct cost *asker = &nested[row.asker = places[row.asker]];
-            row.total_ns = row.total_ns < asker->self_ns ? row.total_ns : asker->self_ns;
-            asker->self_ns -= row.total_ns;
-            places[i] = asker->end;
-            asker->end += row.end;
+            struct cost *requester = &nested[row.requester = places[row.requester]];
+            row.total_ns = row.total_ns < requester->self_ns ? row.total_ns : requester->self_ns;
+            requester->self_ns -= row.total_ns;
+            places[i] = requester->end;
+            requester->end += row.end;
         }
         row.self_ns = row.total_ns;
         row.end = places[i] + 1;
@@ -175,15 +184,15 @@ static void add_self_time(struct name *name, uint64_t ns) {
     name->set->row.self_ns += name->set != name ? ns : 0;
 }
 
-static void add_to_minor(const struct cost *row, const struct cost *outer) {
-    if (row->minor) {
-        row->minor->count += (uint32_t)row->count;
-        row->minor->total_ns += outer && outer->minor == row->minor ? 0 : (float)row->total_ns;
+static void add_to_hashed(const struct cost *row, const struct cost *outer) {
+    if (row->hashed) {
+        row->hashed->count += (uint32_t)row->count;
+        row->hashed->total_ns += outer && outer->hashed == row->hashed ? 0 : (float)row->total_ns;
     }
-    if (row->what->kind == COST_TEMPLATE && row->minor)
-        row->minor->self_ns += (float)row->total_ns;
-    if (row->what->kind == COST_TEMPLATE && outer && outer->minor)
-        outer->minor->self_ns -= (float)row->total_ns;
+    if (row->what->kind == COST_TEMPLATE && row->hashed)
+        row->hashed->self_ns += (float)row->total_ns;
+    if (row->what->kind == COST_TEMPLATE && outer && outer->hashed)
+        outer->hashed->self_ns -= (float)row->total_ns;
 }
 
 void costs_sum(struct names *names, struct cost_table *costs) {
@@ -193,24 +202,26 @@ void costs_sum(struct names *names, struct cost_table *costs) {
     AUTO_FREE const struct cost **hidden = xcalloc(costs->rows.count, sizeof(void *));
     for (uint32_t i = 0; i < costs->rows.count; i++) {
         struct cost *row = &rows[i];
-        const struct cost *owner = cost_is_step(row->what->kind) ? &rows[row->asker] : row;
+        const struct cost *owner = cost_is_step(row->what->kind) ? &rows[row->requester] : row;
         names->unnamed_ns += owner->what->kind <= COST_BACK_END ? row->self_ns : 0;
         if (owner != row)
             continue;
         for (struct name *name = row->what, *last = NULL; name != last;
              last = name, name = name->set) {
-            row->repeats = names->rows_summed + i < name->open_until;
-            name->open_until = row->repeats ? name->open_until : names->rows_summed + row->end;
+            uint64_t *open_until = name_figure(&names->open_until, name);
+            row->repeats = names->rows_summed + i < *open_until;
+            *open_until = row->repeats ? *open_until : names->rows_summed + row->end;
             add(name, row, !row->repeats, costs->unit);
         }
-        row->what->tokens += row->what->kind == COST_MACRO ? row->first_size : 0;
+        if (row->what->kind == COST_MACRO)
+            NAME_AS(macro, row->what)->tokens += row->first_size;
         const struct cost **outer = &open[row->what->kind];
         while (*outer && (*outer)->end <= i)
             *outer = hidden[*outer - rows];
         add_self_time(row->what, row->total_ns);
         if (*outer)
             add_self_time((*outer)->what, -row->total_ns);
-        add_to_minor(row, *outer);
+        add_to_hashed(row, *outer);
         hidden[i] = *outer;
         *outer = row;
     }
@@ -220,4 +231,11 @@ void costs_sum(struct names *names, struct cost_table *costs) {
         add(step->what, step, true, costs->unit);
         add_self_time(step->what, step->self_ns);
     }
+}
+
+bool names_is_library_set(const struct names *names, const struct compiler *compiler,
+                          const char *set) {
+    /* A Rust name that is not mangled is the user's own choice. */
+    return compiler->library_sets ? matches_any(set + strspn(set, "<&"), compiler->library_sets)
+                                  : strstr(set, "::") && !rust_items_is_own(names->build, set);
 }

@@ -4,7 +4,7 @@
 #define CCPROF_MODEL_COSTS_H
 
 #include "profile/model/build.h"
-#include "profile/model/minors.h"
+#include "profile/model/hashed_names.h"
 #include "profile/model/table.h"
 
 enum cost_kind {
@@ -43,33 +43,64 @@ struct name {
     const char *spelling; /* As people say it, such as `<regex>`. */
     const struct name *file; /* Where it is defined, or NULL. */
     uint32_t line;
-    union {
-        uint32_t instances;     /* Of a set; or the copies of a Rust place. */
-        uint32_t needing_units; /* In which code uses what an include alone brings. */
-        uint32_t own_samples;   /* Those in which a sampled function was the innermost. */
-        uint32_t use_line;      /* Of a place's costliest deferred instantiation. */
-    };
-    union {
-        uint64_t ir_instructions; /* The most that reached the code generator; in a set, the sum. */
-        uint64_t tokens;          /* That a macro made. */
-        uint64_t saving_ns;       /* Without an include. */
-        uint64_t repeated_ns;     /* In a header's visits after the first in each unit. */
-        uint64_t use_ns;          /* Of the instantiation at `use_line`. */
-        const char *tool;         /* In which a function was sampled. */
-        const char *path;         /* rustc's own for an item, which a baseline goes by. */
-    };
+    uint32_t instances;       /* Of a set, a function, or a generic place of Rust's. */
+    uint64_t ir_instructions; /* The most that reached the code generator; in a set, the sum. */
     enum cost_kind kind : 8;
-    enum category category : 8;         /* Of a step. */
-    enum declaration_kind declares : 8; /* Of a place. */
-    bool is_library : 1;
-    bool is_procedural : 1; /* A Rust macro that is a program. */
-    bool is_unnamed : 1;    /* A place that goes by its line. */
+    enum category category : 8; /* Of a step. */
+    bool is_library;
     uint32_t index;
     struct cost_node *first_node;
     uint64_t most_in_unit_ns; /* Of a set, or a name that is in none. */
-    uint64_t open_until;      /* For costs_sum. */
-    uint64_t scratch_ns;      /* For any one pass over the names, which leaves it 0. */
 };
+
+/* The names of some kinds begin a larger struct. */
+struct header {
+    struct name name;
+    uint64_t repeated_ns; /* In its visits after the first in each unit. */
+};
+
+struct include_line {
+    struct name name;
+    uint64_t saving_ns;     /* Without it. */
+    uint32_t needing_units; /* In which code uses what it alone brings. */
+};
+
+struct declaration {
+    struct name name;
+    enum declaration_kind declares;
+    bool is_unnamed;   /* It goes by its line. */
+    uint32_t use_line; /* Of its costliest deferred instantiation, */
+    uint64_t use_ns;   /* and what that costs. */
+};
+
+struct macro {
+    struct name name;
+    uint64_t tokens; /* That it made. */
+    bool is_procedural;
+};
+
+struct item {
+    struct name name;
+    const char *path; /* rustc's own name for it, which a baseline goes by. */
+};
+
+struct sampled_function {
+    struct name name;
+    uint32_t own_samples; /* Those in which it was the innermost. */
+    const char *tool;
+};
+
+#define NAME_AS(type, pointer) ((struct type *)(pointer))
+
+/* A figure for each name, which one pass over the costs keeps for itself. Zeroed, all are 0; free
+ * its items. */
+typedef VECTOR(uint64_t) name_figures;
+
+static inline uint64_t *name_figure(name_figures *figures, const struct name *name) {
+    while (figures->count <= name->index)
+        VECTOR_PUSH(figures, 0);
+    return &figures->items[name->index];
+}
 
 struct symbol {
     struct name *function;
@@ -85,22 +116,23 @@ struct names {
     struct map symbols;
     uint32_t count;
     uint64_t rows_summed;
+    name_figures open_until; /* The end of each name's outermost row, among those. */
     uint64_t summed_ns;
     uint64_t unnamed_ns; /* In no header, place, template, function or the like. */
     bool is_summed;      /* Any more tables are those of units that are read again. */
 
     bool has_limit; /* On the functions and the instantiations that it names. */
-    bool are_full;  /* New ones are minors, unless they are costly. */
-    struct minors minors;
-    struct map stand_ins; /* For the minors of each set. No section lists them. */
+    bool are_full;  /* New ones are hashed names, unless they are costly. */
+    struct hashed_names hashed;
+    struct map stand_ins; /* For the hashed names of each set. No section lists them. */
     struct map outlines;  /* Their numbers, by the outlines of symbols. */
     uint64_t unlisted[COST_KIND_COUNT];
 };
 
 struct cost {
     struct name *what;
-    uint32_t asker; /* The row that caused it, which comes earlier; or NO_INDEX. */
-    uint32_t end;   /* The rows that it caused follow it, up to here. */
+    uint32_t requester; /* The row that caused it, which comes earlier; or NO_INDEX. */
+    uint32_t end;       /* The rows that it caused follow it, up to here. */
     uint64_t total_ns;
     uint64_t self_ns;
     uint64_t count;
@@ -110,9 +142,9 @@ struct cost {
     bool is_always_listed; /* A faster machine would have this row too. */
     bool repeats;          /* Its set is open further out. */
     uint32_t line;         /* Of the use or the `#include` that asked for it; or 0. */
-    /* The header that was being read, which need not be the asker's, or NULL. */
+    /* The header that was being read, which need not be the requester's, or NULL. */
     struct name *reading;
-    struct minor *minor; /* If `what` stands in for it; or NULL. */
+    struct hashed_name *hashed; /* If `what` stands in for it; or NULL. */
 };
 typedef VECTOR(struct cost) cost_list;
 
@@ -122,7 +154,7 @@ struct cost_table {
     const struct unit *inside; /* NULL for the rest. */
     cost_list rows;
     /* A compiler says which pass worked on which function only for long runs. So the same time is
-     * cut by phase and pass here, in rows that have no askers. */
+     * cut by phase and pass here, in rows that have no requesters. */
     cost_list steps;
 };
 
@@ -142,24 +174,29 @@ struct name *names_get_at(struct names *names, enum cost_kind kind, const struct
 
 /* Call it before the unit gets its names. */
 void names_make_room(struct names *names, const struct unit *inside);
-/* Whether the minor earns a name with this much more time. */
-bool names_admit(const struct names *names, const struct minor *minor, uint64_t more_ns);
-/* Gives a new name what it had as a minor. */
-void names_promote(struct names *names, struct name *name, const struct minor *minor);
-/* The number of the name that stands in for the set's minors. */
+/* Whether the hashed name earns a name with this much more time. */
+bool names_admit(const struct names *names, const struct hashed_name *hashed, uint64_t more_ns);
+/* Gives a new name what it had as a hashed name. */
+void names_promote(struct names *names, struct name *name, const struct hashed_name *hashed);
+/* The number of the name that stands in for the set's hashed names. */
 uint32_t names_stand_in_for(struct names *names, enum cost_kind kind, struct name *set);
 
-static inline struct name *names_stand_in(const struct names *names, const struct minor *minor) {
-    return names->stand_ins.values.items[minor->stand_in - 1];
+static inline struct name *names_stand_in(const struct names *names,
+                                          const struct hashed_name *hashed) {
+    return names->stand_ins.values.items[hashed->stand_in - 1];
 }
+
+/* For where no file says whose a set of templates or functions is. */
+bool names_is_library_set(const struct names *names, const struct compiler *compiler,
+                          const char *set);
 
 const char *cost_kind_name(enum cost_kind kind);
 
 /* `file:line`, or NULL. The caller frees it. */
 char *name_place(const struct name *name);
 
-/* Takes rows that have their askers and total times. Puts each before those that it caused, makes
- * each fit in its asker, and sets `end` and `self_ns`. */
+/* Takes rows that have their requesters and total times. Puts each before those that it caused,
+ * makes each fit in its requester, and sets `end` and `self_ns`. */
 void costs_nest(cost_list *rows);
 
 /* Adds the table to the totals of its names, and sets `repeats`. */
@@ -174,7 +211,7 @@ static inline bool cost_is_step(enum cost_kind kind) {
     return kind >= COST_PHASE;
 }
 
-static inline bool cost_is_native(enum cost_kind kind) {
+static inline bool cost_is_compiler_function(enum cost_kind kind) {
     return kind == COST_SAMPLED || kind == COST_PROBE;
 }
 

@@ -1,6 +1,6 @@
 /* Ways to look at a unit's events together. */
-#ifndef CCPROF_EVENTS_H
-#define CCPROF_EVENTS_H
+#ifndef CCPROF_MODEL_EVENTS_H
+#define CCPROF_MODEL_EVENTS_H
 
 #include "profile/model/unit.h"
 #include "profile/util/memory.h"

@@ -1,7 +1,7 @@
 /* Totals by path of names, merged over threads and units, and the two line formats that print
  * them. Like the unit itself, this also runs inside the compiler. */
-#ifndef CCPROF_PATH_TREE_H
-#define CCPROF_PATH_TREE_H
+#ifndef CCPROF_MODEL_PATH_TREE_H
+#define CCPROF_MODEL_PATH_TREE_H
 
 #include "profile/model/unit.h"
 

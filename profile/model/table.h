@@ -1,6 +1,6 @@
 /* The rows that analyses make and reports print. */
-#ifndef CCPROF_TABLE_ROWS_H
-#define CCPROF_TABLE_ROWS_H
+#ifndef CCPROF_MODEL_TABLE_H
+#define CCPROF_MODEL_TABLE_H
 
 #include "profile/util/map.h"
 

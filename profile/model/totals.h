@@ -1,6 +1,6 @@
 /* A unit's totals by name. Like the unit itself, this also runs inside the compiler. */
-#ifndef CCPROF_TOTALS_H
-#define CCPROF_TOTALS_H
+#ifndef CCPROF_MODEL_TOTALS_H
+#define CCPROF_MODEL_TOTALS_H
 
 #include "profile/model/unit.h"
 
@@ -32,13 +32,16 @@ int totals_longest_first(const void *left, const void *right);
  * memory. */
 uint64_t *totals_self_times(const struct unit *unit);
 
-enum side_of_compiler {
+enum compiler_end {
     IN_NEITHER,
     IN_FRONT_END,
     IN_BACK_END,
-    SIDE_OF_COMPILER_COUNT
+    COMPILER_END_COUNT
 };
 
-enum side_of_compiler totals_side_of(const struct unit *unit, const struct unit_node *node);
+enum compiler_end totals_end_of(const struct unit *unit, const struct unit_node *node);
+
+/* Scopes that never ended have not noted their waits. What the CPU time leaves of them is that. */
+void totals_fit_to_cpu_time(struct unit *unit, uint64_t cpu_ns);
 
 #endif

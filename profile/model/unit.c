@@ -2,7 +2,6 @@
 
 #include "profile/util/utf8.h"
 
-#include "profile/model/totals.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -88,39 +87,6 @@ const char *unit_check_nesting(const struct unit *unit) {
     }
     free(depths);
     return deepest > DEEPEST_NESTING ? TOO_DEEP : NULL;
-}
-
-static uint64_t open_self_time(const struct unit_event *event, const uint64_t *self_ns) {
-    uint64_t ns = event->open ? self_ns[event->node] : 0;
-    return ns < event->duration_ns ? ns : event->duration_ns;
-}
-
-void unit_fit_to_cpu_time(struct unit *unit, uint64_t cpu_ns) {
-    bool has_open = unit->event_count && unit->events[unit->event_count - 1].open;
-    uint64_t *self_ns = has_open && cpu_ns ? totals_self_times(unit) : NULL;
-    if (!self_ns)
-        return;
-    uint64_t working_ns = 0;
-    uint64_t open_ns = 0;
-    for (size_t i = 0; i < unit->node_count; i++)
-        working_ns += unit->nodes[i].category == CATEGORY_BLOCKED ? 0 : self_ns[i];
-    for (size_t i = 0; i < unit->event_count; i++)
-        open_ns += open_self_time(&unit->events[i], self_ns);
-    uint64_t excess_ns = time_less(working_ns, cpu_ns);
-    double share = excess_ns < open_ns ? (double)excess_ns / (double)open_ns : 1;
-    /* A thread's open scopes come together, innermost first. */
-    uint64_t inner_ns = 0;
-    for (struct unit_event *event = unit->events; event < unit->events + unit->event_count;
-         event++) {
-        struct unit_node *node = &unit->nodes[event->node];
-        if (!event->open)
-            continue;
-        inner_ns += (uint64_t)(share * (double)open_self_time(event, self_ns));
-        node->stalled_ns += inner_ns;
-        event->stalled_ns = node->count == 1 ? node->stalled_ns : inner_ns;
-        inner_ns = node->parent == NO_INDEX ? 0 : inner_ns;
-    }
-    free(self_ns);
 }
 
 void unit_settle(struct unit *unit, uint64_t wall_ns) {

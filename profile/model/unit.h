@@ -3,13 +3,14 @@
  *
  * This file, the unit file's reader and the Chrome exporter also run inside the compiler, so they
  * report a lack of memory and never exit. */
-#ifndef CCPROF_PROFILE_UNIT_H
-#define CCPROF_PROFILE_UNIT_H
+#ifndef CCPROF_MODEL_UNIT_H
+#define CCPROF_MODEL_UNIT_H
 
 #include "include/times.h"
 #include "include/unit_format.h"
 #include "profile/util/utf8.h"
 
+#include "profile/toolchain/invocation.h"
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -182,11 +183,6 @@ struct stated_total {
     uint64_t stalled_ns;
 };
 
-struct unit_strings {
-    const char **items;
-    size_t count;
-};
-
 struct unit {
     const char *name;
     const char *output;
@@ -198,11 +194,12 @@ struct unit {
     const char *package;
     const char *reuse;
     const char *harvest; /* The compiler's own trace, if the unit has that and no more; or empty. */
-    struct unit_strings arguments;
-    struct unit_strings system_folders;
+    struct string_list arguments;
+    struct invocation invocation; /* Of those, once it is part of a build. */
+    struct string_list system_folders;
     const char *precompiled; /* The header that it loaded, or empty. */
-    struct unit_strings hooks;
-    struct unit_strings notes;
+    struct string_list hooks;
+    struct string_list notes;
 
     enum status status;
     bool closed; /* The writer set the totals below. Otherwise they are as of its last hook. */
@@ -288,9 +285,6 @@ const char *unit_check_nesting(const struct unit *unit);
 /* Says when the unit ended, or what time it is if it still runs. Open scopes and includes are
  * extended to then, and added to the totals. Call it once, before any analysis. */
 void unit_settle(struct unit *unit, uint64_t wall_ns);
-
-/* Scopes that never ended have not noted their waits. What the CPU time leaves of them is that. */
-void unit_fit_to_cpu_time(struct unit *unit, uint64_t cpu_ns);
 
 /* A time without the waits for a core or another thread, which only timelines show. */
 #define OWN_TIME(record) time_less((record)->total_ns, (record)->stalled_ns)

@@ -1,6 +1,6 @@
 /* What /proc says of a recorded process that may still be running. */
-#ifndef CCPROF_LIVE_H
-#define CCPROF_LIVE_H
+#ifndef CCPROF_READ_LIVE_H
+#define CCPROF_READ_LIVE_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* Reads whatever the user names as a profile. */
-#ifndef CCPROF_LOAD_H
-#define CCPROF_LOAD_H
+#ifndef CCPROF_READ_LOAD_H
+#define CCPROF_READ_LOAD_H
 
 #include "profile/model/build.h"
 #include "profile/util/json_file.h"

@@ -1,7 +1,7 @@
 #include "profile/read/probe_outcomes.h"
 
+#include "profile/util/prose.h"
 #include "profile/util/quantities.h"
-#include "profile/util/words.h"
 
 #define NAMES_SAID 3
 #define TOLERATED_OVERHEAD 10

@@ -1,6 +1,6 @@
 /* Reads the log of a build's processes. It trusts no length in the file. */
-#ifndef CCPROF_PROCESS_LOG_H
-#define CCPROF_PROCESS_LOG_H
+#ifndef CCPROF_READ_PROCESS_LOG_H
+#define CCPROF_READ_PROCESS_LOG_H
 
 #include "profile/model/build.h"
 

@@ -4,7 +4,7 @@
 #include "profile/read/losses.h"
 #include "profile/util/paths.h"
 
-#include "profile/tools/bazel.h"
+#include "profile/processes/bazel.h"
 #include "profile/util/secrets.h"
 #include <sys/wait.h>
 
@@ -55,8 +55,8 @@ static void set_program(struct build *build, struct process *process,
 
     process->directory = strings[0];
     process->program = strings[1];
-    process->arguments = (struct unit_strings){strings + 2, count > 2 ? count - 2 : 0};
-    process->words = process->arguments;
+    process->arguments = (struct string_list){strings + 2, count > 2 ? count - 2 : 0};
+    process->invocation.words = process->arguments;
     process->holds = "";
     process->tool = path_last(strings[2]);
     process->blind_spot = entry->start.blind_spot;
@@ -120,22 +120,23 @@ static const char *text_of(const struct log_entry *entry) {
 
 static void set_holds(struct build *build, struct process *process, const struct log_entry *entry) {
     process->holds = arena_text(&build->arena, entry->strings, strlen(entry->strings));
-    if (text_of(entry)[0] && process->words.count > 1)
-        process->words = (struct unit_strings){process->words.items + 1, process->words.count - 1};
+    if (text_of(entry)[0] && process->invocation.words.count > 1)
+        process->invocation.words = (struct string_list){process->invocation.words.items + 1,
+                                                         process->invocation.words.count - 1};
 }
 
 static void expand_response_file(struct build *build, struct process *process,
                                  const struct log_entry *entry) {
     const char *argument = arena_text(&build->arena, entry->strings, strlen(entry->strings));
-    struct unit_strings old = process->words;
+    struct string_list old = process->invocation.words;
     size_t place = 0;
     while (place < old.count && strcmp(old.items[place], argument) != 0)
         place++;
     if (place == old.count)
         return;
     char **added = must(buildargv(text_of(entry)));
-    struct unit_strings *words = &process->words;
-    *words = (struct unit_strings){
+    struct string_list *words = &process->invocation.words;
+    *words = (struct string_list){
         arena_allocate(&build->arena, (old.count + (size_t)countargv(added)) * sizeof(char *)), 0};
     for (size_t i = 0; i < old.count; i++) {
         for (char **word = added; i == place && *word; word++) {
@@ -148,12 +149,13 @@ static void expand_response_file(struct build *build, struct process *process,
     freeargv(added);
 }
 
-static void add_pace(struct build *build, const char *text) {
+static void add_speed(struct build *build, const char *text) {
     uint32_t numbers[4];
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         numbers[i] = (uint32_t)strtoul(text, (char **)&text, 10);
     if (numbers[0])
-        pace_add(&build->pace, (struct pace){numbers[0], numbers[1], numbers[2], numbers[3]});
+        machine_speed_add(&build->speed,
+                          (struct machine_speed){numbers[0], numbers[1], numbers[2], numbers[3]});
 }
 
 static void add_lock(struct build *build, struct process *process, const struct log_entry *entry) {
@@ -208,7 +210,7 @@ static void apply(struct tree *tree, const struct log_entry *entry) {
     } else if (entry->header.type == LOG_LOCK && process) {
         add_lock(tree->build, process, entry);
     } else if (entry->header.type == LOG_PACE) {
-        add_pace(tree->build, entry->strings);
+        add_speed(tree->build, entry->strings);
 
     } else if (entry->header.type == LOG_WAIT) {
         /* `ccprof record` is no process of the build, so its child has no parent. */

@@ -1,6 +1,6 @@
 /* Turns the records of one log into processes, with their parents, times and statuses. */
-#ifndef CCPROF_PROCESS_TREE_H
-#define CCPROF_PROCESS_TREE_H
+#ifndef CCPROF_READ_PROCESS_TREE_H
+#define CCPROF_READ_PROCESS_TREE_H
 
 #include "profile/model/build.h"
 

@@ -1,16 +1,17 @@
 #include "profile/read/recording.h"
 
+#include "profile/processes/blind_spots.h"
+#include "profile/processes/candidates.h"
+#include "profile/processes/crates.h"
+#include "profile/processes/distributed.h"
 #include "profile/read/losses.h"
 #include "profile/read/process_log.h"
 #include "profile/read/samples.h"
 #include "profile/read/unit_file.h"
 #include "profile/read/units.h"
-#include "profile/tools/blind_spots.h"
-#include "profile/tools/crates.h"
-#include "profile/tools/distributed.h"
 #include "profile/util/paths.h"
 
-#include "profile/tools/bazel.h"
+#include "profile/processes/bazel.h"
 #include <dirent.h>
 #include <errno.h>
 #include <unistd.h>
@@ -141,11 +142,13 @@ char *recording_load(const char *folder, const struct load_options *options, str
     char *problem = list_files(&loader, folder);
     symboliser_free(&loader.symboliser);
     map_free(&loader.images);
+    VECTOR_FOR_EACH (process, &build->processes)
+        process_parse(*process, &build->arena);
     AUTO_FREE char *whole_path = realpath(folder, NULL);
     bazel_place_processes(build, whole_path ? whole_path : folder);
     distributed_link(build);
     find_folder(build);
-    jobs_link_steps(build);
+    candidates_link_steps(build);
     loader.files_read += units_load(build, &loader.unit_files, options);
     free(loader.unit_files.items);
     build_finish(build);

@@ -1,6 +1,6 @@
 /* Reads a recording folder into a build. */
-#ifndef CCPROF_RECORDING_H
-#define CCPROF_RECORDING_H
+#ifndef CCPROF_READ_RECORDING_H
+#define CCPROF_READ_RECORDING_H
 
 #include "profile/model/build.h"
 

@@ -1,6 +1,6 @@
 /* The native stacks of a recording that was made with --sample. */
-#ifndef CCPROF_SAMPLES_H
-#define CCPROF_SAMPLES_H
+#ifndef CCPROF_READ_SAMPLES_H
+#define CCPROF_READ_SAMPLES_H
 
 #include "profile/model/build.h"
 #include "profile/read/symboliser.h"

@@ -1,6 +1,6 @@
 /* Names the functions at addresses that were sampled, from the files that are on this machine. */
-#ifndef CCPROF_SYMBOLISER_H
-#define CCPROF_SYMBOLISER_H
+#ifndef CCPROF_READ_SYMBOLISER_H
+#define CCPROF_READ_SYMBOLISER_H
 
 #include "include/sample_format.h"
 #include "profile/util/map.h"

@@ -1,6 +1,6 @@
 /* The events of a trace, one at a time, as a streaming parser comes to them. */
-#ifndef CCPROF_TIME_TRACE_EVENTS_H
-#define CCPROF_TIME_TRACE_EVENTS_H
+#ifndef CCPROF_READ_TIME_TRACE_EVENTS_H
+#define CCPROF_READ_TIME_TRACE_EVENTS_H
 
 #include "profile/util/memory.h"
 

@@ -124,7 +124,7 @@ static char *read_text(const char *text, size_t size, struct unit *unit) {
     }
     if (!problem && scan.unreadable) {
         static const char *note = "some events lack a valid phase or time, and were left out";
-        unit->notes = (struct unit_strings){&note, 1};
+        unit->notes = (struct string_list){&note, 1};
     }
     arena_free(&reader.texts);
     free(scan.spans.items);
@@ -176,6 +176,6 @@ void time_trace_unpack_harvest(struct unit *unit) {
     if (problem) {
         unit->node_count = unit->event_count = unit->include_count = 0;
         static const char *note = "has times only: its own trace cannot be read";
-        unit->notes = (struct unit_strings){&note, 1};
+        unit->notes = (struct string_list){&note, 1};
     }
 }

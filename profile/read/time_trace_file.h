@@ -1,6 +1,6 @@
 /* Reads one file of clang's own -ftime-trace, from clang 9 on, plain or gzipped. */
-#ifndef CCPROF_TIME_TRACE_FILE_H
-#define CCPROF_TIME_TRACE_FILE_H
+#ifndef CCPROF_READ_TIME_TRACE_FILE_H
+#define CCPROF_READ_TIME_TRACE_FILE_H
 
 #include "profile/model/unit.h"
 

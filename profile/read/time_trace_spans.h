@@ -1,7 +1,7 @@
 /* Turns the flat events of a clang trace into a unit: how they nest, which are passes, and which
  * function each works on. */
-#ifndef CCPROF_TIME_TRACE_SPANS_H
-#define CCPROF_TIME_TRACE_SPANS_H
+#ifndef CCPROF_READ_TIME_TRACE_SPANS_H
+#define CCPROF_READ_TIME_TRACE_SPANS_H
 
 #include "profile/model/unit.h"
 #include "profile/util/memory.h"

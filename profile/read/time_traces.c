@@ -102,6 +102,7 @@ static void read_trace(void *context, size_t index, void *item) {
 static struct process *add_process(struct loader *loader, const struct unit *unit) {
     struct process *process = build_add_process(loader->build, NULL);
     process->tool = arena_copy(&loader->build->arena, unit->tool);
+    process_parse(process, &loader->build->arena);
     process->pid = unit->pid;
     process->start_epoch_ns = unit->start_epoch_ns ? unit->start_epoch_ns : loader->next_start_ns;
     process->end_epoch_ns = process->start_epoch_ns + unit->wall_ns;

@@ -1,6 +1,6 @@
 /* Reads clang's own traces, from a file or a tree of folders, into a build. */
-#ifndef CCPROF_TIME_TRACES_H
-#define CCPROF_TIME_TRACES_H
+#ifndef CCPROF_READ_TIME_TRACES_H
+#define CCPROF_READ_TIME_TRACES_H
 
 #include "profile/model/build.h"
 

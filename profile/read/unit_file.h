@@ -1,7 +1,7 @@
 /* Reads the file that one compile leaves, whether it is finished, killed or still being written.
  * It trusts no length or number in the file. */
-#ifndef CCPROF_UNIT_FILE_H
-#define CCPROF_UNIT_FILE_H
+#ifndef CCPROF_READ_UNIT_FILE_H
+#define CCPROF_READ_UNIT_FILE_H
 
 #include "profile/model/unit.h"
 

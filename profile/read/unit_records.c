@@ -48,11 +48,11 @@ static bool read_property(struct reader *reader, const void *bytes) {
         [PROPERTY_PACKAGE] = &unit->package,
         [PROPERTY_REUSE] = &unit->reuse,
     };
-    struct unit_strings *list = record->key == PROPERTY_ARGUMENT        ? &unit->arguments
-                                : record->key == PROPERTY_HOOK          ? &unit->hooks
-                                : record->key == PROPERTY_NOTE          ? &unit->notes
-                                : record->key == PROPERTY_SYSTEM_FOLDER ? &unit->system_folders
-                                                                        : NULL;
+    struct string_list *list = record->key == PROPERTY_ARGUMENT        ? &unit->arguments
+                               : record->key == PROPERTY_HOOK          ? &unit->hooks
+                               : record->key == PROPERTY_NOTE          ? &unit->notes
+                               : record->key == PROPERTY_SYSTEM_FOLDER ? &unit->system_folders
+                                                                       : NULL;
     if (value && list)
         list->items[list->count++] = value;
     else if (value && record->key < sizeof fields / sizeof *fields && fields[record->key])
@@ -400,7 +400,7 @@ static void add_open_scopes(struct reader *reader, const struct stack_record *st
 }
 
 static void add_header_notes(struct reader *reader, const struct unit_header *header) {
-    struct unit_strings *notes = &reader->unit->notes;
+    struct string_list *notes = &reader->unit->notes;
     char note[256];
     if (header->stop_errno) {
         snprintf(note, sizeof note, "recording stopped before the compile did: %s",

@@ -1,6 +1,6 @@
 /* Decodes the records of a unit file. */
-#ifndef CCPROF_UNIT_RECORDS_H
-#define CCPROF_UNIT_RECORDS_H
+#ifndef CCPROF_READ_UNIT_RECORDS_H
+#define CCPROF_READ_UNIT_RECORDS_H
 
 #include "profile/model/unit.h"
 

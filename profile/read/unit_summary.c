@@ -3,26 +3,26 @@
 #include "profile/model/events.h"
 #include "profile/model/totals.h"
 #include "profile/util/paths.h"
-#include "profile/util/words.h"
+#include "profile/util/prose.h"
 
 static void sum_sides(struct build_unit *summary, const struct unit *unit) {
     AUTO_FREE uint64_t *self_ns = must(totals_self_times(unit));
     struct unit_inside *inside = &summary->insides.items[summary->insides.count - 1];
     for (const struct unit_node *node = unit->nodes; node < unit->nodes + unit->node_count;
          node++) {
-        enum side_of_compiler side = totals_side_of(unit, node);
+        enum compiler_end side = totals_end_of(unit, node);
         bool is_waiting = node->category == CATEGORY_BLOCKED;
-        inside->sides_ns[side] += self_ns[node - unit->nodes];
-        inside->sides_work[side] +=
+        inside->ends_ns[side] += self_ns[node - unit->nodes];
+        inside->ends_work[side] +=
             is_waiting || strcmp(node->name, SCOPE_COLLECTING) == 0 ? 0 : node->count;
         summary->waiting_ns += is_waiting ? node->total_ns : 0;
     }
-    for (size_t side = 0; side < SIDE_OF_COMPILER_COUNT; side++) {
-        summary->scoped_ns += inside->sides_ns[side];
-        summary->work += inside->sides_work[side];
+    for (size_t side = 0; side < COMPILER_END_COUNT; side++) {
+        summary->scoped_ns += inside->ends_ns[side];
+        summary->work += inside->ends_work[side];
     }
-    summary->frontend_ns += summary->kind == UNIT_LINK ? 0 : inside->sides_ns[IN_FRONT_END];
-    summary->backend_ns += inside->sides_ns[IN_BACK_END];
+    summary->frontend_ns += summary->kind == UNIT_LINK ? 0 : inside->ends_ns[IN_FRONT_END];
+    summary->backend_ns += inside->ends_ns[IN_BACK_END];
     summary->work += unit->include_count;
     summary->function_count += unit->function_count;
 }
@@ -94,7 +94,7 @@ static void keep_inputs(struct build *build, struct build_unit *summary, const s
         if (path)
             VECTOR_PUSH(&summary->inputs,
                         (struct file_note){FILE_INPUT, arena_copy(&build->arena, path),
-                                           input->modified_epoch_ns, .words = ""});
+                                           input->modified_epoch_ns, .text = ""});
     }
 }
 

@@ -1,6 +1,6 @@
 /* What a build keeps of the inside of each unit. */
-#ifndef CCPROF_UNIT_SUMMARY_H
-#define CCPROF_UNIT_SUMMARY_H
+#ifndef CCPROF_READ_UNIT_SUMMARY_H
+#define CCPROF_READ_UNIT_SUMMARY_H
 
 #include "profile/model/build.h"
 

@@ -1,17 +1,18 @@
 #include "profile/read/units.h"
 
 #include "include/count_format.h"
-#include "profile/model/arguments.h"
+#include "profile/model/rust_items.h"
+#include "profile/processes/bazel.h"
+#include "profile/processes/candidates.h"
+#include "profile/processes/crates.h"
 #include "profile/read/live.h"
 #include "profile/read/probe_outcomes.h"
 #include "profile/read/time_trace_file.h"
 #include "profile/read/unit_file.h"
 #include "profile/read/unit_summary.h"
-#include "profile/tools/bazel.h"
-#include "profile/tools/crates.h"
-#include "profile/tools/rust_items.h"
 #include "profile/util/paths.h"
 #include "profile/util/pipeline.h"
+#include "profile/util/shell.h"
 
 struct loader {
     const struct load_options *options;
@@ -23,26 +24,29 @@ struct loader {
 };
 
 /* Whether this is the latest job to write its output. */
-static bool is_latest(struct loader *loader, const struct job *job) {
-    uint64_t *builds = job->identity ? map_get(&loader->identities, job->identity) : NULL;
+static bool is_latest(struct loader *loader, const struct unit_candidate *candidate) {
+    uint64_t *builds =
+        candidate->identity ? map_get(&loader->identities, candidate->identity) : NULL;
     if (builds && ++*builds == 2 && !loader->options->running_only)
-        build_warn(loader->build, job->name, "was built more than once; only the latest is a unit");
+        build_warn(loader->build, candidate->name,
+                   "was built more than once; only the latest is a unit");
     return !builds || *builds == 1;
 }
 
 /* The unit of which the process is a step, or NULL if its job is none. */
 static struct build_unit *admit(struct loader *loader, struct process *process,
                                 const struct unit *inside) {
-    struct process *first = jobs_first_step(process);
+    struct process *first = candidates_first_step(process);
     if (first->next_step && (first->unit || first->is_superseded))
         return first->unit;
-    struct job job;
-    if (!jobs_describe(loader->build, process, inside, &job))
+    struct unit_candidate candidate;
+    if (!candidates_describe(loader->build, process, inside, &candidate))
         return NULL;
-    bool is_superseded = !is_latest(loader, &job);
-    free(job.identity);
-    struct build_unit *unit =
-        is_superseded ? NULL : build_add_unit(loader->build, job.folder, job.name, job.output);
+    bool is_superseded = !is_latest(loader, &candidate);
+    free(candidate.identity);
+    struct build_unit *unit = is_superseded ? NULL
+                                            : build_add_unit(loader->build, candidate.folder,
+                                                             candidate.name, candidate.output);
     for (struct process *step = first; step; step = step->next_step) {
         step->is_superseded = is_superseded;
         step->unit = step->unit ? step->unit : unit;
@@ -50,10 +54,10 @@ static struct build_unit *admit(struct loader *loader, struct process *process,
     if (!unit)
         return NULL;
     unit->process = first;
-    unit->kind = job.kind;
-    unit->tool = arena_copy(&loader->build->arena, job.tool);
-    if (job.kind == UNIT_RUN)
-        unit->name = unit->title = job.name;
+    unit->kind = candidate.kind;
+    unit->tool = arena_copy(&loader->build->arena, candidate.tool);
+    if (candidate.kind == UNIT_RUN)
+        unit->name = unit->title = candidate.name;
     return unit;
 }
 
@@ -63,7 +67,7 @@ static void measure_from_outside(struct build_unit *unit) {
     for (const struct process *step = unit->process; step; step = step->next_step) {
         unit->status = unit->status == STATUS_OK ? step->status : unit->status;
         cpu_ns += step->total_cpu_ns;
-        if (step->previous_step && tool_of(step)->kind == TOOL_ASSEMBLER)
+        if (step->previous_step && process_role(step) == ROLE_ASSEMBLER)
             unit->assembler_ns = step->total_cpu_ns;
         end_epoch_ns = step->end_epoch_ns > end_epoch_ns ? step->end_epoch_ns : end_epoch_ns;
         for (const struct process *at = step; at; at = process_next(step, at)) {
@@ -73,7 +77,7 @@ static void measure_from_outside(struct build_unit *unit) {
     }
     /* Without its plugin in the linker, collect2 has had the link optimised before. */
     for (struct process *at = unit->kind == UNIT_LINK ? unit->process->previous_sibling : NULL;
-         at && strcmp(at->parent->tool, "collect2") == 0; at = at->previous_sibling) {
+         at && at->parent->invocation.tool->starts_links; at = at->previous_sibling) {
         cpu_ns += at->unit && at->unit != unit ? 0 : at->total_cpu_ns;
         at->unit = at->unit ? at->unit : unit;
     }
@@ -87,7 +91,7 @@ static void fold_job(struct loader *loader, struct process *process) {
         return;
     measure_from_outside(unit);
     /* What was lost may be its own inside, and has its warning already. Assembly has none. */
-    const char *guess = tool_of(process)->if_unseen;
+    const char *guess = process->invocation.tool->if_unseen;
     if (!guess || !process->has_ended || process->status == STATUS_FAILED ||
         loader->build->first_loss || MATCHES(unit->name, "*.[sS]", "*.sx"))
         return;
@@ -111,7 +115,7 @@ static void settle(struct unit *unit, const struct process *process) {
         unit->status = process->status;
     unit_settle(unit,
                 end_epoch_ns > unit->start_epoch_ns ? end_epoch_ns - unit->start_epoch_ns : 0);
-    unit_fit_to_cpu_time(unit, process->cpu_ns);
+    totals_fit_to_cpu_time(unit, process->cpu_ns);
 }
 
 /* Where the log has no end for a process, its unit knows better than a guess. */
@@ -122,6 +126,7 @@ static void complete_process(struct build *build, struct process *process,
     if (!process->tool[0]) {
         process->tool = arena_copy(&build->arena, unit->tool);
         process->directory = arena_copy(&build->arena, unit->directory);
+        process_parse(process, &build->arena);
     }
     uint64_t end_epoch_ns = unit->start_epoch_ns + unit->wall_ns;
     if (end_epoch_ns > process->end_epoch_ns)
@@ -156,7 +161,7 @@ static void fold_inside(struct loader *loader, const struct unit_file *file, str
     bazel_place_unit(process, unit);
     settle(unit, process);
     complete_process(loader->build, process, unit);
-    const struct process *linker = jobs_link_of(process);
+    const struct process *linker = candidates_link_of(process);
     struct build_unit *summary = linker ? linker->unit : admit(loader, process, unit);
     if (!summary)
         return;
@@ -187,7 +192,16 @@ static const char *read_unit(const char *path, struct unit *unit) {
     const char *problem = unit_file_read(path, UTF8_ESCAPE, unit);
     if (!problem && unit->harvest[0])
         time_trace_unpack_harvest(unit);
-    return problem;
+    if (problem)
+        return problem;
+    const struct tool *tool =
+        unit_is_crate(unit)
+            ? &rustc_tool
+            : tool_recognise(&(struct program){unit->tool, "", "", unit->arguments});
+    unit->invocation = invocation_parse(
+        tool->syntax ? tool : &clang_tool, unit->arguments,
+        must(unit_allocate(unit, unit->arguments.count + 1, sizeof(struct word_class))));
+    return NULL;
 }
 
 static void read_item(void *context, size_t index, void *item) {
@@ -226,8 +240,8 @@ static int latest_job_first(const void *left, const void *right) {
 
 static void sort_by_job(unit_files *files) {
     VECTOR_FOR_EACH (file, files) {
-        const struct process *linker = jobs_link_of(file->process);
-        file->leader = linker ? linker : jobs_first_step(file->process);
+        const struct process *linker = candidates_link_of(file->process);
+        file->leader = linker ? linker : candidates_first_step(file->process);
         if (linker || file->leader->next_step)
             file->start_epoch_ns = file->leader->start_epoch_ns;
     }
@@ -250,11 +264,13 @@ static bool is_running(const struct process *first) {
 static void note_own_libraries(struct build *build, const unit_files *files) {
     bool has_user = false;
     VECTOR_FOR_EACH (file, files) {
-        const struct unit_strings *words = &file->process->words;
-        if (!file->path || !arguments_have(words, "--crate-name") || crates_is_dependency(words))
+        const struct invocation *rustc = &file->process->invocation;
+        if (!file->path || !invocation_has(rustc, ARGUMENT_CRATE_NAME) ||
+            invocation_has(rustc, ARGUMENT_CAP_LINTS))
             continue;
         struct unit unit;
-        if (has_user && arguments_match(words, LIST("*lib")) && !read_unit(file->path, &unit)) {
+        if (has_user && MATCHES(invocation_last(rustc, ARGUMENT_CRATE_TYPE).value, "*lib") &&
+            !read_unit(file->path, &unit)) {
             rust_items_note(build, &unit);
             unit_free(&unit);
         }
@@ -265,7 +281,7 @@ static void note_own_libraries(struct build *build, const unit_files *files) {
 size_t units_load(struct build *build, unit_files *files, const struct load_options *options) {
     VECTOR_FOR_EACH (process, &build->processes) {
         if (!has_inside(*process) && (!options->running_only || is_running(*process)) &&
-            jobs_is_begun_by(*process))
+            candidates_is_begun_by(*process))
             VECTOR_PUSH(files,
                         (struct unit_file){*process, (*process)->start_epoch_ns, NULL, NULL});
     }
@@ -290,6 +306,6 @@ const char *units_reread(const struct unit_inside *inside, struct unit *unit) {
         return problem;
     bazel_place_unit(inside->process, unit);
     unit_settle(unit, inside->wall_ns);
-    unit_fit_to_cpu_time(unit, inside->process->cpu_ns);
+    totals_fit_to_cpu_time(unit, inside->process->cpu_ns);
     return NULL;
 }

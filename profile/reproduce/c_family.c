@@ -1,8 +1,8 @@
 /* A reproducer of a compile by clang or GCC: its preprocessed source, and the flags that still act.
  */
 #include "profile/reproduce/ir.h"
-#include "profile/tools/languages.h"
-#include "profile/tools/tools.h"
+#include "profile/toolchain/compilers.h"
+#include "profile/toolchain/syntax.h"
 
 /* What a precompiled header stood for is included as text. */
 static word_list without_precompiled(const word_list *flags) {
@@ -22,7 +22,7 @@ static void keep_acting_flags(struct reproducer *self, const word_list *flags,
     bool keeps_warnings = strcmp(self->subject->row.name, WARNING_ANALYSES) == 0;
     for (size_t i = 1; i < flags->count; i++) {
         const char *flag = flags->items[i];
-        size_t end = i + 1 + driver->values_after(flag);
+        size_t end = i + 1 + driver->syntax->values_after(flag);
         if (strcmp(flag, "-Xclang") == 0 && end <= flags->count &&
             strcmp(flags->items[i + 1], "-include") == 0)
             end += 2;
@@ -68,8 +68,7 @@ const char *c_family_write(struct reproducer *self) {
     self->input = source->is_cxx ? "source.ii" : "source.i";
     struct command_line command = {source->folder, source->program,
                                    without_precompiled(&source->flags)};
-    keep_acting_flags(self, &command.words,
-                      source->is_clang ? &clang_driver_tool : &gcc_driver_tool);
+    keep_acting_flags(self, &command.words, source->is_clang ? &clang_tool : &gcc_tool);
     words_add(&command.words,
               LIST("-E", source->spelt, "-o", SAY("%s/%s", self->folder, self->input)));
     problem = reproducer_run(self, command, NULL);

@@ -38,11 +38,11 @@ static void copy_search_folder(struct copier *copier, const char *folder) {
     struct tune *tune = copier->self->tune;
     VECTOR_FOR_EACH (unit, &tune->build.units) {
         const struct process *process = (*unit)->process;
-        for (size_t i = 1;
-             process->start_ns < copier->self->unit->process->start_ns && i < process->words.count;
+        for (size_t i = 1; process->start_ns < copier->self->unit->process->start_ns &&
+                           i < process->invocation.words.count;
              i++) {
-            const char *path = strchr(process->words.items[i], '=');
-            if (path && strcmp(process->words.items[i - 1], "--extern") == 0 &&
+            const char *path = strchr(process->invocation.words.items[i], '=');
+            if (path && strcmp(process->invocation.words.items[i - 1], "--extern") == 0 &&
                 path_is_below(folder, path + 1))
                 copy(copier, path + 1, "deps");
         }
@@ -69,7 +69,7 @@ static void take_option(struct copier *copier, const char *option, const char *v
         words_add(&self->flags, LIST(option, value));
 }
 
-static void read_command(struct copier *copier, const struct unit_strings *words) {
+static void read_command(struct copier *copier, const struct string_list *words) {
     struct tune *tune = copier->self->tune;
     for (size_t i = 1; i < words->count; i++) {
         const char *word = words->items[i];
@@ -124,14 +124,14 @@ const char *crate_write(struct reproducer *self) {
     const struct build_unit *unit = self->unit;
     const struct process *process = unit->process;
     struct copier copier = {self, process->directory, .root = NULL};
-    self->program = process->program[0] ? process->program : process->words.items[0];
+    self->program = process->program[0] ? process->program : process->invocation.words.items[0];
     self->program_name = "rustc";
     if (unit->package[0])
         words_add(&self->variables,
                   LIST(SAY("CARGO_PKG_NAME=%s", unit->name), SAY("CARGO_CRATE_NAME=%s", unit->name),
                        SAY("CARGO_PKG_VERSION=%s", unit->crate_version),
                        SAY("CARGO_MANIFEST_DIR=%s", unit->package)));
-    read_command(&copier, &process->words);
+    read_command(&copier, &process->invocation.words);
     if (!copier.root || strcmp(copier.root, "-") == 0) {
         free(copier.command.items);
         return "its source is no file";

@@ -1,6 +1,7 @@
 /* Which unit pays most for the subject, and whether the reproducer does too. */
-#include "profile/analyse/functions.h"
-#include "profile/analyse/why_selection.h"
+#include "profile/attribute/functions.h"
+#include "profile/attribute/symbols.h"
+#include "profile/query/why_selection.h"
 #include "profile/read/load.h"
 #include "profile/reproduce/reproducer.h"
 #include "profile/util/files.h"
@@ -26,7 +27,7 @@ static void find_symbol(struct reproducer *self) {
     uint64_t longest_ns = 0;
     for (size_t i = 0; i < inside.function_count; i++) {
         const struct unit_function *function = &inside.functions[i];
-        const struct symbol *symbol = functions_find(&self->tune->analysis.names, function->name);
+        const struct symbol *symbol = symbols_find(&self->tune->analysis.names, function->name);
         if (symbol && OWN_TIME(function) > longest_ns &&
             (symbol->function == self->subject || symbol->function->set == self->subject)) {
             longest_ns = OWN_TIME(function);

@@ -7,7 +7,7 @@
 
 bool ir_is_wanted(const struct reproducer *self) {
     return self->symbol || self->subject->kind == COST_PASS ||
-           (cost_is_native(self->subject->kind) &&
+           (cost_is_compiler_function(self->subject->kind) &&
             strncmp(self->subject->row.name, "llvm::", strlen("llvm::")) == 0);
 }
 

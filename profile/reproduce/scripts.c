@@ -1,10 +1,10 @@
 /* A reproducer's scripts, and its summary. */
-#include "profile/analyse/why_selection.h"
-#include "profile/model/arguments.h"
-#include "profile/report/report.h"
+#include "profile/query/report.h"
+#include "profile/query/why_selection.h"
 #include "profile/reproduce/reproducer.h"
 #include "profile/util/embed.h"
 #include "profile/util/files.h"
+#include "profile/util/shell.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -19,7 +19,7 @@ EMBED(interesting_script, "profile/reproduce/interesting.sh");
 
 static const char *for_shell(struct tune *tune, const char *const *words, size_t count) {
     AUTO_FREE char *text =
-        arguments_as_command(&(struct unit_strings){(const char **)words, count}, SIZE_MAX);
+        shell_command(&(struct string_list){(const char **)words, count}, SIZE_MAX);
     return arena_copy(&tune->arena, text);
 }
 

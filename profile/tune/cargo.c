@@ -1,5 +1,5 @@
 /* Fixes for cargo: dependencies that nothing uses, the profile's settings, and the linker. */
-#include "profile/tools/crates.h"
+#include "profile/processes/crates.h"
 #include "profile/tune/unused_crates.h"
 #include "profile/tune/workspace.h"
 #include "profile/util/quantities.h"
@@ -239,15 +239,16 @@ static struct facts find_facts(const struct tune *tune) {
                           .link_time_ns = phase_time(tune, COST_STAGE, SCOPE_FAT_LTO)};
     VECTOR_FOR_EACH (item, &tune->build.units) {
         const struct build_unit *unit = *item;
-        const struct unit_strings *words = &unit->process->words;
+
         const struct package *package = packages_of(&tune->analysis.packages, &tune->build, unit);
         *(package && package->is_dependency ? &facts.dependencies_ns : &facts.own_ns) +=
             (double)unit->cpu_ns;
-        if (unit->is_dependency && !crates_setting(words, "codegen-units"))
-            facts.shared_out_ns +=
-                crates_setting(words, "opt-level") ? (double)unit->backend_ns : 0;
+        if (unit->is_dependency && !invocation_setting(&unit->process->invocation, "codegen-units"))
+            facts.shared_out_ns += invocation_setting(&unit->process->invocation, "opt-level")
+                                       ? (double)unit->backend_ns
+                                       : 0;
         if (MATCHES(unit->crate_kind, "proc macro", CRATE_BUILD_SCRIPT) &&
-            crates_setting(words, "opt-level"))
+            invocation_setting(&unit->process->invocation, "opt-level"))
             facts.optimised_host_ns += (double)unit->backend_ns;
         if (unit->kind == UNIT_LINK && MATCHES(unit->tool, "ld", "*-ld", "*ld.bfd") &&
             !strstr(unit->tool, "lld"))

@@ -93,7 +93,7 @@ const char *edits_make_tree(struct tune *tune, const edit_list *edits) {
     return is_made ? tree : NULL;
 }
 
-static size_t count_at(const edit_list *edits, const char *path, size_t line, bool are_insertions) {
+static size_t edits_at(const edit_list *edits, const char *path, size_t line, bool are_insertions) {
     size_t count = 0;
     VECTOR_FOR_EACH (edit, edits)
         count += is_edit_at(edit, path, line) && !edit->insertion != are_insertions;
@@ -101,7 +101,7 @@ static size_t count_at(const edit_list *edits, const char *path, size_t line, bo
 }
 
 static bool is_touched(const edit_list *edits, const char *path, size_t line) {
-    return count_at(edits, path, line, false) || count_at(edits, path, line, true);
+    return edits_at(edits, path, line, false) || edits_at(edits, path, line, true);
 }
 
 static void put_hunk_lines(FILE *patch, const edit_list *edits, const char *path,
@@ -143,7 +143,7 @@ static void write_file_patch(const edit_list *edits, FILE *patch, const char *pa
         last = last + CONTEXT < lines.count ? last + CONTEXT : lines.count;
         size_t new_count = 0;
         for (size_t at = first; at <= last; at++)
-            new_count += !is_removed(edits, path, at) + count_at(edits, path, at, true);
+            new_count += !is_removed(edits, path, at) + edits_at(edits, path, at, true);
         new_first += first - old_first;
         fprintf(patch, "@@ -%zu,%zu +%zu,%zu @@\n", first, last - first + 1, new_first - !new_count,
                 new_count);

@@ -138,7 +138,7 @@ static bool can_be_precompiled(const struct name *header, const struct use *use)
     if (header->is_library)
         return use->is_owners || MATCHES(header->row.name, "*/include/c++/*", "/usr/include/*");
     return use->is_owners && MATCHES(header->row.name, "*.h", "*.hh", "*.hpp", "*.hxx") &&
-           !header->repeated_ns;
+           !NAME_AS(header, header)->repeated_ns;
 }
 
 /* What the compile no longer reads, less what it takes to load. */

@@ -260,8 +260,9 @@ void try_includes(struct tune *tune) {
         double saving_ns = line && line->row.units &&
                                    !MATCHES(edge->header->row.name, "*.c", "*.cc", "*.c[px][px]") &&
                                    !map_find_bytes(&seen, &line, sizeof(void *))
-                               ? (double)line->saving_ns *
-                                     (1 - (double)line->needing_units / (double)line->row.units)
+                               ? (double)NAME_AS(include_line, line)->saving_ns *
+                                     (1 - (double)NAME_AS(include_line, line)->needing_units /
+                                              (double)line->row.units)
                                : 0;
         map_get_bytes(&seen, &line, sizeof(void *));
         if (saving_ns >= LEAST_SAVING * whole_ns)

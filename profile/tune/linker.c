@@ -1,9 +1,8 @@
 /* A faster linker that is installed. */
-#include "profile/model/arguments.h"
-#include "profile/tools/tools.h"
 #include "profile/tune/trial.h"
 #include "profile/util/demangle.h"
 #include "profile/util/quantities.h"
+#include "profile/util/shell.h"
 
 #include <fcntl.h>
 #include <gelf.h>
@@ -23,22 +22,30 @@ static const struct linker {
     double saving;
 } linkers[] = {{"lld", 0.75}, {"mold", 0.7}, {"gold", 0.55}};
 
+static bool has_word(const struct string_list *words, const char *const *patterns) {
+    for (size_t i = 1; i < words->count; i++) {
+        if (matches_any(words->items[i], patterns))
+            return true;
+    }
+    return false;
+}
+
 /* Its command must only link, with a linker that it did not choose, and write only its output. */
 static const struct process *driver_of(const struct build_unit *unit) {
     const struct process *driver = unit->process->parent;
     driver = driver && strcmp(driver->tool, "collect2") == 0 ? driver->parent : driver;
     if (unit->kind != UNIT_LINK || unit->status != STATUS_OK ||
         !MATCHES(unit->tool, "ld", "*-ld", "*ld.bfd") || !driver ||
-        tool_of(driver)->kind != TOOL_DRIVER || driver->first_child != driver->last_child ||
-        arguments_match(&driver->words, LIST("@*", "-fuse-ld=*", "--ld-path=*", "-flto*", "-T*",
-                                             "*-Map*", "*-implib*", "*,-T*", "*,-o*", "*--output*",
-                                             "-save-temps*", "-r", "-o?*")))
+        process_role(driver) != ROLE_DRIVER || driver->first_child != driver->last_child ||
+        has_word(&driver->invocation.words,
+                 LIST("@*", "-fuse-ld=*", "--ld-path=*", "-flto*", "-T*", "*-Map*", "*-implib*",
+                      "*,-T*", "*,-o*", "*--output*", "-save-temps*", "-r", "-o?*")))
         return NULL;
     return driver;
 }
 
 static struct run run_of(struct tune *tune, struct link *link, const char *flag) {
-    const struct unit_strings *words = &link->driver->words;
+    const struct string_list *words = &link->driver->invocation.words;
     struct run run = {.command = {.folder = link->driver->directory}};
     for (size_t i = 0; i < words->count; i++) {
         if (strcmp(words->items[i], "-o") == 0 ||
@@ -161,8 +168,8 @@ static void prove(struct tune *tune, struct fix *fix, link_list *links, const ch
 
 static bool is_installed(struct tune *tune, const struct link *link, const char *flag) {
     struct run run = {.command = {.folder = link->driver->directory}};
-    words_add(&run.command.words, LIST(link->driver->words.items[0], flag, "-Wl,--version", "-o",
-                                       runner_path(&tune->runner, "")));
+    words_add(&run.command.words, LIST(link->driver->invocation.words.items[0], flag,
+                                       "-Wl,--version", "-o", runner_path(&tune->runner, "")));
     return runner_run(&tune->runner, &run, 1) && run.has_succeeded;
 }
 

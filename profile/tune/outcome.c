@@ -1,7 +1,7 @@
 #include "profile/tune/outcome.h"
 
-#include "profile/model/arguments.h"
 #include "profile/tune/hand_over.h"
+#include "profile/util/shell.h"
 
 #include <math.h>
 
@@ -36,8 +36,8 @@ static void add_command(struct tune *tune, json_t *commands, const char *const *
     while (words[count])
         count++;
     AUTO_FREE char *command =
-        arguments_as_command(&(struct unit_strings){(const char **)words, count}, SIZE_MAX);
-    AUTO_FREE char *from = input ? arguments_quote(input) : NULL;
+        shell_command(&(struct string_list){(const char **)words, count}, SIZE_MAX);
+    AUTO_FREE char *from = input ? shell_quote(input) : NULL;
     const char *whole = SAY("%s%s%s", command, from ? " < " : "", from ? from : "");
     json_array_append_new(commands, json_string(arena_text(&tune->arena, whole, strlen(whole))));
 }

@@ -12,6 +12,4 @@
 /* `folder` holds what is handed over. */
 json_t *outcome_make(struct tune *tune, const char *folder);
 
-void outcome_write(const struct terminal *terminal, const json_t *outcome, bool is_page);
-
 #endif

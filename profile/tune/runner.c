@@ -3,8 +3,8 @@
 #include "include/times.h"
 #include "profile/util/files.h"
 #include "profile/util/paths.h"
+#include "profile/util/prose.h"
 #include "profile/util/spawn.h"
-#include "profile/util/words.h"
 
 #include <errno.h>
 #include <sys/resource.h>
@@ -75,8 +75,9 @@ static void start(struct runner *runner, struct run *run, const word_list *varia
     run->log = runner_path(runner, ".log");
     VECTOR_PUSH(&command->words, NULL);
     const char *program = command->program ? command->program : command->words.items[0];
-    pid_t pid = spawn_start(&(struct spawn){program, command->words.items, variables->items,
-                                            command->folder, run->log, &runner->former_mask});
+    pid_t pid =
+        spawn_start(&(struct spawn){program, command->words.items, variables->items,
+                                    command->folder, run->log, .mask = &runner->former_mask});
     const char *cause = pid < 0 ? say(&runner->arena, "%s: %s", program, strerror(-pid)) : NULL;
     if (cause)
         files_write(run->log, cause, strlen(cause));
@@ -105,7 +106,7 @@ static bool is_over_budget(const struct runner *runner, const child_list *childr
     double running_ns = 0;
     VECTOR_FOR_EACH (child, children)
         running_ns += (double)clock_ns(CLOCK_MONOTONIC) - child->start_ns;
-    double cores = (double)sysconf(_SC_NPROCESSORS_ONLN);
+    double cores = spawn_core_count();
     double share = cores < (double)children->count ? cores / (double)children->count : 1;
     return runner->used_ns + running_ns * share >= runner->budget_ns;
 }

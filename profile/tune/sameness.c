@@ -1,7 +1,7 @@
 #include "profile/tune/sameness.h"
 
 #include "profile/util/demangle.h"
-#include "profile/util/words.h"
+#include "profile/util/prose.h"
 
 struct tally {
     const struct print *before; /* The latest source's. */

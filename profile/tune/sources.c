@@ -1,11 +1,11 @@
 /* The recorded compiles that can be run again: their commands, and what each spent on what. */
 #include "include/times.h"
-#include "profile/analyse/headers.h"
-#include "profile/model/arguments.h"
-#include "profile/tools/languages.h"
-#include "profile/tools/tools.h"
+#include "profile/attribute/headers.h"
+#include "profile/toolchain/compilers.h"
 #include "profile/tune/tune.h"
+#include "profile/util/shell.h"
 
+#include "profile/toolchain/syntax.h"
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,39 +48,43 @@ static void add_files(struct tune *tune, struct source *source, const struct uni
 
 /* All that happens while a header is read is that header's. */
 static void add_spendings(struct source *source, const cost_list *rows) {
+    static name_figures spent;
     AUTO_FREE struct name **owners = xcalloc(rows->count, sizeof(void *));
     for (size_t i = 1; i < rows->count; i++) {
         const struct cost *row = &rows->items[i];
         enum cost_kind kind = row->what->kind;
-        struct name *outer = owners[row->asker];
+        struct name *outer = owners[row->requester];
         bool is_shared = kind == COST_HEADER || ((kind == COST_TEMPLATE || kind == COST_FUNCTION) &&
                                                  (!outer || outer->kind != COST_HEADER));
         source->warnings_ns +=
             strcmp(row->what->row.name, WARNING_ANALYSES) == 0 ? (double)row->total_ns : 0;
         owners[i] = is_shared ? row->what : outer;
         if (owners[i])
-            owners[i]->scratch_ns += row->self_ns + 1;
+            *name_figure(&spent, owners[i]) += row->self_ns + 1;
     }
     for (size_t i = 1; i < rows->count; i++) {
         struct name *name = owners[i];
-        if (name && name->scratch_ns >= (name->kind == COST_HEADER ? 1 : SHORTEST_SPENDING_NS))
-            VECTOR_PUSH(&source->spendings, (struct spending){name, (double)name->scratch_ns});
+        if (name &&
+            *name_figure(&spent, name) >= (name->kind == COST_HEADER ? 1 : SHORTEST_SPENDING_NS))
+            VECTOR_PUSH(&source->spendings,
+                        (struct spending){name, (double)*name_figure(&spent, name)});
         if (name)
-            name->scratch_ns = 0;
+            *name_figure(&spent, name) = 0;
     }
 }
 
 static void read_command(struct tune *tune, struct source *source, const struct process *driver) {
-    const struct unit_strings *words = &driver->words;
+    const struct string_list *words = &driver->invocation.words;
     VECTOR_PUSH(&source->flags, words->items[0]);
     for (size_t i = 1; i < words->count; i++) {
         const char *word = words->items[i];
-        size_t end = i + 1 + (word[0] == '-' ? tool_of(driver)->values_after(word) : 0);
+        size_t end =
+            i + 1 + (word[0] == '-' ? driver->invocation.tool->syntax->values_after(word) : 0);
         AUTO_FREE char *path = path_resolve(driver->directory, word);
         word_list *list = MATCHES(word, "-M*", "-Wp,-M*") ? NULL : &source->flags;
         if (word[0] != '-' && strcmp(path, source->path) == 0)
             source->spelt = word;
-        if (MATCHES(word, "-o", "--output") && end <= words->count && arguments_have(words, "-c"))
+        if (MATCHES(word, "-o", "--output") && end <= words->count && string_list_has(words, "-c"))
             source->object = words->items[i + 1];
         if (MATCHES(word, "@*", "-fmodule*", "-fdeps-*", "-fplugin*", "-fpass-plugin*", "-wrapper",
                     "-aux-info", "-fdump-*=*", "-fopt-info*=*", "-f*record-file*",
@@ -103,10 +107,10 @@ void sources_add(void *context, const struct cost_table *costs) {
     const struct build_unit *unit = costs->unit;
     const struct unit *inside = costs->inside;
     const struct process *driver =
-        unit->kind == UNIT_COMPILE ? tool_driver_of(unit->process) : NULL;
+        unit->kind == UNIT_COMPILE ? process_driver(unit->process) : NULL;
     /* The table for the rest of a unit's time comes last, and is the only one of a unit with times
      * only. */
-    if (!driver || tool_of(driver)->kind != TOOL_DRIVER || !driver->words.count ||
+    if (!driver || process_role(driver) != ROLE_DRIVER || !driver->invocation.words.count ||
         (inside ? unit->insides.count > 1 : unit->insides.count > 0))
         return;
     struct source *source = NEW(tune, struct source);
@@ -118,10 +122,15 @@ void sources_add(void *context, const struct cost_table *costs) {
                         driver->program[0] ? driver->program : NULL,
                         .path = arena_copy(&tune->arena, path),
                         .object = arena_copy(&tune->arena, path_below(driver->directory, object)),
-                        .is_clang = tool_of(driver) == &clang_driver_tool};
+                        .is_clang = driver->invocation.tool == &clang_tool};
     VECTOR_PUSH(&tune->sources, source);
     read_command(tune, source, driver);
-    const char *language = inside ? tool_language(inside) : NULL;
+    const char *language = !inside                                ? NULL
+                           : inside->invocation.language          ? inside->invocation.language
+                           : strcmp(inside->tool, "cc1plus") == 0 ? "c++"
+                           : strcmp(inside->tool, "cc1") == 0     ? "c"
+                                                                  : NULL;
+    language = language && MATCHES(language, "c", "c++") ? language : NULL;
     source->has_language = language != NULL;
     source->is_cxx = language && strcmp(language, "c++") == 0;
     if (inside) {
@@ -132,7 +141,7 @@ void sources_add(void *context, const struct cost_table *costs) {
         source->left_out = ""; /* It is nothing that a fix is for. */
     else if (unit->status != STATUS_OK)
         source->left_out = "it did not compile";
-    else if (driver->words.items[0] != driver->arguments.items[0])
+    else if (driver->invocation.words.items[0] != driver->arguments.items[0])
         source->left_out = "its compiler is a subcommand of another program";
     map_get(&tune->own_files,
             source->spelt ? from_folder(tune, source->folder, source->spelt) : source->path);

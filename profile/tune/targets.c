@@ -1,5 +1,4 @@
 /* The project's folders, and where each source's object goes. */
-#include "profile/tools/tools.h"
 #include "profile/tune/tune.h"
 #include "profile/util/files.h"
 
@@ -80,16 +79,17 @@ static void find_consumers(struct tune *tune, struct map *objects) {
     VECTOR_FOR_EACH (item, &tune->build.processes) {
         const struct process *process = *item;
         bool is_archiver = MATCHES(process->tool, "ar", "*-ar", "*-ar-[0-9]*");
-        for (size_t i = 1;
-             (is_archiver || tool_of(process)->kind == TOOL_LINKER) && i < process->words.count;
+        for (size_t i = 1; (is_archiver || process_role(process) == ROLE_LINKER) &&
+                           i < process->invocation.words.count;
              i++) {
-            AUTO_FREE char *path = path_resolve(process->directory, process->words.items[i]);
+            AUTO_FREE char *path =
+                path_resolve(process->directory, process->invocation.words.items[i]);
             struct consumers *consumers = map_find(objects, path);
             if (!consumers && has_suffix(path, ".o") &&
-                (process->words.items[i][0] != '/' || targets_cmake_name(tune, path)))
+                (process->invocation.words.items[i][0] != '/' || targets_cmake_name(tune, path)))
                 tune->if_incomplete =
                     SAY("%s was not compiled in this recording; record a clean build",
-                        QUOTE(process->words.items[i]));
+                        QUOTE(process->invocation.words.items[i]));
             if (!consumers)
                 continue;
             if (!consumers->first || process->start_epoch_ns < consumers->first->start_epoch_ns)
@@ -102,9 +102,11 @@ static void find_consumers(struct tune *tune, struct map *objects) {
 
 static const char *name_by_output(const struct process *consumer) {
     const char *output =
-        consumer && tool_of(consumer)->kind == TOOL_LINKER ? tool_output(consumer) : NULL;
-    for (size_t i = 0; consumer && !output && i < consumer->words.count; i++)
-        output = has_suffix(consumer->words.items[i], ".a") ? consumer->words.items[i] : NULL;
+        consumer && process_role(consumer) == ROLE_LINKER ? consumer->invocation.output : NULL;
+    for (size_t i = 0; consumer && !output && i < consumer->invocation.words.count; i++)
+        output = has_suffix(consumer->invocation.words.items[i], ".a")
+                     ? consumer->invocation.words.items[i]
+                     : NULL;
     return output ? path_last(output) : consumer ? "a.out" : "objects";
 }
 

@@ -3,11 +3,11 @@
 #ifndef CCPROF_TUNE_TUNE_H
 #define CCPROF_TUNE_TUNE_H
 
-#include "profile/analyse/analysis.h"
+#include "profile/graph/analysis.h"
 #include "profile/tune/assembly.h"
 #include "profile/tune/runner.h"
 #include "profile/util/paths.h"
-#include "profile/util/words.h"
+#include "profile/util/prose.h"
 
 /* What a source spends on a header, or on an instance or a function that others may have too. */
 struct spending {

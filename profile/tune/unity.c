@@ -1,11 +1,11 @@
 /* Unity batches: several sources of one target as one unit, which reads their headers once. */
-#include "profile/model/arguments.h"
 #include "profile/tune/commands.h"
 #include "profile/tune/constants.h"
 #include "profile/tune/sameness.h"
 #include "profile/tune/trial.h"
 #include "profile/util/demangle.h"
 #include "profile/util/quantities.h"
+#include "profile/util/shell.h"
 
 #include <math.h>
 
@@ -114,7 +114,7 @@ static const char *why_it_stays_apart(struct tune *tune, const struct source *so
     }
     VECTOR_FOR_EACH (other, &tune->sources) {
         if (!(*other)->target->is_archived && strcmp((*other)->path, source->path) == 0 &&
-            !arguments_have(&(*other)->target->consumer->words, "-shared"))
+            !string_list_has(&(*other)->target->consumer->invocation.words, "-shared"))
             return "a program that compiles it too would have it twice";
     }
     AUTO_FREE char *called =

@@ -1,16 +1,16 @@
 #include "profile/tune/workspace.h"
 
-#include "profile/model/arguments.h"
+#include "profile/processes/crates.h"
 #include "profile/read/load.h"
-#include "profile/tools/crates.h"
 #include "profile/tune/edits.h"
 #include "profile/util/files.h"
+#include "profile/util/shell.h"
 
 #include <dirent.h>
 #include <unistd.h>
 
 /* The word after any `+toolchain`, options and their values. */
-static size_t subcommand_of(const struct unit_strings *words) {
+static size_t subcommand_of(const struct string_list *words) {
     size_t at = 1;
     while (at < words->count && strchr("+-", words->items[at][0]))
         at += MATCHES(words->items[at], "--config", "--color", "-Z") ? 2 : 1;
@@ -29,7 +29,7 @@ const char *workspace_find(struct workspace *self, struct tune *tune) {
         return "cargo compiled no crate of yours";
     self->cargo = crates_cargo(self->crate);
     tune->profile = crates_profile(self->crate);
-    const struct unit_strings *words = &self->cargo->words;
+    const struct string_list *words = &self->cargo->invocation.words;
     size_t at = subcommand_of(words);
     if (at >= words->count ||
         !MATCHES(words->items[at], "[bcrt]", "build", "check", "run", "test", "bench"))
@@ -131,8 +131,9 @@ static struct map costs_of(struct workspace *self, struct build *build,
         *(struct step_cost *)map_get(&costs, key) = (struct step_cost){
             (double)unit->cpu_ns, checking_ns ? *checking_ns : 0, (double)unit->wall_ns,
             unit->peak_rss_bytes, package ? package->folder : NULL};
-        const char *cache =
-            build != &tune->build ? crates_setting(&unit->process->words, "incremental") : NULL;
+        const char *cache = build != &tune->build
+                                ? invocation_setting(&unit->process->invocation, "incremental")
+                                : NULL;
         if (cache && path_is_below(tune->runner.scratch, cache) && !strstr(cache, "/../"))
             VECTOR_PUSH(&self->caches, arena_copy(&tune->arena, cache));
     }
@@ -150,7 +151,7 @@ struct map workspace_recorded_costs(struct workspace *self) {
 /* The recorded command, made to only build, offline, and in the copy. */
 static void add_cargo(struct workspace *self, word_list *command) {
     struct tune *tune = self->tune;
-    const struct unit_strings *words = &self->cargo->words;
+    const struct string_list *words = &self->cargo->invocation.words;
     size_t subcommand = subcommand_of(words);
     VECTOR_PUSH(command, self->cargo->program[0] ? self->cargo->program : "cargo");
     for (size_t i = 1; i < words->count && strcmp(words->items[i], "--") != 0; i++) {
@@ -220,7 +221,7 @@ struct rebuild workspace_build(struct workspace *self, const word_list *settings
 
 struct rebuild workspace_edit(struct workspace *self, const word_list *settings) {
     struct tune *tune = self->tune;
-    const struct unit_strings *words = &self->crate->process->words;
+    const struct string_list *words = &self->crate->process->invocation.words;
     size_t at = 1;
     while (at < words->count && !MATCHES(words->items[at], "[!-]*.rs"))
         at++;

@@ -1,7 +1,7 @@
 /* Symbols as people write them, without the contents of string literals. Any thread may call these.
  */
-#ifndef CCPROF_DEMANGLE_H
-#define CCPROF_DEMANGLE_H
+#ifndef CCPROF_UTIL_DEMANGLE_H
+#define CCPROF_UTIL_DEMANGLE_H
 
 #include <stddef.h>
 #include <stdint.h>

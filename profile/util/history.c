@@ -1,5 +1,7 @@
 #include "profile/util/history.h"
 
+#include "profile/util/paths.h"
+#include "profile/util/spawn.h"
 #include <unistd.h>
 
 /* The caller frees it. */
@@ -22,26 +24,13 @@ void history_read(const char *path, struct map *changes) {
     if (!top)
         return;
     AUTO_FREE char *limit = text_format("--max-count=%d", HISTORY_COMMITS);
-    const char *words[] = {"git",
-                           "-C",
-                           top,
-                           "log",
-                           limit,
-                           "--format=",
-                           "--name-only",
-                           "--no-renames",
-                           "--no-show-signature",
-                           "-z",
-                           NULL};
-    struct pex_obj *child = pex_init(PEX_USE_PIPES, "git", NULL);
-    int error;
-    FILE *names = pex_run(child, PEX_SEARCH, "git", (char *const *)words, NULL, "/dev/null", &error)
-                      ? NULL
-                      : pex_read_output(child, 0);
-    AUTO_FREE char *name = NULL;
-    for (size_t capacity = 0; names && getdelim(&name, &capacity, '\0', names) > 0;) {
+    size_t size = 0;
+    AUTO_FREE char *names = spawn_output(top,
+                                         LIST("git", "log", limit, "--format=", "--name-only",
+                                              "--no-renames", "--no-show-signature", "-z"),
+                                         &size);
+    for (const char *name = names; name && name < names + size; name += strlen(name) + 1) {
         AUTO_FREE char *whole = concat(top, "/", name, NULL);
         ++*(unsigned *)map_get(changes, whole);
     }
-    pex_free(child);
 }

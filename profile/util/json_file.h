@@ -1,6 +1,6 @@
 /* JSON files as users save them: plain or gzipped, with or without a byte order mark. */
-#ifndef CCPROF_JSON_FILE_H
-#define CCPROF_JSON_FILE_H
+#ifndef CCPROF_UTIL_JSON_FILE_H
+#define CCPROF_UTIL_JSON_FILE_H
 
 #include <jansson.h>
 

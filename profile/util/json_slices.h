@@ -1,6 +1,6 @@
 /* JSON text cut into its members, so that a vast file need not be held as values all at once. */
-#ifndef CCPROF_JSON_SLICES_H
-#define CCPROF_JSON_SLICES_H
+#ifndef CCPROF_UTIL_JSON_SLICES_H
+#define CCPROF_UTIL_JSON_SLICES_H
 
 #include "profile/util/memory.h"
 

@@ -1,6 +1,6 @@
 /* A map from strings, or any bytes, to values of one size that never move. */
-#ifndef CCPROF_MAP_H
-#define CCPROF_MAP_H
+#ifndef CCPROF_UTIL_MAP_H
+#define CCPROF_UTIL_MAP_H
 
 #include "profile/util/memory.h"
 

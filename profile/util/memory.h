@@ -1,6 +1,6 @@
 /* Containers for the code that runs outside the compiler. A lack of memory ends the program. */
-#ifndef CCPROF_MEMORY_H
-#define CCPROF_MEMORY_H
+#ifndef CCPROF_UTIL_MEMORY_H
+#define CCPROF_UTIL_MEMORY_H
 
 #include "profile/util/libiberty.h"
 
@@ -10,6 +10,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define PRINTS(position, first) __attribute__((format(printf, position, first)))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -66,8 +68,8 @@ static inline void *must(void *pointer) {
 }
 
 /* asprintf, which the caller frees. libiberty's own misreads %zu. */
-char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
-char *text_vformat(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
+char *text_format(const char *format, ...) PRINTS(1, 2);
+char *text_vformat(const char *format, va_list arguments) PRINTS(1, 0);
 #pragma GCC poison xasprintf xvasprintf
 
 /* Many small blocks that are freed together. Zeroed, it is empty. */

@@ -1,6 +1,6 @@
 /* Paths from a recording. They may be of another machine, so these never touch the disk. */
-#ifndef CCPROF_PATHS_H
-#define CCPROF_PATHS_H
+#ifndef CCPROF_UTIL_PATHS_H
+#define CCPROF_UTIL_PATHS_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,9 +1,9 @@
 #include "profile/util/pipeline.h"
 
 #include "profile/util/memory.h"
+#include "profile/util/spawn.h"
 
 #include <pthread.h>
-#include <sched.h>
 
 #define ITEMS_PER_THREAD 4
 
@@ -72,10 +72,7 @@ static void fold_all(struct run *run) {
 }
 
 void pipeline_run(const struct pipeline *pipeline) {
-    cpu_set_t cores;
-    size_t wanted = pipeline->count > 1 && sched_getaffinity(0, sizeof cores, &cores) == 0
-                        ? (size_t)CPU_COUNT(&cores)
-                        : 1;
+    size_t wanted = pipeline->count > 1 ? spawn_core_count() : 1;
     size_t window = wanted * ITEMS_PER_THREAD;
     AUTO_FREE char *items = xmalloc(window * pipeline->item_size);
     AUTO_FREE bool *is_read = xcalloc(window, sizeof *is_read);

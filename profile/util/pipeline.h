@@ -1,7 +1,7 @@
 /* Reads items on all cores, and folds them one at a time and in order, so that the result does not
  * depend on timing. Only the caller's thread folds, so the sums stay in its cache. */
-#ifndef CCPROF_PIPELINE_H
-#define CCPROF_PIPELINE_H
+#ifndef CCPROF_UTIL_PIPELINE_H
+#define CCPROF_UTIL_PIPELINE_H
 
 #include <stddef.h>
 

@@ -1,6 +1,6 @@
 /* Times, sizes and counts, as people read them. */
-#ifndef CCPROF_QUANTITIES_H
-#define CCPROF_QUANTITIES_H
+#ifndef CCPROF_UTIL_QUANTITIES_H
+#define CCPROF_UTIL_QUANTITIES_H
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 /* Rust's symbols, in both of its manglings. This also runs inside the compiler. */
-#ifndef CCPROF_RUST_SYMBOLS_H
-#define CCPROF_RUST_SYMBOLS_H
+#ifndef CCPROF_UTIL_RUST_SYMBOLS_H
+#define CCPROF_UTIL_RUST_SYMBOLS_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* Makes C++ names shorter, to group them and to fit them on a terminal. */
-#ifndef CCPROF_SHORTEN_H
-#define CCPROF_SHORTEN_H
+#ifndef CCPROF_UTIL_SHORTEN_H
+#define CCPROF_UTIL_SHORTEN_H
 
 #include <stddef.h>
 

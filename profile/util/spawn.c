@@ -1,8 +1,11 @@
 #include "profile/util/spawn.h"
 
+#include "profile/util/files.h"
+#include "profile/util/memory.h"
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
+#include <sched.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,24 +14,50 @@ static bool open_as(int number, const char *path, int flags) {
     return fd == number || (fd >= 0 && dup2(fd, number) == number && close(fd) == 0);
 }
 
-/* posix_spawn can change the folder only from glibc 2.29 on. */
+/* Returns only on a failure, with its errno. */
+static int become(const struct spawn *spawn) {
+    if (spawn->log && (setpgid(0, 0) < 0 || !open_as(STDIN_FILENO, "/dev/null", O_RDONLY) ||
+                       !open_as(STDERR_FILENO, spawn->log, O_WRONLY | O_CREAT | O_APPEND) ||
+                       dup2(spawn->output ? spawn->output : STDERR_FILENO, STDOUT_FILENO) < 0))
+        return errno;
+    sigprocmask(SIG_SETMASK, spawn->mask, NULL);
+    int error = spawn->prepare ? spawn->prepare(spawn->context) : 0;
+    if (!error && (!spawn->folder || chdir(spawn->folder) == 0))
+        execvpe(spawn->program, (char *const *)spawn->arguments, (char *const *)spawn->environment);
+    return error ? error : errno;
+}
+
 pid_t spawn_start(const struct spawn *spawn) {
-    volatile int error = 0;
-    // NOLINTBEGIN(clang-analyzer-*.vfork,clang-analyzer-unix.Vfork): these are plain system calls
-    pid_t pid = vfork();
-    if (pid == 0) {
-        if (setpgid(0, 0) == 0 && chdir(spawn->folder) == 0 &&
-            open_as(STDIN_FILENO, "/dev/null", O_RDONLY) &&
-            open_as(STDOUT_FILENO, spawn->log, O_WRONLY | O_CREAT) &&
-            dup2(STDOUT_FILENO, STDERR_FILENO) >= 0 &&
-            sigprocmask(SIG_SETMASK, spawn->mask, NULL) == 0)
-            execvpe(spawn->program, (char *const *)spawn->arguments,
-                    (char *const *)spawn->environment);
-        error = errno;
-        _exit(127);
-    }
-    // NOLINTEND(clang-analyzer-*.vfork,clang-analyzer-unix.Vfork)
-    if (pid > 0 && error)
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return -errno;
+    pid_t pid = fork();
+    int error = pid < 0 ? errno : pid == 0 ? become(spawn) : 0;
+    if (pid == 0)
+        _exit(write(ends[1], &error, sizeof error) < 0);
+    close(ends[1]);
+    if (pid > 0 && TEMP_FAILURE_RETRY(read(ends[0], &error, sizeof error)) > 0)
         waitpid(pid, NULL, 0);
-    return pid < 0 ? -errno : error ? -error : pid;
+    close(ends[0]);
+    return error ? -error : pid;
+}
+
+char *spawn_output(const char *folder, const char *const *arguments, size_t *size) {
+    int fd = memfd_create("output", MFD_CLOEXEC);
+    pid_t pid =
+        fd <= 0 ? -1
+                : spawn_start(&(struct spawn){arguments[0], arguments, (const char *const *)environ,
+                                              folder, "/dev/null", .output = fd});
+    int status = 1;
+    if (pid > 0)
+        TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+    AUTO_FREE char *path = text_format("/proc/self/fd/%d", fd);
+    char *text = status == 0 ? files_read(path, size) : NULL;
+    close(fd);
+    return text;
+}
+
+unsigned spawn_core_count(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
 }

@@ -1,7 +1,7 @@
 /* Text for people: paragraphs and tables that fit a width, in which no name can act on the
  * terminal. */
-#ifndef CCPROF_TERMINAL_H
-#define CCPROF_TERMINAL_H
+#ifndef CCPROF_UTIL_TERMINAL_H
+#define CCPROF_UTIL_TERMINAL_H
 
 #include "profile/util/memory.h"
 #include "profile/util/quantities.h"
@@ -27,7 +27,7 @@ enum ink {
 /* Wraps the text. Its first line follows `lead`, and the others line up with it. A name between
  * backquotes is kept whole, and coloured. */
 void terminal_paragraph(const struct terminal *terminal, const char *lead, enum ink ink,
-                        const char *format, ...) __attribute__((format(printf, 4, 5)));
+                        const char *format, ...) PRINTS(4, 5);
 
 /* An empty line, and a title. */
 void terminal_title(const struct terminal *terminal, const char *title);
@@ -48,8 +48,7 @@ struct terminal_table {
 
 /* The row is the caller's to fill, until the next is added. */
 struct terminal_row *terminal_add_row(struct terminal_table *table, enum ink ink,
-                                      const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+                                      const char *format, ...) PRINTS(3, 4);
 
 /* Adds the headings of the figures, and then the name's. */
 void terminal_add_headings(struct terminal_table *table, const char *const *headings);

@@ -1,6 +1,6 @@
 /* Paths and symbols are any bytes; everything that we print is UTF-8. */
-#ifndef CCPROF_UTF8_H
-#define CCPROF_UTF8_H
+#ifndef CCPROF_UTIL_UTF8_H
+#define CCPROF_UTIL_UTF8_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -85,7 +85,7 @@ def test_a_crates_version_counts_with_the_crates_that_come_with_it(tmp_path):
 
 
 @pytest.mark.parametrize("compiler", COMPILERS)
-def test_a_slow_part_is_kept_out_of_the_yardstick(compiler, tmp_path):
+def test_a_slow_part_is_kept_out_of_the_scale(compiler, tmp_path):
     sides = [record(tmp_path / str(n), {"a.cpp": f"{LOOP}\nextern constexpr unsigned table = mix({n});\n"}, f"{compiler} -c a.cpp") for n in (100, 4000)]
     outcome = diff(*sides, "--fail-over", "50", status=1)
     assert 0.25 < outcome["scale"] < 4 and (outcome["causes"][0]["name"], place_of(outcome["causes"][0])) == ("table", "a.cpp:3")

@@ -42,7 +42,7 @@ def test_the_text_and_the_page_tell_the_same(history):
     assert "In 3 units: `a.cpp` (3 times)." in text
     ccprof(folder, "trend", *names, *LIMIT, "-o", "trend.html")
     page = (folder / "trend.html").read_text()
-    assert page.count("<circle") == len(names) - 1 and "<code>&#60;regex&#62;</code>" in page and "<b>`" not in page and "<b>'" not in page
+    assert page.count('"percent":') == len(names) and "`\\u003cregex>`" in page and "<b>`" not in page and "<b>'" not in page
 
 
 def test_a_report_that_cannot_be_compared_is_named(history):

@@ -26,8 +26,8 @@ static uint64_t time_under(const cost_list *rows, const struct name *name) {
     uint64_t total_ns = 0;
     VECTOR_FOR_EACH (row, rows) {
         const struct cost *at = row;
-        while (at->what != name && at->asker != NO_INDEX)
-            at = &rows->items[at->asker];
+        while (at->what != name && at->requester != NO_INDEX)
+            at = &rows->items[at->requester];
         total_ns += at->what == name ? row->self_ns : 0;
     }
     return total_ns;
@@ -51,7 +51,7 @@ static void check_seed(uint64_t random) {
         uint64_t in_nodes_ns = 0;
         for (const struct cost_node *node = row->what->first_node; node; node = node->next)
             in_nodes_ns += node->repeats ? 0 : node->total_ns;
-        /* The tree keeps every header, and folds other thin rows into their askers. */
+        /* The tree keeps every header, and folds other thin rows into their requesters. */
         assert_in_range(in_nodes_ns, row->what->kind == COST_HEADER ? row->what->row.total_ns : 0,
                         row->what->row.total_ns);
     }

@@ -1,7 +1,8 @@
 /* The statistics of `ccprof diff`, on made-up costs. */
-#include "profile/diff/figures.h"
-#include "profile/diff/verdict.h"
-#include "profile/report/report.h"
+#include "profile/compare/figures.h"
+#include "profile/compare/verdict.h"
+#include "profile/query/report.h"
+#include "profile/util/json_values.h"
 #include "tests/unit/support.h"
 
 #define SEEDS 200
@@ -17,7 +18,7 @@ struct design {
     unsigned edited;
     double growth;   /* Of the edited headers' time, */
     bool is_counted; /* and of their work too. */
-    double compiler; /* A factor of all times, which the pace does not show. */
+    double compiler; /* A factor of all times, which the speed probe does not show. */
     unsigned builds;
 };
 
@@ -26,7 +27,7 @@ static const struct design plain = {.speed = 1, .compiler = 1, .builds = 1};
 static void make_build(struct baseline *baseline, struct design design, uint64_t noise_seed) {
     baseline_init(baseline);
     baseline->builds = design.builds;
-    baseline->pace = (struct pace){3e5 * design.speed, 1000, 1, 1};
+    baseline->speed = (struct machine_speed){3e5 * design.speed, 1000, 1, 1};
     for (unsigned i = 0; i < UNITS; i++) {
         struct baseline_unit *unit = baseline_add_unit(baseline);
         const char *name = baseline_text(baseline, (char[]){(char)('a' + i), '.', 'c', '\0'});
@@ -87,7 +88,7 @@ static struct outcome judge(struct design base, struct design new, double limit)
                               ""};
     const json_t *causes = json_object_get(verdict, "causes");
     snprintf(outcome.first_cause, sizeof outcome.first_cause, "%s",
-             report_text(json_array_get(causes, 0), "name"));
+             text_at(json_array_get(causes, 0), "name"));
     double sum_ns = number_at(verdict, "remainder_ns");
     for (size_t i = 0; i < json_array_size(causes); i++)
         sum_ns += number_at(json_array_get(causes, i), "delta_ns");
@@ -147,7 +148,7 @@ static void noise_alone_is_no_change(void **state) {
     }
 }
 
-static void one_part_cannot_move_the_yardstick(void **state) {
+static void one_part_cannot_move_the_scale(void **state) {
     (void)state;
     struct design slow = plain;
     slow.edited = 1;
@@ -189,7 +190,7 @@ int main(void) {
         cmocka_unit_test(swapping_the_sides_inverts_the_change),
         cmocka_unit_test(scaling_one_side_changes_nothing),
         cmocka_unit_test(noise_alone_is_no_change),
-        cmocka_unit_test(one_part_cannot_move_the_yardstick),
+        cmocka_unit_test(one_part_cannot_move_the_scale),
         cmocka_unit_test(a_scale_that_the_machine_does_not_explain_is_a_change),
         cmocka_unit_test(the_builds_that_are_asked_for_settle_a_doubt),
     };

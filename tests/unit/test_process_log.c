@@ -1,7 +1,7 @@
 /* From a log to processes, lanes and the critical path. */
-#include "profile/analyse/schedule.h"
-#include "profile/export/lanes.h"
+#include "profile/graph/schedule.h"
 #include "profile/read/process_log.h"
+#include "profile/render/export/lanes.h"
 #include "tests/unit/support.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Drives the runtime as a hook would, and reads back what it wrote. */
 #include "preload/includes.h"
-#include "preload/scope.h"
 #include "preload/settings.h"
+#include "preload/thread.h"
 #include "profile/model/totals.h"
 #include "profile/read/unit_file.h"
 #include "tests/unit/support.h"

@@ -1,6 +1,6 @@
 /* The reader of unit files, on the sample of each format version, whole and damaged. */
-#include "profile/export/chrome.h"
 #include "profile/read/unit_file.h"
+#include "profile/render/export/chrome.h"
 #include "tests/unit/support.h"
 
 #include <jansson.h>

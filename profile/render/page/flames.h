@@ -1,0 +1,27 @@
+/* The data behind the page's flame graphs. */
+#ifndef CCPROF_RENDER_PAGE_FLAMES_H
+#define CCPROF_RENDER_PAGE_FLAMES_H
+
+#include "profile/query/report.h"
+#include "profile/render/export/stacks.h"
+
+struct flames {
+    struct stacks scopes;
+    /* Each outermost scope of instantiation has a top here, with the sets of its listed runs. */
+    struct path_tree templates;
+    struct map tops;
+};
+
+/* The page's name for each category's kind of bar. */
+extern const char *const flames_kinds[CATEGORY_COUNT];
+
+void flames_init(struct flames *flames);
+void flames_free(struct flames *flames);
+void flames_add_unit(struct flames *flames, const struct build_unit *summary,
+                     const struct unit *unit);
+
+/* An object, which the caller owns, of arrays of [row, start in microseconds, length, kind, label].
+ */
+json_t *flames_make(struct flames *flames, const struct report *report);
+
+#endif

@@ -1,0 +1,30 @@
+/* One declaration, with all that it asks for. */
+#include "profile/rules/descriptions.h"
+
+static bool explain(const struct draft *draft) {
+    const struct share *macro = &draft->parts->largest[COST_MACRO];
+    enum declaration_kind declares = NAME_AS(declaration, draft->name)->declares;
+    describe(draft);
+    if (draft->name->is_library)
+        return draft_advise(draft,
+                            "It comes with a library's header; %s shows which units pay for it.",
+                            draft->why);
+    if (draft_has(draft, macro->ns, 30) && describe_tokens(draft, macro->name)[0])
+        return draft_advise(draft,
+                            "Make %s expand to less: use a function for it, or keep its arguments "
+                            "in variables and do not nest it.",
+                            quote(draft->arena, macro->name->spelling));
+    if (describe_has_templates(draft))
+        return draft_advise(
+            draft, "Use lighter templates there, or fewer instances of them; %s lists them.",
+            draft->why);
+    if (declares == DECLARATION_VARIABLE)
+        return draft_advise(draft, "Make it plain data of one type, such as a string literal or an "
+                                   "array of them, or load it from a file.");
+    if (declares == DECLARATION_ASSERTION)
+        return draft_advise(draft, "Check it in a test, or on a smaller input.");
+    return draft_advise(draft, "Split it, or turn what repeats in it into a table and a loop.");
+}
+
+const struct rule costly_declaration_rule = {"costly-declaration", .subjects = ABOUT(COST_PLACE),
+                                             .explain = explain};

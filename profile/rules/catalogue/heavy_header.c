@@ -1,0 +1,18 @@
+/* A header of the user's whose own contents cost several units much. */
+#include "profile/rules/descriptions.h"
+
+static bool explain(const struct draft *draft) {
+    const struct name *header = draft->name;
+    if (!describe_arrival(draft).is_own || header->row.units < 2)
+        return false;
+    describe(draft);
+    draft->finding->file = header->row.name;
+    draft_point_at_part(draft, draft->parts->largest[COST_PLACE].name,
+                        draft->parts->largest[COST_PLACE].ns);
+    return draft_promise(
+        draft, draft_repeated(draft, header->row.total_ns) / 100 * PRECOMPILED_SAVING_PERCENT,
+        "Precompile it; or move its definitions to a source file, and include it in fewer places.");
+}
+
+const struct rule heavy_header_rule = {"heavy-header", .subjects = ABOUT(COST_HEADER),
+                                       .explain = explain};

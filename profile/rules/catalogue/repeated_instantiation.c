@@ -1,0 +1,16 @@
+/* Instances of a template that several units each make. */
+#include "profile/rules/descriptions.h"
+
+static bool explain(const struct draft *draft) {
+    const struct name *set = draft->name;
+    if (set->row.count < 2 * (uint64_t)set->instances || set->row.units < 2)
+        return false;
+    describe(draft);
+    return draft_promise(draft,
+                         set->row.total_ns - set->row.total_ns / set->row.count * set->instances,
+                         "The units repeat each other's work: use it in one source file only, or "
+                         "declare it `extern template` and instantiate it once.");
+}
+
+const struct rule repeated_instantiation_rule = {
+    "repeated-instantiation", .subjects = ABOUT(COST_TEMPLATE_SET), .explain = explain};

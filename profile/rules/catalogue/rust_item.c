@@ -1,0 +1,36 @@
+/* An item that takes long in rustc's front end. */
+#include "profile/rules/descriptions.h"
+
+#define REMEDY "Split it, or spell out more of its types"
+
+static bool explain(const struct draft *draft) {
+    uint64_t evaluating_ns = describe_time_in(draft, LIST("eval_*"));
+    draft_point_at(draft, draft->name);
+    if (draft_has(draft, evaluating_ns, 50)) {
+        draft_state(draft, "Evaluating %s at compile time costs %s %s.", draft->quoted, draft->cost,
+                    draft->where);
+        return draft_promise(draft, evaluating_ns,
+                             "Compute it at run time, as with `LazyLock`, or once, and take it in "
+                             "with `include_bytes!`.");
+    }
+    if (draft_has(draft, describe_time_in(draft, LIST("coherent_trait", "specialization_graph_of")),
+                  50)) {
+        draft_state(draft, "Checking that the impls of %s do not overlap costs %s %s.",
+                    draft->quoted, draft->cost, draft->where);
+        return draft_advise(
+            draft,
+            "Impls for one outer type are compared in pairs: write fewer, or one generic impl.");
+    }
+    if (draft_has(draft, describe_time_in(draft, LIST(SCOPE_OBLIGATION)), 40)) {
+        draft_state(draft, "Solving traits for %s costs %s %s.", draft->quoted, draft->cost,
+                    draft->where);
+        return draft_advise(draft, "Its types are deeply nested, or have many impls to try: box "
+                                   "one, as with `Box<dyn ...>`.");
+    }
+    draft_state(draft, "Checking %s and making its MIR costs %s %s.", draft->quoted, draft->cost,
+                draft->where);
+    return draft_advise(draft, REMEDY "; %s shows which phases take the time.", draft->why);
+}
+
+const struct rule rust_item_rule = {"rust-item", .subjects = ABOUT(COST_ITEM), .remedy = REMEDY,
+                                    .explain = explain};

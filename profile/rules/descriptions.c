@@ -1,0 +1,265 @@
+#include "profile/rules/descriptions.h"
+
+#include "profile/attribute/headers.h"
+
+/* Of a header's cost, for one `#include` to be the line to edit. */
+#define LEAST_LINE_PERCENT 50
+#define LONGEST_LIST 80
+#define MANY_TOKENS 1000
+#define LARGE_FUNCTION 1000 /* IR instructions. */
+
+bool name_is_unfinished(const struct name *name) {
+    const struct build_unit *unit = name->row.subject;
+    return name->kind == COST_UNIT && (unit->open_scopes.count || unit->status == STATUS_KILLED);
+}
+
+bool unit_has_precompiled(const struct build_unit *unit) {
+    return unit->has_precompiled ||
+           invocation_has(&unit->process->invocation, ARGUMENT_PRECOMPILED);
+}
+
+struct arrival describe_arrival(const struct draft *draft) {
+    const struct name *header = draft->name;
+    struct include_cut cut = include_graph_best_cut(&draft->survey->analysis->includes, header);
+    return (struct arrival){cut, cut.line && draft_has(draft, cut.removed_ns, LEAST_LINE_PERCENT),
+                            !header->is_library && draft_has(draft, header->row.self_ns, 60)};
+}
+
+/* A guard skips the header at most of the lines that name it, and those pay nothing. */
+void describe_payer(const struct draft *draft) {
+    const struct include_edge *payer = NULL;
+    VECTOR_FOR_EACH (item, &draft->survey->analysis->includes.edges.values) {
+        const struct include_edge *edge = *item;
+        if (edge->line && edge->header == draft->name &&
+            (!payer || edge->row.total_ns > payer->row.total_ns))
+            payer = edge;
+    }
+    if (payer && draft_has(draft, payer->row.total_ns, LEAST_LINE_PERCENT))
+        draft_point_at_part(draft, payer->line, payer->row.total_ns);
+}
+
+static void describe_header(const struct draft *draft) {
+    const struct name *header = draft->name;
+    struct arrival arrival = describe_arrival(draft);
+    uint64_t ns;
+    const struct name *requester = headers_main_requester(header, &ns);
+    const char *through = "";
+    if (arrival.has_line && header->is_library && draft_has(draft, arrival.cut.removed_ns, 99))
+        through = ", and arrives only through this line";
+    else if (requester)
+        through = say(draft->arena, "; %s arrives first through %s",
+                      ns == header->row.total_ns
+                          ? "it always"
+                          : say(draft->arena, "%s of that", draft_share(draft, ns)),
+                      quote(draft->arena, requester->row.name));
+    if (arrival.has_line && !(arrival.is_own && header->row.units > 1))
+        draft_point_at_part(draft, arrival.cut.line, arrival.cut.removed_ns);
+    draft_state(draft, "%s costs %s%s %s%s.%s", draft->quoted, draft->cost,
+                header->is_library ? ""
+                : arrival.is_own   ? ", mostly for its own contents,"
+                                   : " with all that it includes,",
+                draft->where, through, draft_largest_part(draft));
+}
+
+const char *describe_tokens(const struct draft *draft, const struct name *macro) {
+    uint64_t tokens = NAME_AS(macro, macro)->tokens;
+    return tokens < MANY_TOKENS * macro->row.count || !macro->row.count
+               ? ""
+               : say(draft->arena, ", which makes %s tokens in a use",
+                     quantity_count(tokens / macro->row.count).text);
+}
+
+bool describe_has_templates(const struct draft *draft) {
+    uint64_t ns = draft->parts->self_ns[COST_TEMPLATE_SET];
+    return draft_has(draft, ns + back_end_time(draft->parts), 50) && draft_has(draft, ns, 15);
+}
+
+static void describe_place(const struct draft *draft) {
+    const struct declaration *place = NAME_AS(declaration, draft->name);
+    const uint64_t *self_ns = draft->parts->self_ns;
+    const struct share *macro = &draft->parts->largest[COST_MACRO];
+    const struct share *template = &draft->parts->largest[COST_TEMPLATE_SET];
+    uint64_t use_ns = place->use_ns * place->name.row.units;
+    draft_point_at(draft, draft->name);
+    if (draft->finding->file && describe_has_templates(draft) && draft_has(draft, use_ns, 25) &&
+        place->use_line != place->name.line) {
+        draft_point_at_part(draft, draft->name, use_ns);
+        draft->finding->line = place->use_line;
+    }
+    const struct piece pieces[] = {
+        {self_ns[COST_PLACE] + self_ns[COST_MACRO] + self_ns[COST_PHASE],
+         unit_compiler(draft->unit)->work_on_place},
+        {self_ns[COST_TEMPLATE_SET],
+         template->name
+             ? say(draft->arena, "instantiating %s%s",
+                   quote(draft->arena, template->name->spelling),
+                   reaches(template->ns, self_ns[COST_TEMPLATE_SET], 75) ? "" : " and others")
+             : "instantiating templates"},
+        {self_ns[COST_CONSTANT], "evaluating constants"},
+        {back_end_time(draft->parts), "optimising it and the library code that it brings in"},
+    };
+    draft_state(draft, "%s costs %s %s%s.", draft->quoted, draft->cost, draft->where,
+                draft_pieces(draft, pieces, COUNT_OF(pieces), 15));
+    if (draft_has(draft, macro->ns, 30))
+        draft_state(draft, "%s of it is in the macro %s%s.", draft_share(draft, macro->ns),
+                    quote(draft->arena, macro->name->spelling),
+                    describe_tokens(draft, macro->name));
+}
+
+static void describe_template(const struct draft *draft) {
+    const struct share *inner = &draft->parts->largest[COST_TEMPLATE_SET];
+    uint64_t asked_ns;
+    const struct name *requester = headers_main_requester(draft->name, &asked_ns);
+    draft_point_at(draft, draft->name);
+    /* Clang says where a template is defined from 19 on. */
+    if (!draft->finding->file)
+        draft_point_at_main_user(draft);
+    draft_state(draft, "Instantiating %s costs %s %s%s.", draft->quoted, draft->cost, draft->where,
+                requester && draft_has(draft, asked_ns, 50)
+                    ? say(draft->arena, ", mostly for %s", quote(draft->arena, requester->row.name))
+                    : "");
+    if (draft_has(draft, inner->ns, 50))
+        draft_state(draft, "%s of that is in %s.", draft_share(draft, inner->ns),
+                    quote(draft->arena, inner->name->spelling));
+}
+
+static void describe_constant(const struct draft *draft) {
+    draft_point_at(draft, draft->name);
+    draft_state(draft, "Evaluating %s at compile time costs %s %s.", draft->quoted, draft->cost,
+                draft->where);
+}
+
+static void describe_function(const struct draft *draft) {
+    const struct name *name = draft->name;
+    bool is_generic = name->instances > 1;
+    draft_point_at(draft, name);
+    draft_state(
+        draft, "Optimising %s%s costs %s %s%s.",
+        is_generic ? say(draft->arena, "the %s instances of ", quantity_count(name->instances).text)
+                   : "",
+        draft->quoted, draft->cost, draft->where,
+        !is_generic && name->ir_instructions >= LARGE_FUNCTION
+            ? say(draft->arena, "; it grows to %s IR instructions",
+                  quantity_count(name->ir_instructions).text)
+            : "");
+}
+
+void describe_pass(const struct draft *draft) {
+    const struct share *pass = &draft->parts->largest[COST_PASS];
+    if (draft->name->set->kind == COST_FUNCTION_SET && draft_has(draft, pass->ns, 35))
+        draft_state(draft, "%s of that is in %s.", draft_share(draft, pass->ns),
+                    quote(draft->arena, pass->name->spelling));
+}
+
+bool describe_is_back_end(const struct draft *draft) {
+    return draft_has(
+        draft, draft->finding->is_rest ? back_end_time(draft->parts) : draft->unit->backend_ns, 50);
+}
+
+/* Nothing in it stands out, or what does has a finding of its own. */
+static void describe_source(const struct draft *draft) {
+    bool is_back_end = describe_is_back_end(draft);
+    const struct name *step = draft->parts->largest[is_back_end ? COST_PASS : COST_PHASE].name;
+    struct share place =
+        draft->finding->is_rest ? (struct share){0} : draft->parts->largest[COST_PLACE];
+    draft->finding->file = draft->unit->name;
+    if (place.name && place.name->file &&
+        strcmp(place.name->file->row.name, draft->unit->name) == 0)
+        draft_point_at_part(draft, place.name, place.ns);
+    draft_state(draft, "%s%s costs %s apart from its headers, spread thinly, and mostly in %s.",
+                draft->finding->is_rest ? "The rest of " : "", draft->quoted, draft->cost,
+                is_back_end ? unit_compiler(draft->unit)->back_end : "the front end");
+    if (step && strcmp(step->spelling, ASSEMBLING) != 0)
+        draft_state(draft, "The unit's costliest %s is %s.", is_back_end ? "pass" : "phase",
+                    quote(draft->arena, step->spelling));
+    if (place.name)
+        draft_state(draft, "The largest declaration is %s, with %s.",
+                    quote(draft->arena, place.name->spelling), draft_share(draft, place.ns));
+}
+
+void describe(const struct draft *draft) {
+    static void (*const writers[COST_KIND_COUNT])(const struct draft *) = {
+        [COST_HEADER] = describe_header,         [COST_PLACE] = describe_place,
+        [COST_TEMPLATE_SET] = describe_template, [COST_CONSTANT] = describe_constant,
+        [COST_FUNCTION_SET] = describe_function, [COST_UNIT] = describe_source};
+    writers[draft->finding->name->kind](draft);
+}
+
+uint64_t describe_time_in(const struct draft *draft, const char *const *phases) {
+    uint64_t ns = 0;
+    FOR_EACH_NODE (node, root, draft->name)
+        ns += node->what->kind == COST_PHASE && matches_any(node->what->row.name, phases)
+                  ? node->self_ns
+                  : 0;
+    return ns;
+}
+
+const char *describe_list(const struct draft *draft, char *items) {
+    AUTO_FREE char *text = items;
+    char *cut = strlen(text) > LONGEST_LIST ? strchr(text + LONGEST_LIST, ',') : NULL;
+    if (cut)
+        *cut = '\0';
+    return say(draft->arena, "%s%s", quote(draft->arena, text), cut ? " and more" : "");
+}
+
+void describe_manifest_line(const struct draft *draft, const struct package *direct) {
+    const struct build *build = draft->survey->build;
+    const struct package *needer = direct->needers.items[0];
+    draft->finding->line = package_manifest_line(build, needer, direct);
+    if (draft->finding->line)
+        draft->finding->file =
+            path_below(build->directory, say(draft->arena, "%s/Cargo.toml", needer->folder));
+}
+
+const char *describe_forecast(const struct draft *draft, uint64_t to_ns) {
+    return say(draft->arena, "on an idle machine the build would take about %s in place of %s",
+               quantity_time(to_ns).text,
+               quantity_time(to_ns + draft->finding->fix.saving_ns).text);
+}
+
+struct draft describe_open_root(struct survey *survey, const struct rule *rule,
+                                const struct rebuild_root *root) {
+    if (!stands_out(root->row.total_ns, survey->units_ns, LEAST_REBUILD_PERCENT))
+        return (struct draft){0};
+    struct draft draft =
+        draft_open(survey, rule, root->row.name, root->row.total_ns, survey->units_ns);
+    draft.quoted = quote(draft.arena, root->row.name);
+    draft.cost = describe_units(&draft, root->row.count);
+    draft.finding->fix.saving_ns = root->row.total_ns / 4;
+    return draft;
+}
+
+const char *describe_units(const struct draft *draft, uint64_t count) {
+    return say(draft->arena, "%s unit%s (%s)", quantity_count(count).text, plural(count),
+               quantity_time(draft->finding->row.total_ns).text);
+}
+
+const char *describe_same_outputs(const struct draft *draft, const struct rebuild_root *root) {
+    return !root->same_compiles ? ""
+           : root->same_compiles == root->row.count
+               ? " They all came out the same as before."
+               : say(draft->arena, " %s of them came out the same as before.",
+                     quantity_count(root->same_compiles).text);
+}
+
+/* At the line of the user's that brings the file to the most units. */
+void describe_spread(const struct draft *draft, const struct rebuild_cost *cost) {
+    const struct include_edge *widest = NULL;
+    VECTOR_FOR_EACH (item, &draft->survey->analysis->includes.edges.values) {
+        const struct include_edge *edge = *item;
+        if (cost && edge->header == cost->file && edge->line && !edge->is_in_source &&
+            edge->visits > (widest ? widest->visits : 0))
+            widest = edge;
+    }
+    if (!widest) {
+        draft_advise(draft, "Split off what changes in it, so that fewer units depend on that.");
+        return;
+    }
+    uint64_t units = widest->visits < widest->row.units ? widest->visits : widest->row.units;
+    draft_point_at_part(draft, widest->line,
+                        draft->finding->row.total_ns / cost->readers.count * units);
+    draft_advise(draft,
+                 "The include on this line brings it to %s units: move that to the sources that "
+                 "need it, or split off what changes.",
+                 quantity_count(units).text);
+}

@@ -1,0 +1,18 @@
+/* What to change, and what that would save. */
+#ifndef CCPROF_RULES_FIX_H
+#define CCPROF_RULES_FIX_H
+
+#include <stdint.h>
+
+enum basis {
+    BASIS_GUESS,     /* The recording does not show how much the change can remove. */
+    BASIS_RECORDING, /* It is the recorded cost of work that would no longer be done. */
+};
+
+struct fix {
+    const char *advice; /* Names in it stand between backquotes. */
+    uint64_t saving_ns;
+    enum basis basis;
+};
+
+#endif

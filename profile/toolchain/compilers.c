@@ -1,0 +1,116 @@
+#include "profile/toolchain/compilers.h"
+
+#include "profile/util/paths.h"
+#include "profile/util/shorten.h"
+#include <string.h>
+
+#define C_FAMILY                                                                                 \
+    shorten_to_set, LIST("std::*", "__*", "boost::*", "Eigen::*"),                               \
+        .advice_on_generic =                                                                     \
+            "Use it with fewer types, or move what does not depend on them out of it.",          \
+        .advice_on_copies =                                                                      \
+            "If those are copies of one definition in a header, move it to a source file.",      \
+        .advice_on_slow_linker = "Try a faster linker: `-fuse-ld=lld` or `-fuse-ld=mold`.",      \
+        .advice_on_fast_linker = "If it has debug information, try `-gsplit-dwarf`; `--section " \
+                                 "phases` shows its steps.",                                     \
+        .advice_on_critical_path = "start it earlier"
+
+#define FEWER_DEBUG_VARIABLES                                                              \
+    "Compile its source with `-g1` in place of `-g`, which keeps the lines and drops the " \
+    "variables. All passes carry those, so it may save far more."
+#define THIN_LTO \
+    "ThinLTO (`-flto=thin`) uses all cores, and with a cache repeats only what has changed."
+
+const struct compiler clang_compiler = {
+    C_FAMILY,
+    .remedies =
+        {
+            {LIST("*DEBUG_VALUE analysis", "Assignment*Tracking*", "Debug*"), 12,
+             "debug information", FEWER_DEBUG_VARIABLES, true},
+            {LIST(WARNING_ANALYSES), 25, "the analyses behind warnings",
+             "Compile its source with `-Wno-uninitialized`, or failing that with `-w`.", true},
+            {LIST("*Sanitizer*"), 15, "a sanitizer", "Compile its source with `-fno-sanitize=all`.",
+             true},
+            {LIST("Loop*UnrollPass"), 35, "unrolling loops",
+             "Compile its source with `-fno-unroll-loops`, and without any `#pragma unroll`.",
+             false},
+            {LIST("SLPVectorizerPass"), 35, "vectorising straight code",
+             "Compile its source with `-fno-slp-vectorize`.", false},
+            {LIST("LoopVectorizePass"), 35, "vectorising loops",
+             "Compile its source with `-fno-vectorize`.", false},
+            {LIST("InlinerPass"), 35, "inlining",
+             "Mark what it calls `noinline`, or compile its source with `-fno-inline-functions`.",
+             false},
+        },
+    .back_end = "LLVM",
+    .work_on_place = "parsing it, checking it and making its IR",
+    .with_instantiations = ", with `-fpch-instantiate-templates`",
+    .advice_on_link_time = THIN_LTO,
+};
+
+#define WITHOUT(pass, what, flag) \
+    { pass, 35, what, "Compile its source with `" flag "`.", false }
+
+const struct compiler gcc_compiler = {
+    C_FAMILY,
+    .remedies =
+        {
+            {LIST("vartrack", "Debug*"), 12, "debug information", FEWER_DEBUG_VARIABLES, true},
+            {LIST("analyzer"), 25, "the static analyser",
+             "Compile its source with `-fno-analyzer`.", true},
+            {LIST("*uninit*"), 25, "the analyses behind warnings",
+             "Compile its source with `-Wno-uninitialized -Wno-maybe-uninitialized`.", true},
+            {LIST("waccess"), 25, "the analyses behind warnings",
+             "Compile its source with `-Wno-free-nonheap-object -Wno-mismatched-dealloc "
+             "-Wno-mismatched-new-delete`, which together turn that pass off.",
+             true},
+            {LIST("[at]san*", "ubsan", "sanopt"), 15, "a sanitizer",
+             "Compile its source with `-fno-sanitize=all`.", true},
+            {LIST("cunroll*"), 35, "unrolling loops",
+             "Compile its source with `--param max-completely-peel-times=1`, and without any "
+             "`#pragma GCC unroll`.",
+             false},
+            {LIST("inline", "einline", "integration"), 35, "inlining",
+             "Mark what it calls `noinline`, or compile its source with `-fno-inline-functions`.",
+             false},
+            WITHOUT(LIST("slp"), "vectorising straight code", "-fno-tree-slp-vectorize"),
+            WITHOUT(LIST("vect"), "vectorising loops", "-fno-tree-loop-vectorize"),
+            WITHOUT(LIST("tree PTA"), "points-to analysis", "-fno-tree-pta"),
+            WITHOUT(LIST("pre"), "removing partial redundancies",
+                    "-fno-tree-pre -fno-code-hoisting"),
+            WITHOUT(LIST("dse"), "removing dead stores", "-fno-tree-dse"),
+            WITHOUT(LIST("rtl pre", "cprop", "hoist"), "removing common subexpressions",
+                    "-fno-gcse"),
+            WITHOUT(LIST("sched[12]"), "scheduling instructions",
+                    "-fno-schedule-insns -fno-schedule-insns2"),
+        },
+    .back_end = "the back end",
+    .work_on_place = "parsing it, checking it and evaluating its constants",
+    .with_instantiations = "",
+    .advice_on_link_time =
+        "`-flto=auto` uses all cores. Leave `-flto` out of the builds that you wait for.",
+};
+
+const struct compiler rust_compiler = {
+    shorten_to_rust_set,
+    .counts_each_symbol = true,
+    .back_end = "LLVM",
+    .work_on_place = "checking it",
+    .with_instantiations = "",
+    .advice_on_link_time = THIN_LTO,
+    .advice_on_generic =
+        "Move what does not depend on its type parameters into a function that is not generic.",
+    .advice_on_copies =
+        "Each crate that calls it compiles it again: if it is `#[inline]`, try it without.",
+    .advice_on_slow_linker = "Try a faster linker: `-Clink-arg=-fuse-ld=lld`.",
+    .advice_on_fast_linker = "If it has debug information, try `debug = \"line-tables-only\"`.",
+    .advice_on_critical_path = "give it fewer dependencies",
+};
+
+bool llvm_is_pass_manager(const char *name) {
+    return strstr(name, "PassManager") || has_suffix(name, " Pass Manager") ||
+           has_suffix(name, "PassAdaptor") || strstr(name, "RequireAnalysisPass<") ||
+           strcmp(name, "ModuleInlinerWrapperPass") == 0 ||
+           strcmp(name, "DevirtSCCRepeatedPass") == 0 ||
+           strcmp(name, "CoroConditionalWrapper") == 0;
+}
