@@ -38,7 +38,7 @@ def test_each_step_has_its_cause_and_the_creep_is_found(history):
 def test_the_text_and_the_page_tell_the_same(history):
     folder, names = history
     text = support.text_of(folder, "trend", *names, *LIMIT)
-    assert re.search(r"^Compile time regressed: .* Creep From .* none would have failed the gate.*`a.cpp:6`: `a.cpp` now includes `<regex>`", text)
+    assert re.search(r"^Compile time regressed: .* Creep - From .* none would have failed the gate.*`a.cpp:6`: `a.cpp` now includes `<regex>`", text)
     assert "In 3 units: `a.cpp` (3 times)." in text
     ccprof(folder, "trend", *names, *LIMIT, "-o", "trend.html")
     page = (folder / "trend.html").read_text()

@@ -172,7 +172,7 @@ function linkTo(subject, content) {
  */
 function withCode(sentence) {
   const parts = String(sentence).split("`");
-  return parts.map((part, index) => (index % 2 ? linkTo(names().resolve(part), make("code", "", part)) : part));
+  return parts.map((part, index) => (index % 2 ? linkTo(DATA.story ? undefined : names().resolve(part), make("code", "", part)) : part));
 }
 
 /**
