@@ -8,7 +8,7 @@ ARFLAGS = cr
 # The modules are only ever loaded by path, so they need none of libtool's versioning.
 moduledir = $(libdir)
 module_PROGRAMS = libccprof.so libccprof-companion.so libccprof-writer.so libccprof-unwinder.so \
-	libccprof-prober.so
+	libccprof-prober.so libccprof-throws.so
 LINK_AS_MODULE = -shared -Wl,-soname,$@ -Wl,-z,defs -Wl,--as-needed
 
 RUNTIME_FILES = \
@@ -177,6 +177,7 @@ libprofile_a_SOURCES = \
 	profile/compare/flag_effects.c profile/compare/flag_effects.h \
 	profile/compare/gates.c profile/compare/gates.h \
 	profile/compare/machine_scale.c profile/compare/machine_scale.h \
+	profile/compare/noise.h \
 	profile/compare/notes.c profile/compare/notes.h \
 	profile/compare/pairing.c profile/compare/pairing.h \
 	profile/compare/replacement.c profile/compare/replacement.h \
@@ -217,6 +218,22 @@ libprofile_a_SOURCES = \
 	profile/processes/distributed.c profile/processes/distributed.h \
 	profile/processes/shown_commands.c profile/processes/shown_commands.h \
 	profile/processes/unit_candidate.h \
+	profile/prove/crates.c profile/prove/crates.h \
+	profile/prove/definitions.c profile/prove/definitions.h \
+	profile/prove/difference.c profile/prove/difference.h \
+	profile/prove/edit_cost.c profile/prove/edit_cost.h \
+	profile/prove/estimate.c profile/prove/estimate.h \
+	profile/prove/examination.c profile/prove/examination.h \
+	profile/prove/hints.c profile/prove/hints.h \
+	profile/prove/initialisers.c profile/prove/initialisers.h \
+	profile/prove/judge.c profile/prove/judge.h \
+	profile/prove/linked.c profile/prove/linked.h \
+	profile/prove/match.c profile/prove/match.h \
+	profile/prove/object.c profile/prove/object.h \
+	profile/prove/outcome.c profile/prove/outcome.h \
+	profile/prove/product.c profile/prove/product.h \
+	profile/prove/sameness.c profile/prove/sameness.h \
+	profile/prove/timing.c profile/prove/timing.h \
 	profile/query/compiler_function_sections.c profile/query/compiler_function_sections.h \
 	profile/query/count_sections.c profile/query/count_sections.h \
 	profile/query/report.c profile/query/report.h \
@@ -262,11 +279,27 @@ libprofile_a_SOURCES = \
 	profile/render/repository.c profile/render/repository.h \
 	profile/render/story.c profile/render/story.h \
 	profile/render/trend_story.c \
+	profile/render/trial_sentences.h \
+	profile/render/trial_story.c \
 	profile/render/tuning_story.c \
 	profile/render/verdict_formats.c profile/render/verdict_formats.h \
 	profile/render/verdict_github.c \
 	profile/render/verdict_sentences.c profile/render/verdict_sentences.h \
 	profile/render/why_text.c profile/render/why_text.h \
+	profile/replay/change.c profile/replay/change.h \
+	profile/replay/commands.c profile/replay/commands.h \
+	profile/replay/confinement.c profile/replay/confinement.h \
+	profile/replay/descendants.c profile/replay/descendants.h \
+	profile/replay/experiment.c profile/replay/experiment.h \
+	profile/replay/lines.c profile/replay/lines.h \
+	profile/replay/making.c profile/replay/making.h \
+	profile/replay/plan.c profile/replay/plan.h \
+	profile/replay/project.c profile/replay/project.h \
+	profile/replay/reach.c profile/replay/reach.h \
+	profile/replay/real_build.c profile/replay/real_build.h \
+	profile/replay/runner.c profile/replay/runner.h \
+	profile/replay/scratch.c profile/replay/scratch.h \
+	profile/replay/view.c profile/replay/view.h \
 	profile/reproduce/c_family.c \
 	profile/reproduce/crate.c \
 	profile/reproduce/culprit.c \
@@ -354,6 +387,7 @@ libprofile_a_SOURCES = \
 	profile/tune/unused_crates.c profile/tune/unused_crates.h \
 	profile/tune/workspace.c profile/tune/workspace.h \
 	profile/util/demangle.c profile/util/demangle.h \
+	profile/util/elf_symbols.c profile/util/elf_symbols.h \
 	profile/util/embed.h \
 	profile/util/files.c profile/util/files.h \
 	profile/util/heap.c profile/util/heap.h \
@@ -370,9 +404,11 @@ libprofile_a_SOURCES = \
 	profile/util/quantities.c profile/util/quantities.h \
 	profile/util/shell.c profile/util/shell.h \
 	profile/util/shorten.c profile/util/shorten.h \
+	profile/util/source_text.c profile/util/source_text.h \
 	profile/util/spawn.c profile/util/spawn.h \
 	profile/util/string_list.h \
-	profile/util/terminal.c profile/util/terminal.h
+	profile/util/terminal.c profile/util/terminal.h \
+	profile/util/word_list.h
 PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) $(ELF_LIBS) $(SQLITE_LIBS) $(YAJL_LIBS) $(DL_LIBS) -lm
 
 # The assembler embeds the page's files. The variable keeps automake from taking the last line for
@@ -408,11 +444,13 @@ COMMAND_FILES = \
 	cli/record.c \
 	cli/report.c \
 	cli/reproduce.c \
+	cli/running.c cli/running.h \
 	cli/summary.c cli/summary.h \
 	cli/supervise.c cli/supervise.h \
 	cli/top.c \
 	cli/trend.c \
 	cli/trust.c cli/trust.h \
+	cli/try.c \
 	cli/tune.c \
 	cli/why.c
 ccprof_SOURCES = cli/main.c $(COMMAND_FILES)
@@ -483,6 +521,9 @@ companion/counting/runtime.bin: companion/counting/runtime.c companion/counting/
 	    $(srcdir)/companion/counting/runtime.c -o $@
 CLEANFILES += companion/counting/runtime.bin
 endif
+
+libccprof_throws_so_SOURCES = companion/throws.c
+libccprof_throws_so_LDFLAGS = $(LINK_AS_MODULE)
 
 libccprof_writer_so_SOURCES = companion/writer.c companion/partial_file.c
 libccprof_writer_so_LDFLAGS = $(libccprof_companion_so_LDFLAGS)

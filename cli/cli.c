@@ -87,6 +87,13 @@ const char *cli_operand(const struct command *command, int argc, char **argv,
     return optind < argc ? argv[optind] : otherwise;
 }
 
+void cli_quote(const char *text) {
+    FOR_EACH_LINE (line, text) {
+        utf8_write_inert(stderr, line, strcspn(line, "\n"));
+        fputc('\n', stderr);
+    }
+}
+
 void cli_say_warnings(const struct build *build) {
     AUTO_FREE char *outcome = build_outcome(build);
     if (outcome)
@@ -99,16 +106,17 @@ void cli_say_warnings(const struct build *build) {
 
 void cli_show_progress(const char *verb, const char *things, size_t done, size_t total) {
     static uint64_t next_ns;
-    static bool shown;
+    static size_t shown;
+
     bool in_place = isatty(STDERR_FILENO);
     uint64_t now_ns = live_now_epoch_ns();
     if (done <= 1) {
         next_ns = now_ns + 1000000000U;
-    } else if (done < total && now_ns >= next_ns) {
+    } else if (done < total && done != shown && now_ns >= next_ns) {
         fprintf(stderr, "%sccprof: %s %zu of %zu %s%s", in_place ? "\r" : "", verb, done, total,
                 things, in_place ? "" : "\n");
         next_ns = now_ns + (in_place ? 100000000U : 5000000000U);
-        shown = true;
+        shown = done;
     }
     if (done == total && shown && in_place)
         fputs("\r\033[K", stderr);

@@ -27,7 +27,8 @@ struct command {
 };
 
 extern const struct command record_command, report_command, why_command, diff_command,
-    trend_command, tune_command, reproduce_command, export_command, top_command, doctor_command;
+    trend_command, try_command, tune_command, reproduce_command, export_command, top_command,
+    doctor_command;
 
 /* getopt_long for `command`. It answers --help and refuses bad options itself, and exits. */
 int cli_next_option(const struct command *command, int argc, char **argv);
@@ -49,6 +50,9 @@ extern int cli_failure_status;
 void cli_say(const char *format, ...) PRINTS(1, 2);
 _Noreturn void cli_fail(const char *format, ...) PRINTS(1, 2);
 _Noreturn void cli_misuse(const struct command *command, const char *format, ...) PRINTS(2, 3);
+
+/* Prints another program's lines on stderr, as inert as those. */
+void cli_quote(const char *text);
 
 void cli_say_warnings(const struct build *build);
 

@@ -42,7 +42,8 @@ void outcome_write(const char *format, const char *path, const json_t *outcome, 
     } else if (strcmp(format, "junit") == 0) {
         verdict_write_junit(output.file, outcome, &story);
     } else if (strcmp(format, "github") == 0) {
-        verdict_write_github(output.file, outcome, top);
+        (json_object_get(outcome, "program") ? trial_write_github
+                                             : verdict_write_github)(output.file, outcome, top);
     } else {
         (strcmp(format, "markdown") == 0 ? story_write_markdown : story_write_text)(&terminal,
                                                                                     &story);

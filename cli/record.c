@@ -9,6 +9,7 @@
 #include "include/sample_format.h"
 #include "profile/read/live.h"
 #include "profile/util/paths.h"
+#include "profile/util/spawn.h"
 
 #include "include/recording_folder.h"
 #include "profile/util/secrets.h"
@@ -242,7 +243,7 @@ static int run(int argc, char **argv) {
                 recording.counting);
     if (ending.status)
         folder_remove_partial_files();
-    supervise_end_like(&ending);
+    spawn_end_like(ending.status);
 }
 
 const struct command record_command = {

@@ -77,9 +77,9 @@ static void show_no_progress(size_t done, size_t total) {
 }
 
 static const char *fill(struct reproducer *reproducer) {
-    struct runner *runner = &reproducer->tune->runner;
-    *runner = (struct runner){.jobs = 1, .budget_ns = INFINITY, .progress = show_no_progress};
-    const char *problem = runner_open(runner);
+    struct replayer *runner = &reproducer->tune->runner;
+    *runner = (struct replayer){.jobs = 1, .budget_ns = INFINITY, .progress = show_no_progress};
+    const char *problem = replayer_open(runner);
     if (problem)
         return problem;
     const char *(*const steps[])(struct reproducer *) = {
@@ -87,7 +87,7 @@ static const char *fill(struct reproducer *reproducer) {
         culprit_replay, scripts_write_rest};
     for (size_t i = 0; i < COUNT_OF(steps) && !problem; i++)
         problem = steps[i](reproducer);
-    runner_close(runner);
+    replayer_close(runner);
     return problem;
 }
 

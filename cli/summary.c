@@ -52,9 +52,12 @@ static void summarise_counts(const char *folder, struct build *build, size_t com
 void summary_say(const char *folder, const char *run, uint64_t wall_ns, bool is_counted) {
     struct build build;
     build_init(&build);
-    AUTO_FREE char *problem =
-        recording_load(folder, &(struct load_options){.only_run = run}, &build);
-    file_facts_note(&build, folder, run);
+    struct map read_files = MAP_OF(uint64_t);
+    AUTO_FREE char *problem = recording_load(
+        folder, &(struct load_options){{file_facts_add_unit, &read_files}, .only_run = run},
+        &build);
+    file_facts_note(&build, &read_files, folder, run);
+    map_free(&read_files);
     size_t counts[UNIT_KIND_COUNT] = {0};
     size_t failures = 0;
     VECTOR_FOR_EACH (unit, &build.units) {

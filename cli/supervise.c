@@ -92,18 +92,3 @@ struct ending supervise_run(void (*become)(void *context), void *context) {
     signal(SIGXFSZ, SIG_IGN);
     return ending;
 }
-
-void supervise_end_like(const struct ending *ending) {
-    if (!WIFSIGNALED(ending->status))
-        exit(WEXITSTATUS(ending->status));
-    /* A shell stops a script on Ctrl-C only if its child died of it. */
-    int fatal = WTERMSIG(ending->status);
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, fatal);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    signal(fatal, SIG_DFL);
-    raise(fatal);
-    sigprocmask(SIG_UNBLOCK, &set, NULL);
-    exit(128 + fatal);
-}

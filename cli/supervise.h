@@ -21,9 +21,6 @@ void supervise_check_command(const char *name);
  * until it has ended. */
 struct ending supervise_run(void (*become)(void *context), void *context);
 
-/* Ends this program in the way that the child ended. */
-_Noreturn void supervise_end_like(const struct ending *ending);
-
 /* Says why the command could not be run, and exits as a shell would. */
 _Noreturn void supervise_cannot_run(const char *name, int error);
 

@@ -4,6 +4,8 @@
 #include "include/owner.h"
 #include "profile/util/paths.h"
 
+#include "cli/output.h"
+#include "profile/replay/plan.h"
 #include <dirent.h>
 #include <sys/stat.h>
 
@@ -39,6 +41,15 @@ static void require_trust(const struct command *command, const struct build *bui
     if (doubt && !is_given)
         cli_fail("%s: %s, and %s would run the commands in it; give --trust if you trust them",
                  profile, doubt, command->name);
+}
+
+void trust_load_plan(const struct command *command, struct recorded *recorded, const char *profile,
+                     bool is_trusted) {
+    output_protect(profile);
+    char *problem = plan_load(recorded, profile, NULL, cli_progress);
+    if (problem)
+        cli_fail("%s", problem);
+    require_trust(command, &recorded->build, profile, is_trusted);
 }
 
 void trust_load(const struct command *command, struct tune *tune, const char *profile,

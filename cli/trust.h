@@ -9,4 +9,8 @@
 void trust_load(const struct command *command, struct tune *tune, const char *profile,
                 bool is_trusted);
 
+struct recorded;
+void trust_load_plan(const struct command *command, struct recorded *recorded, const char *profile,
+                     bool is_trusted);
+
 #endif

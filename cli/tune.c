@@ -72,12 +72,12 @@ static void try_all(struct tune *tune, const struct request *request) {
                                                                  [FIX_TRADE] = try_trades};
     tune->announce = announce;
     tune->is_only_kind = request->kind_count == 1;
-    tune->runner = (struct runner){.jobs = request->jobs ? request->jobs : spawn_core_count(),
-                                   .budget_ns = request->budget_ns < 0
-                                                    ? DEFAULT_BUDGET * (double)tune->build.cpu_ns
-                                                    : request->budget_ns,
-                                   .progress = show_progress};
-    const char *problem = runner_open(&tune->runner);
+    tune->runner = (struct replayer){.jobs = request->jobs ? request->jobs : spawn_core_count(),
+                                     .budget_ns = request->budget_ns < 0
+                                                      ? DEFAULT_BUDGET * (double)tune->build.cpu_ns
+                                                      : request->budget_ns,
+                                     .progress = show_progress};
+    const char *problem = replayer_open(&tune->runner);
     if (problem)
         cli_fail("%s", problem);
     bool wanted[FIX_KIND_COUNT];
@@ -88,7 +88,7 @@ static void try_all(struct tune *tune, const struct request *request) {
     }
     if (tune->is_cargo)
         try_cargo(tune, wanted);
-    runner_close(&tune->runner);
+    replayer_close(&tune->runner);
 }
 
 static int run(int argc, char **argv) {

@@ -71,6 +71,7 @@ enum file_fact {
     /* As `ccprof record` ended: */
     FILE_SAME = 's',       /* It was written again with the same bytes. */
     FILE_COMMAND = 'c',    /* The words say how the flags that make it have changed. */
+    FILE_CONTENT = 'k',    /* The digest of a file that a compile read, as it was then. */
     FILE_COMMITS = 'g',    /* Its size is how many of the latest commits change it. */
     FILE_DEPENDENCY = 'd', /* The path is a manifest's and a crate's name, and its size the line
                               that lists that. */

@@ -13,6 +13,8 @@
 #define ARCHIVER_NAMES "ar", "*-ar", "*-ar-[0-9]*"
 /* Its first argument, if it adds members. */
 #define ARCHIVER_WRITES "*[qr]*"
+#define HEADER_NAMES "*.[hH]", "*.hh", "*.h[px+][px+]", "*.in[cl]", "*.[it]pp", "*.tcc", "*.def"
+#define C_FAMILY_NAMES HEADER_NAMES, "*.[cCm]", "*.cc", "*.c[px+][px+]", "*.mm", "*.cu"
 #define SOURCE_NAMES                                                                            \
     "*.[cCiSsmMfF]", "*.cc", "*.[ch]pp", "*.[ch]xx", "*.c++", "*.ii", "*.mm", "*.h", "*.hh",    \
         "*.cppm", "*.ixx", "*.cu", "*.[fF][0-9]*", "*.for", "*.ad[bs]", "*.go", "*.ll", "*.bc", \

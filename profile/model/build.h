@@ -48,6 +48,9 @@ struct process {
     struct process *next_sibling;
     uint32_t pid;
 
+    struct string_list command;  /* As it was started, before any exec; */
+    const char *first_directory; /* and where. */
+
     /* After an exec, these are the last program's. */
     const char *tool;
     const char *program; /* Its real path, if that was recorded. */
@@ -208,6 +211,7 @@ struct load_options {
     struct unit_visitor visitor;                 /* May be zero. */
     void (*progress)(size_t done, size_t total); /* May be NULL. */
     const char *only_run; /* The id of the one session to read, or NULL for all. */
+    const char *folder;   /* That names start from; with NULL, that of the first process. */
     bool with_samples;
     bool has_counts;   /* The caller reads those, and they are a profile by themselves. */
     bool running_only; /* Leave out the units that have ended. */

@@ -53,10 +53,16 @@ static void set_program(struct build *build, struct process *process,
     for (const char *at = entry->strings; at < end; at += strlen(at) + 1)
         strings[count++] = arena_text(&build->arena, at, strlen(at));
 
+    /* `ccprof record` notes its own start in the process that it then gives to the command. */
+    bool has_begun = process->command.count && strcmp(path_last(process->program), "ccprof") != 0;
     process->directory = strings[0];
     process->program = strings[1];
     process->arguments = (struct string_list){strings + 2, count > 2 ? count - 2 : 0};
     process->invocation.words = process->arguments;
+    if (!has_begun) {
+        process->command = process->arguments;
+        process->first_directory = process->directory;
+    }
     process->holds = "";
     process->tool = path_last(strings[2]);
     process->blind_spot = entry->start.blind_spot;

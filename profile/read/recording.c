@@ -85,7 +85,7 @@ static void add_loss(struct loader *loader, const char *path) {
         losses_report(loader->build, path_last(path));
 }
 
-static void find_folder(struct build *build) {
+static void find_folder(struct build *build, const char *given) {
     const struct process *first = NULL;
     VECTOR_FOR_EACH (item, &build->processes) {
         const struct process *process = *item;
@@ -94,7 +94,7 @@ static void find_folder(struct build *build) {
             first = process;
     }
     if (first)
-        build->directory = first->directory;
+        build->directory = given ? given : first->directory;
 }
 
 bool recording_is_in(const char *folder) {
@@ -147,7 +147,7 @@ char *recording_load(const char *folder, const struct load_options *options, str
     AUTO_FREE char *whole_path = realpath(folder, NULL);
     bazel_place_processes(build, whole_path ? whole_path : folder);
     distributed_link(build);
-    find_folder(build);
+    find_folder(build, options->folder);
     candidates_link_steps(build);
     loader.files_read += units_load(build, &loader.unit_files, options);
     free(loader.unit_files.items);

@@ -8,11 +8,8 @@
 #include "profile/util/rust_symbols.h"
 #include "profile/util/shorten.h"
 
-#include <fcntl.h>
-#include <gelf.h>
+#include "profile/util/elf_symbols.h"
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 struct symbol {
     uint64_t start;
@@ -31,7 +28,6 @@ struct symbol_file {
 void symboliser_init(struct symboliser *symboliser, struct map *functions) {
     *symboliser = (struct symboliser){MAP_OF(struct symbol_file), functions};
     functions->value_size = sizeof(struct native_function);
-    elf_version(EV_CURRENT);
 }
 
 void symboliser_free(struct symboliser *symboliser) {
@@ -63,19 +59,12 @@ static bool has_build_id(Elf *elf, const struct sample_module *module) {
 
 /* NULL unless it is the very file that ran. */
 static Elf *open_matching(const char *path, const struct sample_module *module) {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
-    Elf *elf = fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode)
-                   ? elf_begin(fd, ELF_C_READ_MMAP, NULL)
-                   : NULL;
+    Elf *elf = elf_symbols_open(path, &status);
     bool matches =
         elf && (module->build_id_size ? has_build_id(elf, module)
                                       : (uint64_t)status.st_size == module->file_size &&
                                             ns_of(status.st_mtim) == module->modified_epoch_ns);
-    if (elf)
-        elf_cntl(elf, ELF_C_FDDONE);
-    if (fd >= 0)
-        close(fd);
     if (!matches)
         elf_end(elf);
     return matches ? elf : NULL;
@@ -89,22 +78,14 @@ static Elf *open_debug_file(const struct sample_module *module) {
 }
 
 static void read_symbols(struct symbol_file *file, unsigned type) {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        GElf_Shdr header;
-        Elf_Data *data = gelf_getshdr(section, &header) && header.sh_type == type
-                             ? elf_getdata(section, NULL)
-                             : NULL;
-        GElf_Sym symbol;
-        for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-            const char *text = GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size &&
-                                       symbol.st_shndx != SHN_UNDEF
-                                   ? elf_strptr(file->elf, header.sh_link, symbol.st_name)
-                                   : NULL;
-            if (text)
-                VECTOR_PUSH(&file->symbols,
-                            (struct symbol){symbol.st_value, symbol.st_size, text, NULL});
-        }
+    elf_symbol_list all = elf_symbols_read(file->elf, type);
+    VECTOR_FOR_EACH (symbol, &all) {
+        const GElf_Sym *entry = &symbol->entry;
+        if (GELF_ST_TYPE(entry->st_info) == STT_FUNC && entry->st_size && symbol->section)
+            VECTOR_PUSH(&file->symbols,
+                        (struct symbol){entry->st_value, entry->st_size, symbol->name, NULL});
     }
+    free(all.items);
 }
 
 static bool is_own_file(const struct symbol_file *file) {

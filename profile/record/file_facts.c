@@ -4,6 +4,7 @@
 #include "include/times.h"
 #include "profile/read/live.h"
 #include "profile/toolchain/flags.h"
+#include "profile/util/files.h"
 #include "profile/util/history.h"
 #include "profile/util/paths.h"
 
@@ -24,9 +25,11 @@ struct noter {
     struct map seen;
 };
 
-static void note(const struct noter *self, enum file_fact fact, const char *path, uint64_t size,
+static void note(const struct noter *self, enum file_fact fact, const char *path, uint64_t number,
                  const char *words) {
-    AUTO_FREE char *text = text_format("%c%016x%016" PRIx64 "%016x%s", fact, 0, size, 0, words);
+    bool is_digest = fact == FILE_CONTENT;
+    AUTO_FREE char *text = text_format("%c%016x%016" PRIx64 "%016" PRIx64 "%s", fact, 0,
+                                       is_digest ? 0 : number, is_digest ? number : 0, words);
     struct log_header header = {LOG_MAGIC, RECORDING_VERSION, LOG_FILE,
                                 (uint32_t)(sizeof header + strlen(path) + strlen(text) + 2),
                                 .epoch_ns = live_now_epoch_ns()};
@@ -140,7 +143,41 @@ static void note_manifests(const struct noter *self) {
     packages_free(&packages);
 }
 
-void file_facts_note(const struct build *build, const char *folder, const char *run) {
+static void add_read_file(struct map *read_files, const char *path, uint64_t modified_epoch_ns) {
+    uint64_t *read_at =
+        MATCHES(path, "/usr/include/*", "/usr/lib*/*") ? NULL : map_get(read_files, path);
+    if (read_at && (!*read_at || modified_epoch_ns < *read_at))
+        *read_at = modified_epoch_ns | 1;
+}
+
+void file_facts_add_unit(void *read_files, const struct build_unit *summary,
+                         const struct unit *unit) {
+    if (summary->is_dependency || summary->kind != UNIT_COMPILE)
+        return;
+    for (size_t i = 0; i < unit->input_count; i++) {
+        const char *input = unit->inputs[i].path;
+        AUTO_FREE char *path =
+            concat(input[0] == '/' ? "" : unit->directory, input[0] == '/' ? "" : "/", input, NULL);
+        add_read_file(read_files, path, unit->inputs[i].modified_epoch_ns);
+    }
+    AUTO_FREE char *source = path_resolve(unit->directory, unit->name);
+    uint64_t changed_at = files_changed_at(source);
+    add_read_file(read_files, source,
+                  changed_at < summary->process->start_epoch_ns ? changed_at : 0);
+}
+
+static void note_contents(struct noter *self, const struct map *read_files) {
+    VECTOR_FOR_EACH (read_at, &read_files->values) {
+        AUTO_FREE char *path = realpath(map_key(read_files, *read_at), NULL);
+        AUTO_FREE char *key = path ? concat("k", path, NULL) : NULL;
+        if (key && !map_find(&self->seen, key) && map_get(&self->seen, key) &&
+            files_changed_at(path) == *(uint64_t *)*read_at)
+            note(self, FILE_CONTENT, path, files_digest(path), "");
+    }
+}
+
+void file_facts_note(const struct build *build, const struct map *read_files, const char *folder,
+                     const char *run) {
     AUTO_FREE char *log_path = concat(folder, "/", run, SEALED_LOG_SUFFIX, NULL);
     AUTO_FREE char *memo_path = concat(folder, "/" MEMO_FILE, NULL);
     int fd = build->has_files ? open(log_path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC) : -1;
@@ -165,6 +202,7 @@ void file_facts_note(const struct build *build, const char *folder, const char *
         VECTOR_FOR_EACH (input, &(*unit)->inputs)
             compare_input(&self, input, (*unit)->process);
     }
+    note_contents(&self, read_files);
     note_history(&self);
     note_manifests(&self);
     fclose(self.log);

@@ -6,7 +6,12 @@
 
 #include "profile/model/build.h"
 
+/* A visitor, which fills a map of uint64_t with the user's files that compiles read. */
+void file_facts_add_unit(void *read_files, const struct build_unit *summary,
+                         const struct unit *unit);
+
 /* Appends those facts to the sealed log of the run that `build` holds. */
-void file_facts_note(const struct build *build, const char *folder, const char *run);
+void file_facts_note(const struct build *build, const struct map *read_files, const char *folder,
+                     const char *run);
 
 #endif

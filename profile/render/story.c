@@ -1,6 +1,7 @@
 #include "profile/render/story.h"
 
 #include "profile/util/json_values.h"
+#include "profile/util/utf8.h"
 
 static const char *const ink_names[] = {[INK_PLAIN] = "plain",
                                         [INK_STRONG] = "strong",
@@ -113,9 +114,13 @@ static void write_table(const struct terminal *terminal, const json_t *block) {
     terminal_print_table(terminal, &lines);
 }
 
+/* So far indented, a line cannot end the fence of Markdown's that it is in. */
 static void write_command(FILE *file, const json_t *block) {
-    terminal_paragraph(&(struct terminal){file, SIZE_MAX / 2, false}, "  ", INK_PLAIN, "%s",
-                       text_at(block, "text"));
+    FOR_EACH_LINE (line, text_at(block, "text")) {
+        fputs(strncmp(line + strspn(line, " \t"), "~~~", strlen("~~~")) == 0 ? "    " : "  ", file);
+        utf8_write_inert(file, line, strcspn(line, "\n"));
+        fputc('\n', file);
+    }
 }
 
 static void write_card(const struct terminal *terminal, const json_t *card, size_t number) {

@@ -12,7 +12,8 @@
 
 #define MOST_FAILURES_SHOWN 10
 
-static void tell_causes(struct story *story, const json_t *verdict, size_t top, bool slower) {
+static void tell_causes_one_way(struct story *story, const json_t *verdict, size_t top,
+                                bool slower) {
     struct arena *arena = &story->arena;
     size_t count = 0;
     size_t index;
@@ -32,6 +33,12 @@ static void tell_causes(struct story *story, const json_t *verdict, size_t top, 
     if (top && count > top)
         story_paragraph(story, INK_FAINT,
                         say(arena, "There are %zu more (`--top 0`).", count - top));
+}
+
+void verdict_tell_causes(struct story *story, const json_t *verdict, size_t top) {
+    bool has_improved = number_at(verdict, "delta_ns") < 0;
+    tell_causes_one_way(story, verdict, top, !has_improved);
+    tell_causes_one_way(story, verdict, top, has_improved);
 }
 
 static void tell_objections(struct story *story, enum ink ink, const char *lead,
@@ -97,13 +104,8 @@ struct story verdict_tell(const json_t *verdict, size_t top) {
     struct arena *arena = &story.arena;
     story_headline(&story, verdict_headline(arena, verdict));
     tell_gates(&story, verdict);
-    bool has_improved = number_at(verdict, "delta_ns") < 0;
-    if (json_object_get(verdict, "section")) {
-        tell_section(&story, verdict, top);
-    } else {
-        tell_causes(&story, verdict, top, !has_improved);
-        tell_causes(&story, verdict, top, has_improved);
-    }
+    (json_object_get(verdict, "section") ? tell_section : verdict_tell_causes)(&story, verdict,
+                                                                               top);
     size_t index;
     const json_t *note;
     json_array_foreach (json_object_get(verdict, "notes"), index, note) {

@@ -7,11 +7,15 @@
 
 struct story verdict_tell(const json_t *verdict, size_t top);
 struct story trend_tell(const json_t *trend, size_t top);
+struct story trial_tell(const json_t *outcome, size_t top);
 struct story tuning_tell(const json_t *outcome);
+
+void verdict_tell_causes(struct story *story, const json_t *verdict, size_t top);
 
 void verdict_write_junit(FILE *file, const json_t *verdict, const struct story *story);
 
 /* Workflow commands, which GitHub shows beside the lines. */
 void verdict_write_github(FILE *file, const json_t *verdict, size_t top);
+void trial_write_github(FILE *file, const json_t *outcome, size_t top);
 
 #endif

@@ -40,7 +40,7 @@ static void keep_acting_flags(struct reproducer *self, const word_list *flags,
 
 static void write_ir(struct reproducer *self) {
     struct tune *tune = self->tune;
-    const char *module = runner_path(&tune->runner, ".ll");
+    const char *module = replayer_path(&tune->runner, ".ll");
     struct command_line command = {self->folder, self->program, {0}};
     VECTOR_PUSH(&command.words, self->program_name);
     VECTOR_FOR_EACH (flag, &self->flags)

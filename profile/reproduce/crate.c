@@ -104,7 +104,7 @@ static const char *run_rustc(struct copier *copier, const char *const *more) {
 /* rustc lists each source on a line of its own, before a colon, with its spaces escaped. */
 static void copy_sources(struct copier *copier) {
     struct tune *tune = copier->self->tune;
-    const char *list = runner_path(&tune->runner, ".d");
+    const char *list = replayer_path(&tune->runner, ".d");
     const char *problem = run_rustc(copier, LIST(SAY("--emit=dep-info=%s", list), copier->root));
     copier->problem = copier->problem ? copier->problem : problem;
     AUTO_FREE char *text = files_read(list, NULL);
@@ -143,7 +143,7 @@ const char *crate_write(struct reproducer *self) {
     struct command_line command = {process->directory, NULL, {0}};
     words_add(&command.words, LIST(self->program, "-vV"));
     const char *lack = reproducer_run(self, command, &self->version);
-    const char *module = runner_path(&tune->runner, ".ll");
+    const char *module = replayer_path(&tune->runner, ".ll");
     if (!copier.problem && !lack && ir_is_wanted(self) &&
         !run_rustc(&copier, LIST(SAY("--emit=llvm-ir=%s", module), "-Cno-prepopulate-passes",
                                  "-Ccodegen-units=1", copier.root)))

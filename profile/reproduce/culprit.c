@@ -10,14 +10,14 @@ const char *reproducer_run(struct reproducer *self, struct command_line command,
                            const char **output) {
     struct tune *tune = self->tune;
     struct run run = {.command = command};
-    if (!runner_run(&tune->runner, &run, 1))
+    if (!replayer_run(&tune->runner, &run, 1))
         return tune->runner.stop;
     AUTO_FREE char *log = output ? files_read(run.log, NULL) : NULL;
     if (output)
         *output = arena_text(&tune->arena, log ? log : "", log ? strlen(log) : 0);
     return run.has_succeeded
                ? NULL
-               : SAY("a command failed, with %s", QUOTE(runner_error(&tune->runner, &run)));
+               : SAY("a command failed, with %s", QUOTE(replayer_error(&tune->runner, &run)));
 }
 
 static void find_symbol(struct reproducer *self) {
@@ -71,7 +71,7 @@ word_list culprit_options(const struct reproducer *self) {
 static const char *measure(struct reproducer *self, const char *input, uint64_t *subject_ns,
                            uint64_t *unit_ns) {
     struct tune *tune = self->tune;
-    const char *recording = runner_path(&tune->runner, ".ccprof");
+    const char *recording = replayer_path(&tune->runner, ".ccprof");
     struct command_line command = {self->folder, NULL, {0}};
     words_add(&command.words, LIST(tune->own_program, "record", "-o", recording));
     word_list options = culprit_options(self);

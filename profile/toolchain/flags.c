@@ -86,6 +86,41 @@ char *flags_from(const struct invocation *invocation, bool is_link) {
     return must(text);
 }
 
+static bool is_for_code(const struct argument *argument, bool with_optimiser) {
+    const char *value = argument->value;
+    switch (argument->kind) {
+    case ARGUMENT_OPTIMISATION:
+        return with_optimiser && !MATCHES(value, "codegen-units=*");
+    case ARGUMENT_SANITIZER:
+    case ARGUMENT_INSTRUMENTATION:
+    case ARGUMENT_CONFIGURATION:
+    case ARGUMENT_STANDARD:
+    case ARGUMENT_CRATE_TYPE:
+        return true;
+    case ARGUMENT_OTHER:
+        return argument->is_setting
+                   ? !MATCHES(value, "strip=*", "split-debuginfo=*", "embed-bitcode=*")
+               : MATCHES(argument->words[0], "-Xclang")
+                   ? !MATCHES(value, "[!-]*", "-include*", "-emit-pch", "-fno-pch*")
+                   : !MATCHES(argument->words[0], "-g*", "-f*pch*", "-pipe", "-f*diagnostics*",
+                              "-fdebug*", "-f*standalone-debug", "--verbose", "-v");
+    default:
+        return false;
+    }
+}
+
+char *flags_for_code(const struct invocation *invocation, bool with_optimiser) {
+    char *text;
+    size_t size;
+    FILE *file = must(open_memstream(&text, &size));
+    FOR_EACH_ARGUMENT (argument, invocation) {
+        for (size_t i = 0; is_for_code(&argument, with_optimiser) && i < argument.count; i++)
+            fprintf(file, "%s%c", argument.words[i], i + 1 < argument.count ? ' ' : '\n');
+    }
+    fclose(file);
+    return must(text);
+}
+
 /* The flags of `these` that `others` lacks, with spaces between. Counts their names in `names`. */
 static char *only_in(const struct tool *tool, const char *these, const char *others,
                      struct map *names, int sign, unsigned *reach) {

@@ -16,6 +16,10 @@ enum flags_reach {
 /* One to a line, each with its value. The caller frees it. */
 char *flags_from(const struct invocation *invocation, bool is_link);
 
+/* Those of them that may change the code in ways that the front end's output does not show. The
+ * caller frees it. */
+char *flags_for_code(const struct invocation *invocation, bool with_optimiser);
+
 /* `-O0 -> -O2`, `+ -g` or `- -g`. The caller frees it. NULL if they are the same, but for their
  * order. */
 char *flags_compare(const struct tool *tool, const char *base, const char *new, unsigned *reach);

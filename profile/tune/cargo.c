@@ -289,7 +289,7 @@ static void try_settings(struct trials *self, const struct facts *facts,
 /* Settings act on each other, and change which crates cargo shares between host and target. */
 static void confirm(struct trials *self, const struct map *plain) {
     struct tune *tune = self->tune;
-    if (tune->settings.count < 2 || total_of(&self->costs).ns * 1.2 > runner_room(&tune->runner))
+    if (tune->settings.count < 2 || total_of(&self->costs).ns * 1.2 > replayer_room(&tune->runner))
         return;
     tune->announce("building from clean with all that is accepted");
     struct rebuild rebuild = workspace_build(&self->workspace, &tune->settings, true);

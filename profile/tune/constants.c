@@ -28,8 +28,8 @@ static void probe(struct tune *tune, const struct source *source, const word_lis
     /* This one fails, to show that the compiler has come so far. */
     questions = SAY("%stypedef char ccprof_end[-1];\n", questions);
     struct run run = {.command =
-                          commands_try_file(tune, source, tune->tree, source->path, questions)};
-    runner_run(&tune->runner, &run, 1);
+                          oldcmd_try_file(tune, source, tune->tree, source->path, questions)};
+    replayer_run(&tune->runner, &run, 1);
     AUTO_FREE char *log = run.log ? files_read(run.log, NULL) : NULL;
     if (!log || !strstr(log, SAY(PROBE_STEM ".cpp:%zu:", FIRST_QUESTION_LINE + symbols->count)))
         return;

@@ -72,7 +72,7 @@ static bool write_copy(const edit_list *edits, const char *path, const char *cop
 }
 
 const char *edits_make_tree(struct tune *tune, const edit_list *edits) {
-    const char *tree = runner_path(&tune->runner, "-tree");
+    const char *tree = replayer_path(&tune->runner, "-tree");
     bool is_made = true;
     VECTOR_FOR_EACH (source, &tune->sources)
         is_made &= files_make_folder(SAY("%s%s", tree, (*source)->folder));

@@ -65,12 +65,12 @@ const char *hand_over(struct tune *tune, const char *folder) {
     VECTOR_FOR_EACH (compile, &compiles) {
         if ((*compile)->number)
             save_text(&self, hand_over_batch_name(tune, *compile),
-                      commands_batch_text(tune, *compile, NULL));
+                      oldcmd_batch_text(tune, *compile, NULL));
     }
     free(compiles.items);
     VECTOR_FOR_EACH (precompiled, &tune->precompileds)
         save_text(&self, hand_over_header_name(tune, *precompiled),
-                  commands_header_text(tune, *precompiled, NULL));
+                  oldcmd_header_text(tune, *precompiled, NULL));
     meson_write(tune, begin(&self), folder);
     end(&self, MESON_FILE);
     return self.problem;

@@ -109,14 +109,14 @@ static const char *try_header_alone(struct attempt *self) {
     if (strcmp(self->path, source->path) == 0 || !self->candidate->line->file->row.count)
         return NULL;
     const char *header = sources_path_of(tune, self->candidate->line->file);
-    struct run runs[] = {{.command = commands_try_file(tune, source, self->tree, header, "")},
-                         {.command = commands_try_file(tune, source, tune->tree, header, "")}};
-    runner_run(&tune->runner, runs, 1);
+    struct run runs[] = {{.command = oldcmd_try_file(tune, source, self->tree, header, "")},
+                         {.command = oldcmd_try_file(tune, source, tune->tree, header, "")}};
+    replayer_run(&tune->runner, runs, 1);
     if (!runs[0].has_succeeded)
-        runner_run(&tune->runner, runs + 1, 1);
+        replayer_run(&tune->runner, runs + 1, 1);
     free(runs[1].command.words.items);
     return runs[1].has_succeeded
-               ? SAY("the header itself needs it: %s", runner_error(&tune->runner, runs))
+               ? SAY("the header itself needs it: %s", replayer_error(&tune->runner, runs))
                : NULL;
 }
 

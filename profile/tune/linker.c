@@ -55,7 +55,7 @@ static struct run run_of(struct tune *tune, struct link *link, const char *flag)
         else if (!strstr(words->items[i], "-dependency-file"))
             VECTOR_PUSH(&run.command.words, words->items[i]);
     }
-    link->output = runner_path(&tune->runner, ".out");
+    link->output = replayer_path(&tune->runner, ".out");
     words_add(&run.command.words, LIST("-o", link->output, flag));
     return run;
 }
@@ -123,7 +123,7 @@ static void prove(struct tune *tune, struct fix *fix, link_list *links, const ch
     const char *first_objection = NULL;
     size_t known = tune->relinks.count;
     const struct run *run = runs.items;
-    for (size_t i = runner_run(&tune->runner, runs.items, runs.count) ? 0 : links->count;
+    for (size_t i = replayer_run(&tune->runner, runs.items, runs.count) ? 0 : links->count;
          i < links->count; i++, run++) {
         const struct link *link = &links->items[i];
         double recorded_ns = (double)link->driver->total_cpu_ns;
@@ -132,7 +132,7 @@ static void prove(struct tune *tune, struct fix *fix, link_list *links, const ch
         const char *objection = run->has_succeeded
                                     ? compare_outputs(tune, link)
                                     : SAY("%s does not link: %s", QUOTE(link->unit->name),
-                                          runner_error(&tune->runner, run));
+                                          replayer_error(&tune->runner, run));
         first_objection = first_objection ? first_objection : objection;
         if (objection)
             continue;
@@ -169,8 +169,8 @@ static void prove(struct tune *tune, struct fix *fix, link_list *links, const ch
 static bool is_installed(struct tune *tune, const struct link *link, const char *flag) {
     struct run run = {.command = {.folder = link->driver->directory}};
     words_add(&run.command.words, LIST(link->driver->invocation.words.items[0], flag,
-                                       "-Wl,--version", "-o", runner_path(&tune->runner, "")));
-    return runner_run(&tune->runner, &run, 1) && run.has_succeeded;
+                                       "-Wl,--version", "-o", replayer_path(&tune->runner, "")));
+    return replayer_run(&tune->runner, &run, 1) && run.has_succeeded;
 }
 
 void try_linkers(struct tune *tune) {

@@ -32,8 +32,8 @@ static void put_target(struct tune *tune, FILE *file, const char *folder,
                    SAY("%s/%s", folder, hand_over_header_name(tune, target->precompiled)), "\n");
     if (target->precompiled && first->is_clang)
         put_string(file, SAY("  add to %s_args: ", language), "-fpch-instantiate-templates", "\n");
-    if (commands_file_map(tune, first, NULL))
-        put_string(file, SAY("  add to %s_args: ", language), commands_file_map(tune, first, NULL),
+    if (oldcmd_file_map(tune, first, NULL))
+        put_string(file, SAY("  add to %s_args: ", language), oldcmd_file_map(tune, first, NULL),
                    "\n");
 }
 

@@ -121,11 +121,11 @@ static const char *first_objection(struct tune *tune, const compile_list *users)
 
 /* Returns why it cannot be made, or NULL. */
 static const char *make(struct tune *tune, struct precompiled *precompiled, enum purpose purpose) {
-    struct run run = {.command = commands_precompile(tune, precompiled, purpose)};
-    runner_run(&tune->runner, &run, 1);
+    struct run run = {.command = oldcmd_precompile(tune, precompiled, purpose)};
+    replayer_run(&tune->runner, &run, 1);
     precompiled->cost_ns = run.cpu_ns;
     return run.has_succeeded ? NULL
-                             : SAY("it does not compile: %s", runner_error(&tune->runner, &run));
+                             : SAY("it does not compile: %s", replayer_error(&tune->runner, &run));
 }
 
 /* A header that is wrong for the first few is most likely wrong for all. Returns the objection. */
@@ -176,7 +176,7 @@ static compile_list affordable_users(struct tune *tune, struct header_choice *ch
     choice->predicted_ns = -choice->making_ns;
     VECTOR_FOR_EACH (user, &choice->users) {
         double more_ns = trial_cost(&(*user)->members, gain < 1 ? 1 - gain : 0);
-        if (*cost_ns + more_ns >= runner_room(&tune->runner) && choice->predicted_ns > 0)
+        if (*cost_ns + more_ns >= replayer_room(&tune->runner) && choice->predicted_ns > 0)
             break;
         *cost_ns += more_ns;
         choice->predicted_ns += gain * (*user)->cost_ns;
@@ -236,7 +236,7 @@ void try_precompiling(struct tune *tune) {
     compile_list compiles = sources_compiles(tune);
     VECTOR_SORT(&compiles, earliest_target_first);
     VECTOR_FOR_EACH (compile, &compiles) {
-        struct group *group = map_get(&groups, commands_key(tune, leader_of(*compile), true));
+        struct group *group = map_get(&groups, oldcmd_key(tune, leader_of(*compile), true));
         group->with_own = true;
         VECTOR_PUSH(&group->compiles, *compile);
     }

@@ -30,7 +30,7 @@ static sigset_t taken_signals(void) {
     return signals;
 }
 
-const char *runner_open(struct runner *runner) {
+const char *replayer_open(struct replayer *runner) {
     const char *temporary = getenv("TMPDIR");
     temporary = temporary && temporary[0] == '/' ? temporary : P_tmpdir;
     char *folder = (char *)say(&runner->arena, "%s/ccprof-tune-XXXXXX", temporary);
@@ -43,7 +43,7 @@ const char *runner_open(struct runner *runner) {
     return NULL;
 }
 
-void runner_close(struct runner *runner) {
+void replayer_close(struct replayer *runner) {
     files_remove_tree(runner->scratch);
     sigset_t signals = taken_signals();
     while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0)
@@ -51,12 +51,12 @@ void runner_close(struct runner *runner) {
     sigprocmask(SIG_SETMASK, &runner->former_mask, NULL);
 }
 
-const char *runner_path(struct runner *runner, const char *suffix) {
+const char *replayer_path(struct replayer *runner, const char *suffix) {
     return say(&runner->arena, "%s/%u%s", runner->scratch, ++runner->files, suffix);
 }
 
 /* Without what would make a compiler write elsewhere, or report in another language. */
-static word_list make_environment(struct runner *runner) {
+static word_list make_environment(struct replayer *runner) {
     word_list variables = {0};
     for (char **at = environ; *at; at++) {
         if (!MATCHES(*at, "CCPROF_*", "LD_PRELOAD=*libccprof*", "TMPDIR=*", "LANGUAGE=*",
@@ -69,10 +69,10 @@ static word_list make_environment(struct runner *runner) {
     return variables;
 }
 
-static void start(struct runner *runner, struct run *run, const word_list *variables,
+static void start(struct replayer *runner, struct run *run, const word_list *variables,
                   child_list *children) {
     struct command_line *command = &run->command;
-    run->log = runner_path(runner, ".log");
+    run->log = replayer_path(runner, ".log");
     VECTOR_PUSH(&command->words, NULL);
     const char *program = command->program ? command->program : command->words.items[0];
     pid_t pid =
@@ -85,7 +85,7 @@ static void start(struct runner *runner, struct run *run, const word_list *varia
         VECTOR_PUSH(children, (struct child){run, pid, (double)clock_ns(CLOCK_MONOTONIC)});
 }
 
-static void reap(struct runner *runner, child_list *children, int options) {
+static void reap(struct replayer *runner, child_list *children, int options) {
     for (size_t i = children->count; i-- > 0;) {
         int status;
         struct rusage usage;
@@ -102,7 +102,7 @@ static void reap(struct runner *runner, child_list *children, int options) {
 }
 
 /* Those that run are taken to have had a core, as far as there are cores. */
-static bool is_over_budget(const struct runner *runner, const child_list *children) {
+static bool is_over_budget(const struct replayer *runner, const child_list *children) {
     double running_ns = 0;
     VECTOR_FOR_EACH (child, children)
         running_ns += (double)clock_ns(CLOCK_MONOTONIC) - child->start_ns;
@@ -111,7 +111,7 @@ static bool is_over_budget(const struct runner *runner, const child_list *childr
     return runner->used_ns + running_ns * share >= runner->budget_ns;
 }
 
-bool runner_run(struct runner *runner, struct run *runs, size_t count) {
+bool replayer_run(struct replayer *runner, struct run *runs, size_t count) {
     word_list variables = make_environment(runner);
     sigset_t signals = taken_signals();
     child_list children = {0};
@@ -140,7 +140,7 @@ bool runner_run(struct runner *runner, struct run *runs, size_t count) {
     return !runner->stop;
 }
 
-const char *runner_error(struct runner *runner, const struct run *run) {
+const char *replayer_error(struct replayer *runner, const struct run *run) {
     AUTO_FREE char *log = run->log ? files_read(run->log, NULL) : NULL;
     const char *error = log ? strstr(log, "error: ") : NULL;
     const char *line = error ? error + strlen("error: ") : log ? log : "";

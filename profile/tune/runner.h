@@ -5,9 +5,8 @@
 
 #include "profile/util/memory.h"
 
+#include "profile/util/word_list.h"
 #include <signal.h>
-
-typedef VECTOR(const char *) word_list;
 
 struct command_line {
     const char *folder;
@@ -24,7 +23,7 @@ struct run {
 };
 typedef VECTOR(struct run) run_list;
 
-struct runner {
+struct replayer {
     const char *scratch;
     unsigned jobs;
     double budget_ns;
@@ -38,25 +37,20 @@ struct runner {
 
 /* Makes the scratch folder, and from here on takes the signals that would end the program. Returns
  * NULL, or the cause of a failure. */
-const char *runner_open(struct runner *runner);
-void runner_close(struct runner *runner);
+const char *replayer_open(struct replayer *runner);
+void replayer_close(struct replayer *runner);
 
 /* A new name in the scratch folder. */
-const char *runner_path(struct runner *runner, const char *suffix);
+const char *replayer_path(struct replayer *runner, const char *suffix);
 
 /* Starts them in order, and frees their words. Returns false if it has had to stop. */
-bool runner_run(struct runner *runner, struct run *runs, size_t count);
+bool replayer_run(struct replayer *runner, struct run *runs, size_t count);
 
 /* The line that best says why it failed. */
-const char *runner_error(struct runner *runner, const struct run *run);
+const char *replayer_error(struct replayer *runner, const struct run *run);
 
-static inline double runner_room(const struct runner *runner) {
+static inline double replayer_room(const struct replayer *runner) {
     return runner->stop ? 0 : runner->budget_ns - runner->used_ns;
-}
-
-static inline void words_add(word_list *words, const char *const *more) {
-    for (; *more; more++)
-        VECTOR_PUSH(words, *more);
 }
 
 #endif

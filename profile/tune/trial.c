@@ -44,7 +44,7 @@ bool trial_begin(struct tune *tune, struct fix *fix, double cost_ns) {
         fix->reason = "ccprof can apply it only to a build by CMake or Meson";
         return false;
     }
-    bool fits = cost_ns < runner_room(&tune->runner);
+    bool fits = cost_ns < replayer_room(&tune->runner);
     if (fits)
         tune->announce(SAY("trying %s: %s", fix_kind_names[fix->kind], fix->name));
     else if (!tune->runner.stop)
@@ -83,11 +83,11 @@ static bool run_checks(struct tune *tune, const compile_list *compiles,
         run_list runs = {0};
         word_list outputs = {0};
         for (size_t i = first; i < compiles->count && i < first + most; i++) {
-            const char *output = VECTOR_PUSH(&outputs, runner_path(&tune->runner, ".s"));
-            VECTOR_PUSH(&runs, (struct run){.command = commands_compile(tune, compiles->items[i],
-                                                                        PURPOSE_CHECK, output)});
+            const char *output = VECTOR_PUSH(&outputs, replayer_path(&tune->runner, ".s"));
+            VECTOR_PUSH(&runs, (struct run){.command = oldcmd_compile(tune, compiles->items[i],
+                                                                      PURPOSE_CHECK, output)});
         }
-        for (size_t i = runner_run(&tune->runner, runs.items, runs.count) ? 0 : runs.count;
+        for (size_t i = replayer_run(&tune->runner, runs.items, runs.count) ? 0 : runs.count;
              i < runs.count; i++) {
             AUTO_FREE char *text =
                 runs.items[i].has_succeeded ? files_read(outputs.items[i], NULL) : NULL;
@@ -109,7 +109,7 @@ static void take_plain(struct tune *tune, struct compile *compile, const struct 
     source->plain = fingerprint;
     if (!fingerprint)
         source->left_out = SAY("it does not compile again, without an optimiser: %s",
-                               runner_error(&tune->runner, run));
+                               replayer_error(&tune->runner, run));
 }
 
 bool trial_learn(struct tune *tune, const source_list *sources) {
@@ -147,7 +147,7 @@ static void blame_errors(struct compile *batch, const struct run *run) {
 }
 
 static void fail(struct tune *tune, struct compile *compile, const struct run *run) {
-    compile->objection = SAY("it does not compile: %s", runner_error(&tune->runner, run));
+    compile->objection = SAY("it does not compile: %s", replayer_error(&tune->runner, run));
     if (compile->members.count > 1)
         blame_errors(compile, run);
 }
@@ -267,8 +267,8 @@ static compile_list run_in_turns(struct tune *tune, const compile_list *sides, r
             (done[1] < sides[1].count && done[1] * sides[0].count < done[0] * sides[1].count);
         const struct compile *compile = VECTOR_PUSH(&order, sides[side].items[done[side]++]);
         VECTOR_PUSH(runs,
-                    (struct run){.command = commands_compile(tune, compile, PURPOSE_BUILD,
-                                                             runner_path(&tune->runner, ".o"))});
+                    (struct run){.command = oldcmd_compile(tune, compile, PURPOSE_BUILD,
+                                                           replayer_path(&tune->runner, ".o"))});
     }
     AUTO_FREE const char **outputs = xcalloc(runs->count + 1, sizeof(char *));
     for (size_t i = 0; i < runs->count; i++)
@@ -278,7 +278,7 @@ static compile_list run_in_turns(struct tune *tune, const compile_list *sides, r
     unsigned jobs = tune->runner.jobs;
     size_t busy = sides[1].count / FEWEST_TURNS;
     tune->runner.jobs = busy < 1 ? 1 : busy < jobs ? (unsigned)busy : jobs;
-    runner_run(&tune->runner, runs->items, runs->count);
+    replayer_run(&tune->runner, runs->items, runs->count);
     tune->runner.jobs = jobs;
     for (size_t i = 0; i < runs->count; i++)
         unlink(outputs[i]);
@@ -328,7 +328,7 @@ bool trial_time(struct tune *tune, struct fix *fix, const compile_list *compiles
                 struct precompiled *made) {
     compile_list replaced = replaced_by(compiles);
     bool has_plenty =
-        runner_room(&tune->runner) > 3 * (double)tune->build.cpu_ns + 3 * cost_of(&replaced);
+        replayer_room(&tune->runner) > 3 * (double)tune->build.cpu_ns + 3 * cost_of(&replaced);
     compile_list sides[2] = {sample_of(&replaced, has_plenty ? 1 : SAMPLE_SHARE), {0}};
     free(replaced.items);
     VECTOR_FOR_EACH (compile, compiles) {

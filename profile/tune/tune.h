@@ -131,7 +131,7 @@ struct tune {
     struct build build;
     struct analysis analysis;
     struct arena arena;
-    struct runner runner;
+    struct replayer runner;
     bool is_only_kind;   /* No other kind of fix needs a part of the budget. */
     bool is_cargo;       /* Most of the build is crates. */
     const char *profile; /* Cargo's. */

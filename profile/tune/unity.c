@@ -237,8 +237,8 @@ void try_unity(struct tune *tune) {
         longest_ns = fmax(longest_ns, source->compile->cost_ns);
         if (source->left_out || MATCHES(source->path, "*[\"\n]*", "*/Unity/unity_*"))
             continue;
-        struct group *group = map_get(
-            &groups, SAY("%p%s", (void *)source->target, commands_key(tune, source, false)));
+        struct group *group =
+            map_get(&groups, SAY("%p%s", (void *)source->target, oldcmd_key(tune, source, false)));
         VECTOR_PUSH(&group->sources, source);
         group->cost_ns += source->compile->cost_ns;
     }

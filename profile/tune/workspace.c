@@ -52,7 +52,7 @@ static bool is_output(struct tune *tune, const char *path) {
  * still lead where they did. */
 bool workspace_copy(struct workspace *self) {
     struct tune *tune = self->tune;
-    self->root = runner_path(&tune->runner, "-copy");
+    self->root = replayer_path(&tune->runner, "-copy");
     struct run copy = {.command = {.folder = "/"}};
     words_add(&copy.command.words,
               LIST("cp", "-a", "--reflink=auto", "-t", SAY("%s%s", self->root, tune->top), "--"));
@@ -74,9 +74,9 @@ bool workspace_copy(struct workspace *self) {
         if (listing)
             closedir(listing);
     }
-    if (runner_run(&tune->runner, &copy, 1) && !(is_made && copy.has_succeeded))
+    if (replayer_run(&tune->runner, &copy, 1) && !(is_made && copy.has_succeeded))
         tune->runner.stop =
-            SAY("the workspace cannot be copied: %s", runner_error(&tune->runner, &copy));
+            SAY("the workspace cannot be copied: %s", replayer_error(&tune->runner, &copy));
     return !tune->runner.stop;
 }
 
@@ -178,7 +178,7 @@ static void add_cargo(struct workspace *self, word_list *command) {
 
 static struct rebuild run_cargo(struct workspace *self, const word_list *settings) {
     struct tune *tune = self->tune;
-    const char *recording = runner_path(&tune->runner, "-recording");
+    const char *recording = replayer_path(&tune->runner, "-recording");
     const char *rustc = self->crate->process->program;
     struct run run = {.command = {.folder = SAY("%s%s", self->root, self->cargo->directory)}};
     words_add(&run.command.words,
@@ -193,8 +193,8 @@ static struct rebuild run_cargo(struct workspace *self, const word_list *setting
     VECTOR_FOR_EACH (setting, settings)
         words_add(&run.command.words, LIST("--config", *setting));
     struct rebuild rebuild = {.costs = MAP_OF(struct step_cost)};
-    if (!runner_run(&tune->runner, &run, 1) || !run.has_succeeded) {
-        rebuild.error = tune->runner.stop ? tune->runner.stop : runner_error(&tune->runner, &run);
+    if (!replayer_run(&tune->runner, &run, 1) || !run.has_succeeded) {
+        rebuild.error = tune->runner.stop ? tune->runner.stop : replayer_error(&tune->runner, &run);
         return rebuild;
     }
     struct build build;

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -57,7 +58,29 @@ char *spawn_output(const char *folder, const char *const *arguments, size_t *siz
     return text;
 }
 
+bool spawn_succeeds(const char *folder, const char *const *arguments, const char *log) {
+    pid_t pid = spawn_start(&(struct spawn){arguments[0], arguments, (const char *const *)environ,
+                                            folder, log, .output = 0});
+    int status;
+    return pid > 0 && waitpid(pid, &status, 0) == pid && status == 0;
+}
+
 unsigned spawn_core_count(void) {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+}
+
+void spawn_end_like(int status) {
+    if (!WIFSIGNALED(status))
+        exit(WEXITSTATUS(status));
+    /* A shell stops a script on Ctrl-C only if its child died of it. */
+    int fatal = WTERMSIG(status);
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, fatal);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    signal(fatal, SIG_DFL);
+    raise(fatal);
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+    exit(128 + fatal);
 }

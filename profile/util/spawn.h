@@ -3,6 +3,7 @@
 #define CCPROF_UTIL_SPAWN_H
 
 #include <signal.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
 
@@ -28,6 +29,12 @@ pid_t spawn_start(const struct spawn *spawn);
 /* What a command printed, with a NUL after it, which the caller frees; or NULL if it failed. `size`
  * may be NULL. */
 char *spawn_output(const char *folder, const char *const *arguments, size_t *size);
+
+/* Runs a command to its end. `log` receives all that it prints. */
+bool spawn_succeeds(const char *folder, const char *const *arguments, const char *log);
+
+/* Ends this program in the way that a child ended; `status` is as wait gives it. */
+_Noreturn void spawn_end_like(int status);
 
 /* How many this process may run on. */
 unsigned spawn_core_count(void);

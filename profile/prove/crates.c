@@ -1,0 +1,187 @@
+#include "profile/prove/crates.h"
+
+#include "profile/processes/crates.h"
+#include "profile/prove/linked.h"
+#include "profile/toolchain/flags.h"
+#include "profile/util/files.h"
+#include "profile/util/prose.h"
+#include "profile/util/source_text.h"
+
+/* Doc comments stay, since a macro may read them. The caller frees it. */
+static char *tokens_of(const char *path) {
+    size_t size;
+    char *text = files_read(path, &size);
+    char *end = text;
+    bool is_apart = false;
+    for (const char *at = text ? files_skip_mark(text) : "", *next; *at; at = next) {
+        next = source_token_end(at, DIALECT_RUST);
+        bool is_doc = source_is_comment(at) &&
+                      (at[2] == '!' || (at[2] == at[1] && at[3] != at[1] && at[3] != '/'));
+        bool is_space = strchr(" \t\r\n", *at) || (source_is_comment(at) && !is_doc);
+        if (!is_space && is_apart && end > text)
+            *end++ = '\n';
+        end = is_space ? end : (char *)memmove(end, at, (size_t)(next - at)) + (next - at);
+        is_apart = is_space;
+    }
+    if (text)
+        *end = '\0';
+    return text;
+}
+
+static bool say_the_same(struct experiment *experiment, const char *base, const char *new) {
+    const char *files[] = {view_file(&experiment->sides[SIDE_BASE]->view, base),
+                           view_file(&experiment->sides[SIDE_NEW]->view, new)};
+    if (files_are_same(files[0], files[1]))
+        return true;
+    AUTO_FREE char *old = MATCHES(new, "*.rs") ? tokens_of(files[0]) : NULL;
+    AUTO_FREE char *now = old ? tokens_of(files[1]) : NULL;
+    return now && strcmp(old, now) == 0;
+}
+
+static bool names_crate(struct experiment *experiment, const struct step *step, const char *name) {
+    VECTOR_FOR_EACH (path, &step->reads) {
+        AUTO_FREE char *text =
+            files_read(view_file(&experiment->sides[SIDE_NEW]->view, *path), NULL);
+        if (source_has_word(text, name))
+            return true;
+    }
+    return false;
+}
+
+/* A crate that no source names is never loaded. */
+static const char *doubt_about_needs(struct experiment *experiment, const struct step_pair *pair) {
+    AUTO_FREE char *base = crates_needed(&pair->sides[SIDE_BASE]->invocation);
+    AUTO_FREE char *new = crates_needed(&pair->sides[SIDE_NEW]->invocation);
+    for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
+        FOR_EACH_LINE (line, side ? new : base) {
+            AUTO_FREE char *name = xstrndup(line, strcspn(line, "\n"));
+            if (!source_has_word(side ? base : new, name) &&
+                names_crate(experiment, pair->sides[SIDE_NEW], name))
+                return say(&experiment->arena, "it uses `%s` on one side only", name);
+        }
+    }
+    return NULL;
+}
+
+static bool runs_in_build(const struct step *step) {
+    const struct build_unit *crate =
+        step->unit->crate_kind[0] ? step->unit : process_outer_unit(step->unit->process);
+    return MATCHES(crate->crate_kind, "proc macro", CRATE_BUILD_SCRIPT);
+}
+
+/* Why the compiler may have been given something else, or NULL. */
+static const char *doubt_about(struct examination *examination, const struct step_pair *pair,
+                               const char **file) {
+    struct experiment *experiment = examination->experiment;
+    const struct step *base = pair->sides[SIDE_BASE];
+    const struct step *new = pair->sides[SIDE_NEW];
+    if (new->unit->kind != UNIT_COMPILE)
+        return NULL;
+    if (!new->reads.count || base->reads.count != new->reads.count)
+        return "it reads other files";
+    for (size_t i = 0; i < new->reads.count; i++) {
+        *file = new->reads.items[i];
+        if (!say_the_same(experiment, base->reads.items[i], *file))
+            return "its source differs, and ccprof cannot compare the code that rustc makes of it";
+    }
+    *file = NULL;
+    AUTO_FREE char *old = flags_for_code(&base->invocation, !runs_in_build(new));
+    AUTO_FREE char *now = flags_for_code(&new->invocation, !runs_in_build(new));
+    AUTO_FREE char *flags = flags_compare(new->invocation.tool, old, now, &(unsigned){0});
+    if (flags)
+        return say(&experiment->arena, "its flags differ (%s)", flags);
+    AUTO_FREE char *old_all = flags_from(&base->invocation, false);
+    AUTO_FREE char *now_all = flags_from(&new->invocation, false);
+    examination->is_inexact |= strcmp(old_all, now_all) != 0;
+    return build_unit_is_crate(new->unit) ? doubt_about_needs(experiment, pair) : NULL;
+}
+
+/* A crate may be built twice, for the program and for the build's own macros. */
+static void compare_features(struct examination *examination, struct map *crates) {
+    struct arena *arena = &examination->experiment->arena;
+    struct map features = MAP_OF(unsigned);
+    for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
+        VECTOR_FOR_EACH (step, &examination->experiment->sides[side]->plan.steps) {
+            if ((*step)->kind != STEP_CRATE || !build_unit_is_crate((*step)->unit))
+                continue;
+            *(unsigned *)map_get(crates, (*step)->unit->title) |= 1U << side;
+            FOR_EACH_ARGUMENT (argument, &(*step)->invocation) {
+                if (argument.kind == ARGUMENT_CONFIGURATION && MATCHES(argument.value, "feature=*"))
+                    *(unsigned *)map_get(&features, say(arena, "%s\n%s", (*step)->unit->title,
+                                                        argument.value + strlen("feature="))) |=
+                        1U << side;
+            }
+        }
+    }
+    VECTOR_FOR_EACH (sides, &features.values) {
+        const char *key = map_key(&features, *sides);
+        const char *crate = arena_copy_bytes(arena, key, strcspn(key, "\n"));
+        if (*(unsigned *)*sides != 3 && *(unsigned *)map_get(crates, crate) == 3)
+            examination_report(examination, crate, NULL,
+                               say(arena, "its feature %s is now %s", strchr(key, '\n') + 1,
+                                   *(unsigned *)*sides == 1 ? "off" : "on"),
+                               true);
+    }
+    map_free(&features);
+}
+
+/* A library that no crate of the build uses is a product too, and has no link. */
+static bool are_programs_identical(struct examination *examination) {
+    struct map used = MAP_OF(bool);
+    VECTOR_FOR_EACH (step, &examination->experiment->sides[SIDE_NEW]->plan.steps) {
+        AUTO_FREE char *needs =
+            (*step)->kind == STEP_CRATE ? crates_needed(&(*step)->invocation) : NULL;
+        FOR_EACH_LINE (name, needs)
+            map_get_bytes(&used, name, strcspn(name, "\n"));
+        if ((*step)->kind == STEP_CRATE && (*step)->unit->kind == UNIT_LINK &&
+            process_outer_unit((*step)->unit->process))
+            map_get(&used, process_outer_unit((*step)->unit->process)->name);
+    }
+    size_t links = 0;
+    bool are_same = true;
+    VECTOR_FOR_EACH (pair, &examination->experiment->pairs) {
+        const struct step *step = step_pair_any(pair);
+        if (step->kind != STEP_CRATE || runs_in_build(step))
+            continue;
+        const char *files[2];
+        for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++)
+            files[side] = pair->sides[side] ? pair->sides[side]->made[LEVEL_REAL] : NULL;
+        links += step->unit->kind == UNIT_LINK;
+        are_same &= step->unit->kind == UNIT_LINK
+                        ? files[0] && files[1] && linked_are_identical(files[0], files[1])
+                        : !pair->sides[SIDE_NEW] || !build_unit_is_crate(step->unit) ||
+                              map_find(&used, step->unit->name);
+    }
+    map_free(&used);
+    return are_same && links;
+}
+
+void crates_compare(struct examination *examination) {
+    struct map crates = MAP_OF(unsigned);
+    size_t count = examination->differences.count;
+    bool was_inexact = examination->is_inexact;
+    compare_features(examination, &crates);
+    bool has_other_features = count != examination->differences.count;
+    VECTOR_FOR_EACH (pair, &examination->experiment->pairs) {
+        const struct step *step = step_pair_any(pair);
+        const char *file = NULL;
+        if (step->kind != STEP_CRATE || has_other_features)
+            continue;
+        bool is_on_both = pair->sides[SIDE_BASE] && pair->sides[SIDE_NEW];
+        bool is_lone = !is_on_both && build_unit_is_crate(step->unit) &&
+                       *(unsigned *)map_get(&crates, step->unit->title) != 3;
+        const char *doubt = is_on_both ? doubt_about(examination, pair, &file)
+                            : is_lone && pair->sides[SIDE_NEW]      ? "it is new"
+                            : is_lone && !step->unit->is_dependency ? "it is gone"
+                                                                    : NULL;
+        examination->is_inexact |= !is_on_both;
+        if (doubt)
+            VECTOR_PUSH(&examination->differences,
+                        (struct difference){step->name, step, doubt, .file = file});
+    }
+    if (!has_other_features && are_programs_identical(examination)) {
+        examination->differences.count = count;
+        examination->is_inexact = was_inexact;
+    }
+    map_free(&crates);
+}

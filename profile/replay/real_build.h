@@ -1,0 +1,33 @@
+/* Builds both sides with the user's own command, at once and on the same cores. */
+#ifndef CCPROF_REPLAY_REAL_BUILD_H
+#define CCPROF_REPLAY_REAL_BUILD_H
+
+#include "profile/replay/experiment.h"
+
+struct user_command {
+    const char *folder;
+    struct string_list words;
+};
+
+typedef VECTOR(struct user_command) command_list;
+
+struct user_command real_build_shell_command(struct arena *arena, const char *folder,
+                                             const char *script);
+
+/* Those that were recorded. Free the items. */
+command_list real_build_commands(const struct recorded *recorded);
+
+/* Runs the commands in order, on one side. Returns NULL, or what the first to fail printed. */
+const char *real_build_run_on(struct experiment *experiment, enum side side,
+                              const command_list *commands);
+
+/* Records a build of each side, into its `built`. Returns experiment_goes_on. */
+bool real_build_run(struct experiment *experiment, const command_list *commands);
+
+/* The same again, for the user's crates that differ and all that need them. */
+bool real_build_repeat_crates(struct experiment *experiment, const command_list *commands);
+
+/* Makes each side's plan from that, and pairs their steps. */
+void real_build_make_plans(struct experiment *experiment);
+
+#endif

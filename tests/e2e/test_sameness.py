@@ -1,0 +1,301 @@
+"""What `ccprof try` says of the program, on real compilers."""
+
+import pytest
+from support import CLANG, CLANGS, GCCS, spread
+from trying import commit, edit, makefile, recorded_make, symbols, tried
+
+COMPILERS = GCCS + CLANGS
+SAME = ("identical", "equivalent")
+
+SHAPE_H = """#pragma once
+#include <cassert>
+#include <cstdio>
+#include <cstddef>
+struct Log;
+struct Guard { int *count; ~Guard() { ++*count; } };
+struct Shape {
+    int sides;
+    char tag;
+    long scale;
+    Shape(int sides) : sides(sides), tag('s'), scale(3) {}
+    virtual ~Shape() { puts("gone"); }
+    virtual int corners() const { return sides; }
+    long area(long side) const {
+        assert(side > 0);
+        int count = 0;
+        Guard guard{&count};
+        auto twice = [&](long x) { return 2 * x + count; };
+        return twice(side) * scale + corners();
+    }
+};
+"""
+OUTLINED_H = """#pragma once
+#include <cassert>
+#include <cstdio>
+#include <cstddef>
+struct Log;
+struct Guard { int *count; ~Guard() { ++*count; } };
+struct Shape {
+    int sides;
+    char tag;
+    long scale;
+    Shape(int sides);
+    virtual ~Shape();
+    virtual int corners() const { return sides; }
+    long area(long side) const;
+};
+"""
+SHAPE_CPP = '#include "shape.h"\nint perimeter(const Shape &shape) { return shape.sides * 7; }\n'
+BODIES = """Shape::Shape(int sides) : sides(sides), tag('s'), scale(3) {}
+Shape::~Shape() { puts("gone"); }
+long Shape::area(long side) const {
+    assert(side > 0);
+    int count = 0;
+    Guard guard{&count};
+    auto twice = [&](long x) { return 2 * x + count; };
+    return twice(side) * scale + corners();
+}
+"""
+MAIN_CPP = """#include "shape.h"
+int perimeter(const Shape &);
+static const int primes[] = {2, 3, 5, 7};
+const char *greeting = "hello";
+double ratio = 1.5;
+int started = puts("start");
+int pick(int n) {
+    switch (n) { case 0: return puts("a"); case 1: return 11; case 2: return 17; case 3: return 19; case 4: return 23; }
+    return primes[n & 3];
+}
+int main(int argc, char **) {
+    Shape shape(argc + 3);
+    assert(argc < 9);
+    bool verify = true;
+    char word[] = "some letters to copy onto the stack, which are too many for a register";
+    printf("%s %s %ld %d %g %d\\n", greeting, word, shape.area(argc), perimeter(shape), ratio * 0.25, verify);
+    return pick(argc) == 0;
+}
+"""
+SHAPES = {"shape.h": SHAPE_H, "shape.cpp": SHAPE_CPP, "main.cpp": MAIN_CPP, "unused.h": "#include <iostream>\n"}
+OUTLINED = {"shape.h": OUTLINED_H, "shape.cpp": SHAPE_CPP + BODIES}
+HARMLESS = {
+    "comment": ({"shape.h": "// One line.\n/* And\n   two. */\n" + SHAPE_H, "main.cpp": "\n" + MAIN_CPP}, ["identical"]),
+    "crlf": ({"shape.h": "\ufeff\r\n" + SHAPE_H.replace("\n", "\r\n")}, ["identical"]),
+    "unused include": ({"shape.h": SHAPE_H.replace("<cstddef>", "<cstddef>\n#include <map>")}, SAME),
+    "streams": ({"shape.h": SHAPE_H.replace("<cstddef>", '<cstddef>\n#include "unused.h"')}, SAME),
+    "forward declaration": ({"shape.h": SHAPE_H.replace("struct Log;", "struct Log;\nclass Other;")}, ["identical"]),
+    "moved bodies": (OUTLINED, ["equivalent"]),
+    "new header": ({"shape.h": '#pragma once\n#include "inner.h"\n', "inner.h": SHAPE_H}, ["identical"]),
+}
+# The file, the text and what it becomes, and a part of the name that must be given.
+MUTATIONS = [
+    ("main.cpp", "5, 7}", "5, 8}", "primes"),
+    ("main.cpp", '"hello"', '"hellp"', "greeting"),
+    ("main.cpp", "ratio = 1.5", "ratio = 1.25", "ratio"),
+    ("main.cpp", "0.25", "0.5", "main"),
+    ("main.cpp", '"start"', '"stark"', ""),
+    ("main.cpp", 'int started = puts("start");', "int started = 6;", ""),
+    ("main.cpp", "case 2: return 17; case 3:", "case 3: return 17; case 2:", "pick"),
+    ("main.cpp", "verify = true", "verify = false", "main"),
+    ("main.cpp", "for a register", "for a registex", "main"),
+    ("main.cpp", "argc < 9", "argc <= 9", "main"),
+    ("main.cpp", "double ratio", "alignas(64) double ratio", "ratio"),
+    ("main.cpp", "double ratio", '__attribute__((section(".data.fast"))) double ratio', "ratio"),
+    ("shape.h", "++*count", "--*count", "Guard"),
+    ("shape.h", "char tag;\n    long scale;", "long scale;\n    char tag;", "Shape"),
+    ("shape.h", "struct Shape {", "#pragma pack(1)\nstruct Shape {", "Shape"),
+    ("shape.h", "return sides;", "return sides + 1;", "corners"),
+    ("shape.cpp", "tag('s')", "tag('t')", "Shape::Shape"),
+    ("shape.cpp", 'puts("gone")', 'perror("gone")', "~Shape"),
+    ("shape.cpp", "2 * x + count", "2 * x - count", "area"),
+    ("shape.cpp", "    Guard guard{&count};\n", "", "area"),
+]
+
+
+@pytest.fixture(scope="module")
+def shapes(tmp_path_factory):
+    """Gives the project as a compiler has built it, without any earlier edit."""
+    folders = {}
+
+    def built_by(compiler, flags="-O2 -g"):
+        if (compiler, flags) not in folders:
+            files = {**SHAPES, "Makefile": makefile(compiler, ["main.cpp", "shape.cpp"], flags)}
+            folders[compiler, flags] = recorded_make(tmp_path_factory.mktemp("shapes"), files)
+        folder = folders[compiler, flags]
+        edit(folder, SHAPES)
+        (folder / "inner.h").unlink(missing_ok=True)
+        return folder
+
+    return built_by
+
+
+@pytest.mark.parametrize("compiler, case", spread(COMPILERS, [*HARMLESS, "moved bodies", "streams", "moved bodies"]))
+def test_a_harmless_edit_keeps_the_program(shapes, compiler, case):
+    folder = shapes(compiler)
+    files, verdicts = HARMLESS[case]
+    edit(folder, files)
+    outcome = tried(folder, "--fail-changed", "--budget", "20")
+    assert outcome["program"] in verdicts and not outcome["differences"]
+
+
+@pytest.mark.parametrize("compiler", [GCCS[-1], CLANG])
+@pytest.mark.parametrize("flags", ["-O0", "-O2 -flto", "-Os -fPIC -fvisibility=hidden"])
+def test_moved_bodies_keep_the_program_under_any_flags(shapes, compiler, flags):
+    folder = shapes(compiler, flags)
+    edit(folder, OUTLINED)
+    assert tried(folder)["program"] in SAME
+
+
+@pytest.mark.parametrize("compiler, mutation", spread([GCCS[-1], CLANG], MUTATIONS), ids=lambda value: str(value)[:50])
+def test_no_mutation_hides_behind_moved_bodies(shapes, compiler, mutation):
+    folder = shapes(compiler)
+    name, old, new, symbol = mutation
+    files = {**SHAPES, **OUTLINED}
+    assert old in files[name]
+    edit(folder, {**files, name: files[name].replace(old, new)})
+    outcome = tried(folder, "--fail-changed", status=1)
+    assert outcome["program"] == "changed"
+    assert any(symbol in each for each in symbols(outcome)), outcome["differences"]
+
+
+def judged(tmp_path, before, after):
+    edit(recorded_make(tmp_path, before), after)
+    return tried(tmp_path)
+
+
+def test_a_macro_that_only_flips_a_branch_is_shown_at_its_line(tmp_path, compiler):
+    main = '#include "tls.h"\nvoid connect(bool);\nint main() {\n#if TLS\n connect(true);\n#else\n connect(false);\n#endif\n}\n'
+    files = {"tls.h": "#define TLS 1\n", "main.cpp": main, "net.cpp": "void connect(bool) {}\n"}
+    outcome = judged(tmp_path, {**files, "Makefile": makefile(compiler, ["main.cpp", "net.cpp"])}, {"tls.h": "\n"})
+    (row,) = outcome["differences"]
+    assert (outcome["program"], row["symbol"], row["unit"], row["file"], row["line"]) == ("changed", "main", "main.cpp", "main.cpp", 7)
+    assert {line[0] for line in row["shown"]} == {"-", "+"}
+
+
+def test_deleting_an_incomplete_type_is_a_change(tmp_path):
+    main = '#include "journal.h"\nstruct Journal;\nJournal *open_journal();\nint main() { delete open_journal(); }\n'
+    files = {
+        "journal.h": "struct Journal { ~Journal(); };\n",
+        "journal.cpp": '#include "journal.h"\nJournal::~Journal() {}\nJournal *open_journal() { return new Journal; }\n',
+        "main.cpp": main,
+        "Makefile": makefile(CLANG, ["main.cpp", "journal.cpp"]),
+    }
+    assert symbols(judged(tmp_path, files, {"main.cpp": main.partition("\n")[2]})) == ["main"]
+
+
+def test_lost_hardening_is_a_change(tmp_path):
+    main = "#define _FORTIFY_SOURCE 2\n#include <string.h>\nint main(int, char **v) { char b[8]; strcpy(b, v[0]); return *(volatile char *)b; }\n"
+    files = {"main.cpp": main, "Makefile": makefile("g++", ["main.cpp"])}
+    assert judged(tmp_path, files, {"main.cpp": "#include <string.h>\n" + main})["program"] == "changed"
+
+
+def batched(tmp_path, compiler, sources, order=None, rest=()):
+    """Judges one batch in place of the sources."""
+    batch = "".join(f'#include "{name}"\n' for name in order or sources)
+    before = {**sources, **dict(rest), "Makefile": makefile(compiler, [*sources, *dict(rest)])}
+    return judged(tmp_path, before, {"batch.cpp": batch, "Makefile": makefile(compiler, ["batch.cpp", *dict(rest)])})
+
+
+@pytest.mark.parametrize("compiler", [GCCS[-1], CLANG])
+def test_a_plain_batch_is_equivalent(tmp_path, compiler):
+    sources = {
+        "a.cpp": '#include <string>\nstatic int calls;\nint a(const char *s) { return ++calls + std::string(s).size(); }\n',
+        "b.cpp": '#include <string>\nint a(const char *);\nstd::string name = "a name that is too long for the object";\nint b() { return a(name.c_str()); }\n',
+    }
+    assert batched(tmp_path, compiler, sources, rest={"main.cpp": "int b();\nint main() { return b(); }\n"})["program"] == "equivalent"
+
+
+@pytest.mark.parametrize("compiler", [GCCS[-1], CLANG])
+def test_a_variable_that_a_batch_makes_shared_is_a_change(tmp_path, compiler):
+    sources = {f"{name}.cpp": f'#include "count.h"\nint {name}() {{ return ++calls; }}\n' for name in "ab"}
+    commit(tmp_path, {"count.h": "#pragma once\nstatic int calls;\n"})
+    outcome = batched(tmp_path, compiler, sources, rest={"main.cpp": "int a(), b();\nint main() { return a() + b(); }\n"})
+    assert (outcome["program"], symbols(outcome)) == ("changed", ["calls"])
+
+
+def test_a_pragma_for_the_optimiser_that_leaks_is_a_change(tmp_path):
+    sources = {
+        "kernel.cpp": '#pragma GCC optimize("fast-math")\nint scale(int x) { return 2 * x; }\n',
+        "kahan.cpp": "double error(double a, double b) { double s = a + b; double t = s - a; return b - t; }\n",
+    }
+    outcome = batched(tmp_path, "g++", sources, rest={"main.cpp": "double error(double, double);\nint main() { return error(1e16, 1); }\n"})
+    assert outcome["program"] == "changed" and "kahan.cpp" in str(outcome["differences"])
+
+
+INITIALISED = {
+    "first.cpp": 'extern "C" int puts(const char *);\nint first = puts("first");\n',
+    "second.cpp": 'extern "C" int puts(const char *);\nint second = puts("second");\n',
+    "main.cpp": "int main() {}\n",
+}
+
+
+def test_another_order_of_initialisers_is_a_change(tmp_path):
+    before = {**INITIALISED, "Makefile": makefile("g++", INITIALISED)}
+    outcome = judged(tmp_path, before, {"Makefile": makefile("g++", ["second.cpp", "first.cpp", "main.cpp"])})
+    assert outcome["program"] == "changed" and "order" in outcome["differences"][0]["reason"]
+
+
+def test_initialisers_that_a_batch_swaps_are_never_the_same(tmp_path):
+    sources = {name: INITIALISED[name] for name in ["first.cpp", "second.cpp"]}
+    outcome = batched(tmp_path, "g++", sources, ["second.cpp", "first.cpp"], rest={"main.cpp": "int main() {}\n"})
+    assert outcome["program"] == "changed"
+
+
+def test_a_member_of_an_archive_that_is_newly_linked_counts(tmp_path):
+    archive = "libcore.a: noisy.o\n\tar rcs $@ $^\napp: libcore.a\n"
+    files = {
+        "core.h": "inline int answer() { return 42; }\n",
+        "noisy.cpp": '#include "core.h"\nextern "C" int puts(const char *);\nint noise = puts("noise");\n',
+        "main.cpp": '#include "core.h"\nint main() { return answer() != 42; }\n',
+        "Makefile": makefile("g++", ["main.cpp"], more=archive),
+    }
+    moved = {"core.h": "int answer();\n", "noisy.cpp": files["noisy.cpp"] + "int answer() { return 42; }\n"}
+    outcome = judged(tmp_path, files, moved)
+    assert outcome["program"] == "changed" and outcome["differences"][0]["unit"] == "noisy.cpp"
+
+
+def test_a_body_may_move_into_a_shared_library(tmp_path):
+    library = "libcore.so: core.o\n\t$(CXX) -shared -o $@ $^\napp: libcore.so\n"
+    files = {
+        "core.h": "inline int answer(int x) { return x + 42; }\n",
+        "core.cpp": '#include "core.h"\nint other() { return 1; }\n',
+        "main.cpp": '#include "core.h"\nint main(int n, char **) { return answer(n); }\n',
+        "Makefile": makefile("g++", ["main.cpp"], "-O2 -fPIC", "main.o -L. -lcore", library),
+    }
+    moved = {"core.h": "int answer(int x);\n", "core.cpp": files["core.cpp"] + "int answer(int x) { return x + 42; }\n"}
+    assert judged(tmp_path, files, moved)["program"] == "equivalent"
+    edit(tmp_path, {"core.cpp": moved["core.cpp"].replace("42", "43")})
+    assert symbols(tried(tmp_path)) == ["answer(int)"]
+
+
+def test_streams_that_an_initialiser_may_now_use_too_early_are_not_the_same(tmp_path):
+    early = "#include <iostream>\nint greet();\nint greeted = greet();\n"
+    files = {
+        "early.cpp": early,
+        "main.cpp": '#include <iostream>\nint greet() { std::cout << "hello"; return 1; }\nint main() {}\n',
+        "Makefile": makefile("g++-12", ["early.cpp", "main.cpp"]),
+    }
+    assert judged(tmp_path, files, {"early.cpp": early.partition("\n")[2]})["program"] == "unknown"
+
+
+def test_a_qualifier_that_only_the_optimiser_heeds_is_not_the_same(tmp_path):
+    main = "SHARED int flag;\nint main() { flag = 1; flag = 2; return 0; }\n"
+    files = {"shared.h": "#define SHARED volatile\n", "main.cpp": '#include "shared.h"\n' + main, "Makefile": makefile(CLANG, ["main.cpp"])}
+    assert judged(tmp_path, files, {"shared.h": "#define SHARED\n"})["program"] not in SAME
+
+
+@pytest.mark.parametrize("flags, verdict", [("-O2 -g", "identical"), ("-O2 -Wall -DUNUSED", "identical"), ("-O1", "changed"), ("-O2 -ffast-math", "changed")])
+def test_flags_count_by_what_they_do_to_the_code(tmp_path, flags, verdict):
+    files = {"main.cpp": "double f(double a, double b) { return (a + b) - a; }\nint main(int n, char **) { return f(n, 1) > 2 ? 0 : n; }\n"}
+    outcome = judged(tmp_path, {**files, "Makefile": makefile("g++", files)}, {"Makefile": makefile("g++", files, flags)})
+    assert outcome["program"] == verdict
+
+
+@pytest.mark.parametrize("link, verdict", [("", "identical"), ("-Wl,--gc-sections", "changed")])
+def test_another_linker_must_keep_a_table_that_only_its_bounds_name(tmp_path, link, verdict):
+    files = {
+        "main.cpp": 'extern "C" const char *const __start_plugins[] __attribute__((weak));\nint main() { return !__start_plugins; }\n',
+        "plugin.cpp": '__attribute__((used, section("plugins"))) static const char *const entry = "gzip";\n',
+    }
+    before = {**files, "Makefile": makefile("g++", files, link=f"$^ {link} -Wl,--no-as-needed")}
+    outcome = judged(tmp_path, before, {"Makefile": makefile("g++", files, link=f"$^ {link} -Wl,--no-as-needed -fuse-ld=lld")})
+    assert (outcome["program"], symbols(outcome)) == (verdict, ["plugins"] if link else [])

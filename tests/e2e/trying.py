@@ -1,0 +1,62 @@
+"""Small projects under git, for `ccprof try` and `ccprof tune`."""
+
+import hashlib
+import json
+
+from support import ccprof, record, run, write_files
+
+GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"]
+IGNORED = "*.o\n*.a\n*.so\n*.[pg]ch\n/app\n/b/\n/target/\n"
+
+
+def commit(folder, files):
+    """A file whose text is None is removed."""
+    folder.mkdir(parents=True, exist_ok=True)
+    edit(folder, {".gitignore": IGNORED, **files})
+    run(["git", "init", "-q"], folder)
+    run([*GIT, "add", "-A"], folder)
+    run([*GIT, "commit", "-qm", "work"], folder)
+
+
+def edit(folder, files):
+    write_files(folder, {name: text for name, text in files.items() if text is not None})
+    for name in (name for name, text in files.items() if text is None):
+        (folder / name).unlink()
+
+
+def makefile(compiler, sources, flags="-O2", link="$^", more=""):
+    """`compiler` is a C++ driver's name, or clang's."""
+    driver = compiler.replace("clang-", "clang++-")
+    objects = " ".join(name.rpartition(".")[0] + ".o" for name in sources)
+    return f"CXX = {driver}\nCXXFLAGS = {flags}\napp: {objects}\n\t$(CXX) $(CXXFLAGS) -o $@ {link}\n{more}"
+
+
+def recorded_make(folder, files):
+    commit(folder, files)
+    record(folder, "make", "-s")
+    return folder
+
+
+def tried(folder, *arguments, status=0, **options):
+    result = ccprof(folder, "try", "--format", "json", *arguments, check=False, **options)
+    assert result.returncode == status, result.stderr.decode()
+    return json.loads(result.stdout)
+
+
+def symbols(outcome):
+    return [row["symbol"] for row in outcome["differences"]]
+
+
+def state_of(folder):
+    """Every file's time and contents, git's too."""
+    return {
+        path: (path.lstat().st_mtime_ns, path.is_file() and hashlib.md5(path.read_bytes()).digest())
+        for path in folder.rglob("*")
+    }
+
+
+def structs(prefix, count):
+    """A header that takes a while, and needs no library."""
+    return "#pragma once\n" + "".join(
+        f"struct {prefix}{n} {{ int a, b; int f(int x) const {{ return a * x + b + {n}; }} }};\n" for n in range(count)
+    )
