@@ -549,7 +549,8 @@ tests_fuzz_fuzz_host_LDFLAGS = -fsanitize=fuzzer
 EXTRA_DIST = companion/counting/runtime.c companion/counting/runtime.ld \
 	$(PAGE_FILES) profile/render/export/schema.sql profile/reproduce/interesting.sh \
 	profile/tune/functions.cmake LICENSE action.yml preload/libccprof.map conda debian examples scripts \
-	tests/e2e tests/fuzz/findings tests/fuzz/rustc-arguments tests/inputs tests/samples
+	tests/e2e tests/fuzz/findings tests/fuzz/rustc-arguments tests/inputs tests/recordings \
+	tests/samples
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

@@ -53,3 +53,19 @@ conda_clang() {
     echo "--target=$(cc -dumpmachine) --sysroot=/ --gcc-toolchain=/usr" >"$prefix/bin/clang.cfg"
     echo "$prefix/bin/clang"
 }
+
+# Debian's rustc has no symbol table, and so its items have no lines.
+# shellcheck disable=SC2034  # for the scripts that source this file
+RECORDED_RUST=$CACHE/rust-1.94
+
+# What the recipes in tests/recordings run.
+need_for_recordings() {
+    need clang-{14:clang-14,16:clang-16,19:clang-19,22:clang-22} g++-11:g++-11 g++-12:g++-12 git:git \
+        ninja-build:ninja llvm-22-dev:/usr/include/llvm-22/llvm/Pass.h
+    conda_rust 1.94
+}
+
+# conda_rust VERSION: installs the Rust project's own build in $CACHE/rust-VERSION.
+conda_rust() {
+    from_conda "$CACHE/rust-$1" --no-deps "rust=$1" "rust-std-$(uname -m)-unknown-linux-gnu=$1"
+}
