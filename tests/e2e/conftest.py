@@ -1,13 +1,19 @@
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+# For the recordings, and the benchmarks' large inputs.
+ROOT = Path(__file__).resolve().parents[2]
+sys.path += [str(ROOT / "tests"), str(ROOT / "scripts")]
+pytest.register_assert_rewrite("support", "diffing")
+import recordings  # noqa: E402
 import support  # noqa: E402
 
-# Some tests make their large inputs as the benchmarks do.
-sys.path.append(str(support.ROOT / "scripts"))
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "recorded: it reads a checked-in recording")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -17,6 +23,20 @@ def pytest_collection_modifyitems(items):
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         compiler = "".join(str(parameters.get(name, "")) for name in ("clang", "gcc", "rustc", "compiler"))
         item.add_marker(pytest.mark.xdist_group(f"{item.module.__name__}{compiler}"))
+        if "recorded" in item.fixturenames:
+            item.add_marker("recorded")
+
+
+@pytest.fixture(scope="session")
+def recorded(tmp_path_factory):
+    """A copy of tests/recordings. `recorded / "cxx/overloads"` is like a folder in which that build has just been recorded."""
+    return shutil.copytree(recordings.TOP, tmp_path_factory.mktemp("checked-in") / "recordings")
+
+
+@pytest.fixture(scope="session")
+def side(recorded):
+    """Gives the profile of a build in tests/recordings/changes."""
+    return lambda name: recorded / "changes" / name / recordings.RECIPES[f"changes/{name}"].profile
 
 
 def each_of(name, compilers):

@@ -1,35 +1,27 @@
-"""What the tests of `ccprof diff` and `ccprof trend` share: a small project, and its builds."""
+"""What the tests of `ccprof diff`, and of the recipes for CI, share."""
 
 import copy
 import json
 
 import support
-from support import CLANG, ccprof
-
-USES = '#include "util.h"\nint {0}(std::vector<int> v) {{ v.push_back([] {{ return 1; }}()); return v[0] + helper(v[1]); }}\n'
-PROJECT = {
-    "inc/util.h": "#pragma once\n#include <vector>\ninline int helper(int n) { return n + 1; }\n",
-    "src/a.cpp": USES.format("a"),
-    "src/b.cpp": USES.format("b") + "std::vector<long> more(3);\n",
-    "src/loop.cpp": "int loop(int *a, int n) {\n#pragma unroll\nfor (int i = 0; i < 8; i++) if (a[i] > n) n += a[n & i]; else a[i] = n;\nreturn n; }\n",
-    "src/mix.cpp": "constexpr unsigned mix(unsigned n) { unsigned h = 1; while (n--) h = h * 31 + n; return h; }\nextern constexpr unsigned table = mix(10);\n",
-}
-FAN = """template <int D, int I> struct Fan { static const int n = Fan<D - 1, 2 * I>::n + Fan<D - 1, 2 * I + 1>::n; };
-template <int I> struct Fan<0, I> { static const int n = 1; };
-int fans = Fan<12, 1>::n;"""
-STATEMENTS = "".join(f"if (n & {i}) n = n * {i} + n / (n | {i}); else n ^= n >> 3;\n" for i in range(1, 400))
+from support import ccprof
 
 
-def build(folder, files=None, flags="-O2", compiler=CLANG, env=None):
-    """Out of the tree, and by absolute paths, as CMake does it. A file of None is removed."""
-    checkout = folder / "checkout"
-    support.write_files(checkout, {name: text for name, text in {**PROJECT, **(files or {})}.items() if text is not None})
-    (folder / "build").mkdir()
-    script = f"for f in {checkout}/src/*.cpp; do {compiler} {flags} -fPIC -I{checkout}/inc -c $f || exit; done; {CLANG} -shared *.o -o app.so"
-    ccprof(folder / "build", "record", "-o", folder / "out", "--", "sh", "-c", script, env=env, check=False)
-    return folder / "out"
-
-
+def with_recorded_times(recorded, prefix):
+    """Makes a ccprof in `prefix` that records as the real one does, and then puts in the recording's place the checked-in
+    baseline of the same sources. So a gate's verdict does not rest on how long this run took."""
+    script = f"""#!/bin/sh
+        [ "$1" = record ] || exec {support.CCPROF} "$@"
+        [ "$2" = -o ] && rm -rf "$3" && {support.CCPROF} "$@" || exit
+        name=job
+        ! grep -q comment a.cpp || name=job-comment
+        ! grep -q regex a.cpp || name=job-include
+        [ ! -e b.cpp ] || name=job-added
+        {support.CCPROF} diff "$3" "$3" >/dev/null && rm -r "$3" && cp {recorded}/changes/$name/baseline.json.gz "$3"
+    """
+    support.write_files(prefix, {"bin/ccprof": script})
+    (prefix / "bin/ccprof").chmod(0o755)
+    return prefix
 def diff(base, new, *options, status=0):
     result = ccprof("/", "diff", base, new, "--format", "json", *options, check=False)
     assert result.returncode == status, (result.stdout, result.stderr)

@@ -25,6 +25,7 @@ def compile_of(name, start, end, cpu):
 
 
 def write_recording(folder, top, cores=2):
+    """Returns the folder."""
     records, count = [], 0
 
     def add(kind, number, time, body):
@@ -46,3 +47,4 @@ def write_recording(folder, top, cores=2):
     visit(top, 0)
     (folder / "ccprof-out").mkdir(parents=True, exist_ok=True)
     (folder / "ccprof-out/0000000000000001.done.ccproc").write_bytes(b"".join(records))
+    return folder

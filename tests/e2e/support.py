@@ -5,13 +5,17 @@ import fcntl
 import json
 import os
 import pty
+import re
 import select
 import shutil
+import signal
 import struct
 import subprocess
 import termios
 import time
 from pathlib import Path
+
+from recordings import RECIPES, write_files
 
 ROOT = Path(__file__).resolve().parents[2]
 INPUTS = ROOT / "tests/inputs"
@@ -28,6 +32,15 @@ RUSTCS = os.environ.get("TEST_RUSTCS", "rustc").split()
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "ccprof"
 # LTO compiles the standard library again, which is too slow for every version in a quick run.
 LTO_RUSTCS = RUSTCS if FULL else RUSTCS[:1]
+# With it, what a test looks for is listed however fast the machine is. Unlike at 0, details are printed late, as by default.
+FINE = {"CCPROF_GRANULARITY": 1}
+
+
+def spread(compilers, cases):
+    """Each case on each compiler with --full; or else on one, in turn."""
+    if FULL:
+        return [(compiler, case) for compiler in compilers for case in dict.fromkeys(cases)]
+    return [(compilers[-1 - number % len(compilers)], case) for number, case in enumerate(cases)]
 
 
 def clean_environment(**variables):
@@ -64,6 +77,19 @@ def record(cwd, *command, **options):
     return ccprof(cwd, "record", "--", *command, **options)
 
 
+def record_afresh(folder, recipe, env=None):
+    """Follows a recipe, or the one of that name. Returns the folder that the build ran in."""
+    recipe = RECIPES[recipe] if isinstance(recipe, str) else recipe
+    folder.mkdir(parents=True, exist_ok=True)
+    write_files(folder, recipe.files)
+    run(["sh", "-c", recipe.script], folder, {"PATH": f"{PREFIX}/bin:{os.environ['PATH']}", **(env or {})})
+    return folder / recipe.folder
+
+
+def why(cwd, name, *arguments):
+    return json.loads(ccprof(cwd, "why", name, *arguments, "--format", "json").stdout)
+
+
 def report(cwd, *arguments):
     return json.loads(ccprof(cwd, "report", "--format", "json", *arguments).stdout)
 
@@ -92,6 +118,22 @@ def wait_for(probe):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     return result
+
+
+def stop_when_top_shows(folder, pattern):
+    """Leaves a compiler stopped at a moment of which `ccprof top` shows that. Returns its pid."""
+
+    def look():
+        shown = ccprof(folder, "top", check=False).stdout.decode()
+        return re.search(pattern, shown) and int(re.search(r"MB +(\d+)", shown)[1])
+
+    def look_again_at_rest():
+        pid = wait_for(look)
+        os.kill(pid, signal.SIGSTOP)
+        wait_for(lambda: Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] == "T")
+        return look() or os.kill(pid, signal.SIGCONT)
+
+    return wait_for(look_again_at_rest)
 
 
 class Terminal:
@@ -153,13 +195,6 @@ def row(report, section, name):
 
 def text_of(folder, *arguments, **options):
     return " ".join(ccprof(folder, *arguments, **options).stdout.decode().split())
-
-
-def write_files(folder, files):
-    for name, text in files.items():
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text if isinstance(text, bytes) else text.encode())
 
 
 def files_in(folder):

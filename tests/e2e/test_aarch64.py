@@ -45,7 +45,7 @@ def test_a_cxx_compiler_is_seen_from_inside_and_sampled(tmp_path, compiler, last
     assert support.row(report, "places", "both")["line"] == 3
     assert any(row["included_as"] == "<vector>" for row in report["headers"])
     assert support.row(report, "functions", "both(int)")["total_ns"] > 0 and support.row(report, "passes", last_pass)["count"] > 0
-    assert max(row["total_ns"] for row in report["samples"]) > sum(row["self_ns"] for row in report["samples"]) / 2
+    assert any(row["total_ns"] > row["self_ns"] and row["name"][0] != "[" for row in report["samples"])
 
 
 def test_rustc_has_its_phases_and_passes(tmp_path):

@@ -7,6 +7,7 @@ import shutil
 import pytest
 import support
 import yaml
+from diffing import with_recorded_times
 from support import CLANG, ROOT
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
@@ -60,8 +61,8 @@ def hub(tmp_path):
     return tmp_path
 
 
-def test_it_gates_a_pull_request_against_the_commit_that_it_is_merged_into(hub):
-    support.run(["tar", "-czf", hub / "ccprof.tar.gz", support.PREFIX.name], support.PREFIX.parent)
+def test_it_gates_a_pull_request_against_the_commit_that_it_is_merged_into(hub, recorded):
+    support.run(["tar", "-czf", "ccprof.tar.gz", with_recorded_times(recorded, hub / "prefix").name], hub)
     inputs = {"build": f"{CLANG} -c a.cpp", "archive": hub / "ccprof.tar.gz"}
     status, printed, _ = run_job(hub, "pull_request", "merged-heavy", **inputs)
     assert status == 0 and "::warning::Compile time was not compared" in printed

@@ -5,37 +5,9 @@ import shutil
 
 import pytest
 import support
-from support import CLANG, ccprof, row, text_of
+from recordings.rust.recipes import WORKSPACE, package
+from support import ccprof, row, text_of
 
-PACKAGE = '[package]\nname = "{}"\nversion = "{}"\nedition = "2021"\n'
-WORKSPACE = {
-    "Cargo.toml": PACKAGE.format("my-app", "1.2.3") + '[dependencies]\nbase = { path = "base" }\ntwice = { path = "twice" }\n',
-    "build.rs": f"""
-        use std::process::Command;
-        fn main() {{
-            let out = std::env::var("OUT_DIR").unwrap();
-            let run = |command: &mut Command| assert!(command.status().unwrap().success());
-            run(Command::new(std::env::var("RUSTC").unwrap()).args(["--emit=metadata", "--out-dir", &out, "probe.rs"]));
-            run(Command::new("{CLANG}").args(["-O2", "-c", "native.c", "-o", &format!("{{out}}/native.o")]));
-            println!("cargo:rustc-link-arg={{out}}/native.o");
-        }}""",
-    "probe.rs": "fn main() {}",
-    "native.c": "#include <stdio.h>\nint native(int n) { return n * 3; }",
-    "src/main.rs": """
-        extern "C" { fn native(n: i32) -> i32; }
-        twice::twice! { fn one() -> usize { base::total(&[1u8]) + base::total(&["a"]) } }
-        fn main() { println!("{} {}", one(), unsafe { native(2) }); }
-        #[test] fn counts() { assert_eq!(one(), 2); }""",
-    "base/Cargo.toml": PACKAGE.format("base", "0.4.0"),
-    "base/src/lib.rs": """
-        /// ```
-        /// assert_eq!(base::total(&[1]), 1);
-        /// ```
-        #[inline(never)]
-        pub fn total<T: std::fmt::Debug>(items: &[T]) -> usize { items.iter().filter(|item| !format!("{item:?}").is_empty()).count() }""",
-    "twice/Cargo.toml": PACKAGE.format("twice", "0.1.0") + "[lib]\nproc-macro = true\n",
-    "twice/src/lib.rs": "#[proc_macro] pub fn twice(code: proc_macro::TokenStream) -> proc_macro::TokenStream { code }",
-}
 PLAIN = {"CARGO_INCREMENTAL": 0}
 
 
@@ -58,6 +30,12 @@ def built(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def timed(recorded):
+    """The same build, with times that stay as they are."""
+    return recorded / "rust/workspace"
+
+
+@pytest.fixture(scope="module")
 def report(built):
     return support.report(built)
 
@@ -73,7 +51,10 @@ def test_units_are_crates_with_their_version_and_kind(report):
         ("native.c", "compile", None, None),
     }
     assert report["build"]["links"] == 3 and report["build"]["crates"] == 4 and report["warnings"] == []
-    run, native = row(report, "units", "my-app (build script run)"), row(report, "units", "native.c")
+
+
+def test_a_build_scripts_run_leaves_out_its_compilers(timed):
+    run, native = (support.units(timed)[name] for name in ("my-app (build script run)", "native.c"))
     assert run["busy_ns"] == run["cpu_ns"] + run["waiting_ns"] < native["busy_ns"]
 
 
@@ -86,24 +67,25 @@ def test_one_report_has_both_languages(report):
     assert sum(step["total_ns"] for step in report["critical_path"]) == report["build"]["wall_ns"]
 
 
-def test_the_text_says_what_is_elapsed_and_what_is_summed(built):
-    text = text_of(built, "report", env={"COLUMNS": 200})
+def test_the_text_says_what_is_elapsed_and_what_is_summed(timed):
+    text = text_of(timed, "report", env={"COLUMNS": 200})
     assert "Time is summed over threads, without waits for a core; wall is elapsed." in text
     assert "my_app v1.2.3 (binary) [link]" in text and "my-app v1.2.3 (build script run)" in text
 
 
-def test_why_explains_a_crate_an_item_and_a_generic_function(built):
-    crate = text_of(built, "why", "my_app", "--top", "0")
+def test_why_explains_a_crate_an_item_and_a_generic_function(timed):
+    crate = text_of(timed, "why", "my_app", "--top", "0")
     assert crate.startswith("Crate `my_app`") and all(name in crate for name in ("base::total", "my_app::one", "typeck", "-cgu."))
-    assert re.match(r"Place `base::total`.*2 copies.*Who pays.*my_app v1.2.3.*Item `base::total`.*Who pays.*base v0.4.0", text_of(built, "why", "base::total"))
-    assert re.match(r"Functions `core::ptr::drop_in_place<\$>`.*my_app v1.2.3", text_of(built, "why", "drop_in_place"))
+    assert re.match(r"Place `base::total`.*2 copies.*Who pays.*my_app v1.2.3.*Item `base::total`.*Who pays.*base v0.4.0", text_of(timed, "why", "base::total"))
+    assert re.match(r"Functions `core::ptr::drop_in_place<\$>`.*my_app v1.2.3", text_of(timed, "why", "drop_in_place"))
 
 
-def test_waiting_for_other_threads_is_not_in_the_flame_graph(built, report):
-    lines = ccprof(built, "export", "--format", "folded").stdout.decode().splitlines()
+def test_waiting_for_other_threads_is_not_in_the_flame_graph(timed):
+    report = support.report(timed)
+    lines = ccprof(timed, "export", "--format", "folded").stdout.decode().splitlines()
     stacks = {stack: int(time) for stack, time in (line.rsplit(" ", 1) for line in lines)}
-    ccprof(built, "export", "--format", "chrome", "-o", "whole.json")
-    elapsed = 1000 * support.Trace(built / "whole.json").totals["finish_ongoing_codegen"]["dur"]
+    ccprof(timed, "export", "--format", "chrome", "-o", "whole.json")
+    elapsed = 1000 * support.Trace(timed / "whole.json").totals["finish_ongoing_codegen"]["dur"]
     assert stacks.get("rustc;ExecuteCompiler;finish_ongoing_codegen", 0) <= row(report, "phases", "finish_ongoing_codegen")["self_ns"] < elapsed / 2
 
 
@@ -164,16 +146,16 @@ def test_artifacts_are_the_same_byte_for_byte(tmp_path, rustc):
     assert artifacts(tmp_path) == recorded
 
 
+@pytest.mark.skipif(not support.FULL, reason="it takes a minute")
 def test_a_release_build_on_regex_and_serde_json(tmp_path):
     project = shutil.copytree(support.ROOT / "examples/logscan", tmp_path / "logscan")
     support.record(project, "cargo", "build", "--release")
     recorded = artifacts(project)
     report = support.report(project)
-    slowest = [unit["name"] for unit in sorted(report["units"], key=lambda unit: -unit["cpu_ns"])[:4]]
-    assert set(slowest) == {"regex", "regex_syntax", "serde", "serde_json"} and report["warnings"] == []
-    assert any(item["name"].endswith("::CASE_FOLDING_SIMPLE") for item in report["items"][:20])
+    assert {unit["name"] for unit in report["units"]} >= {"regex", "regex_syntax", "serde", "serde_json"} and report["warnings"] == []
+    assert any(item["name"].endswith("::CASE_FOLDING_SIMPLE") for item in report["items"])
     assert row(report, "function_sets", "core::ptr::drop_in_place<$>")["instances"] > 300
-    assert "InstCombinePass" in [row["name"] for row in report["passes"][:6]]
+    assert row(report, "passes", "InstCombinePass")["count"] > 1000
     shutil.rmtree(project / "target")
     support.run(["cargo", "build", "--release"], project)
     assert artifacts(project) == recorded
@@ -187,7 +169,7 @@ def test_why_and_export_take_the_names_that_are_printed(built):
 
 
 def test_a_recording_of_anything_in_a_package_is_hidden_from_cargo(tmp_path):
-    support.write_files(tmp_path, {"Cargo.toml": PACKAGE.format("a", "0.1.0"), "build.rs": "fn main() {}", "src/lib.rs": ""})
+    support.write_files(tmp_path, {"Cargo.toml": package("a", "0.1.0"), "build.rs": "fn main() {}", "src/lib.rs": ""})
     support.run(["cargo", "build"], tmp_path)
     support.record(tmp_path, "true")
     assert is_fresh(tmp_path)

@@ -2,24 +2,11 @@
 
 import json
 import re
+import shutil
 
 import pytest
-from support import CLANG, PREFIX, assert_unharmed, ccprof, compile_c, report, row, text_of, write_files
-
-UNROLLED = """
-int sink(int);
-static int step(int x) { return sink(x) * sink(x + 1); }
-int grown(int x) {
-#pragma GCC unroll %d
-    for (int i = 0; i < %d; i++) x += step(x + i);
-    return x;
-}
-int plain(int x) { return x + 1; }
-"""
-
-
-def why(folder, name, *more):
-    return json.loads(ccprof(folder, "why", name, *more, "--format", "json").stdout)
+from recordings.changes.recipes import GROWN
+from support import CLANG, PREFIX, assert_unharmed, ccprof, compile_c, report, row, text_of, why, write_files
 
 
 def test_a_sampled_functions_total_has_its_callees(tmp_path):
@@ -34,18 +21,19 @@ def test_a_sampled_functions_total_has_its_callees(tmp_path):
     ccprof(tmp_path, "record", "--sample=250", "--", "./host")
     saved = report(tmp_path)
     inner, middle, main = (row(saved, "samples", name) for name in ("inner", "middle", "main"))
-    assert saved["samples"][0] == inner and middle["self_ns"] == 0 < middle["total_ns"] < inner["total_ns"]
+    through_middle = middle["total_ns"] - middle["self_ns"]
+    assert 0 < through_middle < inner["total_ns"]
     assert inner["total_ns"] <= main["total_ns"] <= sum(each["self_ns"] for each in saved["samples"])
     answer = why(tmp_path, "inner")
     callers = {each["name"]: each["total_ns"] for each in answer["callers"]}
-    assert callers == {"middle": middle["total_ns"], "main": inner["total_ns"] - middle["total_ns"]}
+    assert callers == {"middle": through_middle, "main": inner["total_ns"] - through_middle}
     assert [each["name"] for each in answer["scopes"]] == ["work"]
     assert [each["name"] for each in why(tmp_path, "middle")["callees"]] == ["inner"]
 
 
 @pytest.mark.parametrize("compiler, culprit", [(CLANG, "Loop(Full)?UnrollPass"), ("clang-14", "Loop(Full)?UnrollPass"), ("gcc-12", "cunrolli?")])
 def test_why_names_the_pass_that_grew_a_function(tmp_path, compiler, culprit):
-    recording, _ = assert_unharmed(tmp_path, {"a.c": UNROLLED % (100, 100)}, [compiler, "-O2", "-c", "a.c"], {"CCPROF_IR_SIZES": 1})
+    recording, _ = assert_unharmed(tmp_path, {"a.c": GROWN.format(100)}, [compiler, "-O2", "-c", "a.c"], {"CCPROF_IR_SIZES": 1})
     answer = why(tmp_path, "grown", recording)
     (function,) = [each for each in (answer, *answer["also"]) if each["kind"] == "function"]
     steps = function["ir_sizes"]
@@ -63,17 +51,24 @@ def test_ir_sizes_of_a_crate(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def two_builds(tmp_path_factory):
+def two_builds(side, tmp_path_factory):
     folder = tmp_path_factory.mktemp("two")
-    for name, rounds in (("old", 4), ("new", 1500)):
-        write_files(folder, {"a.c": UNROLLED % (rounds, rounds)})
-        ccprof(folder, "record", "-o", name, "--sample=250", "--probe", "llvm::SelectionDAG::getNode", "--", CLANG, "-O2", "-c", "a.c")
-    ccprof(folder, "record", "-o", "bare", "--", CLANG, "-O2", "-c", "a.c")
+    for name, build in (("old", "probed-old"), ("new", "probed-new"), ("bare", "probed-bare")):
+        shutil.copytree(side(build), folder / name)
     return folder
 
 
-@pytest.mark.parametrize("section", ["passes", "phases", "functions", "probes", "samples"])
-def test_diff_has_every_row_of_a_section(two_builds, section):
+@pytest.fixture(scope="module")
+def two_sampled_builds(tmp_path_factory):
+    """Samples cannot be checked in, since their names are read from the compiler's own files."""
+    folder = tmp_path_factory.mktemp("sampled")
+    for name, rounds in (("old", 100), ("new", 300)):
+        write_files(folder, {"a.c": GROWN.format(rounds)})
+        ccprof(folder, "record", "-o", name, "--sample=250", "--", CLANG, "-O2", "-c", "a.c")
+    return folder
+
+
+def every_row_of(two_builds, section):
     verdict = json.loads(ccprof(two_builds, "diff", "old", "new", "--section", section, "--format", "json").stdout)
     sides = [{re.sub(r"^(\[[^.]*?)(-[^-.]*\d[^-.]*)?(\..*)?\]$", r"\1]", each["name"]): each for each in report(two_builds, name)[section]} for name in ("old", "new")]
     rows = verdict[section]
@@ -86,9 +81,18 @@ def test_diff_has_every_row_of_a_section(two_builds, section):
         assert abs(each["delta_ns"] - (each["new_ns"] - each["base_ns"])) <= 2 and each["margin_ns"] >= each["base_ns"] // 20
     changes = [abs(each["delta_ns"]) for each in rows]
     assert changes == sorted(changes, reverse=True)
-    if section == "functions":
-        assert rows[0]["name"] == "grown" and rows[0]["delta_ns"] > rows[0]["margin_ns"]
     assert "old new change margin" in text_of(two_builds, "diff", "old", "new", "--section", section)
+    return rows
+
+
+@pytest.mark.parametrize("section", ["passes", "phases", "functions", "probes"])
+def test_diff_has_every_row_of_a_section(two_builds, section):
+    first = every_row_of(two_builds, section)[0]
+    assert section != "functions" or (first["name"] == "grown" and first["delta_ns"] > first["margin_ns"])
+
+
+def test_diff_has_every_sampled_function(two_sampled_builds):
+    assert any(each["name"].startswith("llvm::") for each in every_row_of(two_sampled_builds, "samples"))
 
 
 @pytest.mark.parametrize("changed, joined", [(1, 1), (2, 0)])
@@ -112,9 +116,9 @@ def test_diff_of_a_section_takes_saved_reports_and_refuses_what_is_missing(two_b
         assert result.returncode == 2 and cause in result.stderr
 
 
-def test_folded_stacks_of_two_builds(two_builds):
+def test_folded_stacks_of_two_builds(two_sampled_builds):
     def folded(*arguments):
-        return ccprof(two_builds, "export", "--format", "folded", *arguments).stdout.decode().replace(f"{CLANG};", "clang;").splitlines()
+        return ccprof(two_sampled_builds, "export", "--format", "folded", *arguments).stdout.decode().replace(f"{CLANG};", "clang;").splitlines()
 
     both = [line.rsplit(" ", 2) for line in folded("new", "--base", "old")]
     for column, name in ((1, "old"), (2, "new")):

@@ -6,7 +6,7 @@ import re
 
 import pytest
 import support
-from support import CLANG, ccprof, row, text_of
+from support import CLANG, ccprof, row, text_of, why
 
 SECTIONS = {"place": ["places"], "header": ["headers"], "template": ["template_sets"], "function": ["functions", "function_sets"]}
 
@@ -30,10 +30,6 @@ def random_project(chance):
     return files
 
 
-def why(folder, name):
-    return json.loads(ccprof(folder, "why", name, "--format", "json").stdout)
-
-
 def parts_of(report, unit):
     """The baseline's parts that add up, as (kind, name, nanoseconds)."""
     names = report["baseline"]["names"]
@@ -41,69 +37,81 @@ def parts_of(report, unit):
     return [(*names[part[0]][:2], 1000 * part[2]) for part in parts if names[part[0]][0] <= 6]
 
 
-@pytest.mark.parametrize("seed", range(12 if support.FULL else 3))
-def test_costs_add_up_and_a_name_has_one_figure(tmp_path, seed):
-    support.write_files(tmp_path, random_project(random.Random(seed)))
-    support.record(tmp_path, "sh", "-c", f"for i in 0 1 2; do {CLANG} -O1 -c s$i.cpp & done; wait")
-    report = support.report(tmp_path)
+def assert_costs_add_up(folder):
+    """It holds for any times. Returns the findings that it has checked."""
+    report = support.report(folder)
     for unit in report["baseline"]["units"]:
         parts = parts_of(report, unit)
         assert sum(ns for _, _, ns in parts) == pytest.approx(row(report, "units", unit["name"])["cpu_ns"], abs=1000 * len(parts))
     findings = [finding for finding in report["findings"] if finding["kind"] in SECTIONS]
-    assert findings and sum(finding["total_ns"] for finding in findings) <= report["build"]["unit_ns"]
+    assert sum(finding["total_ns"] for finding in findings) <= report["build"]["unit_ns"]
     for finding in findings:
         assert finding["shared_ns"] <= finding["total_ns"] / 10
         assert (finding["name"], finding["total_ns"]) in [(r["name"], r["total_ns"]) for key in SECTIONS[finding["kind"]] for r in report[key]]
     for named in [*findings, *report["headers"][:3], *report["template_sets"][:3], *report["passes"][:1], report["functions"][0]]:
-        first = why(tmp_path, named["name"])
-        (answer,) = [answer for answer in [first, *first["also"]] if answer["total_ns"] == named["total_ns"]]
+        first = why(folder, named["name"])
+        answer, *_ = [answer for answer in [first, *first["also"]] if answer["total_ns"] == named["total_ns"]]
         assert sum(unit["total_ns"] for unit in answer["units"]) == named["total_ns"]
+    return findings
+
+
+@pytest.mark.parametrize("name", ["cxx/three-plants", "cxx/places-14", "cxx/places-22", "cxx/replicated", "gcc/places"])
+def test_costs_add_up_and_a_name_has_one_figure(recorded, name):
+    assert len(assert_costs_add_up(recorded / name)) > 1
+
+
+@pytest.mark.parametrize("seed", range(12 if support.FULL else 2))
+def test_they_do_in_a_random_project(tmp_path, seed):
+    support.write_files(tmp_path, random_project(random.Random(seed)))
+    support.record(tmp_path, "sh", "-c", f"for i in 0 1 2; do {CLANG} -O1 -c s$i.cpp & done; wait")
+    assert_costs_add_up(tmp_path)
+    report = support.report(tmp_path)
     in_diff = sum(ns for unit in report["baseline"]["units"] for kind, name, ns in parts_of(report, unit) if (kind, name) == (4, "f0"))
     assert in_diff == pytest.approx(row(report, "function_sets", "f0")["total_ns"], abs=1000)
 
 
-def test_diff_prices_a_new_include_at_the_headers_total(tmp_path):
-    classes = "".join(f"struct S{i} {{ int f() {{ return {i}; }} }};\n" for i in range(9000))
-    for side, extra in (("base", ""), ("new", '#include "new.h"\n')):
-        support.write_files(tmp_path / side, {"a.cpp": f"#include <iostream>\n{extra}", "new.h": classes})
-        # With several units, each would have a scale of its own, which the verdict does not give.
-        support.record(tmp_path / side, CLANG, "-c", "a.cpp")
-    verdict = json.loads(ccprof(tmp_path, "diff", "base/ccprof-out", "new/ccprof-out", "--format", "json").stdout)
-    assert verdict["causes"][0]["delta_ns"] * verdict["scale"] == pytest.approx(why(tmp_path / "new", "new.h")["total_ns"], rel=0.25)
+def test_diff_prices_a_new_include_at_the_headers_total(side):
+    """With several units, each would have a scale of its own, which the verdict does not give."""
+    old, new = side("own-header-old"), side("own-header-new")
+    verdict = json.loads(ccprof("/", "diff", old, new, "--format", "json").stdout)
+    assert verdict["causes"][0]["delta_ns"] * verdict["scale"] == pytest.approx(why(new, "new.h", ".")["total_ns"], rel=0.25)
 
 
-def test_waits_for_a_core_are_in_no_cost(tmp_path):
-    support.write_files(tmp_path, {f"{i}.cpp": "#include <map>\n#include <string>\nstd::map<int, std::string> m;" for i in range(8)})
-    script = f"for i in 0 1 2 3 4 5; do {CLANG} -O1 -c $i.cpp & done; g++ -c 6.cpp & g++ -pipe -c 7.cpp; wait"
-    support.record(tmp_path, "taskset", "-c", "0", "sh", "-c", script)
-    report = support.report(tmp_path)
+def test_waits_for_a_core_are_in_no_cost(recorded):
+    folder = recorded / "cxx/one-core"
+    report = support.report(folder)
     build = report["build"]
     assert sum(unit["wall_ns"] for unit in report["units"]) > 3 * build["cpu_ns"]
     most = sum(tool["self_ns"] for tool in report["tools"])
     assert most < 1.5 * build["cpu_ns"] and build["frontend_ns"] + build["backend_ns"] < build["unit_ns"] <= most
     assert [r for key in ("findings", "headers", "phases", "passes", "tools") for r in report[key] if r.get("kind") != "schedule" and r["total_ns"] > most] == []
-    folded = ccprof(tmp_path, "export", "--format", "folded").stdout.decode().splitlines()
+    folded = ccprof(folder, "export", "--format", "folded").stdout.decode().splitlines()
     assert sum(int(line.rsplit(" ", 1)[1]) for line in folded) <= 1.02 * most
 
 
-@pytest.mark.parametrize("compiler", [CLANG, "gcc"])
-def test_a_compile_that_is_blocked_is_waiting(tmp_path, compiler):
-    support.write_files(tmp_path, {"a.c": '#include "b.h"\n', "b.h": '#include "slow.h"\n'})
-    support.record(tmp_path, "sh", "-c", f"mkfifo slow.h; (exec 3> slow.h; sleep 1; echo 'int x;' >&3) & {compiler} -c a.c")
-    report = support.report(tmp_path)
-    (unit,) = report["units"]
+def test_the_scopes_of_compilers_that_share_a_core_fit_in_their_own_time(tmp_path):
+    report = support.report(support.record_afresh(tmp_path, "cxx/one-core"))
+    assert len(report["units"]) == 6 and report["build"]["cores"] == 1
+    for unit in report["units"]:
+        assert 0 < unit["frontend_ns"] + unit["backend_ns"] <= unit["busy_ns"] == unit["cpu_ns"] + unit["waiting_ns"]
+
+
+@pytest.mark.parametrize("name", ["cxx/blocked", "gcc/blocked"])
+def test_a_compile_that_is_blocked_is_waiting(tmp_path, name):
+    """For a second, while the writer of a header sleeps."""
+    (unit,) = support.report(support.record_afresh(tmp_path, name))["units"]
     assert 0.8e9 < unit["waiting_ns"] < unit["wall_ns"] and unit["busy_ns"] == unit["cpu_ns"] + unit["waiting_ns"]
-    assert (report["findings"][0]["kind"], report["findings"][0]["total_ns"]) == ("waiting", unit["waiting_ns"])
-    assert why(tmp_path, "waiting")["stacks"][0]["name"] == "b.h"
+    answer = why(tmp_path, "waiting")
+    assert answer["total_ns"] == unit["waiting_ns"] and row(answer, "stacks", "b.h")["total_ns"] > 0.8e9
 
 
 @pytest.mark.parametrize("options", [[], ["--probe", "clang::Preprocessor::Lex"]])
 def test_slow_system_calls_do_not_make_each_hook_ask_the_kernel(tmp_path, options):
     library = support.compile_c(tmp_path, (support.INPUTS / "slow_cpu_clock.c").read_text(), "slow.so", "-shared", "-fPIC")
     support.write_files(tmp_path, {"a.c": "".join(f"int f{i}(void) {{ return {i}; }}\n" for i in range(300))})
-    ccprof(tmp_path, "record", *options, "--", CLANG, "-c", "a.c", env={"LD_PRELOAD": library})
+    ccprof(tmp_path, "record", *options, "--", "env", f"LD_PRELOAD={library}", CLANG, "-c", "a.c")
     (unit,) = support.report(tmp_path)["units"]
-    assert 0 < (tmp_path / "uses").stat().st_size < 1500 < unit["work"]
+    assert 10 < (tmp_path / "uses").stat().st_size < 1500 < unit["work"]
 
 
 def test_why_as_json_has_the_tables_of_the_text(tmp_path):

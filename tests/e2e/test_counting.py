@@ -370,11 +370,12 @@ def test_lcov_functions_agree_with_their_lines_as_genhtml_2_demands(tmp_path):
     assert calls == {1: 0, 2: 1, 5: 1} and lines[4] == 0
 
 
+@pytest.mark.skipif(not support.FULL, reason="googletest is slow to build")
 def test_googletests_samples_agree_with_llvm_cov(tmp_path):
     root = "/usr/src/googletest/googletest"
     samples = [f"{root}/samples/{name}.cc" for name in ("sample1", "sample2", "sample4", *(f"sample{n}_unittest" for n in range(1, 9)))]
     support.run(["clang++-19", "-c", f"-I{root}/include", f"-I{root}", f"{root}/src/gtest-all.cc", f"{root}/src/gtest_main.cc"], tmp_path)
-    build = f"clang++-19 -I{root}/include {' '.join(samples if support.FULL else samples[:7])} gtest-all.o gtest_main.o"
+    build = f"clang++-19 -I{root}/include {' '.join(samples)} gtest-all.o gtest_main.o"
     count(tmp_path, f"{build} && ./a.out")
     support.run(["sh", "-c", f"{build} -fprofile-instr-generate -fcoverage-mapping && ./a.out && llvm-profdata-19 merge default.profraw -o a.data"], tmp_path)
     theirs = read_lcov(support.run(["llvm-cov-19", "export", "--format=lcov", "a.out", "--instr-profile=a.data"], tmp_path).stdout)
@@ -386,7 +387,7 @@ def test_googletests_samples_agree_with_llvm_cov(tmp_path):
     differing = {place: (ours[place], theirs[place]) for place in shared if ours[place] != theirs[place]}
     # Four tests have that fixture, and six of twelve tables take that arm of a `?:`.
     theirs_are_wrong = {(f"{root}/samples/sample5_unittest.cc", 77): (4, 8), (f"{root}/samples/sample8_unittest.cc", 52): (6, 12)}
-    assert len(shared) > 100 and differing == (theirs_are_wrong if support.FULL else {})
+    assert len(shared) > 100 and differing == theirs_are_wrong
 
 
 def test_the_report_opens_with_the_users_own_counts_and_is_no_baseline(tmp_path):

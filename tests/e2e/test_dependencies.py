@@ -5,31 +5,8 @@ import re
 
 import pytest
 import support
+from recordings.rust.recipes import DEPENDENCIES as FILES
 from support import ccprof, row
-
-
-def code(count):
-    return "".join(f"#[derive(Debug, Clone)] pub struct S{i}(String, Vec<u8>);\npub fn f{i}(s: &S{i}) -> String {{ format!(\"{{:?}}\", vec![s.clone()]) }}\n" for i in range(count))
-
-
-def package(name, version, rest=""):
-    return f'[package]\nname = "{name}"\nversion = "{version}"\nedition = "2021"\n{rest}'
-
-
-def vendored(name, version, size, rest=""):
-    folder = f"vendor/{name}-{version}"
-    return {f"{folder}/Cargo.toml": package(name, version, rest), f"{folder}/src/lib.rs": code(size), f"{folder}/.cargo-checksum.json": '{"files": {}}'}
-
-
-# idle brings deep alone; both it and parser need shared; and there are two versions of text.
-FILES = {
-    ".cargo/config.toml": '[source.crates-io]\nreplace-with = "here"\n[source.here]\ndirectory = "vendor"\n',
-    **vendored("parser", "1.0.0", 130, '[features]\nfast = []\n[dependencies]\nshared = "1"\ntext = "1"\n'),
-    **vendored("idle-thing", "1.0.0", 25, '[dependencies]\nshared = "1"\ndeep = "1"\n'),
-    **vendored("deep", "1.0.0", 25), **vendored("shared", "1.0.0", 1), **vendored("text", "1.0.0", 25), **vendored("text", "2.0.0", 1),
-    "app/Cargo.toml": package("app", "0.1.0", '[dependencies]\r\nparser = { version = "1", features = ["fast"] }\r\nidle-thing = "1"\r\ntext = "2"\r\n'),
-    "app/src/lib.rs": "pub use {parser::f0 as parse, text::f0 as print};\n" + code(60),
-}
 
 
 @pytest.fixture(scope="module")
@@ -49,20 +26,20 @@ def test_dropping_a_dependency_saves_what_only_it_brings(built):
     assert re.search(r"features fast\..*Who needs it.*app v0.1.0.*What only it brings.*text v1.0.0", support.text_of(built, "why", "parser"))
 
 
-def test_advice_is_about_the_users_own_files(built):
-    report = support.report(built)
-    parser, debug = (row(report, "findings", name) for name in ("parser", "debug"))
-    (versions,) = [finding for finding in report["findings"] if "is built beside" in finding["summary"]]
-    assert (parser["file"], parser["line"]) == ("Cargo.toml", 6) and "Dropping it would save" in parser["advice"] and "`fast`" in parser["advice"]
-    assert "`debug = 0` in `[profile.dev]`" in debug["advice"] and 0.05 < debug["saving_ns"] / debug["of_ns"] < 0.6
-    assert "Move `parser` to the version that `app` has" in versions["advice"]
-    assert not any("vendor" in finding.get("file", "") for finding in report["findings"])
+def test_debug_information_is_a_part_of_the_build(recorded):
+    debug = row(support.report(recorded / "rust/dependencies"), "findings", "debug")
+    assert 0.05 < debug["saving_ns"] / debug["of_ns"] < 0.6
+
+
+def test_the_line_that_lists_a_dependency_is_recorded(built):
+    """Only a finding shows it, so this reads the log, as docs/format.md has it."""
+    (log,) = built.glob("ccprof-out/*.ccproc")
+    facts = re.findall(rb"/app/Cargo\.toml/(\w+)\0d\w{16}(\w{16})", log.read_bytes())
+    assert {name: int(line, 16) for name, line in facts} == {b"parser": 6, b"idle_thing": 7, b"text": 8}
 
 
 def test_a_crate_that_is_built_twice_is_named(tmp_path):
-    manifest = package("app", "0.1.0", '[dependencies]\nparser = { version = "1", features = ["fast"] }\n[build-dependencies]\nparser = "1"\n')
-    support.write_files(tmp_path, {**FILES, "app/Cargo.toml": manifest, "app/src/lib.rs": "", "app/build.rs": "fn main() {}"})
-    support.record(tmp_path / "app", "cargo", "check", "--offline")
+    support.record_afresh(tmp_path / "app", "rust/built-twice")
     assert row(support.report(tmp_path / "app"), "dependencies", "parser")["count"] == 2
     assert re.search("built with no features.*built again with the features fast", support.text_of(tmp_path / "app", "why", "parser"))
 

@@ -1,4 +1,4 @@
-"""`ccprof diff`. The plants are large, so that no verdict rests on how fast the machine is."""
+"""`ccprof diff`. Its verdicts are tested on tests/recordings/changes, and only what it counts on fresh builds."""
 
 import gzip
 import json
@@ -8,18 +8,19 @@ import xml.etree.ElementTree as xml
 
 import pytest
 import support
-from diffing import FAN, PROJECT, STATEMENTS, build, diff, edited, first_cause
-from support import CLANG, INPUTS, ccprof
+from diffing import diff, edited, first_cause
+from recordings.changes.recipes import COMMENTED, more, project
+from support import CLANG, ccprof
 
 
 @pytest.fixture(scope="module")
-def base(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("base"))
+def base(side):
+    return side("base")
 
 
 @pytest.fixture(scope="module")
-def with_regex(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("regex"), {"inc/util.h": PROJECT["inc/util.h"] + "#include <regex>\n"})
+def with_regex(side):
+    return side("include")
 
 
 @pytest.fixture(scope="module")
@@ -27,9 +28,26 @@ def saved(base):
     return support.report(base, ".")
 
 
-def test_another_checkout_with_more_comments_is_unchanged(base, tmp_path):
-    new = build(tmp_path, {name: "// A comment.\n\n" + text for name, text in PROJECT.items()})
-    outcome = diff(base, new, "--fail-over", "5", "--fail-unit-over", "50", "--fail-memory-over", "10")
+def build(folder, *arguments, **options):
+    return support.record_afresh(folder, project(*arguments, **options)) / "ccprof-out"
+
+
+@pytest.mark.parametrize("compiler", [CLANG, *support.GCCS])
+def test_the_counts_that_it_goes_by_change_with_the_code_and_with_nothing_else(tmp_path, compiler):
+    def counts(name, changes):
+        report = support.report(build(tmp_path / name, changes, compiler=compiler), ".")
+        work = {unit["name"].rsplit("/")[-1]: unit["work"] for unit in report["units"] if unit["kind"] == "compile"}
+        return work, {row["name"]: row["ir_instructions"] for row in report["functions"]}
+
+    work, sizes = counts("base", {})
+    assert counts("commented", COMMENTED) == (work, sizes) and sizes["loop(int*, int)"] > 0
+    more_work, same_sizes = counts("new", more("inc/util.h", "#include <map>\n"))
+    assert {name for name in work if more_work[name] > work[name]} == {"a.cpp", "b.cpp"} and same_sizes == sizes
+
+
+@pytest.mark.parametrize("old, new", [("base", "comments"), ("base-gcc", "comments-gcc"), ("crate", "crate-comments")])
+def test_another_checkout_with_more_comments_is_unchanged(side, old, new):
+    outcome = diff(side(old), side(new), "--fail-over", "5", "--fail-unit-over", "50", "--fail-memory-over", "10")
     assert (outcome["version"], outcome["verdict"], outcome["change_percent"]) == (1, "unchanged", 0)
     assert outcome["causes"] == outcome["notes"] == [] and len(outcome["gates"]) == 3
 
@@ -40,7 +58,9 @@ def test_a_slower_machine_is_no_regression(base, saved, tmp_path):
     assert outcome["verdict"] == "unchanged" and outcome["scale"] == 2.5
 
 
-def test_a_new_include_is_the_one_root_of_all_its_headers(base, with_regex):
+@pytest.mark.parametrize("old, new", [("base", "include"), ("base-gcc", "include-gcc")])
+def test_a_new_include_is_the_one_root_of_all_its_headers(side, old, new):
+    base, with_regex = side(old), side(new)
     cause = first_cause(base, with_regex)
     assert cause["kind"] == "header" and cause["name"].endswith("/regex") and cause["delta_ns"] > 0
     assert sorted(name[-5:] for name in cause["units"]) == ["a.cpp", "b.cpp"]
@@ -62,56 +82,39 @@ def test_an_improvement_is_shown_and_passes(base, with_regex):
 
 
 @pytest.mark.parametrize(
-    "files, kind, name",
+    "old, new, kind, name",
     [
-        ({"src/mix.cpp": PROJECT["src/mix.cpp"] + FAN}, "template", "Fan<$>"),
-        ({"src/loop.cpp": PROJECT["src/loop.cpp"].replace("< 8", "< 600")}, "function", "loop(int*, int)"),
-        ({"inc/util.h": PROJECT["inc/util.h"].replace("{ return", "{" + STATEMENTS + "return")}, "function", "helper(int)"),
-        ({"src/mix.cpp": PROJECT["src/mix.cpp"].replace("(10)", "(500000)")}, "function", "table"),
-        ({"inc/util.h": PROJECT["inc/util.h"] + "".join(f"struct S{i} {{ int f() {{ return 1; }} }};" for i in range(4000))}, "header", "util.h"),
-        (
-            {"src/mix.cpp": PROJECT["src/mix.cpp"] + "template <int N> struct Tiny { int a[N], b, c; int f(); };" + "".join(f"Tiny<{i}> t{i};" for i in range(1, 9000))},
-            "template",
-            "Tiny<$>",
-        ),
+        ("base", "template", "template", "Fan<$>"),
+        ("base", "unrolled", "function", "loop(int*, int)"),
+        ("base", "inlined", "function", "helper(int)"),
+        ("base", "constant", "function", "table"),
+        ("base", "header", "header", "util.h"),
+        ("base", "instances", "template", "Tiny<$>"),
+        ("pass-old", "pass-new", "pass", "SlowPass"),
+        ("level-old", "level-new", "flags", "-O0 -DAT_O0 -> -O2 -DAT_O2"),
     ],
-    ids=["fan", "unrolled", "inlined", "constant", "header", "small instances"],
 )
-def test_a_plant_is_caught_and_named_first(base, tmp_path, files, kind, name):
-    cause = first_cause(base, build(tmp_path, files))
+def test_a_plant_is_caught_and_named_first(side, old, new, kind, name):
+    cause = first_cause(side(old), side(new))
     assert (cause["kind"], cause["name"].rsplit("/")[-1]) == (kind, name)
 
 
-def test_a_pass_that_slows_on_the_same_input_is_named(tmp_path):
-    flags = support.run(["llvm-config-22", "--cxxflags"], "/").stdout.decode().split()
-    support.run(["clang++-22", *flags, "-shared", "-fPIC", INPUTS / "slow_pass.cpp", "-o", "slow.so"], tmp_path)
-    sides = [
-        build(tmp_path / str(rounds), flags=f"-O2 -fpass-plugin={tmp_path}/slow.so", compiler="clang-22", env={"SLOW_PASS_ROUNDS": rounds})
-        for rounds in (1, 1500)
-    ]
-    cause = first_cause(*sides)
-    assert (cause["kind"], cause["name"]) == ("pass", "SlowPass")
+@pytest.mark.skipif(not support.FULL, reason="compiling against LLVM's headers is slow")
+def test_a_plugins_pass_is_recorded_under_its_name(tmp_path):
+    assert support.row(support.report(support.record_afresh(tmp_path, "changes/pass-old")), "passes", "SlowPass")["units"] == 4
 
 
-def test_a_flag_is_stated_and_is_the_root(tmp_path):
-    files = {"src/loop.cpp": PROJECT["src/loop.cpp"].replace("< 8", "< 600")}
-    sides = [build(tmp_path / level, files, f"-{level} -DAT_{level}") for level in ("O0", "O2")]
-    cause = first_cause(*sides)
-    assert (cause["kind"], cause["name"]) == ("flags", "-O0 -DAT_O0 -> -O2 -DAT_O2")
-
-
-def test_a_macros_value_and_another_compiler_are_stated(base, saved, tmp_path):
+def test_a_macros_value_and_another_compiler_are_stated(base, saved, side, tmp_path):
     stamped = [edited(saved, tmp_path / f"{n}.json", flags=lambda flags, n=n: f"{flags}-DBUILD={n}\n") for n in (1, 2)]
     outcome = diff(*stamped, "--fail-over", "0", "--show-values")
     assert outcome["notes"] == ["The flags differ (`-DBUILD=1 -> -DBUILD=2`) in 5 units."] and outcome["causes"] == []
-    for compiler in ("clang-16", "g++"):
-        notes = diff(base, build(tmp_path / compiler, compiler=compiler))["notes"]
+    for other in ("compiler-old", "base-gcc"):
+        notes = diff(base, side(other))["notes"]
         assert any(re.match(r"The compiler differs \(`LLVM 19\S+ -> (LLVM 16|GCC 12)\S+`\) in 4 units", note) for note in notes)
 
 
-def test_added_removed_and_renamed_units_are_no_slowdown(base, tmp_path):
-    files = {"src/a.cpp": None, "src/first.cpp": PROJECT["src/a.cpp"], "src/mix.cpp": None, "src/new.cpp": "#include <regex>"}
-    new = build(tmp_path, files)
+def test_added_removed_and_renamed_units_are_no_slowdown(base, side):
+    new = side("units")
     outcome = diff(base, new, "--fail-over", "5")
     names = {key: [unit["name"].rsplit("/")[-1] for unit in units] for key, units in outcome["units"].items()}
     assert names == {"added": ["new.cpp"], "removed": ["mix.cpp"], "renamed": ["first.cpp"], "cached": []}
@@ -122,37 +125,23 @@ def test_added_removed_and_renamed_units_are_no_slowdown(base, tmp_path):
 
 def test_a_cache_hit_on_one_side_is_told_apart(tmp_path):
     sides = []
-    for side, files in (("cold", {}), ("warm", {"src/mix.cpp": "int changed;"})):
+    for name, files in (("cold", {}), ("warm", {"src/mix.cpp": "int changed;"})):
         shutil.rmtree(tmp_path / "here", ignore_errors=True)
-        recording = build(tmp_path / "here", files, compiler=f"ccache {CLANG}", env={"CCACHE_DIR": tmp_path / "cache"})
-        sides.append(shutil.move(recording, tmp_path / side))
-    outcome = diff(*sides, "--fail-over", "5", "--count-added")
+        recording = build(tmp_path / "here", files, "-O0", f"CCACHE_DIR={tmp_path}/cache ccache {CLANG}")
+        sides.append(shutil.move(recording, tmp_path / name))
+    outcome = diff(*sides, "--count-added")
     assert len(outcome["units"]["cached"]) == 3 and outcome["units"]["removed"] == []
     unknown = ccprof(tmp_path, "diff", *reversed(sides), check=False)
     assert unknown.returncode == 2 and b"from a cache" in unknown.stderr
 
 
-REGEX = "#include <regex>\n"
+@pytest.mark.parametrize("new", ["include-option", "include-macro", "renamed-clang", "renamed-header"])
+def test_another_change_does_not_hide_a_new_include(base, side, new):
+    assert first_cause(base, side(new))["name"].endswith("/regex")
 
 
-@pytest.mark.parametrize(
-    "files, flags",
-    [
-        ({"inc/util.h": PROJECT["inc/util.h"] + REGEX}, "-O2 -fno-plt"),
-        ({"inc/util.h": PROJECT["inc/util.h"] + REGEX}, "-O2 -DUNRELATED"),
-        ({"src/a.cpp": None, "src/first.cpp": PROJECT["src/a.cpp"] + REGEX}, "-O2"),
-        ({"inc/util.h": None, "inc/tools.h": PROJECT["inc/util.h"] + REGEX, **{name: PROJECT[name].replace("util", "tools") for name in ("src/a.cpp", "src/b.cpp")}}, "-O2"),
-    ],
-    ids=["option", "macro", "renamed source", "renamed header"],
-)  # fmt: skip
-def test_another_change_does_not_hide_a_new_include(base, tmp_path, files, flags):
-    assert first_cause(base, build(tmp_path, files, flags))["name"].endswith("/regex")
-
-
-def test_a_function_that_moves_out_of_a_removed_file_is_not_new(tmp_path):
-    large = f"int large(int n) {{ {STATEMENTS} return n; }}"
-    apart = build(tmp_path / "apart", {"src/large.cpp": large})
-    merged = build(tmp_path / "merged", {"src/loop.cpp": PROJECT["src/loop.cpp"] + large})
+def test_a_function_that_moves_out_of_a_removed_file_is_not_new(side):
+    apart, merged = side("moved-old"), side("moved-new")
     for sides in ((apart, merged), (merged, apart)):
         assert not any(cause["name"].startswith("large") for cause in diff(*sides)["causes"])
 
@@ -169,7 +158,6 @@ def test_only_the_last_level_of_optimisation_counts_and_a_links_flags_do(tmp_pat
 def test_a_further_build_must_be_of_the_same_code(base, with_regex):
     result = ccprof("/", "diff", base, base, "--new", with_regex, check=False)
     assert result.returncode == 2 and b"not builds of the same code" in result.stderr
-
 
 
 def test_a_saved_baseline_gives_the_recordings_result(base, with_regex, tmp_path):
@@ -206,9 +194,8 @@ def test_the_gates_on_a_unit_and_on_memory(base, with_regex, saved, tmp_path):
     diff(base, heavy, "--fail-memory-over", "60")
 
 
-def test_names_stay_text_in_every_format(base, tmp_path):
-    name = "x`<b>&]]>|*\x1b[2J@team.h"
-    new = build(tmp_path, {f"inc/{name}": "#include <regex>\n", "src/a.cpp": f'#include "{name}"\n' + PROJECT["src/a.cpp"]})
+def test_names_stay_text_in_every_format(base, side):
+    new = side("markup")
     shown = "]]>|*\\x1b[2J@team.h`"
     outputs = {form: ccprof("/", "diff", base, new, "--format", form, "--fail-over", "5", check=False).stdout for form in ("text", "markdown", "junit")}
     assert not any(b"\x1b" in output for output in outputs.values()) and shown in outputs["markdown"].decode()
@@ -224,13 +211,15 @@ def test_what_cannot_be_compared_never_passes(base, saved, tmp_path):
     ccprof(tmp_path, "record", "-o", "other", "--", CLANG, "-ftime-trace", "-c", "other.c")
     ccprof(tmp_path, "record", "-o", "late", "--", "sh", "-c", f"{CLANG} -c other.c; exit 3", check=False)
     ccprof(tmp_path, "record", "-o", "killed", "--", "sh", "-c", f"{CLANG} -c other.c; kill -9 $PPID $$", check=False)
-    ccprof(tmp_path, "report", build(tmp_path / "broken", {"src/mix.cpp": "error"}), "-o", "broken.json")
+    support.write_files(tmp_path, {"mix.cpp": "error"})
+    ccprof(tmp_path, "record", "-o", "broken", "--", "sh", "-c", f"{CLANG} -c other.c mix.cpp || exit", check=False)
+    ccprof(tmp_path, "report", "broken", "-o", "broken.json")
     ccprof(tmp_path, "report", base, "--top", "3", "-o", "cut.json")
     next(shutil.copytree(base, tmp_path / "damaged").glob("a.cpp.*")).write_bytes(b"CCPRUNIT")
     edited(saved, tmp_path / "edited.json").write_text(json.dumps(saved).replace('"parts": "', '"parts": "99999 0 1;'))
     causes = {
         "missing": "No such file", "empty": "holds no", "idle": "no compiler ran", "other": "no compile in common",
-        "late": "`sh` exited with status 3", "killed": "did not finish", "broken/out": "mix.cpp` failed", "broken.json": "mix.cpp` failed",
+        "late": "`sh` exited with status 3", "killed": "did not finish", "broken": "mix.cpp` failed", "broken.json": "mix.cpp` failed",
         "cut.json": "without its baseline", "damaged": "incomplete", "other.json": "clang's own traces", "edited.json": "damaged",
     }  # fmt: skip
     for side, cause in causes.items():
@@ -242,17 +231,6 @@ def test_what_cannot_be_compared_never_passes(base, saved, tmp_path):
         assert b"takes a percentage" in ccprof(tmp_path, "diff", base, base, "--fail-over", percent, check=False).stderr
 
 
-def test_a_cargo_build_in_another_checkout(tmp_path):
-    def cargo(name, source):
-        manifest = '[package]\nname = "app"\nversion = "0.1.0"\n'
-        support.write_files(tmp_path / name, {"Cargo.toml": manifest, "build.rs": "fn main() {}", "src/main.rs": source})
-        support.record(tmp_path / name, "cargo", "build", "--release")
-        return tmp_path / name / "ccprof-out"
-
-    whole = (INPUTS / "generics.rs").read_text().replace("often! { often! { often! {", "{ { {")
-    few = whole.replace(" 3 4 5 6 7 8 9 10 11 12", "")
-    base = cargo("base", few)
-    outcome = diff(base, cargo("commented", "// A comment.\n" + few), "--fail-over", "5")
-    assert outcome["verdict"] == "unchanged" and outcome["notes"] == []
-    cause = first_cause(base, cargo("more", whole.replace("11 12", " ".join(map(str, range(11, 31))))))
-    assert cause["name"].startswith("app::spread") and "from 2 to 30" in cause["summary"]
+def test_more_instances_of_a_generic_function_are_named(side):
+    cause = first_cause(side("crate"), side("crate-instances"))
+    assert cause["name"].startswith("app::spread") and "from 2 to 12" in cause["summary"]

@@ -1,22 +1,16 @@
 """Changes that people really make, in small; and what `ccprof diff` says when it cannot tell."""
 
 import re
+import shutil
 
 import pytest
 import support
-from diffing import FAN, PROJECT, STATEMENTS, build, diff, edited, first_cause
+from diffing import diff, edited, first_cause, with_recorded_times
+from recordings import folder_of, run_in_place
 from support import CLANG, ccprof
 
-COMPILERS = [CLANG, "g++"]
-HEAVY = "#pragma once\n#include <map>\n#include <regex>\n"
-SOURCES = {"heavy.h": HEAVY, **{f"{n}.cpp": f'#include "heavy.h"\nint {n}(std::map<int, int> &m) {{ return m[1]; }}\n' for n in "abcd"}}
-LOOP = "constexpr unsigned mix(unsigned n) { unsigned h = 1; for (; n; n--) for (int i = 0; i < 100; i++) h = h * 31 + n; return h; }\n"
-
-
-def record(folder, files, script):
-    support.write_files(folder, files)
-    support.record(folder, "sh", "-c", script)
-    return folder / "ccprof-out"
+each_compiler = pytest.mark.parametrize("family, base", [("clang", "base"), ("gcc", "base-gcc")])
+each_family = pytest.mark.parametrize("family", ["clang", "gcc"])
 
 
 def place_of(cause):
@@ -36,27 +30,14 @@ def assert_inverse(base, new, kind, summary):
     return gain
 
 
-@pytest.fixture(scope="module", params=COMPILERS)
-def apart(request, tmp_path_factory):
-    return request.param, record(tmp_path_factory.mktemp("apart"), SOURCES, f"{request.param} -c ?.cpp")
+@each_family
+def test_a_unity_build_takes_the_place_of_its_sources(side, family):
+    assert_inverse(side(f"apart-{family}"), side(f"unity-{family}"), "unit", "unity batches")
 
 
-@pytest.fixture(scope="module", params=COMPILERS)
-def plain(request, tmp_path_factory):
-    return request.param, build(tmp_path_factory.mktemp("plain"), compiler=request.param)
-
-
-def test_a_unity_build_takes_the_place_of_its_sources(apart, tmp_path):
-    compiler, base = apart
-    unity = "".join(f'#include "{name}.cpp"\n' for name in "abcd")
-    assert_inverse(base, record(tmp_path, {**SOURCES, "unity.cxx": unity}, f"{compiler} -c unity.cxx"), "unit", "unity batches")
-
-
-def test_a_precompiled_header_counts_with_the_making_of_it(apart, tmp_path):
-    compiler, base = apart
-    suffix = "pch" if compiler == CLANG else "gch"
-    script = f"{compiler} -x c++-header heavy.h -o heavy.h.{suffix} && {compiler} -include heavy.h -c ?.cpp"
-    new = record(tmp_path, SOURCES, script)
+@each_family
+def test_a_precompiled_header_counts_with_the_making_of_it(side, family):
+    base, new = side(f"apart-{family}"), side(f"pch-{family}")
     outcome = diff(base, new)
     (cause,) = outcome["causes"]
     assert cause["summary"] == "`heavy.h` is now precompiled." and len(cause["units"]) == 5 and outcome["units"]["added"] == []
@@ -65,72 +46,58 @@ def test_a_precompiled_header_counts_with_the_making_of_it(apart, tmp_path):
     assert diff(new, base)["causes"][0]["summary"] == "`heavy.h` is no longer precompiled."
 
 
-def test_merged_files_are_no_addition_and_no_removal(apart, tmp_path):
-    compiler, base = apart
-    merged = "".join(SOURCES[f"{name}.cpp"] for name in "abcd")
-    assert_inverse(base, record(tmp_path, {"heavy.h": HEAVY, "a.cpp": merged}, f"{compiler} -c a.cpp"), "unit", "Code moved between files")
+@each_family
+def test_merged_files_are_no_addition_and_no_removal(side, family):
+    assert_inverse(side(f"apart-{family}"), side(f"merged-{family}"), "unit", "Code moved between files")
 
 
-def test_a_crates_version_counts_with_the_crates_that_come_with_it(tmp_path):
-    def cargo(version, needs):
-        package = '[package]\nname = "{}"\nversion = "{}"\n[dependencies]\n'
-        files = {"Cargo.toml": package.format("app", "0.1.0") + 'parser = { path = "parser" }\n', "src/lib.rs": ""}
-        files |= {"parser/Cargo.toml": package.format("parser", version) + needs, "parser/src/lib.rs": ""}
-        derives = "".join(f"#[derive(Clone, Debug, PartialEq, PartialOrd, Hash)] pub struct S{i}(u8, String);" for i in range(400))
-        files |= {"old-tools/Cargo.toml": package.format("old-tools", "1.0.0"), "old-tools/src/lib.rs": derives}
-        return record(tmp_path / version, files, "cargo build")
-
-    gain = assert_inverse(cargo("3.0.0", 'tools = { package = "old-tools", path = "../old-tools" }\n'), cargo("4.0.0", ""), "crate", "`parser` went from")
+def test_a_crates_version_counts_with_the_crates_that_come_with_it(side):
+    gain = assert_inverse(side("version-old"), side("version-new"), "crate", "`parser` went from")
     assert gain["causes"][0]["summary"] == "`parser` went from `3.0.0` to `4.0.0`, with which 0 crates came and 1 went."
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
-def test_a_slow_part_is_kept_out_of_the_scale(compiler, tmp_path):
-    sides = [record(tmp_path / str(n), {"a.cpp": f"{LOOP}\nextern constexpr unsigned table = mix({n});\n"}, f"{compiler} -c a.cpp") for n in (100, 4000)]
-    outcome = diff(*sides, "--fail-over", "50", status=1)
+@each_family
+def test_a_slow_part_is_kept_out_of_the_scale(side, family):
+    outcome = diff(side(f"loop-{family}-old"), side(f"loop-{family}-new"), "--fail-over", "50", status=1)
     assert 0.25 < outcome["scale"] < 4 and (outcome["causes"][0]["name"], place_of(outcome["causes"][0])) == ("table", "a.cpp:3")
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
-def test_the_last_line_of_a_header_is_not_the_next_headers(compiler, tmp_path):
-    files = {"innocent.h": "int innocent();\n", "a.cpp": '#include <vector>\n#include "slow.h"\n#include "innocent.h"\n'}
-    sides = [record(tmp_path / str(n), {**files, "slow.h": f'{LOOP}static_assert(mix({n}) != 0, "");\n'}, f"{compiler} -c a.cpp") for n in (1, 4000)]
-    cause = first_cause(*sides)
+@each_family
+def test_the_last_line_of_a_header_is_not_the_next_headers(side, family):
+    cause = first_cause(side(f"last-line-{family}-old"), side(f"last-line-{family}-new"))
     assert (cause["kind"], cause["name"], place_of(cause)) == ("place", "static_assert", "slow.h:2")
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
-def test_a_macro_that_expands_to_more_is_named(compiler, tmp_path):
-    levels = "#define M0 1,\n" + "".join(f"#define M{i + 1} M{i} M{i} M{i} M{i}\n" for i in range(10))
-    sides = [record(tmp_path / str(n), {"a.cpp": f"#include <vector>\n{levels}#define ALL M{n}\nchar table[] = {{ ALL }};\n"}, f"{compiler} -c a.cpp") for n in (2, 10)]
-    cause = first_cause(*sides)
+@each_family
+def test_a_macro_that_expands_to_more_is_named(side, family):
+    cause = first_cause(side(f"macro-{family}-old"), side(f"macro-{family}-new"))
     assert (cause["kind"], cause["name"]) in [("macro", "ALL"), ("place", "table")] and place_of(cause) == "a.cpp:14"
 
 
-def test_a_heavy_include_has_its_line_also_in_a_renamed_file(plain, tmp_path):
-    compiler, base = plain
-    new = build(tmp_path, {"src/a.cpp": None, "src/first.cpp": PROJECT["src/a.cpp"] + "#include <regex>\n"}, compiler=compiler)
-    cause = first_cause(base, new)
+@each_compiler
+def test_a_heavy_include_has_its_line_also_in_a_renamed_file(side, family, base):
+    cause = first_cause(side(base), side(f"renamed-{family}"))
     assert cause["name"].endswith("/regex") and place_of(cause) == "first.cpp:3"
 
 
-@pytest.mark.parametrize("flags", ["-O2 -fno-plt", "-O2 -Wshadow -DUNRELATED", "-O2 -g"])
-def test_an_edit_beside_a_flag_is_the_cause(plain, tmp_path, flags):
-    compiler, base = plain
-    large = f"int large(int n) {{ {STATEMENTS} return n; }}\n"
-    cause = first_cause(base, build(tmp_path, {"src/loop.cpp": PROJECT["src/loop.cpp"] + large + FAN}, flags, compiler))
+@each_compiler
+@pytest.mark.parametrize("flag", ["option", "macro", "debug"])
+def test_an_edit_beside_a_flag_is_the_cause(side, family, base, flag):
+    cause = first_cause(side(base), side(f"edit-{flag}-{family}"))
     assert cause["kind"] in ("function", "template") and re.match("large|Fan", cause["name"]) and cause["file"].endswith("loop.cpp")
 
 
-def test_another_compiler_has_no_new_code_and_no_new_pass(tmp_path):
-    outcome = diff(*(build(tmp_path / name, compiler=name) for name in ("clang-16", "clang-22")))
+def test_another_compiler_has_no_new_code_and_no_new_pass(side):
+    outcome = diff(side("compiler-old"), side("compiler-new"))
     assert {cause["summary"].split(":")[0] for cause in outcome["causes"] if cause["name"] != "app.so"} <= {"The compiler changed"} and outcome["margin_percent"] > 5
 
 
 def test_the_same_commit_in_another_folder_renames_nothing(tmp_path):
     def built(name, files):
         support.write_files(tmp_path / name, files)
-        return record(tmp_path / f"build-{name}", {"made/made.c": ""}, f"cd .. && {CLANG} -c {name}/*/*.c build-{name}/made/made.c")
+        support.write_files(tmp_path / f"build-{name}", {"made/made.c": ""})
+        support.record(tmp_path / f"build-{name}", "sh", "-c", f"cd .. && {CLANG} -c {name}/*/*.c build-{name}/made/made.c")
+        return tmp_path / f"build-{name}/ccprof-out"
 
     files = {"one/a.c": "int a;", "one/b.c": "int b;", "two/c.c": "int c;"}
     base = built("main", files)
@@ -140,9 +107,8 @@ def test_the_same_commit_in_another_folder_renames_nothing(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def pair(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("pair")
-    return build(folder / "base"), build(folder / "new", {"inc/util.h": PROJECT["inc/util.h"] + "#include <regex>\n"})
+def pair(side):
+    return side("base"), side("include")
 
 
 def test_a_compiler_that_is_slower_at_everything_is_no_slower_machine(pair, tmp_path):
@@ -154,15 +120,14 @@ def test_a_compiler_that_is_slower_at_everything_is_no_slower_machine(pair, tmp_
 
 
 @pytest.mark.parametrize("functions, slower_us, verdict", [(1, 11000, "unchanged"), (1, 40000, "regressed"), (100, 11000, "regressed")])
-def test_a_pass_with_few_runs_must_slow_by_more(tmp_path, functions, slower_us, verdict):
-    source = "".join(f"int f{i}(int n) {{ return n * {i}; }}\n" for i in range(functions))
-    saved = support.report(record(tmp_path, {f"{name}.c": source for name in "abc"}, "gcc -c a.c b.c c.c"), ".")
+def test_a_pass_with_few_runs_must_slow_by_more(side, tmp_path, functions, slower_us, verdict):
+    saved = support.report(side(f"functions-{functions}"), ".")
 
-    def side(name, reload_us):
+    def timed(name, reload_us):
         times = {"reload": reload_us, "ira": 50000, "expand": 50000}
         return edited(saved, tmp_path / name, lambda kind, text, time: times.get(text, time), cpu_ns=lambda time: 200_000_000)
 
-    assert diff(side("base.json", 17000), side("new.json", 17000 + slower_us))["verdict"] == verdict
+    assert diff(timed("base.json", 17000), timed("new.json", 17000 + slower_us))["verdict"] == verdict
 
 
 def test_a_limit_inside_the_margin_is_undecided(pair):
@@ -180,34 +145,35 @@ def test_a_limit_inside_the_margin_is_undecided(pair):
 
 
 def test_markdown_and_github_lead_to_the_line(pair, tmp_path):
-    top = pair[1].parent / "checkout"
+    top = folder_of("changes/include") / "checkout"
     github = {"GITHUB_WORKSPACE": top, "GITHUB_SERVER_URL": "https://example.org", "GITHUB_REPOSITORY": "a/b", "GITHUB_SHA": "f00"}
     gitlab = {"CI_PROJECT_DIR": top, "CI_PROJECT_URL": "https://example.org/a/b", "CI_COMMIT_SHA": "f00"}
     unset = {name: "" for name in github | gitlab}
-    for folder, variables, start in [("/", github, "https://example.org/a/b/blob/f00/"), ("/", gitlab, "https://example.org/a/b/-/blob/f00/"), (top, {}, "")]:
-        assert f"util.h:4`]({start}inc/util.h#L4): " in support.text_of(folder, "diff", *pair, "--format", "markdown", env=unset | variables)
+    for variables, start in [(github, "https://example.org/a/b/blob/f00/"), (gitlab, "https://example.org/a/b/-/blob/f00/")]:
+        assert f"util.h:4`]({start}inc/util.h#L4): " in support.text_of("/", "diff", *pair, "--format", "markdown", env=unset | variables)
+    for name, profile in zip(("old", "new"), pair):
+        shutil.copytree(profile, tmp_path / "checkout" / name)
+    in_checkout = run_in_place("changes/include", tmp_path, "cd checkout; ccprof diff old new --format markdown", ccprof=support.PREFIX)
+    assert b"util.h:4`](inc/util.h#L4): " in in_checkout
     lines = ccprof("/", "diff", *pair, "--format", "github", "--fail-over", "5", env=github, check=False).stdout.decode().splitlines()
     assert re.fullmatch(r"::error title=ccprof diff::Compile time regressed: \+[\d.]+%25 .*%0AThe build takes .*", lines[0])
     assert re.fullmatch(r"::error file=inc/util.h,line=4,title=Compile time \+[\d.]+%25 [^:,]*::.*now includes `<regex>`.*%0ARemove .*", lines[1])
 
 
-def test_a_files_name_cannot_break_out_of_a_link_or_an_annotation(pair, tmp_path):
-    name = "a),line=9::b%.h"
-    new = build(tmp_path, {f"inc/{name}": "#include <regex>\n", "inc/util.h": f'#include "{name}"\n' + PROJECT["inc/util.h"]})
-    old = build(tmp_path / "old", {f"inc/{name}": "\n", "inc/util.h": f'#include "{name}"\n' + PROJECT["inc/util.h"]})
-    top = tmp_path / "checkout"
-    assert "](inc/a%29%2Cline%3D9%3A%3Ab%25.h#L1)" in support.text_of(top, "diff", old, new, "--format", "markdown")
-    assert " file=inc/a)%2Cline=9%3A%3Ab%25.h,line=1," in support.text_of(top, "diff", old, new, "--format", "github")
+def test_a_files_name_cannot_break_out_of_a_link_or_an_annotation(side):
+    old, new = side("punctuation-old"), side("punctuation-new")
+    assert "](inc/a%29%2Cline%3D9%3A%3Ab%25.h#L1)" in support.text_of("/", "diff", old, new, "--format", "markdown")
+    assert " file=inc/a)%2Cline=9%3A%3Ab%25.h,line=1," in support.text_of("/", "diff", old, new, "--format", "github")
 
 
-def test_the_recipe_for_git_bisect_finds_the_commit(tmp_path):
+def test_the_recipe_for_git_bisect_finds_the_commit(recorded, tmp_path):
     def git(*words):
         return support.run(["git", "-c", "user.name=Test", "-c", "user.email=test@example.org", *words], tmp_path, env=path).stdout.decode()
 
-    path = {"PATH": f"{support.PREFIX}/bin:/usr/bin:/bin"}
+    path = {"PATH": f"{with_recorded_times(recorded, tmp_path / 'prefix')}/bin:/usr/bin:/bin"}
     git("init", "-q")
     support.write_files(tmp_path, {"Makefile": f"a.o: a.cpp\n\t{CLANG} -c a.cpp\nclean:\n\trm -f a.o\n"})
-    lines = ["#include <map>", "// one", "// two", "#error broken", "", "// three", "#include <regex>", "// four"]
+    lines = ["#include <vector>", "// one", "// two", "#error broken", "", "// three", "#include <regex>", "// four"]
     for count, line in enumerate(lines, 1):
         (tmp_path / "a.cpp").write_text("\n".join(text for text in lines[:count] if text != "#error broken" or text == line))
         git("add", "Makefile", "a.cpp")
@@ -218,18 +184,18 @@ def test_the_recipe_for_git_bisect_finds_the_commit(tmp_path):
     assert re.search(r"is the first bad commit\n.*Add `#include <regex>`", found, re.S)
 
 
-def test_a_released_baseline_raises_no_alarm_for_what_is_now_seen(tmp_path):
+def test_a_released_baseline_raises_no_alarm_for_what_is_now_seen(side):
     """tests/samples/released-1/gate has the sources, and what the release saved of their build."""
     sample = support.ROOT / "tests/samples/released-1/gate"
-    new = record(tmp_path, {path.name: path.read_text() for path in sample.glob("*.cpp")}, f"{CLANG} -O2 -c *_clang.cpp && g++ -O2 -c *_gcc.cpp")
+    new = side("released")
     for sides in ((sample / "baseline.json.gz", new), (new, sample / "baseline.json.gz")):
         outcome = diff(*sides, "--fail-over", "1")
         assert outcome["verdict"] == "unchanged" and any("from outside only" in note for note in outcome["notes"])
 
 
-def test_a_released_baseline_of_a_crate_raises_none_for_its_macros_and_traits(tmp_path):
+def test_a_released_baseline_of_a_crate_raises_none_for_its_macros_and_traits(side):
     sample = support.ROOT / "tests/samples/released-1/gate"
-    new = record(tmp_path, {"shapes.rs": (sample / "shapes.rs").read_text()}, "rustc --crate-type lib shapes.rs")
+    new = side("released-crate")
     for sides in ((sample / "crate.json.gz", new), (new, sample / "crate.json.gz")):
         outcome = diff(*sides)
         assert any("by its time alone" in note for note in outcome["notes"])

@@ -6,20 +6,15 @@ import shutil
 
 import pytest
 import support
+from recordings import folder_of
 from support import CLANG, ccprof, contains
 
 SOURCES = ["one.cpp", "two.cpp", "sub/two.cpp"]
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("export")
-    source = "#include <map>\nint f{}(std::map<int, int> &m) {{ return m[1]; }}"
-    support.write_files(folder, {name: source.format(i) for i, name in enumerate(SOURCES)})
-    (folder / "Makefile").write_text("a.so: one.o two.o sub/two.o c.o d.o\n\t$(CXX) -shared $^ -o $@\n")
-    support.write_files(folder, {"c.c": "int c;", "d.s": ".data\n"})
-    support.record(folder, "make", "-j3", f"CXX={CLANG}", "CC=gcc", "CXXFLAGS=-O2 -fPIC")
-    return folder
+def built(recorded):
+    return recorded / "cxx/parallel"
 
 
 @pytest.fixture
@@ -39,7 +34,7 @@ def test_the_timeline_has_every_unit_and_parallel_jobs_on_lanes(built):
     compiles = [trace.named(f"{CLANG} {source}")[0] for source in SOURCES]
     assert len({event["tid"] for event in compiles}) == 3
     for process in compiles:
-        assert process["args"]["folder"] == str(built) and "-O2" in process["detail"]
+        assert process["args"]["folder"] == str(folder_of("cxx/parallel")) and "-O2" in process["detail"]
         (inside,) = [e for e in trace.named("ExecuteCompiler") if e["tid"] == process["tid"] and contains(process, e)]
         assert inside["dur"] > process["dur"] / 2
     assert trace.named("make") and trace.named("cc1 c.c") and trace.named("ld a.so")

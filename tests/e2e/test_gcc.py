@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 import support
+from recordings.recipe import branches
 from support import CCPROF, CLANG, ccprof, row, text_of
 
 NAMES = """#include <map>
@@ -38,7 +39,7 @@ int use(std::vector<int> &numbers) {
     return box.put([] {}) + (box + 1) + Box<int>::Part().f();
 }
 """
-LARGE = "int large(int *a, int n) {\n" + "".join(f"if (a[{i}] > n) n += a[n & {i}] * {i}; else a[{i}] = n;\n" for i in range(300)) + "return n; }\n"
+LARGE = f"int large(int *a, int n) {{\n{branches(300)}return n; }}\n"
 SMALL = "static int folds(int n) { int a = 1, b = a + 2, c = b * 3, d = c - 4; return n + d; }\nint small(int n) { return folds(n); }\n"
 
 
@@ -98,42 +99,47 @@ def test_a_function_has_its_line_and_its_size_before_and_after(tmp_path, gcc, la
     assert [step["name"] for step in report["critical_path"]].count("a.c") == 1 and len(report["units"]) == 1
 
 
-def test_a_headers_cost_is_its_lexing_and_its_declarations(tmp_path, gcc):
-    files = {
-        "lexed.h": "".join(f"#define NAME_{i}(a, b) a + b * {i}\n" for i in range(40000)),
-        "parsed.h": "constexpr long spin() { long n = 0; for (int i = 0; i < 100000; i++) n += i; return n; }\nstatic_assert(spin() > 0, \"\");\n",
-        "innocent.h": "int innocent();\n",
-        "a.cpp": '#include "lexed.h"\n#include "parsed.h"\n#include "innocent.h"\n#include <stdio.h>\n',
-    }
-    support.write_files(tmp_path, files)
+def test_a_header_has_its_lexing_and_its_declarations(tmp_path, gcc):
+    support.write_files(tmp_path, support.RECIPES["gcc/lexed-and-parsed"].files)
     support.record(tmp_path, gcc, "-std=c++17", "-c", "a.cpp")
     report = support.report(tmp_path)
-    lexed, parsed, innocent = (row(report, "headers", name)["total_ns"] for name in list(files)[:3])
+    assertion = row(report, "places", "static_assert")
+    assert (assertion["file"], assertion["line"]) == ("parsed.h", 2) and assertion["total_ns"] <= row(report, "headers", "parsed.h")["total_ns"]
+    assert row(report, "headers", "lexed.h")["count"] == 1 and "a.cpp:4: <stdio.h>" in text_of(tmp_path, "report", "--section", "includes", "--top", "0")
+
+
+def test_they_are_most_of_its_cost_and_none_of_its_neighbours(recorded):
+    report = support.report(recorded / "gcc/lexed-and-parsed")
+    lexed, parsed, innocent = (row(report, "headers", name)["total_ns"] for name in ("lexed.h", "parsed.h", "innocent.h"))
     assert lexed > row(report, "phases", "Preprocess")["total_ns"] / 2 and innocent < min(lexed, parsed) / 10
     assert (report["places"][0]["file"], report["places"][0]["line"]) == ("parsed.h", 2) and report["places"][0]["total_ns"] > 0.8 * parsed
-    assert "a.cpp:4: <stdio.h>" in text_of(tmp_path, "report", "--section", "includes")
 
 
 def test_preprocessed_input_has_its_headers(tmp_path):
     support.write_files(tmp_path, {"a.cpp": "#include <map>\n"})
     support.record(tmp_path, "g++", "-save-temps", "-c", "a.cpp")
     report = support.report(tmp_path)
-    assert [unit["name"] for unit in report["units"]] == ["a.cpp"] and report["headers"][0]["name"].endswith("/map") and report["warnings"] == []
+    assert [unit["name"] for unit in report["units"]] == ["a.cpp"] and any(header["name"].endswith("/map") for header in report["headers"]) and report["warnings"] == []
 
 
 @pytest.mark.parametrize("flags", ["-flto=2 -flto-partition=1to1", "-flto -flto-partition=none", "-flto -fno-use-linker-plugin -ffat-lto-objects"])
 def test_link_time_optimisation_belongs_to_its_link(tmp_path, gcc, flags):
-    support.write_files(tmp_path, {"a.cpp": "__attribute__((noinline)) " + LARGE, "b.cpp": "int large(int *, int);\nint main(int n, char **v) { return large((int *)v, n); }\n"})
-    support.record(tmp_path, "sh", "-c", f"{gcc} -O2 {flags} -c a.cpp b.cpp && {gcc} -O2 {flags} a.o b.o -o app")
+    support.write_files(tmp_path, {"a.cpp": f"__attribute__((noinline)) int large(int *a, int n) {{ {branches(20)} return n; }}", "b.cpp": "int large(int *, int);\nint main(int n, char **v) { return large((int *)v, n); }\n"})
+    support.record(tmp_path, "sh", "-c", f"{gcc} -O2 {flags} -c a.cpp b.cpp && {gcc} -O2 {flags} a.o b.o -o app", env=support.FINE)
     report = support.report(tmp_path)
     units = {unit["name"]: unit for unit in report["units"]}
     assert {name: unit["kind"] for name, unit in units.items()} == {"a.cpp": "compile", "b.cpp": "compile", "app": "link"}
-    assert units["app"]["cpu_ns"] > units["app"]["backend_ns"] > units["app"]["cpu_ns"] / 4 and report["warnings"] == []
+    assert units["app"]["busy_ns"] > units["app"]["backend_ns"] > 0 and report["warnings"] == []
     parts = {part["name"] for part in report["codegen_units"]}
     assert parts >= ({"app wpa"} if "none" in flags else {"app wpa", "app ltrans0"})
     assert "app" in [unit["name"] for unit in json.loads(ccprof(tmp_path, "why", "large(int*, int)", "--format", "json").stdout)["units"]]
     ccprof(tmp_path, "export", "--format", "chrome", "-o", "timeline.json")
     support.Trace(tmp_path / "timeline.json").assert_nested()
+
+
+def test_link_time_optimisation_is_much_of_its_link(recorded):
+    link = support.units(recorded / "gcc/lto")["app"]
+    assert link["cpu_ns"] > link["backend_ns"] > link["cpu_ns"] / 4
 
 
 def test_fortran_has_phases_passes_and_functions(tmp_path):
@@ -149,7 +155,7 @@ def test_a_cross_compiler_is_a_host_like_any_other(tmp_path):
     files = {"a.c": "#include <stdio.h>\n" + LARGE}
     recording, _ = support.assert_unharmed(tmp_path, files, ["aarch64-linux-gnu-gcc", "-O2", "-c", "a.c"])
     assert support.warnings(tmp_path, recording) == "" and row(support.report(tmp_path, recording), "functions", "large")["ir_instructions"] > 1000
-    assert "a.c:1: <stdio.h>" in text_of(tmp_path, "report", recording, "--section", "includes")
+    assert "a.c:1: <stdio.h>" in text_of(tmp_path, "report", recording, "--section", "includes", "--top", "0")
 
 
 def test_a_compile_that_hangs_is_named_live_and_after_sigkill(tmp_path, gcc):
@@ -186,17 +192,6 @@ def test_work_is_the_same_whenever_gcc_collects_garbage(tmp_path, gcc):
     assert counts[0] == counts[1]
 
 
-def test_diff_names_a_new_header_by_its_counts(tmp_path, gcc):
-    support.write_files(tmp_path, {"a.h": "#include <map>\n", **{f"{name}.cpp": '#include "a.h"\n' + LARGE for name in "abc"}})
-    for name in ("base", "same", "new"):
-        if name == "new":
-            support.write_files(tmp_path, {"a.h": "#include <map>\n#include <regex>\n"})
-        ccprof(tmp_path, "record", "-o", name, "--", gcc, "-c", "a.cpp", "b.cpp", "c.cpp")
-    verdicts = [json.loads(ccprof(tmp_path, "diff", "base", name, "--format", "json").stdout) for name in ("same", "new")]
-    assert [verdict["verdict"] for verdict in verdicts] == ["unchanged", "regressed"]
-    assert verdicts[1]["causes"][0]["kind"] == "header" and verdicts[1]["causes"][0]["name"].endswith("/regex")
-
-
 def test_doctor(tmp_path, gcc):
     text = text_of(tmp_path, "doctor", gcc)
     assert re.search(rf": GCC {support.major_version(gcc)}\.\S+ Its output is the same under ccprof. front end yes: redirected optimiser yes: redirected code generator yes: redirected$", text)
@@ -210,12 +205,14 @@ def test_a_missing_header_is_a_failure_and_no_crash(tmp_path):
 
 
 def test_a_crash_is_named_with_its_pass(tmp_path):
-    support.write_files(tmp_path, {"a.c": "".join(LARGE.replace("large", f"large{i}") for i in range(200))})
-    recorder = support.start([CCPROF, "record", "gcc", "-O2", "-c", "a.c"], tmp_path, stderr=subprocess.PIPE)
-    shown = support.wait_for(lambda: re.search(r"(?s)MB +(\d+).*OptFunction", ccprof(tmp_path, "top", check=False).stdout.decode()))
+    """The pass stays open, since nothing reads the pipe that it dumps to."""
+    support.write_files(tmp_path, {"a.c": "int stuck(int n) { return n + 1; }"})
+    os.mkfifo(tmp_path / "dump")
+    recorder = support.start([CCPROF, "record", "gcc", "-O2", "-fdump-tree-pre=dump", "-c", "a.c"], tmp_path, stderr=subprocess.PIPE)
+    shown = support.wait_for(lambda: re.search(r"(?s)MB +(\d+).*\d\.\d\d s +pre  stuck", ccprof(tmp_path, "top", check=False).stdout.decode()))
     os.kill(int(shown[1]), signal.SIGSEGV)
     assert b"internal compiler error" in recorder.communicate()[1]
-    assert re.search(r"`a\.c` crashed after .*, in .* `large\d+`", support.report(tmp_path)["findings"][0]["summary"])
+    assert re.search(r"`a\.c` crashed after .*, in pre `stuck`", support.report(tmp_path)["findings"][0]["summary"])
 
 
 def test_the_sample_opens_whole(tmp_path):

@@ -27,6 +27,7 @@ FILES = {
     "import.cpp": "import m;\nint value = F<3>().f();\n",
 }
 SEED = "-frandom-seed=1"
+LEVELS = ["-O0", "-O2 -g", f"-O2 -flto {SEED}"]
 
 # The command, with $CC for the compiler, and the inputs that must each get a trace.
 WAYS = {
@@ -48,7 +49,7 @@ WAYS = {
 }
 
 
-@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("gcc, way", support.spread(support.GCCS, WAYS))
 def test_each_way_to_run_gcc(tmp_path, gcc, way):
     command, inputs = WAYS[way]
     recording, result = assert_unharmed(tmp_path, FILES, script(command, gcc), EVERY_EVENT)
@@ -59,7 +60,7 @@ def test_each_way_to_run_gcc(tmp_path, gcc, way):
         assert trace.notes == []
 
 
-@pytest.mark.parametrize("flags", ["-O0", "-O2 -g", f"-O2 -flto {SEED}"])
+@pytest.mark.parametrize("flags", LEVELS if support.FULL else LEVELS[-1:])
 @pytest.mark.parametrize("workload", sorted(path.name for path in WORKLOADS.glob("*.cpp")) if support.FULL else ["stl.cpp"])
 @pytest.mark.parametrize("gcc", support.GCCS if support.FULL else support.GCCS[:1])
 def test_the_workloads(tmp_path, gcc, workload, flags):
@@ -74,8 +75,8 @@ def test_the_workloads(tmp_path, gcc, workload, flags):
     assert result.returncode == 0 and support.only_trace(recording).named("InstantiateFunction")
 
 
-@pytest.mark.parametrize("flags", ["-O0", "-O2 -g", f"-O2 -flto {SEED}"] if support.FULL else ["-O0"])
-@pytest.mark.parametrize("gcc", support.GCCS if support.FULL else support.GCCS[-1:])
+@pytest.mark.skipif(not support.FULL, reason="googletest is slow to build")
+@pytest.mark.parametrize("flags", LEVELS)
 def test_googletest(tmp_path, gcc, flags):
     top = "/usr/src/googletest/googletest"
     sources = f"{top}/src/gtest-all.cc {top}/src/gtest_main.cc {top}/samples/sample1.cc {top}/samples/sample1_unittest.cc"
@@ -84,7 +85,7 @@ def test_googletest(tmp_path, gcc, flags):
     assert b"PASSED" in result.stdout and support.warnings(tmp_path, recording) == ""
 
 
-@pytest.mark.parametrize("flags", ["-O0", "-O2 -g", f"-O2 -flto {SEED}"])
+@pytest.mark.parametrize("gcc, flags", support.spread(support.GCCS, LEVELS))
 def test_a_precompiled_header_gives_the_same_object(tmp_path, gcc, flags):
     """The header itself holds addresses, and differs between any two runs."""
     command = f"$CC {flags} h.hpp && rm h.hpp && $CC {flags} -Winvalid-pch -c use.cpp"

@@ -109,7 +109,7 @@ def test_the_pass_and_its_function_are_named(tmp_path, hang):
         return sum;
     }"""
     recorder = hang(source, "-O2", "-mllvm", "-pragma-unroll-threshold=2000000000")
-    os.kill(pid_in(top_once_it_shows(tmp_path, r" s +\w+Pass  .*enormous\(int\*\)")), signal.SIGKILL)
+    os.kill(support.stop_when_top_shows(tmp_path, r"s +\w+Pass  .*enormous\(int\*\).*\s*\Z"), signal.SIGKILL)
     recorder.wait()
     name, detail = open_scopes(support.units(tmp_path)["hang.cpp"])[-1]
     assert name.endswith(("Pass", "Analysis")) and "enormous(int*)" in detail

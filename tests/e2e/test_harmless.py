@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import support
-from support import CLANG, assert_unharmed
+from support import assert_unharmed
 
 EVERY_EVENT = {"CCPROF_GRANULARITY": 0}
 FILES = {
@@ -152,7 +152,7 @@ def test_naming_a_malformed_function_repeats_no_error(tmp_path, clang):
     "shape, levels",
     [("Pair<T{0}, T{0}>", 60), ("Pair<T{0}, int>", 40000), ("void (*)(T{0}, T{0})", 22)],
 )
-@pytest.mark.parametrize("granularity", [0, 500])
+@pytest.mark.parametrize("clang, granularity", support.spread(support.CLANGS, [0, 500, 500, 0]))
 def test_a_type_that_is_vast_in_print(tmp_path, clang, shape, levels, granularity):
     """With -ftime-trace, these exhaust the memory or the stack."""
     lines = ["template <class A, class B> struct Pair {};", "using T0 = int;"]

@@ -1,5 +1,6 @@
 """Programs on another C library or loader, or as another user: unharmed, and recorded or said not to be."""
 
+import json
 import os
 import re
 import shutil
@@ -157,6 +158,23 @@ def test_libibertys_headers_may_lie_as_on_red_hat(tmp_path):
     (tmp_path / "include").mkdir()
     for name in ("demangle.h", "libiberty.h", "ansidecl.h"):
         shutil.copy(f"/usr/include/libiberty/{name}", tmp_path / "include")
-    script = f"mount -t tmpfs none /usr/include/libiberty && {support.ROOT}/configure CFLAGS=-O0 CPPFLAGS=-I$PWD/include && make -j2 ccprof"
+    users = [path for path in support.ROOT.glob("profile/**/*.c") if "util/libiberty.h" in path.read_text()]
+    targets = "ccprof" if support.FULL else " ".join(str(path.relative_to(support.ROOT).with_suffix(".o")) for path in users)
+    script = f"mount -t tmpfs none /usr/include/libiberty && {support.ROOT}/configure CFLAGS=-O0 CPPFLAGS=-I$PWD/include && make -j2 {targets}"
+    assert users
     support.run(["unshare", "--map-root-user", "--mount", "sh", "-c", script], tmp_path)
-    assert b"area(int)" in support.run(["./ccprof", "report", support.ROOT / "tests/samples/released-1/recording"], tmp_path).stdout
+    assert f"{tmp_path}/include/demangle.h" in "".join(path.read_text() for path in tmp_path.rglob("*.Po"))
+    assert not support.FULL or b"area(int)" in support.run(["./ccprof", "report", support.ROOT / "tests/samples/released-1/recording"], tmp_path).stdout
+
+
+@pytest.mark.skipif(not support.FULL, reason="it builds all of ccprof again")
+def test_a_ccprof_that_clang_built_records_each_compiler_unharmed(tmp_path):
+    support.run(["sh", "-c", f"{support.ROOT}/configure CC={CLANG} --prefix=$PWD/prefix && make -j2 install"], tmp_path)
+    library = tmp_path / "prefix/lib/libccprof.so"
+    assert b"clang version" in support.run(["readelf", "-p", ".comment", library], "/").stdout
+    files = {"a.cpp": "#include <map>\nint f(std::map<int, int> &m) { return m[1]; }", "a.rs": "pub fn f(n: u8) -> String { n.to_string() }"}
+    for command in ([CLANG, "-O2", "-c", "a.cpp"], ["g++", "-O2", "-c", "a.cpp"], ["rustc", "-O", "--crate-type=lib", "a.rs"]):
+        (tmp_path / command[0]).mkdir()
+        recording, result = assert_unharmed(tmp_path / command[0], files, command, {"LD_PRELOAD": library, "CCPROF_GRANULARITY": 0})
+        report = json.loads(support.run([tmp_path / "prefix/bin/ccprof", "report", "--format", "json", recording], "/").stdout)
+        assert result.returncode == 0 and report["units"][0]["backend_ns"] > 0 and report["warnings"] == []

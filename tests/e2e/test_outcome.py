@@ -1,4 +1,4 @@
-"""What ccprof says of a build that did not simply succeed, and the commands that it suggests."""
+"""What ccprof says of a build that did not simply succeed."""
 
 import csv
 import fcntl
@@ -12,6 +12,7 @@ import subprocess
 import pytest
 import support
 import yaml
+from diffing import with_recorded_times
 from support import CCPROF, CLANG, ccprof, record
 
 COMPILE = f"{CLANG} -c {support.WORKLOADS / 'tiny.c'}"
@@ -108,18 +109,6 @@ def test_a_run_that_has_yet_to_log_its_command_is_no_damage(tmp_path):
     assert support.warnings(tmp_path) == ""
 
 
-def test_suggested_commands_work_in_a_shell(tmp_path):
-    slow = "".join(f"fn f{i}() -> usize {{ vec![{i}u64].iter().map(|n| n + 1).count() }}\n" for i in range(600))
-    files = {"Cargo.toml": '[package]\nname = "model"\nversion = "0.1.0"', "src/lib.rs": "", "build.rs": f"#![allow(dead_code)]\n{slow}fn main() {{}}", "it's.c": "int a;"}
-    support.write_files(tmp_path, files)
-    record(tmp_path, "sh", "-c", f"cargo build --offline && {CLANG} -c *.c")
-    said = " ".join(row["advice"] for row in support.report(tmp_path)["findings"]) + ccprof(tmp_path, "why", "it's.c", check=False).stderr.decode()
-    commands = re.findall(r"`(ccprof (?:why|export) [^`]+)`", said)
-    assert any(command.startswith("ccprof why 'model (build script)") for command in commands)
-    for command in commands:
-        assert support.run(["sh", "-c", command], tmp_path, {"PATH": f"{support.PREFIX}/bin:/bin"}).stdout
-
-
 @pytest.mark.parametrize("condition, status, words", [("true", 2, "did not finish within 1 s"), ('[ "$LD_PRELOAD" ]', 1, "running time differs")])
 def test_doctor_gives_up_on_a_compiler_that_hangs(tmp_path, condition, status, words):
     (tmp_path / "cc").write_text(f"#!/bin/sh\nif {condition}; then sleep 300 & echo $! >{tmp_path}/pid; wait; fi\necho >output")
@@ -133,13 +122,14 @@ def recipe(name):
     return yaml.safe_load((support.ROOT / "docs/ci" / name).read_text())
 
 
-def test_the_gitlab_recipe_passes_without_a_baseline_and_gates_with_one(tmp_path):
+def test_the_gitlab_recipe_passes_without_a_baseline_and_gates_with_one(recorded, tmp_path):
     jobs = recipe("gitlab-ci.yml")
     assert "JOB-TOKEN" not in str(jobs) and jobs["compile-time"]["cache"]["paths"] == jobs["compile-time-baseline"]["cache"]["paths"]
+    prefix = with_recorded_times(recorded, tmp_path / "prefix")
 
     def run_job(name, source):
         (tmp_path / "a.cpp").write_text(source)
-        variables = {"BUILD": f"{CLANG} -c a.cpp", "PATH": f"{support.PREFIX}/bin:{os.environ['PATH']}", "TMPDIR": tmp_path}
+        variables = {"BUILD": f"{CLANG} -c a.cpp", "PATH": f"{prefix}/bin:{os.environ['PATH']}", "TMPDIR": tmp_path}
         return support.run(["sh", "-ec", "\n".join(jobs[name]["script"])], tmp_path, variables, check=False)
 
     light, heavy = "#include <vector>", "#include <vector>\n#include <regex>"

@@ -2,35 +2,20 @@
 
 import json
 import re
+import shutil
 
 import browsers
 import pytest
 import support
-from benchmarks import reports
+from recordings import RECIPES, run_in_place
+from recordings.cxx.recipes import DEEP
+from scripted import Process, write_recording
 from selenium.webdriver.common.keys import Keys
 from support import CLANG, ccprof
 from test_time_traces import span, trace
 
 MARKUP = '</script><img src=x onerror="document.title=1"><!--<script>'
-DEEP = "a/folder/that/is/nested/far/more/deeply/than/any/column/of/any/table/is/wide/" * 2
-SOURCES = {
-    "lib/slow.h": "#pragma once\n#include <map>\n",
-    "a.cpp": '#include "lib/slow.h"\n// A private remark.\nint fill() { std::map<int, long> m; '
-    + "".join(f"m[{i}] = m.size(); " for i in range(12)) + "return m.erase(1); }\n",
-    f"{DEEP}b.cpp": '#include "lib/slow.h"\nint b;',
-    "twice.cpp": "int twice;",
-    "Makefile": "all: a.o b.o one.o two.o\nC = $(CXX) -O2 -I. -c $< -o $@\n"
-    f"a.o: a.cpp; $(C)\nb.o: {DEEP}b.cpp; $(C)\none.o two.o: twice.cpp; $(C)\n",
-}
-CRATES = {
-    "Cargo.toml": '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n[dependencies]\nhelper = "1"\n',
-    ".cargo/config.toml": '[source.crates-io]\nreplace-with = "here"\n[source.here]\ndirectory = "vendor"\n',
-    "vendor/helper/Cargo.toml": '[package]\nname = "helper"\nversion = "1.0.0"\n',
-    "vendor/helper/.cargo-checksum.json": '{"files": {}}',
-    "vendor/helper/src/lib.rs": "pub fn one() -> u8 { 1 }",
-    "src/lib.rs": "fn sorted<T: Ord>(mut all: Vec<T>) -> usize { all.sort(); all.len() }\n"
-    "pub fn count() -> usize { sorted(vec![helper::one()]) + sorted(vec![1i64]) + sorted(vec![\"\"]) }\n",
-}
+BUILDS = {"clang": "cxx/page", "gcc": "gcc/page", "cargo": "rust/page"}
 VIEWS = ["Overview", "Timeline", "Flame graph", "Map", "Tables"]
 
 
@@ -43,17 +28,8 @@ def browser(request):
 
 
 @pytest.fixture(scope="module")
-def builds(tmp_path_factory):
-    folders = {}
-    for name, files, command in [
-        ("clang", SOURCES, ["make", "-j2", f"CXX={CLANG}"]),
-        ("gcc", SOURCES, ["make", "-j2", "CXX=g++"]),
-        ("cargo", CRATES, ["cargo", "build", "--offline"]),
-    ]:
-        folders[name] = tmp_path_factory.mktemp(name)
-        support.write_files(folders[name], files)
-        support.record(folders[name], *command)
-    return folders
+def builds(recorded):
+    return {tool: recorded / name for tool, name in BUILDS.items()}
 
 
 @pytest.fixture
@@ -63,6 +39,19 @@ def show(browser, tmp_path):
     def load(folder, *arguments, command="report"):
         ccprof(folder, command, *arguments, "--format", "html", "-o", tmp_path / "page.html")
         page.open((tmp_path / "page.html").as_uri())
+        return page
+
+    return load
+
+
+@pytest.fixture
+def show_with_sources(browser, builds, tmp_path):
+    def load(tool):
+        project = shutil.copytree(builds[tool], tmp_path / "project")
+        support.write_files(project, RECIPES[BUILDS[tool]].files)
+        run_in_place(BUILDS[tool], project, "ccprof report --sources -o page.html", ccprof=support.PREFIX)
+        page = browsers.Page(browser)
+        page.open((project / "page.html").as_uri())
         return page
 
     return load
@@ -111,9 +100,9 @@ def test_a_crate_has_its_dependents_and_a_generic_its_copies(show, builds):
     assert "in 3 copies" in page.text() and page.text(".subject .hint") == "place: src/lib.rs:1"
 
 
-def test_source_text_is_there_only_if_asked_for(show, builds):
-    assert "private remark" not in show(builds["clang"]).driver.page_source
-    page = show(builds["clang"], "--sources")
+def test_source_text_is_there_only_if_asked_for(show_with_sources, tmp_path):
+    page = show_with_sources("clang")
+    assert b"private remark" not in run_in_place(BUILDS["clang"], tmp_path / "project", "ccprof report --format html", ccprof=support.PREFIX)
     page.click("Tables")
     page.click("Places")
     page.click("fill", "td")
@@ -184,16 +173,14 @@ def test_the_timeline_goes_from_the_build_down_to_a_template(show, builds, tool)
 
 def test_jobs_past_the_timelines_limit_share_bars(show, tmp_path):
     jobs = 13000
-    (tmp_path / f"{reports.MARK}.c").touch()
-    support.preloaded([CLANG, "-c", f"{reports.MARK}.c"], tmp_path)
-    (log,) = (tmp_path / "ccprof-out").glob("*.ccproc")
-    log.write_bytes(b"".join(map(reports.replica_of_log, [log.read_bytes()] * jobs, range(jobs))))
+    write_recording(tmp_path, Process("make", 0, jobs / 5, 0, [Process(f"as {i}.s -o {i}.o", i / 5, i / 5 + 0.04, 0.04) for i in range(jobs)]))
     page = show(tmp_path)
     page.click("Timeline")
     labels = page.run("return processBars().map((bar) => bar.label)")
     shared = [int(label.split()[0].replace(",", "")) for label in labels if "shorter job" in label]
     assert len(labels) - len(shared) == 12000 and sum(shared) == jobs - 12000 > 2 * len(shared)
-    assert "1,000 short or deeply nested processes have no bar of their own" in page.text()
+    # The other one is make.
+    assert "1,001 short or deeply nested processes have no bar of their own" in page.text()
 
 
 def test_the_flame_graph_names_templates_and_the_base_of_its_shares(show, builds):
@@ -226,8 +213,8 @@ def test_the_map_is_sized_by_cost_or_by_edits(show, builds):
 
 
 @pytest.mark.parametrize("tool", ["clang", "cargo"])
-def test_each_view_has_contrast_in_both_themes_and_fits_a_narrow_window(show, builds, tool):
-    page, backgrounds = show(builds[tool], "--sources"), set()
+def test_each_view_has_contrast_in_both_themes_and_fits_a_narrow_window(show_with_sources, tool):
+    page, backgrounds = show_with_sources(tool), set()
     page.driver.set_window_size(500, 900)
     try:
         for _ in range(2):
@@ -282,14 +269,17 @@ def test_a_thousand_units_put_one_page_of_rows_in_the_document(show, tmp_path):
     assert len(page.names()) == 200 and page.focused() == "Show more"
 
 
-def test_diff_and_tune_have_pages(show, tmp_path):
-    compiles = ["sh", "-c", f"for s in a b; do {CLANG} -c $s.cpp; done"]
-    for name, text in (("old", ""), ("new", "#include <map>\n")):
-        support.write_files(tmp_path, {"a.cpp": '#include "<i>.h"\nint a;', "b.cpp": '#include "<i>.h"\nint b;', "<i>.h": text})
-        ccprof(tmp_path, "record", "-o", name, "--", *compiles)
-    page = show(tmp_path, "old", "new", command="diff")
-    assert "<i>.h" in page.text(".card") and not page.texts("i") and page.contrast() >= 4.5
-    page.open("about:blank")
-    (tmp_path / "tune.html").write_bytes(ccprof(tmp_path, "tune", "new", "--format", "html", "--budget", "1").stdout)
+def test_diff_has_a_page(show, side):
+    page = show("/", side("base"), side("markup"), command="diff")
+    assert "<b>&]]>" in page.text(".card") and "&]]>" not in page.text("b") and page.contrast() >= 4.5
+
+
+def test_tune_has_a_page(browser, recorded, tmp_path):
+    """With no budget, it shows what it predicts from the recording."""
+    name = "cxx/markup"
+    project = shutil.copytree(recorded / name, tmp_path / "project")
+    support.write_files(project, RECIPES[name].files)
+    (tmp_path / "tune.html").write_bytes(run_in_place(name, project, "ccprof tune --trust --format html --budget 0", ccprof=support.PREFIX))
+    page = browsers.Page(browser)
     page.open((tmp_path / "tune.html").as_uri())
     assert "<map>" in page.text(".card") and not page.texts("i") and page.contrast() >= 4.5

@@ -48,7 +48,7 @@ def test_the_traces_of_a_bare_preload(project, command):
 
 @pytest.mark.parametrize(
     "options, command",
-    [([], f"{BUILD}; rustc a.rs"), (["--sample", "--probe", "clang::Parser::ParseClass*"], BUILD), ([], f"mkfifo pipe; timeout -sKILL 2 {CLANGXX} -c hangs.cpp; true")],
+    [([], f"{BUILD}; rustc a.rs"), (["--sample", "--probe", "clang::Parser::ParseClass*"], BUILD), ([], f"mkfifo pipe; {CLANGXX} -c hangs.cpp & exec 3>pipe; kill -KILL $!; wait")],
     ids=["plain", "sampled and probed", "killed"],
 )
 def test_the_exports_of_a_recording(project, options, command):

@@ -1,47 +1,18 @@
 """Time by declaration, macro and `#include` line, on each clang and each GCC."""
 
-import json
-
 import pytest
 import support
-from support import CLANG, ccprof, row, text_of
+from recordings.cxx.recipes import PLACES, PRAGMA
+from support import CLANG, row, text_of, why
 
-
-def classes(prefix, count):
-    return "".join(f"struct {prefix}{i} {{ int f() {{ return {i}; }} }};\n" for i in range(count))
-
-
-BODY = "".join(f"n += a[{i}] * n;" for i in range(3000))
-PROJECT = {
-    "twice.h": "#pragma once\n" + classes("T", 2000),
-    "once.h": '#pragma once\n#include "inner.h"\n#include "twice.h"\n',
-    "inner.h": '#ifndef INNER\n#define INNER\n#include "once.h"\n' + classes("I", 2000) + "#endif\n",
-    "last.h": f"namespace deep {{\ninline int last(int *a, int n) {{ {BODY} return n; }}\n}}\ninline int end(int *a, int n) {{ {BODY} return n; }}",
-    "next.h": "int innocent();\n",
-    "a.cpp": f"""#include "once.h"
-#include "./twice.h"
-#include "last.h"
-#include "next.h"
-#include <map>
-#include <string>
-#define TEN(x) x x x x x x x x x x
-#define COUNTERS(name) int name##_a(int n) {{ TEN(TEN(TEN(n++;))) return n; }} int name##_b(int n) {{ TEN(TEN(TEN(n--;))) return n; }}
-int before;
-COUNTERS(made)
-int lookup(int n) {{
-    std::map<int, std::string> names;
-    return names[n].size();
-}}
-std::string greeting = std::to_string(lookup(1)) + "{"x" * 40}" + std::to_string(lookup(2));
-""",
-}
+TIMED = ["cxx/places-14", "cxx/places-22", "gcc/places"]
 
 
 @pytest.fixture(scope="module")
 def built(compiler, tmp_path_factory):
     folder = tmp_path_factory.mktemp("places")
-    support.write_files(folder, PROJECT)
-    support.record(folder, compiler, "-std=c++17", "-O1", "-c", "a.cpp")
+    support.write_files(folder, PLACES)
+    support.record(folder, compiler, "-std=c++17", "-O1", "-c", "a.cpp", env=support.FINE)
     return folder
 
 
@@ -50,13 +21,15 @@ def report(built):
     return support.report(built)
 
 
+@pytest.fixture(scope="module", params=TIMED)
+def timed(recorded, request):
+    """The report of the same build, with times that stay as they are."""
+    return support.report(recorded / request.param)
+
+
 def at(report, section, file, line):
     (found,) = [r for r in report[section] if (r["file"], r["line"]) == (file, line)]
     return found
-
-
-def why(folder, name):
-    return json.loads(ccprof(folder, "why", name, "--format", "json").stdout)
 
 
 def test_a_declaration_has_its_name_kind_and_line(report):
@@ -66,17 +39,27 @@ def test_a_declaration_has_its_name_kind_and_line(report):
     assert (row(report, "functions", "lookup(int)")["file"], row(report, "functions", "lookup(int)")["line"]) == ("a.cpp", 11)
 
 
-def test_the_last_declaration_of_a_header_is_not_charged_to_the_next(report):
-    both = at(report, "places", "last.h", 2)["total_ns"] + at(report, "places", "last.h", 4)["total_ns"]
-    assert both <= row(report, "headers", "last.h")["total_ns"] < 1.5 * both
-    assert row(report, "headers", "next.h")["total_ns"] < both / 8
+def last_declarations(report):
+    return sum(at(report, "places", "last.h", line)["total_ns"] for line in (2, 4))
+
+
+def test_the_last_declaration_of_a_header_is_inside_it(report):
+    assert last_declarations(report) <= row(report, "headers", "last.h")["total_ns"]
+
+
+def test_it_is_not_charged_to_the_next(timed):
+    both = last_declarations(timed)
+    assert both <= row(timed, "headers", "last.h")["total_ns"] < 1.5 * both and row(timed, "headers", "next.h")["total_ns"] < both / 8
 
 
 def test_all_that_one_use_of_a_macro_makes_is_one_place(report):
     macro = row(report, "macros", "COUNTERS")
     assert macro["count"] == 1 and 6000 <= macro["tokens"] < 20000 and "TEN" not in [r["name"] for r in report["macros"]]
     assert macro["total_ns"] <= at(report, "places", "a.cpp", 10)["total_ns"]
-    assert sum(place["total_ns"] for place in report["places"] if (place["file"], place["line"]) == ("a.cpp", 9)) < macro["total_ns"] / 2
+
+
+def test_the_declaration_before_a_macro_has_none_of_it(timed):
+    assert sum(place["total_ns"] for place in timed["places"] if (place["file"], place["line"]) == ("a.cpp", 9)) < row(timed, "macros", "COUNTERS")["total_ns"] / 2
 
 
 def test_library_code_goes_to_the_line_that_asked_for_it(built, report):
@@ -95,13 +78,20 @@ def test_an_initialiser_is_named_after_its_variable(report):
     assert not [name for name in names if name.startswith("_ZNSt") and "Tn" in name]
 
 
-def test_a_line_saves_only_what_arrives_no_other_way(report):
-    inner, twice = (row(report, "headers", name)["total_ns"] for name in ("inner.h", "twice.h"))
-    saving = {(r["file"], r["line"]): r["saving_ns"] for r in report["includes"]}
-    assert saving["once.h", 3] == saving["a.cpp", 2] == saving["inner.h", 3] == 0
-    assert saving["once.h", 2] == pytest.approx(inner, rel=0.05)
-    assert saving["a.cpp", 1] == pytest.approx(row(report, "headers", "once.h")["total_ns"] - twice, rel=0.05)
+def savings(report):
+    return {(r["file"], r["line"]): r["saving_ns"] for r in report["includes"]}
+
+
+def test_a_line_saves_nothing_that_arrives_another_way(report):
+    saving = savings(report)
+    assert saving["once.h", 3] == saving["a.cpp", 2] == saving["inner.h", 3] == 0 < saving["once.h", 2] <= saving["a.cpp", 1]
     assert [at(report, "includes", "a.cpp", line)["units_using"] for line in (1, 5)] == [0, 1]
+
+
+def test_it_saves_all_else(timed):
+    inner, twice, once = (row(timed, "headers", name)["total_ns"] for name in ("inner.h", "twice.h", "once.h"))
+    saving = savings(timed)
+    assert (saving["once.h", 2], saving["a.cpp", 1]) == pytest.approx((inner, once - twice), rel=0.05)
     assert list(saving.values()) == sorted(saving.values(), reverse=True)
 
 
@@ -118,14 +108,20 @@ def test_one_line_that_leads_to_many_includers_is_the_cut(tmp_path):
     support.write_files(tmp_path, {**files, "x.cpp": '#include "top.h"\n', "y.cpp": '#include "top.h"\n'})
     support.record(tmp_path, CLANG, "-c", "x.cpp", "y.cpp")
     assert [r["name"] for r in why(tmp_path, "<map>")["cut"]] == ["top.h:2: all.h"]
-    assert "top.h:2: all.h" in text_of(tmp_path, "report", "--section", "includes")
+    assert "top.h:2: all.h" in text_of(tmp_path, "report", "--section", "includes", "--top", "0")
 
 
 def test_a_macro_with_a_pragma_does_not_swallow_what_follows(tmp_path, compiler):
-    source = f'#define QUIET _Pragma("GCC diagnostic push") _Pragma("pack(4)") int quiet;\nQUIET\nint one(int *a, int n) {{ {BODY} return n; }}\nint two(int *a, int n) {{ {BODY} return n; }}\n'
-    support.write_files(tmp_path, {"a.c": source})
-    support.record(tmp_path, compiler, "-c", "a.c")
+    support.write_files(tmp_path, PRAGMA)
+    support.record(tmp_path, compiler, "-c", "a.c", env=support.FINE)
     report = support.report(tmp_path)
+    assert [at(report, "places", "a.c", line)["name"] for line in (3, 4)] == ["one", "two"]
+    assert sum(macro["tokens"] for macro in report["macros"]) < 100
+
+
+@pytest.mark.parametrize("name", ["cxx/pragma-in-macro", "gcc/pragma-in-macro"])
+def test_nor_does_it_take_the_time_of_what_follows(recorded, name):
+    report = support.report(recorded / name)
     assert {place["name"] for place in report["places"][:2]} == {"one", "two"}
     assert sum(macro["total_ns"] for macro in report["macros"]) < report["places"][1]["total_ns"] / 4
 

@@ -133,17 +133,8 @@ def test_too_many_matches_are_refused_or_capped(tmp_path):
         assert ccprof(tmp_path, "record", "--probe", glob, "--", "true", check=False).returncode == 2
 
 
-def test_it_says_when_probing_costs_much(tmp_path):
-    write_files(tmp_path, {"hot.c": """
-        #include <ccprof.h>
-        volatile int n;
-        __attribute__((noinline)) void hot(void) { n++; }
-        __attribute__((noinline)) void loop(void) { while (n < 3000000) hot(); }
-        int main(void) { ccprof_begin("all", 0); loop(); }"""})
-    run(["cc", "-O1", f"-I{PREFIX}/include", "hot.c", PREFIX / "lib/libccprof-api.a"], tmp_path)
-    for glob, is_costly in (("hot", True), ("loop", False)):
-        ccprof(tmp_path, "record", "--probe", glob, "--", "./a.out")
-        assert ("probing itself cost" in warnings(tmp_path)) == is_costly
+def test_it_says_when_probing_costs_much(recorded):
+    assert ["probing itself cost" in warnings(recorded / name) for name in ("cxx/hot-probe", "cxx/cold-probe")] == [True, False]
 
 
 def callgrind_calls(folder, command):

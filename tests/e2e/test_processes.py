@@ -1,6 +1,7 @@
 """The tree of processes: it is followed everywhere, and no program is the worse for it."""
 
 import os
+import resource
 import shutil
 
 import pytest
@@ -62,9 +63,12 @@ def test_errno_and_the_environment_are_left_as_libc_leaves_them(tmp_path):
 def test_times_and_memory_are_each_processs_own(tmp_path):
     hog = "import subprocess, time\nb = b'x' * (200 << 20)\nwhile time.process_time() < 0.5: pass\n"
     (tmp_path / "hog.py").write_text(hog + "subprocess.run(['sleep', '0.3'])")
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     record(tmp_path, "sh", "-c", "/usr/bin/python3 hog.py; true")
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
     shell, python, sleep = support.processes(tmp_path)
-    assert python["cpu_ns"] >= 0.5e9 > shell["cpu_ns"] + sleep["cpu_ns"]
+    used_ns = (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) * 1e9
+    assert python["cpu_ns"] >= 0.5e9 and shell["cpu_ns"] + python["cpu_ns"] + sleep["cpu_ns"] <= used_ns
     assert python["peak_rss_bytes"] > 200 << 20
     assert 0 < sleep["peak_rss_bytes"] < 20 << 20 and 0 < shell["peak_rss_bytes"] < 20 << 20
     assert shell["wall_ns"] > python["wall_ns"] > sleep["wall_ns"] >= 0.3e9
@@ -208,9 +212,10 @@ def test_an_assembly_file_is_a_unit(tmp_path):
 
 
 def test_a_process_that_outlives_the_recording_stops_writing(tmp_path):
-    os.mkfifo(tmp_path / "go")
-    late = f"read line < go; {CLANG} -c {TINY}; touch finished"
-    record(tmp_path, "sh", "-c", f"sh -c '{late}' >/dev/null 2>&1 & sleep 0.3")
+    for name in ("begun", "go"):
+        os.mkfifo(tmp_path / name)
+    late = f"echo > begun; read line < go; {CLANG} -c {TINY}; touch finished"
+    record(tmp_path, "sh", "-c", f"sh -c '{late}' >/dev/null 2>&1 & read line < begun")
     before = support.files_in(tmp_path / "ccprof-out")
     (tmp_path / "go").write_text("\n")
     support.wait_for((tmp_path / "finished").exists)

@@ -5,16 +5,27 @@ import shutil
 
 import pytest
 import support
+from recordings.rust.recipes import WORKSPACE
 from support import CCPROF, CLANG, ROOT
 
 CLANGXX = CLANG.replace("clang", "clang++")
-
+CMAKE = f"cmake -GNinja -DCMAKE_C_COMPILER={CLANG} -DCMAKE_CXX_COMPILER={CLANGXX} -DCMAKE_CXX_FLAGS=-w"
+# A quick run builds these in place of the real ones.
+SMALL = {
+    "CMakeLists.txt": "cmake_minimum_required(VERSION 3.20)\nproject(small C CXX)\nadd_library(parts a.cpp b.cpp c.c)\n"
+    "add_executable(app main.cpp)\ntarget_link_libraries(app parts)\nenable_testing()\nadd_test(runs app)\n",
+    **{f"{name}.cpp": f"#include <vector>\nint {name}() {{ return std::vector<int>(3)[1]; }}" for name in "ab"},
+    "c.c": "int c;",
+    "main.cpp": "int a(), b();\nint main() { return a() + b(); }",
+}
 
 # How to configure, build and test each; the files that it makes; and the fewest units.
 PROJECTS = {
+    "small": (f"{CMAKE} ../small && ninja && ctest -Q", r"\.(o|a|ninja)$|^app$", 5),
+    "small cargo": ("cp -r ../crates/. . && cargo test --offline -q --workspace | sed 's/finished in.*//'", r"\.(rlib|rmeta|so)$|my_app-\w+$", 4),
     "ccprof": (f"{ROOT}/configure CC={CLANG} CFLAGS=-O0 && make -j2 && make check", r"\.(o|a|so|bin|h|trs)$|^ccprof$|Makefile$", 150),
     "googletest": (
-        f"cmake -GNinja -DCMAKE_C_COMPILER={CLANG} -DCMAKE_CXX_COMPILER={CLANGXX} -DCMAKE_CXX_FLAGS=-w -Dgtest_build_samples=ON /usr/src/googletest"
+        f"{CMAKE} -Dgtest_build_samples=ON /usr/src/googletest"
         " && ninja sample1_unittest && googletest/sample1_unittest --gtest_print_time=0",
         r"\.(o|a|ninja)$|unittest$",
         5,
@@ -23,9 +34,11 @@ PROJECTS = {
 }
 
 
-@pytest.mark.parametrize("project", PROJECTS if support.FULL else ["googletest", "cargo"])
+@pytest.mark.parametrize("project", PROJECTS if support.FULL else ["small", "small cargo"])
 def test_configuring_building_and_testing_give_the_same_results(tmp_path, project):
     script, products, fewest_units = PROJECTS[project]
+    support.write_files(tmp_path / "small", SMALL)
+    support.write_files(tmp_path / "crates", {**WORKSPACE, "Cargo.toml": WORKSPACE["Cargo.toml"] + "[workspace]\n"})
 
     def outcome(*prefix):
         shutil.rmtree(tmp_path / "work", ignore_errors=True)
@@ -45,23 +58,23 @@ def test_configuring_building_and_testing_give_the_same_results(tmp_path, projec
         assert support.units(tmp_path, "alone").keys() == support.units(tmp_path, "inner").keys()
 
 
-def test_googletest_with_cmake_and_ninja(tmp_path):
+@pytest.mark.parametrize("project", ["small", "/usr/src/googletest"] if support.FULL else ["small"])
+def test_cmake_and_ninja(tmp_path, project):
     def objects():
-        return {path: path.read_bytes() for path in tmp_path.glob("google*/**/*.o")}
+        return {path: path.read_bytes() for path in tmp_path.glob("**/*.dir/**/*.o")}
 
-    configure = ["cmake", "-GNinja", f"-DCMAKE_C_COMPILER={CLANG}", f"-DCMAKE_CXX_COMPILER={CLANGXX}"]
-    configure += ["-DCMAKE_CXX_FLAGS=-w", f"-DCMAKE_BUILD_TYPE={'Release' if support.FULL else 'Debug'}"]
-    support.record(tmp_path, *configure, "/usr/src/googletest")
+    support.write_files(tmp_path / "small", SMALL)
+    support.record(tmp_path, *CMAKE.split(), "-DCMAKE_BUILD_TYPE=Release", project)
     assert support.units(tmp_path) == {} and support.report(tmp_path)["build"]["processes"] > 20
 
     support.record(tmp_path, "ninja")
     recorded = objects()
-    units = support.units(tmp_path)
+    units = {name: unit for name, unit in support.units(tmp_path).items() if unit["kind"] == "compile"}
     assert len(units) == len(recorded) == 4 and support.report(tmp_path)["warnings"] == []
     support.ccprof(tmp_path, "export", "--format", "chrome", "-o", "timeline.json")
     timeline = support.Trace(tmp_path / "timeline.json")
     timeline.assert_nested()
-    assert all(timeline.named(f"{CLANGXX} {name}") for name in units)
+    assert all(timeline.named(f"{unit['tool']} {name}") for name, unit in units.items())
 
     assert b"no work to do" in support.run(["ninja"], tmp_path).stdout
     support.run(["ninja", "clean"], tmp_path)

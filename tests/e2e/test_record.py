@@ -1,6 +1,5 @@
 """`ccprof record` as a command: what it passes on, its folder, and its messages."""
 
-import shutil
 import signal
 import subprocess
 
@@ -105,7 +104,8 @@ def test_of_two_builds_of_one_output_the_latest_counts(tmp_path, command):
 
 def test_the_granularity_and_traces_survive_a_cleared_environment(tmp_path):
     ccprof(tmp_path, "record", "--traces", "--granularity", "0", "env", "-i", f"/usr/bin/{CLANG}", "-c", TINY)
-    assert min(event["dur"] for event in support.only_trace(tmp_path / "ccprof-out").spans) < 20
+    trace = support.only_trace(tmp_path / "ccprof-out")
+    assert {event["name"] for event in trace.spans} == set(trace.totals)
 
 
 def test_a_folder_of_other_files_is_refused(tmp_path):

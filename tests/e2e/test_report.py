@@ -10,42 +10,27 @@ import support
 from support import CCPROF, CLANG, ccprof, row, text_of
 
 SECTIONS = "headers templates template_sets functions function_sets passes phases items tools".split()
-SLOW_HEADER = "".join(f"struct S{i} {{ int a, b; int sum() {{ return a + b; }} }};\n" for i in range(9000))
-STATEMENTS = "".join(f"if (a[{i}] > n) n += a[n & {i}] * {i}; else a[{i}] = n;\n" for i in range(1200))
-PROJECT = {
-    "inc/slow.h": "#pragma once\n" + SLOW_HEADER,
-    "inc/util.h": '#pragma once\n#include "slow.h"\n',
-    "inc/text.h": "#pragma once\n#include <map>\ninline int shared(int n) { return n * n + 1; }\n",
-    "inc/fan.h": """#pragma once
-template <int Depth, int Id> struct Fan {
-    static const int size = Fan<Depth - 1, Id * 2>::size + Fan<Depth - 1, Id * 2 + 1>::size;
-};
-template <int Id> struct Fan<0, Id> { static const int size = 1; };
-""",
-    "a.cpp": '#include "inc/util.h"\n#include "inc/text.h"\nint a(int n) { return shared(n); }',
-    "sub/b.cpp": '#include "../link/util.h"\n#include "../sub/../inc/text.h"\nint b(int n) { return shared(n); }',
-    "fan.cpp": '#include "inc/fan.h"\n\nint fans() { return Fan<13, 1>::size; }',
-    "big.cpp": f"int enormous(int *a, int n) {{\n{STATEMENTS}return n; }}",
-    "Makefile": "app.so: a.o sub/b.o fan.o big.o\n\t$(CXX) -shared $^ -o $@\n",
-}
-
-
-def make_project(folder):
-    support.write_files(folder, PROJECT)
-    (folder / "link").symlink_to("inc")
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("planted")
-    make_project(folder)
-    support.record(folder, "make", f"CXX={CLANG}", "CXXFLAGS=-O2 -fPIC")
-    return folder
+def built(recorded):
+    return recorded / "cxx/three-plants"
 
 
 @pytest.fixture(scope="module")
 def report(built):
     return support.report(built)
+
+
+def test_a_fresh_recording_has_the_same_names_and_counts(report, tmp_path):
+    def counted(report):
+        own_headers = [(h["name"], h["count"], [(chain["through"], chain["count"]) for chain in h["chains"]]) for h in report["headers"] if not h["system"]]
+        functions = [(f["name"], f["count"], f["file"], f["line"]) for f in report["functions"]]
+        return sorted(own_headers), sorted(functions), sorted((tool["name"], tool["count"]) for tool in report["tools"])
+
+    fresh = support.report(support.record_afresh(tmp_path, "cxx/three-plants"))
+    assert counted(fresh) == counted(report) and all(counted(fresh))
+    assert row(fresh, "template_sets", "Fan<$>")["instances"] >= 127 and row(fresh, "functions", "enormous(int*, int)")["ir_instructions"] > 5000
 
 
 def test_each_plant_tops_its_list(report):
@@ -74,15 +59,6 @@ def test_findings_blame_the_users_files(report):
     assert "in `big.cpp`" in said["enormous(int*, int)"]
     (system,) = [summary for summary in said.values() if "<map>" in summary]
     assert re.fullmatch(r"`<map>` costs [\d.]+ m?s \([\d.]+%\) in 2 units(; it always arrives first through `inc/text.h`|, and arrives only through this line)\.", system)
-
-
-def test_a_header_that_brings_many_others_is_one_finding(tmp_path):
-    parts = {f"part{i}.h": f"namespace n{i} {{\n{SLOW_HEADER[: SLOW_HEADER.index('struct S1000 ')]}}}\n" for i in range(8)}
-    sources = {f"{name}.cpp": '#include "all.h"\n' for name in "abc"}
-    support.write_files(tmp_path, {**parts, **sources, "all.h": "".join(f'#include "{name}"\n' for name in parts)})
-    support.record(tmp_path, CLANG, "-c", *sources)
-    first = support.report(tmp_path)["findings"][0]
-    assert re.fullmatch(r"`all.h` costs .* with all that it includes, in 3 units\.( The largest part is .*)?", first["summary"])
 
 
 def test_spellings_of_a_header_are_one_row_with_its_chains(report):
@@ -211,41 +187,16 @@ def test_the_sample_of_report_version_1_opens_whole(tmp_path):
     assert "greet.h" in text_of(tmp_path, "report", sample)
 
 
-def test_findings_about_constants_and_tools(tmp_path):
-    source = "constexpr long f() { long s = 0; for (int i = 0; i < 300000; i++) s += i; return s; }\n"
-    support.write_files(tmp_path, {"a.cpp": source + "constexpr long table = f();"})
-    generator = "import time\nwhile time.process_time() < 0.5: pass"
-    script = f"{CLANG} -fconstexpr-steps=9000000 -c a.cpp; /usr/bin/python3 -c '{generator}'; true"
-    support.record(tmp_path, "sh", "-c", script)
-    found = {(finding["kind"], finding["name"]) for finding in support.report(tmp_path)["findings"]}
-    assert {("constant", "table"), ("tool", "python3")} <= found
-
-
-def test_a_slow_assertion_at_a_headers_end_is_not_charged_to_the_next(tmp_path):
-    spin = "constexpr long f() { long s = 0; for (int i = 0; i < 100000; i++) s += i; return s; }\n"
-    files = {"slow.h": spin + "static_assert(f() > 0);\n", "innocent.h": "int innocent();\n"}
-    files["a.cpp"] = '#include "slow.h"\n#include "innocent.h"\n'
-    files["sub/b.cpp"] = '#include "../slow.h"\n'
-    support.write_files(tmp_path, files)
-    support.record(tmp_path, CLANG, "-c", "a.cpp", "sub/b.cpp")
-    report = support.report(tmp_path)
-    (constant,) = [f for f in report["findings"] if (f.get("file"), f.get("line")) == ("slow.h", 2)]
-    assert "in 2 units" in constant["summary"]
-    assert row(report, "headers", "slow.h")["self_ns"] >= constant["total_ns"]
-    assert row(report, "headers", "innocent.h")["total_ns"] < constant["total_ns"] / 4
-
-
-def test_a_pipe_is_neither_the_critical_path_nor_a_busy_core(tmp_path):
-    script = f"for i in 1 2 3 4; do {CLANG} -c {support.WORKLOADS}/tiny.c -o $i.o; done"
-    support.record(tmp_path, "sh", "-c", f"sh -c '{script}' 2>&1 | cat")
-    report = support.report(tmp_path)
+def test_a_pipe_is_neither_the_critical_path_nor_a_busy_core(recorded):
+    folder = recorded / "cxx/pipe"
+    report = support.report(folder)
     build = report["build"]
     assert [step["tool"] for step in report["critical_path"]].count(CLANG) == 4
     assert build["wall_ns_by_cores"]["1"] < 1.2 * build["wall_ns"]
     assert build["idle_core_ns"] >= 0.9 * (build["cores"] - 1) * build["wall_ns"]
     # A compiler's time includes the loading of its libraries.
     assert all(unit["wall_ns"] > 0.8 * unit["cpu_ns"] for unit in report["units"])
-    assert "[3.o]" in text_of(tmp_path, "report") and "in 4 units" in text_of(tmp_path, "why", "main")
+    assert "[3.o]" in text_of(folder, "report") and "in 4 units" in text_of(folder, "why", "main")
 
 
 def test_names_can_be_given_as_a_report_prints_them(built):

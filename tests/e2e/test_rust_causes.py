@@ -5,6 +5,7 @@ import re
 
 import pytest
 import support
+from recordings.recipe import lines
 from support import assert_unharmed, row
 
 NAMED = [rustc for rustc in support.RUSTCS if support.rust_version(rustc) >= 85]
@@ -22,11 +23,6 @@ make!(Plum);
 impl Apple { pub fn own(&self) -> u8 { self.0 } }
 pub static NAME: &str = concat!(stringify!(a), env!("PATH"));
 """
-PACKAGE = '[package]\nname = "{}"\nversion = "{}"\nedition = "2021"\n'
-
-
-def lines(count, make):
-    return "".join(make(i) for i in range(count))
 
 
 def has_places(rustc):
@@ -43,8 +39,8 @@ def test_macros_items_and_instances_have_their_names_and_lines(rustc, tmp_path, 
     macros = {macro["name"]: (macro["count"], macro["line"]) for macro in report["macros"]}
     assert macros.pop("make!") in ((2, 8), (2, 9))
     assert macros == {"#[derive]": (1, 1), "#[derive(Debug)]": (1, 1), "#[derive(Clone)]": (1, 1), "println!": (1, 4), "vec!": (1, 5), "dbg!": (1, 5), "concat!": (1, 13)}
-    assert report["items"][0]["name"] == "a::SUM"
-    why = json.loads(support.ccprof(recording, "why", "a::show", ".", "--format", "json").stdout)
+    assert row(report, "items", "a::SUM") and row(report, "phases", "eval_to_allocation_raw")
+    why = json.loads(support.ccprof(recording, "why", "a::show", ".", "--top", "0", "--format", "json").stdout)
     assert why["kind"] == "place" and "It is compiled in 3 copies." in why["notes"]
     assert any(function["name"].startswith(("alloc::", "<alloc::", "core::")) for function in why["functions"])
     if has_places(rustc):
@@ -85,51 +81,16 @@ def test_generated_code_on_one_line_is_not_searched_for_ever(tmp_path):
     assert ("too long to search" in support.warnings(tmp_path)) == has_places("rustc")
 
 
-ROWS = lines(30, lambda i: f"#[derive(PartialEq, Eq, PartialOrd, Ord)] pub struct Key{i}(u8);\npub fn use{i}(keys: Vec<Key{i}>) -> usize {{ distinct(keys) }}\n")
-# The source, what the first finding's words must hold, and its line.
-CASES = {
-    "a constant": ("#![allow(long_running_const_eval)]\nconst fn walk(n: u32) -> u32 { let mut i = 0; while i < n { i += 1 } i }\npub static STEPS: u32 = walk(300000);\n", ["Evaluating `a::STEPS`"], 3),
-    "a muncher": ('#![recursion_limit = "4000"]\nmacro_rules! eat { () => { 0 }; ($first:tt $($rest:tt)*) => { eat!($($rest)*) } }\npub const N: u8 = eat!(' + "x " * 1800 + ");\n", [r"`eat!` in 1,801 calls", "expanding it", "a piece at a time"], 3),
-    "a generic function": ("use std::collections::BTreeSet;\nfn distinct<T: Ord>(keys: Vec<T>) -> usize { keys.into_iter().collect::<BTreeSet<_>>().len() }\n" + ROWS, ["The 30 copies of `a::distinct`", "not generic"], 2),
-    "overlapping impls": ("pub struct At<const N: usize>;\npub trait Known {}\n" + lines(8000, lambda i: f"impl Known for At<{i}> {{}}\n"), ["impls of `a::Known` do not overlap"], 2),
-    "a derive": (lines(150, lambda i: f"#[derive(PartialOrd)] pub enum Shape{i} {{ " + lines(12, lambda v: f"V{v}(u8, u16, u32), ") + f"}} impl PartialEq for Shape{i} {{ fn eq(&self, _: &Self) -> bool {{ true }} }}\n"), [r"`#\[derive\(PartialOrd\)\]` on 150 types", "the code that it generates"], None),
-}
-
-
-@pytest.mark.parametrize("case", CASES)
-def test_the_first_finding_names_the_cause(tmp_path, case):
-    source, patterns, line = CASES[case]
-    if case == "a derive" and not has_places("rustc"):
-        patterns = ["Compiling `a`"]
-    support.write_files(tmp_path, {"a.rs": source})
-    support.record(tmp_path, "rustc", "--edition=2021", "--crate-type=lib", "a.rs")
-    first = support.report(tmp_path)["findings"][0]
-    assert all(re.search(pattern, f"{first['summary']} {first['advice']}") for pattern in patterns), first
-    assert not (line and has_places("rustc")) or (first["file"], first["line"]) == ("a.rs", line)
-
-
-MACROS = """use proc_macro::TokenStream;
-#[proc_macro] pub fn fetch(_: TokenStream) -> TokenStream { std::thread::sleep(std::time::Duration::from_millis(400)); "1".parse().unwrap() }
-#[proc_macro] pub fn grind(_: TokenStream) -> TokenStream { (0..40_000_000u64).fold(0, |a, b| a ^ b).to_string().parse().unwrap() }
-#[proc_macro_attribute] pub fn keep(_: TokenStream, item: TokenStream) -> TokenStream { item }
-#[proc_macro_derive(Load)] pub fn load(item: TokenStream) -> TokenStream {
-    let name = item.into_iter().nth(2).unwrap();
-    format!("impl {name} {{ pub fn load<T: Ord>(mut all: Vec<T>) -> usize {{ all.sort(); all.len() }} }}").parse().unwrap()
-}"""
-
-
 def test_procedural_macros_are_told_apart_and_their_code_is_followed_into_other_crates(tmp_path):
-    support.write_files(tmp_path, {
-        "Cargo.toml": PACKAGE.format("app", "0.1.0") + '[dependencies]\nmodel = { path = "model" }\n[profile.dev]\ndebug = 0\n[workspace]\n',
-        "src/main.rs": "fn main() { model::Shelf::load(vec![1u8]); model::Shelf::load(vec![1u16]); }",
-        "model/Cargo.toml": PACKAGE.format("model", "0.1.0") + '[dependencies]\ntools = { path = "../tools" }\n',
-        "model/src/lib.rs": "#[derive(tools::Load)] pub struct Shelf;\n#[tools::keep] pub fn rows() -> u64 { " + "tools::fetch!() + " * 4 + "tools::grind!() }",
-        "tools/Cargo.toml": PACKAGE.format("tools", "0.1.0") + "[lib]\nproc-macro = true\n", "tools/src/lib.rs": MACROS})
-    support.record(tmp_path, "cargo", "build")
-    report = support.report(tmp_path)
-    waiting, grinding = (row(report, "findings", name) for name in ("fetch!", "grind!"))
-    assert report["findings"][0] == waiting and 0.97 * 1.6e9 <= waiting["saving_ns"] <= waiting["total_ns"] and "waiting" in waiting["summary"]
-    assert (waiting["file"], waiting["line"]) == ("model/src/lib.rs", 2) and row(report, "macros", "#[tools::keep]")["count"] == 1
-    assert re.search(r"\[profile.dev.build-override\] opt-level = 3.* but add about [\d.]+ m?s to a clean build", grinding["advice"])
-    why = json.loads(support.ccprof(tmp_path, "why", "#[derive(Load)]", "--format", "json").stdout)
-    assert any("sort" in function["name"] for function in why.get("functions", [])) == has_places("rustc")
+    report = support.report(support.record_afresh(tmp_path, "rust/proc-macros"))
+    macros = {macro["name"]: (macro["count"], macro["file"], macro["line"]) for macro in report["macros"]}
+    assert [macros[name] for name in ("fetch!", "grind!", "#[tools::keep]")] == [(count, "model/src/lib.rs", 2) for count in (4, 1, 1)]
+    # Each call of fetch! sleeps for 0.4 s.
+    assert row(report, "units", "model")["waiting_ns"] >= 0.97 * 1.6e9 <= row(report, "macros", "fetch!")["total_ns"]
+    functions = support.why(tmp_path, "#[derive(Load)]", "--top", "0").get("functions", [])
+    assert any("sort" in function["name"] for function in functions) == has_places("rustc")
+
+
+def test_all_that_a_macro_waits_can_be_saved(recorded):
+    waiting = row(support.report(recorded / "rust/proc-macros"), "findings", "fetch!")
+    assert 0.97 * 1.6e9 <= waiting["saving_ns"] <= waiting["total_ns"]

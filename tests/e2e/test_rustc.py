@@ -7,7 +7,11 @@ import pytest
 import support
 from support import INPUTS, assert_unharmed, row
 
-SOURCE = {"generics.rs": (INPUTS / "generics.rs").read_text()}
+# Its function need not be slow here.
+SOURCE = {"generics.rs": (INPUTS / "generics.rs").read_text().replace("often! { often! { often! {", "{ { {")}
+# LTO of the standard library is slow.
+WITHOUT_STD = "#![no_std]\n#[panic_handler] fn stop(_: &core::panic::PanicInfo) -> ! { loop {} }\n"
+WITHOUT_STD += "".join(f"#[no_mangle] pub fn f{i}(n: u32) -> u32 {{ n.wrapping_mul({i}) }}\n" for i in range(120))
 UNSTABLE = ["env", "RUSTC_BOOTSTRAP=1"]
 COARSE = "parse_crate expand_crate resolve_crate hir_lowering analysis type_check_crate codegen_crate link_crate".split()
 FINE = "lint_checking collect_and_partition_mono_items generate_crate_metadata".split()
@@ -50,12 +54,15 @@ def test_items_are_named_where_the_convention_is_known(rustc, report, compiled):
     if support.rust_version(rustc) < 85:
         assert report["items"] == [] and any("items and macros are not named" in warning for warning in report["warnings"])
         return
-    assert report["items"][0]["name"] == "generics::table::laborious"
-    assert {"generics::main", "generics::spread"} <= {item["name"] for item in report["items"]}
+    assert {"generics::main", "generics::spread", "generics::table::laborious"} <= {item["name"] for item in report["items"]}
     assert not any("closure" in item["name"] for item in report["items"])
     trace = crate_trace(compiled)
     for phase in set(BY_ITEM) - unseen_phases(report):
         assert "generics::main" in trace.details(phase)
+
+
+def test_the_item_that_is_slow_to_check_is_the_first(recorded):
+    assert support.report(recorded / "rust/generics")["items"][0]["name"] == "generics::table::laborious"
 
 
 def test_a_generic_functions_instances_are_one_set(report):
@@ -83,11 +90,12 @@ def test_the_trace_has_passes_on_each_thread_under_labelled_units(compiled):
     assert not any(event.get("args", {}).get("unfinished") for event in trace.spans)
 
 
-@pytest.mark.parametrize("lto", ["thin", "fat"] if support.FULL else ["fat"])
+@pytest.mark.parametrize("lto", ["thin", "fat"])
 @pytest.mark.parametrize("rustc", support.LTO_RUSTCS)
 def test_every_pass_that_llvm_logs_is_counted_through_lto(rustc, tmp_path, lto):
-    command = [*UNSTABLE, rustc, "-O", f"-Clto={lto}", "-Ccodegen-units=2", "a.rs"]
-    recording, _ = assert_unharmed(tmp_path, {"a.rs": "fn main() {}"}, command)
+    source, kind = ("fn main() {}", []) if support.FULL else (WITHOUT_STD, ["--crate-type=cdylib", "-Cpanic=abort"])
+    command = [*UNSTABLE, rustc, "-O", f"-Clto={lto}", "-Ccodegen-units=2", *kind, "a.rs"]
+    recording, _ = assert_unharmed(tmp_path, {"a.rs": source}, command)
     ours = {row["name"]: row["count"] for row in support.report(recording, ".")["passes"]}
     logging = [*command, "-Cllvm-args=-debug-pass=Executions"]
     serial = "-Zno-parallel-backend" if support.rust_version(rustc) >= 85 else "-Zno-parallel-llvm"

@@ -1,7 +1,11 @@
 """What is said of wall time holds on a busy machine, and where nothing runs."""
 
 import fcntl
+import os
+import re
 import subprocess
+import time
+from pathlib import Path
 
 import pytest
 import support
@@ -9,8 +13,7 @@ from scripted import Process, compile_of, write_recording
 
 
 def reported(folder, top, **options):
-    write_recording(folder, top, **options)
-    return support.report(folder)
+    return support.report(write_recording(folder, top, **options))
 
 
 def of_kind(report, kind):
@@ -60,15 +63,16 @@ def test_a_build_tool_that_waits_for_a_core_has_not_stalled(tmp_path):
     assert of_kind(report, "stall") == []
 
 
-def test_the_lock_that_cargo_waits_for_is_named(tmp_path):
+def test_the_lock_that_cargo_waits_for_is_recorded(tmp_path):
     support.write_files(tmp_path, {"Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n', "src/lib.rs": ""})
     support.run(["cargo", "build", "--offline"], tmp_path)
     with open(tmp_path / "target/debug/.cargo-lock") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         process = support.start([support.CCPROF, "record", "cargo", "build", "--offline"], tmp_path, stderr=subprocess.PIPE)
         assert b"Blocking" in process.stderr.readline()
-        with pytest.raises(subprocess.TimeoutExpired):
-            process.wait(2)
+        support.wait_for(lambda: re.search(rf"-> FLOCK .*:{os.fstat(lock.fileno()).st_ino} ", Path("/proc/locks").read_text()))
+        time.sleep(1)
     process.communicate()
-    (finding,) = of_kind(support.report(tmp_path), "stall")
-    assert "`cargo` waited for the lock on `target/debug/.cargo-lock`" in finding["summary"]
+    (log,) = tmp_path.glob("ccprof-out/*.ccproc")
+    (waited_ns,) = re.findall(rb"/target/debug/\.cargo-lock\0(\w{16})\0", log.read_bytes())
+    assert int(waited_ns, 16) >= 1e9

@@ -113,7 +113,7 @@ def test_a_released_baseline_has_the_same_flags_as_a_new_one(tmp_path):
     for key, has_changed in [("madeup", False), ("other", True)]:
         support.record(tmp_path, "gcc-12", f'-DKEY="{key}"', f'-DFOLDER="{tmp_path}/data"', "-D", "LEVEL=2", "-c", "keys.c")
         verdict = ccprof(tmp_path, "diff", released / "baseline.json.gz", "ccprof-out").stdout
-        assert (b"flags" in verdict) == has_changed and leaks(verdict) == []
+        assert (b"The flags differ" in verdict) == has_changed and leaks(verdict) == []
 
 
 def modes(folder):

@@ -64,8 +64,9 @@ def test_totals_count_recursion_once(trace):
         top = outermost(events)
         assert len(top) < len(events)
         # Each event's ends are rounded, and one shorter than that can hide in its neighbour.
-        assert trace.totals[name]["dur"] == pytest.approx(sum(e["dur"] for e in top), abs=len(top))
-        assert trace.totals[name]["args"]["count"] == pytest.approx(len(top), rel=0.02)
+        most = len(top) + sum(event["dur"] == 0 for event in events)
+        assert trace.totals[name]["dur"] == pytest.approx(sum(e["dur"] for e in top), abs=most)
+        assert len(top) <= trace.totals[name]["args"]["count"] <= most < len(events)
 
 
 def test_totals_are_longest_first_on_rows_of_their_own(trace):

@@ -2,25 +2,22 @@
 
 import json
 import re
+import shutil
 
 import pytest
 import support
-from support import CLANG, ccprof
+from recordings.changes.recipes import STEPS
+from support import ccprof
 
 # Each of the first steps adds under a fifth, and all of them more than double it.
 LIMIT = ["--limit", "40"]
 
 
 @pytest.fixture(scope="module")
-def history(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("history")
-    names = [f"{number}.json.gz" for number in range(11)] + ["<b>`last`.json"]
-    for number, name in enumerate(names):
-        structs = "".join(f"struct S{i} {{ int f() {{ return 1; }} }};\n" for i in range(int(2000 * 1.18 ** min(number, 10))))
-        heavy = "#include <regex>\n#include <future>\n#include <random>\n" * (name == names[-1])
-        support.write_files(folder, {"grows.h": structs, "a.cpp": f'#include <new>\n#include <utility>\n#include <type_traits>\n#include <array>\n#include "grows.h"\n{heavy}'})
-        support.record(folder, "sh", "-c", f"for n in 1 2 3; do {CLANG} -c a.cpp -o $n.o; done")
-        ccprof(folder, "report", "--section", "baseline", "-o", name)
+def history(recorded, tmp_path_factory):
+    folder = shutil.copytree(recorded / "changes/history", tmp_path_factory.mktemp("trend") / "history")
+    names = [*STEPS[:-1], "<b>`last`.json"]
+    ccprof(folder, "report", STEPS[-1], "-o", names[-1])
     return folder, names
 
 

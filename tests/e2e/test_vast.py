@@ -1,18 +1,21 @@
 """A build with more functions than a report has room to name."""
 
+import shutil
+
 import pytest
 import support
-from benchmarks import measure, reports
-from support import CLANG, ccprof
+from benchmarks import reports
+from support import ccprof
 
 UNITS = 1500
 
 
 @pytest.fixture(scope="module")
-def vast(tmp_path_factory):
+def vast(recorded, tmp_path_factory):
     """Units 0 to 299 are read last. All of those have the same names, which no other has."""
     folder = tmp_path_factory.mktemp("vast")
-    reports.record_one(measure.Options(support.PREFIX, CLANG, "", 1, [], []), folder)
+    shutil.copytree(recorded / "cxx/replicated/ccprof-out", folder / "ccprof-out")
+    (folder / "many").mkdir()
     reports.replicate(folder / "ccprof-out", folder / "many", range(UNITS), lambda index: max(index, 299))
     ccprof(folder, "report", "many", "-o", "saved.json")
     return folder, support.report(folder, "saved.json", "--top", "100000000"), support.report(folder, "many", "--top", "0")
