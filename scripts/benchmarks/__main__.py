@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
-from . import builds, compiles, counting, gate, gcc, growth, hosts, margins, page, rebuilds, reports, rust, savings, tune
+from . import builds, compiles, counting, gate, gcc, growth, hosts, margins, page, planted, rebuilds, reports, rust, savings, tune
 from .measure import Options
 
 SECTIONS: dict[str, Callable[[Options], None]] = {
@@ -28,6 +28,8 @@ SECTIONS: dict[str, Callable[[Options], None]] = {
     "attach": rust.attaching,
     "gate": gate.gate,
     "margins": margins.margins,
+    "planted": planted.planted,
+    "ranks": planted.ranks,
     "link": hosts.link,
     "sampling": hosts.sampling,
     "counting": counting.counting,
