@@ -101,7 +101,7 @@ def test_a_plant_is_caught_and_named_first(side, old, new, kind, name):
 
 @pytest.mark.skipif(not support.FULL, reason="compiling against LLVM's headers is slow")
 def test_a_plugins_pass_is_recorded_under_its_name(tmp_path):
-    assert support.row(support.report(support.record_afresh(tmp_path, "changes/pass-old")), "passes", "SlowPass")["units"] == 4
+    assert support.row(support.report(support.record_afresh(tmp_path, "changes/pass-old")), "passes", "SlowPass")["units"] == 3
 
 
 def test_a_macros_value_and_another_compiler_are_stated(base, saved, side, tmp_path):

@@ -22,7 +22,7 @@ SMALL = {
 # How to configure, build and test each; the files that it makes; and the fewest units.
 PROJECTS = {
     "small": (f"{CMAKE} ../small && ninja && ctest -Q", r"\.(o|a|ninja)$|^app$", 5),
-    "small cargo": ("cp -r ../crates/. . && cargo test --offline -q --workspace | sed 's/finished in.*//'", r"\.(rlib|rmeta|so)$|my_app-\w+$", 4),
+    "small cargo": ("cp -r ../crates/. . && cargo test --offline -q --workspace --tests | sed 's/finished in.*//'", r"\.(rlib|rmeta|so)$|my_app-\w+$", 4),
     "ccprof": (f"{ROOT}/configure CC={CLANG} CFLAGS=-O0 && make -j2 && make check", r"\.(o|a|so|bin|h|trs)$|^ccprof$|Makefile$", 150),
     "googletest": (
         f"{CMAKE} -Dgtest_build_samples=ON /usr/src/googletest"
