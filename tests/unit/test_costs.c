@@ -60,6 +60,7 @@ static void check_seed(uint64_t random) {
     assert_int_equal(in_rows_ns, unit.busy_ns);
     assert_int_equal(in_tree_ns, unit.busy_ns);
     free(costs.rows.items);
+    free(tree.in_unit_ns.items);
     map_free(&tree.nodes);
     names_free(&names);
 }

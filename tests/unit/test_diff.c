@@ -31,7 +31,8 @@ static void make_build(struct baseline *baseline, struct design design, uint64_t
     for (unsigned i = 0; i < UNITS; i++) {
         struct baseline_unit *unit = baseline_add_unit(baseline);
         const char *name = baseline_text(baseline, (char[]){(char)('a' + i), '.', 'c', '\0'});
-        *unit = (struct baseline_unit){name, name, "compile", "", "cc", "", "", "", .builds = 1};
+        *unit = (struct baseline_unit){name, name,        "compile",         "",         "cc",
+                                       "",   .needs = "", .precompiled = "", .builds = 1};
         for (unsigned j = 0; j < HEADERS; j++) {
             double growth = j < design.edited ? design.growth : 1;
             double cost = 10 + random_below(&design.seed, 90);
