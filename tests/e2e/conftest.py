@@ -18,7 +18,8 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a module's compiles run on one worker."""
+    """Tests that share a module's compiles run on one worker. The longest such groups begin, so that none is left to end alone."""
+    items.sort(key=lambda item: item.module.__name__ not in ("test_page", "test_vast"))
     for item in items:
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         compiler = "".join(str(parameters.get(name, "")) for name in ("clang", "gcc", "rustc", "compiler"))

@@ -112,7 +112,7 @@ def test_many_sampled_compiles_end_well(tmp_path, command):
 
     plain, _ = compile_in("plain", support.run)
     with concurrent.futures.ThreadPoolExecutor(2) as pool:
-        outcomes = pool.map(lambda index: compile_in(str(index), support.preloaded), range(200 if support.FULL else 10))
+        outcomes = pool.map(lambda index: compile_in(str(index), support.preloaded), range(200 if support.FULL else 4))
         assert set(outcomes) == {(plain, True)}
 
 

@@ -1,5 +1,7 @@
 """What the findings on a planted cause rest on is there in a fresh recording, whatever its times."""
 
+import dataclasses
+
 import pytest
 import support
 
@@ -32,8 +34,8 @@ ROWS = {
     "rust/generic-function": ("function_sets", "a::distinct", {"instances": 12}),
     "rust/derive": ("macros", "#[derive(PartialOrd)]", {"count": 60}),
 }
-# test_places.py and test_gcc.py see the same kinds of row in smaller builds.
-LARGE = {"gcc/debug-info", "gcc/static-map", "cxx/static-map", "cxx/debug-info"}
+# Other tests see the same kinds of row in smaller builds.
+LARGE = {"gcc/debug-info", "gcc/static-map", "cxx/static-map", "cxx/debug-info", "cxx/pch-templates", "gcc/pch-templates"}
 
 
 @pytest.mark.parametrize("name", [name for name in ROWS if support.FULL or name not in LARGE])
@@ -51,3 +53,11 @@ def test_the_cause_has_its_row(tmp_path, name):
 def test_the_cause_has_the_phase_that_its_advice_rests_on(tmp_path, name, subject, phase):
     answer = support.why(support.record_afresh(tmp_path, name), subject, "--top", "0")
     assert any(row["name"].startswith(phase) for part in (answer, *answer["also"]) for row in part.get("phases", []))
+
+
+@pytest.mark.parametrize("name", ["cxx/pch-templates", "gcc/pch-templates"])
+def test_what_a_precompiled_header_leaves_to_each_unit_goes_to_its_line(tmp_path, name):
+    recipe = support.RECIPES[name]
+    small = {"all.h": "#include <vector>\ninline int second() { return std::vector<int>(3)[1]; }\n"}
+    place = support.row(support.report(support.record_afresh(tmp_path, dataclasses.replace(recipe, files=recipe.files | small), support.FINE)), "places", "second")
+    assert (place["file"], place["line"], place["units"]) == ("all.h", 2, 4)
