@@ -547,7 +547,7 @@ libccprof_unwinder_so_LDFLAGS = $(LINK_AS_MODULE)
 
 if HAVE_CMOCKA
 check_PROGRAMS = tests/unit/test_runtime tests/unit/test_unit_file tests/unit/test_text tests/unit/test_costs \
-	tests/unit/test_process_log tests/unit/test_diff
+	tests/unit/test_process_log tests/unit/test_diff tests/unit/test_estimate tests/unit/test_objects
 if HAVE_REDIRECTS
 check_PROGRAMS += tests/unit/test_redirect
 endif
@@ -568,6 +568,10 @@ tests_unit_test_process_log_SOURCES = tests/unit/test_process_log.c $(TEST_SUPPO
 tests_unit_test_process_log_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_diff_SOURCES = tests/unit/test_diff.c $(TEST_SUPPORT)
 tests_unit_test_diff_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
+tests_unit_test_estimate_SOURCES = tests/unit/test_estimate.c $(TEST_SUPPORT)
+tests_unit_test_estimate_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
+tests_unit_test_objects_SOURCES = tests/unit/test_objects.c $(TEST_SUPPORT)
+tests_unit_test_objects_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_redirect_SOURCES = tests/unit/test_redirect.c $(REDIRECT_FILES)
 tests_unit_test_redirect_LDFLAGS = -rdynamic
 tests_unit_test_redirect_LDADD = $(REDIRECT_LIBS) $(CMOCKA_LIBS)

@@ -7,6 +7,7 @@
 #include "profile/prove/outcome.h"
 #include "profile/render/verdict_formats.h"
 #include "profile/util/files.h"
+#include "profile/util/spawn.h"
 #include <limits.h>
 #include <math.h>
 
@@ -92,6 +93,8 @@ static void find_change(const struct request *request, const struct question *qu
 static void require_outcome(const struct request *request, const struct judgement *judgement) {
     const struct failure *failure = &judgement->experiment.failure;
     const struct runner *runner = judgement->experiment.runner;
+    if (runner_interruption())
+        spawn_end_like(runner_interruption());
     if (failure->errors) {
         cli_say("%s %s the change:",
                 failure->step ? say(&judgement->experiment.runner->arena, "%s does not %s",

@@ -64,9 +64,7 @@ static const char *doubt_about_needs(struct experiment *experiment, const struct
 }
 
 static bool runs_in_build(const struct step *step) {
-    const struct build_unit *crate =
-        step->unit->crate_kind[0] ? step->unit : process_outer_unit(step->unit->process);
-    return MATCHES(crate->crate_kind, "proc macro", CRATE_BUILD_SCRIPT);
+    return MATCHES(step_crate(step)->crate_kind, "proc macro", CRATE_BUILD_SCRIPT);
 }
 
 /* Why the compiler may have been given something else, or NULL. */
@@ -133,9 +131,8 @@ static bool are_programs_identical(struct examination *examination) {
             (*step)->kind == STEP_CRATE ? crates_needed(&(*step)->invocation) : NULL;
         FOR_EACH_LINE (name, needs)
             map_get_bytes(&used, name, strcspn(name, "\n"));
-        if ((*step)->kind == STEP_CRATE && (*step)->unit->kind == UNIT_LINK &&
-            process_outer_unit((*step)->unit->process))
-            map_get(&used, process_outer_unit((*step)->unit->process)->name);
+        if ((*step)->kind == STEP_CRATE && (*step)->unit->kind == UNIT_LINK)
+            map_get(&used, step_crate(*step)->name);
     }
     size_t links = 0;
     bool are_same = true;

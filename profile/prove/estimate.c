@@ -30,6 +30,7 @@ struct fit {
     double work_squares;
     double slope;
     double variance; /* For a weight of 1. */
+    double noise;    /* The variance of the mean, from the timing alone. */
     double freedom;
     double work_range[2];
     double scale; /* Of times now to the recording's, and how far units differ in that. */
@@ -119,12 +120,13 @@ static struct fit fit_sample(const struct sampling *self) {
         fit.work_range[1] = fmax(fit.work_range[1], (*item)->work_change);
     }
     double products = 0;
-    double least_variance = 0;
+
     VECTOR_FOR_EACH (item, &sample) {
         double work = work_of(&fit, *item) - fit.mean_work;
         fit.work_squares += (*item)->recorded_ns * work * work;
         products += (*item)->recorded_ns * work * (measured_change(self, *item) - fit.mean_change);
-        least_variance += (*item)->recorded_ns * pow(noise_of(*item), 2) / (double)fit.count / 2;
+        fit.noise +=
+            pow((*item)->recorded_ns * noise_of(*item) / fit.weight_ns, 2) / (*item)->rounds;
     }
     bool has_slope = fit.work_range[1] - fit.work_range[0] > STRANGE_WORK && fit.count > 3;
     fit.slope = has_slope ? products / fit.work_squares : 0;
@@ -134,7 +136,9 @@ static struct fit fit_sample(const struct sampling *self) {
         fit.variance += (*item)->recorded_ns *
                         pow(measured_change(self, *item) - fitted_change(&fit, *item), 2) /
                         fmax(fit.freedom, 1);
-    fit.variance = fmax(fit.variance, least_variance);
+    /* A few pairs may agree by chance. */
+    fit.variance = fmax(fit.variance, fit.noise * fit.weight_ns);
+
     fit_scales(self, &fit);
     free(sample.items);
     return fit;

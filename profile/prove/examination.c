@@ -2,6 +2,18 @@
 
 #include "profile/util/prose.h"
 
+/* By their paths. Steps and differences point into them, so they last until the program ends. */
+static struct map objects = {.value_size = sizeof(struct object *)};
+
+static struct object *open_object(const char *path, const struct step *step, enum level level) {
+    struct object **object = map_get(&objects, path);
+    return *object = *object ? *object : object_open(path, step, level == LEVEL_FRONT_END);
+}
+
+struct object *examination_foreign_object(const char *path) {
+    return open_object(path, NULL, LEVEL_REAL);
+}
+
 struct examined_step *examination_step(struct examination *self, const struct step *step) {
     return map_get_bytes(&self->steps, &step, sizeof(void *));
 }
@@ -38,7 +50,7 @@ const char *examination_file(struct examination *self, struct step *step, enum l
 struct object *examination_object(struct examination *self, struct step *step, enum level level) {
     const char *file = step->objects[level] ? NULL : examination_file(self, step, level);
     if (file)
-        step->objects[level] = object_open(file, step, level == LEVEL_FRONT_END);
+        step->objects[level] = open_object(file, step, level);
     if (file && !step->objects[level] && level == LEVEL_REAL)
         return examination_object(self, step, LEVEL_SECTIONED);
     if (file && !step->objects[level])

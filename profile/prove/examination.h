@@ -8,9 +8,9 @@
 struct examination {
     struct experiment *experiment;
     enum level level;
-    struct map steps;   /* Of struct examined_step. */
-    struct map foreign; /* Objects that the build does not make, by their paths. */
-    order_list wanted;  /* Objects to make before the comparison is tried again. */
+    struct map steps; /* Of struct examined_step. */
+
+    order_list wanted; /* Objects to make before the comparison is tried again. */
     difference_list differences;
     bool has_moved;  /* Some definition is in another unit. */
     bool is_inexact; /* The links do not get the same bytes, whatever the level shows. */
@@ -32,6 +32,9 @@ const char *examination_file(struct examination *self, struct step *step, enum l
 
 /* The same, read. Where the real one has no machine code yet, the next level stands in for it. */
 struct object *examination_object(struct examination *self, struct step *step, enum level level);
+
+/* One that the build does not make, or NULL. */
+struct object *examination_foreign_object(const char *path);
 
 /* Makes what is wanted. Returns false if there was nothing, or it has had to stop. */
 bool examination_make_wanted(struct examination *self);

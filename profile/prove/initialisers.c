@@ -82,6 +82,27 @@ static const struct step *step_across(struct examination *examination, const str
                                : NULL;
 }
 
+/* Whether the new side's units read the base's sources in another order than those were linked. */
+static bool are_swapped_in_batch(const struct row_of_entries *row) {
+    struct map places = MAP_OF(size_t);
+    VECTOR_FOR_EACH (entry, &row->sides[SIDE_NEW]) {
+        for (size_t i = 0; entry->member->step && i < entry->member->step->reads.count; i++) {
+            size_t *place = map_get(&places, entry->member->step->reads.items[i]);
+            *place = *place ? *place : places.values.count;
+        }
+    }
+    size_t last = 0;
+    bool are_swapped = false;
+    VECTOR_FOR_EACH (entry, &row->sides[SIDE_BASE]) {
+        const size_t *place =
+            entry->member->step ? map_find(&places, entry->member->step->source) : NULL;
+        are_swapped |= place && *place < last;
+        last = place ? *place : last;
+    }
+    map_free(&places);
+    return are_swapped;
+}
+
 /* Returns false if it has opened more objects, and the rows must be made again. */
 static bool compare_row(struct examination *examination, const struct row_of_entries *row,
                         struct match *match) {
@@ -110,12 +131,13 @@ static bool compare_row(struct examination *examination, const struct row_of_ent
         bool are_merged = counts[SIDE_BASE] != counts[SIDE_NEW] && counts[SIDE_BASE] &&
                           counts[SIDE_NEW] && !step_across(examination, new ? new : base) &&
                           !step_across(examination, base ? base : new);
+        are_merged = are_merged && !are_swapped_in_batch(row);
         const struct entry *named = counts[SIDE_BASE] > counts[SIDE_NEW] ? base : new;
         match->differences.count = before;
         examination_report(
             examination, name_of(named), named->member->step,
             are_merged ? "the initialisers of several units are joined, and cannot be compared"
-            : counts[SIDE_BASE] != counts[SIDE_NEW]
+            : counts[SIDE_BASE] != counts[SIDE_NEW] && !are_swapped_in_batch(row)
                 ? "the link gets other initialisers or table entries"
                 : "the link gets its initialisers or table entries in another order",
             !are_merged);

@@ -52,11 +52,8 @@ static struct member member_at(struct linker *self, const char *path) {
         self->product->is_whole &= object != NULL;
         return (struct member){step, object};
     }
-    struct object **foreign =
-        !step && MATCHES(path, "*.o") ? map_get(&self->examination->foreign, path) : NULL;
-    if (foreign && !*foreign)
-        *foreign = object_open(path, NULL, false);
-    return (struct member){NULL, foreign ? *foreign : NULL};
+    return (struct member){NULL,
+                           !step && MATCHES(path, "*.o") ? examination_foreign_object(path) : NULL};
 }
 
 static void add_archive(struct linker *self, const struct step *archive, bool is_whole) {

@@ -313,8 +313,7 @@ static difference_list sorted_differences(const difference_list *all) {
 }
 
 struct program_verdict sameness_judge(struct experiment *experiment, const word_list *changed) {
-    struct examination self = {experiment, .steps = MAP_OF(struct examined_step),
-                               .foreign = MAP_OF(struct object *)};
+    struct examination self = {experiment, .steps = MAP_OF(struct examined_step)};
     begin(&self);
     compare_objects(&self, changed);
     for (size_t i = 0; i < experiment->pairs.count && !self.differences.count; i++) {
@@ -336,13 +335,9 @@ struct program_verdict sameness_judge(struct experiment *experiment, const word_
     if (verdict.differences.count)
         verdict.sameness =
             verdict.differences.items[0].is_certain ? SAMENESS_CHANGED : SAMENESS_UNKNOWN;
-    VECTOR_FOR_EACH (object, &self.foreign.values) {
-        if (*(struct object **)*object)
-            object_close(*(struct object **)*object);
-    }
     free(self.differences.items);
     free(self.wanted.items);
     map_free(&self.steps);
-    map_free(&self.foreign);
+
     return verdict;
 }

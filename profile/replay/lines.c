@@ -52,6 +52,7 @@ static void split(struct text_file *file, struct map *texts) {
     const char *start = files_skip_mark(file->text);
     const char *token_end = start;
     bool follows_conditional = false;
+    uint32_t number = 0;
     FOR_EACH_LINE (line, start) {
         while (token_end < line)
             token_end = source_token_end(token_end, DIALECT_C);
@@ -65,9 +66,8 @@ static void split(struct text_file *file, struct map *texts) {
             first += strspn(first, " \t");
         }
         bool is_code = is_free && !strchr("#\r\n", *first) && !source_is_comment(first);
-        VECTOR_PUSH(&file->lines,
-                    (struct line){file, line, intern(texts, line), (uint32_t)file->lines.count + 1,
-                                  is_code, follows_conditional});
+        VECTOR_PUSH(&file->lines, (struct line){file, line, intern(texts, line), ++number, is_code,
+                                                follows_conditional});
         const char *directive = is_free && *code == '#' ? code + 1 + strspn(code + 1, " \t") : "";
         follows_conditional = (follows_conditional && !is_code) ||
                               strncmp(directive, "el", 2) == 0 ||

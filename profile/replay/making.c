@@ -153,7 +153,7 @@ static void take_output(struct experiment *experiment, const struct order *order
     step->objects[order->level] = NULL;
 }
 
-bool making_run(struct experiment *experiment, order_list *orders) {
+static bool run_wave(struct experiment *experiment, order_list *orders) {
     if (!experiment_goes_on(experiment) || !prepare(experiment, orders))
         return false;
     task_list tasks = {0};
@@ -172,5 +172,54 @@ bool making_run(struct experiment *experiment, order_list *orders) {
             experiment_fail(experiment, order->side, order->step, task);
     }
     free(tasks.items);
+    return experiment_goes_on(experiment);
+}
+
+/* How long a chain of libraries and precompiled headers comes before it. A step must not run while
+ * one that it needs is being written again. */
+static size_t wave_of(const struct plan *plan, const struct step *step, struct map *waves) {
+    size_t *wave = map_get_bytes(waves, &step, sizeof(void *));
+    if (*wave)
+        return *wave - 1;
+    *wave = 1;
+    for (size_t i = 0; i <= step->inputs.count; i++) {
+        const struct step *maker =
+            plan_maker(plan, i < step->inputs.count ? step->inputs.items[i] : step->precompiled);
+        size_t its =
+            maker && maker != step && (maker->kind != STEP_COMPILE || step_precompiles(maker))
+                ? wave_of(plan, maker, waves) + 2
+                : 1;
+        *wave = its > *wave ? its : *wave;
+    }
+    return *wave - 1;
+}
+
+bool making_run(struct experiment *experiment, order_list *orders) {
+    struct map known = MAP_OF(size_t);
+    struct map of_groups = MAP_OF(size_t);
+    AUTO_FREE size_t **waves = xcalloc(orders->count + 1, sizeof *waves);
+    size_t last = 0;
+    for (size_t i = 0; i < orders->count; i++) {
+        const struct order *order = &orders->items[i];
+        size_t wave = wave_of(&experiment->sides[order->side]->plan, order->step, &known);
+        waves[i] = map_get_bytes(&of_groups, (size_t[]){order->group, order->group ? 0 : i},
+                                 2 * sizeof(size_t));
+        *waves[i] = wave > *waves[i] ? wave : *waves[i];
+        last = wave > last ? wave : last;
+    }
+    for (size_t wave = 0; wave <= last; wave++) {
+        order_list own = {0};
+        for (size_t i = 0; i < orders->count; i++) {
+            if (*waves[i] == wave)
+                VECTOR_PUSH(&own, orders->items[i]);
+        }
+        if (own.count)
+            run_wave(experiment, &own);
+        for (size_t i = 0, at = 0; at < own.count; i++)
+            orders->items[i] = *waves[i] == wave ? own.items[at++] : orders->items[i];
+        free(own.items);
+    }
+    map_free(&known);
+    map_free(&of_groups);
     return experiment_goes_on(experiment);
 }

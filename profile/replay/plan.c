@@ -3,6 +3,7 @@
 #include "profile/attribute/baseline_builder.h"
 #include "profile/attribute/headers.h"
 #include "profile/processes/commands.h"
+#include "profile/processes/crates.h"
 #include "profile/read/load.h"
 #include "profile/util/files.h"
 #include "profile/util/prose.h"
@@ -208,15 +209,15 @@ static struct step *step_of(struct loader *self, const struct build_unit *unit) 
     struct step **known = map_get_bytes(&recorded->steps, &unit, sizeof(void *));
     if (*known)
         return *known;
-    const struct build_unit *outer = process_outer_unit(unit->process);
-    bool is_cargos = unit->crate_kind[0] || (outer && outer->crate_kind[0]);
+    bool is_cargos = false;
+    for (const struct process *at = unit->process; at; at = at->parent)
+        is_cargos |= process_role(at) == ROLE_RUSTC || crates_is_script(at);
     const char *folder = recorded->build.directory;
     struct step *step = *known = arena_allocate(&recorded->build.arena, sizeof *step);
     *step = (struct step){is_cargos                 ? STEP_CRATE
                           : unit->kind == UNIT_LINK ? STEP_LINK
                                                     : STEP_COMPILE,
                           unit,
-                          real_word(self, unit->title),
                           .output =
                               real_path(self, folder, unit->output[0] ? unit->output : unit->name),
                           .cpu_ns = (double)unit->cpu_ns,
@@ -319,8 +320,7 @@ static const char *key_of(struct loader *self, const struct step *step) {
     struct arena *arena = &self->recorded->build.arena;
     const char *key = step->output;
     if (step->kind == STEP_CRATE) {
-        const struct build_unit *crate =
-            step->unit->crate_kind[0] ? step->unit : process_outer_unit(step->unit->process);
+        const struct build_unit *crate = step_crate(step);
         const char *level = invocation_setting(&crate->process->invocation, "debuginfo");
         key = say(arena, "%s %d %s", crate->title, step->unit->kind,
                   crate != step->unit && step->unit->kind == UNIT_COMPILE ? path_last(step->name)
@@ -360,6 +360,7 @@ char *plan_load(struct recorded *recorded, const char *profile, struct view *vie
     add_archives(&self, &steps);
     VECTOR_SORT(&steps, earliest_first);
     VECTOR_FOR_EACH (step, &steps) {
+        (*step)->name = (*step)->unit ? real_word(&self, (*step)->unit->title) : (*step)->name;
         (*step)->key = key_of(&self, *step);
         if ((*step)->kind == STEP_LINK)
             find_link_inputs(&self, *step);

@@ -98,6 +98,13 @@ static inline bool step_precompiles(const struct step *step) {
     return step->kind == STEP_COMPILE && path_is_precompiled(step->output);
 }
 
+/* The crate or the build script that a STEP_CRATE is, or works for. */
+static inline const struct build_unit *step_crate(const struct step *step) {
+    const struct build_unit *outer =
+        step->unit->crate_kind[0] ? NULL : process_outer_unit(step->unit->process);
+    return outer ? outer : step->unit;
+}
+
 bool steps_have_same_command(const struct step *base, const struct step *new);
 
 /* Whether it reads the file, itself or through its precompiled header. */

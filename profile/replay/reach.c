@@ -174,7 +174,10 @@ static const char *doubt_about_generators(struct recorded *recorded, struct chan
     const char *doubt = NULL;
     VECTOR_FOR_EACH (item, &recorded->build.processes) {
         const struct process *process = *item;
-        const char *program = process->program[0] ? plan_path("", process->program) : NULL;
+        const char *program = process->program[0] ? plan_path("", process->program)
+                              : process->arguments.count
+                                  ? plan_path(process->directory, process->arguments.items[0])
+                                  : NULL;
         if (plan_maker(plan, program) != plan_maker(&recorded->plan, program))
             doubt =
                 say(&change->arena, "the build runs %s, which the change reaches", process->tool);

@@ -125,8 +125,7 @@ static bool reads_the_same(struct pairer *self, const struct step *base, const s
 /* A build script, and a link, go with their crate. */
 static bool is_same_for_cargo(struct pairer *self, const struct step *base,
                               const struct step *new) {
-    const struct build_unit *crate =
-        new->unit->crate_kind[0] ? new->unit : process_outer_unit(new->unit->process);
+    const struct build_unit *crate = step_crate(new);
     if (map_find(&self->changed_crates, crate->package))
         return false;
     if (!build_unit_is_crate(new->unit))

@@ -41,14 +41,17 @@ struct placement {
     cpu_set_t cores;
 };
 
-static volatile sig_atomic_t is_interrupted;
+static volatile sig_atomic_t interruption;
 
 static void interrupt(int signal) {
-    (void)signal;
-    is_interrupted = true;
+    interruption = signal;
 }
 
-void runner_take_interruptions(void) {
+int runner_interruption(void) {
+    return interruption;
+}
+
+static void take_interruptions(void) {
     static const int numbers[] = {SIGHUP, SIGINT, SIGTERM};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         if (signal(numbers[i], interrupt) == SIG_IGN)
@@ -60,6 +63,7 @@ const char *runner_open(struct runner *runner) {
     const char *problem = NULL;
     runner->jobs = runner->jobs ? runner->jobs : spawn_core_count();
     runner->scratch = scratch_open(&runner->arena, &problem);
+    take_interruptions();
     return problem;
 }
 
@@ -248,7 +252,7 @@ bool runner_run(struct runner *runner, struct task *tasks, size_t count) {
     double running_ns = 0;
     for (size_t next = 0, started;
          !runner->stop && !self.is_given_up && (next < count || self.children.count);) {
-        if (is_interrupted)
+        if (interruption)
             runner->stop = "it was interrupted";
         else if (reap(&self))
             running_ns = 0;

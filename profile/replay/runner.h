@@ -44,11 +44,12 @@ struct runner {
     struct arena arena;
 };
 
-/* Set the first five, and zero the rest. Returns NULL, or the cause of a failure. */
+/* Set the first five, and zero the rest. From here on, a signal that would end the program only
+ * stops the runner. Returns NULL, or the cause of a failure. */
 const char *runner_open(struct runner *runner);
 
-/* From here on, a signal that would end the program only stops the runner. */
-void runner_take_interruptions(void);
+/* That signal, or 0. */
+int runner_interruption(void);
 
 void runner_fail(struct runner *runner, const char *cause);
 

@@ -32,9 +32,8 @@ const char *view_file(struct view *view, const char *path) {
     return view_has(view, path) ? say(&view->arena, "%s%s", view->store, path) : path;
 }
 
-/* How much of the text is a root, or with `through_links` a link that leads into one; or 0. */
-static size_t match_root(const struct view *view, const char *text, bool through_links,
-                         char **real) {
+/* How much of the text is a root, or a link that leads into one; or 0. `ends` end a name. */
+static size_t match_root(const struct view *view, const char *text, const char *ends, char **real) {
     VECTOR_FOR_EACH (root, view->roots) {
         size_t size = strlen(*root);
         if (strncmp(text, *root, size) == 0 && strchr("/" SEPARATORS, text[size])) {
@@ -42,8 +41,8 @@ static size_t match_root(const struct view *view, const char *text, bool through
             return size;
         }
     }
-    for (size_t size = 0; through_links && text[size] == '/';) {
-        size += 1 + strcspn(text + size + 1, "/,;:\"");
+    for (size_t size = 0; text[size] == '/';) {
+        size += 1 + strcspn(text + size + 1, ends);
         AUTO_FREE char *start = xstrndup(text, size);
         *real = realpath(start, NULL);
         if (!*real || view_has(view, *real))
@@ -54,14 +53,13 @@ static size_t match_root(const struct view *view, const char *text, bool through
 }
 
 /* Puts the store before each whole path into a root. The caller frees it. */
-static char *respell(const struct view *view, const char *text, bool through_links) {
+static char *respell(const struct view *view, const char *text, const char *ends) {
     char *result;
     size_t result_size;
     FILE *file = must(open_memstream(&result, &result_size));
     for (bool is_in_path = false; *text;) {
         char *real = NULL;
-        size_t size =
-            *text == '/' && !is_in_path ? match_root(view, text, through_links, &real) : 0;
+        size_t size = *text == '/' && !is_in_path ? match_root(view, text, ends, &real) : 0;
         is_in_path = *text == '/' || (is_in_path && !strchr(SEPARATORS, *text));
         if (size)
             fprintf(file, "%s%s", view->store, real);
@@ -76,7 +74,7 @@ static char *respell(const struct view *view, const char *text, bool through_lin
 
 const char *view_spell(struct view *view, const char *word) {
     AUTO_FREE char *spelt =
-        view->confinement.is_mounted || !strchr(word, '/') ? NULL : respell(view, word, true);
+        view->confinement.is_mounted || !strchr(word, '/') ? NULL : respell(view, word, "/,;:\"");
     return spelt ? arena_copy(&view->arena, spelt) : word;
 }
 
@@ -154,7 +152,7 @@ static bool lead_to_view(const struct copier *self, const char *copy, const stru
             : NULL;
     if (!text || strlen(text) != size)
         return true;
-    AUTO_FREE char *own = self->from ? xstrdup(text) : respell(self->view, text, false);
+    AUTO_FREE char *own = self->from ? xstrdup(text) : respell(self->view, text, "/" SEPARATORS);
     if (self->from)
         translate(self, own);
     return strcmp(own, text) == 0 ||

@@ -39,7 +39,7 @@ def recorded_make(folder, files):
 
 def tried(folder, *arguments, status=0, **options):
     result = ccprof(folder, "try", "--format", "json", *arguments, check=False, **options)
-    assert result.returncode == status, result.stderr.decode()
+    assert result.returncode == status, (result.stderr + result.stdout).decode()
     return json.loads(result.stdout)
 
 
