@@ -132,6 +132,15 @@ def test_one_damaged_file_costs_only_its_own_unit(copy, damage, cause):
     assert support.files_in(copy) == before
 
 
+def test_a_compiler_packs_its_unit_with_a_checksum(tmp_path):
+    support.write_files(tmp_path, {"a.cpp": "#include <map>"})
+    ccprof(tmp_path, "record", "--granularity", "0", CLANG, "-c", "a.cpp")
+    (unit,) = tmp_path.glob("ccprof-out/*.ccunit")
+    # The frame follows the header, and opens with Zstandard's magic number and its flags.
+    frame = unit.read_bytes()[96:]
+    assert frame[:4] == b"\x28\xb5\x2f\xfd" and frame[4] & 4
+
+
 def test_units_outlive_a_damaged_or_missing_log(copy):
     (log,) = copy.glob("*.ccproc")
     log.write_bytes(log.read_bytes()[:-10])

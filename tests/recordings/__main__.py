@@ -16,7 +16,9 @@ from . import HERE, RECIPES, TOP, expected, run_in_place, write_files
 UNIT_USED, UNIT_PACKED_SIZE, UNIT_HEADER_SIZE = 16, 88, 96
 LOG_OWNER = 8
 ZSTD = ctypes.CDLL("libzstd.so.1")
-TIGHTEST = 19
+ZSTD.ZSTD_createCCtx.restype = ctypes.c_void_p
+# From zstd.h.
+LEVEL, CHECKSUM, TIGHTEST = 100, 201, 19
 
 
 def records_of_unit(unit):
@@ -33,7 +35,11 @@ def packed_tightly(unit):
     """A compiler packs in haste, and a small unit not at all."""
     records = records_of_unit(unit)
     packed = ctypes.create_string_buffer(2 * len(records) + 64)
-    size = ZSTD.ZSTD_compress(packed, ctypes.c_size_t(len(packed)), records, ctypes.c_size_t(len(records)), TIGHTEST)
+    context = ctypes.c_void_p(ZSTD.ZSTD_createCCtx())
+    ZSTD.ZSTD_CCtx_setParameter(context, LEVEL, TIGHTEST)
+    ZSTD.ZSTD_CCtx_setParameter(context, CHECKSUM, 1)
+    size = ZSTD.ZSTD_compress2(context, packed, ctypes.c_size_t(len(packed)), records, ctypes.c_size_t(len(records)))
+    ZSTD.ZSTD_freeCCtx(context)
     return unit[:UNIT_PACKED_SIZE] + struct.pack("<Q", size) + packed.raw[:size]
 
 
