@@ -306,6 +306,7 @@ libprofile_a_SOURCES = \
 	profile/reproduce/ir.c profile/reproduce/ir.h \
 	profile/reproduce/reproducer.h \
 	profile/reproduce/scripts.c \
+	profile/rewrite/rewrite.h \
 	profile/rules/catalogue/assembler.c \
 	profile/rules/catalogue/build_script.c \
 	profile/rules/catalogue/built_twice.c \
@@ -408,6 +409,7 @@ libprofile_a_SOURCES = \
 	profile/util/spawn.c profile/util/spawn.h \
 	profile/util/string_list.h \
 	profile/util/terminal.c profile/util/terminal.h \
+	profile/util/text_edits.c profile/util/text_edits.h \
 	profile/util/word_list.h
 PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) $(ELF_LIBS) $(SQLITE_LIBS) $(YAJL_LIBS) $(DL_LIBS) -lm
 

@@ -43,8 +43,8 @@ static struct step_cost total_of(const struct map *costs) {
     return total;
 }
 
-static void set_price(const struct trials *self, struct fix *fix, int side, const struct map *costs,
-                      double edit_ns) {
+static void set_price(const struct trials *self, struct tried_fix *fix, int side,
+                      const struct map *costs, double edit_ns) {
     struct step_cost total = total_of(costs);
     fix->price.edit_ns[side] = edit_ns;
     fix->price.wall_ns[side] = fmax(total.wall_ns, total.ns / fmax(self->tune->build.cores, 1));
@@ -65,7 +65,8 @@ static double factor_of(const struct trials *self, const struct rebuild *rebuild
 
 /* Returns the costs so far, with those of the steps that ran again in their place, and gives the
  * fix its figures. The load comes and goes, so a large crate goes by its own checks. */
-static struct map judge(const struct trials *self, struct fix *fix, const struct rebuild *rebuild) {
+static struct map judge(const struct trials *self, struct tried_fix *fix,
+                        const struct rebuild *rebuild) {
     struct map costs = MAP_OF(struct step_cost);
     VECTOR_FOR_EACH (item, &self->costs.values)
         *(struct step_cost *)map_get(&costs, map_key(&self->costs, *item)) =
@@ -119,7 +120,7 @@ static bool build_plainly(struct trials *self) {
         tune->runner.stop = "the recorded build was not a clean one";
     if (!tune->runner.stop) {
         double factor = factor_of(self, &rebuild);
-        keep_costs(self, judge(self, &(struct fix){0}, &rebuild));
+        keep_costs(self, judge(self, &(struct tried_fix){0}, &rebuild));
         self->plain_ns = total_of(&self->costs).ns;
         self->edit_ns = time_edit(self, factor);
     }
@@ -141,7 +142,7 @@ static bool apply_edits(struct trials *self, size_t count) {
     bool is_applied = true;
     VECTOR_FOR_EACH (edit, &tune->edits)
         is_applied &= workspace_apply(&self->workspace, edit->path,
-                                      &(edit_list){tune->edits.items, count, count});
+                                      &(line_edit_list){tune->edits.items, count, count});
     return is_applied;
 }
 
@@ -153,7 +154,7 @@ static void try_dropping(struct trials *self, const struct package *package,
     if ((double)package->saving_ns < SLIGHTEST_FIX * self->plain_ns ||
         !unused_crate_find(tune, package, &tune->edits))
         return;
-    struct fix *fix =
+    struct tried_fix *fix =
         trial_open(tune, FIX_DEPENDENCY, package->crate->title, (double)package->saving_ns);
     struct rebuild rebuild = {.error = "its Cargo.toml cannot be copied"};
     bool is_begun = trial_begin(tune, fix, facts->own_ns);
@@ -195,7 +196,7 @@ static void try_setting(struct trials *self, const struct setting *setting) {
     const char *line = setting->kind == FIX_LINKER
                            ? setting->line
                            : SAY("profile.%s.%s", tune->profile, setting->line);
-    struct fix *fix = trial_open(tune, setting->kind, line, setting->predicted_ns);
+    struct tried_fix *fix = trial_open(tune, setting->kind, line, setting->predicted_ns);
     double share = total_of(&self->costs).ns / self->plain_ns;
     if (!trial_begin(tune, fix, setting->cost_ns * share + self->edit_ns))
         return;
@@ -293,7 +294,7 @@ static void confirm(struct trials *self, const struct map *plain) {
         return;
     tune->announce("building from clean with all that is accepted");
     struct rebuild rebuild = workspace_build(&self->workspace, &tune->settings, true);
-    struct fix all = {0};
+    struct tried_fix all = {0};
     struct map costs = judge(&(struct trials){tune, .costs = *plain}, &all, &rebuild);
     /* What no longer runs is saved too. */
     VECTOR_FOR_EACH (cost, &costs.values)
@@ -314,7 +315,7 @@ void try_cargo(struct tune *tune, const bool wanted[FIX_KIND_COUNT]) {
     self.costs = workspace_recorded_costs(&self.workspace);
     struct facts facts = find_facts(tune);
     if (build_plainly(&self)) {
-        struct map plain = judge(&self, &(struct fix){0}, &(struct rebuild){0});
+        struct map plain = judge(&self, &(struct tried_fix){0}, &(struct rebuild){0});
         for (size_t i = 0; wanted[FIX_DEPENDENCY] && i < tune->analysis.packages.all.values.count;
              i++)
             try_dropping(&self, tune->analysis.packages.all.values.items[i], &facts);

@@ -34,7 +34,7 @@ static bool is_edit_at(const struct edit *edit, const char *path, size_t line) {
     return edit->line == line && strcmp(edit->path, path) == 0;
 }
 
-static bool is_removed(const edit_list *edits, const char *path, size_t line) {
+static bool is_removed(const line_edit_list *edits, const char *path, size_t line) {
     VECTOR_FOR_EACH (edit, edits) {
         if (!edit->insertion && is_edit_at(edit, path, line))
             return true;
@@ -42,7 +42,7 @@ static bool is_removed(const edit_list *edits, const char *path, size_t line) {
     return false;
 }
 
-char *edits_apply(const edit_list *edits, const char *path, size_t *size) {
+char *edits_apply(const line_edit_list *edits, const char *path, size_t *size) {
     struct lines lines = edits_read_lines(path);
     if (!lines.text) {
         edits_free_lines(&lines);
@@ -65,13 +65,13 @@ char *edits_apply(const edit_list *edits, const char *path, size_t *size) {
     return text;
 }
 
-static bool write_copy(const edit_list *edits, const char *path, const char *copy) {
+static bool write_copy(const line_edit_list *edits, const char *path, const char *copy) {
     size_t size;
     AUTO_FREE char *text = edits_apply(edits, path, &size);
     return text && files_write(copy, text, size);
 }
 
-const char *edits_make_tree(struct tune *tune, const edit_list *edits) {
+const char *edits_make_tree(struct tune *tune, const line_edit_list *edits) {
     const char *tree = replayer_path(&tune->runner, "-tree");
     bool is_made = true;
     VECTOR_FOR_EACH (source, &tune->sources)
@@ -93,18 +93,19 @@ const char *edits_make_tree(struct tune *tune, const edit_list *edits) {
     return is_made ? tree : NULL;
 }
 
-static size_t edits_at(const edit_list *edits, const char *path, size_t line, bool are_insertions) {
+static size_t edits_at(const line_edit_list *edits, const char *path, size_t line,
+                       bool are_insertions) {
     size_t count = 0;
     VECTOR_FOR_EACH (edit, edits)
         count += is_edit_at(edit, path, line) && !edit->insertion != are_insertions;
     return count;
 }
 
-static bool is_touched(const edit_list *edits, const char *path, size_t line) {
+static bool is_touched(const line_edit_list *edits, const char *path, size_t line) {
     return edits_at(edits, path, line, false) || edits_at(edits, path, line, true);
 }
 
-static void put_hunk_lines(FILE *patch, const edit_list *edits, const char *path,
+static void put_hunk_lines(FILE *patch, const line_edit_list *edits, const char *path,
                            const struct lines *lines, size_t line) {
     const char *end = lines->starts.items[line];
     fputc(is_removed(edits, path, line) ? '-' : ' ', patch);
@@ -127,7 +128,7 @@ static void put_name(FILE *patch, const char *lead, const char *side, const char
     fputs(is_plain ? "\n" : "\"\n", patch);
 }
 
-static void write_file_patch(const edit_list *edits, FILE *patch, const char *path,
+static void write_file_patch(const line_edit_list *edits, FILE *patch, const char *path,
                              const char *name) {
     struct lines lines = edits_read_lines(path);
     put_name(patch, "---", "a", name);

@@ -8,10 +8,10 @@
 
 /* Makes a folder that holds each of the user's files under its whole path: a link to it, or a copy
  * with the edits, in which each line keeps its number. Returns NULL if that fails. */
-const char *edits_make_tree(struct tune *tune, const edit_list *edits);
+const char *edits_make_tree(struct tune *tune, const line_edit_list *edits);
 
 /* Such a copy's text, which the caller frees; or NULL if the file cannot be read. */
-char *edits_apply(const edit_list *edits, const char *path, size_t *size);
+char *edits_apply(const line_edit_list *edits, const char *path, size_t *size);
 
 /* Writes those that are accepted as a unified diff, with paths from the project's folder. */
 void edits_write_patch(struct tune *tune, FILE *patch);

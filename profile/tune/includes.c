@@ -22,7 +22,7 @@ struct attempt {
     const char *path;
     const char *directive;
     source_list readers;
-    edit_list edits;
+    line_edit_list edits;
     const char *tree;
 };
 
@@ -163,7 +163,7 @@ static void forget_line(const struct attempt *self) {
     }
 }
 
-static void prove(struct attempt *self, struct fix *fix) {
+static void prove(struct attempt *self, struct tried_fix *fix) {
     struct tune *tune = self->tune;
     VECTOR_FOR_EACH (edit, &tune->edits)
         VECTOR_PUSH(&self->edits, *edit);
@@ -185,7 +185,7 @@ static void prove(struct attempt *self, struct fix *fix) {
     } else if (fix->status == FIX_VERIFIED) {
         trial_accept(tune, fix, &compiles);
         forget_line(self);
-        edit_list former = tune->edits;
+        line_edit_list former = tune->edits;
         tune->edits = self->edits;
         self->edits = former;
         tune->tree = self->tree;
@@ -226,11 +226,12 @@ static bool try_candidate(struct tune *tune, const struct candidate *candidate, 
                          !first->header->is_library;
     bool is_candidate = !is_own_header && self.directive && self.readers.count &&
                         candidate->predicted_ns > cost_ns / 8;
-    struct fix *fix = is_candidate ? trial_open(tune, FIX_INCLUDE,
-                                                SAY("%s:%u: %s", path_below(tune->top, self.path),
-                                                    line->line, self.directive),
-                                                candidate->predicted_ns)
-                                   : NULL;
+    struct tried_fix *fix = is_candidate
+                                ? trial_open(tune, FIX_INCLUDE,
+                                             SAY("%s:%u: %s", path_below(tune->top, self.path),
+                                                 line->line, self.directive),
+                                             candidate->predicted_ns)
+                                : NULL;
     double share = 1 - candidate->predicted_ns / (cost_ns + 1);
     if (fix && unproved)
         fix->reason = SAY("%s reads that file, and is left out", QUOTE(unproved->unit->name));

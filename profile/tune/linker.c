@@ -108,7 +108,7 @@ static const char *compare_outputs(struct tune *tune, const struct link *link) {
     return objection;
 }
 
-static void prove(struct tune *tune, struct fix *fix, link_list *links, const char *flag) {
+static void prove(struct tune *tune, struct tried_fix *fix, link_list *links, const char *flag) {
     run_list runs = {0};
     for (size_t i = 0; i < links->count; i++) {
         if (i % 3 == 0)
@@ -190,7 +190,7 @@ void try_linkers(struct tune *tune) {
         if (!links.count || predicted_ns < 2 * SLIGHTEST_FIX * (double)tune->build.cpu_ns ||
             !is_installed(tune, links.items, flag))
             continue;
-        struct fix *fix = trial_open(tune, FIX_LINKER, linkers[i].name, predicted_ns);
+        struct tried_fix *fix = trial_open(tune, FIX_LINKER, linkers[i].name, predicted_ns);
         if (!trial_begin(tune, fix, cost_ns))
             break;
         prove(tune, fix, &links, flag);

@@ -11,7 +11,7 @@ static json_t *pair_of(double before, double after) {
     return must(json_pack("{sI sI}", "before", (json_int_t)before, "after", (json_int_t)after));
 }
 
-static json_t *describe_fix(struct tune *tune, const struct fix *fix) {
+static json_t *describe_fix(struct tune *tune, const struct tried_fix *fix) {
     const struct price *price = &fix->price;
     const char *reason = fix->reason ? fix->reason : tune->runner.stop;
     json_t *row = must(json_pack(
@@ -65,8 +65,8 @@ static json_t *find_commands(struct tune *tune, const char *folder) {
 }
 
 static int best_first(const void *left, const void *right) {
-    const struct fix *a = *(struct fix *const *)left;
-    const struct fix *b = *(struct fix *const *)right;
+    const struct tried_fix *a = *(struct tried_fix *const *)left;
+    const struct tried_fix *b = *(struct tried_fix *const *)right;
     int order = COMPARE(a->status, b->status);
     order = order ? order : COMPARE(a->kind == FIX_TRADE, b->kind == FIX_TRADE);
     return order                       ? order
@@ -79,7 +79,7 @@ json_t *outcome_make(struct tune *tune, const char *folder) {
     json_t *fixes = must(json_array());
     double squares = 0;
     VECTOR_FOR_EACH (item, &tune->fixes) {
-        const struct fix *fix = *item;
+        const struct tried_fix *fix = *item;
         json_array_append_new(fixes, describe_fix(tune, fix));
         squares += fix->status == FIX_VERIFIED && fix->kind != FIX_TRADE
                        ? fix->margin_ns * fix->margin_ns

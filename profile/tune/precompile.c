@@ -144,7 +144,7 @@ static const char *check(struct tune *tune, struct precompiled *precompiled,
                                                          : first_objection(tune, users);
 }
 
-static void keep(struct tune *tune, struct fix *fix, struct precompiled *precompiled,
+static void keep(struct tune *tune, struct tried_fix *fix, struct precompiled *precompiled,
                  const compile_list *users) {
     trial_accept(tune, fix, users);
     VECTOR_PUSH(&tune->precompileds, precompiled);
@@ -194,11 +194,12 @@ static enum fix_status try_choice(struct tune *tune, struct header_choice *choic
     size_t more = choice->headers.count - 1;
     double cost_ns;
     compile_list users = affordable_users(tune, choice, precompiled, &cost_ns);
-    struct fix *fix = trial_open(tune, FIX_PCH,
-                                 SAY("%s%s, from %s", first[0] == '<' ? first : path_last(first),
-                                     more ? SAY(" and %zu more header%s", more, plural(more)) : "",
-                                     choice->owner->target->name),
-                                 choice->predicted_ns);
+    struct tried_fix *fix =
+        trial_open(tune, FIX_PCH,
+                   SAY("%s%s, from %s", first[0] == '<' ? first : path_last(first),
+                       more ? SAY(" and %zu more header%s", more, plural(more)) : "",
+                       choice->owner->target->name),
+                   choice->predicted_ns);
     /* CMake and Meson give it to all of a target's sources. */
     fix->reason =
         tune->cmake_folder || choice->owner->target->is_meson ? tune->if_incomplete : NULL;

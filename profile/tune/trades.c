@@ -31,7 +31,7 @@ static void try_flag(struct tune *tune, const compile_list *compiles, const char
         copy->extra_flag = flag;
         sample_ns += compiles->items[i]->cost_ns;
     }
-    struct fix *fix = trial_open(tune, FIX_TRADE, name, whole_ns * share);
+    struct tried_fix *fix = trial_open(tune, FIX_TRADE, name, whole_ns * share);
     if (trial_begin(tune, fix, 2 * sample_ns) && trial_time(tune, fix, &sample, NULL)) {
         fix->measured_ns *= whole_ns / sample_ns;
         fix->margin_ns *= whole_ns / sample_ns;

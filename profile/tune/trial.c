@@ -21,22 +21,22 @@
 const char *const fix_kind_names[FIX_KIND_COUNT] = {"linker",     "include", "unity", "pch",
                                                     "dependency", "profile", "trade"};
 
-struct fix *trial_open(struct tune *tune, enum fix_kind kind, const char *name,
-                       double predicted_ns) {
-    struct fix *fix = NEW(tune, struct fix);
-    *fix = (struct fix){kind, name, FIX_UNTRIED, .predicted_ns = predicted_ns};
+struct tried_fix *trial_open(struct tune *tune, enum fix_kind kind, const char *name,
+                             double predicted_ns) {
+    struct tried_fix *fix = NEW(tune, struct tried_fix);
+    *fix = (struct tried_fix){kind, name, FIX_UNTRIED, .predicted_ns = predicted_ns};
     VECTOR_PUSH(&tune->fixes, fix);
     return fix;
 }
 
-void trial_reject(struct tune *tune, struct fix *fix, const char *reason) {
+void trial_reject(struct tune *tune, struct tried_fix *fix, const char *reason) {
     if (!tune->runner.stop) {
         fix->status = FIX_REJECTED;
         fix->reason = reason;
     }
 }
 
-bool trial_begin(struct tune *tune, struct fix *fix, double cost_ns) {
+bool trial_begin(struct tune *tune, struct tried_fix *fix, double cost_ns) {
     bool needs_build_files =
         fix->kind == FIX_LINKER || fix->kind == FIX_UNITY || fix->kind == FIX_PCH;
     if (needs_build_files && !tune->is_cargo && !tune->cmake_folder &&
@@ -196,7 +196,7 @@ void speed_add(struct speed *speed, double now_ns, double recorded_ns) {
     VECTOR_PUSH(&speed->ratios, now_ns / (recorded_ns + 1));
 }
 
-double trial_judge(struct tune *tune, struct fix *fix, struct speed *speed, double before_ns,
+double trial_judge(struct tune *tune, struct tried_fix *fix, struct speed *speed, double before_ns,
                    double after_ns) {
     double factor = (speed->recorded_ns + 1) / (speed->now_ns + 1);
     double squares = 2 * USUAL_SPREAD * USUAL_SPREAD;
@@ -285,7 +285,7 @@ static compile_list run_in_turns(struct tune *tune, const compile_list *sides, r
     return order;
 }
 
-static void set_price(struct tune *tune, struct fix *fix, const compile_list *compiles,
+static void set_price(struct tune *tune, struct tried_fix *fix, const compile_list *compiles,
                       const struct precompiled *made) {
     struct price *price = &fix->price;
     struct map replaced = {0};
@@ -324,7 +324,7 @@ static double cost_of(const compile_list *compiles) {
     return cost_ns;
 }
 
-bool trial_time(struct tune *tune, struct fix *fix, const compile_list *compiles,
+bool trial_time(struct tune *tune, struct tried_fix *fix, const compile_list *compiles,
                 struct precompiled *made) {
     compile_list replaced = replaced_by(compiles);
     bool has_plenty =
@@ -372,7 +372,7 @@ bool trial_time(struct tune *tune, struct fix *fix, const compile_list *compiles
     return !tune->runner.stop;
 }
 
-void trial_accept(struct tune *tune, const struct fix *fix, const compile_list *compiles) {
+void trial_accept(struct tune *tune, const struct tried_fix *fix, const compile_list *compiles) {
     VECTOR_FOR_EACH (compile, compiles) {
         VECTOR_FOR_EACH (member, &(*compile)->members)
             (*member)->compile = (*compile)->objection ? (*member)->compile : *compile;

@@ -61,7 +61,7 @@ struct edit {
     uint32_t line;
     const char *insertion; /* A line to go after it, or NULL to remove it. */
 };
-typedef VECTOR(struct edit) edit_list;
+typedef VECTOR(struct edit) line_edit_list;
 
 struct precompiled {
     unsigned number;
@@ -109,7 +109,7 @@ struct price {
     uint64_t peak_rss_bytes[2];
 };
 
-struct fix {
+struct tried_fix {
     enum fix_kind kind;
     const char *name;
     enum fix_status status;
@@ -150,8 +150,8 @@ struct tune {
     struct map symbols;
     struct map change_times; /* Of the files that sources read, as they are now. */
 
-    VECTOR(struct fix *) fixes;
-    edit_list edits;
+    VECTOR(struct tried_fix *) fixes;
+    line_edit_list edits;
     const char *tree;
     VECTOR(struct precompiled *) precompileds;
     VECTOR(struct relink) relinks;

@@ -170,7 +170,7 @@ static compile_list check_in_rounds(struct attempt *self, const source_list *sou
 
 static void try_group(struct attempt *self, const struct group *group) {
     struct tune *tune = self->tune;
-    struct fix *fix =
+    struct tried_fix *fix =
         trial_open(tune, FIX_UNITY, group->sources.items[0]->target->name, group->predicted_ns);
     if (!trial_begin(tune, fix,
                      trial_cost(&group->sources, 1 - group->predicted_ns / group->cost_ns)) ||

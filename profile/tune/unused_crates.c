@@ -50,7 +50,7 @@ static bool is_whole_entry(const char *manifest, uint32_t number) {
     return depth == 0 && line[strspn(line, " \t")] != '[' && !strstr(line, "package");
 }
 
-bool unused_crate_find(struct tune *tune, const struct package *package, edit_list *edits) {
+bool unused_crate_find(struct tune *tune, const struct package *package, line_edit_list *edits) {
     size_t count = edits->count;
     bool is_unused =
         package->is_dependency && package->crate && package_to_drop(package) == package;

@@ -6,6 +6,6 @@
 
 /* Whether that is so for all that need it, and each lists it on one line. Then it adds the edits
  * that remove those. */
-bool unused_crate_find(struct tune *tune, const struct package *package, edit_list *edits);
+bool unused_crate_find(struct tune *tune, const struct package *package, line_edit_list *edits);
 
 #endif

@@ -90,7 +90,7 @@ static bool write_copy(struct workspace *self, const char *path, const char *byt
            files_write(copy, bytes, size);
 }
 
-bool workspace_apply(struct workspace *self, const char *path, const edit_list *edits) {
+bool workspace_apply(struct workspace *self, const char *path, const line_edit_list *edits) {
     size_t size;
     AUTO_FREE char *text = edits_apply(edits, path, &size);
     return text && write_copy(self, path, text, size);

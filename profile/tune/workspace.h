@@ -46,6 +46,6 @@ struct rebuild workspace_build(struct workspace *workspace, const word_list *set
 struct rebuild workspace_edit(struct workspace *workspace, const word_list *settings);
 
 /* Writes a file's copy without the lines that the edits remove. */
-bool workspace_apply(struct workspace *workspace, const char *path, const edit_list *edits);
+bool workspace_apply(struct workspace *workspace, const char *path, const line_edit_list *edits);
 
 #endif
