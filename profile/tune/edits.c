@@ -42,7 +42,7 @@ static bool is_removed(const line_edit_list *edits, const char *path, size_t lin
     return false;
 }
 
-char *edits_apply(const line_edit_list *edits, const char *path, size_t *size) {
+char *line_edits_apply(const line_edit_list *edits, const char *path, size_t *size) {
     struct lines lines = edits_read_lines(path);
     if (!lines.text) {
         edits_free_lines(&lines);
@@ -67,7 +67,7 @@ char *edits_apply(const line_edit_list *edits, const char *path, size_t *size) {
 
 static bool write_copy(const line_edit_list *edits, const char *path, const char *copy) {
     size_t size;
-    AUTO_FREE char *text = edits_apply(edits, path, &size);
+    AUTO_FREE char *text = line_edits_apply(edits, path, &size);
     return text && files_write(copy, text, size);
 }
 

@@ -11,7 +11,7 @@
 const char *edits_make_tree(struct tune *tune, const line_edit_list *edits);
 
 /* Such a copy's text, which the caller frees; or NULL if the file cannot be read. */
-char *edits_apply(const line_edit_list *edits, const char *path, size_t *size);
+char *line_edits_apply(const line_edit_list *edits, const char *path, size_t *size);
 
 /* Writes those that are accepted as a unified diff, with paths from the project's folder. */
 void edits_write_patch(struct tune *tune, FILE *patch);

@@ -92,7 +92,7 @@ static bool write_copy(struct workspace *self, const char *path, const char *byt
 
 bool workspace_apply(struct workspace *self, const char *path, const line_edit_list *edits) {
     size_t size;
-    AUTO_FREE char *text = edits_apply(edits, path, &size);
+    AUTO_FREE char *text = line_edits_apply(edits, path, &size);
     return text && write_copy(self, path, text, size);
 }
 
