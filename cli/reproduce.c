@@ -1,5 +1,6 @@
 /* ccprof reproduce */
 #include "cli/output.h"
+#include "cli/running.h"
 #include "cli/trust.h"
 #include "profile/query/subject.h"
 #include "profile/query/why.h"
@@ -14,35 +15,37 @@
 
 #define MOST_CANDIDATES 10
 
-static const struct name *unit_called(struct tune *tune, const char *wanted) {
+static const struct name *unit_called(struct recorded *recorded, const char *wanted) {
     const struct build_unit *found = NULL;
-    VECTOR_FOR_EACH (item, &tune->build.units) {
+    VECTOR_FOR_EACH (item, &recorded->build.units) {
         const struct build_unit *unit = *item;
         if (unit->kind != UNIT_COMPILE || build_unit_is_crate(unit))
             continue;
         if (strcmp(unit->name, wanted) == 0)
-            return names_get_unit(&tune->analysis.names, unit);
+            return names_get_unit(&recorded->analysis.names, unit);
         if (strcmp(path_last(unit->name), wanted) == 0 && found &&
             strcmp(found->name, unit->name) != 0)
             cli_fail("several units are called %s, such as %s and %s", wanted, found->name,
                      unit->name);
         found = strcmp(path_last(unit->name), wanted) == 0 ? unit : found;
     }
-    return found ? names_get_unit(&tune->analysis.names, found) : NULL;
+    return found ? names_get_unit(&recorded->analysis.names, found) : NULL;
 }
 
 /* A function is also a place, which has the front end's time too, and no IR. */
-static const struct name *choose_subject(struct tune *tune, const char *profile,
+static const struct name *choose_subject(struct recorded *recorded, const char *profile,
                                          const char *wanted) {
-    const struct name *chosen = unit_called(tune, wanted);
-    table subjects = chosen ? (table){0} : subjects_matching(&tune->analysis.names, wanted);
+    const struct name *chosen = unit_called(recorded, wanted);
+    table subjects = chosen ? (table){0} : subjects_matching(&recorded->analysis.names, wanted);
     if (!chosen && subjects.count == 0)
         cli_fail("%s: no unit, header, template, function, crate or pass matches `%s`", profile,
                  wanted);
     if (!subjects_are_one(&subjects)) {
-        json_t *answer = why_answer(&tune->analysis, &tune->build, &subjects, MOST_CANDIDATES);
-        json_object_set_new(answer, "name",
-                            json_string(arena_text(&tune->arena, wanted, strlen(wanted))));
+        json_t *answer =
+            why_answer(&recorded->analysis, &recorded->build, &subjects, MOST_CANDIDATES);
+        json_object_set_new(
+            answer, "name",
+            json_string(arena_text(&recorded->build.arena, wanted, strlen(wanted))));
         struct terminal terminal = output_terminal(&(struct output){stderr, .path = ""});
         why_write_text(&terminal, answer);
         exit(EXIT_BAD_INPUT);
@@ -71,23 +74,21 @@ static char *make_empty_folder(const char *path) {
     return folder;
 }
 
-static void show_no_progress(size_t done, size_t total) {
-    (void)done;
-    (void)total;
-}
-
-static const char *fill(struct reproducer *reproducer) {
-    struct replayer *runner = &reproducer->tune->runner;
-    *runner = (struct replayer){.jobs = 1, .budget_ns = INFINITY, .progress = show_no_progress};
-    const char *problem = replayer_open(runner);
-    if (problem)
-        return problem;
+static const char *fill(struct reproducer *reproducer, const char *folder) {
+    static const word_list no_roots;
+    struct runner *runner = reproducer->runner;
+    const char *problem = view_open(&reproducer->view, runner->scratch, runner_path(runner, ""),
+                                    &no_roots, NULL, NULL);
+    reproducer->folder = runner_path(runner, "");
+    if (!problem && !files_make_folder(reproducer->folder))
+        problem = say(&runner->arena, "%s: %s", reproducer->folder, strerror(errno));
     const char *(*const steps[])(struct reproducer *) = {
         build_unit_is_crate(reproducer->unit) ? crate_write : c_family_write, scripts_write_run,
         culprit_replay, scripts_write_rest};
     for (size_t i = 0; i < COUNT_OF(steps) && !problem; i++)
         problem = steps[i](reproducer);
-    replayer_close(runner);
+    if (!problem && !files_copy_tree(reproducer->folder, folder))
+        problem = say(&runner->arena, "%s: cannot write there: %s", folder, strerror(errno));
     return problem;
 }
 
@@ -102,18 +103,23 @@ static int run(int argc, char **argv) {
         cli_misuse(&reproduce_command, "name what is slow, and with -o a folder to write");
     const char *wanted = argv[optind++];
     const char *profile = cli_operand(&reproduce_command, argc, argv, DEFAULT_PROFILE);
-    static struct tune tune;
-    trust_load(&reproduce_command, &tune, profile, trusts);
+    static struct recorded recorded;
+    static struct runner runner;
     static struct reproducer reproducer;
-    reproducer = (struct reproducer){&tune, .subject = choose_subject(&tune, profile, wanted)};
+    trust_load_plan(&reproduce_command, &recorded, profile, trusts);
+    const struct name *subject = choose_subject(&recorded, profile, wanted);
+    running_begin(&runner, INFINITY, 1);
+    runner.progress = NULL;
+    AUTO_FREE char *own_program = realpath("/proc/self/exe", NULL);
+    reproducer = (struct reproducer){&recorded, &runner, &runner.arena,
+                                     own_program ? own_program : "ccprof", .subject = subject};
     const char *problem = culprit_find(&reproducer);
     if (problem)
-        cli_fail("%s: %s", quote(&tune.arena, reproducer.subject->row.name), problem);
+        cli_fail("%s: %s", quote(&runner.arena, reproducer.subject->row.name), problem);
     bool was_there = access(path, F_OK) == 0;
     AUTO_FREE char *folder = make_empty_folder(path);
-    reproducer.folder = folder;
     cli_say("compiling %s again", reproducer.unit->title);
-    problem = fill(&reproducer);
+    problem = fill(&reproducer, folder);
     if (problem) {
         files_remove_tree(folder);
         if (was_there)
@@ -123,8 +129,9 @@ static int run(int argc, char **argv) {
     struct output output = output_open(NULL);
     struct terminal terminal = output_terminal(&output);
     terminal_paragraph(&terminal, "", INK_STRONG, "%s reproduces %s from %s.",
-                       quote(&tune.arena, path), quote(&tune.arena, reproducer.subject->row.name),
-                       quote(&tune.arena, reproducer.unit->title));
+                       quote(&runner.arena, path),
+                       quote(&runner.arena, reproducer.subject->row.name),
+                       quote(&runner.arena, reproducer.unit->title));
     terminal_paragraph(&terminal, "", INK_PLAIN, "%s Its `README.md` is a start for a bug report.",
                        scripts_outcome(&reproducer));
     output_close(&output);

@@ -57,7 +57,7 @@ static void add_front_end(word_list *words, const struct step *step) {
         VECTOR_PUSH(words, "-fnon-call-exceptions");
 }
 
-static const char *spelt_source(const struct step *step) {
+const char *commands_source(const struct step *step) {
     FOR_EACH_ARGUMENT (argument, &step->invocation) {
         if (argument.kind == ARGUMENT_OPERAND &&
             plan_path(step->folder, argument.value) == step->source)
@@ -84,7 +84,7 @@ static void make_compile(struct runner *runner, struct task *task, const struct 
     if (level >= LEVEL_FRONT_END)
         add_front_end(&task->words, step);
     words_add(&task->words,
-              LIST(level == LEVEL_TEXT ? "-E" : "-c", spelt_source(step), "-o", output));
+              LIST(level == LEVEL_TEXT ? "-E" : "-c", commands_source(step), "-o", output));
     const char **variables = arena_allocate(&runner->arena, 3 * sizeof *variables);
     variables[0] = level == LEVEL_REAL ? NULL : "SOURCE_DATE_EPOCH=0";
     AUTO_FREE char *library = realpath(runner->library, NULL);
@@ -99,7 +99,6 @@ struct task commands_task(struct runner *runner, struct view *view, const struct
     struct task task = {view, step->folder, step->program, .words = {0}};
     if (step->kind == STEP_COMPILE) {
         make_compile(runner, &task, step, level, output);
-
     } else if (step->kind == STEP_LINK) {
         words_add_count(&task.words, step->invocation.words.items, step->invocation.words.count);
     } else {

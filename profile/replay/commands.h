@@ -8,6 +8,9 @@
 /* A compile's own words, without those that name its input, its outputs and what it is to do. */
 word_list commands_flags(const struct step *step);
 
+/* A compile's source, as its command spells it. */
+const char *commands_source(const struct step *step);
+
 /* `output` is where it is to write. A link and an archive have only the real level. */
 struct task commands_task(struct runner *runner, struct view *view, const struct step *step,
                           enum level level, const char *output);

@@ -238,6 +238,19 @@ static struct step *step_of(struct loader *self, const struct build_unit *unit) 
     return step;
 }
 
+const struct step *plan_compile_of(struct recorded *recorded, const struct build_unit *unit) {
+    struct loader self = {recorded, .view = NULL};
+    const struct step *known = step_of(&self, unit);
+    if (known->kind == STEP_COMPILE)
+        return known;
+    struct step *step = step_copy(&recorded->build.arena, known);
+    step->kind = STEP_COMPILE;
+    step->refusal = NULL;
+    step->source = real_path(&self, recorded->build.directory, unit->name);
+    take_compile(&self, step, process_driver(unit->process));
+    return step;
+}
+
 static void add_read(struct loader *self, struct step *step, const struct unit *inside,
                      const char *spelling, struct map *seen) {
     struct names *names = &self->recorded->analysis.names;

@@ -88,6 +88,10 @@ struct step *plan_maker(const struct plan *plan, const char *path);
 void plan_add(struct plan *plan, struct step *step);
 void plan_free(struct plan *plan);
 
+/* The step of a unit that clang or GCC compiled. One that a build script ran is given as it would
+ * run without cargo, and is no part of the plan. */
+const struct step *plan_compile_of(struct recorded *recorded, const struct build_unit *unit);
+
 /* A step like it, of which nothing has been made. */
 struct step *step_copy(struct arena *arena, const struct step *step);
 

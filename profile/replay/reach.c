@@ -51,6 +51,17 @@ static bool is_as_recorded(const struct recorded *recorded, const char *path, co
     return note ? note->digest == files_digest(file) : changed_at && changed_at < read_at;
 }
 
+const char *reach_changed_read(const struct recorded *recorded, const struct step *step) {
+    const struct step *readers[] = {step, plan_maker(&recorded->plan, step->precompiled)};
+    for (size_t i = 0; i < COUNT_OF(readers) && readers[i]; i++) {
+        VECTOR_FOR_EACH (path, &readers[i]->reads) {
+            if (!is_as_recorded(recorded, *path, *path, readers[i]->start_epoch_ns))
+                return *path;
+        }
+    }
+    return NULL;
+}
+
 enum side reach_recorded_side(const struct recorded *recorded, struct change *change) {
     int lean = 0;
     VECTOR_FOR_EACH (path, &change->paths) {

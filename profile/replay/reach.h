@@ -18,6 +18,10 @@ enum side reach_recorded_side(const struct recorded *recorded, struct change *ch
  * others read is no longer known. */
 void reach_check_steps(struct recorded *recorded, struct view *view);
 
+/* A file of the user's that the step read, itself or through its precompiled header, and that is no
+ * longer as it was then; or NULL. */
+const char *reach_changed_read(const struct recorded *recorded, const struct step *step);
+
 /* Fills `plan` with the steps of `from`. Each that reads one of the paths, or may, is a copy, and
  * so is each that follows from one. */
 void reach_make_plan(struct plan *plan, const struct plan *from, const word_list *paths,

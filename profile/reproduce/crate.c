@@ -15,28 +15,27 @@ struct copier {
 
 /* Returns the file's path in the reproducer. */
 static const char *copy(struct copier *copier, const char *path, const char *to) {
-    struct tune *tune = copier->self->tune;
+    struct arena *arena = copier->self->arena;
     AUTO_FREE char *from = path_resolve(copier->folder, path);
-    to = to ? SAY("%s/%s", to, path_last(from))
-            : SAY("crate/%s",
+    to = to ? say(arena, "%s/%s", to, path_last(from))
+            : say(arena, "crate/%s",
                   path_below(copier->folder, from) + !path_is_below(copier->folder, from));
     struct stat status;
     size_t size;
     AUTO_FREE char *bytes = stat(from, &status) == 0 ? files_read(from, &size) : NULL;
     const char *problem = NULL;
-    if (!bytes || !files_write(SAY("%s/%s", copier->self->folder, to), bytes, size))
-        problem = SAY("%s cannot be copied: %s", QUOTE(from), strerror(errno));
+    if (!bytes || !files_write(say(arena, "%s/%s", copier->self->folder, to), bytes, size))
+        problem = say(arena, "%s cannot be copied: %s", quote(arena, from), strerror(errno));
     else if ((uint64_t)status.st_mtim.tv_sec >
              copier->self->unit->process->end_epoch_ns / 1000000000U)
-        problem = SAY("%s has changed since the recording", QUOTE(from));
+        problem = say(arena, "%s has changed since the recording", quote(arena, from));
     copier->problem = copier->problem ? copier->problem : problem;
     return to;
 }
 
 /* A crate needs those that its dependencies need, and which they are only their metadata says. */
 static void copy_search_folder(struct copier *copier, const char *folder) {
-    struct tune *tune = copier->self->tune;
-    VECTOR_FOR_EACH (unit, &tune->build.units) {
+    VECTOR_FOR_EACH (unit, &copier->self->recorded->build.units) {
         const struct process *process = (*unit)->process;
         for (size_t i = 1; process->start_ns < copier->self->unit->process->start_ns &&
                            i < process->invocation.words.count;
@@ -51,7 +50,7 @@ static void copy_search_folder(struct copier *copier, const char *folder) {
 
 static void take_option(struct copier *copier, const char *option, const char *value) {
     struct reproducer *self = copier->self;
-    struct tune *tune = self->tune;
+    struct arena *arena = self->arena;
     bool is_setting = MATCHES(option, "-C", "--codegen");
     if (MATCHES(option, "-o", "--out-dir", "--emit", "--error-format", "--json", "--color",
                 "--diagnostic-width") ||
@@ -60,7 +59,7 @@ static void take_option(struct copier *copier, const char *option, const char *v
     words_add(&copier->command, LIST(option, value));
     const char *path = strchr(value, '=');
     if (strcmp(option, "--extern") == 0 && path)
-        words_add(&self->flags, LIST(option, SAY("%.*s=%s", (int)(path - value), value,
+        words_add(&self->flags, LIST(option, say(arena, "%.*s=%s", (int)(path - value), value,
                                                  copy(copier, path + 1, "deps"))));
     else if (strcmp(option, "-L") == 0 && MATCHES(value, "dependency=*"))
         copy_search_folder(copier, path + 1);
@@ -70,7 +69,7 @@ static void take_option(struct copier *copier, const char *option, const char *v
 }
 
 static void read_command(struct copier *copier, const struct string_list *words) {
-    struct tune *tune = copier->self->tune;
+    struct arena *arena = copier->self->arena;
     for (size_t i = 1; i < words->count; i++) {
         const char *word = words->items[i];
         const char *equals = strchr(word, '=');
@@ -80,9 +79,9 @@ static void read_command(struct copier *copier, const struct string_list *words)
             VECTOR_PUSH(&copier->command, word);
             VECTOR_PUSH(&copier->self->flags, word);
         } else if (word[1] != '-' && word[1] && word[2]) {
-            take_option(copier, SAY("%.2s", word), word + 2);
+            take_option(copier, say(arena, "%.2s", word), word + 2);
         } else if (equals) {
-            take_option(copier, SAY("%.*s", (int)(equals - word), word), equals + 1);
+            take_option(copier, say(arena, "%.*s", (int)(equals - word), word), equals + 1);
         } else if (i + 1 < words->count) {
             take_option(copier, word, words->items[++i]);
         }
@@ -90,7 +89,7 @@ static void read_command(struct copier *copier, const struct string_list *words)
 }
 
 static const char *run_rustc(struct copier *copier, const char *const *more) {
-    struct command_line command = {copier->folder, NULL, {0}};
+    struct task command = {.folder = copier->folder};
     VECTOR_PUSH(&command.words, "env");
     VECTOR_FOR_EACH (variable, &copier->self->variables)
         VECTOR_PUSH(&command.words, *variable);
@@ -103,9 +102,10 @@ static const char *run_rustc(struct copier *copier, const char *const *more) {
 
 /* rustc lists each source on a line of its own, before a colon, with its spaces escaped. */
 static void copy_sources(struct copier *copier) {
-    struct tune *tune = copier->self->tune;
-    const char *list = replayer_path(&tune->runner, ".d");
-    const char *problem = run_rustc(copier, LIST(SAY("--emit=dep-info=%s", list), copier->root));
+    struct arena *arena = copier->self->arena;
+    const char *list = runner_path(copier->self->runner, ".d");
+    const char *problem =
+        run_rustc(copier, LIST(say(arena, "--emit=dep-info=%s", list), copier->root));
     copier->problem = copier->problem ? copier->problem : problem;
     AUTO_FREE char *text = files_read(list, NULL);
     FOR_EACH_LINE (line, text) {
@@ -120,17 +120,17 @@ static void copy_sources(struct copier *copier) {
 }
 
 const char *crate_write(struct reproducer *self) {
-    struct tune *tune = self->tune;
+    struct arena *arena = self->arena;
     const struct build_unit *unit = self->unit;
     const struct process *process = unit->process;
     struct copier copier = {self, process->directory, .root = NULL};
     self->program = process->program[0] ? process->program : process->invocation.words.items[0];
     self->program_name = "rustc";
     if (unit->package[0])
-        words_add(&self->variables,
-                  LIST(SAY("CARGO_PKG_NAME=%s", unit->name), SAY("CARGO_CRATE_NAME=%s", unit->name),
-                       SAY("CARGO_PKG_VERSION=%s", unit->crate_version),
-                       SAY("CARGO_MANIFEST_DIR=%s", unit->package)));
+        words_add(&self->variables, LIST(say(arena, "CARGO_PKG_NAME=%s", unit->name),
+                                         say(arena, "CARGO_CRATE_NAME=%s", unit->name),
+                                         say(arena, "CARGO_PKG_VERSION=%s", unit->crate_version),
+                                         say(arena, "CARGO_MANIFEST_DIR=%s", unit->package)));
     read_command(&copier, &process->invocation.words);
     if (!copier.root || strcmp(copier.root, "-") == 0) {
         free(copier.command.items);
@@ -140,12 +140,12 @@ const char *crate_write(struct reproducer *self) {
                                  unit->backend_ns ? "--emit=obj" : "--emit=metadata"));
     self->input = copy(&copier, copier.root, NULL);
     copy_sources(&copier);
-    struct command_line command = {process->directory, NULL, {0}};
+    struct task command = {.folder = process->directory};
     words_add(&command.words, LIST(self->program, "-vV"));
     const char *lack = reproducer_run(self, command, &self->version);
-    const char *module = replayer_path(&tune->runner, ".ll");
+    const char *module = runner_path(self->runner, ".ll");
     if (!copier.problem && !lack && ir_is_wanted(self) &&
-        !run_rustc(&copier, LIST(SAY("--emit=llvm-ir=%s", module), "-Cno-prepopulate-passes",
+        !run_rustc(&copier, LIST(say(arena, "--emit=llvm-ir=%s", module), "-Cno-prepopulate-passes",
                                  "-Ccodegen-units=1", copier.root)))
         ir_keep(self, module, "LLVM version: ");
     free(copier.command.items);

@@ -6,43 +6,46 @@
 #include "profile/reproduce/reproducer.h"
 #include "profile/util/files.h"
 
-const char *reproducer_run(struct reproducer *self, struct command_line command,
-                           const char **output) {
-    struct tune *tune = self->tune;
-    struct run run = {.command = command};
-    if (!replayer_run(&tune->runner, &run, 1))
-        return tune->runner.stop;
-    AUTO_FREE char *log = output ? files_read(run.log, NULL) : NULL;
+const char *reproducer_run(struct reproducer *self, struct task command, const char **output) {
+    struct arena *arena = self->arena;
+    command.view = &self->view;
+    if (!runner_run(self->runner, &command, 1))
+        return self->runner->stop;
+    AUTO_FREE char *log = output ? files_read(command.log, NULL) : NULL;
     if (output)
-        *output = arena_text(&tune->arena, log ? log : "", log ? strlen(log) : 0);
-    return run.has_succeeded
-               ? NULL
-               : SAY("a command failed, with %s", QUOTE(replayer_error(&tune->runner, &run)));
+        *output = arena_text(arena, log ? log : "", log ? strlen(log) : 0);
+    return command.has_succeeded ? NULL
+                                 : say(arena, "a command failed, with %s",
+                                       quote(arena, runner_error(self->runner, &command)));
 }
 
-static void find_symbol(struct reproducer *self) {
+static void look_inside(struct reproducer *self) {
     struct unit inside;
     if (load_unit(self->unit, self->unit->insides.items, &inside))
         return;
+    self->language = inside.invocation.language
+                         ? arena_copy(self->arena, inside.invocation.language)
+                     : strcmp(inside.tool, "cc1plus") == 0 ? "c++"
+                     : strcmp(inside.tool, "cc1") == 0     ? "c"
+                                                           : NULL;
     uint64_t longest_ns = 0;
     for (size_t i = 0; i < inside.function_count; i++) {
         const struct unit_function *function = &inside.functions[i];
-        const struct symbol *symbol = symbols_find(&self->tune->analysis.names, function->name);
+        const struct symbol *symbol = symbols_find(&self->recorded->analysis.names, function->name);
         if (symbol && OWN_TIME(function) > longest_ns &&
             (symbol->function == self->subject || symbol->function->set == self->subject)) {
             longest_ns = OWN_TIME(function);
-            self->symbol = arena_copy(&self->tune->arena, function->name);
+            self->symbol = arena_copy(self->arena, function->name);
         }
     }
     unit_free(&inside);
 }
 
 const char *culprit_find(struct reproducer *self) {
-    struct tune *tune = self->tune;
     struct row *subject = (struct row *)&self->subject->row;
-    selection_list selections =
-        selections_make(&tune->analysis, &tune->build, &(table){&subject, 1, 1});
-    VECTOR_FOR_EACH (unit, &tune->build.units) {
+    selection_list selections = selections_make(&self->recorded->analysis, &self->recorded->build,
+                                                &(table){&subject, 1, 1});
+    VECTOR_FOR_EACH (unit, &self->recorded->build.units) {
         const struct row *row = map_find(&selections.items[0]->tables[WHY_UNITS], (*unit)->title);
         if (row && (*unit)->kind == UNIT_COMPILE && (*unit)->insides.count &&
             (row->total_ns > self->recorded_ns ||
@@ -55,7 +58,7 @@ const char *culprit_find(struct reproducer *self) {
     selection_free(selections.items[0]);
     free(selections.items);
     if (self->unit)
-        find_symbol(self);
+        look_inside(self);
     return self->unit ? NULL : "no compile that was seen from inside pays for it";
 }
 
@@ -70,10 +73,9 @@ word_list culprit_options(const struct reproducer *self) {
 
 static const char *measure(struct reproducer *self, const char *input, uint64_t *subject_ns,
                            uint64_t *unit_ns) {
-    struct tune *tune = self->tune;
-    const char *recording = replayer_path(&tune->runner, ".ccprof");
-    struct command_line command = {self->folder, NULL, {0}};
-    words_add(&command.words, LIST(tune->own_program, "record", "-o", recording));
+    const char *recording = runner_path(self->runner, ".ccprof");
+    struct task command = {.folder = self->folder};
+    words_add(&command.words, LIST(self->own_program, "record", "-o", recording));
     word_list options = culprit_options(self);
     VECTOR_FOR_EACH (option, &options)
         VECTOR_PUSH(&command.words, *option);
@@ -97,7 +99,7 @@ static const char *measure(struct reproducer *self, const char *input, uint64_t 
     *unit_ns = build_unit_time(&build);
     analysis_free(&analysis);
     build_free(&build);
-    return damage ? arena_copy(&tune->arena, damage) : NULL;
+    return damage ? arena_copy(self->arena, damage) : NULL;
 }
 
 const char *culprit_replay(struct reproducer *self) {

@@ -2,15 +2,23 @@
 #ifndef CCPROF_REPRODUCE_REPRODUCER_H
 #define CCPROF_REPRODUCE_REPRODUCER_H
 
-#include "profile/tune/tune.h"
+#include "profile/replay/plan.h"
+#include "profile/replay/runner.h"
+#include "profile/util/paths.h"
+#include "profile/util/prose.h"
 
 struct reproducer {
-    struct tune *tune;  /* For its recording, its sources and its runner. */
-    const char *folder; /* Absolute, and empty at first. */
+    struct recorded *recorded;
+    struct runner *runner;
+    struct arena *arena;
+    const char *own_program;
+    struct view view; /* It has no roots: commands read the user's files, and cannot write them. */
+    const char *folder; /* In the scratch folder, and empty at first. */
     const struct name *subject;
 
     const struct build_unit *unit; /* That pays most for the subject, */
     uint64_t recorded_ns;          /* and how much. */
+    const char *language;          /* As -x has it, or NULL. */
     const char *symbol;            /* Its costliest function there, if it is one; or NULL. */
 
     /* What run.sh runs: the compiler, its flags, and a file in the folder. */
@@ -49,7 +57,6 @@ const char *scripts_write_rest(struct reproducer *self);
 const char *scripts_outcome(const struct reproducer *self);
 
 /* Runs a command, and frees its words. `output`, unless it is NULL, receives what it printed. */
-const char *reproducer_run(struct reproducer *self, struct command_line command,
-                           const char **output);
+const char *reproducer_run(struct reproducer *self, struct task command, const char **output);
 
 #endif

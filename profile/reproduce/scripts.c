@@ -17,28 +17,29 @@
 
 EMBED(interesting_script, "profile/reproduce/interesting.sh");
 
-static const char *for_shell(struct tune *tune, const char *const *words, size_t count) {
+static const char *for_shell(struct arena *arena, const char *const *words, size_t count) {
     AUTO_FREE char *text =
         shell_command(&(struct string_list){(const char **)words, count}, SIZE_MAX);
-    return arena_copy(&tune->arena, text);
+    return arena_copy(arena, text);
 }
 
-#define WORD(word) for_shell(tune, LIST(word), 1)
+#define WORD(word) for_shell(arena, LIST(word), 1)
 
 static const char *put(const struct reproducer *self, const char *name, const char *text) {
-    struct tune *tune = self->tune;
-    const char *path = SAY("%s/%s", self->folder, name);
+    struct arena *arena = self->arena;
+    const char *path = say(arena, "%s/%s", self->folder, name);
     return files_write(path, text, strlen(text)) &&
                    (!has_suffix(name, ".sh") || chmod(path, 0755) == 0)
                ? NULL
-               : SAY("%s: cannot write: %s", path, strerror(errno));
+               : say(arena, "%s: cannot write: %s", path, strerror(errno));
 }
 
 const char *scripts_write_run(struct reproducer *self) {
-    struct tune *tune = self->tune;
-    const char *variables = for_shell(tune, self->variables.items, self->variables.count);
+    struct arena *arena = self->arena;
+    const char *variables = for_shell(arena, self->variables.items, self->variables.count);
     return put(self, "run.sh",
-               SAY("#!/bin/sh\n"
+               say(arena,
+                   "#!/bin/sh\n"
                    "# Compiles the input beside it, or the file that is given. COMPILER names "
                    "another compiler.\n"
                    "input=%s\n"
@@ -50,26 +51,27 @@ const char *scripts_write_run(struct reproducer *self) {
                    "%s%s%s\"${COMPILER:-$compiler}\" %s \"$input\" -o \"$scratch/out\"\n",
                    WORD(self->input), WORD(self->program), WORD(path_last(self->program_name)),
                    variables[0] ? "env " : "", variables, variables[0] ? " " : "",
-                   for_shell(tune, self->flags.items, self->flags.count)));
+                   for_shell(arena, self->flags.items, self->flags.count)));
 }
 
 static const char *judge(const struct reproducer *self, uint64_t ns) {
-    struct tune *tune = self->tune;
-    return SAY("%s: %s, to %s in the build",
+    struct arena *arena = self->arena;
+    return say(arena, "%s: %s, to %s in the build",
                ns >= self->recorded_ns / CAME_BACK ? "came back" : "did not come back",
                quantity_time(ns).text, quantity_time(self->recorded_ns).text);
 }
 
 const char *scripts_outcome(const struct reproducer *self) {
-    struct tune *tune = self->tune;
+    struct arena *arena = self->arena;
     bool has_lost_name = self->is_whole_unit && self->subject->kind != COST_UNIT &&
                          self->subject->kind != COST_CRATE;
-    const char *ir = self->ir && !build_unit_is_crate(self->unit)
-                         ? SAY(" From `%s` it %s.", self->ir, judge(self, self->replayed_ir_ns))
-                     : self->ir ? SAY(" `%s` was not run.", self->ir)
-                                : "";
-    return SAY(
-        "%sThe cost%s %s.%s",
+    const char *ir =
+        self->ir && !build_unit_is_crate(self->unit)
+            ? say(arena, " From `%s` it %s.", self->ir, judge(self, self->replayed_ir_ns))
+        : self->ir ? say(arena, " `%s` was not run.", self->ir)
+                   : "";
+    return say(
+        arena, "%sThe cost%s %s.%s",
         has_lost_name
             ? "Preprocessing does the work of headers and macros, and takes their names away. "
             : "",
@@ -78,7 +80,7 @@ const char *scripts_outcome(const struct reproducer *self) {
 
 /* The subject's section, and its name as the JSON there has it; or empty texts. */
 static const char *describe_subject(const struct reproducer *self) {
-    struct tune *tune = self->tune;
+    struct arena *arena = self->arena;
     const char *key = self->subject->kind == COST_SAMPLED ? "samples" : NULL;
     for (const struct section *section = sections; section < sections + section_count; section++)
         key = !section->fill && section->kind == self->subject->kind ? section->key : key;
@@ -86,7 +88,7 @@ static const char *describe_subject(const struct reproducer *self) {
     AUTO_FREE char *text = must(json_dumps(name, JSON_ENCODE_ANY));
     json_decref(name);
     bool is_named = key && !self->is_whole_unit && self->replayed_ns;
-    return SAY("section=%s\nname=%s\n", is_named ? key : "", WORD(is_named ? text : ""));
+    return say(arena, "section=%s\nname=%s\n", is_named ? key : "", WORD(is_named ? text : ""));
 }
 
 static uint64_t least_ms(const struct reproducer *self, uint64_t ns) {
@@ -94,17 +96,18 @@ static uint64_t least_ms(const struct reproducer *self, uint64_t ns) {
     return ms ? ms : 1;
 }
 
-static const char *indented(struct tune *tune, const char *text) {
+static const char *indented(struct arena *arena, const char *text) {
     const char *block = "";
     FOR_EACH_LINE (line, text)
-        block = SAY("%s    %.*s\n", block, (int)strcspn(line, "\n"), line);
+        block = say(arena, "%s    %.*s\n", block, (int)strcspn(line, "\n"), line);
     return block;
 }
 
 static const char *summary_of(const struct reproducer *self) {
-    struct tune *tune = self->tune;
+    struct arena *arena = self->arena;
     bool is_crate = build_unit_is_crate(self->unit);
-    return SAY("# Slow to compile: %s %s\n\n"
+    return say(arena,
+               "# Slow to compile: %s %s\n\n"
                "It is from %s, which takes %s in all. %s\n\n"
                "The compiler, as in `version.txt`:\n\n%s\n"
                "The flags:\n\n%s\n"
@@ -115,28 +118,29 @@ static const char *summary_of(const struct reproducer *self) {
                "threshold. |\n\n"
                "**This folder holds source code. Read it before you share it.**\n",
                self->subject->kind == COST_UNIT ? "unit" : selection_kind_word(self->subject->kind),
-               QUOTE(self->subject->row.name), QUOTE(self->unit->title),
+               quote(arena, self->subject->row.name), quote(arena, self->unit->title),
                quantity_time(self->unit->busy_ns).text, scripts_outcome(self),
-               indented(tune, self->version),
-               indented(tune, for_shell(tune, self->flags.items, self->flags.count)),
+               indented(arena, self->version),
+               indented(arena, for_shell(arena, self->flags.items, self->flags.count)),
                is_crate ? "`crate/`, `deps/` | The sources, and the crates that they need, which "
                           "only this rustc can read."
-                        : SAY("`%s` | The preprocessed source.", self->input),
-               self->ir ? SAY("| `%s` | LLVM IR: %s. |\n", self->ir, self->ir_note) : "",
+                        : say(arena, "`%s` | The preprocessed source.", self->input),
+               self->ir ? say(arena, "| `%s` | LLVM IR: %s. |\n", self->ir, self->ir_note) : "",
                is_crate ? "FILE" : self->input,
                self->ir && !is_crate
-                   ? SAY(" and `llvm-reduce --test=./interesting.sh %s`", self->ir)
+                   ? say(arena, " and `llvm-reduce --test=./interesting.sh %s`", self->ir)
                    : "");
 }
 
 const char *scripts_write_rest(struct reproducer *self) {
-    struct tune *tune = self->tune;
+    struct arena *arena = self->arena;
     word_list options = culprit_options(self);
     const char *script =
-        SAY("#!/usr/bin/env bash\ninput=%s\n%soptions=(%s)\nleast_ms=%" PRIu64
+        say(arena,
+            "#!/usr/bin/env bash\ninput=%s\n%soptions=(%s)\nleast_ms=%" PRIu64
             "\nleast_ir_ms=%" PRIu64 "\n%s",
             WORD(self->input), describe_subject(self),
-            for_shell(tune, options.items, options.count), least_ms(self, self->replayed_ns),
+            for_shell(arena, options.items, options.count), least_ms(self, self->replayed_ns),
             least_ms(self, self->replayed_ir_ns), strchr(interesting_script, '\n'));
     free(options.items);
     const char *problem = put(self, "interesting.sh", script);

@@ -102,6 +102,22 @@ bool files_copy_entry(const char *from, const char *to) {
                                                          : files_copy(from, to);
 }
 
+bool files_copy_tree(const char *from, const char *to) {
+    FTS *tree = fts_open((char *[]){(char *)from, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    bool is_copied = tree != NULL;
+    for (FTSENT *entry; is_copied && (entry = fts_read(tree));) {
+        AUTO_FREE char *copy = concat(to, entry->fts_path + strlen(from), NULL);
+        is_copied = entry->fts_info == FTS_D
+                        ? files_make_folder(copy)
+                        : entry->fts_info == FTS_DP || files_copy_entry(entry->fts_path, copy);
+    }
+    int error = errno;
+    if (tree)
+        fts_close(tree);
+    errno = error;
+    return is_copied;
+}
+
 bool files_are_same(const char *first, const char *second) {
     size_t sizes[2] = {0};
     AUTO_FREE char *a = files_read(first, &sizes[0]);

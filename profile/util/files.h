@@ -21,6 +21,8 @@ bool files_make_parent(const char *path);
 bool files_copy(const char *from, const char *to);
 /* The same, but a link is copied as a link. */
 bool files_copy_entry(const char *from, const char *to);
+/* All that is below `from`, into the folder `to`. */
+bool files_copy_tree(const char *from, const char *to);
 
 void files_remove_tree(const char *path);
 
