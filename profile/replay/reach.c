@@ -198,7 +198,7 @@ static const char *doubt_about_generators(struct recorded *recorded, struct chan
             (process_role(process) == ROLE_CONFIGURER &&
              !words_have(&(word_list){process->arguments.items, process->arguments.count, 0},
                          "copy")) ||
-            MATCHES(process->tool, "echo", "test", "rm", "mkdir", "dirname", "basename"))
+            process->invocation.tool->reads_no_files)
             continue;
         for (size_t i = 1; i < process->arguments.count; i++) {
             const char *word = process->arguments.items[i];

@@ -46,6 +46,7 @@ struct tool {
     bool is_fast;         /* Of a linker. */
     bool has_exact_order; /* A build tool whose commands show all that each waits for. */
     bool has_subcommands;
+    bool reads_no_files; /* It only uses the names that it is given. */
 };
 
 #endif

@@ -101,6 +101,8 @@ static const struct tool *const tools[] = {
     ROW(ROLE_CONFIGURER, LIST("cmake", "meson"), .has_subcommands = true),
     ROW(ROLE_SHELL, .names = LIST("sh", "bash", "dash", "zsh")),
     ROW(ROLE_INTERPRETER, .names = LIST("python*", "perl*", "ruby*", "node")),
+    ROW(ROLE_OTHER, LIST("echo", "test", "rm", "mkdir", "dirname", "basename"),
+        .syntax = &clang_driver_syntax, .reads_no_files = true),
 };
 
 const struct tool *tool_recognise(const struct program *program) {
