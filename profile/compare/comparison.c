@@ -2,6 +2,7 @@
 
 #include "profile/compare/flag_effects.h"
 #include "profile/compare/machine_scale.h"
+#include "profile/compare/noise.h"
 #include "profile/compare/slowdowns.h"
 #include "profile/util/paths.h"
 #include "profile/util/prose.h"
@@ -17,10 +18,6 @@
  * link's, once the build has. */
 #define MATERIAL_IN_UNIT 0.1
 #define MATERIAL_IN_BUILD 0.25
-/* Passes take turns, and so meet the same load: their times have this much of the noise. */
-#define PASS_NOISE_SHARE 0.7
-/* What an option that moves no count may still cost a unit. */
-#define IDLE_FLAGS_DOUBT 0.02
 
 static double memory_change(const struct unit_change *unit) {
     return (double)unit->sides[SIDE_NEW]->peak_rss_bytes -
@@ -209,7 +206,7 @@ static double at_stake(const struct unit_change *unit) {
     double times_ns[2] = {0};
     for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
         VECTOR_FOR_EACH (change, &unit->parts) {
-            double share = change_name(change)->kind == PART_PASS ? PASS_NOISE_SHARE : 1;
+            double share = change_name(change)->kind == PART_PASS ? NOISE_SHARE_OF_PASSES : 1;
             times_ns[side] += change->delta_ns != 0 ? share * change_time(change, side) : 0;
         }
         /* A phase and the part that it ran in have the same time. */
@@ -227,7 +224,7 @@ static double unseen_in(const struct unit_change *unit) {
     if (!baseline_has_inside(base) && !baseline_is_link(base) && unit->delta_ns == 0 &&
         (unit->reach > FLAGS_VALUES || memory_moves_by(unit, SAME_MEMORY)))
         return fabs(unit->sides[SIDE_NEW]->cpu_ns / unit->scale - base->cpu_ns);
-    return unit->reach & (FLAGS_WARNINGS | FLAGS_OPTION) ? IDLE_FLAGS_DOUBT * base->cpu_ns : 0;
+    return unit->reach & (FLAGS_WARNINGS | FLAGS_OPTION) ? BIAS_OF_IDLE_FLAGS * base->cpu_ns : 0;
 }
 
 static void find_margins(struct comparison *comparison) {

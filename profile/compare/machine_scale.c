@@ -1,5 +1,6 @@
 #include "profile/compare/machine_scale.h"
 
+#include "profile/compare/noise.h"
 #include "profile/toolchain/flags.h"
 #include <math.h>
 
@@ -16,21 +17,11 @@
 #define OUTLIER 2.0
 /* Even -O2 brings a few headers of its own. */
 #define OTHER_SOURCE_SHARE 0.1
-/* Standard deviations: of one part's scaled time, of the ratio of two probes, and of raw time. */
-#define PART_NOISE 0.11
-#define PROBE_NOISE 0.1
-#define RAW_NOISE 0.2
-/* A probe with so many samples has twice the variance of one from plenty. */
-#define FEW_SAMPLES 8
-/* One kind of processor can suit the fixed work better than it does a compiler. */
-#define OTHER_PROCESSOR_BIAS 0.2
 /* The scale is not the machine's if it is so many deviations from the probe; or, with no probe,
  * if it is so many times from 1. */
 #define MOST_DEVIATIONS 4
 #define WIDEST_MACHINES 8.0
-/* Neighbours on one core, or in the caches, can slow a compiler this much more than the fixed work;
- * though seldom for as long as so many samples take. */
-#define WORST_NEIGHBOURS 2.6
+/* Neighbours are seldom at their worst for as long as so many samples take. */
 #define MANY_SAMPLES 60
 
 /* One name's unchanged work in all units. */
@@ -171,9 +162,11 @@ static struct reference find_reference(struct comparison *comparison) {
     const struct machine_speed *new = &comparison->sides[SIDE_NEW]->speed;
     comparison->has_probe = base->samples && new->samples && base->work == new->work;
     if (!comparison->has_probe)
-        return (struct reference){0, RAW_NOISE, 0, log(WIDEST_MACHINES)};
-    double error = PROBE_NOISE * sqrt(1 + FEW_SAMPLES / fmin(base->samples, new->samples));
-    double bias = base->processor && base->processor == new->processor ? 0 : OTHER_PROCESSOR_BIAS;
+        return (struct reference){0, NOISE_OF_RAW_TIME, 0, log(WIDEST_MACHINES)};
+    double error =
+        NOISE_OF_PROBES * sqrt(1 + NOISE_FEW_SAMPLES / fmin(base->samples, new->samples));
+    double bias =
+        base->processor && base->processor == new->processor ? 0 : BIAS_OF_ANOTHER_PROCESSOR;
     return (struct reference){log(new->ns / base->ns), error, bias,
                               MOST_DEVIATIONS * error + 2 * bias};
 }
@@ -200,15 +193,15 @@ void machine_scale_measure(struct comparison *comparison) {
     double distance = comparison->has_unchanged_work ? fabs(log(scale) - reference.log_scale) : 0;
     bool is_long = comparison->sides[SIDE_BASE]->speed.samples >= MANY_SAMPLES &&
                    comparison->sides[SIDE_NEW]->speed.samples >= MANY_SAMPLES;
-    bool is_explained = distance <= fmax(reference.tolerance,
-                                         log(WORST_NEIGHBOURS) + (is_long ? 0 : reference.error));
+    bool is_explained = distance <= fmax(reference.tolerance, log(NOISE_WORST_NEIGHBOURS) +
+                                                                  (is_long ? 0 : reference.error));
     comparison->unsure_drift =
         is_explained && is_long && distance > reference.tolerance ? expm1(distance) : 0;
 
     /* With little unchanged work, it leans on the reference; each weighs by the inverse of its
      * variance. */
     double goodness = comparison->has_unchanged_work ? fmin(1, share / ENOUGH_UNCHANGED) : 0;
-    double own_weight = goodness / (PART_NOISE * PART_NOISE);
+    double own_weight = goodness / (NOISE_OF_A_PART * NOISE_OF_A_PART);
     double other_weight =
         is_explained ? (1 - goodness) / pow(reference.error + reference.bias, 2) : 0;
     double leaning = other_weight / (own_weight + other_weight);

@@ -1,9 +1,48 @@
-/* How far CPU times vary, for every estimate of a change. Each figure is a standard deviation, as a
- * share of the time. `scripts/bench try` and `scripts/bench gate` check the margins that follow. */
+/* How far CPU times vary, for every estimate of a change. Unless it says otherwise, a figure is a
+ * standard deviation, as a share of the time. `scripts/bench try` and `scripts/bench gate` check
+ * the margins that follow. */
 #ifndef CCPROF_COMPARE_NOISE_H
 #define CCPROF_COMPARE_NOISE_H
 
 #include <math.h>
+
+/* Two builds that ran apart, as `diff` has them. */
+
+/* One part's scaled time, the ratio of two speed probes, and raw time. */
+#define NOISE_OF_A_PART 0.11
+#define NOISE_OF_PROBES 0.1
+#define NOISE_OF_RAW_TIME 0.2
+/* A probe with so many samples has twice the variance of one from plenty. */
+#define NOISE_FEW_SAMPLES 8
+/* Passes take turns, and so meet the same load: their times have this much of the noise. */
+#define NOISE_SHARE_OF_PASSES 0.7
+/* Interrupts and page faults come as lumps of about this much, so a short row varies more. */
+#define NOISE_LUMP_NS 300e3
+/* Neighbours on one core, or in the caches, can slow a compiler so many times more than the probe.
+ */
+#define NOISE_WORST_NEIGHBOURS 2.6
+/* One kind of processor can suit the probe better than it does a compiler. */
+#define BIAS_OF_ANOTHER_PROCESSOR 0.2
+/* What an option that moves no count may still cost a unit. */
+#define BIAS_OF_IDLE_FLAGS 0.02
+
+/* The most that noise can slow the same work, as shares of the time in question. */
+struct noise_limits {
+    double shared;   /* In all units alike: contention for the caches slows some code more. */
+    double own;      /* In each by itself. */
+    double share;    /* Less than this share of the build is never believed, */
+    double least_ns; /* nor is less than this, which page faults in cold code can take, */
+    double lone_ns;  /* nor less than this if one unit has nearly all of it. */
+    double per_run;  /* In each run by itself. */
+};
+
+/* Passes take turns every few microseconds, and so meet the same load. Phases and parts do not, nor
+ * does a pass that spends its time in a few long runs. */
+static const struct noise_limits noise_of_passes = {0.12, 0.25, 0.005, 22e6, 30e6, 1};
+static const struct noise_limits noise_of_phases = {0.35, 0.7, 0.015, 30e6, 50e6, 0};
+static const struct noise_limits noise_of_parts = {0.5, 1.2, 0.02, 30e6, 60e6, 0};
+
+/* Two sides that run at once, as `try` has them. */
 
 /* The difference of two compiles that take turns on one core. A short one has few turns. */
 static inline double noise_on_one_core(double ns) {

@@ -1,13 +1,11 @@
 #include "profile/compare/row_changes.h"
 
 #include "profile/compare/figures.h"
+#include "profile/compare/noise.h"
 #include "profile/read/samples.h"
 #include "profile/util/json_values.h"
 #include "profile/util/prose.h"
 #include "profile/util/shorten.h"
-
-/* Interrupts and page faults come as lumps of about this much, so a short row varies more. */
-#define LUMP_NS 300e3
 
 struct row_change {
     const char *name;
@@ -106,7 +104,7 @@ static double margin_of(const struct row_changes *changes, const struct comparis
     double chance_ns = strcmp(changes->section->key, "samples") == 0 && samples > 0
                            ? 2 * (change->times_ns[SIDE_BASE] + change->times_ns[SIDE_NEW]) /
                                  samples * (sqrt(samples) + 1)
-                           : 2 * sqrt(stake_ns * LUMP_NS);
+                           : 2 * sqrt(stake_ns * NOISE_LUMP_NS);
     return comparison->noise * hypot(2 * error * stake_ns, chance_ns) + comparison->bias * stake_ns;
 }
 

@@ -1,5 +1,6 @@
 #include "profile/compare/slowdowns.h"
 
+#include "profile/compare/noise.h"
 #include <math.h>
 
 /* A unit's scopes are compared if no more than this share of their input has changed. */
@@ -9,22 +10,6 @@
 #define MOST_SLOW_SCOPES 16
 /* A part that comes this near to being believed widens the margin. */
 #define DOUBTFUL_STRENGTH 0.35
-
-/* What noise can do, as shares of the time in question. */
-struct limits {
-    double shared;   /* In all units alike: contention for the caches slows some code more. */
-    double own;      /* In each by itself. */
-    double share;    /* Less than this share of the build is never believed, */
-    double least_ns; /* nor is less than this, which page faults in cold code can take, */
-    double lone_ns;  /* nor less than this if one unit has nearly all of it. */
-    double per_run;  /* In each run by itself. */
-};
-
-/* Passes take turns every few microseconds, and so meet the same load. Phases and parts do not, nor
- * does a pass that spends its time in a few long runs. */
-static const struct limits pass_limits = {0.12, 0.25, 0.005, 22e6, 30e6, 1};
-static const struct limits phase_limits = {0.35, 0.7, 0.015, 30e6, 50e6, 0};
-static const struct limits part_limits = {0.5, 1.2, 0.02, 30e6, 60e6, 0};
 
 /* One name's parts in all units. */
 struct suspect {
@@ -48,7 +33,7 @@ static void add_timing(struct suspect *suspect, double base_ns, double delta_ns,
 
 /* How many times over the change is beyond noise; 1 or more is believed. */
 static double strength_of(const struct comparison *comparison, const struct suspect *suspect,
-                          const struct limits *limits) {
+                          const struct noise_limits *limits) {
     double size_ns = fabs(suspect->delta_ns);
     double noise_ns = limits->shared * suspect->before_ns +
                       comparison->noise * hypot(limits->own * sqrt(suspect->squares),
@@ -118,8 +103,8 @@ void slowdowns_in_scopes(struct comparison *comparison, enum part_kind kind) {
     /* One kind of processor suits some passes better than another does. */
     bool is_one_processor = comparison->sides[SIDE_BASE]->speed.processor ==
                             comparison->sides[SIDE_NEW]->speed.processor;
-    const struct limits *limits =
-        kind == PART_PASS && is_one_processor ? &pass_limits : &phase_limits;
+    const struct noise_limits *limits =
+        kind == PART_PASS && is_one_processor ? &noise_of_passes : &noise_of_phases;
     /* A slow scope makes its siblings look fast, so the plainest is taken out before the next. */
     bool has_found = true;
     for (int round = 0; has_found && round < MOST_SLOW_SCOPES; round++) {
@@ -163,7 +148,7 @@ void slowdowns_in_parts(struct comparison *comparison) {
     }
     VECTOR_FOR_EACH (item, &suspects.values) {
         struct suspect *suspect = *item;
-        double strength = strength_of(comparison, suspect, &part_limits);
+        double strength = strength_of(comparison, suspect, &noise_of_parts);
         suspect->is_believed = strength >= 1;
         if (!suspect->is_believed && strength >= DOUBTFUL_STRENGTH)
             comparison->doubt_ns = hypot(comparison->doubt_ns, suspect->delta_ns);
