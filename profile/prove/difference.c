@@ -7,6 +7,9 @@
 #include <inttypes.h>
 
 #define MOST_LINES 4
+/* Two listings are back in step once so many lines agree, which is looked for so far. */
+#define LINES_IN_STEP 2
+#define FARTHEST_STEP 40
 
 typedef VECTOR(const char *) line_list;
 
@@ -39,6 +42,28 @@ static line_list disassemble(struct arena *arena, const struct atom *atom) {
     return lines;
 }
 
+static bool are_in_step(const line_list sides[2], size_t base, size_t new) {
+    for (size_t i = 0; i < LINES_IN_STEP; i++) {
+        if (base + i >= sides[SIDE_BASE].count || new + i >= sides[SIDE_NEW].count ||
+            strcmp(sides[SIDE_BASE].items[base + i], sides[SIDE_NEW].items[new + i]) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* Cuts both listings where their first difference ends. */
+static void keep_first_difference(line_list sides[2], size_t first) {
+    for (size_t skipped = 1; skipped < FARTHEST_STEP; skipped++) {
+        for (size_t base = 0; base <= skipped; base++) {
+            if (are_in_step(sides, first + base, first + skipped - base)) {
+                sides[SIDE_BASE].count = first + base;
+                sides[SIDE_NEW].count = first + skipped - base;
+                return;
+            }
+        }
+    }
+}
+
 static void add_code(struct arena *arena, json_t *shown, const struct difference *difference) {
     line_list sides[] = {disassemble(arena, difference->atoms[SIDE_BASE]),
                          disassemble(arena, difference->atoms[SIDE_NEW])};
@@ -46,6 +71,7 @@ static void add_code(struct arena *arena, json_t *shown, const struct difference
     while (first < sides[0].count && first < sides[1].count &&
            strcmp(sides[0].items[first], sides[1].items[first]) == 0)
         first++;
+    keep_first_difference(sides, first);
     while (sides[0].count > first && sides[1].count > first &&
            strcmp(sides[0].items[sides[0].count - 1], sides[1].items[sides[1].count - 1]) == 0) {
         sides[0].count--;

@@ -66,7 +66,9 @@ static json_t *find_causes(struct judgement *self, const char *top) {
                                 json_string(path_below(
                                     top, plan_path(folder, view_unspell(&self->sides[SIDE_NEW].view,
                                                                         text_at(cause, "file"))))));
-        if (json_array_size(json_object_get(cause, "units")) &&
+        /* A replay has one compiler, so a pass that is slower on the same input is noise. */
+        bool is_noise = !self->why_built && strcmp(text_at(cause, "kind"), "pass") == 0;
+        if (!is_noise && json_array_size(json_object_get(cause, "units")) &&
             fabs(ns) >= SMALLEST_CHANGE * self->timing.base_ns)
             json_array_append(causes, cause);
     }
