@@ -167,6 +167,13 @@ libprofile_a_SOURCES = \
 	profile/attribute/steps.c profile/attribute/steps.h \
 	profile/attribute/symbols.c profile/attribute/symbols.h \
 	profile/attribute/templates.c profile/attribute/templates.h \
+	profile/buildsys/build_system.c profile/buildsys/build_system.h \
+	profile/buildsys/cargo.c profile/buildsys/cargo.h \
+	profile/buildsys/cmake.c profile/buildsys/cmake.h \
+	profile/buildsys/cmake_lines.c \
+	profile/buildsys/make.c \
+	profile/buildsys/make_database.c profile/buildsys/make_database.h \
+	profile/buildsys/meson.c \
 	profile/compare/cause_text.c profile/compare/cause_text.h \
 	profile/compare/causes.c profile/compare/causes.h \
 	profile/compare/changes.c profile/compare/changes.h \
@@ -364,29 +371,27 @@ libprofile_a_SOURCES = \
 	profile/toolchain/syntax.h \
 	profile/toolchain/tool.h \
 	profile/toolchain/tools.c profile/toolchain/tools.h \
-	profile/tune/assembly.c profile/tune/assembly.h \
-	profile/tune/cargo.c \
-	profile/tune/cmake.c \
-	profile/tune/commands.c profile/tune/commands.h \
-	profile/tune/constants.c profile/tune/constants.h \
-	profile/tune/edits.c profile/tune/edits.h \
-	profile/tune/hand_over.c profile/tune/hand_over.h \
+	profile/tune/confirm.c profile/tune/confirm.h \
+	profile/tune/crates.c \
+	profile/tune/deliver.c profile/tune/deliver.h \
+	profile/tune/groups.c profile/tune/groups.h \
 	profile/tune/header_choice.c profile/tune/header_choice.h \
-	profile/tune/includes.c \
 	profile/tune/linker.c \
-	profile/tune/meson.c \
+	profile/tune/objection.c profile/tune/objection.h \
 	profile/tune/outcome.c profile/tune/outcome.h \
+	profile/tune/patches.c profile/tune/patches.h \
 	profile/tune/precompile.c \
-	profile/tune/runner.c profile/tune/runner.h \
-	profile/tune/sameness.c profile/tune/sameness.h \
-	profile/tune/sources.c \
-	profile/tune/targets.c \
+	profile/tune/proof.c profile/tune/proof.h \
+	profile/tune/rebuilding.c profile/tune/rebuilding.h \
+	profile/tune/result_folder.c profile/tune/result_folder.h \
+	profile/tune/search.c profile/tune/search.h \
+	profile/tune/searches.h \
+	profile/tune/source_fixes.c \
 	profile/tune/trades.c \
 	profile/tune/trial.c profile/tune/trial.h \
-	profile/tune/tune.h \
+	profile/tune/tuning.c profile/tune/tuning.h \
 	profile/tune/unity.c \
-	profile/tune/unused_crates.c profile/tune/unused_crates.h \
-	profile/tune/workspace.c profile/tune/workspace.h \
+	profile/tune/usage.c profile/tune/usage.h \
 	profile/util/demangle.c profile/util/demangle.h \
 	profile/util/elf_symbols.c profile/util/elf_symbols.h \
 	profile/util/embed.h \
@@ -422,8 +427,6 @@ PAGE_FILES = profile/render/page/page.html profile/render/page/page.css \
 	profile/render/page/tables.js profile/render/page/timeline.js profile/render/page/story.js
 PAGE_OBJECT = profile/render/page/page.$(OBJEXT)
 $(PAGE_OBJECT): $(PAGE_FILES)
-CMAKE_OBJECT = profile/tune/cmake.$(OBJEXT)
-$(CMAKE_OBJECT): profile/tune/functions.cmake
 DATABASE_OBJECT = profile/render/export/database.$(OBJEXT)
 $(DATABASE_OBJECT): profile/render/export/schema.sql
 REPRODUCER_OBJECT = profile/reproduce/scripts.$(OBJEXT)
@@ -595,7 +598,7 @@ tests_fuzz_fuzz_host_LDFLAGS = -fsanitize=fuzzer
 
 EXTRA_DIST = companion/counting/runtime.c companion/counting/runtime.ld \
 	$(PAGE_FILES) profile/render/export/schema.sql profile/reproduce/interesting.sh \
-	profile/tune/functions.cmake LICENSE action.yml preload/libccprof.map conda debian examples scripts \
+	LICENSE action.yml preload/libccprof.map conda debian examples scripts \
 	tests/e2e tests/fuzz/findings tests/fuzz/rustc-arguments tests/inputs tests/recordings \
 	tests/samples
 

@@ -106,7 +106,7 @@ static int run(int argc, char **argv) {
     static struct recorded recorded;
     static struct runner runner;
     static struct reproducer reproducer;
-    trust_load_plan(&reproduce_command, &recorded, profile, trusts);
+    trust_load(&reproduce_command, &recorded, profile, trusts);
     const struct name *subject = choose_subject(&recorded, profile, wanted);
     running_begin(&runner, INFINITY, 1);
     runner.progress = NULL;

@@ -43,23 +43,11 @@ static void require_trust(const struct command *command, const struct build *bui
                  profile, doubt, command->name);
 }
 
-void trust_load_plan(const struct command *command, struct recorded *recorded, const char *profile,
-                     bool is_trusted) {
+void trust_load(const struct command *command, struct recorded *recorded, const char *profile,
+                bool is_trusted) {
     output_protect(profile);
     char *problem = plan_load(recorded, profile, NULL, cli_progress);
     if (problem)
         cli_fail("%s", problem);
     require_trust(command, &recorded->build, profile, is_trusted);
-}
-
-void trust_load(const struct command *command, struct tune *tune, const char *profile,
-                bool is_trusted) {
-    *tune = (struct tune){.spellings = MAP_OF(const char *), .symbols = MAP_OF(bool)};
-    analysis_init(&tune->analysis, &tune->build);
-    tune->analysis.visitor = (struct cost_visitor){sources_add, tune};
-    cli_load(profile, &(struct unit_visitor){analysis_add_unit, &tune->analysis}, &tune->build);
-    require_trust(command, &tune->build, profile, is_trusted);
-    analysis_finish(&tune->analysis);
-    AUTO_FREE char *own_program = realpath("/proc/self/exe", NULL);
-    tune->own_program = arena_copy(&tune->arena, own_program ? own_program : "ccprof");
 }

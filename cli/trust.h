@@ -3,14 +3,10 @@
 #define CCPROF_CLI_TRUST_H
 
 #include "cli/cli.h"
-#include "profile/tune/tune.h"
+#include "profile/replay/plan.h"
 
 /* Exits unless it has commands, and is trusted or was made by this user on this machine. */
-void trust_load(const struct command *command, struct tune *tune, const char *profile,
+void trust_load(const struct command *command, struct recorded *recorded, const char *profile,
                 bool is_trusted);
-
-struct recorded;
-void trust_load_plan(const struct command *command, struct recorded *recorded, const char *profile,
-                     bool is_trusted);
 
 #endif

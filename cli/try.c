@@ -141,7 +141,7 @@ static int run(int argc, char **argv) {
                  "give the command: `ccprof try -- make`",
                  request.profile);
     if (request.profile)
-        trust_load_plan(&try_command, &recorded, request.profile, request.trusts);
+        trust_load(&try_command, &recorded, request.profile, request.trusts);
     if (request.profile && !builds_in(&recorded, top))
         cli_fail("%s: is a build of another folder than %s", request.profile, top);
     if (request.patch)

@@ -1,118 +1,143 @@
 /* ccprof tune */
-#include "cli/cli.h"
 #include "cli/outcome.h"
 #include "cli/output.h"
+#include "cli/running.h"
 #include "cli/trust.h"
 #include "profile/render/verdict_formats.h"
-#include "profile/tune/hand_over.h"
+#include "profile/tune/deliver.h"
 #include "profile/tune/outcome.h"
-#include "profile/util/files.h"
-#include "profile/util/spawn.h"
-
-#include <errno.h>
-#include <unistd.h>
+#include "profile/tune/search.h"
+#include <limits.h>
+#include <math.h>
 
 #define DEFAULT_FOLDER "ccprof-tune"
-/* Of the build's CPU time. The rest of four times that is for ccprof's own work. */
-#define DEFAULT_BUDGET 3.8
+/* In clean builds; a small project is mostly its build tool's own time. */
+#define DEFAULT_BUDGET 12
+#define LEAST_DEFAULT_BUDGET_NS 60e9
+
+#define DETAILS_WIDTH 100
 
 struct request {
     const char *folder;
-    bool kinds[FIX_KIND_COUNT];
+    const char *check;
     size_t kind_count;
-    double budget_ns;
     unsigned jobs;
     bool trusts;
     const char *format;
 };
 
-static void choose_kind(struct request *request) {
+static void choose_kind(struct request *request, struct tuning *tuning) {
     size_t kind = 0;
     while (kind < FIX_KIND_COUNT && strcmp(optarg, fix_kind_names[kind]) != 0)
         kind++;
     if (kind == FIX_KIND_COUNT)
-        cli_misuse(&tune_command,
-                   "--only must be pch, unity, include, linker, profile, dependency or trade");
-    request->kinds[kind] = true;
+        cli_misuse(&tune_command, "--only must be include, forward, outline, extern, linker, pch, "
+                                  "unity, dependency, profile or trade");
+    tuning->is_wanted[kind] = true;
     request->kind_count++;
 }
 
-static struct request parse_options(int argc, char **argv) {
-    struct request request = {DEFAULT_FOLDER, .budget_ns = -1, .format = "text"};
+static struct request parse_options(int argc, char **argv, struct tuning *tuning) {
+    struct request request = {DEFAULT_FOLDER, .format = NULL};
     for (int option; (option = cli_next_option(&tune_command, argc, argv)) != -1;) {
         if (option == 'o')
             request.folder = optarg;
         else if (option == 'b')
-            request.budget_ns = 1e9 * (double)cli_number(&tune_command, "--budget", UINT32_MAX);
+            tuning->budget_ns = 1e9 * (double)cli_number(&tune_command, "--budget", UINT32_MAX);
         else if (option == 'k')
-            choose_kind(&request);
+            choose_kind(&request, tuning);
         else if (option == 'j')
             request.jobs = (unsigned)cli_number(&tune_command, "--jobs", UINT16_MAX);
         else if (option == 't')
             request.trusts = true;
-        else if (!MATCHES(request.format = optarg, "text", "json", "html"))
-            cli_misuse(&tune_command, "--format must be text, json or html");
+        else if (option == 'c')
+            request.check = optarg;
+        else if (option == 'f')
+            request.format = optarg;
+        else if (MATCHES(optarg, "clean", "edit"))
+            tuning->is_for_edits = strcmp(optarg, "edit") == 0;
+        else
+            cli_misuse(&tune_command, "--goal must be clean or edit");
     }
+    for (size_t kind = 0; kind < FIX_KIND_COUNT; kind++)
+        tuning->is_wanted[kind] |= !request.kind_count;
+    request.format =
+        outcome_format(&tune_command, LIST("text", "json", "html"), request.format, NULL);
     return request;
 }
 
-static void announce(const char *activity) {
-    cli_say("%s", activity);
+static void load(struct tuning *tuning, const char *profile, bool trusts) {
+    struct configuration *self = arena_allocate(&tuning->arena, sizeof *self);
+    struct configuration *last =
+        tuning->configurations.count
+            ? tuning->configurations.items[tuning->configurations.count - 1]
+            : NULL;
+    if (!last)
+        usage_watch(&tuning->usage, &self->recorded, NULL);
+    trust_load(&tune_command, &self->recorded, profile, trusts);
+    build_files_find(&self->files, &self->recorded);
+    if (last && (last->files.top != self->files.top || last->files.system != self->files.system))
+        cli_fail("%s: is a build of %s by %s, and the one before it of %s by %s; give recordings "
+                 "of one project",
+                 profile, self->files.top, self->files.system->name, last->files.top,
+                 last->files.system->name);
+    if (last)
+        last->files.next = &self->files;
+    VECTOR_PUSH(&tuning->configurations, self);
 }
 
-static void show_progress(size_t done, size_t total) {
-    cli_show_progress("ran", "commands", done, total);
-}
-
-static void try_all(struct tune *tune, const struct request *request) {
-    static void (*const kinds[FIX_KIND_COUNT])(struct tune *) = {[FIX_LINKER] = try_linkers,
-                                                                 [FIX_INCLUDE] = try_includes,
-                                                                 [FIX_UNITY] = try_unity,
-                                                                 [FIX_PCH] = try_precompiling,
-                                                                 [FIX_TRADE] = try_trades};
-    tune->announce = announce;
-    tune->is_only_kind = request->kind_count == 1;
-    tune->runner = (struct replayer){.jobs = request->jobs ? request->jobs : spawn_core_count(),
-                                     .budget_ns = request->budget_ns < 0
-                                                      ? DEFAULT_BUDGET * (double)tune->build.cpu_ns
-                                                      : request->budget_ns,
-                                     .progress = show_progress};
-    const char *problem = replayer_open(&tune->runner);
+static void require(const char *problem) {
     if (problem)
         cli_fail("%s", problem);
-    bool wanted[FIX_KIND_COUNT];
-    for (size_t kind = 0; kind < FIX_KIND_COUNT; kind++) {
-        wanted[kind] = request->kinds[kind] || !request->kind_count;
-        if (wanted[kind] && kinds[kind] && !tune->is_cargo)
-            kinds[kind](tune);
-    }
-    if (tune->is_cargo)
-        try_cargo(tune, wanted);
-    replayer_close(&tune->runner);
+}
+
+static void write_details(struct result_folder *folder, const json_t *outcome) {
+    AUTO_FREE char *text = NULL;
+    size_t size;
+    FILE *file = must(open_memstream(&text, &size));
+    struct story story = tuning_tell_details(outcome);
+    story_write_markdown(&(struct terminal){file, DETAILS_WIDTH, false}, &story);
+    story_free(&story);
+    fclose(file);
+    require(result_folder_write(folder, DETAILS_FILE, text));
 }
 
 static int run(int argc, char **argv) {
-    struct request request = parse_options(argc, argv);
-    const char *profile = cli_operand(&tune_command, argc, argv, DEFAULT_PROFILE);
-    static struct tune tune;
-    trust_load(&tune_command, &tune, profile, request.trusts);
-    AUTO_FREE char *folder =
-        files_make_folder(request.folder) ? realpath(request.folder, NULL) : NULL;
-    if (!folder || access(folder, W_OK) < 0)
-        cli_fail("%s: cannot write there: %s", request.folder, strerror(errno));
-    sources_finish(&tune);
-
-    uint64_t cargo_ns = 0;
-    VECTOR_FOR_EACH (package, &tune.analysis.packages.all.values)
-        cargo_ns += ((struct row *)*package)->total_ns;
-    tune.is_cargo = cargo_ns > build_unit_time(&tune.build) / 2;
-
-    try_all(&tune, &request);
-    const char *problem = hand_over(&tune, folder);
-    if (problem)
-        cli_fail("%s", problem);
-    json_t *outcome = outcome_make(&tune, folder);
-    cli_say_warnings(&tune.build);
+    static struct runner runner;
+    static struct tuning tuning = {&runner, .budget_ns = -1};
+    static struct result_folder folder;
+    struct request request = parse_options(argc, argv, &tuning);
+    double builds_ns = 0;
+    for (int at = optind; at < argc || at == optind; at++) {
+        load(&tuning, at < argc ? argv[at] : DEFAULT_PROFILE, request.trusts);
+        builds_ns += (double)tuning.configurations.items[at - optind]->recorded.build.cpu_ns;
+    }
+    require(
+        result_folder_open(&folder, request.folder,
+                           LIST(SOURCES_PATCH, BUILD_PATCH, CMAKE_FILE, CARGO_FILE, DETAILS_FILE)));
+    tuning.trials = json_object_get(folder.state, "trials");
+    tuning.budget_ns = tuning.budget_ns < 0
+                           ? fmax(DEFAULT_BUDGET * builds_ns, LEAST_DEFAULT_BUDGET_NS)
+                           : tuning.budget_ns;
+    if (request.check)
+        VECTOR_PUSH(&tuning.checks,
+                    real_build_shell_command(
+                        &tuning.arena, plan_path(must(realpath(".", (char[PATH_MAX]){0})), "."),
+                        request.check));
+    running_begin(&runner, tuning.budget_ns, request.jobs);
+    VECTOR_FOR_EACH (each, &tuning.configurations)
+        (*each)->files.runner = &runner;
+    search_run(&tuning);
+    word_list commands = {0};
+    require(deliver(&tuning, &folder, &commands));
+    json_t *outcome = outcome_of_tuning(&tuning, &commands, request.folder);
+    free(commands.items);
+    write_details(&folder, outcome);
+    require(result_folder_close(&folder));
+    VECTOR_FOR_EACH (each, &tuning.configurations)
+        cli_say_warnings(&(*each)->recorded.build);
+    if (runner.has_failed)
+        cli_fail("%s", runner.stop);
     outcome_write(request.format, NULL, outcome, tuning_tell(outcome), 0);
     json_decref(outcome);
     return EXIT_SUCCESS;
@@ -120,29 +145,35 @@ static int run(int argc, char **argv) {
 
 const struct command tune_command = {
     .name = "tune",
-    .summary = "Finds fixes, proves them by compiling again, and writes them out",
+    .summary = "Finds fixes, proves them with your own build, and writes them as patches",
     .help =
-        "usage: ccprof tune [PROFILE] [OPTION...]\n"
+        "usage: ccprof tune [PROFILE...] [OPTION...]\n"
         "\n"
-        "Tries a faster linker, fewer includes, unity batches and precompiled headers on the\n"
-        "recorded clean build (default: ccprof-out); for cargo, the profile's settings and unused\n"
-        "dependencies. It keeps those that cost less, and writes a patch and a file for CMake,\n"
-        "Meson or cargo. Your sources and your build folder are only read. Ctrl-C stops it\n"
-        "with what it has proved so far.\n"
+        "Tries edits to the sources, a faster linker, precompiled headers and unity batches on a\n"
+        "recorded clean build (default: ccprof-out); for cargo, settings and unused dependencies.\n"
+        "It patches a copy of the project, builds that with your own command, and keeps the fixes\n"
+        "that give the same program for less. Several recordings are configurations of one\n"
+        "project, and each fix must hold in all. Your sources and build folders are only read.\n"
         "\n"
-        "  -o, --output DIR     write the fixes there (default: ccprof-tune)\n"
-        "  --budget SECONDS     the most CPU time to use (default: four times the build's)\n"
-        "  --only KIND          pch, unity, include, linker, profile, dependency or trade;\n"
-        "                       may repeat\n"
+        "  -o, --output DIR     write the patches there (default: ccprof-tune)\n"
+        "  --goal GOAL          clean, for a clean build (the default); or edit, for the average "
+        "edit\n"
+        "  --check COMMAND      keep only the fixes with which this shell command succeeds\n"
+        "  --budget SECONDS     the most CPU time to use (default: 12 builds, and at least 60)\n"
+        "  --only KIND          include, forward, outline, extern, linker, pch, unity, "
+        "dependency,\n"
+        "                       profile or trade; may repeat\n"
         "  -j, --jobs N         compiles to run at once (default: one for each core)\n"
         "  --trust              run the commands of another user's or machine's recording\n"
         "  --format FORMAT      text, json or html\n"
         "\n"
         "Example:\n"
-        "  ccprof record -- ninja\n"
-        "  ccprof tune\n",
+        "  ccprof record -- ninja -C build\n"
+        "  ccprof tune --check 'ctest --test-dir build'\n",
     .short_options = ":ho:j:",
     .long_options = (const struct option[]){{"output", required_argument, NULL, 'o'},
+                                            {"goal", required_argument, NULL, 'g'},
+                                            {"check", required_argument, NULL, 'c'},
                                             {"budget", required_argument, NULL, 'b'},
                                             {"only", required_argument, NULL, 'k'},
                                             {"jobs", required_argument, NULL, 'j'},

@@ -82,7 +82,7 @@ static struct timing_request request_for(const struct question *question,
         fmax(SPARE_SHARE * whole_ns, fmin(SPARE_SMALL_BUILDS * whole_ns, SPARE_SMALL_NS));
     return (struct timing_request){question->limit_percent,
                                    fmin(spare_ns, SPARE_OF_BUDGET * runner_room(question->runner)),
-                                   commands};
+                                   .commands = commands};
 }
 
 static void judge_by_replay(const struct question *question, struct judgement *self) {
@@ -140,7 +140,8 @@ static void judge_by_building(const struct question *question, struct judgement 
     real_build_make_plans(experiment);
     if (question->checks.count && experiment_goes_on(experiment)) {
         announce(question->runner, "running the check");
-        self->check_errors = real_build_run_on(experiment, SIDE_NEW, &question->checks);
+        self->check_errors = real_build_run_in(question->runner, &self->sides[SIDE_NEW].view,
+                                               &question->checks, NULL);
         if (question->runner->stop)
             return;
     }

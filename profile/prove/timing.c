@@ -33,6 +33,13 @@ static double sum_of(const step_list *steps) {
     return ns;
 }
 
+static double time_taken(const step_list *steps) {
+    double ns = 0;
+    VECTOR_FOR_EACH (step, steps)
+        ns += (*step)->made_ns;
+    return ns;
+}
+
 static const struct step *first_step(const struct subject *subject) {
     return subject->steps[subject->steps[SIDE_NEW].count > 0].items[0];
 }
@@ -182,13 +189,16 @@ static bool run_alone(void *context, const sample_list *items) {
     struct experiment *experiment = self->experiment;
     enum side side = !experiment->recorded_side;
     order_list orders = {0};
-    for (size_t i = 0; i < items->count && !self->request->commands; i++)
+    for (size_t i = 0; i < items->count && !self->request->commands && !self->request->recording;
+         i++)
         add_orders(self, &orders, items->items[i]->subject, side, 0);
     making_run(experiment, &orders);
     const struct order *order = orders.items;
     VECTOR_FOR_EACH (item, items) {
         const step_list *steps = &((struct subject *)(*item)->subject)->steps[side];
-        double ns = self->request->commands ? sum_of(steps) : take_times(&order, steps->count);
+        double ns = self->request->commands    ? sum_of(steps)
+                    : self->request->recording ? time_taken(steps)
+                                               : take_times(&order, steps->count);
         *((*item)->is_lone ? &(*item)->sums_ns[side] : &(*item)->alone_ns) =
             steps->count && steps->items[0]->farm && !self->request->commands ? 0 : ns;
     }
@@ -342,7 +352,8 @@ struct timing timing_measure(struct experiment *experiment, const struct timing_
         request,
         MAP_OF(struct subject),
         steps_by_key(&experiment->recorded->plan),
-        {runner_path(experiment->runner, ""), runner_path(experiment->runner, "")},
+        {runner_path(experiment->runner, ""),
+         request->recording ? request->recording : runner_path(experiment->runner, "")},
         .groups = 0};
     struct timing timing = {.base_ns = plan_cpu_ns(&experiment->recorded->plan)};
 

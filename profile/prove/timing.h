@@ -10,6 +10,8 @@ struct timing_request {
     double limit_percent; /* These two as in struct sampling. */
     double spare_ns;
     const command_list *commands; /* That have built both sides, or NULL. */
+    const char
+        *recording; /* In which the new side's compiles have all been run already; or NULL. */
 };
 
 struct timing {

@@ -1,105 +1,192 @@
-/* The outcome for people: as text, and as a page. */
-#include "profile/query/report.h"
-
+/* The outcome of `tune` for people: one screen, and the details. */
 #include "profile/render/verdict_formats.h"
 #include "profile/util/json_values.h"
-#include "profile/util/markup.h"
-
+#include "profile/util/paths.h"
+#include "profile/util/quantities.h"
 #include <ctype.h>
+#include <math.h>
 
-struct writer {
-    struct story *story;
-    const json_t *outcome;
-    struct arena arena;
-};
+/* So many rows and reasons fit one screen. */
+#define MOST_ROWS 10
+#define MOST_REASONS 3
 
 static struct quantity time_at(const json_t *object, const char *key) {
     return quantity_time(count_at(object, key));
 }
 
-static const char *describe_price(struct writer *self, const json_t *fix) {
-    const json_t *price = json_object_get(fix, "price");
-    const json_t *edit = json_object_get(price, "edit_ns");
-    const json_t *wall = json_object_get(price, "wall_ns");
-    const json_t *memory = json_object_get(price, "peak_rss_bytes");
-    uint64_t cores = count_at(self->outcome, "cores");
-    return !price ? ""
-                  : say(&self->arena,
-                        "%s after an edit: %s, from %s. The build on %u core%s: at best %s, from "
-                        "%s. Peak memory: %s, from %s.",
-                        strcmp(text_at(fix, "kind"), "linker") == 0 ? "A link" : "A compile",
-                        time_at(edit, "after").text, time_at(edit, "before").text, (unsigned)cores,
-                        plural(cores), time_at(wall, "after").text, time_at(wall, "before").text,
-                        quantity_bytes(count_at(memory, "after")).text,
-                        quantity_bytes(count_at(memory, "before")).text);
+static bool has_status(const json_t *fix, const char *status) {
+    return strcmp(text_at(fix, "status"), status) == 0;
 }
 
-static void write_title(const struct writer *self, const char *title) {
-    story_title(self->story, title);
+static bool is_trade(const json_t *fix) {
+    return strcmp(text_at(fix, "kind"), "trade") == 0;
 }
 
-static void write_fix(struct writer *self, const json_t *fix, size_t number) {
-    const char *price = describe_price(self, fix);
-    uint64_t ns = count_at(fix, price[0] ? "measured_ns" : "predicted_ns");
-    struct quantity share = quantity_share(ns, count_at(self->outcome, "cpu_ns"));
-    const char *reason = text_at(fix, "reason");
-    const char *summary =
-        say(&self->arena, "%s %s %s %s (%s). %c%s.", text_at(fix, "kind"),
-            quote(&self->arena, text_at(fix, "name")), price[0] ? "saves" : "might have saved",
-            quantity_time(ns).text, share.text, reason[0] ? toupper((unsigned char)reason[0]) : ' ',
-            reason + (reason[0] != 0));
-    (void)number;
-    story_card(self->story, (struct card){share.text, price[0] ? "of CPU time" : "predicted",
-                                          .more = price, .text = summary});
-}
-
-static void write_fixes(struct writer *self) {
-    const char *latest = "";
-    size_t number = 0;
+static size_t count_fixes(const json_t *outcome, const char *status) {
+    size_t count = 0;
     size_t index;
     const json_t *fix;
-    json_array_foreach (json_object_get(self->outcome, "fixes"), index, fix) {
-        const char *status = text_at(fix, "status");
-        const char *title = strcmp(status, "rejected") == 0  ? "Rejected"
-                            : strcmp(status, "untried") == 0 ? "Not tried"
-                            : strcmp(text_at(fix, "kind"), "trade") == 0
-                                ? "Trades, which are in neither the total nor the files"
-                                : "Proved";
-        number = strcmp(title, latest) == 0 ? number + 1 : 1;
-        if (number == 1)
-            write_title(self, latest = title);
-        write_fix(self, fix, number);
-    }
+    json_array_foreach (json_object_get(outcome, "fixes"), index, fix)
+        count += has_status(fix, status) && !is_trade(fix);
+    return count;
 }
 
-static void write_commands(const struct writer *self) {
-    const json_t *commands = json_object_get(self->outcome, "commands");
+static const char *headline(struct arena *arena, const json_t *outcome) {
+    double percent = number_at(outcome, "saving_percent");
+    double margin = number_at(outcome, "margin_percent");
+    int digits = fabs(percent) < 10;
+    if (!json_array_size(json_object_get(outcome, "commands")))
+        return text_at(outcome, "stopped")[0]
+                   ? say(arena, "Nothing was proved: %s.", text_at(outcome, "stopped"))
+               : count_fixes(outcome, "untried")
+                   ? "Nothing was proved, and some fixes could not be tried."
+                   : "Nothing to gain was found: no fix makes the same program for less.";
+    if (percent <= margin)
+        return say(
+            arena,
+            "These fixes change a clean build by too little to time: %+.1f%%, give or take %.1f.",
+            -percent, margin);
+    return say(arena,
+               "These fixes make a clean build %.*f%% cheaper, give or take %.*f: %s of its %s of "
+               "CPU time.",
+               digits, percent, digits, digits ? margin : ceil(margin),
+               time_at(outcome, "saving_ns").text, time_at(outcome, "cpu_ns").text);
+}
+
+static void tell_head(struct story *story, const json_t *outcome) {
+    const json_t *edit = json_object_get(outcome, "edit_ns");
+    double percent = number_at(outcome, "edit_saving_percent");
+    story_headline(story, headline(&story->arena, outcome));
+    if (count_at(edit, "before"))
+        story_line(story, INK_PLAIN,
+                   say(&story->arena, "The average edit costs %.0f%% %s: %s, from %s.",
+                       fabs(percent), percent < 0 ? "more" : "less", time_at(edit, "after").text,
+                       time_at(edit, "before").text));
+    if (text_at(outcome, "program")[0])
+        story_line(story, INK_PLAIN,
+                   say(&story->arena,
+                       "A copy was patched and built with your own command, and the program is %s.",
+                       text_at(outcome, "program")));
+}
+
+static struct quantity change_of(const json_t *fix, const char *key) {
+    const json_t *pair = json_object_get(json_object_get(fix, "price"), key);
+    struct quantity figure = {""};
+    if (count_at(pair, "before"))
+        snprintf(figure.text, sizeof figure.text, "%+.0f%%",
+                 round(100 * (number_at(pair, "after") / number_at(pair, "before") - 1)) + 0.0);
+    return figure;
+}
+
+static void tell_rows(struct story *story, const json_t *outcome, bool are_trades, size_t most) {
+    size_t count = 0;
+    size_t index;
+    const json_t *fix;
+    json_array_foreach (json_object_get(outcome, "fixes"), index, fix) {
+        if (!has_status(fix, "verified") || is_trade(fix) != are_trades || count++ >= most)
+            continue;
+        if (count == 1) {
+            story_title(story, are_trades ? "Trades, which are in neither the total nor the patches"
+                                          : "Proved");
+            story_table(story, LIST("saves", "share", "an edit", "memory", "fix"));
+        }
+        struct quantity figures[] = {
+            time_at(fix, "measured_ns"),
+            quantity_share(count_at(fix, "measured_ns"), count_at(outcome, "cpu_ns")),
+            change_of(fix, "edit_ns"), change_of(fix, "peak_rss_bytes")};
+        story_row(story, figures,
+                  are_trades
+                      ? say(&story->arena, "%s: %s", text_at(fix, "name"), text_at(fix, "reason"))
+                      : say(&story->arena, "%s %s", text_at(fix, "kind"), text_at(fix, "name")));
+    }
+    if (count > most)
+        story_line(
+            story, INK_PLAIN,
+            say(&story->arena, "And %zu smaller one%s.", count - most, plural(count - most)));
+}
+
+static const char *sentence_on(struct arena *arena, const json_t *outcome, const json_t *fix) {
+    const char *reason = text_at(fix, "reason");
+    uint64_t ns = count_at(fix, "predicted_ns");
+    const char *share =
+        has_status(fix, "verified") || !ns
+            ? ""
+            : say(arena, " (%s predicted)", quantity_share(ns, count_at(outcome, "cpu_ns")).text);
+    return say(arena, "%s %s%s%s%s%s", text_at(fix, "kind"), quote(arena, text_at(fix, "name")),
+               share, reason[0] ? ": " : "", reason, has_suffix(reason, ".") ? "" : ".");
+}
+
+static int most_predicted_first(const void *left, const void *right) {
+    return COMPARE(number_at(*(const json_t *const *)right, "predicted_ns"),
+                   number_at(*(const json_t *const *)left, "predicted_ns"));
+}
+
+static void tell_left_out(struct story *story, const json_t *outcome) {
+    VECTOR(const json_t *) fixes = {0};
+    size_t index;
+    const json_t *fix;
+    json_array_foreach (json_object_get(outcome, "fixes"), index, fix) {
+        if (!has_status(fix, "verified") && !is_trade(fix))
+            VECTOR_PUSH(&fixes, fix);
+    }
+    VECTOR_SORT(&fixes, most_predicted_first);
+    if (fixes.count)
+        story_title(story, fixes.count > MOST_REASONS
+                               ? say(&story->arena, "Left out: the largest of %zu", fixes.count)
+                               : "Left out");
+    for (size_t i = 0; i < fixes.count && i < MOST_REASONS; i++)
+        story_bullet(story, INK_PLAIN, 0, sentence_on(&story->arena, outcome, fixes.items[i]));
+    free(fixes.items);
+}
+
+static void tell_commands(struct story *story, const json_t *outcome) {
+    const json_t *commands = json_object_get(outcome, "commands");
     if (json_array_size(commands))
-        write_title(self, "To apply them");
+        story_title(story, say(&story->arena, "To apply them, in %s", text_at(outcome, "top")));
     for (size_t i = 0; i < json_array_size(commands); i++)
-        story_command(self->story, json_string_value(json_array_get(commands, i)));
+        story_command(story, json_string_value(json_array_get(commands, i)));
 }
 
 struct story tuning_tell(const json_t *outcome) {
     struct story story = story_begin("tune");
-    struct writer self = {&story, outcome, {0}};
-    const char *headline =
-        json_array_size(json_object_get(outcome, "commands"))
-            ? say(&self.arena,
-                  "These fixes make the build %.0f%% cheaper, give or take %.0f: %s of its %s of "
-                  "CPU time.",
-                  json_real_value(json_object_get(outcome, "saving_percent")),
-                  json_real_value(json_object_get(outcome, "margin_percent")) + 0.5,
-                  time_at(outcome, "saving_ns").text, time_at(outcome, "cpu_ns").text)
-            : "Nothing to gain was found: no fix has been proved to make this build cheaper.";
+    struct arena *arena = &story.arena;
+    bool has_fixes = json_array_size(json_object_get(outcome, "commands")) > 0;
     const char *stopped = text_at(outcome, "stopped");
-    const char *trials =
-        say(&self.arena, "The trials took %s of CPU time%s%s.", time_at(outcome, "used_ns").text,
-            stopped[0] ? ", and stopped early: " : "", stopped);
-    story_headline(&story, headline);
-    story_line(&story, INK_PLAIN, trials);
-    write_fixes(&self);
-    write_commands(&self);
-    arena_free(&self.arena);
+    tell_head(&story, outcome);
+    tell_rows(&story, outcome, false, MOST_ROWS);
+    tell_rows(&story, outcome, true, MOST_REASONS);
+    tell_left_out(&story, outcome);
+    tell_commands(&story, outcome);
+    story_paragraph(&story, INK_PLAIN,
+                    say(arena, "%s has %sthe details. The trials took %s of CPU time%s.",
+                        quote(arena, text_at(outcome, "folder")),
+                        has_fixes ? "a commit for each fix, and " : "",
+                        time_at(outcome, "used_ns").text,
+                        has_fixes && stopped[0]
+                            ? say(arena, ", and %s; another run goes on from there", stopped)
+                            : ""));
+    return story;
+}
+
+struct story tuning_tell_details(const json_t *outcome) {
+    static const char *const titles[][2] = {
+        {"verified", "What each does"}, {"rejected", "Rejected"}, {"untried", "Not tried"}};
+    struct story story = story_begin("tune");
+    tell_head(&story, outcome);
+    tell_rows(&story, outcome, false, SIZE_MAX);
+    for (size_t i = 0; i < COUNT_OF(titles); i++) {
+        size_t count = 0;
+        size_t index;
+        const json_t *fix;
+        json_array_foreach (json_object_get(outcome, "fixes"), index, fix) {
+            if (!has_status(fix, titles[i][0]))
+                continue;
+            if (!count++)
+                story_title(&story, titles[i][1]);
+            story_paragraph(&story, INK_PLAIN, sentence_on(&story.arena, outcome, fix));
+            FOR_EACH_LINE (line, text_at(fix, "shown"))
+                story_command(&story, arena_copy_bytes(&story.arena, line, strcspn(line, "\n")));
+        }
+    }
     return story;
 }

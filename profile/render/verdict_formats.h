@@ -9,6 +9,7 @@ struct story verdict_tell(const json_t *verdict, size_t top);
 struct story trend_tell(const json_t *trend, size_t top);
 struct story trial_tell(const json_t *outcome, size_t top);
 struct story tuning_tell(const json_t *outcome);
+struct story tuning_tell_details(const json_t *outcome);
 
 void verdict_tell_causes(struct story *story, const json_t *verdict, size_t top);
 

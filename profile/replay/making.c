@@ -139,6 +139,7 @@ static struct task task_for(struct experiment *experiment, const struct order *o
 static void take_output(struct experiment *experiment, const struct order *order) {
     struct build_side *side = experiment->sides[order->side];
     struct step *step = order->step;
+    step->made_ns = order->level == LEVEL_REAL ? order->cpu_ns : step->made_ns;
     if (step_precompiles(step)) {
         *standing_level(side, step) = order->level + 1;
         return;
@@ -164,6 +165,7 @@ static bool run_wave(struct experiment *experiment, order_list *orders) {
         struct order *order = &orders->items[i];
         const struct task *task = &tasks.items[i];
         order->cpu_ns = task->cpu_ns;
+        order->log = task->log;
         if (task->has_succeeded)
             take_output(experiment, order);
         else if (task->has_ended && order->may_fail)

@@ -14,6 +14,7 @@ struct order {
     /* The results. */
     double cpu_ns;
     const char *errors; /* NULL unless it has failed. */
+    const char *log;    /* The file with all that it printed. */
 };
 
 typedef VECTOR(struct order) order_list;

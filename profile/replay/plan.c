@@ -53,6 +53,7 @@ struct step *step_copy(struct arena *arena, const struct step *step) {
     struct step *copy = arena_allocate(arena, sizeof *copy);
     *copy = *step;
     copy->is_as_recorded = false;
+    copy->made_ns = 0;
     memset(copy->made, 0, sizeof copy->made);
     memset(copy->objects, 0, sizeof copy->objects);
     return copy;
@@ -266,6 +267,11 @@ static void add_read(struct loader *self, struct step *step, const struct unit *
         VECTOR_PUSH(&step->reads, path);
 }
 
+static const char *language_of(const struct unit *inside) {
+    const char *named = inside->invocation.language ? inside->invocation.language : inside->tool;
+    return MATCHES(named, "c++", "cc1plus") ? "c++" : MATCHES(named, "c", "cc1") ? "c" : NULL;
+}
+
 static void add_table(void *context, const struct cost_table *costs) {
     struct loader *self = context;
     struct step *step = step_of(self, costs->unit);
@@ -283,6 +289,7 @@ static void add_table(void *context, const struct cost_table *costs) {
         for (size_t i = 0; i < inside->input_count; i++)
             add_read(self, step, inside, inside->inputs[i].path, &seen);
         map_free(&seen);
+        step->language = step->language ? step->language : language_of(inside);
         step->precompiled = inside->precompiled[0]
                                 ? real_path(self, inside->directory, inside->precompiled)
                                 : step->precompiled;

@@ -38,6 +38,7 @@ struct step {
     const char *farm;             /* The distcc that it went through, or NULL. */
     const char *refusal;          /* Why it cannot be run again, or NULL. */
     const char *source;
+    const char *language; /* "c" or "c++"; NULL for any other, or if it is not known. */
     const char *output;
     const char *precompiled;  /* The file that it loaded, or NULL. */
     word_list reads;          /* The user's own files, its source first. */
@@ -52,6 +53,7 @@ struct step {
     uint64_t end_epoch_ns;
     /* What has been made of it, outside any view; each may be NULL. */
     const char *made[LEVEL_COUNT];
+    double made_ns; /* What the real one took. */
     struct object *objects[LEVEL_COUNT];
 };
 

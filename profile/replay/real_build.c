@@ -42,16 +42,18 @@ static void add_tasks(task_list *tasks, struct view *view, const command_list *c
     }
 }
 
-const char *real_build_run_on(struct experiment *experiment, enum side side,
-                              const command_list *commands) {
+const char *real_build_run_in(struct runner *runner, struct view *view,
+                              const command_list *commands, struct recorded *built) {
+    const char *folder = built ? runner_path(runner, "") : NULL;
     task_list tasks = {0};
-    add_tasks(&tasks, &experiment->sides[side]->view, commands, NULL);
-    runner_run(experiment->runner, tasks.items, tasks.count);
+    add_tasks(&tasks, view, commands, folder);
+    runner_run(runner, tasks.items, tasks.count);
     const char *errors = NULL;
     VECTOR_FOR_EACH (task, &tasks)
-        errors = task->has_ended && !task->has_succeeded ? runner_errors(experiment->runner, task)
-                                                         : errors;
+        errors = task->has_ended && !task->has_succeeded ? runner_errors(runner, task) : errors;
     free(tasks.items);
+    if (built)
+        free(plan_load(built, folder, view, NULL));
     return errors;
 }
 

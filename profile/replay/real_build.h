@@ -17,9 +17,10 @@ struct user_command real_build_shell_command(struct arena *arena, const char *fo
 /* Those that were recorded. Free the items. */
 command_list real_build_commands(const struct recorded *recorded);
 
-/* Runs the commands in order, on one side. Returns NULL, or what the first to fail printed. */
-const char *real_build_run_on(struct experiment *experiment, enum side side,
-                              const command_list *commands);
+/* Runs the commands in order, in one view. Returns NULL, or what the first to fail printed. It
+ * records them into `built`, unless that is NULL. */
+const char *real_build_run_in(struct runner *runner, struct view *view,
+                              const command_list *commands, struct recorded *built);
 
 /* Records a build of each side, into its `built`. Returns experiment_goes_on. */
 bool real_build_run(struct experiment *experiment, const command_list *commands);

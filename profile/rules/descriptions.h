@@ -4,9 +4,6 @@
 
 #include "profile/rules/draft.h"
 
-/* A precompiled header must still be loaded by each unit. */
-#define PRECOMPILED_SAVING_PERCENT 80
-
 /* Writes the summary of a header, a place, a template, a constant, a function or a source, and
  * points at its line. */
 void describe(const struct draft *draft);

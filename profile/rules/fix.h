@@ -15,4 +15,10 @@ struct fix {
     enum basis basis;
 };
 
+/* What precompiling saves of the time that is spent on a header again, after its first unit. Each
+ * unit must still load it. */
+static inline uint64_t fix_precompiled_saving(uint64_t repeated_ns) {
+    return repeated_ns / 100 * 80;
+}
+
 #endif

@@ -1,213 +1,182 @@
 #include "profile/tune/header_choice.h"
 
+#include "profile/rules/fix.h"
 #include "profile/util/history.h"
 
-/* Shares of the time that it takes to read a header. */
-#define MAKING 1.3
+/* Shares of the time that it takes to read a header: to write it out too, and to load it in a unit
+ * that did not read it. */
+#define WRITING 0.3
 #define LOADING 0.1
-/* A header changes often if more than so many of so many commits touch it. */
+/* A header changes often if more than so many of git's latest commits touch it. */
 #define MOST_CHANGES 8
-
-typedef VECTOR(const struct name *) name_list;
+/* A short list is easier to review, and each further header must add this share to the saving. */
+#define MOST_HEADERS 16
+#define LEAST_ADDED 0.02
 
 struct use {
+    struct shared_item *item;
     size_t readers;
-    double ns; /* In all of them. */
-    const struct compile *latest;
+    double ns;          /* In all of them. */
+    item_list included; /* By a file of the user's. */
     bool is_owners;
+    bool is_entry; /* A file of the user's names it. */
     bool is_taken;
-    const struct name *visited_for;
+    bool is_chosen;
+    unsigned visit;
 };
 
 struct chooser {
-    struct header_facts *facts;
-    const compile_list *compiles;
+    struct tuning *tuning;
+    const step_list *users;
     struct map uses;
-    name_list entries; /* The headers that the user's files name. */
+    unsigned visit;
+    VECTOR(struct use *) files; /* That the header in hand would add. */
 };
 
-void header_facts_init(struct header_facts *facts, struct tune *tune) {
-    *facts = (struct header_facts){tune, MAP_OF(name_list), NULL};
-    VECTOR_FOR_EACH (item, &tune->analysis.includes.edges.values) {
-        const struct include_edge *edge = *item;
-        bool is_removed = false;
-        for (size_t i = 0; edge->line && i < tune->edits.count; i++) {
-            const struct edit *edit = &tune->edits.items[i];
-            AUTO_FREE char *path = path_resolve(tune->build.directory, edge->includer->row.name);
-            is_removed |=
-                !edit->insertion && edit->line == edge->number && strcmp(edit->path, path) == 0;
+static struct use *use_of(struct chooser *self, struct shared_item *item) {
+    struct use *use = map_get_bytes(&self->uses, &item, sizeof(void *));
+    use->item = item;
+    return use;
+}
+
+static void count_uses(struct chooser *self, const struct target *owner) {
+    struct map edges = MAP_OF(bool);
+    VECTOR_FOR_EACH (step, self->users) {
+        const struct unit_usage *usage = usage_of(&self->tuning->usage, *step);
+        bool is_owners = false;
+        VECTOR_FOR_EACH (own, &owner->compiles)
+            is_owners |= (*own)->output == (*step)->output;
+        VECTOR_FOR_EACH (inclusion, &usage->inclusions) {
+            use_of(self, inclusion->header)->is_entry = true;
+            if (inclusion->includer && !map_find_bytes(&edges, inclusion, sizeof *inclusion) &&
+                map_get_bytes(&edges, inclusion, sizeof *inclusion))
+                VECTOR_PUSH(&use_of(self, inclusion->includer)->included, inclusion->header);
         }
-        name_list *included = map_get_bytes(&facts->included, &edge->includer, sizeof(void *));
-        if (!is_removed)
-            VECTOR_PUSH(included, edge->header);
-    }
-}
-
-void header_facts_free(struct header_facts *facts) {
-    VECTOR_FOR_EACH (list, &facts->included.values)
-        free(((name_list *)*list)->items);
-    map_free(&facts->included);
-    if (facts->changing)
-        map_free(facts->changing);
-}
-
-static bool changes_often(struct header_facts *facts, const struct name *file) {
-    struct tune *tune = facts->tune;
-    if (!facts->changing) {
-        history_read(tune->top, facts->changing = NEW(tune, struct map));
-    }
-    AUTO_FREE char *path = path_resolve(tune->build.directory, file->row.name);
-    const unsigned *changes = map_find(facts->changing, path);
-    return changes && *changes > MOST_CHANGES;
-}
-
-static struct use *use_of(struct chooser *self, const struct name *file) {
-    return map_find_bytes(&self->uses, &file, sizeof(void *));
-}
-
-static void count_uses(struct chooser *self, const struct source *owner) {
-    struct map named = {0};
-    VECTOR_FOR_EACH (compile, self->compiles) {
-        VECTOR_FOR_EACH (member, &(*compile)->members) {
-            VECTOR_FOR_EACH (spending, &(*member)->spendings) {
-                struct use *use = spending->what->kind == COST_HEADER
-                                      ? map_get_bytes(&self->uses, &spending->what, sizeof(void *))
-                                      : NULL;
-                if (!use || use->latest == *compile)
-                    continue;
-                *use =
-                    (struct use){use->readers + 1, use->ns + spending->ns, *compile,
-                                 .is_owners = use->is_owners || (*member)->target == owner->target};
-            }
-            VECTOR_FOR_EACH (inclusion, &(*member)->inclusions) {
-                if (!map_find_bytes(&named, &inclusion->header, sizeof(void *)))
-                    VECTOR_PUSH(&self->entries, inclusion->header);
-                map_get_bytes(&named, &inclusion->header, sizeof(void *));
-            }
+        VECTOR_FOR_EACH (spending, &usage->spendings) {
+            struct use *use = spending->item->path ? use_of(self, spending->item) : NULL;
+            if (!use)
+                continue;
+            use->readers++;
+            use->ns += spending->share * (*step)->cpu_ns;
+            use->is_owners |= is_owners;
         }
     }
-    map_free(&named);
+    map_free(&edges);
 }
 
-/* The files that it would add. Free the items. */
-static name_list files_of(struct chooser *self, const struct name *header) {
-    name_list files = {0};
-    VECTOR_PUSH(&files, header);
-    use_of(self, header)->visited_for = header;
-    for (size_t i = 0; i < files.count; i++) {
-        const name_list *included =
-            map_find_bytes(&self->facts->included, &files.items[i], sizeof(void *));
-        for (size_t j = 0; included && j < included->count; j++) {
-            struct use *use = use_of(self, included->items[j]);
-            if (use && !use->is_taken && use->visited_for != header) {
-                use->visited_for = header;
-                VECTOR_PUSH(&files, included->items[j]);
-            }
+static void find_files(struct chooser *self, struct use *header) {
+    self->files.count = 0;
+    VECTOR_PUSH(&self->files, header)->visit = ++self->visit;
+    for (size_t i = 0; i < self->files.count; i++) {
+        const struct use *file = self->files.items[i];
+        const item_list *included =
+            file->item->is_library ? &file->item->included : &file->included;
+        VECTOR_FOR_EACH (item, included) {
+            struct use *use = map_find_bytes(&self->uses, item, sizeof(void *));
+            if (use && use->readers && !use->is_taken && use->visit != self->visit)
+                VECTOR_PUSH(&self->files, use)->visit = self->visit;
         }
     }
-    return files;
 }
 
 /* An edit to a file in it compiles all of its users again, also those that never read that file. */
-static bool is_steady(struct chooser *self, const struct name *file) {
-    size_t readers = use_of(self, file)->readers;
-    return file->is_library || readers == self->compiles->count ||
-           (2 * readers >= self->compiles->count && !changes_often(self->facts, file));
+static bool is_steady(struct chooser *self, const struct use *use) {
+    struct project *project = &tuning_first(self->tuning)->project;
+    if (use->item->is_library || use->readers == self->users->count)
+        return true;
+    if (!project->history.value_size)
+        history_read(project->top, &project->history);
+    const unsigned *changes = map_find(&project->history, use->item->path);
+    return 2 * use->readers >= self->users->count && (!changes || *changes <= MOST_CHANGES);
 }
 
-static bool take_if_it_gains(struct chooser *self, const struct name *header) {
-    name_list files = files_of(self, header);
+static double gain_of(struct chooser *self, struct use *header) {
     double gain_ns = 0;
-    bool is_allowed = true;
-    VECTOR_FOR_EACH (file, &files) {
-        const struct use *use = use_of(self, *file);
-        gain_ns += use->ns - use->ns / (double)use->readers *
-                                 (MAKING + LOADING * (double)self->compiles->count);
-        is_allowed = is_allowed && is_steady(self, *file);
-    }
-    VECTOR_FOR_EACH (file, &files)
-        use_of(self, *file)->is_taken = is_allowed && gain_ns > 0;
-    free(files.items);
-    return is_allowed && gain_ns > 0;
-}
-
-/* The owner's flags must find it, and a second `#include` must do nothing. */
-static bool can_be_precompiled(const struct name *header, const struct use *use) {
-    if (!use || use->is_taken || MATCHES(header->spelling, "<cassert>", "<assert.h>", "*[\"\n]*"))
-        return false;
-    if (header->is_library)
-        return use->is_owners || MATCHES(header->row.name, "*/include/c++/*", "/usr/include/*");
-    return use->is_owners && MATCHES(header->row.name, "*.h", "*.hh", "*.hpp", "*.hxx") &&
-           !NAME_AS(header, header)->repeated_ns;
-}
-
-/* What the compile no longer reads, less what it takes to load. */
-static double gain_of(struct chooser *self, const struct compile *compile, double whole_ns) {
-    double gain_ns = -LOADING * whole_ns;
-    VECTOR_FOR_EACH (member, &compile->members) {
-        VECTOR_FOR_EACH (spending, &(*member)->spendings) {
-            struct use *use = use_of(self, spending->what);
-            if (use && use->is_taken && use->latest != compile)
-                gain_ns += spending->ns;
-            if (use)
-                use->latest = compile;
-        }
+    find_files(self, header);
+    VECTOR_FOR_EACH (file, &self->files) {
+        double each_ns = (*file)->ns / (double)(*file)->readers;
+        if (!is_steady(self, *file))
+            return 0;
+        gain_ns += (double)fix_precompiled_saving((uint64_t)((*file)->ns - each_ns)) -
+                   each_ns * (WRITING + LOADING * (double)(self->users->count - (*file)->readers));
     }
     return gain_ns;
 }
 
-static struct header_choice choose(struct header_facts *facts, const compile_list *compiles,
-                                   const struct source *owner, bool with_own) {
-    struct chooser self = {facts, compiles, MAP_OF(struct use), {0}};
-    count_uses(&self, owner);
-    struct header_choice choice = {.owner = owner};
-    /* The user's come first, as they may set what the libraries' depend on. */
-    for (int is_library = !with_own; is_library < 2; is_library++) {
-        VECTOR_FOR_EACH (entry, &self.entries) {
-            const struct name *header = *entry;
-            if (header->is_library != is_library ||
-                !can_be_precompiled(header, use_of(&self, header)) ||
-                !take_if_it_gains(&self, header))
-                continue;
-            VECTOR_PUSH(&choice.headers,
-                        is_library ? header->spelling : sources_path_of(facts->tune, header));
-            choice.has_own_headers |= !is_library;
+static bool is_named_in_brackets(const struct use *use) {
+    return use->item->is_library && use->item->spelling[0] == '<';
+}
+
+/* The owner's flags must find it, and a second `#include` must do nothing. */
+static bool can_be_precompiled(struct chooser *self, const struct use *use,
+                               const struct target *owner, bool with_own) {
+    const struct shared_item *header = use->item;
+    struct build_files *files = &tuning_first(self->tuning)->files;
+    if (!use->is_entry || !use->readers || use->is_taken ||
+        MATCHES(header->spelling, "<cassert>", "<assert.h>", "<bits/*", "*[\"';$#\n]*"))
+        return false;
+    if (is_named_in_brackets(use))
+        return use->is_owners || MATCHES(header->path, "*/include/c++/*", "/usr/include/*");
+    return with_own && use->is_owners && !header->is_unguarded &&
+           MATCHES(header->path, "*.h", "*.hh", "*.hpp", "*.hxx") &&
+           (!files->system->spell_header ||
+            files->system->spell_header(files, owner, header->path));
+}
+
+static void take_best(struct chooser *self, struct header_choice *choice,
+                      const struct target *owner, bool with_own) {
+    for (size_t count = 0; count < MOST_HEADERS; count++) {
+        struct use *best = NULL;
+        double best_ns = LEAST_ADDED * choice->predicted_ns;
+        VECTOR_FOR_EACH (use, &self->uses.values) {
+            double gain_ns =
+                can_be_precompiled(self, *use, owner, with_own) ? gain_of(self, *use) : 0;
+            best = gain_ns > best_ns ? *use : best;
+            best_ns = gain_ns > best_ns ? gain_ns : best_ns;
+        }
+        if (!best)
+            return;
+        find_files(self, best);
+        best->is_chosen = true;
+        choice->predicted_ns += best_ns;
+        VECTOR_FOR_EACH (file, &self->files) {
+            (*file)->is_taken = true;
+            choice->making_ns += (1 + WRITING) * (*file)->ns / (double)(*file)->readers;
+            if (!(*file)->item->is_library)
+                VECTOR_PUSH(&choice->own_files, (*file)->item->path);
         }
     }
-    double whole_ns = 0;
+}
+
+static int by_text(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+struct header_choice header_choice_make(struct tuning *tuning, const step_list *users,
+                                        const struct target *owner, bool with_own) {
+    struct chooser self = {tuning, users, MAP_OF(struct use), .visit = 0};
+    struct header_choice choice = {0};
+    count_uses(&self, owner);
+    take_best(&self, &choice, owner, with_own);
+    /* The user's come first, in their own order, as they may set what the libraries' depend on. */
+    word_list libraries = {0};
     VECTOR_FOR_EACH (item, &self.uses.values) {
         struct use *use = *item;
-        whole_ns += use->is_taken ? use->ns / (double)use->readers : 0;
-        use->latest = NULL;
+        word_list *list = is_named_in_brackets(use) ? &libraries : &choice.headers;
+        if (use->is_chosen)
+            VECTOR_PUSH(list, list == &libraries ? use->item->spelling : use->item->path);
+        free(use->included.items);
     }
-    choice.making_ns = MAKING * whole_ns;
-    choice.predicted_ns = -choice.making_ns;
-    VECTOR_FOR_EACH (compile, compiles) {
-        double gain_ns = gain_of(&self, *compile, whole_ns);
-        if (gain_ns > LOADING * whole_ns) {
-            VECTOR_PUSH(&choice.users, *compile);
-            choice.predicted_ns += gain_ns;
-        }
-    }
-    free(self.entries.items);
+    VECTOR_SORT(&libraries, by_text);
+    words_add_count(&choice.headers, libraries.items, libraries.count);
+    free(libraries.items);
+    free(self.files.items);
     map_free(&self.uses);
     return choice;
 }
 
-/* Once those that read little have dropped out, more headers may be common to the rest. */
-struct header_choice header_choice_make(struct header_facts *facts, const compile_list *compiles,
-                                        const struct source *owner, bool with_own) {
-    struct header_choice first = choose(facts, compiles, owner, with_own);
-    if (first.users.count == compiles->count)
-        return first;
-    struct header_choice second = choose(facts, &first.users, owner, with_own);
-    bool is_better = second.predicted_ns > first.predicted_ns;
-    header_choice_free(is_better ? &first : &second);
-    return is_better ? second : first;
-}
-
 void header_choice_free(struct header_choice *choice) {
     free(choice->headers.items);
-    free(choice->users.items);
+    free(choice->own_files.items);
     *choice = (struct header_choice){0};
 }

@@ -1,72 +1,48 @@
 #include "profile/tune/outcome.h"
 
-#include "profile/tune/hand_over.h"
-#include "profile/util/shell.h"
-
 #include <math.h>
 
 static const char *const status_names[] = {"verified", "rejected", "untried"};
+
+static json_t *text_of(struct tuning *tuning, const char *text) {
+    return text ? must(json_string(arena_text(&tuning->arena, text, strlen(text)))) : NULL;
+}
 
 static json_t *pair_of(double before, double after) {
     return must(json_pack("{sI sI}", "before", (json_int_t)before, "after", (json_int_t)after));
 }
 
-static json_t *describe_fix(struct tune *tune, const struct tried_fix *fix) {
-    const struct price *price = &fix->price;
-    const char *reason = fix->reason ? fix->reason : tune->runner.stop;
+static const char *why_stopped(const struct tuning *tuning) {
+    return tuning->runner->stop         ? tuning->runner->stop
+           : tuning->is_short_of_budget ? "the budget ran out"
+                                        : NULL;
+}
+
+static json_t *describe(struct tuning *tuning, const struct candidate *fix) {
+    const struct price *prices = fix->prices;
+    const char *reason = fix->reason                  ? fix->reason
+                         : fix->status == FIX_UNTRIED ? why_stopped(tuning)
+                                                      : NULL;
+
     json_t *row = must(json_pack(
-        "{ss ss ss ss sI sI sI}", "kind", fix_kind_names[fix->kind], "name",
-        arena_text(&tune->arena, fix->name, strlen(fix->name)), "status", status_names[fix->status],
-        "reason", reason ? arena_text(&tune->arena, reason, strlen(reason)) : "", "predicted_ns",
+        "{ss so ss so so* sI sI sI ss}", "kind", fix_kind_names[fix->kind], "name",
+        text_of(tuning, fix->name), "status", status_names[fix->status], "reason",
+        text_of(tuning, reason ? reason : ""), "shown", text_of(tuning, fix->shown), "predicted_ns",
         (json_int_t)fix->predicted_ns, "measured_ns", (json_int_t)fix->measured_ns, "margin_ns",
-        (json_int_t)fix->margin_ns));
+        (json_int_t)fix->margin_ns, "program", sameness_names[fix->program]));
     if (fix->status == FIX_VERIFIED)
         json_object_set_new(
             row, "price",
-            must(json_pack(
-                "{so so so}", "edit_ns", pair_of(price->edit_ns[0], price->edit_ns[1]), "wall_ns",
-                pair_of(price->wall_ns[0], price->wall_ns[1]), "peak_rss_bytes",
-                pair_of((double)price->peak_rss_bytes[0], (double)price->peak_rss_bytes[1]))));
+            must(json_pack("{so so so}", "edit_ns", pair_of(prices[0].edit_ns, prices[1].edit_ns),
+                           "wall_ns", pair_of(prices[0].wall_ns, prices[1].wall_ns),
+                           "peak_rss_bytes",
+                           pair_of(prices[0].peak_rss_bytes, prices[1].peak_rss_bytes))));
     return row;
 }
 
-static void add_command(struct tune *tune, json_t *commands, const char *const *words,
-                        const char *input) {
-    size_t count = 0;
-    while (words[count])
-        count++;
-    AUTO_FREE char *command =
-        shell_command(&(struct string_list){(const char **)words, count}, SIZE_MAX);
-    AUTO_FREE char *from = input ? shell_quote(input) : NULL;
-    const char *whole = SAY("%s%s%s", command, from ? " < " : "", from ? from : "");
-    json_array_append_new(commands, json_string(arena_text(&tune->arena, whole, strlen(whole))));
-}
-
-static json_t *find_commands(struct tune *tune, const char *folder) {
-    json_t *commands = must(json_array());
-    if (tune->edits.count)
-        add_command(tune, commands, LIST("patch", "-p1", "--binary", "-d", tune->top),
-                    SAY("%s/" PATCH_FILE, folder));
-    if (tune->settings.count)
-        add_command(tune, commands,
-                    LIST("cargo", "--config", SAY("%s/" CARGO_FILE, folder), "build", "--profile",
-                         tune->profile),
-                    NULL);
-    if (!hand_over_has_commands(tune))
-        return commands;
-    if (tune->cmake_folder)
-        add_command(tune, commands,
-                    LIST("cmake", SAY("-DCMAKE_PROJECT_INCLUDE=%s/" CMAKE_FILE, folder),
-                         tune->cmake_folder),
-                    NULL);
-    else
-        add_command(tune, commands, LIST("cat", SAY("%s/" MESON_FILE, folder)), NULL);
-    return commands;
-}
-
 static int best_first(const void *left, const void *right) {
-    const struct tried_fix *a = *(struct tried_fix *const *)left;
-    const struct tried_fix *b = *(struct tried_fix *const *)right;
+    const struct candidate *a = *(struct candidate *const *)left;
+    const struct candidate *b = *(struct candidate *const *)right;
     int order = COMPARE(a->status, b->status);
     order = order ? order : COMPARE(a->kind == FIX_TRADE, b->kind == FIX_TRADE);
     return order                       ? order
@@ -74,37 +50,32 @@ static int best_first(const void *left, const void *right) {
                                        : COMPARE(b->predicted_ns, a->predicted_ns);
 }
 
-json_t *outcome_make(struct tune *tune, const char *folder) {
-    VECTOR_SORT(&tune->fixes, best_first);
-    json_t *fixes = must(json_array());
-    double squares = 0;
-    VECTOR_FOR_EACH (item, &tune->fixes) {
-        const struct tried_fix *fix = *item;
-        json_array_append_new(fixes, describe_fix(tune, fix));
-        squares += fix->status == FIX_VERIFIED && fix->kind != FIX_TRADE
-                       ? fix->margin_ns * fix->margin_ns
-                       : 0;
+json_t *outcome_of_tuning(struct tuning *tuning, const word_list *commands, const char *folder) {
+    const struct configuration *first = tuning_first(tuning);
+    const struct build *build = &first->recorded.build;
+    const struct gain *gain = &tuning->gain;
+    json_t *lists[] = {must(json_array()), must(json_array()), must(json_array())};
+    VECTOR_SORT(&tuning->candidates, best_first);
+    VECTOR_FOR_EACH (fix, &tuning->candidates)
+        json_array_append_new(lists[0], describe(tuning, *fix));
+    VECTOR_FOR_EACH (command, commands)
+        json_array_append_new(lists[1], text_of(tuning, *command));
+    VECTOR_FOR_EACH (each, &tuning->configurations) {
+        for (size_t i = 0; i < (*each)->recorded.build.warnings.values.count; i++) {
+            AUTO_FREE char *warning = build_warning(&(*each)->recorded.build, i);
+            json_array_append_new(lists[2], text_of(tuning, warning));
+        }
     }
-    bool has_source = tune->is_cargo;
-    VECTOR_FOR_EACH (item, &tune->sources) {
-        const struct source *source = *item;
-        has_source |= !source->left_out;
-        if (source->left_out && source->left_out[0] && !tune->is_cargo)
-            build_warn(&tune->build, source->unit->name, "left out: %s", source->left_out);
-    }
-    if (!has_source)
-        build_warn(&tune->build, NULL, "there is no compile of C or C++ that can be run again");
-    json_t *warnings = must(json_array());
-    for (size_t i = 0; i < tune->build.warnings.values.count; i++) {
-        AUTO_FREE char *warning = build_warning(&tune->build, i);
-        json_array_append_new(warnings, json_string(warning));
-    }
-    double percent = 100 / fmax((double)tune->build.cpu_ns, 1);
-    return must(json_pack("{si sf sf sI sI si sI ss* so so so}", "version", TUNE_VERSION,
-                          "saving_percent", tune->saved_ns * percent, "margin_percent",
-                          sqrt(squares) * percent, "saving_ns", (json_int_t)tune->saved_ns,
-                          "cpu_ns", (json_int_t)tune->build.cpu_ns, "cores", (int)tune->build.cores,
-                          "used_ns", (json_int_t)tune->runner.used_ns, "stopped", tune->runner.stop,
-                          "fixes", fixes, "commands", find_commands(tune, folder), "warnings",
-                          warnings));
+    double edit_share =
+        gain->edit_ns[SIDE_BASE] > 0 ? 1 - gain->edit_ns[SIDE_NEW] / gain->edit_ns[SIDE_BASE] : 0;
+    return must(json_pack(
+        "{si sf sf sI sf so sb ss* sI si sI so* so so so so so}", "version", TUNE_VERSION,
+        "saving_percent", 100 * gain->share, "margin_percent", 100 * fmin(gain->margin, 1),
+        "saving_ns", (json_int_t)(gain->share * (double)build->cpu_ns), "edit_saving_percent",
+        100 * edit_share, "edit_ns", pair_of(gain->edit_ns[SIDE_BASE], gain->edit_ns[SIDE_NEW]),
+        "edits_from_history", gain->has_history, "program",
+        commands->count ? sameness_names[gain->program] : NULL, "cpu_ns", (json_int_t)build->cpu_ns,
+        "cores", (int)build->cores, "used_ns", (json_int_t)tuning->runner->used_ns, "stopped",
+        text_of(tuning, why_stopped(tuning)), "top", text_of(tuning, first->files.top), "folder",
+        text_of(tuning, folder), "fixes", lists[0], "commands", lists[1], "warnings", lists[2]));
 }

@@ -1,15 +1,12 @@
-/* What was tried and what came of it, as JSON; and that as text. */
+/* A run as one JSON object, which every format prints. */
 #ifndef CCPROF_TUNE_OUTCOME_H
 #define CCPROF_TUNE_OUTCOME_H
 
-#include "profile/tune/tune.h"
-#include "profile/util/terminal.h"
-
-#include <jansson.h>
+#include "profile/tune/tuning.h"
 
 #define TUNE_VERSION 1
 
-/* `folder` holds what is handed over. */
-json_t *outcome_make(struct tune *tune, const char *folder);
+/* `folder` is that of the patches, as the user named it. */
+json_t *outcome_of_tuning(struct tuning *tuning, const word_list *commands, const char *folder);
 
 #endif

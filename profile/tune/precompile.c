@@ -1,268 +1,325 @@
 /* Precompiled headers, each shared by all the targets whose flags allow it. */
-#include "profile/tune/commands.h"
+#include "profile/replay/commands.h"
+#include "profile/tune/groups.h"
 #include "profile/tune/header_choice.h"
+#include "profile/tune/searches.h"
 #include "profile/tune/trial.h"
 #include "profile/util/quantities.h"
+#include <math.h>
 
 #define MOST_OWNERS 12
-#define MOST_TRIALS_OF_GROUP 3
-#define FIRST_FEW 2
+#define MOST_ROUNDS 4
+/* The user's own headers make edits dearer, so they must add this share to the saving. */
+#define WORTH_OF_OWN 0.15
 
-struct group {
-    compile_list compiles;
-    bool with_own; /* The user's headers have not been in the way. */
-    unsigned trials;
-    struct header_choice best;
+struct proposal {
+    struct build_change change;
+    struct header_choice choice;
+    step_list steps; /* The users, as they now are. */
+    bool with_own;
 };
 
-static const struct source *leader_of(const struct compile *compile) {
-    return compile->members.items[0];
+struct precompiler {
+    struct tuning *tuning;
+    struct configuration *first;
+    struct map done; /* The targets that have been tried, by their addresses. */
+    struct map
+        left_out[2]; /* Steps that must do without, likewise: with the user's headers, or not. */
+};
+
+static bool has(const struct map *set, const void *thing) {
+    return map_find_bytes(set, &thing, sizeof thing) != NULL;
 }
 
-/* In CMake a target that shares another's header comes to depend on that one, which must not
- * already depend on it. What a target depends on is linked or archived before it. */
-static bool may_share(const struct tune *tune, const struct target *owner,
-                      const struct target *user) {
-    if (user->precompiled || (user != owner && user->is_meson))
-        return false;
-    return user == owner || !tune->cmake_folder ||
-           (owner->consumer && user->consumer &&
-            user->consumer->start_epoch_ns > owner->consumer->start_epoch_ns);
+static void add(struct map *set, const void *thing) {
+    map_get_bytes(set, &thing, sizeof thing);
 }
 
-static bool has_target(const compile_list *compiles, const struct target *target) {
-    VECTOR_FOR_EACH (compile, compiles) {
-        if (leader_of(*compile)->target == target && !(*compile)->objection)
-            return true;
-    }
-    return false;
-}
-
-static int earliest_target_first(const void *left, const void *right) {
-    const struct source *a = leader_of(*(struct compile *const *)left);
-    const struct source *b = leader_of(*(struct compile *const *)right);
-    int order = COMPARE(a->target->consumer ? a->target->consumer->start_epoch_ns : 0,
-                        b->target->consumer ? b->target->consumer->start_epoch_ns : 0);
-    return order ? order : strcmp(a->path, b->path);
-}
-
-static void choose_best(struct header_facts *facts, struct group *group) {
-    header_choice_free(&group->best);
-    for (size_t i = 0, owners = 0; i < group->compiles.count && owners < MOST_OWNERS; i++) {
-        const struct source *owner = leader_of(group->compiles.items[i]);
-        if (owner->target->precompiled ||
-            (i && leader_of(group->compiles.items[i - 1])->target == owner->target))
-            continue;
-        owners++;
-        compile_list sharers = {0};
-        VECTOR_FOR_EACH (compile, &group->compiles) {
-            if (may_share(facts->tune, owner->target, leader_of(*compile)->target))
-                VECTOR_PUSH(&sharers, *compile);
-        }
-        struct header_choice choice = header_choice_make(facts, &sharers, owner, group->with_own);
-        free(sharers.items);
-        bool is_better = choice.predicted_ns > group->best.predicted_ns &&
-                         has_target(&choice.users, owner->target);
-        header_choice_free(is_better ? &group->best : &choice);
-        group->best = is_better ? choice : group->best;
-    }
-}
-
-static bool is_among(const compile_list *users, const struct source *source) {
-    VECTOR_FOR_EACH (user, users) {
-        if (!(*user)->objection && leader_of(*user) == leader_of(source->compile))
-            return true;
-    }
-    return false;
-}
-
-/* CMake keeps a source from a precompiled header in all targets at once, and Meson not at all.
- * Returns whether it had to object. */
-static bool object_to_exception(struct tune *tune, const compile_list *users,
-                                const struct source *skipped) {
-    bool has_objected = false;
-    VECTOR_FOR_EACH (other, &tune->sources) {
-        bool is_twin = tune->cmake_folder && (*other)->compile->members.count == 1 &&
-                       skipped->compile->members.count == 1 &&
-                       strcmp((*other)->path, skipped->path) == 0;
-        bool is_with_target =
-            (is_twin && (*other)->compile->precompiled) || skipped->target->is_meson;
-        for (size_t i = 0; (is_twin || is_with_target) && i < users->count; i++) {
-            struct compile *user = users->items[i];
-            if (!user->objection && (is_with_target ? leader_of(user)->target == skipped->target
-                                                    : leader_of(user) == *other)) {
-                user->objection = SAY("%s must do without it", QUOTE(skipped->unit->name));
-                has_objected = true;
-            }
+static struct map all_that_it_needs(struct target *target) {
+    struct map needed = MAP_OF(bool);
+    target_list open = {0};
+    VECTOR_PUSH(&open, target);
+    for (size_t i = 0; i < open.count; i++) {
+        VECTOR_FOR_EACH (need, &open.items[i]->needs) {
+            if (!has(&needed, *need))
+                add(&needed, VECTOR_PUSH(&open, *need));
         }
     }
-    return has_objected;
+    free(open.items);
+    return needed;
 }
 
-static void object_to_exceptions(struct tune *tune, const compile_list *users) {
-    for (bool has_objected = true; has_objected;) {
-        has_objected = false;
-        VECTOR_FOR_EACH (source, &tune->sources) {
-            if (!(*source)->compile->precompiled &&
-                ((*source)->target->precompiled || has_target(users, (*source)->target)) &&
-                !is_among(users, *source))
-                has_objected |= object_to_exception(tune, users, *source);
-        }
+/* A compiler takes a precompiled header only before all else. */
+static bool can_take_header(const struct target *target, const char *language, bool is_shared) {
+    VECTOR_FOR_EACH (step, &target->compiles) {
+        bool is_of_language = (*step)->language && strcmp((*step)->language, language) == 0;
+        if ((*step)->precompiled || step_precompiles(*step) ||
+            invocation_has(&(*step)->invocation, ARGUMENT_FORCED_INCLUDE) ||
+            (is_shared && !is_of_language))
+            return false;
     }
+    return true;
 }
 
-static const char *first_objection(struct tune *tune, const compile_list *users) {
-    VECTOR_FOR_EACH (user, users) {
-        if ((*user)->objection)
-            return SAY("with %s, %s", QUOTE(leader_of(*user)->unit->name), (*user)->objection);
-    }
-    return NULL;
+static void proposal_free(struct proposal *proposal) {
+    free(proposal->change.targets.items);
+    free(proposal->change.users.items);
+    free(proposal->steps.items);
+    header_choice_free(&proposal->choice);
+    *proposal = (struct proposal){0};
 }
 
-/* Returns why it cannot be made, or NULL. */
-static const char *make(struct tune *tune, struct precompiled *precompiled, enum purpose purpose) {
-    struct run run = {.command = oldcmd_precompile(tune, precompiled, purpose)};
-    replayer_run(&tune->runner, &run, 1);
-    precompiled->cost_ns = run.cpu_ns;
-    return run.has_succeeded ? NULL
-                             : SAY("it does not compile: %s", replayer_error(&tune->runner, &run));
-}
-
-/* A header that is wrong for the first few is most likely wrong for all. Returns the objection. */
-static const char *check(struct tune *tune, struct precompiled *precompiled,
-                         const compile_list *users) {
-    const char *objection = make(tune, precompiled, PURPOSE_CHECK);
-    size_t few = users->count < FIRST_FEW ? users->count : FIRST_FEW;
-    compile_list parts[] = {{users->items + users->count - few, few, 0},
-                            {users->items, users->count - few, 0}};
-    if (objection || !trial_check(tune, &parts[0]) ||
-        (parts[0].items[0]->objection && parts[0].items[few - 1]->objection))
-        return objection ? objection : first_objection(tune, &parts[0]);
-    trial_check(tune, &parts[1]);
-    object_to_exceptions(tune, users);
-    return has_target(users, precompiled->owner->target) ? make(tune, precompiled, PURPOSE_BUILD)
-                                                         : first_objection(tune, users);
-}
-
-static void keep(struct tune *tune, struct tried_fix *fix, struct precompiled *precompiled,
-                 const compile_list *users) {
-    trial_accept(tune, fix, users);
-    VECTOR_PUSH(&tune->precompileds, precompiled);
-    precompiled->number = (unsigned)tune->precompileds.count;
+/* Returns how many of the group, from `first` on, are of its target. They are added if most of the
+ * target's compiles can be, or where it cannot pick, all. */
+static size_t add_users(struct precompiler *self, struct proposal *proposal,
+                        const compile_group *group, size_t first, bool is_allowed) {
+    struct target *target = group->items[first].target;
     size_t count = 0;
-    size_t targets = 0;
-    VECTOR_FOR_EACH (user, users) {
-        if ((*user)->objection)
+    size_t willing = 0;
+    size_t all = 0;
+    for (; first + count < group->count && group->items[first + count].target == target; count++)
+        willing += !has(&self->left_out[proposal->with_own], group->items[first + count].step);
+    VECTOR_FOR_EACH (step, &target->compiles)
+        all += (*step)->language && strcmp((*step)->language, proposal->change.language) == 0;
+    if (!is_allowed || !willing || has(&self->done, target) ||
+        (self->first->files.system->picks_users ? 2 * count <= all : willing < all))
+        return count;
+    for (const struct member_compile *at = group->items + first; at < group->items + first + count;
+         at++) {
+        if (has(&self->left_out[proposal->with_own], at->step))
             continue;
-        count++;
-        targets += !leader_of(*user)->target->precompiled;
-        leader_of(*user)->target->precompiled = precompiled;
+        VECTOR_PUSH(&proposal->change.users, at->recorded);
+        VECTOR_PUSH(&proposal->steps, at->step);
     }
-    const char *objection = first_objection(tune, users);
-    fix->reason = SAY("%zu units in %zu target%s share it, and it takes %s to make%s%s", count,
-                      targets, plural(targets), quantity_time((uint64_t)precompiled->cost_ns).text,
-                      objection ? ". Some do without: " : "", objection ? objection : "");
+    VECTOR_PUSH(&proposal->change.targets, target);
+    return count;
 }
 
-/* As many of its users as the budget can prove, from the owner's on. */
-static compile_list affordable_users(struct tune *tune, struct header_choice *choice,
-                                     struct precompiled *precompiled, double *cost_ns) {
-    double before_ns = 0;
-    VECTOR_FOR_EACH (user, &choice->users)
-        before_ns += (*user)->cost_ns;
-    double gain = (choice->predicted_ns + choice->making_ns) / before_ns;
-    compile_list users = {0};
-    *cost_ns = 2 * choice->making_ns;
-    choice->predicted_ns = -choice->making_ns;
-    VECTOR_FOR_EACH (user, &choice->users) {
-        double more_ns = trial_cost(&(*user)->members, gain < 1 ? 1 - gain : 0);
-        if (*cost_ns + more_ns >= replayer_room(&tune->runner) && choice->predicted_ns > 0)
-            break;
-        *cost_ns += more_ns;
-        choice->predicted_ns += gain * (*user)->cost_ns;
-        VECTOR_PUSH(&users, trial_copy(tune, *user))->precompiled = precompiled;
+/* A target that shares another's header comes to depend on that one, which must not depend on it.
+ */
+static struct proposal propose_for(struct precompiler *self, const compile_group *group,
+                                   size_t owner_at, bool with_own) {
+    struct target *owner = group->items[owner_at].target;
+    const char *language = group->items[0].step->language;
+    struct proposal proposal = {{CHANGE_PRECOMPILE, .language = language}, .with_own = with_own};
+    struct map needed = all_that_it_needs(owner);
+    add_users(self, &proposal, group, owner_at, can_take_header(owner, language, false));
+    for (size_t at = 0; proposal.steps.count && at < group->count;) {
+        const struct target *target = group->items[at].target;
+        at += add_users(self, &proposal, group, at,
+                        target != owner && !has(&needed, target) && !target->refusal &&
+                            can_take_header(target, language, true));
     }
-    return users;
+    map_free(&needed);
+    if (proposal.steps.count)
+        proposal.choice = header_choice_make(self->tuning, &proposal.steps, owner, with_own);
+    proposal.change.headers = proposal.choice.headers;
+    return proposal;
 }
 
-static enum fix_status try_choice(struct tune *tune, struct header_choice *choice) {
-    struct precompiled *precompiled = NEW(tune, struct precompiled);
-    precompiled->owner = choice->owner;
-    VECTOR_FOR_EACH (header, &choice->headers)
-        VECTOR_PUSH(&precompiled->headers, *header);
-    const char *first = choice->headers.items[0];
-    size_t more = choice->headers.count - 1;
-    double cost_ns;
-    compile_list users = affordable_users(tune, choice, precompiled, &cost_ns);
-    struct tried_fix *fix =
-        trial_open(tune, FIX_PCH,
-                   SAY("%s%s, from %s", first[0] == '<' ? first : path_last(first),
-                       more ? SAY(" and %zu more header%s", more, plural(more)) : "",
-                       choice->owner->target->name),
-                   choice->predicted_ns);
-    /* CMake and Meson give it to all of a target's sources. */
-    fix->reason =
-        tune->cmake_folder || choice->owner->target->is_meson ? tune->if_incomplete : NULL;
-    bool has_begun = !fix->reason && trial_begin(tune, fix, cost_ns);
-    const char *objection = has_begun ? check(tune, precompiled, &users) : NULL;
-    if (objection) {
-        trial_reject(tune, fix, objection);
-    } else if (has_begun && !tune->runner.stop && trial_time(tune, fix, &users, precompiled) &&
-               fix->status == FIX_VERIFIED) {
-        object_to_exceptions(tune, &users);
-        if (has_target(&users, choice->owner->target))
-            keep(tune, fix, precompiled, &users);
-        else
-            trial_reject(tune, fix, first_objection(tune, &users));
-    }
-    free(users.items);
-    return fix->status;
+static double worth_of(const struct proposal *proposal) {
+    return proposal->choice.predicted_ns /
+           (proposal->choice.own_files.count ? 1 + WORTH_OF_OWN : 1);
 }
 
-static struct group *best_group(const struct tune *tune, const struct map *groups) {
-    struct group *best = NULL;
-    VECTOR_FOR_EACH (item, &groups->values) {
-        struct group *group = *item;
-        if (group->best.predicted_ns >
-            (best ? best->best.predicted_ns : SLIGHTEST_FIX * (double)tune->build.cpu_ns))
-            best = group;
+static int earliest_first(const void *left, const void *right) {
+    return COMPARE((*(const struct member_compile *const *)left)->recorded->start_epoch_ns,
+                   (*(const struct member_compile *const *)right)->recorded->start_epoch_ns);
+}
+
+/* The likeliest owners are the targets that were built first. */
+static struct proposal propose(struct precompiler *self, const compile_group *group) {
+    VECTOR(const struct member_compile *) owners = {0};
+    VECTOR_FOR_EACH (member, group) {
+        if ((member == group->items || member[-1].target != member->target) &&
+            !has(&self->done, member->target))
+            VECTOR_PUSH(&owners, member);
     }
+    VECTOR_SORT(&owners, earliest_first);
+    struct proposal best = {0};
+    for (size_t i = 0; i < owners.count && i < MOST_OWNERS; i++) {
+        for (int with_own = 0; with_own < (self->tuning->is_for_edits ? 1 : 2); with_own++) {
+            struct proposal proposal =
+                propose_for(self, group, (size_t)(owners.items[i] - group->items), with_own);
+            bool is_better = worth_of(&proposal) > worth_of(&best);
+            proposal_free(is_better ? &best : &proposal);
+            best = is_better ? proposal : best;
+        }
+    }
+    free(owners.items);
     return best;
 }
 
-void try_precompiling(struct tune *tune) {
-    struct header_facts facts;
-    header_facts_init(&facts, tune);
-    struct map groups = MAP_OF(struct group);
-    compile_list compiles = sources_compiles(tune);
-    VECTOR_SORT(&compiles, earliest_target_first);
-    VECTOR_FOR_EACH (compile, &compiles) {
-        struct group *group = map_get(&groups, oldcmd_key(tune, leader_of(*compile), true));
-        group->with_own = true;
-        VECTOR_PUSH(&group->compiles, *compile);
-    }
-    VECTOR_FOR_EACH (group, &groups.values)
-        choose_best(&facts, *group);
-    for (struct group *group; (group = best_group(tune, &groups));) {
-        /* A target has one precompiled header, and may have got it from another group. */
-        double predicted_ns = group->best.predicted_ns;
-        choose_best(&facts, group);
-        if (group->best.predicted_ns < predicted_ns)
+static void add_steps(struct trial *trial, const struct proposal *proposal) {
+    struct build_files *files = &trial->configuration->files;
+    struct arena *arena = &trial->tuning->arena;
+    const struct step *owner = proposal->steps.items[0];
+    const char *header = files->system->header_path(files, &proposal->change);
+    const char *spelt = files->system->lists_users ? path_below(owner->folder, header) : header;
+    const char *text = build_change_includes(files, &proposal->change);
+    const char *instantiating = files->system->instantiates && step_is_by_clang(owner)
+                                    ? "-fpch-instantiate-templates"
+                                    : NULL;
+    struct step model = *owner;
+    model.source = header;
+    model.name = path_below(files->folder, header);
+    model.key = model.output = plan_path("", say(arena, "%s.gch", header));
+    model.cpu_ns = proposal->choice.making_ns;
+    model.reads = (word_list){0};
+    VECTOR_PUSH(&model.reads, header);
+    words_add_count(&model.reads, proposal->choice.own_files.items,
+                    proposal->choice.own_files.count);
+    word_list words = commands_flags(owner);
+    words_add(&words, LIST("-x", say(arena, "%s-header", owner->language), "-c", spelt, "-o",
+                           model.output, instantiating));
+    trial_write(
+        trial, header,
+        say(arena, "%s%s", files->system->header_lead ? files->system->header_lead : "", text));
+    trial_add(trial, &model, words, text, NULL);
+    VECTOR_FOR_EACH (step, &proposal->steps)
+        trial_add_flags(trial, *step, LIST("-Winvalid-pch", "-include", spelt), text)->precompiled =
+            model.output;
+}
+
+/* A source that is added later gets its target's header. If that has silently changed one source,
+ * it might change the next. */
+static void leave_out(struct precompiler *self, const struct proposal *proposal,
+                      const compile_group *group, const struct objection *objection) {
+    const struct target *target = NULL;
+    VECTOR_FOR_EACH (member, group)
+        target = member->step == objection->step ? member->target : target;
+    bool is_for_target = !objection->is_error && !self->first->files.system->lists_users;
+    VECTOR_FOR_EACH (member, group) {
+        if (objection->step && member->step != objection->step &&
+            !(is_for_target && member->target == target))
             continue;
-        enum fix_status status = try_choice(tune, &group->best);
-        bool has_more =
-            status == FIX_VERIFIED || (status == FIX_REJECTED && group->best.has_own_headers);
-        group->with_own &= status == FIX_VERIFIED;
-        if (has_more && ++group->trials < MOST_TRIALS_OF_GROUP)
-            choose_best(&facts, group);
+        add(&self->left_out[true], member->step);
+        if (!proposal->choice.own_files.count)
+            add(&self->left_out[false], member->step);
+    }
+}
+
+static void describe(struct tuning *tuning, struct candidate *candidate,
+                     const struct proposal *proposal) {
+    const struct build_change *change = &proposal->change;
+    const char *first = change->headers.items[0];
+    size_t more = change->headers.count - 1;
+    size_t others = change->targets.count - 1;
+    const char *headers =
+        say(&tuning->arena, "%s%s", first[0] == '<' ? first : path_last(first),
+            more ? say(&tuning->arena, " and %zu more header%s", more, plural(more)) : "");
+    const char *targets =
+        say(&tuning->arena, "%s%s", change->targets.items[0]->name,
+            others ? say(&tuning->arena, " and %zu more target%s", others, plural(others)) : "");
+    candidate->name = say(&tuning->arena, "%s, for %s", headers, targets);
+    candidate->subject = say(&tuning->arena, "Precompile common headers for %s", targets);
+    candidate->predicted_ns = proposal->choice.predicted_ns;
+}
+
+/* ccache takes no precompiled header unless it is told to ignore `__DATE__` and `__TIME__`. */
+static const char *refusal_of(struct tuning *tuning, const struct proposal *proposal) {
+    const char *refusal = groups_refusal(tuning, proposal->change.targets.items[0]);
+    const struct process *client = process_driver(proposal->steps.items[0]->unit->process);
+    client = client->remote.client ? client->remote.client : client->parent;
+    if (!refusal && client && process_role(client) == ROLE_CACHE)
+        return say(
+            &tuning->arena,
+            "these compiles go through %s, which could not %s them with a precompiled header",
+            process_name(client), client->invocation.tool->is_remote ? "send out" : "cache");
+    return refusal;
+}
+
+static void choose(struct trial *trial, struct candidate *candidate, struct proposal *proposal,
+                   const struct objection *first) {
+    struct arena *arena = &trial->tuning->arena;
+    candidate->status = FIX_CHOSEN;
+    candidate->reason = say(
+        arena, "%zu units share it%s%s", proposal->steps.count,
+        proposal->choice.own_files.count ? ", and an edit to a header in it compiles them all again"
+                                         : "",
+        first->reason ? say(arena, ". Some do without: %s", first->reason) : "");
+    candidate->change = memcpy(arena_allocate(arena, sizeof proposal->change), &proposal->change,
+                               sizeof proposal->change);
+    candidate->steps = proposal->change.users;
+    for (size_t i = 1; i < proposal->change.targets.count; i++)
+        VECTOR_PUSH(&proposal->change.targets.items[i]->needs, proposal->change.targets.items[0]);
+    trial->tuning->extra_proof_ns += trial->proof_ns;
+    trial_accept(trial);
+}
+
+static void try_group(struct precompiler *self, const compile_group *group,
+                      struct proposal proposal) {
+    struct tuning *tuning = self->tuning;
+    struct candidate *candidate = candidate_open(tuning, FIX_PCH, NULL, 0);
+    describe(tuning, candidate, &proposal);
+    double cost_ns = -proposal.choice.predicted_ns;
+    VECTOR_FOR_EACH (step, &proposal.steps)
+        cost_ns += 1.3 * (*step)->cpu_ns;
+    target_list tried = {0};
+    VECTOR_FOR_EACH (target, &proposal.change.targets)
+        VECTOR_PUSH(&tried, *target);
+    candidate->reason = refusal_of(tuning, &proposal);
+    struct trial trial = trial_begin(tuning, self->first);
+    struct objection first = {0};
+    /* The real builds get cheaper by what it saves. */
+    bool goes_on = !candidate->reason &&
+                   candidate_begin(tuning, candidate, cost_ns - 2 * proposal.choice.predicted_ns);
+    for (int round = 1; goes_on; round++) {
+        trial_next_round(&trial);
+        add_steps(&trial, &proposal);
+        if (!(goes_on = trial_check(&trial)) || !trial.objections.count)
+            break;
+        first =
+            first.reason ? first : objection_with_place(&tuning->arena, trial.objections.items[0]);
+        VECTOR_FOR_EACH (objection, &trial.objections)
+            leave_out(self, &proposal, group, objection);
+        proposal_free(&proposal);
+        proposal = propose(self, group);
+        if (!(goes_on = round < MOST_ROUNDS &&
+                        proposal.choice.predicted_ns >= SLIGHTEST_FIX * tuning_build_ns(tuning)))
+            candidate_reject(tuning, candidate, first);
+    }
+    if (goes_on)
+        describe(tuning, candidate, &proposal);
+    bool is_chosen = goes_on && trial_time(&trial, candidate) &&
+                     trial_judge(&trial, candidate, SLIGHTEST_FIX * tuning_build_ns(tuning));
+    if (is_chosen)
+        choose(&trial, candidate, &proposal, &first);
+    VECTOR_FOR_EACH (target, &tried)
+        add(&self->done, *target);
+    VECTOR_FOR_EACH (target, &proposal.change.targets)
+        add(&self->done, *target);
+    if (!is_chosen)
+        proposal_free(&proposal);
+    free(tried.items);
+    trial_end(&trial);
+}
+
+void search_precompiling(struct tuning *tuning) {
+    struct precompiler self = {
+        tuning, tuning_first(tuning), MAP_OF(bool), {MAP_OF(bool), MAP_OF(bool)}};
+    struct map groups = groups_find(tuning, true);
+    AUTO_FREE double *bounds = xcalloc(groups.values.count + 1, sizeof *bounds);
+    for (size_t i = 0; i < groups.values.count; i++)
+        bounds[i] = INFINITY;
+    /* A group's saving only falls as others are tried, so only the best need be worked out again.
+     */
+    for (;;) {
+        size_t best = 0;
+        for (size_t i = 1; i < groups.values.count; i++)
+            best = bounds[i] > bounds[best] ? i : best;
+        if (bounds[best] <= SLIGHTEST_FIX * tuning_build_ns(tuning))
+            break;
+        struct proposal proposal = propose(&self, groups.values.items[best]);
+        bool is_as_known = proposal.choice.predicted_ns >= bounds[best];
+        bounds[best] = proposal.choice.predicted_ns;
+        if (is_as_known)
+            try_group(&self, groups.values.items[best], proposal);
         else
-            header_choice_free(&group->best);
+            proposal_free(&proposal);
     }
-    VECTOR_FOR_EACH (item, &groups.values) {
-        header_choice_free(&((struct group *)*item)->best);
-        free(((struct group *)*item)->compiles.items);
-    }
-    map_free(&groups);
-    free(compiles.items);
-    header_facts_free(&facts);
+    groups_free(&groups);
+    map_free(&self.done);
+    map_free(&self.left_out[false]);
+    map_free(&self.left_out[true]);
 }

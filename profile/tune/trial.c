@@ -1,381 +1,395 @@
 #include "profile/tune/trial.h"
 
-#include "profile/tune/commands.h"
-#include "profile/tune/sameness.h"
+#include "profile/prove/timing.h"
+#include "profile/replay/reach.h"
 #include "profile/util/files.h"
+#include "profile/util/json_values.h"
 #include "profile/util/quantities.h"
-
-#include "profile/tune/hand_over.h"
+#include <errno.h>
+#include <inttypes.h>
 #include <math.h>
-#include <unistd.h>
 
-/* Of a compile's cost, that of its check. */
-#define CHECK_SHARE 0.6
-/* Of the compiles that a fix replaces, those that are run again to find the machine's speed. */
-#define SAMPLE_SHARE 0.3
-/* By how much one compile's time varies, where too few were run to tell. */
-#define USUAL_SPREAD 0.08
-#define LEAST_MARGIN 0.02
-#define FEWEST_TURNS 3 /* Of each job that times compiles. */
+/* A narrower margin may cost this share of the steps that are replaced, or so much. */
+#define SPARE_SHARE 0.2
+#define SPARE_NS 1e9
 
-const char *const fix_kind_names[FIX_KIND_COUNT] = {"linker",     "include", "unity", "pch",
-                                                    "dependency", "profile", "trade"};
-
-struct tried_fix *trial_open(struct tune *tune, enum fix_kind kind, const char *name,
-                             double predicted_ns) {
-    struct tried_fix *fix = NEW(tune, struct tried_fix);
-    *fix = (struct tried_fix){kind, name, FIX_UNTRIED, .predicted_ns = predicted_ns};
-    VECTOR_PUSH(&tune->fixes, fix);
-    return fix;
+static uint64_t hashed_on(uint64_t hash, const char *text) {
+    return map_hash((uint64_t[]){hash, map_hash(text, strlen(text))}, 2 * sizeof hash);
 }
 
-void trial_reject(struct tune *tune, struct tried_fix *fix, const char *reason) {
-    if (!tune->runner.stop) {
-        fix->status = FIX_REJECTED;
-        fix->reason = reason;
-    }
-}
-
-bool trial_begin(struct tune *tune, struct tried_fix *fix, double cost_ns) {
-    bool needs_build_files =
-        fix->kind == FIX_LINKER || fix->kind == FIX_UNITY || fix->kind == FIX_PCH;
-    if (needs_build_files && !tune->is_cargo && !tune->cmake_folder &&
-        !hand_over_is_for_meson(tune)) {
-        fix->reason = "ccprof can apply it only to a build by CMake or Meson";
-        return false;
-    }
-    bool fits = cost_ns < replayer_room(&tune->runner);
-    if (fits)
-        tune->announce(SAY("trying %s: %s", fix_kind_names[fix->kind], fix->name));
-    else if (!tune->runner.stop)
-        fix->reason = SAY("trying it takes about %s, which is more than was left of `--budget`",
-                          quantity_time((uint64_t)cost_ns).text);
-    return fits;
-}
-
-double trial_cost(const source_list *sources, double share) {
-    double cost_ns = 0;
-    VECTOR_FOR_EACH (item, sources) {
-        const struct source *source = *item;
-        double own_ns = source->compile->cost_ns / (double)source->compile->members.count;
-        cost_ns += (source->plain ? 0 : (double)source->unit->cpu_ns * CHECK_SHARE) +
-                   own_ns * (share * (1 + CHECK_SHARE) + SAMPLE_SHARE);
-    }
-    return cost_ns;
-}
-
-struct compile *trial_copy(struct tune *tune, const struct compile *compile) {
-    struct compile *copy = NEW(tune, struct compile);
-    *copy = (struct compile){
-        .precompiled = compile->precompiled, .tree = tune->tree, .number = compile->number};
-    VECTOR_FOR_EACH (member, &compile->members)
-        VECTOR_PUSH(&copy->members, *member);
-    return copy;
-}
-
-/* Runs them to assembly, and shows each to `take` with its fingerprint, or NULL. A few at a time,
- * as the files are large. */
-static bool run_checks(struct tune *tune, const compile_list *compiles,
-                       void (*take)(struct tune *, struct compile *, const struct run *,
-                                    struct fingerprint *)) {
-    size_t most = 32 * (size_t)tune->runner.jobs;
-    for (size_t first = 0; first < compiles->count && !tune->runner.stop; first += most) {
-        run_list runs = {0};
-        word_list outputs = {0};
-        for (size_t i = first; i < compiles->count && i < first + most; i++) {
-            const char *output = VECTOR_PUSH(&outputs, replayer_path(&tune->runner, ".s"));
-            VECTOR_PUSH(&runs, (struct run){.command = oldcmd_compile(tune, compiles->items[i],
-                                                                      PURPOSE_CHECK, output)});
-        }
-        for (size_t i = replayer_run(&tune->runner, runs.items, runs.count) ? 0 : runs.count;
-             i < runs.count; i++) {
-            AUTO_FREE char *text =
-                runs.items[i].has_succeeded ? files_read(outputs.items[i], NULL) : NULL;
-            struct fingerprint *fingerprint = text ? NEW(tune, struct fingerprint) : NULL;
-            if (text)
-                *fingerprint = assembly_fingerprint(text, &tune->symbols);
-            unlink(outputs.items[i]);
-            take(tune, compiles->items[first + i], &runs.items[i], fingerprint);
-        }
-        free(runs.items);
-        free(outputs.items);
-    }
-    return !tune->runner.stop;
-}
-
-static void take_plain(struct tune *tune, struct compile *compile, const struct run *run,
-                       struct fingerprint *fingerprint) {
-    struct source *source = compile->members.items[0];
-    source->plain = fingerprint;
-    if (!fingerprint)
-        source->left_out = SAY("it does not compile again, without an optimiser: %s",
-                               replayer_error(&tune->runner, run));
-}
-
-bool trial_learn(struct tune *tune, const source_list *sources) {
-    compile_list unknown = {0};
-    VECTOR_FOR_EACH (source, sources) {
-        if ((*source)->plain || (*source)->left_out)
-            continue;
-        struct compile *plain = VECTOR_PUSH(&unknown, NEW(tune, struct compile));
-        VECTOR_PUSH(&plain->members, *source);
-    }
-    run_checks(tune, &unknown, take_plain);
-    free(unknown.items);
-    return !tune->runner.stop;
-}
-
-/* Before the first error in a member, a compiler says from which line of the batch that was
- * included. */
-static void blame_errors(struct compile *batch, const struct run *run) {
-    AUTO_FREE char *log = files_read(run->log, NULL);
-    size_t member = batch->members.count;
-    for (char *rest = log, *line; (line = strsep(&rest, "\n"));) {
-        const char *from = strstr(line, "-batch.c");
-        const char *number = from && strstr(line, " from ") ? strchr(from, ':') : NULL;
-        member = number ? strtoul(number + 1, NULL, 10) - 1 : member;
-        for (size_t i = 0; i < batch->members.count; i++) {
-            const char *name = strstr(line, path_last(batch->members.items[i]->path));
-            if (name && name > line && name[-1] == '/' &&
-                name[strlen(path_last(batch->members.items[i]->path))] == ':' &&
-                strstr(name, " error: "))
-                member = i;
-        }
-        if (strstr(line, " error: ") && member < batch->members.count)
-            batch->is_to_blame[member] = true;
-    }
-}
-
-static void fail(struct tune *tune, struct compile *compile, const struct run *run) {
-    compile->objection = SAY("it does not compile: %s", replayer_error(&tune->runner, run));
-    if (compile->members.count > 1)
-        blame_errors(compile, run);
-}
-
-static void take_changed(struct tune *tune, struct compile *compile, const struct run *run,
-                         struct fingerprint *fingerprint) {
-    size_t count = compile->members.count;
-    compile->is_to_blame = arena_allocate(&tune->arena, count * sizeof(bool));
-    if (!fingerprint) {
-        fail(tune, compile, run);
+void trial_open_sides(struct tuning *tuning, struct configuration *self) {
+    for (enum side side = SIDE_BASE; side <= SIDE_NEW && !tuning->runner->stop; side++)
+        project_copy(&self->project, tuning->runner, &self->sides[side], COPY_FOR_REPLAY,
+                     &self->snapshot);
+    if (tuning->runner->stop)
         return;
+    struct view *view = &self->sides[SIDE_BASE].view;
+    reach_check_steps(&self->recorded, view);
+    reach_make_plan(&self->sides[SIDE_BASE].plan, &self->recorded.plan, &(word_list){0},
+                    &tuning->arena);
+    self->state = self->recorded.build.start_epoch_ns;
+    VECTOR_FOR_EACH (file, &self->recorded.spellings.values)
+        self->state += files_digest(view_file(view, map_key(&self->recorded.spellings, *file)));
+}
+
+struct step *trial_current(const struct configuration *configuration, const struct step *recorded) {
+    return plan_maker(&configuration->sides[SIDE_BASE].plan, recorded->output);
+}
+
+struct trial trial_begin(struct tuning *tuning, struct configuration *configuration) {
+    return (struct trial){tuning, configuration, runner_path(tuning->runner, ""),
+                          MAP_OF(struct step *), .hash = configuration->state};
+}
+
+void trial_next_round(struct trial *self) {
+    VECTOR_FOR_EACH (substitution, &self->substitutions)
+        free(substitution->replaced.items);
+    self->substitutions.count = self->objections.count = 0;
+    self->hash = self->configuration->state;
+}
+
+void trial_end(struct trial *self) {
+    trial_next_round(self);
+    free(self->substitutions.items);
+    free(self->objections.items);
+    free(self->experiment.pairs.items);
+    map_free(&self->steps);
+}
+
+void trial_write(struct trial *self, const char *path, const char *text) {
+    for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
+        struct view *view = &self->configuration->sides[side].view;
+        const char *spelt = view_spell(view, text);
+        AUTO_FREE char *old = files_read(view_file(view, path), NULL);
+        if (!(old && strcmp(old, spelt) == 0) && !view_write(view, path, spelt, strlen(spelt)))
+            runner_fail(self->tuning->runner,
+                        say(&self->tuning->arena, "a copy of %s cannot be written: %s", path,
+                            strerror(errno)));
     }
-    AUTO_FREE const struct fingerprint **plain = xcalloc(count, sizeof(void *));
-    for (size_t i = 0; i < count; i++)
-        plain[i] = compile->members.items[i]->plain;
-    compile->objection =
-        sameness_object(&tune->arena, plain, count, fingerprint, compile->is_to_blame);
-    free(fingerprint->prints.items);
 }
 
-bool trial_check(struct tune *tune, const compile_list *compiles) {
-    source_list members = {0};
-    VECTOR_FOR_EACH (compile, compiles) {
-        VECTOR_FOR_EACH (member, &(*compile)->members)
-            VECTOR_PUSH(&members, *member);
+static struct invocation parse(struct arena *arena, const struct tool *tool,
+                               const word_list *words) {
+    struct string_list own = {arena_allocate(arena, (words->count + 1) * sizeof(char *)),
+                              words->count};
+    memcpy(own.items, words->items, words->count * sizeof(char *));
+    return invocation_parse(tool, own,
+                            arena_allocate(arena, (own.count + 1) * sizeof(struct word_class)));
+}
+
+struct step *trial_add(struct trial *self, const struct step *like, word_list words,
+                       const char *inputs, const step_list *replaced) {
+    struct arena *arena = &self->tuning->arena;
+    uint64_t hash = hashed_on(hashed_on(0, like->key), inputs);
+    VECTOR_FOR_EACH (word, &words)
+        hash = hashed_on(hash, *word);
+    struct step **step = map_get_bytes(&self->steps, &hash, sizeof hash);
+    if (!*step) {
+        *step = step_copy(arena, like);
+        if (words.count)
+            (*step)->invocation = parse(arena, like->invocation.tool, &words);
     }
-    trial_learn(tune, &members);
-    compile_list sound = {0};
-    VECTOR_FOR_EACH (compile, compiles) {
-        (*compile)->objection = NULL;
-        VECTOR_FOR_EACH (member, &(*compile)->members)
-            (*compile)->objection =
-                (*member)->plain ? (*compile)->objection : "it cannot be replayed";
-        if (!(*compile)->objection)
-            VECTOR_PUSH(&sound, *compile);
+    free(words.items);
+    self->hash += hash;
+    struct substitution substitution = {*step, {0}};
+    for (size_t i = 0; replaced && i < replaced->count; i++)
+        VECTOR_PUSH(&substitution.replaced, replaced->items[i]);
+    VECTOR_PUSH(&self->substitutions, substitution);
+    return *step;
+}
+
+struct step *trial_add_flags(struct trial *self, struct step *old, const char *const *flags,
+                             const char *inputs) {
+    word_list words = {0};
+    words_add_count(&words, old->invocation.words.items, old->invocation.words.count);
+    words_add(&words, flags);
+    return trial_add(self, old, words, inputs, &(step_list){&old, 1, 0});
+}
+
+/* `renamed` leads from each object that a batch has taken in to the batch's. */
+static const char *renamed_once(const struct map *renamed, const char *path, word_list *taken) {
+    const char **other = map_find(renamed, path);
+    if (!other)
+        return path;
+    return words_have(taken, *other) ? NULL : VECTOR_PUSH(taken, *other);
+}
+
+static struct step *with_new_inputs(struct arena *arena, const struct step *old,
+                                    const struct map *renamed) {
+    struct step *step = step_copy(arena, old);
+    word_list taken = {0};
+    step->inputs = (word_list){0};
+    VECTOR_FOR_EACH (input, &old->inputs) {
+        const char *path = renamed_once(renamed, *input, &taken);
+        if (path)
+            VECTOR_PUSH(&step->inputs, path);
     }
-    run_checks(tune, &sound, take_changed);
-    free(sound.items);
-    free(members.items);
-    return !tune->runner.stop;
-}
-
-void speed_add(struct speed *speed, double now_ns, double recorded_ns) {
-    speed->now_ns += now_ns;
-    speed->recorded_ns += recorded_ns;
-    VECTOR_PUSH(&speed->ratios, now_ns / (recorded_ns + 1));
-}
-
-double trial_judge(struct tune *tune, struct tried_fix *fix, struct speed *speed, double before_ns,
-                   double after_ns) {
-    double factor = (speed->recorded_ns + 1) / (speed->now_ns + 1);
-    double squares = 2 * USUAL_SPREAD * USUAL_SPREAD;
-    VECTOR_FOR_EACH (ratio, &speed->ratios)
-        squares += (*ratio * factor - 1) * (*ratio * factor - 1);
-    double count = (double)speed->ratios.count;
-    free(speed->ratios.items);
-    /* Only what remains was measured now, so an error in the speed is an error in that. */
-    fix->measured_ns = before_ns - after_ns * factor;
-    fix->margin_ns = after_ns * factor *
-                     fmax(2 * sqrt(squares / (count + 1) * 2 / fmax(count, 1)), LEAST_MARGIN);
-    fix->status = FIX_VERIFIED;
-    if (fix->measured_ns <= fix->margin_ns)
-        trial_reject(tune, fix,
-                     fix->measured_ns < -fix->margin_ns ? "it is slower"
-                                                        : "it saves no more than the times vary");
-    return factor;
-}
-
-double trial_wall_time(const struct tune *tune) {
-    double longest_ns = 0;
-    VECTOR_FOR_EACH (item, &tune->sources) {
-        const struct compile *compile = (*item)->compile;
-        longest_ns =
-            fmax(longest_ns,
-                 compile->cost_ns + (compile->precompiled ? compile->precompiled->cost_ns : 0));
+    word_list words = {0};
+    bool has_renamed = taken.count > 0;
+    taken.count = 0;
+    for (size_t i = 0; has_renamed && i < old->invocation.words.count; i++) {
+        const char *word = old->invocation.words.items[i];
+        const char *path = plan_path(old->folder, word);
+        word = map_find(renamed, path) ? renamed_once(renamed, path, &taken) : word;
+        if (word)
+            VECTOR_PUSH(&words, word);
     }
-    double cpu_ns = (double)tune->build.cpu_ns - tune->saved_ns;
-    return fmax(cpu_ns / fmax(tune->build.cores, 1), longest_ns);
+    if (has_renamed)
+        step->invocation = parse(arena, old->invocation.tool, &words);
+    free(words.items);
+    free(taken.items);
+    return step;
 }
 
-static compile_list replaced_by(const compile_list *compiles) {
-    compile_list replaced = {0};
-    VECTOR_FOR_EACH (compile, compiles) {
-        VECTOR_FOR_EACH (member, &(*compile)->members) {
-            if (!(*compile)->objection && (*member)->compile->members.items[0] == *member)
-                VECTOR_PUSH(&replaced, (*member)->compile);
+static void make_plan(struct trial *self) {
+    struct build_side *sides = self->configuration->sides;
+    struct plan *plan = &sides[SIDE_NEW].plan;
+    struct map replacing = MAP_OF(struct step *);
+    struct map renamed = MAP_OF(const char *);
+    plan_free(plan);
+    VECTOR_FOR_EACH (substitution, &self->substitutions) {
+        if (!substitution->replaced.count)
+            plan_add(plan, substitution->step);
+        VECTOR_FOR_EACH (old, &substitution->replaced) {
+            *(struct step **)map_get(&replacing, (*old)->output) = substitution->step;
+            if ((*old)->output != substitution->step->output)
+                *(const char **)map_get(&renamed, (*old)->output) = substitution->step->output;
         }
     }
-    return replaced;
+    VECTOR_FOR_EACH (item, &sides[SIDE_BASE].plan.steps) {
+        struct step **new = map_find(&replacing, (*item)->output);
+        bool follows = false;
+        VECTOR_FOR_EACH (input, &(*item)->inputs)
+            follows |= map_find(&renamed, *input) ||
+                       (plan_maker(plan, *input) &&
+                        plan_maker(plan, *input) != plan_maker(&sides[SIDE_BASE].plan, *input));
+        if (!new || plan_maker(plan, (*new)->output) != *new)
+            plan_add(plan, new ? *new
+                           : follows && !self->leaves_out_links
+                               ? with_new_inputs(&self->tuning->arena, *item, &renamed)
+                               : *item);
+    }
+    map_free(&replacing);
+    map_free(&renamed);
+    self->experiment = (struct experiment){self->tuning->runner,
+                                           {&sides[SIDE_BASE], &sides[SIDE_NEW]},
+                                           &self->configuration->recorded,
+                                           .pairs = self->experiment.pairs,
+                                           .arena = self->experiment.arena};
+    experiment_pair_steps(&self->experiment);
 }
 
-/* Spread over the list, and at least one. */
-static compile_list sample_of(const compile_list *compiles, double share) {
-    compile_list sample = {0};
-    double owed_ns = 0;
-    struct compile *cheapest = NULL;
-    VECTOR_FOR_EACH (item, compiles) {
-        struct compile *compile = *item;
-        cheapest = cheapest && cheapest->cost_ns < compile->cost_ns ? cheapest : compile;
-        owed_ns += compile->cost_ns * share;
-        if (owed_ns >= compile->cost_ns * 0.6) {
-            VECTOR_PUSH(&sample, compile);
-            owed_ns -= compile->cost_ns;
+enum stage {
+    STAGE_HEADERS,
+    STAGE_OBJECTS,
+    STAGE_LINKS
+};
+
+/* A link of the same objects in the same way is known to work. */
+static bool must_link(struct trial *self) {
+    VECTOR_FOR_EACH (substitution, &self->substitutions) {
+        struct step_pair pair = {
+            {substitution->replaced.count ? substitution->replaced.items[0] : NULL,
+             substitution->step}};
+        if (pair.sides[SIDE_BASE] && !step_precompiles(substitution->step) &&
+            (substitution->step->kind == STEP_LINK || substitution->replaced.count > 1 ||
+             (self->changed.count && !sameness_of_objects(&self->experiment, &pair))))
+            return true;
+    }
+    return false;
+}
+
+static bool make_steps(struct trial *self, enum stage last) {
+    for (enum stage stage = STAGE_HEADERS;
+         stage <= last && !self->objections.count && (stage != STAGE_LINKS || must_link(self));
+         stage++) {
+        order_list orders = {0};
+        VECTOR_FOR_EACH (pair, &self->experiment.pairs) {
+            struct step *step = pair->sides[SIDE_NEW];
+            if (step && !step->made_ns && !step->refusal &&
+                step->kind == (stage == STAGE_LINKS ? STEP_LINK : STEP_COMPILE) &&
+                step_precompiles(step) == (stage == STAGE_HEADERS))
+                VECTOR_PUSH(&orders, (struct order){SIDE_NEW, step, LEVEL_REAL,
+                                                    stage == STAGE_LINKS ? NULL : self->recording,
+                                                    .may_fail = true});
         }
-    }
-    if (!sample.count && cheapest)
-        VECTOR_PUSH(&sample, cheapest);
-    return sample;
-}
-
-/* Returns the order in which they ran, with the result of each in `runs`. */
-static compile_list run_in_turns(struct tune *tune, const compile_list *sides, run_list *runs) {
-    compile_list order = {0};
-    for (size_t done[2] = {0}; done[0] < sides[0].count || done[1] < sides[1].count;) {
-        size_t side =
-            done[0] == sides[0].count ||
-            (done[1] < sides[1].count && done[1] * sides[0].count < done[0] * sides[1].count);
-        const struct compile *compile = VECTOR_PUSH(&order, sides[side].items[done[side]++]);
-        VECTOR_PUSH(runs,
-                    (struct run){.command = oldcmd_compile(tune, compile, PURPOSE_BUILD,
-                                                           replayer_path(&tune->runner, ".o"))});
-    }
-    AUTO_FREE const char **outputs = xcalloc(runs->count + 1, sizeof(char *));
-    for (size_t i = 0; i < runs->count; i++)
-        outputs[i] = runs->items[i].command.words.items[runs->items[i].command.words.count - 1];
-    /* A compile that outlasts the others has its core's other thread to itself, and seems cheaper.
-     */
-    unsigned jobs = tune->runner.jobs;
-    size_t busy = sides[1].count / FEWEST_TURNS;
-    tune->runner.jobs = busy < 1 ? 1 : busy < jobs ? (unsigned)busy : jobs;
-    replayer_run(&tune->runner, runs->items, runs->count);
-    tune->runner.jobs = jobs;
-    for (size_t i = 0; i < runs->count; i++)
-        unlink(outputs[i]);
-    return order;
-}
-
-static void set_price(struct tune *tune, struct tried_fix *fix, const compile_list *compiles,
-                      const struct precompiled *made) {
-    struct price *price = &fix->price;
-    struct map replaced = {0};
-    double count = 0;
-    double longest_ns = 0;
-    VECTOR_FOR_EACH (item, compiles) {
-        const struct compile *compile = *item;
-        for (size_t i = 0; !compile->objection && i < compile->members.count; i++, count++) {
-            const struct compile *sides[] = {compile->members.items[i]->compile, compile};
-            for (size_t side = 0; side < 2; side++) {
-                price->edit_ns[side] += sides[side]->cost_ns;
-                if (sides[side]->peak_rss_bytes > price->peak_rss_bytes[side])
-                    price->peak_rss_bytes[side] = sides[side]->peak_rss_bytes;
-            }
-            map_get_bytes(&replaced, &compile->members.items[i], sizeof(void *));
-            longest_ns = fmax(longest_ns, compile->cost_ns + (made ? made->cost_ns : 0));
+        if (orders.count)
+            making_run(&self->experiment, &orders);
+        VECTOR_FOR_EACH (order, &orders) {
+            if (order->errors)
+                objections_to_failure(&self->objections, &self->experiment, &self->substitutions,
+                                      order);
         }
+        free(orders.items);
     }
-    price->edit_ns[0] /= count;
-    price->edit_ns[1] /= count;
-    price->wall_ns[0] = trial_wall_time(tune);
-    /* The longest compile may be one that stays. */
-    VECTOR_FOR_EACH (source, &tune->sources)
-        longest_ns = fmax(longest_ns, map_find_bytes(&replaced, source, sizeof(void *))
-                                          ? 0
-                                          : (*source)->compile->cost_ns);
-    map_free(&replaced);
-    double cpu_ns = (double)tune->build.cpu_ns - tune->saved_ns - fix->measured_ns;
-    price->wall_ns[1] = fmax(longest_ns, cpu_ns / fmax(tune->build.cores, 1));
+    return !self->tuning->runner->stop;
 }
 
-static double cost_of(const compile_list *compiles) {
-    double cost_ns = 0;
-    VECTOR_FOR_EACH (compile, compiles)
-        cost_ns += (*compile)->objection ? 0 : (*compile)->cost_ns;
-    return cost_ns;
+static void object_to_failure(struct trial *self) {
+    const struct failure *failure = &self->experiment.failure;
+    struct arena *arena = &self->tuning->arena;
+    if (failure->errors)
+        VECTOR_PUSH(
+            &self->objections,
+            (struct objection){.reason = say(arena, "%s fails when it is run by itself: %s",
+                                             quote(arena, failure->step->name), failure->error),
+                               failure->errors,
+                               .is_error = true});
 }
 
-bool trial_time(struct tune *tune, struct tried_fix *fix, const compile_list *compiles,
-                struct precompiled *made) {
-    compile_list replaced = replaced_by(compiles);
-    bool has_plenty =
-        replayer_room(&tune->runner) > 3 * (double)tune->build.cpu_ns + 3 * cost_of(&replaced);
-    compile_list sides[2] = {sample_of(&replaced, has_plenty ? 1 : SAMPLE_SHARE), {0}};
-    free(replaced.items);
-    VECTOR_FOR_EACH (compile, compiles) {
-        if (!(*compile)->objection)
-            VECTOR_PUSH(&sides[1], *compile);
-    }
-    run_list runs = {0};
-    compile_list order = run_in_turns(tune, sides, &runs);
-    struct speed speed = {0};
-    for (size_t i = 0; i < order.count && !tune->runner.stop; i++) {
-        struct compile *compile = order.items[i];
-        const struct run *run = &runs.items[i];
-        if (compile->members.items[0]->compile != compile && !run->has_succeeded) {
-            fail(tune, compile, run);
-        } else if (compile->members.items[0]->compile != compile) {
-            compile->cost_ns = run->cpu_ns;
-            compile->peak_rss_bytes = run->peak_rss_bytes;
-        } else if (run->has_succeeded) {
-            speed_add(&speed, run->cpu_ns, compile->cost_ns);
-        }
-    }
-    replaced = replaced_by(compiles);
-    if (!tune->runner.stop && replaced.count && speed.ratios.count) {
-        double factor = trial_judge(tune, fix, &speed, cost_of(&replaced),
-                                    cost_of(compiles) + (made ? made->cost_ns : 0));
-        VECTOR_FOR_EACH (compile, compiles)
-            (*compile)->cost_ns *= factor;
-        if (made)
-            made->cost_ns *= factor;
-        set_price(tune, fix, compiles, made);
-    } else {
-        free(speed.ratios.items);
-        const char *objection = compiles->count ? compiles->items[0]->objection : NULL;
-        trial_reject(tune, fix, objection ? objection : "the build's own commands fail now");
-    }
-    free(replaced.items);
-    free(sides[0].items);
-    free(sides[1].items);
-    free(order.items);
-    free(runs.items);
-    return !tune->runner.stop;
+static json_t *kept_result(const struct trial *self, bool adds) {
+    const char *key = say(&self->tuning->arena, "%016" PRIx64, self->hash);
+    if (adds && !json_object_get(self->tuning->trials, key))
+        json_object_set_new(self->tuning->trials, key, must(json_object()));
+    return json_object_get(self->tuning->trials, key);
 }
 
-void trial_accept(struct tune *tune, const struct tried_fix *fix, const compile_list *compiles) {
-    VECTOR_FOR_EACH (compile, compiles) {
-        VECTOR_FOR_EACH (member, &(*compile)->members)
-            (*member)->compile = (*compile)->objection ? (*member)->compile : *compile;
+static json_t *name_of(struct trial *self, const struct step *step) {
+    return must(json_sprintf("%016" PRIx64, step ? hashed_on(self->hash, step->output) : 0));
+}
+
+static const struct step *step_named(struct trial *self, enum side side, const json_t *name) {
+    const struct step *found = NULL;
+    VECTOR_FOR_EACH (pair, &self->experiment.pairs) {
+        json_t *own = name_of(self, pair->sides[side]);
+        found = json_equal(own, name) ? pair->sides[side] : found;
+        json_decref(own);
     }
-    tune->saved_ns += fix->measured_ns;
+    return found;
+}
+
+static void keep_check(struct trial *self) {
+    json_t *rows = must(json_array());
+    struct arena *arena = &self->tuning->arena;
+    VECTOR_FOR_EACH (each, &self->objections)
+        json_array_append_new(
+            rows,
+            json_pack("{so so ss ss* sb sb}", "step", name_of(self, each->step), "within",
+                      name_of(self, each->within), "reason",
+                      arena_text(arena, each->reason, strlen(each->reason)), "shown",
+                      each->shown ? arena_text(arena, each->shown, strlen(each->shown)) : NULL,
+                      "is_error", each->is_error, "is_change", each->is_change));
+    json_object_update_new(kept_result(self, true),
+                           json_pack("{so si}", "objections", rows, "sameness", self->sameness));
+}
+
+static bool recall_check(struct trial *self) {
+    const json_t *rows = json_object_get(kept_result(self, false), "objections");
+    struct arena *arena = &self->tuning->arena;
+    size_t index;
+    const json_t *row;
+    json_array_foreach (rows, index, row)
+        VECTOR_PUSH(&self->objections,
+                    (struct objection){
+                        step_named(self, SIDE_BASE, json_object_get(row, "step")),
+                        step_named(self, SIDE_NEW, json_object_get(row, "within")),
+                        arena_copy(arena, text_at(row, "reason")),
+                        text_at(row, "shown")[0] ? arena_copy(arena, text_at(row, "shown")) : NULL,
+                        json_is_true(json_object_get(row, "is_error")),
+                        json_is_true(json_object_get(row, "is_change"))});
+    self->sameness =
+        count_at(kept_result(self, false), "sameness") ? SAMENESS_EQUIVALENT : SAMENESS_IDENTICAL;
+    return rows != NULL;
+}
+
+bool trial_check(struct trial *self) {
+    make_plan(self);
+    if (recall_check(self))
+        return true;
+    if (!make_steps(self, STAGE_LINKS))
+        return false;
+    object_to_failure(self);
+    double used_ns = self->tuning->runner->used_ns;
+    struct program_verdict verdict = self->objections.count
+                                         ? (struct program_verdict){SAMENESS_UNKNOWN, {0}}
+                                         : sameness_judge(&self->experiment, &self->changed);
+    self->sameness = verdict.sameness;
+    self->proof_ns += self->tuning->runner->used_ns - used_ns;
+    for (size_t i = 0; i < verdict.differences.count && !self->tuning->runner->stop; i++)
+        VECTOR_PUSH(&self->objections,
+                    objection_to_difference(&self->experiment, &self->substitutions,
+                                            &verdict.differences.items[i],
+                                            self->configuration->files.top, i == 0));
+    free(verdict.differences.items);
+    if (!self->tuning->runner->stop)
+        keep_check(self);
+    return !self->tuning->runner->stop;
+}
+
+static json_t *measure(struct trial *self) {
+    double reach_ns = 0;
+    VECTOR_FOR_EACH (pair, &self->experiment.pairs)
+        reach_ns += pair->sides[SIDE_BASE] ? pair->sides[SIDE_BASE]->cpu_ns : 0;
+    make_steps(self, STAGE_OBJECTS);
+    struct timing timing = timing_measure(
+        &self->experiment, &(struct timing_request){-1, fmax(SPARE_SHARE * reach_ns, SPARE_NS),
+                                                    .recording = self->recording});
+    if (self->tuning->runner->stop)
+        return NULL;
+    json_t *steps = must(json_array());
+    VECTOR_FOR_EACH (pair, &self->experiment.pairs) {
+        const struct step *step = step_pair_any(pair);
+        json_array_append_new(steps, json_pack("{sf sI sI}", "cpu_ns", step->cpu_ns, "work",
+                                               (json_int_t)step->work, "peak_rss_bytes",
+                                               (json_int_t)step->peak_rss_bytes));
+    }
+    bool is_known = isfinite(timing.change.margin_ns) && !self->experiment.failure.errors &&
+                    !self->objections.count;
+    json_object_update_new(kept_result(self, true),
+                           json_pack("{so sf sf}", "steps", steps, "saving_ns",
+                                     is_known ? -timing.change.delta_ns : 0, "margin_ns",
+                                     is_known ? timing.change.margin_ns : reach_ns));
+    return kept_result(self, false);
+}
+
+bool trial_time(struct trial *self, struct candidate *candidate) {
+    make_plan(self);
+    const json_t *result = kept_result(self, false);
+    result = json_array_size(json_object_get(result, "steps")) == self->experiment.pairs.count
+                 ? result
+                 : measure(self);
+    for (size_t i = 0; result && i < self->experiment.pairs.count; i++) {
+        struct step *step = self->experiment.pairs.items[i].sides[SIDE_NEW];
+        const json_t *row = json_array_get(json_object_get(result, "steps"), i);
+        if (!step)
+            continue;
+        step->cpu_ns = number_at(row, "cpu_ns");
+        step->work = count_at(row, "work");
+        step->peak_rss_bytes = count_at(row, "peak_rss_bytes");
+    }
+    candidate->measured_ns = number_at(result, "saving_ns");
+    candidate->margin_ns = number_at(result, "margin_ns");
+    candidate->program = self->sameness;
+    struct build_side *sides = self->configuration->sides;
+    tuning_price(self->configuration,
+                 (const struct plan *[]){&sides[SIDE_BASE].plan, &sides[SIDE_NEW].plan},
+                 candidate->prices);
+    return result != NULL;
+}
+
+bool trial_judge(struct trial *self, struct candidate *candidate, double least_ns) {
+    struct tuning *tuning = self->tuning;
+    const struct price *prices = candidate->prices;
+    const char *reason =
+        tuning->is_for_edits && prices[SIDE_NEW].edit_ns >= prices[SIDE_BASE].edit_ns
+            ? say(&tuning->arena, "the average edit would cost %s, from %s",
+                  quantity_time((uint64_t)prices[SIDE_NEW].edit_ns).text,
+                  quantity_time((uint64_t)prices[SIDE_BASE].edit_ns).text)
+        : tuning->is_for_edits && candidate->kind == FIX_PCH ? NULL
+        : candidate->measured_ns < -candidate->margin_ns     ? "it is slower"
+        : candidate->measured_ns <= candidate->margin_ns ? "it saves no more than the times vary"
+        : candidate->measured_ns < least_ns
+            ? "it saves too little to be worth its lines and its price"
+            : NULL;
+    if (reason)
+        candidate_reject(tuning, candidate, (struct objection){.reason = reason});
+    return !reason;
+}
+
+void trial_accept(struct trial *self) {
+    struct build_side *sides = self->configuration->sides;
+    plan_free(&sides[SIDE_BASE].plan);
+    sides[SIDE_BASE].plan = sides[SIDE_NEW].plan;
+    sides[SIDE_NEW].plan = (struct plan){0};
+    self->configuration->state = self->hash;
 }

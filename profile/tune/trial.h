@@ -1,56 +1,62 @@
-/* Proves a fix: that its compiles make the same program, and how much less they cost. */
+/* Tries a candidate by replay, on top of all that is chosen. It may take several rounds, and makes
+ * no step twice. Results are kept by hash, so that a later run need not find them again. */
 #ifndef CCPROF_TUNE_TRIAL_H
 #define CCPROF_TUNE_TRIAL_H
 
-#include "profile/tune/tune.h"
+#include "profile/tune/objection.h"
+#include "profile/tune/tuning.h"
 
-/* A candidate with less of the build is not worth a trial. */
-#define SLIGHTEST_FIX 0.005
-
-/* It is untried until something else is said. */
-struct tried_fix *trial_open(struct tune *tune, enum fix_kind kind, const char *name,
-                             double predicted_ns);
-void trial_reject(struct tune *tune, struct tried_fix *fix, const char *reason);
-
-/* Says what is being tried, if it fits in the budget. Otherwise the fix says so. */
-bool trial_begin(struct tune *tune, struct tried_fix *fix, double cost_ns);
-
-/* About what a trial of these sources would use, if the fix left `share` of their cost. */
-double trial_cost(const source_list *sources, double share);
-
-/* A copy with no cost, to be changed. */
-struct compile *trial_copy(struct tune *tune, const struct compile *compile);
-
-/* Each of the next three returns false if the runner has stopped. */
-
-/* Finds what they compile to as they are. One that fails is left out. */
-bool trial_learn(struct tune *tune, const source_list *sources);
-
-/* Gives an objection to each that does not compile, or would change the program. */
-bool trial_check(struct tune *tune, const compile_list *compiles);
-
-/* Runs those that have no objection with the build's own flags, in turns with some of the compiles
- * that they would replace. Gives the fix its figures and its status. `made` is a header that they
- * need, whose cost is still as it was measured, or NULL. */
-bool trial_time(struct tune *tune, struct tried_fix *fix, const compile_list *compiles,
-                struct precompiled *made);
-
-/* Later fixes are tried on top of it. */
-void trial_accept(struct tune *tune, const struct tried_fix *fix, const compile_list *compiles);
-
-/* The machine's speed now to that in the recording, and how well that is known. */
-struct speed {
-    VECTOR(double) ratios;
-    double now_ns;
-    double recorded_ns;
+struct trial {
+    struct tuning *tuning;
+    struct configuration *configuration;
+    const char *recording;
+    struct map steps;      /* Those of all rounds, by what they are made from. */
+    word_list changed;     /* The sources that differ between the sides. */
+    bool leaves_out_links; /* Its steps are only a sample. */
+                           /* Of this round. */
+    substitution_list substitutions;
+    uint64_t hash;
+    objection_list objections;
+    enum sameness sameness;
+    double proof_ns; /* What comparing has taken, in all rounds. The real build must compare as
+                        much. */
+    struct experiment experiment;
 };
-void speed_add(struct speed *speed, double now_ns, double recorded_ns);
 
-/* Takes the costs that were measured at that speed, and frees it. Returns the factor for them. */
-double trial_judge(struct tune *tune, struct tried_fix *fix, struct speed *speed, double before_ns,
-                   double after_ns);
+/* Opens the configuration's two sides, with the recorded plan as the base. */
+void trial_open_sides(struct tuning *tuning, struct configuration *configuration);
 
-/* The least wall time of the build on its cores, with all that is accepted. */
-double trial_wall_time(const struct tune *tune);
+/* What now stands in place of a recorded step; NULL if a batch does. */
+struct step *trial_current(const struct configuration *configuration, const struct step *recorded);
+
+struct trial trial_begin(struct tuning *tuning, struct configuration *configuration);
+void trial_end(struct trial *trial);
+
+/* Forgets the last round's substitutions and objections. */
+void trial_next_round(struct trial *trial);
+
+/* Gives both sides a file that the build would write, such as a batch. */
+void trial_write(struct trial *trial, const char *path, const char *text);
+
+/* A step like `like`, with these words, which it frees; or with none, its own. `inputs` says what
+ * else it is made from. `replaced` may be NULL. */
+struct step *trial_add(struct trial *trial, const struct step *like, word_list words,
+                       const char *inputs, const step_list *replaced);
+
+/* The same for one step, with more words; NULL ends them. */
+struct step *trial_add_flags(struct trial *trial, struct step *old, const char *const *flags,
+                             const char *inputs);
+
+/* Makes the new steps, and compares the programs. Returns false if it has had to stop. */
+bool trial_check(struct trial *trial);
+
+/* Gives the candidate its measure and its price. Returns false if it has had to stop. */
+bool trial_time(struct trial *trial, struct candidate *candidate);
+
+/* Rejects the candidate unless it saves so much, by the goal; and returns whether it does. */
+bool trial_judge(struct trial *trial, struct candidate *candidate, double least_ns);
+
+/* The round's plan becomes the base. */
+void trial_accept(struct trial *trial);
 
 #endif

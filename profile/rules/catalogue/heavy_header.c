@@ -10,7 +10,7 @@ static bool explain(const struct draft *draft) {
     draft_point_at_part(draft, draft->parts->largest[COST_PLACE].name,
                         draft->parts->largest[COST_PLACE].ns);
     return draft_promise(
-        draft, draft_repeated(draft, header->row.total_ns) / 100 * PRECOMPILED_SAVING_PERCENT,
+        draft, fix_precompiled_saving(draft_repeated(draft, header->row.total_ns)),
         "Precompile it; or move its definitions to a source file, and include it in fewer places.");
 }
 

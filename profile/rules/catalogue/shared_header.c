@@ -7,8 +7,7 @@ static bool explain(const struct draft *draft) {
     describe(draft);
     if (!describe_arrival(draft).has_line)
         describe_payer(draft);
-    uint64_t saving_ns =
-        draft_repeated(draft, draft->name->row.total_ns) / 100 * PRECOMPILED_SAVING_PERCENT;
+    uint64_t saving_ns = fix_precompiled_saving(draft_repeated(draft, draft->name->row.total_ns));
     if (unit_has_precompiled(draft->unit))
         return draft_promise(draft, saving_ns, "Add it to the precompiled header.");
     return draft_promise(draft, saving_ns, "Precompile it%s%s.",

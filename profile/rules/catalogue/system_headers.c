@@ -41,8 +41,8 @@ static void find(struct survey *survey, const struct rule *rule) {
         any = node->unit;
         ((struct row *)row_get(&headers, node->what->spelling))->total_ns += node->total_ns;
         ns += node->total_ns;
-        saving_ns += (node->total_ns - node->total_ns / node->what->row.units) / 100 *
-                     PRECOMPILED_SAVING_PERCENT;
+        saving_ns +=
+            fix_precompiled_saving(node->total_ns - node->total_ns / node->what->row.units);
     }
     table rows = {0};
     table_append(&rows, &headers);

@@ -1,0 +1,239 @@
+#include "profile/tune/confirm.h"
+
+#include "profile/compare/noise.h"
+#include "profile/tune/proof.h"
+#include "profile/util/source_text.h"
+#include <math.h>
+
+struct confirmer {
+    struct tuning *tuning;
+    candidate_list proved; /* The most that have held together so far, */
+    struct proof proof;    /* and their figures. */
+};
+
+static bool has(const candidate_list *list, const struct candidate *candidate) {
+    VECTOR_FOR_EACH (each, list) {
+        if (*each == candidate)
+            return true;
+    }
+    return false;
+}
+
+/* Free the items. It leaves out those that need one of them too. */
+static candidate_list without(const candidate_list *all, const candidate_list *unwanted) {
+    candidate_list rest = {0};
+    VECTOR_FOR_EACH (each, all) {
+        bool stays = !has(unwanted, *each);
+        VECTOR_FOR_EACH (need, &(*each)->needs)
+            stays &= has(&rest, *need);
+        if (stays)
+            VECTOR_PUSH(&rest, *each);
+    }
+    return rest;
+}
+
+/* A crate goes to the first fix that changes it. */
+static void measure_on_crates(const candidate_list *candidates, const struct proof *proof) {
+    struct map taken = MAP_OF(bool);
+    AUTO_FREE double *margins = xcalloc(candidates->count, sizeof *margins);
+    for (size_t i = 0; i < candidates->count; i++) {
+        struct candidate *candidate = candidates->items[i];
+        candidate->measured_ns = 0;
+        VECTOR_FOR_EACH (step, &candidate->steps) {
+            const double *saving_ns =
+                map_find(&taken, (*step)->key) ? NULL : map_find(&proof->savings, (*step)->key);
+            candidate->measured_ns += saving_ns ? *saving_ns : 0;
+            margins[i] = hypot(margins[i], saving_ns ? noise_deviations(INFINITY) *
+                                                           NOISE_SIDE_BY_SIDE * (*step)->cpu_ns
+                                                     : 0);
+            map_get(&taken, (*step)->key);
+        }
+    }
+    candidates_share_price(candidates, &(struct candidate){.prices = {proof->prices[SIDE_BASE],
+                                                                      proof->prices[SIDE_NEW]},
+                                                           .program = proof->gain.program});
+    for (size_t i = 0; i < candidates->count; i++)
+        candidates->items[i]->margin_ns = margins[i];
+    map_free(&taken);
+}
+
+/* A fix with a price must be seen to save time. One without need only remove work. */
+static void judge_gain(struct tuning *tuning, const candidate_list *candidates,
+                       struct proof *proof) {
+    const struct gain *gain = &proof->gain;
+    bool is_of_crates = candidates->items[0]->steps.count &&
+                        candidates->items[0]->steps.items[0]->kind == STEP_CRATE;
+    bool gains = tuning->is_for_edits && !is_of_crates
+                     ? gain->edit_ns[SIDE_NEW] < gain->edit_ns[SIDE_BASE]
+                     : gain->share > gain->margin;
+    if (is_of_crates)
+        measure_on_crates(candidates, proof);
+    VECTOR_FOR_EACH (each, candidates) {
+        bool is_idle = is_of_crates ? (*each)->measured_ns <= (*each)->margin_ns : !gains;
+        if (is_idle && ((*each)->change || !proof->has_less_work || gain->share < -gain->margin))
+            proof->culprit = *each;
+    }
+    if (proof->culprit)
+        proof->objection.reason = gain->share < -gain->margin
+                                      ? "the real build is slower with it"
+                                      : "in the real build it saves no more than the times vary";
+}
+
+static struct proof attempt(struct confirmer *self, const candidate_list *candidates) {
+    struct tuning *tuning = self->tuning;
+    struct proof first = {0};
+    for (size_t i = 0; i < tuning->configurations.count && candidates->count; i++) {
+        struct configuration *configuration = tuning->configurations.items[i];
+        tuning->runner->announce(say(&tuning->arena,
+                                     "building a copy with %zu fix%s, beside a plain one",
+                                     candidates->count, candidates->count == 1 ? "" : "es"));
+        struct proof proof = proof_make(tuning, configuration, candidates, PROOF_WHOLE);
+        if (i == 0 && !proof.objection.reason && !tuning->runner->stop)
+            judge_gain(tuning, candidates, &proof);
+        map_free(&proof.savings);
+        if (i && proof.objection.reason)
+            proof.objection.reason =
+                say(&tuning->arena, "in %s, %s",
+                    quote(&tuning->arena,
+                          path_below(configuration->files.top, configuration->files.folder)),
+                    proof.objection.reason);
+        if (proof.objection.reason || tuning->runner->stop)
+            return proof;
+        first = i ? first : proof;
+        first.gain.program =
+            proof.gain.program > first.gain.program ? proof.gain.program : first.gain.program;
+    }
+    self->proof = first;
+    free(self->proved.items);
+    self->proved = without(candidates, &(candidate_list){0});
+    return first;
+}
+
+static bool is_suspect(const struct candidate *candidate, const struct proof *proof) {
+    const struct step *seen = proof->objection.step;
+    VECTOR_FOR_EACH (item, &candidate->steps) {
+        const struct step *step = *item;
+        if (seen ? strcmp(seen->key, step->key) == 0 ||
+                       (step->source && words_have(&seen->reads, step->source))
+                 : step->source && proof->objection.shown &&
+                       source_has_word(proof->objection.shown, path_last(step->source)))
+            return true;
+    }
+    /* Only a dependency that goes can change the features of another. */
+    return !seen && proof->symbol && candidate->kind == FIX_DEPENDENCY;
+}
+
+/* Halves the suspects until one is left. Returns NULL if it has had to stop. */
+static struct candidate *find_culprit(struct confirmer *self, const candidate_list *failed,
+                                      struct proof *proof) {
+    candidate_list suspects = {0};
+    for (int takes_all = 0; takes_all < 2 && !suspects.count; takes_all++) {
+        VECTOR_FOR_EACH (each, failed) {
+            if (takes_all || is_suspect(*each, proof))
+                VECTOR_PUSH(&suspects, *each);
+        }
+    }
+    size_t low = 0;
+    size_t high = suspects.count;
+    while (!proof->culprit && high - low > 1 && !self->tuning->runner->stop) {
+        size_t middle = (low + high) / 2;
+        candidate_list fewer =
+            without(failed, &(candidate_list){suspects.items + middle, suspects.count - middle, 0});
+        struct proof own = attempt(self, &fewer);
+        free(fewer.items);
+        *(own.objection.reason ? &high : &low) = middle;
+        *proof = own.objection.reason ? own : *proof;
+    }
+    struct candidate *culprit =
+        proof->culprit || !suspects.count ? proof->culprit : suspects.items[low];
+    free(suspects.items);
+    return self->tuning->runner->stop ? NULL : culprit;
+}
+
+/* Each was measured by replay, and together they must come to what the real build has shown. */
+static void settle(struct confirmer *self) {
+    struct tuning *tuning = self->tuning;
+    double sum_ns = 0;
+    VECTOR_FOR_EACH (each, &self->proved)
+        sum_ns += (*each)->measured_ns;
+    double real_ns = self->proof.gain.share * (double)tuning_first(tuning)->recorded.build.cpu_ns;
+    VECTOR_FOR_EACH (each, &self->proved) {
+        (*each)->status = FIX_VERIFIED;
+        (*each)->measured_ns = sum_ns > 0 && real_ns > 0 ? (*each)->measured_ns * real_ns / sum_ns
+                                                         : real_ns / (double)self->proved.count;
+        (*each)->program = (*each)->program < self->proof.gain.program ? (*each)->program
+                                                                       : self->proof.gain.program;
+    }
+    if (self->proved.count) {
+        self->proved.items[0]->prices[SIDE_BASE].edit_ns = self->proof.gain.edit_ns[SIDE_BASE];
+        self->proved.items[self->proved.count - 1]->prices[SIDE_NEW].edit_ns =
+            self->proof.gain.edit_ns[SIDE_NEW];
+    }
+    tuning->gain = self->proof.gain;
+    VECTOR_FOR_EACH (each, &tuning->candidates) {
+        if ((*each)->status != FIX_CHOSEN)
+            continue;
+        (*each)->status = FIX_UNTRIED;
+        (*each)->reason = say(&tuning->arena, "%s before the real build had confirmed it",
+                              tuning->runner->has_failed ? "the run failed" : tuning->runner->stop);
+    }
+}
+
+void confirm_chosen(struct tuning *tuning) {
+    struct confirmer self = {.tuning = tuning};
+    for (bool is_done = false; !is_done && !tuning->runner->stop;) {
+        candidate_list chosen = tuning_with_status(tuning, FIX_CHOSEN);
+
+        is_done = chosen.count == self.proved.count;
+        VECTOR_FOR_EACH (each, &chosen)
+            is_done &= has(&self.proved, *each);
+        struct proof proof = is_done ? self.proof : attempt(&self, &chosen);
+        struct candidate *culprit = proof.objection.reason && !tuning->runner->stop
+                                        ? find_culprit(&self, &chosen, &proof)
+                                        : NULL;
+        if (culprit)
+            candidate_reject(tuning, culprit, proof.objection);
+        if (culprit && has(&self.proved, culprit))
+            self.proved.count = 0;
+        free(chosen.items);
+    }
+    self.proof = self.proved.count ? self.proof : (struct proof){0};
+    settle(&self);
+    free(self.proved.items);
+}
+
+void confirm_trade(struct tuning *tuning, struct candidate *trade) {
+    candidate_list together = tuning_with_status(tuning, FIX_VERIFIED);
+    candidate_list rivals = {0};
+    VECTOR_FOR_EACH (each, &together) {
+        const struct build_change *change = (*each)->change;
+        if (change && strcmp(change->table, trade->change->table) == 0 &&
+            strcmp(change->key, trade->change->key) == 0)
+            VECTOR_PUSH(&rivals, *each);
+    }
+    candidate_list tried = without(&together, &rivals);
+    VECTOR_PUSH(&tried, trade);
+    struct proof proof = proof_make(tuning, tuning_first(tuning), &tried, PROOF_TIME_ONLY);
+    double build_ns = (double)tuning_first(tuning)->recorded.build.cpu_ns;
+    trade->measured_ns = (proof.gain.share - tuning->gain.share) * build_ns;
+    trade->margin_ns = hypot(proof.gain.margin, tuning->gain.margin) * build_ns;
+    trade->prices[SIDE_BASE] = together.count ? together.items[together.count - 1]->prices[SIDE_NEW]
+                                              : proof.prices[SIDE_BASE];
+    trade->prices[SIDE_NEW] = proof.prices[SIDE_NEW];
+    if (tuning->runner->stop)
+        trade->reason = NULL;
+    else if (proof.objection.reason)
+        candidate_reject(tuning, trade, proof.objection);
+    else if (trade->measured_ns <= trade->margin_ns)
+        candidate_reject(
+            tuning, trade,
+            (struct objection){.reason = trade->measured_ns < -trade->margin_ns
+                                             ? "a clean build is slower with it"
+                                             : "it saves no more than the times vary"});
+    else
+        trade->status = FIX_VERIFIED;
+    map_free(&proof.savings);
+    free(together.items);
+    free(rivals.items);
+    free(tried.items);
+}

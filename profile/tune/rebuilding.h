@@ -1,0 +1,23 @@
+/* What fixes do to a folder that is built already, and to the builds after an edit. */
+#ifndef CCPROF_TUNE_REBUILDING_H
+#define CCPROF_TUNE_REBUILDING_H
+
+#include "profile/replay/project.h"
+#include "profile/replay/real_build.h"
+#include "profile/tune/objection.h"
+
+struct rebuilding {
+    struct project *project;
+    struct experiment *experiment; /* Both sides have been built, and have their plans. */
+    command_list applying;
+    command_list building;
+};
+
+/* Applies the fixes to a copy of the plain side and builds; then edits a source and a header there,
+ * and builds again. The objection has no reason if all is well. */
+struct objection rebuilding_check(struct rebuilding *rebuilding);
+
+/* For cargo, sets what each side takes to build after a line is added to the costliest crate. */
+void rebuilding_time_crate_edit(struct rebuilding *rebuilding, double ns[2]);
+
+#endif
