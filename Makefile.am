@@ -306,7 +306,29 @@ libprofile_a_SOURCES = \
 	profile/reproduce/ir.c profile/reproduce/ir.h \
 	profile/reproduce/reproducer.h \
 	profile/reproduce/scripts.c \
-	profile/rewrite/rewrite.h \
+	profile/rewrite/bodies.c profile/rewrite/bodies.h \
+	profile/rewrite/cascade.c profile/rewrite/cascade.h \
+	profile/rewrite/codebase.c profile/rewrite/codebase.h \
+	profile/rewrite/directives.c profile/rewrite/directives.h \
+	profile/rewrite/doubts.c profile/rewrite/doubts.h \
+	profile/rewrite/fact_reader.c profile/rewrite/fact_reader.h \
+	profile/rewrite/facts.h \
+	profile/rewrite/forward.c profile/rewrite/forward.h \
+	profile/rewrite/homes.c profile/rewrite/homes.h \
+	profile/rewrite/include_lines.c profile/rewrite/include_lines.h \
+	profile/rewrite/instances.c profile/rewrite/instances.h \
+	profile/rewrite/layout.c profile/rewrite/layout.h \
+	profile/rewrite/linking.c profile/rewrite/linking.h \
+	profile/rewrite/messages.c profile/rewrite/messages.h \
+	profile/rewrite/needs.c profile/rewrite/needs.h \
+	profile/rewrite/outline.c profile/rewrite/outline.h \
+	profile/rewrite/ownership.c profile/rewrite/ownership.h \
+	profile/rewrite/reading_order.c profile/rewrite/reading_order.h \
+	profile/rewrite/rewrite.c profile/rewrite/rewrite.h \
+	profile/rewrite/scan_command.c profile/rewrite/scan_command.h \
+	profile/rewrite/scanning.c profile/rewrite/scanning.h \
+	profile/rewrite/search.c profile/rewrite/search.h \
+	profile/rewrite/weights.c profile/rewrite/weights.h \
 	profile/rules/catalogue/assembler.c \
 	profile/rules/catalogue/build_script.c \
 	profile/rules/catalogue/built_twice.c \
@@ -546,6 +568,20 @@ libccprof_unwinder_so_SOURCES = companion/unwinder.c
 libccprof_unwinder_so_LDADD = $(UNWIND_LIBS) $(DL_LIBS)
 endif
 libccprof_unwinder_so_LDFLAGS = $(LINK_AS_MODULE)
+
+if HAVE_LIBCLANG
+module_PROGRAMS += ccprof-scanner
+endif
+ccprof_scanner_SOURCES = \
+	profile/rewrite/scanner/declarations.c profile/rewrite/scanner/declarations.h \
+	profile/rewrite/scanner/main.c \
+	profile/rewrite/scanner/movable.c profile/rewrite/scanner/movable.h \
+	profile/rewrite/scanner/preprocessor.c profile/rewrite/scanner/preprocessor.h \
+	profile/rewrite/scanner/scan.c profile/rewrite/scanner/scan.h \
+	profile/rewrite/scanner/uses.c profile/rewrite/scanner/uses.h
+ccprof_scanner_CPPFLAGS = $(AM_CPPFLAGS) $(LIBCLANG_CFLAGS)
+ccprof_scanner_LDFLAGS = -Wl,--as-needed
+ccprof_scanner_LDADD = $(PROFILE_LIBS) $(LIBCLANG_LIBS)
 
 if HAVE_CMOCKA
 check_PROGRAMS = tests/unit/test_runtime tests/unit/test_unit_file tests/unit/test_text tests/unit/test_costs \

@@ -44,6 +44,39 @@ AM_COND_IF([X86_64],
            [AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeInstruction], [:],
                          [AC_MSG_ERROR([Zydis 4 is missing])])])
 
+# Only the scanner needs libclang. It has no file for pkg-config, and Debian keeps it out of the
+# compiler's sight.
+AC_ARG_WITH([libclang],
+            [AS_HELP_STRING([--with-libclang=PREFIX], [for tune's rewrites; default: the newest found])],
+            [], [with_libclang=check])
+AS_CASE([$with_libclang],
+        [no], [libclang_prefixes=],
+        [yes | check], [libclang_prefixes="$(ls -d /usr/lib/llvm-* 2>/dev/null | sort -rV) /usr"],
+        [libclang_prefixes=$with_libclang])
+have_libclang=no
+given_CPPFLAGS=$CPPFLAGS given_LIBS=$LIBS
+AC_MSG_CHECKING([for libclang])
+for libclang_prefix in $libclang_prefixes; do
+    LIBCLANG_CFLAGS= LIBCLANG_LIBS=-lclang
+    AS_IF([test "$libclang_prefix" != /usr],
+          [LIBCLANG_CFLAGS="-isystem $libclang_prefix/include"
+           LIBCLANG_LIBS="-L$libclang_prefix/lib -lclang"])
+    # Debian's loader finds it unaided.
+    AS_CASE([$libclang_prefix], [/usr | /usr/lib/llvm-*], [],
+            [LIBCLANG_LIBS="$LIBCLANG_LIBS -Wl,-rpath,$libclang_prefix/lib"])
+    CPPFLAGS="$given_CPPFLAGS $LIBCLANG_CFLAGS" LIBS="$LIBCLANG_LIBS $given_LIBS"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([#include <clang-c/Index.h>],
+                                    [return clang_Cursor_isInlineNamespace(clang_getNullCursor());])],
+                   [have_libclang=$libclang_prefix; break])
+done
+CPPFLAGS=$given_CPPFLAGS LIBS=$given_LIBS
+AC_MSG_RESULT([$have_libclang])
+AS_IF([test "$have_libclang" = no && test "$with_libclang" != no && test "$with_libclang" != check],
+      [AC_MSG_ERROR([libclang and its headers are missing])])
+AC_SUBST([LIBCLANG_CFLAGS])
+AC_SUBST([LIBCLANG_LIBS])
+AM_CONDITIONAL([HAVE_LIBCLANG], [test "$have_libclang" != no])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 

@@ -1,0 +1,235 @@
+#include "profile/rewrite/doubts.h"
+
+#include "profile/util/source_text.h"
+#include <ctype.h>
+
+#define LONGEST_WORD 128
+
+struct word {
+    size_t offset;
+    char text[LONGEST_WORD];
+    char previous[LONGEST_WORD]; /* The word before it, or before its `::`. */
+    bool is_qualified;
+    bool is_member;
+    bool is_streamed; /* It stands beside `<<` or `>>`. */
+    char next;        /* The first byte after it that is no space. */
+};
+
+struct doubter {
+    struct codebase *codebase;
+    struct file *file;
+    const uint8_t *reaches;
+    struct map words; /* All of the file's. */
+    struct map seen;
+    bool uses_all_of_std;
+    bool works_on_objects;
+    bool has_unknown_words;
+};
+
+static const char *before_spaces(const char *start, const char *at) {
+    while (at > start && isspace((unsigned char)at[-1]))
+        at--;
+    return at;
+}
+
+static void copy_word(char *to, const char *start, const char *end) {
+    size_t size = end - start < LONGEST_WORD ? (size_t)(end - start) : 0;
+    *(char *)mempcpy(to, start, size) = '\0';
+}
+
+static struct word word_at(const struct file *file, size_t offset) {
+    const char *start = file->text;
+    const char *end = source_token_end(start + offset, DIALECT_C);
+    const char *before = before_spaces(start, start + offset);
+    const char *after = end + strspn(end, " \t\r\n");
+    char two[] = {before - start > 1 ? before[-2] : ' ', before > start ? before[-1] : ' ', '\0'};
+    struct word word = {offset, .is_qualified = strcmp(two, "::") == 0,
+                        .is_member = strcmp(two, "->") == 0 || (two[1] == '.' && two[0] != '.'),
+                        .is_streamed = MATCHES(two, "<<", ">>") ||
+                                       ((*after == '<' || *after == '>') && after[1] == *after),
+                        .next = *after};
+    copy_word(word.text, start + offset, end);
+    before -= word.is_qualified ? 2 : 0;
+    const char *previous = before;
+    while (previous > start && source_is_letter(previous[-1]))
+        previous--;
+    copy_word(word.previous, previous, before);
+    return word;
+}
+
+static bool is_word(const char *at) {
+    return source_is_letter(*at) && !isdigit((unsigned char)*at);
+}
+
+/* The names of headers and the parameters of macros stand for no declaration. */
+static bool is_idle(const struct file *file, const struct word *word) {
+    const char *line = file->text + word->offset;
+    while (line > file->text &&
+           (line[-1] != '\n' || (line - file->text > 2 && memchr(line - 3, '\\', 2))))
+        line--;
+    line += strspn(line, " \t");
+    if (*line != '#')
+        return false;
+    const char *directive = line + 1 + strspn(line + 1, " \t");
+    if (strncmp(directive, "define", strlen("define")) != 0)
+        return directive == file->text + word->offset ||
+               (strncmp(directive, "if", 2) != 0 && strncmp(directive, "elif", 4) != 0 &&
+                strncmp(directive, "undef", strlen("undef")) != 0);
+    const char *name = directive + strlen("define") + strspn(directive + strlen("define"), " \t");
+    const char *list = source_token_end(name, DIALECT_C);
+    AUTO_FREE char *parameters = xstrndup(list, *list == '(' ? strcspn(list, ")") : 0);
+    return name == file->text + word->offset || source_has_word(parameters, word->text);
+}
+
+static void add_meaning(struct codebase *self, struct file *file, const char *word) {
+    meaning_list *meanings = map_get(&self->words, word);
+    VECTOR_FOR_EACH (meaning, meanings) {
+        if (meaning->file == file && meaning->kind == NAME_PLAIN)
+            return;
+    }
+    VECTOR_PUSH(meanings, (struct meaning){file, NAME_PLAIN, ""});
+}
+
+static bool seems_declared(const struct codebase *self, const struct word *word) {
+    if (word->is_qualified || word->is_member)
+        return false;
+    if (MATCHES(word->previous, "define", "using"))
+        return true;
+    if (MATCHES(word->previous, "class", "struct", "union", "enum"))
+        return word->next == '{' || word->next == ':';
+    return word->previous[0] && (word->next == '(' || word->next == ';') &&
+           !MATCHES(word->previous, "return", "else", "new", "delete", "throw", "if", "endif") &&
+           !map_find(&self->words, word->text);
+}
+
+void doubts_add_meanings(struct codebase *self, struct file *file) {
+    for (const char *at = file->text, *end; *at; at = end) {
+        end = source_token_end(at, DIALECT_C);
+        /* So configure writes a macro that another configuration has. */
+        const char *unset =
+            strncmp(at, "/* #undef ", strlen("/* #undef ")) == 0 ? at + strlen("/* #undef ") : NULL;
+        if (unset)
+            add_meaning(self, file, word_at(file, (size_t)(unset - file->text)).text);
+        if (!file->is_scanned && is_word(at))
+            VECTOR_PUSH(&file->doubts, (size_t)(at - file->text));
+    }
+    for (size_t i = 0; i < file->doubts.count && !file->is_source; i++) {
+        size_t offset = file->doubts.items[i];
+        if (file->is_scanned && !ranges_find(&file->skipped, offset))
+            continue;
+        struct word word = word_at(file, offset);
+        if (seems_declared(self, &word))
+            add_meaning(self, file, word.text);
+    }
+}
+
+static bool may_mean(const struct doubter *self, const struct word *word,
+                     const struct meaning *meaning) {
+    if (!self->reaches[meaning->file->index] || word->is_member != (meaning->kind == NAME_MEMBER))
+        return false;
+    if (word->is_member)
+        return true;
+    if (word->is_qualified && word->previous[0])
+        return strcmp(word->previous, meaning->scope) == 0 ||
+               (!meaning->file->is_system && strcmp(word->previous, "std") != 0 &&
+                (!meaning->scope[0] || map_find(&self->words, meaning->scope)));
+    /* A call also finds a function by its arguments' namespace. */
+    if (strcmp(meaning->scope, "std") == 0)
+        return self->uses_all_of_std || (word->next == '(' && MATCHES(word->text, "getline"));
+    return !meaning->scope[0] || map_find(&self->words, meaning->scope) ||
+           (word->next == '(' && !meaning->file->is_system);
+}
+
+static struct body *body_around(const struct file *file, size_t offset) {
+    VECTOR_FOR_EACH (body, &file->bodies) {
+        if ((*body)->start <= offset && offset < (*body)->whole.end)
+            return *body;
+    }
+    return NULL;
+}
+
+/* Any of a library's files with that name will do, but each of the user's may be the one. */
+static void add_needs_of_word(struct doubter *self, const struct word *word,
+                              const meaning_list *meanings) {
+    struct need need = {self->file,
+                        word->offset,
+                        map_key(&self->codebase->words, meanings),
+                        .body = body_around(self->file, word->offset),
+                        .is_written = !word->is_member,
+                        .is_doubtful = true};
+    file_list libraries = {0};
+    bool has_definition = false;
+    VECTOR_FOR_EACH (meaning, meanings) {
+        if (!may_mean(self, word, meaning) || meaning->kind == NAME_FORWARD)
+            continue;
+        if (meaning->file == self->file && (word->is_member || self->file->is_scanned))
+            return;
+        has_definition = true;
+    }
+    VECTOR_FOR_EACH (meaning, meanings) {
+        if (!may_mean(self, word, meaning) || (has_definition && meaning->kind == NAME_FORWARD) ||
+            meaning->file == self->file)
+            continue;
+        if (meaning->file->is_system)
+            files_add(&libraries, meaning->file);
+        else
+            codebase_need(self->codebase, need, meaning->file);
+    }
+    /* <iosfwd> and its like have the names of classes, and not their members. */
+    VECTOR_FOR_EACH (file, &libraries) {
+        if (libraries.count > 1 && strstr((*file)->path, "fwd"))
+            *file = libraries.items[--libraries.count];
+    }
+    need.providers = libraries;
+    if (libraries.count)
+        codebase_need(self->codebase, need, NULL);
+}
+
+static void take_word(struct doubter *self, const struct word *word) {
+    struct file *file = self->file;
+    const meaning_list *meanings = map_find(&self->codebase->words, word->text);
+    AUTO_FREE char *key =
+        text_format("%s %s %d %d %p", word->text, word->is_qualified ? word->previous : "",
+                    word->is_member, word->next == '(', (void *)body_around(file, word->offset));
+    self->works_on_objects |= word->is_member || word->is_streamed;
+    if (map_find(&self->seen, key) || is_idle(file, word))
+        return;
+    map_get(&self->seen, key);
+    if (meanings)
+        add_needs_of_word(self, word, meanings);
+    else if (!word->is_member && (!file->is_scanned || ranges_find(&file->skipped, word->offset)))
+        self->has_unknown_words |=
+            word->next == '(' || isupper((unsigned char)word->text[0]) || word->is_qualified;
+}
+
+void doubts_add_needs(struct codebase *self, struct file *file, const uint8_t *reaches) {
+    struct doubter doubter = {self,         file,         reaches,
+                              MAP_OF(bool), MAP_OF(bool), .uses_all_of_std = false};
+    for (const char *at = file->text, *end; *at; at = end) {
+        end = source_token_end(at, DIALECT_C);
+        if (is_word(at))
+            map_get_bytes(&doubter.words, at, (size_t)(end - at));
+    }
+    VECTOR_FOR_EACH (other, &self->files) {
+        if (reaches[(*other)->index] && (*other)->text && (*other == file || (*other)->has_effect))
+            doubter.uses_all_of_std |= strstr((*other)->text, "using namespace std;") != NULL;
+    }
+    VECTOR_FOR_EACH (offset, &file->doubts) {
+        struct word word = word_at(file, *offset);
+        take_word(&doubter, &word);
+    }
+    /* What nothing here declares may come from a header that only another configuration reads. */
+    for (size_t i = 0; doubter.has_unknown_words && i < self->files.count; i++) {
+        struct file *other = self->files.items[i];
+        if (reaches[i] && other != file && other->has_skipped_include)
+            codebase_need(self, (struct need){file, 0, other->path, .is_doubtful = true}, other);
+    }
+    size_t kept = 0;
+    VECTOR_FOR_EACH (need, &file->needs) {
+        file->needs.items[kept] = *need;
+        kept += !(*need)->is_perhaps || doubter.works_on_objects;
+    }
+    file->needs.count = kept;
+    map_free(&doubter.words);
+    map_free(&doubter.seen);
+}

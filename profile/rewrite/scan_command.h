@@ -1,0 +1,17 @@
+/* The command that has the scanner read a unit as its own compiler did. */
+#ifndef CCPROF_REWRITE_SCAN_COMMAND_H
+#define CCPROF_REWRITE_SCAN_COMMAND_H
+
+#include "profile/rewrite/codebase.h"
+
+/* The scanner that lies beside the runner's library, or NULL. */
+const char *scan_command_find(struct runner *runner);
+
+/* Also notes the unit's folders. `compilers` is a zeroed map at first, and remembers what each has
+ * been asked. */
+word_list scan_command_make(struct codebase *self, struct map *compilers, const char *scanner,
+                            struct code_unit *unit);
+
+bool scan_command_is_c(const struct step *step);
+
+#endif
