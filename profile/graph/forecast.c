@@ -140,6 +140,8 @@ static void free_plan(struct plan *plan) {
 static void find_chain(struct forecast *forecast, const struct plan *plan) {
     const struct task *tasks = plan->tasks.items;
     const struct task *task = tasks;
+    if (!task)
+        return;
     VECTOR_FOR_EACH (other, &plan->tasks)
         task = other->tail_ns > task->tail_ns ? other : task;
     forecast->chain_ns = task->tail_ns;
@@ -166,8 +168,8 @@ void forecast_make(struct forecast *forecast, const struct job_graph *graph, uns
     forecast->by_files_alone_ns = predict(&plan, graph, cores, false);
     free_plan(&plan);
     make_plan(&plan, graph, true);
-    forecast->as_it_ran_ns =
-        predict(&plan, graph, graph->most_at_once < cores ? graph->most_at_once : cores, false);
+    unsigned used = graph->most_at_once < cores ? graph->most_at_once : cores;
+    forecast->as_it_ran_ns = predict(&plan, graph, used ? used : 1, false);
     for (unsigned i = 0; i < FORECAST_COUNT; i++)
         forecast->wall_ns[i] = predict(&plan, graph, 1U << i, false);
     forecast->on_own_cores_ns = predict(&plan, graph, cores, false);

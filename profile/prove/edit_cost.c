@@ -20,19 +20,24 @@ static struct map find_users(const struct plan *plan) {
     return users;
 }
 
-static void follow(const struct map *users, const char *path, struct map *seen,
-                   struct edit_cost *cost, enum side side) {
-    const step_list *steps = map_find(users, path);
-    for (size_t i = 0; steps && i < steps->count; i++) {
-        const struct step *step = steps->items[i];
-        const struct edit_cost **mark = map_get_bytes(seen, &step, sizeof(void *));
-        if (*mark == cost)
-            continue;
-        *mark = cost;
-        cost->ns[side] += step->cpu_ns;
-        cost->units[side] += step->kind == STEP_COMPILE;
-        follow(users, step->output, seen, cost, side);
+static void follow(const struct map *users, struct map *seen, struct edit_cost *cost,
+                   enum side side) {
+    word_list paths = {0};
+    VECTOR_PUSH(&paths, cost->path);
+    while (paths.count) {
+        const step_list *steps = map_find(users, paths.items[--paths.count]);
+        for (size_t i = 0; steps && i < steps->count; i++) {
+            const struct step *step = steps->items[i];
+            const struct edit_cost **mark = map_get_bytes(seen, &step, sizeof(void *));
+            if (*mark == cost)
+                continue;
+            *mark = cost;
+            cost->ns[side] += step->cpu_ns;
+            cost->units[side] += step->kind == STEP_COMPILE;
+            VECTOR_PUSH(&paths, step->output);
+        }
     }
+    free(paths.items);
 }
 
 static bool is_edited_by_hand(const struct project *project, const char *path) {
@@ -69,7 +74,7 @@ struct edit_costs edit_costs_compare(struct project *project, const struct plan 
         double weights = 0;
         VECTOR_FOR_EACH (cost, &costs.files) {
             double weight = costs.has_history ? cost->commits : 1;
-            follow(&users[side], cost->path, &seen, cost, side);
+            follow(&users[side], &seen, cost, side);
             costs.mean_ns[side] += weight * cost->ns[side];
             weights += weight;
         }

@@ -47,13 +47,19 @@ const char *examination_file(struct examination *self, struct step *step, enum l
     return NULL;
 }
 
-struct object *examination_object(struct examination *self, struct step *step, enum level level) {
+/* Returns whether the step has a file at that level which is no object. */
+static bool is_unreadable(struct examination *self, struct step *step, enum level level) {
     const char *file = step->objects[level] ? NULL : examination_file(self, step, level);
     if (file)
         step->objects[level] = open_object(file, step, level);
-    if (file && !step->objects[level] && level == LEVEL_REAL)
-        return examination_object(self, step, LEVEL_SECTIONED);
-    if (file && !step->objects[level])
+    return file && !step->objects[level];
+}
+
+struct object *examination_object(struct examination *self, struct step *step, enum level level) {
+    if (level == LEVEL_REAL && !is_unreadable(self, step, level))
+        return step->objects[level];
+    level = level == LEVEL_REAL ? LEVEL_SECTIONED : level;
+    if (is_unreadable(self, step, level))
         examination_report(self, step->name, step,
                            "its output is no object of a kind that ccprof can read", false);
     return step->objects[level];

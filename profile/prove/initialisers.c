@@ -146,18 +146,28 @@ static bool compare_row(struct examination *examination, const struct row_of_ent
     return true;
 }
 
-static bool may_use_streams(const struct product *product, const struct object *object,
-                            struct map *seen) {
-    if (map_find_bytes(seen, &object, sizeof(void *)) ||
-        !map_get_bytes(seen, &object, sizeof(void *)))
-        return false;
-    FOR_EACH_GLOBAL(symbol, object) {
-        const struct object_symbol *definition = product_name(product, symbol->name)->definition;
-        if (!symbol->is_defined && (definition ? may_use_streams(product, definition->object, seen)
-                                               : MATCHES(symbol->name, STREAM_NAMES)))
-            return true;
+static bool may_use_streams(const struct product *product, const struct object *first) {
+    struct map seen = MAP_OF(bool);
+    VECTOR(const struct object *) left = {0};
+    VECTOR_PUSH(&left, first);
+    bool may_use = false;
+    while (left.count && !may_use) {
+        const struct object *object = left.items[--left.count];
+        bool *is_seen = map_get_bytes(&seen, &object, sizeof(void *));
+        if (*is_seen)
+            continue;
+        *is_seen = true;
+        FOR_EACH_GLOBAL(symbol, object) {
+            const struct object_symbol *definition =
+                product_name(product, symbol->name)->definition;
+            if (!symbol->is_defined && definition)
+                VECTOR_PUSH(&left, definition->object);
+            may_use |= !definition && MATCHES(symbol->name, STREAM_NAMES);
+        }
     }
-    return false;
+    free(left.items);
+    map_free(&seen);
+    return may_use;
 }
 
 /* The members whose initialisers may use `std::cout` and its like before any has started them. */
@@ -169,12 +179,10 @@ static size_t count_early_users(const struct product *product, const struct memb
         bool has_initialiser = false;
         VECTOR_FOR_EACH (root, &member->object->roots)
             has_initialiser |= MATCHES((*root)->section_name, POINTER_TABLES);
-        struct map seen = MAP_OF(bool);
-        if (member->step && has_initialiser && may_use_streams(product, member->object, &seen)) {
+        if (member->step && has_initialiser && may_use_streams(product, member->object)) {
             *last = member;
             count++;
         }
-        map_free(&seen);
     }
     return count;
 }

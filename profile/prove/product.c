@@ -68,6 +68,7 @@ static void add_archive(struct linker *self, const struct step *archive, bool is
     take_needed(self, first);
 }
 
+// NOLINTBEGIN(misc-no-recursion): a link takes only libraries that come before it in its plan
 static void add_library(struct linker *self, enum side side, const struct step *step) {
     struct product library = product_of_step(self->examination, side, step);
     self->product->is_whole &= library.is_whole;
@@ -84,7 +85,7 @@ static void add_library(struct linker *self, enum side side, const struct step *
 static void add_inputs(struct linker *self, enum side side, const struct step *link) {
     bool takes_whole_archives = false;
     VECTOR_FOR_EACH (path, &link->inputs) {
-        const struct step *maker = plan_maker(self->plan, *path);
+        const struct step *maker = plan_earlier_maker(self->plan, *path, link);
         struct member member = member_at(self, *path);
         if ((*path)[0] != '/')
             takes_whole_archives = strcmp(*path, WHOLE_ARCHIVES) == 0;
@@ -92,7 +93,7 @@ static void add_inputs(struct linker *self, enum side side, const struct step *l
             add_member(self->product, member);
         else if (maker && maker->kind == STEP_ARCHIVE)
             add_archive(self, maker, takes_whole_archives);
-        else if (maker && maker->kind == STEP_LINK && maker->start_epoch_ns < link->start_epoch_ns)
+        else if (maker && maker->kind == STEP_LINK)
             add_library(self, side, maker);
     }
     /* As lld does, or any linker in a group. */
@@ -117,6 +118,7 @@ struct product product_of_step(struct examination *examination, enum side side,
     free(self.waiting.items);
     return product;
 }
+// NOLINTEND(misc-no-recursion)
 
 struct product product_of_objects(struct examination *examination, const step_list *steps) {
     struct product product = {.names = MAP_OF(struct link_name), .is_whole = true};

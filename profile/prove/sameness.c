@@ -95,6 +95,7 @@ static const char *key_across(struct examination *self, const struct plan *plan,
 }
 
 /* Whether the link is given other objects, or any that is still to be compared. */
+// NOLINTNEXTLINE(misc-no-recursion): it follows only steps that come earlier in the plan
 static bool needs_comparing(struct examination *self, const struct step_pair *pair) {
     const struct plan *plans[] = {&self->experiment->sides[SIDE_BASE]->plan,
                                   &self->experiment->sides[SIDE_NEW]->plan};
@@ -112,8 +113,8 @@ static bool needs_comparing(struct examination *self, const struct step_pair *pa
             !new || !makers.sides[SIDE_BASE] ||
             (new->kind == STEP_COMPILE
                  ? is_open(self, new) || (self->level && self->is_inexact)
-                 : new->start_epoch_ns <
-                       pair->sides[SIDE_NEW]->start_epoch_ns &&needs_comparing(self, &makers)))
+                 : plan_earlier_maker(plans[SIDE_NEW], new->output, pair->sides[SIDE_NEW]) &&
+                       needs_comparing(self, &makers)))
             return true;
     }
     return false;

@@ -214,8 +214,7 @@ static void find_subjects(struct timekeeper *self) {
                             experiment_lone_readers(self->experiment, SIDE_NEW)};
     VECTOR_FOR_EACH (pair, &self->experiment->pairs) {
         const struct step *step = step_pair_any(pair);
-        bool is_lone = !pair->sides[SIDE_BASE] || !pair->sides[SIDE_NEW];
-        struct step **batch = is_lone && step->source
+        struct step **batch = step_pair_is_lone(pair) && step->source
                                   ? map_find(&batches[!pair->sides[SIDE_NEW]], step->source)
                                   : NULL;
         struct subject *subject =

@@ -99,6 +99,7 @@ static bool check_out(struct change *change, struct runner *runner, const char *
 }
 
 /* Each difference is `:MODE MODE HASH HASH STATUS`, and then its path. */
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than submodules nest
 static bool add_checkout(struct change *change, struct runner *runner, const char *top,
                          const char *revision, struct untracked_rule rule) {
     AUTO_FREE char *own_index = ask(top, LIST("git", "rev-parse", "--git-path", "index"));

@@ -5,6 +5,7 @@
 #include "profile/compare/pairing.h"
 #include "profile/replay/plan.h"
 #include "profile/replay/runner.h"
+#include <assert.h>
 
 struct build_side {
     struct view view;
@@ -14,7 +15,7 @@ struct build_side {
     struct recorded *timed; /* The steps that were timed, or NULL. */
 };
 
-/* Either may be NULL. */
+/* One may be NULL. */
 struct step_pair {
     struct step *sides[2];
 };
@@ -52,7 +53,13 @@ static inline bool experiment_goes_on(const struct experiment *self) {
 }
 
 static inline struct step *step_pair_any(const struct step_pair *pair) {
-    return pair->sides[pair->sides[SIDE_NEW] != NULL];
+    struct step *step = pair->sides[SIDE_NEW] ? pair->sides[SIDE_NEW] : pair->sides[SIDE_BASE];
+    assert(step);
+    return step;
+}
+
+static inline bool step_pair_is_lone(const struct step_pair *pair) {
+    return !pair->sides[SIDE_BASE] || !pair->sides[SIDE_NEW];
 }
 
 #endif

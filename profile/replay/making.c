@@ -70,14 +70,12 @@ static bool is_new(struct needs *needs, enum side side, const void *thing) {
 static void add_inputs(struct needs *needs, enum side side, const struct step *step,
                        bool is_direct) {
     VECTOR_FOR_EACH (path, &step->inputs) {
-        struct step *maker = plan_maker(&needs->experiment->sides[side]->plan, *path);
-        if (!maker || maker == step || (!is_direct && maker->kind != STEP_LINK) ||
-            !is_new(needs, side, maker))
+        struct step *maker = plan_earlier_maker(&needs->experiment->sides[side]->plan, *path, step);
+        if (!maker || (!is_direct && maker->kind != STEP_LINK) || !is_new(needs, side, maker))
             continue;
         VECTOR_PUSH(&needs->inputs, (struct order){side, maker, .level = LEVEL_REAL});
         if (!making_has_output(needs->experiment, maker) && is_new(needs, SIDE_BASE, maker->made))
             VECTOR_PUSH(&needs->missing, (struct order){side, maker, .level = LEVEL_REAL});
-        add_inputs(needs, side, maker, maker->kind == STEP_ARCHIVE);
     }
 }
 
@@ -89,7 +87,12 @@ static void add_needs(struct needs *needs, const struct order *order) {
         is_new(needs, order->side, header))
         VECTOR_PUSH(&needs->missing,
                     (struct order){order->side, header, level, .may_fail = order->may_fail});
+    size_t next = needs->inputs.count;
     add_inputs(needs, order->side, order->step, true);
+    for (; next < needs->inputs.count; next++) {
+        const struct step *input = needs->inputs.items[next].step;
+        add_inputs(needs, order->side, input, input->kind == STEP_ARCHIVE);
+    }
 }
 
 /* A view leaves out objects and libraries, of which most are the build's own. */
@@ -102,6 +105,7 @@ static void bring_foreign_inputs(struct view *view, const struct plan *plan,
     }
 }
 
+// NOLINTBEGIN(misc-no-recursion): a step needs only those before it in its plan
 static bool prepare(struct experiment *experiment, const order_list *orders) {
     struct needs needs = {experiment, MAP_OF(bool), .missing = {0}};
     VECTOR_FOR_EACH (order, orders)
@@ -223,3 +227,4 @@ bool making_run(struct experiment *experiment, order_list *orders) {
     map_free(&of_groups);
     return experiment_goes_on(experiment);
 }
+// NOLINTEND(misc-no-recursion)

@@ -32,15 +32,35 @@ const char *plan_path(const char *folder, const char *path) {
     return map_key(&paths, map_get(&paths, settled));
 }
 
+struct maker {
+    struct step *step;
+    size_t place; /* In the plan. The steps of two builds have no common clock. */
+};
+
+static const struct maker *find_maker(const struct plan *plan, const char *path) {
+    return path ? map_find_bytes(&plan->makers, &path, sizeof path) : NULL;
+}
+
 struct step *plan_maker(const struct plan *plan, const char *path) {
-    struct step **maker = path ? map_find_bytes(&plan->makers, &path, sizeof path) : NULL;
-    return maker ? *maker : NULL;
+    const struct maker *maker = find_maker(plan, path);
+    return maker ? maker->step : NULL;
+}
+
+struct step *plan_earlier_maker(const struct plan *plan, const char *path,
+                                const struct step *user) {
+    const struct maker *maker = find_maker(plan, path);
+    const struct maker *own = find_maker(plan, user->output);
+    return maker && maker->step != user &&
+                   (maker->step->kind == STEP_COMPILE || !own || maker->place < own->place)
+               ? maker->step
+               : NULL;
 }
 
 void plan_add(struct plan *plan, struct step *step) {
-    plan->makers.value_size = sizeof(struct step *);
+    plan->makers.value_size = sizeof(struct maker);
+    *(struct maker *)map_get_bytes(&plan->makers, &step->output, sizeof step->output) =
+        (struct maker){step, plan->steps.count};
     VECTOR_PUSH(&plan->steps, step);
-    *(struct step **)map_get_bytes(&plan->makers, &step->output, sizeof step->output) = step;
 }
 
 void plan_free(struct plan *plan) {
@@ -204,14 +224,18 @@ static void take_link(const struct loader *self, struct step *step, const struct
         step->refusal = "its command compiles too";
 }
 
+static bool is_run_by_cargo(const struct process *process) {
+    while (process->parent && process_role(process) != ROLE_RUSTC && !crates_is_script(process))
+        process = process->parent;
+    return process_role(process) == ROLE_RUSTC || crates_is_script(process);
+}
+
 static struct step *step_of(struct loader *self, const struct build_unit *unit) {
     struct recorded *recorded = self->recorded;
     struct step **known = map_get_bytes(&recorded->steps, &unit, sizeof(void *));
     if (*known)
         return *known;
-    bool is_cargos = false;
-    for (const struct process *at = unit->process; at; at = at->parent)
-        is_cargos |= process_role(at) == ROLE_RUSTC || crates_is_script(at);
+    bool is_cargos = is_run_by_cargo(unit->process);
     const char *folder = recorded->build.directory;
     struct step *step = *known = arena_allocate(&recorded->build.arena, sizeof *step);
     *step = (struct step){is_cargos                 ? STEP_CRATE
@@ -332,7 +356,7 @@ static int earliest_first(const void *left, const void *right) {
 static const char *key_of(struct loader *self, const struct step *step) {
     struct arena *arena = &self->recorded->build.arena;
     const char *key = step->output;
-    if (step->kind == STEP_CRATE) {
+    if (step->unit && step->kind == STEP_CRATE) {
         const struct build_unit *crate = step_crate(step);
         const char *level = invocation_setting(&crate->process->invocation, "debuginfo");
         key = say(arena, "%s %d %s", crate->title, step->unit->kind,

@@ -85,6 +85,10 @@ const char *plan_path(const char *folder, const char *path);
 /* NULL if no step writes it. */
 struct step *plan_maker(const struct plan *plan, const char *path);
 
+/* The same for an input of `user`, but NULL if a link or an archive writes it only afterwards. So
+ * following inputs always ends. */
+struct step *plan_earlier_maker(const struct plan *plan, const char *path, const struct step *user);
+
 void plan_add(struct plan *plan, struct step *step);
 void plan_free(struct plan *plan);
 

@@ -196,8 +196,7 @@ static const char *doubt_about_generators(struct recorded *recorded, struct chan
             tool_is_of_c_toolchain(process->invocation.tool) ||
             process_role(process) == ROLE_SHELL ||
             (process_role(process) == ROLE_CONFIGURER &&
-             !words_have(&(word_list){process->arguments.items, process->arguments.count, 0},
-                         "copy")) ||
+             !string_list_has(&process->arguments, "copy")) ||
             process->invocation.tool->reads_no_files)
             continue;
         for (size_t i = 1; i < process->arguments.count; i++) {

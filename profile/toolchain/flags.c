@@ -60,18 +60,20 @@ static void write_flag(FILE *file, const char *option, const char *value, enum a
             kind == ARGUMENT_INCREMENTAL ? "" : path_last(flag + kept));
 }
 
+static bool is_level(const struct argument *argument) {
+    return argument->kind == ARGUMENT_OPTIMISATION && !argument->is_setting;
+}
+
 char *flags_from(const struct invocation *invocation, bool is_link) {
-    const char *const *level = NULL;
+    size_t levels = 0; /* Only the last counts. */
     FOR_EACH_ARGUMENT (argument, invocation)
-        level =
-            argument.kind == ARGUMENT_OPTIMISATION && !argument.is_setting ? argument.words : level;
+        levels += is_level(&argument);
     char *text;
     size_t size;
     FILE *file = must(open_memstream(&text, &size));
     FOR_EACH_ARGUMENT (argument, invocation) {
-        if (!reach_of(argument.kind) || (is_link && !matches_any(argument.words[0], change_link)) ||
-            (argument.kind == ARGUMENT_OPTIMISATION && !argument.is_setting &&
-             argument.words != level))
+        if ((is_level(&argument) && --levels) || !reach_of(argument.kind) ||
+            (is_link && !matches_any(argument.words[0], change_link)))
             continue;
         if (argument.is_setting)
             write_flag(file, "-C", argument.value, argument.kind);

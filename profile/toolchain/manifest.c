@@ -44,8 +44,8 @@ struct manifest manifest_read(const char *path) {
         struct manifest_entry entry = {.line = line, .start = (size_t)(at - text)};
         end = skip_until(key, "\n");
         if (*key == '[') {
-            key += strspn(key, "[");
-            entry.key = table = key_of(arena, key, skip_until(key, "]\n"));
+            const char *name = key + strspn(key, "[");
+            entry.key = table = key_of(arena, name, skip_until(name, "]\n"));
         } else if (*skip_until(key, "=\n") == '=') {
             const char *value = skip_until(key, "=\n") + 1;
             entry.key =
@@ -54,7 +54,7 @@ struct manifest manifest_read(const char *path) {
         }
         end += *end != '\0';
         entry.end = (size_t)(end - text);
-        if (entry.key)
+        if (*key == '[' || entry.value)
             VECTOR_PUSH(&manifest.entries, entry);
         for (; at < end; at++)
             line += *at == '\n';

@@ -26,7 +26,7 @@ static const struct option_row rustc_options[] = {
     {ARGUMENT_DISPLAY,
      LIST("--json*", "--error-format*", "--color*", "--diagnostic-width*", "--check-cfg*")},
     {ARGUMENT_NAMING, LIST("--remap-path*")},
-    {ARGUMENT_QUERY, LIST("-V", "-vV", "--version", "--help", LONG("--print"))},
+    {ARGUMENT_QUERY, LIST("-V", "-vV", "--version", "--help", "--print", "--print=*")},
     {0},
 };
 

@@ -19,7 +19,8 @@ static inline void words_add_count(word_list *words, const char *const *more, si
 }
 
 static inline bool words_have(const word_list *words, const char *wanted) {
-    return string_list_has(&(struct string_list){words->items, words->count}, wanted);
+    return words->items &&
+           string_list_has(&(struct string_list){words->items, words->count}, wanted);
 }
 
 static inline bool words_are_same(const char *const *first, size_t first_count,
