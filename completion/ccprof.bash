@@ -5,6 +5,7 @@ _ccprof_values() {
     case $1:$2 in
     report:--format) echo text json csv html ;;
     why:--format) echo text json ;;
+    try:--format) echo text json markdown github html ;;
     tune:--only) echo pch unity include linker profile dependency trade ;;
     diff:--format) echo text json markdown junit html github ;;
     trend:--format | tune:--format) echo text json html ;;
@@ -21,8 +22,8 @@ _ccprof_values() {
 _ccprof() {
     local current=$2 previous=$3 command=${COMP_WORDS[1]} words index
     for ((index = 2; index < COMP_CWORD; index++)); do
-        if [ "$command" = record ] && [ "${COMP_WORDS[index]}" = -- ]; then
-            # bash-completion hands the rest to the recorded command's own completion.
+        if [[ $command = record || $command = try ]] && [ "${COMP_WORDS[index]}" = -- ]; then
+            # bash-completion hands the rest to the build command's own completion.
             ! declare -F _command_offset >/dev/null || _command_offset $((index + 1))
             return
         fi

@@ -8,7 +8,7 @@ import support
 from support import CLANG, PREFIX, ROOT, ccprof
 
 TINY = support.WORKLOADS / "tiny.c"
-COMMANDS = ["record", "report", "why", "tune", "diff", "trend", "reproduce", "export", "top", "doctor"]
+COMMANDS = ["record", "report", "why", "try", "tune", "diff", "trend", "reproduce", "export", "top", "doctor"]
 packaging = pytest.mark.skipif(not support.FULL, reason="scripts/test --full builds the packages")
 
 
@@ -18,6 +18,11 @@ def test_the_library_needs_only_libc_and_exports_only_its_list():
     exports = support.run(["nm", "-DC", "--defined-only", support.LIBRARY], "/").stdout.decode()
     listed = re.findall(r"([\w:]+)\*?;", (ROOT / "preload/libccprof.map").read_text())
     assert {line.split(None, 2)[2].partition("(")[0] for line in exports.splitlines()} == set(listed)
+
+
+def test_each_module_that_is_loaded_by_name_is_installed():
+    named = {name for folder in ("include", "preload", "profile") for path in (ROOT / folder).rglob("*.[ch]") for name in re.findall(r'"(libccprof-\w+\.so)"', path.read_text())}
+    assert "libccprof-throws.so" in named and named == {path.name for path in (PREFIX / "lib").glob("libccprof-*.so")}
 
 
 @pytest.mark.parametrize("place", ["moved", "with a space:and a colon"])
