@@ -70,7 +70,7 @@ static void write_setting(struct build_files *files, const struct build_change *
     const char *heading_key = unquoted(arena, change->table);
     const struct manifest_entry *old =
         manifest_find(&manifest, say(arena, "%s.%s", heading_key, change->key));
-    const struct manifest_entry *heading = manifest_find(&manifest, table);
+    const struct manifest_entry *heading = manifest_find(&manifest, heading_key);
     const char *line = say(arena, "%s = %s\n", change->key, change->value);
     if (old || heading)
         build_files_insert(files, edits, path, old ? old->start : heading->end, line);
