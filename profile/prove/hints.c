@@ -10,7 +10,13 @@
 #define HINT_WORDS                                                                             \
     "*volatile*", "*restrict*", "__builtin_*", "optimize", "__optimize__", "optnone",          \
         "*noinline*", "*always_inline*", "*pure*", "__const__", "*hot*", "*cold*", "*likely*", \
-        "assume*", "*may_alias*", "*nonnull*", "*noreturn*", "target", "__target__"
+        "assume*", "*may_alias*", "*nonnull*", "*noreturn*", "target", "__target__", "const",  \
+        "*aligned*", "*malloc*", "*flatten*", "*leaf*", "*nothrow*", "*returns_*", "*alloc_*"
+/* A hint is known by so many words after it, which say what it is on. */
+#define WORDS_AFTER_HINT 3
+/* The front end's level answers these otherwise than the real flags do, and so drops other code. */
+static const char *const blind_words[] = {"__builtin_constant_p", "__PIC__", "__pic__", "__PIE__",
+                                          "__pie__"};
 #define DECLARATION_WORDS                                                                      \
     "class", "struct", "union", "enum", "namespace", "template", "extern", "using", "typedef", \
         "inline"
@@ -20,6 +26,12 @@ struct source_line {
     const struct step *step;
     /* For each side, a bit for each set of pragmas that it is under; or 0 if the side lacks it. */
     uint64_t pragmas[2];
+};
+
+struct hint {
+    const char *word;
+    const struct source_line *line;
+    unsigned sides; /* A bit for each that has it. */
 };
 
 struct scan {
@@ -90,14 +102,34 @@ static bool only_declares(const char *text) {
            (MATCHES(first, DECLARATION_WORDS) && (is_namespace || !strchr(text, '{')));
 }
 
-static void add_hint_words(struct map *words, enum side side, const char *text) {
+/* The word, with the next few of its declaration or statement. The caller frees it. */
+static char *with_context(const char *at) {
+    char *context = xstrdup("");
+    for (size_t count = 0; *at && !strchr(";{", *at) && count <= WORDS_AFTER_HINT;
+         at = source_token_end(at, DIALECT_C)) {
+        AUTO_FREE char *word = xstrndup(at, (size_t)(source_token_end(at, DIALECT_C) - at));
+        if (source_is_letter(*at) && !MATCHES(word, "inline", "static")) {
+            context = reconcat(context, context, word, " ", NULL);
+            count++;
+        }
+    }
+    return context;
+}
+
+static void add_hints(struct map *hints, const struct source_line *line, const char *text) {
     for (const char *at = text, *end; *at; at = end) {
         end = source_token_end(at, DIALECT_C);
         AUTO_FREE char *word = xstrndup(at, (size_t)(end - at));
-        bool may_be_hint = word[0] == '_' || MATCHES(word, "volatile", "restrict") ||
-                           strstr(text, "__attribute__") || strstr(text, "[[");
-        if (source_is_letter(*at) && may_be_hint && MATCHES(word, HINT_WORDS))
-            *(unsigned *)map_get(words, word) |= 1U << side;
+        bool may_be_hint = strcmp(word, "const") == 0
+                               ? at > text && strchr("(,:", at[-1]) && *end && strchr("),]", *end)
+                               : word[0] == '_' || MATCHES(word, "volatile", "restrict") ||
+                                     strstr(text, "__attribute__") || strstr(text, "[[");
+        if (!source_is_letter(*at) || !may_be_hint || !MATCHES(word, HINT_WORDS))
+            continue;
+        AUTO_FREE char *context = with_context(at);
+        struct hint *hint = map_get(hints, context);
+        *hint = (struct hint){arena_copy(&hints->arena, word), line,
+                              hint->sides | 1U << (line->pragmas[SIDE_NEW] != 0)};
     }
 }
 
@@ -108,9 +140,31 @@ static void report(struct scan *scan, const struct source_line *line, const char
         line->file;
 }
 
+/* The keys of `edited` are the files whose text may differ. */
+static void report_blind_spot(struct scan *scan, const struct map *edited) {
+    struct experiment *experiment = scan->examination->experiment;
+    VECTOR_FOR_EACH (item, &edited->values) {
+        const char *file = plan_path("", map_key(edited, *item));
+        for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
+            AUTO_FREE char *text =
+                files_read(view_file(&experiment->sides[side]->view, file), NULL);
+            for (size_t i = 0; i < COUNT_OF(blind_words); i++) {
+                if (source_has_word(text, blind_words[i]))
+                    report(
+                        scan, &(struct source_line){file, .step = NULL},
+                        say(&experiment->arena,
+                            "code under `%s` can be compared only where the objects are the same",
+                            blind_words[i]),
+                        false);
+            }
+        }
+    }
+}
+
 static void judge(struct scan *scan, const word_list *changed) {
     struct examination *examination = scan->examination;
-    struct map words = MAP_OF(unsigned);
+    struct map hints = MAP_OF(struct hint);
+    struct map edited = MAP_OF(bool);
     const struct source_line *other = NULL;
     VECTOR_FOR_EACH (item, &scan->lines.values) {
         const struct source_line *line = *item;
@@ -124,19 +178,28 @@ static void judge(struct scan *scan, const word_list *changed) {
         if (is_on_both || (*(unsigned *)map_get(&scan->files, line->file) != 3 &&
                            !words_have(changed, line->file)))
             continue;
-        add_hint_words(&words, line->pragmas[SIDE_NEW] != 0, text);
+        add_hints(&hints, line, text);
+        map_get(&edited, line->file);
         other = other || only_declares(text) ? other : line;
     }
-    const char *hint = NULL;
-    VECTOR_FOR_EACH (sides, &words.values)
-        hint = *(unsigned *)*sides == 3 ? hint : map_key(&words, *sides);
-    if (other && (hint || !examination->has_moved) && !examination->differences.count)
-        report(scan, other,
-               hint ? say(&examination->experiment->arena,
-                          "`%s` is on one side only, which the optimiser may act on", hint)
-                    : "its text differs, and the optimiser makes other code of it",
-               false);
-    map_free(&words);
+    VECTOR_FOR_EACH (item, &hints.values) {
+        const struct hint *hint = *item;
+        if (hint->sides != 3 && !examination->differences.count)
+            report(scan, hint->line,
+                   say(&examination->experiment->arena,
+                       "`%s` is on one side only, which the optimiser may act on", hint->word),
+                   false);
+    }
+    if (other && !examination->has_moved && !examination->differences.count)
+        report(scan, other, "its text differs, and the optimiser makes other code of it", false);
+    VECTOR_FOR_EACH (path, changed) {
+        if (map_find(&scan->files, *path))
+            map_get(&edited, *path);
+    }
+    if (!examination->differences.count)
+        report_blind_spot(scan, &edited);
+    map_free(&edited);
+    map_free(&hints);
 }
 
 void hints_compare(struct examination *examination, const word_list *changed) {

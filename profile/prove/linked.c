@@ -22,10 +22,28 @@ static Elf_Scn *next_loaded(Elf *elf, Elf_Scn *section, GElf_Shdr *header, const
     return section;
 }
 
+/* Where it starts, and what may be written or run, are in no section. */
+static bool are_loaded_alike(Elf *const files[2]) {
+    GElf_Ehdr headers[2];
+    bool is_same = gelf_getehdr(files[0], &headers[0]) && gelf_getehdr(files[1], &headers[1]) &&
+                   headers[0].e_type == headers[1].e_type &&
+                   headers[0].e_entry == headers[1].e_entry &&
+                   headers[0].e_phnum == headers[1].e_phnum;
+    for (int i = 0; is_same && i < headers[0].e_phnum; i++) {
+        GElf_Phdr segments[2];
+        is_same = gelf_getphdr(files[0], i, &segments[0]) &&
+                  gelf_getphdr(files[1], i, &segments[1]) &&
+                  segments[0].p_type == segments[1].p_type &&
+                  segments[0].p_flags == segments[1].p_flags &&
+                  segments[0].p_memsz == segments[1].p_memsz;
+    }
+    return is_same;
+}
+
 bool linked_are_identical(const char *base, const char *new) {
     Elf *files[] = {elf_symbols_open(base, &(struct stat){0}),
                     elf_symbols_open(new, &(struct stat){0})};
-    bool is_same = files[0] && files[1];
+    bool is_same = files[0] && files[1] && are_loaded_alike(files);
     Elf_Scn *sections[2] = {0};
     while (is_same) {
         GElf_Shdr headers[2];

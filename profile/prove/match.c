@@ -2,6 +2,10 @@
 
 #include "profile/util/demangle.h"
 
+/* What `typeid` calls a lambda or a class in a function. That depends on whether the function is
+ * inline. */
+#define NAME_OF_LOCAL_TYPE "_ZTSZ*"
+
 struct atom_pair {
     struct atom *sides[2];
     /* The nearest that have a name, and where they refer to these. */
@@ -184,7 +188,12 @@ static void compare_atoms(struct match *match, const struct atom_pair *pair) {
     const char *reason = is_code ? "its code differs" : "its data differs";
     uint64_t offset = first_other_byte(base, new);
     if (offset != UINT64_MAX) {
-        report(match, pair, offset, reason, true);
+        bool is_local_type = match->find && new->name &&MATCHES(new->name, NAME_OF_LOCAL_TYPE);
+        report(match, pair, offset,
+               is_local_type
+                   ? "the type has another name, which matters only if the program reads that"
+                   : reason,
+               !is_local_type);
         return;
     }
     if (base->flags != new->flags || strcmp(base->chosen_section, new->chosen_section) != 0 ||

@@ -1,5 +1,6 @@
 #include "profile/prove/sameness.h"
 
+#include "include/tool_names.h"
 #include "profile/prove/crates.h"
 #include "profile/prove/definitions.h"
 #include "profile/prove/hints.h"
@@ -298,6 +299,22 @@ static void compare_linked_files(struct examination *self, const struct step_pai
             say(&experiment->arena, "it is linked in another way (%s)", others[!are_made]), false);
 }
 
+/* A recording keeps only the last compile to write a path, so the others cannot be compared. */
+static void report_overwritten(struct examination *self) {
+    struct build_side *side = self->experiment->sides[SIDE_NEW];
+    for (size_t i = 0; side->built && i < side->built->build.processes.count; i++) {
+        const struct process *process = side->built->build.processes.items[i];
+        const char *input = process->is_superseded ? process->invocation.input : NULL;
+        const char *path = input ? plan_path(view_unspell(&side->view, process->directory),
+                                             view_unspell(&side->view, input))
+                                 : NULL;
+        if (path && MATCHES(path, C_FAMILY_NAMES) && !map_find(&side->built->spellings, path))
+            examination_report(self, path_last(path), NULL,
+                               "another compile writes over its object, so it cannot be compared",
+                               false);
+    }
+}
+
 /* One for each name, with the certain ones first. */
 static difference_list sorted_differences(const difference_list *all) {
     difference_list sorted = {0};
@@ -324,6 +341,7 @@ struct program_verdict sameness_judge(struct experiment *experiment, const word_
             compare_linked_files(&self, pair);
     }
     crates_compare(&self);
+    report_overwritten(&self);
     if (experiment->runner->stop) {
         self.differences.count = 0;
         examination_report(&self, "the build", NULL,

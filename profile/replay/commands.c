@@ -35,14 +35,16 @@ static void add_sectioning(word_list *words, const struct step *step) {
 }
 
 /* No optimiser runs, and nothing may depend on whether a function or a variable is defined in the
- * same unit. The headers still see the macros of an optimised build, and the sizes that only the
- * optimiser would work out show how they were asked for. */
+ * same unit, as it would in position-independent code. The headers still see the macros of an
+ * optimised build, and the sizes that only the optimiser would work out show how they were asked
+ * for. */
 static void add_front_end(word_list *words, const struct step *step) {
     const char *level = invocation_last(&step->invocation, ARGUMENT_OPTIMISATION).words
                             ? invocation_last(&step->invocation, ARGUMENT_OPTIMISATION).value
                             : "0";
-    words_add(words, LIST("-O0", "-g1", "-fPIC", "-fsemantic-interposition", "-fvisibility=default",
-                          "-fno-visibility-inlines-hidden", "-ftls-model=global-dynamic"));
+    words_add(words,
+              LIST("-O0", "-g1", "-fno-pic", "-fno-pie", "-D__PIC__=2", "-fvisibility=default",
+                   "-fno-visibility-inlines-hidden", "-ftls-model=local-exec"));
     if (strcmp(level, "0") != 0)
         words_add(
             words,
@@ -52,9 +54,10 @@ static void add_front_end(word_list *words, const struct step *step) {
                 "-D__builtin_dynamic_object_size(p,t)=(__builtin_dynamic_object_size(p,t)-6-(t))"));
     if (MATCHES(level, "[sz]"))
         VECTOR_PUSH(words, "-D__OPTIMIZE_SIZE__");
-    /* GCC otherwise notes that a function which it has seen cannot throw. */
+    /* GCC otherwise notes that a function which it has seen cannot throw, or needs no aligned
+     * stack. */
     if (!step_is_by_clang(step))
-        VECTOR_PUSH(words, "-fnon-call-exceptions");
+        words_add(words, LIST("-fnon-call-exceptions", "-fno-ipa-stack-alignment"));
 }
 
 const char *commands_source(const struct step *step) {

@@ -15,8 +15,8 @@ struct text_file;
 struct line {
     const struct text_file *file;
     const char *start;
-    const struct occurrences
-        *text; /* One pointer for all lines that are equal but for their indent. */
+    /* One pointer for all lines that are equal but for spaces and comments. */
+    const struct occurrences *text;
     uint32_t number;
     bool may_follow_directive; /* It is code, and begins outside any comment, literal or macro. */
     bool may_follow_skipped;   /* A `#line` before it may have been in a branch not taken. */
@@ -24,6 +24,7 @@ struct line {
 
 struct occurrences {
     VECTOR(const struct line *) lines; /* On the other side. */
+    const char *code;
     bool has_word;
 };
 
@@ -39,12 +40,23 @@ static bool is_c_like(const char *path) {
     return MATCHES(path, C_FAMILY_NAMES);
 }
 
-static const struct occurrences *intern(struct map *texts, const char *start) {
-    start += strspn(start, " \t");
-    size_t size = strcspn(start, "\r\n");
-    struct occurrences *text = map_get_bytes(texts, start, size);
-    for (size_t i = 0; i < size && !text->has_word; i++)
-        text->has_word = source_is_letter(start[i]);
+/* `first` is where its first token begins, which is past any that an earlier line has begun. */
+static const struct occurrences *intern(struct map *texts, const char *line, const char *first) {
+    const char *end = strchrnul(line, '\n');
+    AUTO_FREE char *code = xmalloc((size_t)(end - line) + 1);
+    size_t size = 0;
+    bool has_word = false;
+    for (const char *at = first, *next; at < end; at = next) {
+        next = source_token_end(at, DIALECT_C);
+        for (const char *byte = at;
+             !source_is_comment(at) && !strchr(" \t\r", *at) && byte < next && byte < end; byte++) {
+            has_word |= source_is_letter(*byte);
+            code[size++] = *byte;
+        }
+    }
+    struct occurrences *text = map_get_bytes(texts, code, size);
+    text->code = map_key(texts, text);
+    text->has_word = has_word;
     return text;
 }
 
@@ -66,8 +78,8 @@ static void split(struct text_file *file, struct map *texts) {
             first += strspn(first, " \t");
         }
         bool is_code = is_free && !strchr("#\r\n", *first) && !source_is_comment(first);
-        VECTOR_PUSH(&file->lines, (struct line){file, line, intern(texts, line), ++number, is_code,
-                                                follows_conditional});
+        VECTOR_PUSH(&file->lines, (struct line){file, line, intern(texts, line, token_end),
+                                                ++number, is_code, follows_conditional});
         const char *directive = is_free && *code == '#' ? code + 1 + strspn(code + 1, " \t") : "";
         follows_conditional = (follows_conditional && !is_code) ||
                               strncmp(directive, "el", 2) == 0 ||
@@ -76,8 +88,12 @@ static void split(struct text_file *file, struct map *texts) {
     }
 }
 
+/* The next that has code. */
 static const struct line *after(const struct line *line) {
-    return line && line->number < line->file->lines.count ? line + 1 : NULL;
+    do
+        line = line && line->number < line->file->lines.count ? line + 1 : NULL;
+    while (line && !line->text->code[0]);
+    return line;
 }
 
 static size_t run_length(const struct line *line, const struct line *other) {
@@ -121,6 +137,18 @@ static const struct line *find_origin(const struct line *line, const struct line
     return best;
 }
 
+/* A line may be a piece of one that has been broken up: the last, or the next. */
+static const struct line *find_whole(const struct line *line, const struct line *last,
+                                     const struct line *expected) {
+    const char *code = line->text->code;
+    if (line->text->has_word && last && strstr(last->text->code, code))
+        return last;
+    return line->text->has_word && expected &&
+                   strncmp(expected->text->code, code, strlen(code)) == 0
+               ? expected
+               : NULL;
+}
+
 struct aligner {
     struct view *view;
     const struct map *const *spellings;
@@ -145,12 +173,15 @@ static bool align(const struct aligner *self, const struct text_file *file) {
     size_t size;
     FILE *output = must(open_memstream(&text, &size));
     const struct line *expected = file->twin->lines.items;
+    expected = expected && !expected->text->code[0] ? after(expected) : expected;
+    const struct line *last = NULL;
     const char *path = file->path;
     uint32_t number = 1;
     bool has_directive = false;
     bool has_left_file = false;
     VECTOR_FOR_EACH (line, &file->lines) {
-        const struct line *origin = find_origin(line, expected);
+        const struct line *origin = line->text->code[0] ? find_origin(line, expected) : NULL;
+        origin = origin ? origin : find_whole(line, last, expected);
         const struct line *place = origin ? origin : expected;
         bool is_lost = has_directive && line->may_follow_skipped;
         const char *its_path = place ? place->file->path : path;
@@ -164,7 +195,10 @@ static bool align(const struct aligner *self, const struct text_file *file) {
         }
         fwrite(line->start, 1, strcspn(line->start, "\n"), output);
         fputc('\n', output);
-        expected = after(place);
+        if (origin || line->text->has_word) {
+            expected = after(place);
+            last = origin;
+        }
         number++;
     }
     fclose(output);

@@ -254,7 +254,7 @@ static struct step *step_of(struct loader *self, const struct build_unit *unit) 
     } else if (step->kind == STEP_COMPILE) {
         take_compile(self, step, process_driver(unit->process));
         VECTOR_PUSH(&step->reads, step->source = real_path(self, folder, unit->name));
-        step->reads_unknown = !unit->insides.count;
+        step->reads_unknown = !unit->insides.count || MATCHES(step->source, "*.[sS]", "*.sx");
     } else {
         take_command(self, step, unit->process);
         step->refusal = "only cargo can run it";

@@ -139,6 +139,18 @@ static bool is_named_by_change(struct change *change, const char *path) {
     return false;
 }
 
+/* A unit that only asks whether a header is there does not read it. */
+static bool may_be_asked_for(const struct recorded *recorded, const char *path) {
+    VECTOR_FOR_EACH (file, &recorded->spellings.values) {
+        AUTO_FREE char *text = files_read(map_key(&recorded->spellings, *file), NULL);
+        for (const char *at = text; at && (at = strstr(at, "__has_include")); at++) {
+            if (memmem(at, strcspn(at, "\n"), path_last(path), strlen(path_last(path))))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* A header that only the other side has can only be reached through a changed file, unless it hides
  * one of its name. */
 static const char *doubt_about_file(struct recorded *recorded, struct change *change,
@@ -147,6 +159,9 @@ static const char *doubt_about_file(struct recorded *recorded, struct change *ch
     bool is_read = map_find(&recorded->spellings, path) != NULL;
     bool is_on_both = files_exist(change_file(change, SIDE_BASE, path), "") &&
                       files_exist(change_file(change, SIDE_NEW, path), "");
+    if (!is_on_both && MATCHES(path, HEADER_NAMES) && may_be_asked_for(recorded, path))
+        return say(&change->arena, "a source asks whether %s exists",
+                   path_below(change->top, path));
     if (is_read ? is_on_both || MATCHES(path, HEADER_NAMES) : MATCHES(path, PROSE_NAMES))
         return NULL;
     if (MATCHES(path, HEADER_NAMES) && !files_exist(change_file(change, recorded_side, path), "") &&
@@ -178,6 +193,52 @@ static const char *doubt_about_twins(struct recorded *recorded, struct change *c
     return doubt;
 }
 
+/* Whether a shell's script has `< NAME`, with any folders before the name. */
+static bool redirects_from(const struct process *shell, const struct map *names) {
+    for (size_t i = 1; i < shell->arguments.count; i++) {
+        for (const char *at = shell->arguments.items[i]; (at = strchr(at, '<'));) {
+            at += 1 + strspn(at + 1, " \t\"'");
+            AUTO_FREE char *path = xstrndup(at, strcspn(at, " \t\n\"';&|<>)"));
+            if (map_find(names, path_last(path)))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Such a run is no unit, so what it has included is not known. A probe's input is gone by now. */
+static bool only_preprocesses(const struct process *process, const char *top) {
+    const struct invocation *command = &process->invocation;
+    const char *input = command->input ? plan_path(process->directory, command->input) : NULL;
+    return process_role(process) == ROLE_DRIVER &&
+           invocation_has(command, ARGUMENT_PREPROCESS_ONLY) &&
+           !(process->parent && tool_is_of_c_toolchain(process->parent->invocation.tool)) &&
+           input && path_is_below(top, input) && files_exist(input, "");
+}
+
+static const char *doubt_about_process(struct change *change, const struct map *names,
+                                       const struct process *process) {
+    if (only_preprocesses(process, change->top))
+        return say(&change->arena, "the build preprocesses %s by itself",
+                   process->invocation.input);
+    if (process_role(process) == ROLE_SHELL)
+        return redirects_from(process, names)
+                   ? "the build gives a changed file to a command as its input"
+                   : NULL;
+    if (process->unit || process->first_child || tool_is_of_c_toolchain(process->invocation.tool) ||
+        (process_role(process) == ROLE_CONFIGURER &&
+         !string_list_has(&process->arguments, "copy")) ||
+        process->invocation.tool->reads_no_files)
+        return NULL;
+    for (size_t i = 1; i < process->arguments.count; i++) {
+        const char *word = process->arguments.items[i];
+        if (map_find(names, path_last(word)) &&
+            words_have(&change->paths, plan_path(process->directory, word)))
+            return say(&change->arena, "the build gives %s to %s", path_last(word), process->tool);
+    }
+    return NULL;
+}
+
 /* What a generator reads, or is made of, may change sources that the recording calls unchanged. */
 static const char *doubt_about_generators(struct recorded *recorded, struct change *change,
                                           const struct plan *plan) {
@@ -192,20 +253,7 @@ static const char *doubt_about_generators(struct recorded *recorded, struct chan
         if (plan_maker(plan, program) != plan_maker(&recorded->plan, program))
             doubt =
                 say(&change->arena, "the build runs %s, which the change reaches", process->tool);
-        if (process->unit || process->first_child ||
-            tool_is_of_c_toolchain(process->invocation.tool) ||
-            process_role(process) == ROLE_SHELL ||
-            (process_role(process) == ROLE_CONFIGURER &&
-             !string_list_has(&process->arguments, "copy")) ||
-            process->invocation.tool->reads_no_files)
-            continue;
-        for (size_t i = 1; i < process->arguments.count; i++) {
-            const char *word = process->arguments.items[i];
-            if (map_find(&names, path_last(word)) &&
-                words_have(&change->paths, plan_path(process->directory, word)))
-                doubt =
-                    say(&change->arena, "the build gives %s to %s", path_last(word), process->tool);
-        }
+        doubt = doubt ? doubt : doubt_about_process(change, &names, process);
     }
     map_free(&names);
     return doubt;
@@ -229,6 +277,8 @@ const char *reach_need_of_build_tool(struct recorded *recorded, struct change *c
         if (step != recorded->plan.steps.items[i] && step->refusal && step->kind != STEP_LINK)
             doubt =
                 say(&change->arena, "%s cannot be run by itself: %s", step->name, step->refusal);
+        else if (step != recorded->plan.steps.items[i] && plan_maker(&plan, step->source))
+            doubt = say(&change->arena, "%s is itself a compiler's output", step->name);
     }
     doubt = doubt ? doubt : doubt_about_twins(recorded, change, side);
     doubt = doubt ? doubt : doubt_about_generators(recorded, change, &plan);

@@ -1,10 +1,11 @@
 """What `ccprof try` says of the program, on real compilers."""
 
 import pytest
-from support import CLANG, CLANGS, GCCS, spread
+from support import CLANG, CLANGS, FULL, GCCS, spread
 from trying import commit, edit, makefile, recorded_make, symbols, tried
 
 COMPILERS = GCCS + CLANGS
+PAIR = [GCCS[-1], CLANG]
 SAME = ("identical", "equivalent")
 
 SHAPE_H = """#pragma once
@@ -68,7 +69,7 @@ int pick(int n) {
 }
 int main(int argc, char **) {
     Shape shape(argc + 3);
-    assert(argc < 9);
+    if (argc) assert(argc < 9);
     bool verify = true;
     char word[] = "some letters to copy onto the stack, which are too many for a register";
     printf("%s %s %ld %d %g %d\\n", greeting, word, shape.area(argc), perimeter(shape), ratio * 0.25, verify);
@@ -79,6 +80,8 @@ SHAPES = {"shape.h": SHAPE_H, "shape.cpp": SHAPE_CPP, "main.cpp": MAIN_CPP, "unu
 OUTLINED = {"shape.h": OUTLINED_H, "shape.cpp": SHAPE_CPP + BODIES}
 HARMLESS = {
     "comment": ({"shape.h": "// One line.\n/* And\n   two. */\n" + SHAPE_H, "main.cpp": "\n" + MAIN_CPP}, ["identical"]),
+    "comment after code": ({"main.cpp": "// Why.\n" + MAIN_CPP.replace("argc < 9);", "argc < 9); // So.")}, ["identical"]),
+    "broken line": ({"main.cpp": MAIN_CPP.replace("**) {", "**)\n{").replace("    if (argc) assert", "    if (argc)\n        assert")}, ["identical"]),
     "crlf": ({"shape.h": "\ufeff\r\n" + SHAPE_H.replace("\n", "\r\n")}, ["identical"]),
     "unused include": ({"shape.h": SHAPE_H.replace("<cstddef>", "<cstddef>\n#include <map>")}, SAME),
     "streams": ({"shape.h": SHAPE_H.replace("<cstddef>", '<cstddef>\n#include "unused.h"')}, SAME),
@@ -137,15 +140,14 @@ def test_a_harmless_edit_keeps_the_program(shapes, compiler, case):
     assert outcome["program"] in verdicts and not outcome["differences"]
 
 
-@pytest.mark.parametrize("compiler", [GCCS[-1], CLANG])
-@pytest.mark.parametrize("flags", ["-O0", "-O2 -flto", "-Os -fPIC -fvisibility=hidden"])
+@pytest.mark.parametrize("compiler, flags", spread(PAIR, ["-O2 -flto", "-O0", "-Os -fPIC -fvisibility=hidden", "-O2 -flto"]))
 def test_moved_bodies_keep_the_program_under_any_flags(shapes, compiler, flags):
     folder = shapes(compiler, flags)
     edit(folder, OUTLINED)
     assert tried(folder)["program"] in SAME
 
 
-@pytest.mark.parametrize("compiler, mutation", spread([GCCS[-1], CLANG], MUTATIONS), ids=lambda value: str(value)[:50])
+@pytest.mark.parametrize("compiler, mutation", spread(PAIR, MUTATIONS), ids=lambda value: str(value)[:50])
 def test_no_mutation_hides_behind_moved_bodies(shapes, compiler, mutation):
     folder = shapes(compiler)
     name, old, new, symbol = mutation
@@ -162,6 +164,61 @@ def judged(tmp_path, before, after):
     return tried(tmp_path)
 
 
+def with_a_moved_body(tmp_path, compiler, body, before="", after=""):
+    """Judges `answer` going from its header to a source, while other code goes from `before` to `after`."""
+    main = '#include "core.h"\nint main(int n, char **) { return answer(n); }\n'
+    files = {"core.h": f"inline int answer(int x) {body}\n", "core.cpp": '#include "core.h"\n', "main.cpp": before + main}
+    moved = {"core.h": "int answer(int x);\n", "core.cpp": f'#include "core.h"\nint answer(int x) {body}\n', "main.cpp": after + main}
+    return judged(tmp_path, {**files, "Makefile": makefile(compiler, ["main.cpp", "core.cpp"])}, moved)
+
+
+@pytest.mark.parametrize("compiler", PAIR)
+def test_a_body_may_move_with_its_static_variables_and_its_hints(tmp_path, compiler):
+    body = "{ static int first = x; static thread_local int calls; volatile int copy = x; return first + ++calls + __builtin_popcount(copy); }"
+    assert with_a_moved_body(tmp_path, compiler, body)["program"] == "equivalent"
+
+
+def test_a_lambda_that_is_renamed_by_moving_is_no_certain_change(tmp_path):
+    body = "{ auto get = [x] { return x; }; return get() + *typeid(get).name(); }"
+    commit(tmp_path, {"GNUmakefile": "include Makefile\nCXXFLAGS += -include typeinfo\n"})
+    assert with_a_moved_body(tmp_path, CLANG, body)["program"] == "unknown"
+
+
+# What the code is, and one edit to it that a compile without the optimiser does not show.
+UNSEEN = {
+    "constant": ("static int g(int x) {\n if (__builtin_constant_p(x))\n  return 11;\n return x;\n}\nint f() { return g(4); }\n", "11", "12"),
+    "position": ("int f() {\n#ifdef __PIE__\n return 11;\n#endif\n return 2;\n}\n", "11", "12"),
+    "volatile": ("volatile int a;\nint b;\nvoid f() { a = 1; a = 2; b = 1; b = 2; }\n", "volatile int a;\n", "int a;\nvolatile "),
+    "alignment": ("int f() { return 1; }\n", "int", "__attribute__((aligned(4096))) int"),
+    "const": ('extern "C" int rand();\nint f() { return rand() + rand(); }\n', "int rand", "__attribute__((const)) int rand"),
+}
+
+
+@pytest.mark.parametrize("compiler, case", spread(PAIR, UNSEEN))
+def test_what_only_the_real_flags_show_does_not_hide_behind_a_moved_body(tmp_path, compiler, case):
+    code, old, new = UNSEEN[case]
+    assert with_a_moved_body(tmp_path, compiler, "{ return 3 * x; }", code, code.replace(old, new))["program"] not in SAME
+
+
+def test_a_stack_that_the_link_makes_executable_is_a_change(tmp_path):
+    before = {"main.cpp": "int main() {}\n", "Makefile": makefile("g++", ["main.cpp"])}
+    assert symbols(judged(tmp_path, before, {"Makefile": makefile("g++", ["main.cpp"], link="$^ -Wl,-z,execstack")})) == ["its stack"]
+
+
+def test_a_compile_whose_object_is_written_over_is_not_the_same(tmp_path):
+    rules = "app:\n\tcc -c a.c -o t.o && cc t.o -o app\n\tcc -c b.c -o t.o && cc t.o -o b.so\n"
+    outcome = judged(tmp_path, {"a.c": "int main() { return 1; }\n", "b.c": "int main() {}\n", "Makefile": rules}, {"a.c": "int main() { return 2; }\n"})
+    assert (outcome["program"], symbols(outcome)) == ("unknown", ["a.c"])
+
+
+def test_only_the_first_difference_in_a_function_is_shown(tmp_path):
+    main = "#define N 17\nint g(int);\nint f() { return g(N) + g(1) + g(2) + g(N); }\n"
+    files = {"main.cpp": main, "rest.cpp": "int g(int x) { return x; }\nint main() {}\n"}
+    (row,) = judged(tmp_path, {**files, "Makefile": makefile("g++", files)}, {"main.cpp": main.replace("17", "18")})["differences"]
+    assert [line[0] for line in row["shown"]] == ["-", "+"]
+
+
+@pytest.mark.parametrize("compiler", COMPILERS if FULL else PAIR)
 def test_a_macro_that_only_flips_a_branch_is_shown_at_its_line(tmp_path, compiler):
     main = '#include "tls.h"\nvoid connect(bool);\nint main() {\n#if TLS\n connect(true);\n#else\n connect(false);\n#endif\n}\n'
     files = {"tls.h": "#define TLS 1\n", "main.cpp": main, "net.cpp": "void connect(bool) {}\n"}
@@ -195,7 +252,7 @@ def batched(tmp_path, compiler, sources, order=None, rest=()):
     return judged(tmp_path, before, {"batch.cpp": batch, "Makefile": makefile(compiler, ["batch.cpp", *dict(rest)])})
 
 
-@pytest.mark.parametrize("compiler", [GCCS[-1], CLANG])
+@pytest.mark.parametrize("compiler", PAIR)
 def test_a_plain_batch_is_equivalent(tmp_path, compiler):
     sources = {
         "a.cpp": '#include <string>\nstatic int calls;\nint a(const char *s) { return ++calls + std::string(s).size(); }\n',
@@ -204,7 +261,7 @@ def test_a_plain_batch_is_equivalent(tmp_path, compiler):
     assert batched(tmp_path, compiler, sources, rest={"main.cpp": "int b();\nint main() { return b(); }\n"})["program"] == "equivalent"
 
 
-@pytest.mark.parametrize("compiler", [GCCS[-1], CLANG])
+@pytest.mark.parametrize("compiler", PAIR)
 def test_a_variable_that_a_batch_makes_shared_is_a_change(tmp_path, compiler):
     sources = {f"{name}.cpp": f'#include "count.h"\nint {name}() {{ return ++calls; }}\n' for name in "ab"}
     commit(tmp_path, {"count.h": "#pragma once\nstatic int calls;\n"})

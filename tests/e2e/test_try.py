@@ -153,6 +153,38 @@ def test_what_a_generator_reads_or_is_made_of_needs_the_build_tool(tmp_path, edi
     assert "limit" in symbols(tried(tmp_path))
 
 
+# How main.o is made, and from which files. Each comes to depend on limit.h, which only other.cpp is seen to read.
+HIDDEN_READERS = {
+    "assembly": (f"{CLANG} -c main.S", {"main.S": '#include "limit.h"\n.data\n.globl main\nmain: .long LIMIT\n'}),
+    "preprocessor": ("cc -E main.c -o main.i && cc -c main.i", {"main.c": '#include "limit.h"\nint main() { return LIMIT; }\n'}),
+    "assembler": ("cc -S main.c && cc -c main.s", {"main.c": '#include "limit.h"\nint main() { return LIMIT; }\n'}),
+    "redirection": ("cat <limit.h >copy.inc && cc -c main.c", {"main.c": '#include "copy.inc"\nint main() { return LIMIT; }\n'}),
+}
+
+
+@pytest.mark.parametrize("case", HIDDEN_READERS)
+def test_a_header_that_reaches_a_unit_unseen_still_counts(tmp_path, case):
+    recipe, files = HIDDEN_READERS[case]
+    rules = makefile("g++", ["main.c", "other.cpp"], more=f"main.o:\n\t{recipe}\n")
+    recorded_make(tmp_path, {**files, "limit.h": "#define LIMIT 1\n", "other.cpp": '#include "limit.h"\n', "Makefile": rules})
+    edit(tmp_path, {"limit.h": "#define LIMIT 2\n"})
+    assert tried(tmp_path)["program"] == "changed"
+
+
+def test_a_new_header_reaches_a_unit_that_only_asks_for_it(tmp_path):
+    files = {"main.cpp": 'int main() {\n#if __has_include("extra.h")\nreturn 1;\n#endif\n}\n', "other.cpp": "\n"}
+    edit(recorded_make(tmp_path, {**files, "Makefile": makefile("g++", files)}), {"extra.h": "\n", "other.cpp": '#include "extra.h"\n'})
+    assert symbols(tried(tmp_path)) == ["main"]
+
+
+def test_sources_that_were_only_checked_out_again_are_not_reached(project):
+    for name in SOURCES:
+        (project / name).unlink()
+    run(["git", "checkout", "."], project)
+    edit(project, {"other.cpp": "// Why.\n" + SOURCES["other.cpp"]})
+    assert method(tried(project)) == (1, False)
+
+
 def test_a_header_in_a_submodule_is_part_of_the_change(tmp_path):
     commit(tmp_path / "library", {"answer.h": "#define ANSWER 0\n"})
     folder = tmp_path / "p"
