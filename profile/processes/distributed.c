@@ -84,6 +84,13 @@ void distributed_link(struct build *build) {
     map_free(&by_source);
 }
 
+void distributed_place_unit(const struct process *process, struct unit *unit) {
+    const struct process *client =
+        process->remote.source ? process_driver(process)->remote.client : NULL;
+    if (client)
+        unit->directory = client->directory;
+}
+
 bool distributed_rename(struct build *build, struct process *process,
                         struct unit_candidate *candidate) {
     if (!process->remote.source)

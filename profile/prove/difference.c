@@ -86,6 +86,17 @@ static void add_code(struct arena *arena, json_t *shown, const struct difference
     }
 }
 
+/* It may differ only in its place, or in what it points to. */
+static bool has_other_bytes(const struct difference *difference) {
+    struct atom *const *atoms = difference->atoms;
+    unsigned char bytes[2] = {0};
+    for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++)
+        bytes[side] = atoms[side]->bytes && difference->offset < atoms[side]->size
+                          ? atoms[side]->bytes[difference->offset]
+                          : 0;
+    return bytes[SIDE_BASE] != bytes[SIDE_NEW] || atoms[SIDE_BASE]->size != atoms[SIDE_NEW]->size;
+}
+
 /* Text may be a secret, so only numbers are shown. */
 static void add_data(struct arena *arena, json_t *shown, const struct difference *difference) {
     for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
@@ -135,7 +146,7 @@ json_t *difference_describe(const struct difference *difference, struct view *vi
     if (atom && atom->flags & SHF_EXECINSTR) {
         add_place(&arena, row, difference, view, top);
         add_code(&arena, shown, difference);
-    } else if (atom && atom->name) {
+    } else if (atom && atom->name && has_other_bytes(difference)) {
         add_data(&arena, shown, difference);
     }
     if (json_array_size(shown))

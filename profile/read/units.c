@@ -5,6 +5,7 @@
 #include "profile/processes/bazel.h"
 #include "profile/processes/candidates.h"
 #include "profile/processes/crates.h"
+#include "profile/processes/distributed.h"
 #include "profile/read/live.h"
 #include "profile/read/probe_outcomes.h"
 #include "profile/read/time_trace_file.h"
@@ -159,6 +160,7 @@ static void fold_inside(struct loader *loader, const struct unit_file *file, str
     struct process *process = file->process;
     unit->process = process;
     bazel_place_unit(process, unit);
+    distributed_place_unit(process, unit);
     settle(unit, process);
     complete_process(loader->build, process, unit);
     const struct process *linker = candidates_link_of(process);
@@ -305,6 +307,7 @@ const char *units_reread(const struct unit_inside *inside, struct unit *unit) {
     if (problem)
         return problem;
     bazel_place_unit(inside->process, unit);
+    distributed_place_unit(inside->process, unit);
     unit_settle(unit, inside->wall_ns);
     totals_fit_to_cpu_time(unit, inside->process->cpu_ns);
     return NULL;

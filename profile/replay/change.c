@@ -227,7 +227,8 @@ const char *change_by_patch(struct change *change, struct runner *runner, const 
         return say(&change->arena, "%s: %s", patch, strerror(errno));
     AUTO_FREE char *here = realpath(".", NULL);
     const char *folders[] = {change->top, here ? here : change->top};
-    const char *first_problem = files_are_same(copy, "/dev/null") ? NULL : "";
+    AUTO_FREE char *text = files_read(copy, NULL);
+    const char *first_problem = text && !text[0] ? NULL : "";
     for (size_t i = 0; first_problem && i < 2 * COUNT_OF(folders); i++) {
         const char *problem = apply_in(change, runner, folders[i % 2], copy, i < 2 ? "-p1" : "-p0");
         first_problem = i && problem ? first_problem : problem;

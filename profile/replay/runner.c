@@ -8,15 +8,18 @@
 #include "profile/util/prose.h"
 #include "profile/util/spawn.h"
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #define FULL_DISK \
     "the disk of the scratch folder %s is full; make room there, or set TMPDIR to another"
 #define LONGEST_ERROR 200
 #define MOST_ERROR_LINES 20
+#define LOG_ROOM_BYTES 4096
 #define LOOK_INTERVAL_NS 250000000
 
 struct child {
@@ -118,6 +121,8 @@ static int place(const void *context) {
     const struct placement *placement = context;
     if (CPU_COUNT(&placement->cores))
         sched_setaffinity(0, sizeof placement->cores, &placement->cores);
+    /* A compiler that fills the disk must still be able to say so. */
+    fallocate(STDERR_FILENO, FALLOC_FL_KEEP_SIZE, 0, LOG_ROOM_BYTES);
     return confinement_enter(&placement->view->confinement);
 }
 

@@ -239,10 +239,20 @@ static unsigned free_port(void) {
     return is_bound ? ntohs(address.sin_port) : 1;
 }
 
+/* distcc keeps its locks in the folder that has the user's list of hosts. */
+static void copy_farm_hosts(struct arena *arena, const char *own) {
+    const char *folder = getenv("DISTCC_DIR");
+    const char *home = getenv("HOME");
+    if (folder || home)
+        files_copy(folder ? say(arena, "%s/hosts", folder) : say(arena, "%s/.distcc/hosts", home),
+                   say(arena, "%s/hosts", own));
+}
+
 static void set_variables(struct view *view) {
     struct arena *arena = &view->arena;
     const char *own = say(arena, "%s.own", view->store);
     files_make_folder(own);
+    copy_farm_hosts(arena, own);
     words_add(&view->variables, LIST(say(arena, "TMPDIR=%s", own), say(arena, "DISTCC_DIR=%s", own),
                                      say(arena, "SCCACHE_DIR=%s/sccache", own),
                                      say(arena, "SCCACHE_SERVER_PORT=%u", free_port()),

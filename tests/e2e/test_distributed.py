@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import support
 from support import CLANG, ccprof
+from trying import commit, edit, tried
 
 SOURCES = {"one/util.c": "int one(void) { return 1; }", "two/util.c": "int two(void) { return 2; }", "é a.c": "int a;"}
 
@@ -69,6 +70,25 @@ def test_a_compile_on_the_client_claims_no_worker(tmp_path, worker):
     support.record(tmp_path, "sh", "-c", f"cd one && DISTCC_HOSTS=localhost {step} && cd ../two && DISTCC_HOSTS=127.0.0.1:{port} {step}")
     shutil.copytree(remote, tmp_path / "ccprof-out", dirs_exist_ok=True)
     assert set(support.units(tmp_path)) == {"one/util.c", "two/util.c"} and support.report(tmp_path)["warnings"] == []
+
+
+def test_try_times_its_sample_here_and_sends_the_rest_to_the_farm(tmp_path, worker):
+    port, remote = worker
+    variables = {"DISTCC_HOSTS": f"127.0.0.1:{port}", "DISTCC_FALLBACK": 0, "DISTCC_NO_REWRITE_CROSS": 1, "DISTCC_DIR": tmp_path}
+    sources = {f"part{n}.c": f'#include "limit.h"\nint part{n}(void) {{ return LIMIT == {n}; }}\n' for n in range(10)}
+    rules = f"CC = distcc gcc\nlib.so: {' '.join(name[:-1] + 'o' for name in sources)}\n\tgcc -shared $^ -o $@\n"
+    folder = tmp_path / "p"
+    commit(folder, {**sources, "limit.h": "#define LIMIT 3\n", "Makefile": rules})
+    support.record(folder, "make", "-s", env=variables)
+    shutil.copytree(remote, folder / "ccprof-out", dirs_exist_ok=True)
+    assert support.row(support.report(folder), "headers", "limit.h")["units"] == 10
+    sent = len(list(remote.glob("*.ccunit")))
+    edit(folder, {"part1.c": "// Why.\n" + sources["part1.c"]})
+    assert tried(folder, "--trust", env=variables)["method"]["units"] == 1
+    edit(folder, {"limit.h": "#define LIMIT 99\n"})
+    outcome = tried(folder, "--trust", env=variables)
+    assert [row["symbol"] for row in outcome["differences"]] == ["part3"] and "why_built" not in outcome["method"]
+    assert outcome["method"]["timed_units"] >= 6 and len(list(remote.glob("*.ccunit"))) > sent
 
 
 def test_shards_merge_by_being_copied_into_one_folder(tmp_path):

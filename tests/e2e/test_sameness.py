@@ -114,6 +114,19 @@ MUTATIONS = [
 ]
 
 
+def together(mutations):
+    """Unless the tests are full, those in one file share a run if each must give another name. A layout changes all names."""
+    groups = []
+    for mutation in mutations:
+        is_alone = FULL or mutation[3] in ("", "Shape")
+        group = next((group for group in groups if not is_alone and group[0][0] == mutation[0] and not {"", "Shape", mutation[3]} & {each[3] for each in group}), None)
+        if group:
+            group.append(mutation)
+        else:
+            groups.append([mutation])
+    return [tuple(group) for group in groups]
+
+
 @pytest.fixture(scope="module")
 def shapes(tmp_path_factory):
     """Gives the project as a compiler has built it, without any earlier edit."""
@@ -147,16 +160,18 @@ def test_moved_bodies_keep_the_program_under_any_flags(shapes, compiler, flags):
     assert tried(folder)["program"] in SAME
 
 
-@pytest.mark.parametrize("compiler, mutation", spread(PAIR, MUTATIONS), ids=lambda value: str(value)[:50])
-def test_no_mutation_hides_behind_moved_bodies(shapes, compiler, mutation):
+@pytest.mark.parametrize("compiler, mutations", spread(PAIR, together(MUTATIONS)), ids=lambda value: str(value)[:50])
+def test_no_mutation_hides_behind_moved_bodies(shapes, compiler, mutations):
     folder = shapes(compiler)
-    name, old, new, symbol = mutation
     files = {**SHAPES, **OUTLINED}
-    assert old in files[name]
-    edit(folder, {**files, name: files[name].replace(old, new)})
+    for name, old, new, _ in mutations:
+        assert old in files[name]
+        files[name] = files[name].replace(old, new)
+    edit(folder, files)
     outcome = tried(folder, "--fail-changed", status=1)
     assert outcome["program"] == "changed"
-    assert any(symbol in each for each in symbols(outcome)), outcome["differences"]
+    for *_, symbol in mutations:
+        assert any(symbol in each for each in symbols(outcome)), outcome["differences"]
 
 
 def judged(tmp_path, before, after):

@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 import pytest
-from support import CCPROF, CLANG, ccprof, compile_c, record, run, start, wait_for
+from support import CCPROF, CLANG, FULL, ccprof, compile_c, record, run, start, wait_for
 from trying import GIT, commit, edit, makefile, recorded_make, state_of, structs, symbols, tried
 
 SOURCES = {
@@ -98,9 +98,11 @@ def test_objects_that_were_built_again_since_do_not_stand_for_the_base(project):
 def test_no_change_runs_nothing(project):
     os.utime(project / "log.h")
     assert ccprof(project, "try").stdout == b"No file has changed.\nThe program is identical.\n"
+    (project / "empty.patch").write_text("")
+    assert tried(project, "--patch", "empty.patch")["method"]["files"] == 0
 
 
-@pytest.mark.parametrize("saved", ["plainly", "with CRLF and a BOM", "without prefixes"])
+@pytest.mark.parametrize("saved", ["with CRLF and a BOM", "without prefixes", *["plainly"] * FULL])
 def test_a_patch_is_judged_as_it_was_saved_and_outside_git(project, tmp_path, saved):
     edit(project, {"log.h": '#pragma once\n#include "level.h"\n', "level.h": "int level();\n"})
     run(["git", "add", "-N", "level.h"], project)
@@ -264,10 +266,24 @@ def test_it_keeps_to_its_cores_outlives_a_hang_up_and_ignores_a_later_edit(proje
     assert b"The program is identical." in process.communicate()[0] and process.returncode == 0
 
 
-def test_a_full_disk_is_named(project):
+def test_a_file_that_cannot_be_copied_is_named(project):
     edit(project, LIGHT)
     result = run(["sh", "-c", f"trap '' XFSZ; ulimit -f 8; exec {CCPROF} try"], project, check=False)
     assert result.returncode == 2 and b"cannot be copied to" in result.stderr and b"File too large" in result.stderr
+
+
+@pytest.mark.parametrize("kilobytes", [40, 1500], ids=["while it copies", "while it compiles"])
+def test_a_disk_that_fills_is_named_and_left_empty(project, tmp_path, kilobytes):
+    edit(project, {"other.cpp": "char large[4 << 20] = {1};\n" + SOURCES["other.cpp"]})
+    (tmp_path / "small").mkdir()
+    script = f"mount -t tmpfs -o size={kilobytes}k none $TMPDIR && {CCPROF} try; echo $?; ls -A $TMPDIR"
+    result = run(["unshare", "--map-root-user", "--mount", "sh", "-c", script], project, {"TMPDIR": tmp_path / "small"})
+    assert result.stdout == b"2\n" and re.search(rb"the disk of the scratch folder .* is full", result.stderr)
+
+
+def test_a_copy_has_the_users_list_of_distcc_hosts(project, tmp_path):
+    edit(tmp_path, {"farm/hosts": "localhost/3\n"})
+    assert tried(project, "--check", "grep localhost/3 $DISTCC_DIR/hosts", env={"DISTCC_DIR": tmp_path / "farm"})["check"]["passed"]
 
 
 def test_a_budget_that_is_too_short_gives_no_verdict(project):
@@ -305,7 +321,7 @@ CARGO_CHANGES = {
 }
 
 
-@pytest.mark.parametrize("case", CARGO_CHANGES)
+@pytest.mark.parametrize("case", [case for case in CARGO_CHANGES if FULL or case != "checks"])
 def test_cargo_builds_both_sides(tmp_path, case):
     files, program, units = CARGO_CHANGES[case]
     edit(tmp_path, CARGO)
