@@ -2,6 +2,8 @@
 
 #include "profile/processes/crates.h"
 #include "profile/prove/linked.h"
+#include "profile/replay/reach.h"
+#include "profile/replay/real_build.h"
 #include "profile/toolchain/flags.h"
 #include "profile/util/files.h"
 #include "profile/util/prose.h"
@@ -83,6 +85,8 @@ static const char *doubt_about(struct examination *examination, const struct ste
             return "its source differs, and ccprof cannot compare the code that rustc makes of it";
     }
     *file = NULL;
+    if (build_unit_is_crate(new->unit) && !real_build_has_same_variables(experiment, base, new))
+        return "a variable that it reads with `env!` differs";
     AUTO_FREE char *old = flags_for_code(&base->invocation, !runs_in_build(new));
     AUTO_FREE char *now = flags_for_code(&new->invocation, !runs_in_build(new));
     AUTO_FREE char *flags = flags_compare(new->invocation.tool, old, now, &(unsigned){0});
@@ -153,7 +157,43 @@ static bool are_programs_identical(struct examination *examination) {
     return are_same && links;
 }
 
-void crates_compare(struct examination *examination) {
+/* Whether all that cargo has linked for the user is the same in both views, and there is some. */
+static bool are_built_programs_identical(struct experiment *experiment) {
+    size_t links = 0;
+    VECTOR_FOR_EACH (step, &experiment->sides[SIDE_NEW]->plan.steps) {
+        if ((*step)->kind != STEP_CRATE || (*step)->unit->kind != UNIT_LINK || runs_in_build(*step))
+            continue;
+        if (!linked_are_identical(view_file(&experiment->sides[SIDE_BASE]->view, (*step)->output),
+                                  view_file(&experiment->sides[SIDE_NEW]->view, (*step)->output)))
+            return false;
+        links++;
+    }
+    return links > 0;
+}
+
+/* A procedural macro may read any file, and need not tell rustc. */
+static void compare_unread_files(struct examination *examination, const word_list *changed) {
+    struct experiment *experiment = examination->experiment;
+    const struct recorded *built = experiment->sides[SIDE_NEW]->built;
+    bool has_macro = false;
+    for (size_t i = 0; built && i < built->plan.steps.count; i++) {
+        const struct step *step = built->plan.steps.items[i];
+        has_macro |=
+            step->kind == STEP_CRATE && MATCHES(step_crate(step)->crate_kind, "proc macro");
+    }
+    for (size_t i = 0; has_macro && i < changed->count; i++) {
+        const char *path = changed->items[i];
+        if (map_find(&built->spellings, path) ||
+            MATCHES(path, PROSE_NAMES, "*.rs", "*/Cargo.*", "*/.cargo/*"))
+            continue;
+        if (!are_built_programs_identical(experiment))
+            examination_report(examination, path_last(path), NULL, "a procedural macro may read it",
+                               false);
+        return;
+    }
+}
+
+void crates_compare(struct examination *examination, const word_list *changed) {
     struct map crates = MAP_OF(unsigned);
     size_t count = examination->differences.count;
     bool was_inexact = examination->is_inexact;
@@ -180,5 +220,7 @@ void crates_compare(struct examination *examination) {
         examination->differences.count = count;
         examination->is_inexact = was_inexact;
     }
+    if (count == examination->differences.count)
+        compare_unread_files(examination, changed);
     map_free(&crates);
 }

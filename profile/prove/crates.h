@@ -5,6 +5,7 @@
 
 #include "profile/prove/examination.h"
 
-void crates_compare(struct examination *examination);
+/* `changed` has the files that differ. */
+void crates_compare(struct examination *examination, const word_list *changed);
 
 #endif

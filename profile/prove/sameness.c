@@ -340,7 +340,7 @@ struct program_verdict sameness_judge(struct experiment *experiment, const word_
             pair->sides[SIDE_NEW]->kind == STEP_LINK)
             compare_linked_files(&self, pair);
     }
-    crates_compare(&self);
+    crates_compare(&self, changed);
     report_overwritten(&self);
     if (experiment->runner->stop) {
         self.differences.count = 0;

@@ -5,10 +5,6 @@
 #include "profile/util/prose.h"
 #include "profile/util/source_text.h"
 
-#define PROSE_NAMES                                                                               \
-    "*.md", "*.rst", "*.adoc", "*.png", "*.jpg", "*.svg", "*.pdf", "*/LICEN[CS]E*", "*/COPYING*", \
-        "*/README*", "*/.git*", "*/.clang-*", "*/.editorconfig"
-
 /* Each `--extern` names a file whose name ends in its crate's `extra-filename`. */
 static bool has_all_crates(const struct plan *plan) {
     struct map hashes = MAP_OF(bool);

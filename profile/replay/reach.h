@@ -5,6 +5,11 @@
 #include "profile/replay/change.h"
 #include "profile/replay/experiment.h"
 
+/* Files that a build is taken not to use, unless a compile reads them. */
+#define PROSE_NAMES                                                                               \
+    "*.md", "*.rst", "*.adoc", "*.png", "*.jpg", "*.svg", "*.pdf", "*/LICEN[CS]E*", "*/COPYING*", \
+        "*/README*", "*/.git*", "*/.clang-*", "*/.editorconfig"
+
 /* Why only the build's own tool can show what the change does, or NULL. */
 const char *reach_need_of_build_tool(struct recorded *recorded, struct change *change);
 

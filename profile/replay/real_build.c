@@ -7,6 +7,8 @@
 #include "profile/util/prose.h"
 #include "profile/util/spawn.h"
 
+#define VARIABLE_LINE "# env-dep:"
+
 struct user_command real_build_shell_command(struct arena *arena, const char *folder,
                                              const char *script) {
     const char *words[] = {"sh", "-c", script};
@@ -96,6 +98,30 @@ bool real_build_repeat_crates(struct experiment *experiment, const command_list 
     return real_build_run(experiment, commands);
 }
 
+/* rustc lists them last in the crate's dependency file. */
+static const char *variables_read(struct view *view, const struct step *step) {
+    const char *name = invocation_last(&step->invocation, ARGUMENT_CRATE_NAME).value;
+    const char *folder = invocation_last(&step->invocation, ARGUMENT_OUTPUT_FOLDER).value;
+    const char *hash = invocation_setting(&step->invocation, "extra-filename");
+    AUTO_FREE char *list =
+        concat(folder[0] ? folder : ".", "/", name, hash ? hash : "", ".d", NULL);
+    AUTO_FREE char *text = files_read(view_file(view, plan_path(step->folder, list)), NULL);
+    const char *variables = "";
+    FOR_EACH_LINE (line, text) {
+        /* The folder's name has a hash, and what the crate reads there is compared as files. */
+        if (strncmp(line, VARIABLE_LINE, strlen(VARIABLE_LINE)) == 0 &&
+            strncmp(line, VARIABLE_LINE "OUT_DIR=", strlen(VARIABLE_LINE "OUT_DIR=")) != 0)
+            variables = say(&view->arena, "%s%.*s\n", variables, (int)strcspn(line, "\n"), line);
+    }
+    return view_unspell(view, variables);
+}
+
+bool real_build_has_same_variables(struct experiment *experiment, const struct step *base,
+                                   const struct step *new) {
+    return strcmp(variables_read(&experiment->sides[SIDE_BASE]->view, base),
+                  variables_read(&experiment->sides[SIDE_NEW]->view, new)) == 0;
+}
+
 struct pairer {
     struct experiment *experiment;
     struct view *views[2];
@@ -135,7 +161,8 @@ static bool is_same_for_cargo(struct pairer *self, const struct step *base,
         if (map_find_bytes(&self->changed_crates, name, strcspn(name, "\n")))
             return false;
     }
-    return steps_have_same_command(base, new) && reads_the_same(self, base, new);
+    return steps_have_same_command(base, new) && reads_the_same(self, base, new) &&
+           real_build_has_same_variables(self->experiment, base, new);
 }
 
 static bool is_same_step(struct pairer *self, const struct step *base, const struct step *new) {

@@ -27,6 +27,10 @@ bool real_build_run(struct experiment *experiment, const command_list *commands)
 /* The same again, for the user's crates that differ and all that need them. */
 bool real_build_repeat_crates(struct experiment *experiment, const command_list *commands);
 
+/* Whether both sides' crates have read the same variables with `env!`, and found the same. */
+bool real_build_has_same_variables(struct experiment *experiment, const struct step *base,
+                                   const struct step *new);
+
 /* Makes each side's plan from that, and pairs their steps. */
 void real_build_make_plans(struct experiment *experiment);
 

@@ -321,6 +321,29 @@ CARGO_CHANGES = {
 }
 
 
+MACRO = 'use proc_macro::TokenStream;\n#[proc_macro]\npub fn limit(_: TokenStream) -> TokenStream { std::fs::read_to_string("limit.txt").unwrap().parse().unwrap() }\n'
+READERS_OF_A_FILE = {
+    "build script": {
+        "Cargo.toml": crate("app"),
+        "build.rs": 'fn main() { println!("cargo:rustc-env=LIMIT={}", std::fs::read_to_string("limit.txt").unwrap()); }\n',
+        "src/main.rs": 'fn main() { println!(env!("LIMIT")); }\n',
+    },
+    "macro": {
+        "Cargo.toml": crate("app", '[dependencies]\nreader = { path = "reader" }\n'),
+        "reader/Cargo.toml": crate("reader", "[lib]\nproc-macro = true\n"),
+        "reader/src/lib.rs": MACRO,
+        "src/main.rs": "fn main() { std::process::exit(reader::limit!()); }\n",
+    },
+}
+
+
+@pytest.mark.parametrize("case", READERS_OF_A_FILE)
+def test_a_file_that_reaches_a_crate_unseen_still_counts(tmp_path, case):
+    commit(tmp_path, {**READERS_OF_A_FILE[case], "limit.txt": "1"})
+    edit(tmp_path, {"limit.txt": "2"})
+    assert tried(tmp_path, "--budget", "20", "--", "cargo", "build", "--offline")["program"] == "unknown"
+
+
 @pytest.mark.parametrize("case", [case for case in CARGO_CHANGES if FULL or case != "checks"])
 def test_cargo_builds_both_sides(tmp_path, case):
     files, program, units = CARGO_CHANGES[case]
