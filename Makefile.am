@@ -323,6 +323,7 @@ libprofile_a_SOURCES = \
 	profile/rewrite/needs.c profile/rewrite/needs.h \
 	profile/rewrite/outline.c profile/rewrite/outline.h \
 	profile/rewrite/ownership.c profile/rewrite/ownership.h \
+	profile/rewrite/prelude.c profile/rewrite/prelude.h \
 	profile/rewrite/reading_order.c profile/rewrite/reading_order.h \
 	profile/rewrite/rewrite.c profile/rewrite/rewrite.h \
 	profile/rewrite/scan_command.c profile/rewrite/scan_command.h \

@@ -213,14 +213,16 @@ static void weigh(const struct codebase *self, struct cut *cut, need_list *unmet
         code_ns += repeated_ns(&(*body)->cost);
     cut->saving_ns = code_ns;
     cut->edit_saving_ns = 0;
-    cut->freed_units = 0;
+    cut->freed_units = cut->units_without_goal = 0;
     VECTOR_FOR_EACH (item, &units) {
         const struct code_unit *unit = *item;
-        struct unit_load load = reading_order_follow(self, unit, unmet);
+        struct unit_load load = reading_order_follow(self, unit, cut->goal, unmet);
         if (unit->recording)
             continue;
         cut->saving_ns += unit->now.ns - load.ns;
         cut->freed_units += load.ns < unit->now.ns - 1 || load.commits < unit->now.commits;
+        cut->units_without_goal +=
+            cut->goal && unit->reads[cut->goal->index] && !load.has_goal && load.ns < unit->now.ns;
         load.ns -= code_ns / (double)units.count;
         if (self->commits > 0)
             cut->edit_saving_ns +=
@@ -304,7 +306,7 @@ void cascade_accept(struct codebase *self, const struct cut *cut) {
     unit_list units = units_of(self, &files);
     need_list unmet = {0};
     VECTOR_FOR_EACH (unit, &units)
-        (*unit)->now = reading_order_follow(self, *unit, &unmet);
+        (*unit)->now = reading_order_follow(self, *unit, NULL, &unmet);
     free(files.items);
     free(units.items);
     free(unmet.items);
@@ -326,9 +328,9 @@ bool cascade_holds(struct codebase *self, struct cut *cut, double *saving_ns) {
     }
     *saving_ns = 0;
     VECTOR_FOR_EACH (unit, &units) {
-        double with_ns = reading_order_follow(self, *unit, &unmet).ns;
+        double with_ns = reading_order_follow(self, *unit, NULL, &unmet).ns;
         cut->is_off = true;
-        *saving_ns += reading_order_follow(self, *unit, &unmet_without).ns - with_ns;
+        *saving_ns += reading_order_follow(self, *unit, NULL, &unmet_without).ns - with_ns;
         cut->is_off = false;
     }
     free(edited.items);

@@ -156,6 +156,7 @@ struct file {
 struct unit_load {
     double ns;
     double commits; /* That have changed its files. */
+    bool has_goal;
 };
 
 struct code_unit {
@@ -208,7 +209,8 @@ struct cut {
     body_list moved;
     struct instance *instance; /* To be made in `instantiator` alone; or NULL. */
     struct file *instantiator;
-    const struct file *goal; /* The header that fewer units are to read; or NULL. */
+    const struct file *goal;   /* The header that fewer units are to read, or NULL; */
+    size_t units_without_goal; /* and how many no longer do. */
     const struct need *failure;
     double saving_ns;
     double edit_saving_ns;

@@ -8,6 +8,10 @@
 #include <ftw.h>
 
 #define MOST_OPEN_FOLDERS 32
+/* The C and C++ libraries look at these, on this platform or on another. */
+#define LIBRARY_SWITCHES                                                                    \
+    "_*_SOURCE*", "_*_BITS", "_GLIBCXX_*", "_LIBCPP_*", "__STDC_*", "NDEBUG", "_REENTRANT", \
+        "_USE_MATH_DEFINES", "NOMINMAX"
 
 struct reading {
     struct codebase *codebase;
@@ -134,8 +138,11 @@ static void take_directive(struct reading *self, struct range range, size_t hash
         self->guards = 1;
         file->is_guarded = true;
         file->preamble_end = range.end;
-    } else if (MATCHES(word, "define", "undef") && file->first_definition > hash) {
-        file->first_definition = hash;
+    } else if (MATCHES(word, "define", "undef")) {
+        file->first_definition = file->first_definition < hash ? file->first_definition : hash;
+        bool is_switch = MATCHES(macro, LIBRARY_SWITCHES);
+        file->configures |= is_switch;
+        file->has_effect |= is_switch && !ranges_find(&file->skipped, hash);
     }
     self->count++;
 }

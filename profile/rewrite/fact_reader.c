@@ -199,7 +199,7 @@ static void take_record(struct record *record, enum fact fact) {
         files_add(&other->additions, file);
     if (file->is_system)
         return;
-    file->has_effect |= fact == FACT_EFFECT;
+    file->has_effect |= fact == FACT_EFFECT || fact == FACT_CONFIGURES;
     file->configures |= fact == FACT_CONFIGURES;
     if (fact == FACT_USE)
         take_use(record);

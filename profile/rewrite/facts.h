@@ -4,6 +4,8 @@
 #define CCPROF_REWRITE_FACTS_H
 
 #define SCANNER_FILE "ccprof-scanner"
+/* With a path, before the other arguments: it also precompiles the file. */
+#define SAVE_OPTION "--save"
 
 enum fact {
     FACT_FILE = 'F',       /* path, is system, is guarded. The source comes first. */

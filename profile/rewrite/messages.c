@@ -42,17 +42,25 @@ static const char *short_name(const struct teller *self, const struct file *file
 
 /* What the cut removes, and where from. */
 static void name_lines(const struct teller *self, const char **header, const char **place) {
-    const struct inclusion *first = self->cut->removed.items[0];
+    const struct cut *cut = self->cut;
+    const struct inclusion *first = cut->removed.items[0];
     file_list files = {0};
-    bool is_one_header = true;
-    VECTOR_FOR_EACH (line, &self->cut->removed) {
+    file_list headers = {0};
+    VECTOR_FOR_EACH (line, &cut->removed) {
         files_add(&files, (*line)->from);
-        is_one_header &= (*line)->to == first->to;
+        files_add(&headers, (*line)->to);
     }
-    *header = short_name(self, is_one_header ? first->to : self->cut->goal);
+    *header = headers.count == 1 ? short_name(self, first->to)
+              : cut->units_without_goal * 2 >= cut->freed_units && files_have(&headers, cut->goal)
+                  ? short_name(self, cut->goal)
+              : headers.count == 2
+                  ? say(self->arena, "%s and %s", short_name(self, headers.items[0]),
+                        short_name(self, headers.items[1]))
+                  : say(self->arena, "%zu includes", cut->removed.count);
     *place = files.count == 1 ? codebase_name(self->codebase, first->from)
                               : say(self->arena, "%zu files", files.count);
     free(files.items);
+    free(headers.items);
 }
 
 static bool is_source_of_removal(const struct cut *cut, const struct file *file) {
@@ -83,7 +91,7 @@ static void tell_removal(const struct teller *self) {
             say(self->arena, "Declare %s in %s, in place of including %s",
                 cut->declared.items[0]->class->name, short_name(self, first->from), header);
     else if (cut->removed.count > 1 || cut->declared.count)
-        self->rewrite->subject = say(self->arena, "Keep %s out of %s", header, place);
+        self->rewrite->subject = say(self->arena, "Take %s out of %s", header, place);
     else if (narrowings == 1)
         self->rewrite->subject = say(self->arena, "Include %s in place of %s in %s",
                                      short_name(self, narrower->to), header, place);

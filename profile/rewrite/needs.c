@@ -23,7 +23,8 @@ static void add_unnamed_needs(struct codebase *self, struct file *file, const ui
     AUTO_FREE bool *is_added = xcalloc(self->files.count, sizeof *is_added);
     for (size_t i = 0, count = file->needs.count; i < count; i++) {
         const struct need *need = file->needs.items[i];
-        for (size_t at = 0; need->providers.count && at < need->providers.items[0]->additions.count;
+        for (size_t at = 0; need->is_written && need->providers.count &&
+                            at < need->providers.items[0]->additions.count;
              at++) {
             struct file *other = need->providers.items[0]->additions.items[at];
             if (other == file || is_added[other->index] || !reaches[other->index] ||
@@ -36,7 +37,7 @@ static void add_unnamed_needs(struct codebase *self, struct file *file, const ui
     }
     VECTOR_FOR_EACH (item, &self->files) {
         struct file *other = *item;
-        if (other != file && reaches[other->index] && (other->has_effect || other->configures))
+        if (other != file && reaches[other->index] && other->has_effect)
             codebase_need(self, (struct need){file, 0, other->path, .is_effect = true}, other);
     }
 }

@@ -11,7 +11,7 @@ struct visit {
  * own code, which is what a leaning is about. */
 static struct unit_load walk(const struct code_unit *unit, struct visit *visits) {
     static VECTOR(const struct file *) open;
-    struct unit_load load = {unit->fixed_ns, 0};
+    struct unit_load load = {.ns = unit->fixed_ns};
     uint32_t clock = 0;
     for (size_t root = 0; root <= unit->forced.count; root++) {
         const struct file *next =
@@ -78,9 +78,10 @@ void reading_order_begin(struct codebase *self) {
 }
 
 struct unit_load reading_order_follow(const struct codebase *self, const struct code_unit *unit,
-                                      need_list *unmet) {
+                                      const struct file *goal, need_list *unmet) {
     AUTO_FREE struct visit *visits = xcalloc(self->files.count, sizeof *visits);
     struct unit_load load = walk(unit, visits);
+    load.has_goal = goal && visits[goal->index].entered;
     VECTOR_FOR_EACH (need, &unit->leanings) {
         if (visits[(*need)->file->index].entered && need_is_live(*need) && !holds(*need, visits))
             VECTOR_PUSH(unmet, *need);

@@ -7,8 +7,8 @@
 /* Gives each unit its load and its leanings. Call it once, before any cut. */
 void reading_order_begin(struct codebase *self);
 
-/* Adds to `unmet` the leanings that no longer hold. */
+/* Adds to `unmet` the leanings that no longer hold. `goal` may be NULL. */
 struct unit_load reading_order_follow(const struct codebase *self, const struct code_unit *unit,
-                                      need_list *unmet);
+                                      const struct file *goal, need_list *unmet);
 
 #endif

@@ -3,6 +3,7 @@
 #include "include/tool_names.h"
 #include "profile/rewrite/fact_reader.h"
 #include "profile/rewrite/ownership.h"
+#include "profile/rewrite/prelude.h"
 #include "profile/rewrite/scan_command.h"
 #include "profile/util/files.h"
 #include "profile/util/prose.h"
@@ -11,11 +12,16 @@
 /* The budget is looked at between batches of so many units for each job. */
 #define BATCH_PER_JOB 4
 
+struct scan_job {
+    struct code_unit *unit;
+    word_list command;
+    struct prelude *prelude; /* NULL if it is to do without. */
+};
+
 struct scanning {
     struct codebase *codebase;
     struct fact_reader reader;
-    task_list tasks;
-    VECTOR(struct code_unit *) units;
+    VECTOR(struct scan_job) jobs;
     size_t failed;
     const char *first_failure;
 };
@@ -44,20 +50,42 @@ static void add_units(struct codebase *self) {
     }
 }
 
-static void run_batch(struct scanning *self) {
+static struct task make_task(struct scanning *self, struct scan_job *job) {
+    const word_list *command = &job->command;
+    const char *prelude =
+        job->prelude ? prelude_make(job->prelude, &self->reader, job->unit) : NULL;
+    struct task task = {self->codebase->request->view, job->unit->step->folder, command->items[0],
+                        .words = {0}};
+    words_add_count(&task.words, command->items, command->count - 1);
+    if (prelude)
+        words_add(&task.words, LIST("-include-pch", prelude));
+    VECTOR_PUSH(&task.words, command->items[command->count - 1]);
+    job->prelude = prelude ? job->prelude : NULL;
+    return task;
+}
+
+/* A unit whose names clash with the prelude's gets another turn. */
+static void run_batch(struct scanning *self, size_t first, size_t end) {
     struct runner *runner = self->codebase->request->runner;
-    runner_run(runner, self->tasks.items, self->tasks.count);
-    for (size_t i = 0; i < self->tasks.count; i++) {
-        const struct task *task = &self->tasks.items[i];
-        struct code_unit *unit = self->units.items[i];
+    task_list tasks = {0};
+    for (size_t i = first; i < end; i++)
+        VECTOR_PUSH(&tasks, make_task(self, &self->jobs.items[i]));
+    runner_run(runner, tasks.items, tasks.count);
+    for (size_t i = 0; i < tasks.count && !runner->stop; i++) {
+        const struct task *task = &tasks.items[i];
+        struct scan_job job = self->jobs.items[first + i];
         AUTO_FREE char *facts = task->has_succeeded ? files_read(task->log, NULL) : NULL;
-        if (facts && fact_reader_take(&self->reader, unit, facts))
+        if (facts && fact_reader_take(&self->reader, job.unit, facts))
             remove(task->log);
-        else if (task->has_ended && !runner->stop && !self->failed++)
+        else if (job.prelude)
+            VECTOR_PUSH(&self->jobs, (struct scan_job){job.unit, job.command, NULL});
+        else if (!self->failed++)
             self->first_failure =
-                say(&runner->arena, "%s: %s", unit->step->name, runner_error(runner, task));
+                say(&runner->arena, "%s: %s", job.unit->step->name, runner_error(runner, task));
+        if (job.prelude && job.unit->is_scanned)
+            prelude_complete(self->codebase, job.unit);
     }
-    self->tasks.count = self->units.count = 0;
+    free(tasks.items);
 }
 
 static const char *tell_omissions(const struct scanning *self) {
@@ -82,24 +110,24 @@ const char *scanning_run(struct codebase *self, const char *scanner, double budg
     struct runner *runner = self->request->runner;
     struct scanning scanning = {self, fact_reader_begin(self), .failed = 0};
     struct map compilers = {0};
+    struct map preludes = MAP_OF(struct prelude);
     double limit_ns = runner->used_ns + budget_ns;
     add_units(self);
-    VECTOR_FOR_EACH (item, &self->units) {
-        struct code_unit *unit = *item;
-        struct task task = {self->request->view, unit->step->folder, scanner,
-                            .words = scan_command_make(self, &compilers, scanner, unit)};
-        if (runner->stop || runner->used_ns >= limit_ns) {
-            free(task.words.items);
-            continue;
-        }
-        VECTOR_PUSH(&scanning.tasks, task);
-        VECTOR_PUSH(&scanning.units, unit);
-        if (scanning.tasks.count >= (size_t)BATCH_PER_JOB * runner->jobs)
-            run_batch(&scanning);
+    VECTOR_FOR_EACH (unit, &self->units) {
+        word_list command = scan_command_make(self, &compilers, scanner, *unit);
+        VECTOR_PUSH(&scanning.jobs,
+                    (struct scan_job){*unit, command, prelude_join(&preludes, *unit, &command)});
     }
-    run_batch(&scanning);
+    for (size_t done = 0;
+         done < scanning.jobs.count && !runner->stop && runner->used_ns < limit_ns;) {
+        size_t first = done;
+        done += (size_t)BATCH_PER_JOB * runner->jobs;
+        done = done < scanning.jobs.count ? done : scanning.jobs.count;
+        run_batch(&scanning, first, done);
+    }
+    for (size_t i = 0; i < self->units.count; i++)
+        free(scanning.jobs.items[i].command.items);
     fact_reader_end(&scanning.reader);
-    free(scanning.tasks.items);
-    free(scanning.units.items);
+    free(scanning.jobs.items);
     return tell_omissions(&scanning);
 }

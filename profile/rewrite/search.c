@@ -21,12 +21,14 @@
 #define MOST_REFUSALS 3
 #define REFUSAL_FACTOR 3
 
-/* One line, or all through which a header comes. */
+/* One line; or all through which a header comes; or all of one file. */
 struct candidate {
     struct inclusion *line;
     const struct file *goal;
+    const struct file *owner;
     double score;
     size_t accepted_before; /* So many cuts, when that was reckoned. */
+    bool is_medley;         /* Its goal is so common that it only gathers lines from all over. */
 };
 
 struct search {
@@ -121,7 +123,7 @@ static double make_cut(struct search *self, const struct candidate *candidate, s
     VECTOR_FOR_EACH (item, &self->removable) {
         struct inclusion *line = *item;
         if ((candidate->goal ? brought_by(self, line->to)[candidate->goal->index] > REACH_SKIPPED
-                             : line == candidate->line) &&
+                             : line == candidate->line || line->from == candidate->owner) &&
             cascade_may_remove(self->codebase, line, self->means))
             VECTOR_PUSH(&cut->removed, line);
     }
@@ -185,6 +187,21 @@ static void offer(struct search *self, const struct cut *draft) {
 
 typedef VECTOR(struct candidate) candidate_list;
 
+static void add_wide_candidate(struct search *self, candidate_list *candidates,
+                               struct candidate candidate) {
+    struct cut cut;
+    if (!has_time(self))
+        return;
+    candidate.score = make_cut(self, &candidate, &cut);
+    /* Pruning may take back the price of most lines. */
+    candidate.score += (double)cut.removed.count * self->least_ns / LINES_PER_LEAST_SAVING;
+    candidate.accepted_before = SIZE_MAX;
+    candidate.is_medley = candidate.goal && cut.units_without_goal * 2 < cut.freed_units;
+    if (cut.removed.count > 1)
+        VECTOR_PUSH(candidates, candidate);
+    free(cut.removed.items);
+}
+
 static candidate_list find_candidates(struct search *self) {
     struct codebase *codebase = self->codebase;
     candidate_list candidates = {0};
@@ -201,7 +218,8 @@ static candidate_list find_candidates(struct search *self) {
                 continue;
             VECTOR_PUSH(&self->removable, line);
             VECTOR_PUSH(&candidates,
-                        (struct candidate){line, NULL, score, self->choices.accepted.count});
+                        (struct candidate){line, .score = score,
+                                           .accepted_before = self->choices.accepted.count});
         }
     }
     VECTOR_FOR_EACH (item, &codebase->files) {
@@ -209,23 +227,20 @@ static candidate_list find_candidates(struct search *self) {
         bool is_named = goal->is_standard;
         VECTOR_FOR_EACH (line, &goal->includers)
             is_named |= (*line)->from->is_editable;
-        if (!is_named || goal->units.count < 1 || !has_time(self))
-            continue;
-        struct candidate candidate = {NULL, goal, 0, SIZE_MAX};
-        struct cut cut;
-        candidate.score = make_cut(self, &candidate, &cut);
-        /* Pruning may take back the price of all lines but one. */
-        candidate.score += (double)cut.removed.count * self->least_ns / LINES_PER_LEAST_SAVING;
-        if (cut.removed.count > 1)
-            VECTOR_PUSH(&candidates, candidate);
-        free(cut.removed.items);
+        if (is_named && goal->units.count)
+            add_wide_candidate(self, &candidates, (struct candidate){.goal = goal});
+        if (goal->is_editable && goal->units.count)
+            add_wide_candidate(self, &candidates, (struct candidate){.owner = goal});
     }
     return candidates;
 }
 
-/* A line saves more for its size than a wide cut, and is easier to review and to prove. */
+/* A line saves more for its size than a wide cut, and is easier to review and to prove. A medley
+ * comes last, and takes what is too small for a commit of its own. */
 static double rank_of(const struct candidate *candidate) {
-    return candidate->line ? LINE_PREFERENCE * candidate->score : candidate->score;
+    return candidate->line        ? LINE_PREFERENCE * candidate->score
+           : candidate->is_medley ? -1 / candidate->score
+                                  : candidate->score;
 }
 
 /* Scores seldom rise as other cuts are made, so only the best is reckoned anew. */
@@ -244,7 +259,7 @@ static void cut_includes(struct search *self) {
         /* With no time left, single lines are still cheap to settle. */
         best->score = best->line || has_time(self) ? make_cut(self, best, &cut) : -INFINITY;
         best->score =
-            best->goal && best->score > -INFINITY ? prune(self, &cut, best->score) : best->score;
+            !best->line && best->score > -INFINITY ? prune(self, &cut, best->score) : best->score;
         best->accepted_before = self->choices.accepted.count;
         if (is_current && best->score >= self->least_ns)
             offer(self, &cut);

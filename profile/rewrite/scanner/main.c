@@ -1,4 +1,4 @@
-/* ccprof-scanner ARGUMENT...: the arguments are those of a compile. */
+/* ccprof-scanner [--save PCH] OPTION... SOURCE: the options are those of a compile. */
 #include "profile/rewrite/scanner/declarations.h"
 #include "profile/rewrite/scanner/preprocessor.h"
 #include "profile/rewrite/scanner/uses.h"
@@ -21,6 +21,27 @@ static bool report_error(struct scan *scan) {
     return false;
 }
 
+/* Only the indexer can skip the bodies in system headers alone. They and their instances are most
+ * of a parse. */
+static bool parse(struct scan *scan, const char *const *arguments, int count, bool is_for_saving) {
+    CXIndex index = clang_createIndex(!is_for_saving, 0);
+    IndexerCallbacks callbacks = {0};
+    unsigned options = CXTranslationUnit_DetailedPreprocessingRecord;
+    if (is_for_saving)
+        scan->unit = clang_parseTranslationUnit(index, arguments[count], arguments, count, NULL, 0,
+                                                options | CXTranslationUnit_SkipFunctionBodies |
+                                                    CXTranslationUnit_Incomplete |
+                                                    CXTranslationUnit_ForSerialization);
+    else if (clang_indexSourceFile(
+                 clang_IndexAction_create(index), NULL, &callbacks, sizeof callbacks,
+                 CXIndexOpt_SkipParsedBodiesInSession | CXIndexOpt_SuppressWarnings,
+                 arguments[count], arguments, count, NULL, 0, &scan->unit, options))
+        scan->unit = NULL;
+    if (!scan->unit)
+        puts("error: libclang cannot read it");
+    return scan->unit && !report_error(scan);
+}
+
 int main(int argc, char **argv) {
     static struct scan scan;
     scan = (struct scan){.files = MAP_OF(struct scanned_file *),
@@ -31,17 +52,10 @@ int main(int argc, char **argv) {
         fputs(SCANNER_FILE " is a part of `ccprof tune`, and is of no use alone\n", stderr);
         return EXIT_FAILURE;
     }
-    /* Only the indexer can skip the bodies in system headers alone. They and their instances are
-     * most of a parse. */
-    IndexerCallbacks callbacks = {0};
-    int failure = clang_indexSourceFile(
-        clang_IndexAction_create(clang_createIndex(0, 0)), NULL, &callbacks, sizeof callbacks,
-        CXIndexOpt_SkipParsedBodiesInSession | CXIndexOpt_SuppressWarnings, argv[argc - 1],
-        (const char *const *)argv + 1, argc - 2, NULL, 0, &scan.unit,
-        CXTranslationUnit_DetailedPreprocessingRecord);
-    if (failure || !scan.unit)
-        puts("error: libclang cannot read it");
-    if (failure || !scan.unit || report_error(&scan))
+    const char *saved = argc > 3 && strcmp(argv[1], SAVE_OPTION) == 0 ? argv[2] : NULL;
+    int first = saved ? 3 : 1;
+    if (!parse(&scan, (const char *const *)argv + first, argc - first - 1, saved != NULL) ||
+        (saved && clang_saveTranslationUnit(scan.unit, saved, CXSaveTranslationUnit_None)))
         return EXIT_FAILURE;
     scan.source = scan_file(&scan, clang_getFile(scan.unit, argv[argc - 1]));
     preprocessor_scan(&scan);

@@ -72,15 +72,18 @@ static CXType pointee_of(CXCursor cursor) {
     return clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(cursor)));
 }
 
+static bool is_qualified_by(struct place place, const char *scope) {
+    unsigned size = (unsigned)(strlen(scope) + strlen("::"));
+    return place.offset >= size &&
+           scan_is_written((struct place){place.file, place.offset - size}, scope);
+}
+
 /* libclang goes straight to what a using-declaration names. */
 static void use_usings(const struct walk *walk, struct place place, const char *name) {
     const using_list *usings = map_find(&walk->scan->usings, name);
     for (size_t i = 0; usings && i < usings->count; i++) {
         const struct using_declaration *using = &usings->items[i];
-        unsigned size = (unsigned)strlen(using->scope) + 2;
-        bool is_qualified =
-            scan_is_users(place) && place.offset >= size &&
-            scan_is_written((struct place){place.file, place.offset - size}, using->scope);
+        bool is_qualified = is_qualified_by(place, using->scope);
         if (is_qualified || !using->file->is_system)
             print_use(walk, place, using->file, (struct use){USE_WHOLE, name, is_qualified});
     }
@@ -286,6 +289,20 @@ static void enter_declaration(struct walk *walk, CXCursor cursor, CXCursor paren
         walk->body = movable_print_body(walk->scan, cursor, parent);
 }
 
+/* What brings a name of C's into `std` may be in the prelude, so that word stays in doubt. */
+static void resolve_word(const struct walk *walk, CXCursor cursor, CXCursor meant,
+                         struct place place) {
+    enum CXCursorKind kind = clang_getCursorKind(cursor);
+    enum CXCursorKind meant_kind = clang_getCursorKind(meant);
+    if (!clang_isDeclaration(meant_kind) || meant_kind == CXCursor_UsingDeclaration ||
+        (is_qualified_by(place, "std") && !scan_namespaces(walk->scan, meant)[0]))
+        return;
+    const char *name = scan_name(walk->scan, meant);
+    if (!clang_isDeclaration(kind))
+        use_usings(walk, place, name);
+    place.file->is_resolved[place.offset] |= scan_is_written(place, name) || scan_is_function(kind);
+}
+
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, void *context) {
     struct walk walk = *(struct walk *)context;
     enum CXCursorKind kind = clang_getCursorKind(cursor);
@@ -307,16 +324,8 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, void *con
         walk.field = cursor;
         use_expression(&walk, cursor, parent, place);
     }
-    enum CXCursorKind meant_kind = clang_getCursorKind(meant);
-    if (clang_isDeclaration(meant_kind) && meant_kind != CXCursor_UsingDeclaration &&
-        !walk.origin.file && scan_is_users(place)) {
-        const char *name = scan_name(walk.scan, meant);
-        if (!clang_isDeclaration(kind))
-            use_usings(&walk, place, name);
-        if (scan_is_written(place, name) ||
-            (scan_is_function(kind) && place.offset < place.file->size))
-            place.file->is_resolved[place.offset] = true;
-    }
+    if (!walk.origin.file && scan_is_users(place) && place.offset < place.file->size)
+        resolve_word(&walk, cursor, meant, place);
     clang_visitChildren(cursor, visit, &walk);
     return CXChildVisit_Continue;
 }
