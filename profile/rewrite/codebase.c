@@ -107,6 +107,13 @@ file_list codebase_includers(const struct codebase *self, const file_list *files
     return all;
 }
 
+bool codebase_is_piece(const struct file *file) {
+    bool is_always_late = file->includers.count > 0;
+    VECTOR_FOR_EACH (line, &file->includers)
+        is_always_late &= (*line)->is_late;
+    return is_always_late || !file->is_guarded || file->is_source;
+}
+
 const char *codebase_name(const struct codebase *self, const struct file *file) {
     return file->is_system && file->spelling ? file->spelling
                                              : path_below(self->request->project->top, file->path);

@@ -248,6 +248,9 @@ enum reach need_reach(const struct need *need, const uint8_t *reaches);
 /* The files that may include any of these, and these themselves, in their order. Free the items. */
 file_list codebase_includers(const struct codebase *self, const file_list *files);
 
+/* Whether it is text for the middle or the end of another file, and no header in its own right. */
+bool codebase_is_piece(const struct file *file);
+
 /* As a message names it: `<regex>`, or its path in the project. */
 const char *codebase_name(const struct codebase *self, const struct file *file);
 

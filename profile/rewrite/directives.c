@@ -142,7 +142,7 @@ static void take_directive(struct reading *self, struct range range, size_t hash
         file->first_definition = file->first_definition < hash ? file->first_definition : hash;
         bool is_switch = MATCHES(macro, LIBRARY_SWITCHES);
         file->configures |= is_switch;
-        file->has_effect |= is_switch && !ranges_find(&file->skipped, hash);
+        file->has_effect |= is_switch && file->is_scanned && !ranges_find(&file->skipped, hash);
     }
     self->count++;
 }

@@ -91,14 +91,15 @@ static void add_meaning(struct codebase *self, struct file *file, const char *wo
 }
 
 static bool seems_declared(const struct codebase *self, const struct word *word) {
-    if (word->is_qualified || word->is_member)
+    if (word->is_qualified || word->is_member || MATCHES(word->text, "defined", "__*"))
         return false;
     if (MATCHES(word->previous, "define", "using"))
         return true;
     if (MATCHES(word->previous, "class", "struct", "union", "enum"))
         return word->next == '{' || word->next == ':';
     return word->previous[0] && (word->next == '(' || word->next == ';') &&
-           !MATCHES(word->previous, "return", "else", "new", "delete", "throw", "if", "endif") &&
+           !MATCHES(word->previous, "return", "else", "new", "delete", "throw", "if*", "elif",
+                    "endif", "defined", "case", "goto") &&
            !map_find(&self->words, word->text);
 }
 

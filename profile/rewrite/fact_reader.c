@@ -123,8 +123,11 @@ static void take_use(struct record *record) {
     struct file *provider = next_file(record);
     bool is_written = next_number(record);
     const char *name = next_field(record);
-    if (!provider || !is_new(record, FACT_USE, body, provider->index << 3 | kind << 1 | is_written,
-                             is_written ? name : ""))
+    if (!provider ||
+        (provider == record->unit->source && provider != record->file &&
+         record->file->is_guarded) ||
+        !is_new(record, FACT_USE, body, provider->index << 3 | kind << 1 | is_written,
+                is_written ? name : ""))
         return;
     struct class *class = kind == USE_NAME ? map_find(&record->codebase->classes, name) : NULL;
     if (!class && provider == record->file)

@@ -71,11 +71,7 @@ static bool is_public(const struct file *file, const struct file *user) {
         if ((*line)->to == file)
             return true;
     }
-    bool is_part = false;
-    VECTOR_FOR_EACH (line, &file->includers)
-        is_part |= (*line)->is_late;
-    return file->is_guarded && !file->is_source && !file->is_private && !is_part &&
-           !is_hidden_from(file, user);
+    return !codebase_is_piece(file) && !file->is_private && !is_hidden_from(file, user);
 }
 
 static struct file *standard_header(const struct codebase *self, const char *name, size_t size) {

@@ -73,13 +73,6 @@ static void hand_up_doubts(struct codebase *self, struct file *file, const uint8
     }
 }
 
-static bool is_piece(const struct file *file) {
-    bool is_late = false;
-    VECTOR_FOR_EACH (line, &file->includers)
-        is_late |= (*line)->is_late;
-    return is_late || !file->is_guarded || !file->is_editable;
-}
-
 static struct file *first_provider(const struct need *need, const uint8_t *reaches) {
     if (need->class)
         return need->class->definition ? need->class->definition
@@ -108,7 +101,7 @@ static void settle_file(struct codebase *self, struct file *file, const uint8_t 
                                ? reaches[need->home->index]
                                : REACH_NONE;
         need->home_reach = need->home_reach < need->reach ? need->home_reach : need->reach;
-        if (!need->reach && is_piece(file))
+        if (!need->reach && (codebase_is_piece(file) || !file->is_editable))
             hand_up(self, need);
     }
     map_free(&homes);
