@@ -32,15 +32,35 @@ const char *plan_path(const char *folder, const char *path) {
     return map_key(&paths, map_get(&paths, settled));
 }
 
+struct maker {
+    struct step *step;
+    size_t place; /* In the plan. The steps of two builds have no common clock. */
+};
+
+static const struct maker *find_maker(const struct plan *plan, const char *path) {
+    return path ? map_find_bytes(&plan->makers, &path, sizeof path) : NULL;
+}
+
 struct step *plan_maker(const struct plan *plan, const char *path) {
-    struct step **maker = path ? map_find_bytes(&plan->makers, &path, sizeof path) : NULL;
-    return maker ? *maker : NULL;
+    const struct maker *maker = find_maker(plan, path);
+    return maker ? maker->step : NULL;
+}
+
+struct step *plan_earlier_maker(const struct plan *plan, const char *path,
+                                const struct step *user) {
+    const struct maker *maker = find_maker(plan, path);
+    const struct maker *own = find_maker(plan, user->output);
+    return maker && maker->step != user &&
+                   (maker->step->kind == STEP_COMPILE || !own || maker->place < own->place)
+               ? maker->step
+               : NULL;
 }
 
 void plan_add(struct plan *plan, struct step *step) {
-    plan->makers.value_size = sizeof(struct step *);
+    plan->makers.value_size = sizeof(struct maker);
+    *(struct maker *)map_get_bytes(&plan->makers, &step->output, sizeof step->output) =
+        (struct maker){step, plan->steps.count};
     VECTOR_PUSH(&plan->steps, step);
-    *(struct step **)map_get_bytes(&plan->makers, &step->output, sizeof step->output) = step;
 }
 
 void plan_free(struct plan *plan) {
@@ -53,6 +73,7 @@ struct step *step_copy(struct arena *arena, const struct step *step) {
     struct step *copy = arena_allocate(arena, sizeof *copy);
     *copy = *step;
     copy->is_as_recorded = false;
+    copy->made_ns = 0;
     memset(copy->made, 0, sizeof copy->made);
     memset(copy->objects, 0, sizeof copy->objects);
     return copy;
@@ -204,14 +225,18 @@ static void take_link(const struct loader *self, struct step *step, const struct
         step->refusal = "its command compiles too";
 }
 
+static bool is_run_by_cargo(const struct process *process) {
+    while (process->parent && process_role(process) != ROLE_RUSTC && !crates_is_script(process))
+        process = process->parent;
+    return process_role(process) == ROLE_RUSTC || crates_is_script(process);
+}
+
 static struct step *step_of(struct loader *self, const struct build_unit *unit) {
     struct recorded *recorded = self->recorded;
     struct step **known = map_get_bytes(&recorded->steps, &unit, sizeof(void *));
     if (*known)
         return *known;
-    bool is_cargos = false;
-    for (const struct process *at = unit->process; at; at = at->parent)
-        is_cargos |= process_role(at) == ROLE_RUSTC || crates_is_script(at);
+    bool is_cargos = is_run_by_cargo(unit->process);
     const char *folder = recorded->build.directory;
     struct step *step = *known = arena_allocate(&recorded->build.arena, sizeof *step);
     *step = (struct step){is_cargos                 ? STEP_CRATE
@@ -238,6 +263,19 @@ static struct step *step_of(struct loader *self, const struct build_unit *unit) 
     return step;
 }
 
+const struct step *plan_compile_of(struct recorded *recorded, const struct build_unit *unit) {
+    struct loader self = {recorded, .view = NULL};
+    const struct step *known = step_of(&self, unit);
+    if (known->kind == STEP_COMPILE)
+        return known;
+    struct step *step = step_copy(&recorded->build.arena, known);
+    step->kind = STEP_COMPILE;
+    step->refusal = NULL;
+    step->source = real_path(&self, recorded->build.directory, unit->name);
+    take_compile(&self, step, process_driver(unit->process));
+    return step;
+}
+
 static void add_read(struct loader *self, struct step *step, const struct unit *inside,
                      const char *spelling, struct map *seen) {
     struct names *names = &self->recorded->analysis.names;
@@ -251,6 +289,11 @@ static void add_read(struct loader *self, struct step *step, const struct unit *
     *spelt = *spelt ? *spelt : arena_copy(&self->recorded->build.arena, real_word(self, spelling));
     if (path != step->source)
         VECTOR_PUSH(&step->reads, path);
+}
+
+static const char *language_of(const struct unit *inside) {
+    const char *named = inside->invocation.language ? inside->invocation.language : inside->tool;
+    return MATCHES(named, "c++", "cc1plus") ? "c++" : MATCHES(named, "c", "cc1") ? "c" : NULL;
 }
 
 static void add_table(void *context, const struct cost_table *costs) {
@@ -270,6 +313,7 @@ static void add_table(void *context, const struct cost_table *costs) {
         for (size_t i = 0; i < inside->input_count; i++)
             add_read(self, step, inside, inside->inputs[i].path, &seen);
         map_free(&seen);
+        step->language = step->language ? step->language : language_of(inside);
         step->precompiled = inside->precompiled[0]
                                 ? real_path(self, inside->directory, inside->precompiled)
                                 : step->precompiled;
@@ -319,7 +363,7 @@ static int earliest_first(const void *left, const void *right) {
 static const char *key_of(struct loader *self, const struct step *step) {
     struct arena *arena = &self->recorded->build.arena;
     const char *key = step->output;
-    if (step->kind == STEP_CRATE) {
+    if (step->unit && step->kind == STEP_CRATE) {
         const struct build_unit *crate = step_crate(step);
         const char *level = invocation_setting(&crate->process->invocation, "debuginfo");
         key = say(arena, "%s %d %s", crate->title, step->unit->kind,

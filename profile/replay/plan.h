@@ -38,6 +38,7 @@ struct step {
     const char *farm;             /* The distcc that it went through, or NULL. */
     const char *refusal;          /* Why it cannot be run again, or NULL. */
     const char *source;
+    const char *language; /* "c" or "c++"; NULL for any other, or if it is not known. */
     const char *output;
     const char *precompiled;  /* The file that it loaded, or NULL. */
     word_list reads;          /* The user's own files, its source first. */
@@ -52,6 +53,7 @@ struct step {
     uint64_t end_epoch_ns;
     /* What has been made of it, outside any view; each may be NULL. */
     const char *made[LEVEL_COUNT];
+    double made_ns; /* What the real one took. */
     struct object *objects[LEVEL_COUNT];
 };
 
@@ -85,8 +87,16 @@ const char *plan_path(const char *folder, const char *path);
 /* NULL if no step writes it. */
 struct step *plan_maker(const struct plan *plan, const char *path);
 
+/* The same for an input of `user`, but NULL if a link or an archive writes it only afterwards. So
+ * following inputs always ends. */
+struct step *plan_earlier_maker(const struct plan *plan, const char *path, const struct step *user);
+
 void plan_add(struct plan *plan, struct step *step);
 void plan_free(struct plan *plan);
+
+/* The step of a unit that clang or GCC compiled. One that a build script ran is given as it would
+ * run without cargo, and is no part of the plan. */
+const struct step *plan_compile_of(struct recorded *recorded, const struct build_unit *unit);
 
 /* A step like it, of which nothing has been made. */
 struct step *step_copy(struct arena *arena, const struct step *step);
