@@ -156,6 +156,7 @@ struct file {
 struct unit_load {
     double ns;
     double commits; /* That have changed its files. */
+    bool has_goal;
 };
 
 struct code_unit {
@@ -208,7 +209,8 @@ struct cut {
     body_list moved;
     struct instance *instance; /* To be made in `instantiator` alone; or NULL. */
     struct file *instantiator;
-    const struct file *goal; /* The header that fewer units are to read; or NULL. */
+    const struct file *goal;   /* The header that fewer units are to read, or NULL; */
+    size_t units_without_goal; /* and how many no longer do. */
     const struct need *failure;
     double saving_ns;
     double edit_saving_ns;
@@ -245,6 +247,9 @@ enum reach need_reach(const struct need *need, const uint8_t *reaches);
 
 /* The files that may include any of these, and these themselves, in their order. Free the items. */
 file_list codebase_includers(const struct codebase *self, const file_list *files);
+
+/* Whether it is text for the middle or the end of another file, and no header in its own right. */
+bool codebase_is_piece(const struct file *file);
 
 /* As a message names it: `<regex>`, or its path in the project. */
 const char *codebase_name(const struct codebase *self, const struct file *file);

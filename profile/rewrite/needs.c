@@ -23,7 +23,8 @@ static void add_unnamed_needs(struct codebase *self, struct file *file, const ui
     AUTO_FREE bool *is_added = xcalloc(self->files.count, sizeof *is_added);
     for (size_t i = 0, count = file->needs.count; i < count; i++) {
         const struct need *need = file->needs.items[i];
-        for (size_t at = 0; need->providers.count && at < need->providers.items[0]->additions.count;
+        for (size_t at = 0; need->is_written && need->providers.count &&
+                            at < need->providers.items[0]->additions.count;
              at++) {
             struct file *other = need->providers.items[0]->additions.items[at];
             if (other == file || is_added[other->index] || !reaches[other->index] ||
@@ -36,7 +37,7 @@ static void add_unnamed_needs(struct codebase *self, struct file *file, const ui
     }
     VECTOR_FOR_EACH (item, &self->files) {
         struct file *other = *item;
-        if (other != file && reaches[other->index] && (other->has_effect || other->configures))
+        if (other != file && reaches[other->index] && other->has_effect)
             codebase_need(self, (struct need){file, 0, other->path, .is_effect = true}, other);
     }
 }
@@ -72,13 +73,6 @@ static void hand_up_doubts(struct codebase *self, struct file *file, const uint8
     }
 }
 
-static bool is_piece(const struct file *file) {
-    bool is_late = false;
-    VECTOR_FOR_EACH (line, &file->includers)
-        is_late |= (*line)->is_late;
-    return is_late || !file->is_guarded || !file->is_editable;
-}
-
 static struct file *first_provider(const struct need *need, const uint8_t *reaches) {
     if (need->class)
         return need->class->definition ? need->class->definition
@@ -107,7 +101,7 @@ static void settle_file(struct codebase *self, struct file *file, const uint8_t 
                                ? reaches[need->home->index]
                                : REACH_NONE;
         need->home_reach = need->home_reach < need->reach ? need->home_reach : need->reach;
-        if (!need->reach && is_piece(file))
+        if (!need->reach && (codebase_is_piece(file) || !file->is_editable))
             hand_up(self, need);
     }
     map_free(&homes);
