@@ -54,7 +54,9 @@ static void set_program(struct build *build, struct process *process,
         strings[count++] = arena_text(&build->arena, at, strlen(at));
 
     /* `ccprof record` notes its own start in the process that it then gives to the command. */
-    bool has_begun = process->command.count && strcmp(path_last(process->program), "ccprof") != 0;
+    bool is_own_note = process->command.count > 1 && !process->parent &&
+                       strcmp(process->command.items[1], "record") == 0;
+    bool has_begun = process->command.count && !is_own_note;
     process->directory = strings[0];
     process->program = strings[1];
     process->arguments = (struct string_list){strings + 2, count > 2 ? count - 2 : 0};

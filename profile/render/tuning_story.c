@@ -184,8 +184,8 @@ struct story tuning_tell_details(const json_t *outcome) {
             if (!count++)
                 story_title(&story, titles[i][1]);
             story_paragraph(&story, INK_PLAIN, sentence_on(&story.arena, outcome, fix));
-            FOR_EACH_LINE (line, text_at(fix, "shown"))
-                story_command(&story, arena_copy_bytes(&story.arena, line, strcspn(line, "\n")));
+            if (text_at(fix, "shown")[0])
+                story_command(&story, text_at(fix, "shown"));
         }
     }
     return story;

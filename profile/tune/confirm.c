@@ -150,6 +150,21 @@ static struct candidate *find_culprit(struct confirmer *self, const candidate_li
     return self->tuning->runner->stop ? NULL : culprit;
 }
 
+/* Each keeps its own ratio, but for a common part of what the real build has shown otherwise. */
+static void chain_edit_costs(const candidate_list *proved, const double real_ns[2]) {
+    double rest = real_ns[SIDE_NEW] / fmax(real_ns[SIDE_BASE], 1);
+    VECTOR_FOR_EACH (each, proved)
+        rest *= fmax((*each)->prices[SIDE_BASE].edit_ns, 1) /
+                fmax((*each)->prices[SIDE_NEW].edit_ns, 1);
+    double ns = real_ns[SIDE_BASE];
+    VECTOR_FOR_EACH (each, proved) {
+        struct price *prices = (*each)->prices;
+        double ratio = fmax(prices[SIDE_NEW].edit_ns, 1) / fmax(prices[SIDE_BASE].edit_ns, 1);
+        prices[SIDE_BASE].edit_ns = ns;
+        prices[SIDE_NEW].edit_ns = ns *= ratio * pow(rest, 1 / (double)proved->count);
+    }
+}
+
 /* Each was measured by replay, and together they must come to what the real build has shown. */
 static void settle(struct confirmer *self) {
     struct tuning *tuning = self->tuning;
@@ -164,11 +179,7 @@ static void settle(struct confirmer *self) {
         (*each)->program = (*each)->program < self->proof.gain.program ? (*each)->program
                                                                        : self->proof.gain.program;
     }
-    if (self->proved.count) {
-        self->proved.items[0]->prices[SIDE_BASE].edit_ns = self->proof.gain.edit_ns[SIDE_BASE];
-        self->proved.items[self->proved.count - 1]->prices[SIDE_NEW].edit_ns =
-            self->proof.gain.edit_ns[SIDE_NEW];
-    }
+    chain_edit_costs(&self->proved, self->proof.gain.edit_ns);
     tuning->gain = self->proof.gain;
     VECTOR_FOR_EACH (each, &tuning->candidates) {
         if ((*each)->status != FIX_CHOSEN)

@@ -64,7 +64,7 @@ const char *patches_diff(struct tuning *tuning, const edit_list *from, const edi
                          const char *top) {
     struct arena *arena = &tuning->arena;
     const char *copies[] = {runner_path(tuning->runner, ""), runner_path(tuning->runner, "")};
-    const char *log = runner_path(tuning->runner, ".log");
+
     AUTO_FREE char *patch = NULL;
     size_t size;
     FILE *file = must(open_memstream(&patch, &size));
@@ -74,6 +74,7 @@ const char *patches_diff(struct tuning *tuning, const edit_list *from, const edi
         write_edited(tuning, to, *path, copies[1]);
         if (files_are_same(copies[0], copies[1]))
             continue;
+        const char *log = runner_path(tuning->runner, ".log");
         spawn_succeeds(NULL, LIST("env", "LC_ALL=C", "diff", "-aup", copies[0], copies[1]), log);
         AUTO_FREE char *text = files_read(log, NULL);
         const char *hunks = text ? strstr(text, "\n@@ ") : NULL;

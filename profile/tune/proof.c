@@ -7,9 +7,10 @@
 #include <errno.h>
 #include <math.h>
 
-/* A narrower margin may cost this share of the build, or so much, but only of the budget's rest. */
+/* A narrower margin may cost this share of the build; or two small builds, up to so much. It gets
+ * only a part of what is left of the budget. */
 #define SPARE_SHARE 0.5
-#define SPARE_NS 3e9
+#define SPARE_NS 10e9
 #define SPARE_OF_ROOM 0.2
 
 struct prover {
@@ -154,8 +155,9 @@ static void compare(struct prover *self, const struct patches *patches, enum pro
     struct change change = change_begin(tuning->runner, self->configuration->files.top);
     change.paths = edits_paths(&patches->source_edits);
     patches_fill_change(tuning, &patches->source_edits, &change);
-    double spare_ns = fmin(fmax(SPARE_SHARE * tuning_build_ns(tuning), SPARE_NS),
-                           SPARE_OF_ROOM * (runner_room(tuning->runner) - tuning->extra_proof_ns));
+    double spare_ns = fmin(
+        fmax(SPARE_SHARE * tuning_build_ns(tuning), fmin(2 * tuning_build_ns(tuning), SPARE_NS)),
+        SPARE_OF_ROOM * (runner_room(tuning->runner) - tuning->extra_proof_ns));
     judge_experiment(
         judgement, &self->configuration->project, &change,
         &(struct timing_request){-1, self->configuration == tuning_first(tuning) ? spare_ns : 0,

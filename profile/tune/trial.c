@@ -9,7 +9,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* A narrower margin may cost this share of the steps that are replaced, or so much. */
+/* A narrower margin may cost this share of the steps that are replaced; or, if they are short, as
+ * much as they do, up to so much. */
 #define SPARE_SHARE 0.2
 #define SPARE_NS 1e9
 
@@ -322,8 +323,9 @@ static json_t *measure(struct trial *self) {
         reach_ns += pair->sides[SIDE_BASE] ? pair->sides[SIDE_BASE]->cpu_ns : 0;
     make_steps(self, STAGE_OBJECTS);
     struct timing timing = timing_measure(
-        &self->experiment, &(struct timing_request){-1, fmax(SPARE_SHARE * reach_ns, SPARE_NS),
-                                                    .recording = self->recording});
+        &self->experiment,
+        &(struct timing_request){-1, fmax(SPARE_SHARE * reach_ns, fmin(reach_ns, SPARE_NS)),
+                                 .recording = self->recording});
     if (self->tuning->runner->stop)
         return NULL;
     json_t *steps = must(json_array());

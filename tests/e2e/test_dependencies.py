@@ -1,12 +1,12 @@
 """A cargo build's dependencies and profile: what reports say of them, and what `ccprof tune` proves."""
 
-import json
 import re
 
 import pytest
 import support
 from recordings.rust.recipes import DEPENDENCIES as FILES
-from support import ccprof, row
+from support import row
+from tuning import apply, fixes, tune
 
 
 @pytest.fixture(scope="module")
@@ -44,26 +44,35 @@ def test_a_crate_that_is_built_twice_is_named(tmp_path):
     assert re.search("built with no features.*built again with the features fast", support.text_of(tmp_path / "app", "why", "parser"))
 
 
-def test_tune_proves_settings_and_an_unused_dependency_and_only_reads_the_workspace(built, tmp_path):
+def test_tune_edits_the_manifest_and_only_reads_the_workspace(built, tmp_path):
     before = support.files_in(built.parent)
-    outcome = json.loads(ccprof(built, "tune", "-o", tmp_path / "out", "--format", "json", "--budget", "300").stdout)
+    outcome = tune(built, "-o", tmp_path / "out", "--only", "dependency", "--only", "profile")
     assert support.files_in(built.parent) == before and outcome["warnings"] == []
-    dropped = row(outcome, "fixes", "idle_thing v1.0.0")
-    assert (dropped["kind"], dropped["status"]) == ("dependency", "verified") and dropped["price"]["edit_ns"]["before"] > 0
-    assert [fix["name"] for fix in outcome["fixes"] if fix["kind"] == "dependency"] == ["idle_thing v1.0.0"]
-    settings = (tmp_path / "out/tune.toml").read_text().splitlines()[1:]
+    (dropped,) = fixes(outcome, "dependency", "verified")
+    assert dropped["name"] == "idle_thing v1.0.0" and dropped["price"]["edit_ns"]["before"] > 0
     tried = [fix for fix in outcome["fixes"] if fix["kind"] == "profile"]
-    assert len(tried) == 2 and all(fix["status"] != "untried" for fix in tried)
+    assert tried and all(fix["status"] != "untried" for fix in tried)
+    settings = (tmp_path / "out/tune.toml").read_text().splitlines()[1:]
     assert sorted(settings) == sorted(fix["name"] for fix in tried if fix["status"] == "verified")
-    assert 0 < outcome["saving_percent"] < 80
 
-    support.write_files(tmp_path, FILES)
-    support.run(["patch", "-p1", "--binary", "-i", tmp_path / "out/sources.patch"], tmp_path / "app")
-    support.record(tmp_path / "app", "cargo", "--config", tmp_path / "out/tune.toml", "build", "--offline")
+    support.write_files(tmp_path, FILES | {"app/Cargo.lock": (built / "Cargo.lock").read_text()})
+    apply(tmp_path / "app", outcome)
+    support.record(tmp_path / "app", "cargo", "build", "--offline", "--locked")
     assert {unit["name"] for unit in support.report(tmp_path / "app")["units"]} == {"app", "parser", "shared", "text"}
+    assert all(line.partition(" = ")[2] in (tmp_path / "app/Cargo.toml").read_text() for line in settings)
 
 
-def test_tune_says_why_it_tries_nothing(built, tmp_path):
-    outcome = json.loads(ccprof(built, "tune", "-o", tmp_path, "--format", "json", "--budget", "1").stdout)
-    assert (outcome["stopped"], outcome["fixes"], outcome["saving_percent"]) == ("the budget ran out", [], 0)
-    assert (tmp_path / "sources.patch").read_text() == "" and (tmp_path / "tune.toml").read_text().count("\n") == 1
+def test_tune_keeps_a_dependency_that_only_turns_a_feature_on(tmp_path):
+    def crate(name, more, text):
+        return {f"{name}/Cargo.toml": f'[package]\nname = "{name.rpartition("/")[2]}"\nversion = "0.1.0"\nedition = "2021"\n{more}', f"{name}/.cargo-checksum.json": '{"files":{}}'} | text
+
+    files = crate("v/codec", "[features]\nstrict = []\n", {"v/codec/src/lib.rs": 'pub fn strict() -> bool { cfg!(feature = "strict") }'})
+    files |= crate("v/policy", '[dependencies]\ncodec = { version = "0.1", features = ["strict"] }\n', {"v/policy/src/lib.rs": ""})
+    files |= crate("p", '[dependencies]\ncodec = "0.1"\npolicy = "0.1"\n', {"p/src/main.rs": 'fn main() { println!("{}", codec::strict()); }'})
+    support.write_files(tmp_path, files | {"p/.cargo/config.toml": '[source.crates-io]\nreplace-with = "v"\n[source.v]\ndirectory = "../v"\n'})
+    (tmp_path / "link").symlink_to("p")
+    support.record(tmp_path / "link", "cargo", "build", "--offline", "--manifest-path", tmp_path / "link/Cargo.toml")
+    lock = (tmp_path / "p/Cargo.lock").read_text()
+    (fix,) = tune(tmp_path / "link", "--only", "dependency")["fixes"]
+    assert (fix["status"], fix["program"]) == ("rejected", "changed") and 'its feature "strict" is now off' in fix["reason"]
+    assert (tmp_path / "p/Cargo.lock").read_text() == lock

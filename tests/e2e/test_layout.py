@@ -23,7 +23,8 @@ PROFILE = {
     "record": "graph model read toolchain",
     "replay": "attribute compare graph model processes read",
     "prove": "compare processes replay toolchain",
-    "tune": "attribute graph processes read toolchain",
+    "buildsys": "processes replay toolchain",
+    "tune": "attribute buildsys compare processes prove replay rewrite rules toolchain",
     "reproduce": "attribute query read replay toolchain",
     "render": "compare query read",
     "render/export": "graph model processes read",
@@ -71,5 +72,5 @@ def test_no_folders_and_no_modules_include_each_other_in_a_circle():
 
 def test_only_the_folders_that_know_tools_ask_which_one_they_have():
     asking = re.compile(r'(MATCHES|strcmp|strstr)\([\w>.()*-]*->tool, *"')
-    knowing = [ROOT / "profile" / name for name in ("toolchain", "processes", "tune")]
+    knowing = [ROOT / "profile" / name for name in ("toolchain", "processes", "buildsys")]
     assert [path.name for path in SOURCES if path.parent not in knowing and asking.search(path.read_text())] == []

@@ -282,4 +282,4 @@ def test_tune_has_a_page(browser, recorded, tmp_path):
     (tmp_path / "tune.html").write_bytes(run_in_place(name, project, "ccprof tune --trust --format html --budget 0", ccprof=support.PREFIX))
     page = browsers.Page(browser)
     page.open((tmp_path / "tune.html").as_uri())
-    assert "<map>" in page.text(".card") and not page.texts("i") and page.contrast() >= 4.5
+    assert "<map>" in page.text("main") and not page.texts("i") and page.contrast() >= 4.5
