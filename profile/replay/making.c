@@ -179,7 +179,7 @@ static bool run_wave(struct experiment *experiment, order_list *orders) {
     return experiment_goes_on(experiment);
 }
 
-/* How long a chain of libraries and precompiled headers comes before it. A step must not run while
+/* How long a chain of steps comes before it. A step must not run while
  * one that it needs is being written again. */
 static size_t wave_of(const struct plan *plan, const struct step *step, struct map *waves) {
     size_t *wave = map_get_bytes(waves, &step, sizeof(void *));
@@ -189,10 +189,7 @@ static size_t wave_of(const struct plan *plan, const struct step *step, struct m
     for (size_t i = 0; i <= step->inputs.count; i++) {
         const struct step *maker =
             plan_maker(plan, i < step->inputs.count ? step->inputs.items[i] : step->precompiled);
-        size_t its =
-            maker && maker != step && (maker->kind != STEP_COMPILE || step_precompiles(maker))
-                ? wave_of(plan, maker, waves) + 2
-                : 1;
+        size_t its = maker && maker != step ? wave_of(plan, maker, waves) + 2 : 1;
         *wave = its > *wave ? its : *wave;
     }
     return *wave - 1;

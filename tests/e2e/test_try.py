@@ -95,6 +95,22 @@ def test_objects_that_were_built_again_since_do_not_stand_for_the_base(project):
     assert symbols(tried(project)) == ["other()"]
 
 
+def test_an_archive_whose_members_are_gone_is_made_again_after_them(tmp_path):
+    rules = "app: libcore.a\nlibcore.a: log.o other.o\n\tar rc $@ $^\n"
+    recorded_make(tmp_path, {**SOURCES, **LIGHT, "Makefile": makefile(CLANG, ["main.cpp"], more=rules)})
+    run(["rm", "log.o", "other.o"], tmp_path)
+    edit(tmp_path, {"main.cpp": SOURCES["main.cpp"].replace(" - ", " + ")})
+    outcome = tried(tmp_path)
+    assert (symbols(outcome), method(outcome)) == (["main"], (1, False))
+
+
+def test_the_recorded_command_runs_without_the_ccprof_that_recorded_it(tmp_path):
+    commit(tmp_path / "p", {"main.cpp": "int main() {}\n", "Makefile": makefile(CLANG, ["main.cpp"])})
+    ccprof(tmp_path / "p", "record", "-o", "taken", "--", "make", "-s")
+    (tmp_path / "p/taken").rename(tmp_path / "recording")
+    assert tried(tmp_path / "p", "../recording", "--check", "test -e app && ! test -e taken")["check"]["passed"]
+
+
 def test_no_change_runs_nothing(project):
     os.utime(project / "log.h")
     assert ccprof(project, "try").stdout == b"No file has changed.\nThe program is identical.\n"
