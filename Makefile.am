@@ -334,6 +334,7 @@ libprofile_a_SOURCES = \
 	profile/rewrite/reading_order.c profile/rewrite/reading_order.h \
 	profile/rewrite/rewrite.c profile/rewrite/rewrite.h \
 	profile/rewrite/scan_command.c profile/rewrite/scan_command.h \
+	profile/rewrite/scanner_search.c profile/rewrite/scanner_search.h \
 	profile/rewrite/scanning.c profile/rewrite/scanning.h \
 	profile/rewrite/search.c profile/rewrite/search.h \
 	profile/rewrite/weights.c profile/rewrite/weights.h \

@@ -16,6 +16,9 @@ build:
 requirements:
   run:
     - __glibc >=2.28
+    # For the rewrites of `ccprof tune`. The second has the headers that are built into the first.
+    - libclang13 19.*
+    - clang-19
 
 tests:
   - script: ccprof record -- true

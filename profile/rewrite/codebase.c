@@ -5,7 +5,7 @@
 
 void codebase_init(struct codebase *self, const struct rewrite_request *request) {
     *self = (struct codebase){request,
-                              MAP_OF(struct file *),
+                              .by_path = MAP_OF(struct file *),
                               .words = MAP_OF(meaning_list),
                               .classes = MAP_OF(struct class),
                               .instances = MAP_OF(struct instance),

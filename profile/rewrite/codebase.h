@@ -5,6 +5,7 @@
 
 #include "profile/rewrite/facts.h"
 #include "profile/rewrite/rewrite.h"
+#include "profile/rewrite/scanner_search.h"
 
 typedef VECTOR(struct file *) file_list;
 typedef VECTOR(struct inclusion *) inclusion_list;
@@ -34,7 +35,8 @@ struct inclusion {
     const char *spelling; /* With its quotes or brackets. */
     enum reach reach;
     bool is_late;   /* It follows code. */
-    bool is_pinned; /* It must stay, whatever is used. */
+    bool is_in_c_block; /* It follows `extern "C" {`. */
+ bool is_pinned; /* It must stay, whatever is used. */
     struct cut *added_by;
     struct cut *removed_by;
 };
@@ -186,6 +188,7 @@ typedef VECTOR(struct meaning) meaning_list;
 
 struct codebase {
     const struct rewrite_request *request;
+    struct scanner scanner;
     struct map by_path;
     file_list files;
     VECTOR(struct code_unit *) units;

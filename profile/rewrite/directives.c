@@ -23,6 +23,7 @@ struct reading {
     size_t condition_start;
     const char *guard; /* What the first directive has tested, if that was `#ifndef`. */
     int pushes;
+ bool is_in_c_block;
     bool is_kept; /* Between IWYU's `begin_keep` or `begin_exports`, and their ends. */
 };
 
@@ -69,7 +70,8 @@ static void take_include(struct reading *self, struct range range, size_t hash, 
     if ((rest[0] == '<' || rest[0] == '"') && rest[size - 1] && size > 2)
         line.spelling = arena_copy_bytes(&self->codebase->arena, rest, size);
     AUTO_FREE char *whole = xstrndup(file->text + range.start, range.end - range.start);
-    line.is_pinned = self->is_kept || !line.spelling[0] || line.is_late ||
+    line.is_in_c_block = self->is_in_c_block;
+ line.is_pinned = self->is_kept || !line.spelling[0] || line.is_late ||
                      line.reach != REACH_SURE || whole[strspn(whole, " \t")] != '#' ||
                      MATCHES(whole, "*IWYU pragma: [kea]*", "*include_next*", "*\n?*");
     size_t found = 0;
@@ -158,21 +160,33 @@ static void take_comment(struct reading *self, const char *at, const char *end) 
     self->is_kept = MATCHES(pragma, "begin_*") || (self->is_kept && !MATCHES(pragma, "end_*"));
 }
 
+/* `extern "C" {` declares nothing, and often comes before the includes. */
+static const char *token_end(const char *at) {
+    static const char opening[] = "extern \"C\"";
+    if (*at == '#')
+        return directives_line_end(at);
+    const char *brace = strncmp(at, opening, strlen(opening)) == 0 ? at + strlen(opening) : "";
+    brace += strspn(brace, " \t\r\n");
+    return *brace == '{' ? brace + 1 : source_token_end(at, DIALECT_C);
+}
+
 static void read_file(struct reading *self) {
     struct file *file = self->file;
     const char *line = files_skip_mark(file->text);
     file->code_start = file->first_definition = file->size;
     file->preamble_end = (size_t)(line - file->text);
     for (const char *at = line, *end; *at; at = end) {
-        end = *at == '#' ? directives_line_end(at) : source_token_end(at, DIALECT_C);
-        size_t offset = (size_t)(at - file->text);
+        end = token_end(at);
+ size_t offset = (size_t)(at - file->text);
         if (*at == '#')
             take_directive(self,
                            (struct range){(size_t)(line - file->text), (size_t)(end - file->text)},
                            offset);
         else if (source_is_comment(at))
             take_comment(self, at, end);
-        else if (!isspace((unsigned char)*at) && file->code_start > offset)
+        else if (*at == 'e' && end[-1] == '{')
+ self->is_in_c_block = true;
+ else if (!isspace((unsigned char)*at) && file->code_start > offset)
             file->code_start = offset;
         line = end[-1] == '\n' ? end : line;
     }

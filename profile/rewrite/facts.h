@@ -6,6 +6,8 @@
 #define SCANNER_FILE "ccprof-scanner"
 /* With a path, before the other arguments: it also precompiles the file. */
 #define SAVE_OPTION "--save"
+/* Alone: it succeeds if it has a libclang. */
+#define VERSION_OPTION "--version"
 
 enum fact {
     FACT_FILE = 'F',       /* path, is system, is guarded. The source comes first. */

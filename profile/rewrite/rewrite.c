@@ -9,7 +9,7 @@
 #include "profile/rewrite/outline.h"
 #include "profile/rewrite/ownership.h"
 #include "profile/rewrite/reading_order.h"
-#include "profile/rewrite/scan_command.h"
+
 #include "profile/rewrite/scanning.h"
 #include "profile/rewrite/search.h"
 #include "profile/rewrite/weights.h"
@@ -63,13 +63,12 @@ const char *rewrite_propose(const struct rewrite_request *request, rewrite_list 
     if (!has_compiles(&request->recordings[0]->plan) ||
         (request->only && !MATCHES(request->only, "include", "forward", "outline", "extern")))
         return NULL;
-    const char *scanner = scan_command_find(runner);
-    if (!scanner)
-        return "No change to the sources was looked for, since this ccprof was built without "
-               "libclang; install that with its headers (libclang-dev), and build ccprof again.";
     double limit_ns = runner->used_ns + request->budget_ns;
     codebase_init(&codebase, request);
-    const char *omission = scanning_run(&codebase, scanner, SCANNING_SHARE * request->budget_ns);
+    const char *omission = scanner_search(request, &codebase.scanner);
+    if (omission)
+        return omission;
+    omission = scanning_run(&codebase, SCANNING_SHARE * request->budget_ns);
     if (runner->stop)
         return omission;
     directives_read(&codebase);

@@ -3,7 +3,6 @@
 #include "profile/replay/commands.h"
 #include "profile/util/files.h"
 #include "profile/util/prose.h"
-#include <unistd.h>
 
 /* Those that change what is parsed, and that both compilers know. */
 #define LANGUAGE_OPTIONS                                                                          \
@@ -19,14 +18,6 @@ struct defaults {
     bool is_known;
     word_list options;
 };
-
-const char *scan_command_find(struct runner *runner) {
-    AUTO_FREE char *library = realpath(runner->library, NULL);
-    const char *path = library ? say(&runner->arena, "%.*s" SCANNER_FILE,
-                                     (int)(path_last(library) - library), library)
-                               : NULL;
-    return path && access(path, X_OK) == 0 ? path : NULL;
-}
 
 bool scan_command_is_c(const struct step *step) {
     const char *language = step->invocation.language;
@@ -108,14 +99,13 @@ static void add_argument(struct codebase *self, struct code_unit *unit, word_lis
         words_add_count(words, argument.words, argument.count);
 }
 
-word_list scan_command_make(struct codebase *self, struct map *compilers, const char *scanner,
-                            struct code_unit *unit) {
+word_list scan_command_make(struct codebase *self, struct map *compilers, struct code_unit *unit) {
     const struct step *step = unit->step;
     word_list words = {0};
-    words_add(&words, LIST(scanner, scan_command_is_c(step) ? "-xc" : "-xc++", "-w",
-                           "-fno-spell-checking", "-ferror-limit=1"));
-    /* Newer versions of clang make errors of these, and `-w` does not silence an error. */
-    words_add(&words, LIST("-Wno-everything"));
+    /* Some warnings are errors unless they are turned off by name. */
+    words_add(&words, LIST(self->scanner.path, scan_command_is_c(step) ? "-xc" : "-xc++", "-w",
+                           "-Wno-everything", "-fno-spell-checking", "-ferror-limit=1"));
+
     const word_list *defaults =
         scan_command_is_c(step) ? NULL : ask_compiler(self, compilers, step);
     size_t standards = defaults && defaults->count && MATCHES(defaults->items[0], "-std=*");

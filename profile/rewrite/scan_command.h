@@ -4,13 +4,9 @@
 
 #include "profile/rewrite/codebase.h"
 
-/* The scanner that lies beside the runner's library, or NULL. */
-const char *scan_command_find(struct runner *runner);
-
 /* Also notes the unit's folders. `compilers` is a zeroed map at first, and remembers what each has
  * been asked. */
-word_list scan_command_make(struct codebase *self, struct map *compilers, const char *scanner,
-                            struct code_unit *unit);
+word_list scan_command_make(struct codebase *self, struct map *compilers, struct code_unit *unit);
 
 bool scan_command_is_c(const struct step *step);
 

@@ -55,7 +55,7 @@ static struct task make_task(struct scanning *self, struct scan_job *job) {
     const char *prelude =
         job->prelude ? prelude_make(job->prelude, &self->reader, job->unit) : NULL;
     struct task task = {self->codebase->request->view, job->unit->step->folder, command->items[0],
-                        .words = {0}};
+                        .variables = self->codebase->scanner.variables};
     words_add_count(&task.words, command->items, command->count - 1);
     if (prelude)
         words_add(&task.words, LIST("-include-pch", prelude));
@@ -106,7 +106,7 @@ static const char *tell_omissions(const struct scanning *self) {
                 : NULL;
 }
 
-const char *scanning_run(struct codebase *self, const char *scanner, double budget_ns) {
+const char *scanning_run(struct codebase *self, double budget_ns) {
     struct runner *runner = self->request->runner;
     struct scanning scanning = {self, fact_reader_begin(self), .failed = 0};
     struct map compilers = {0};
@@ -114,7 +114,7 @@ const char *scanning_run(struct codebase *self, const char *scanner, double budg
     double limit_ns = runner->used_ns + budget_ns;
     add_units(self);
     VECTOR_FOR_EACH (unit, &self->units) {
-        word_list command = scan_command_make(self, &compilers, scanner, *unit);
+        word_list command = scan_command_make(self, &compilers, *unit);
         VECTOR_PUSH(&scanning.jobs,
                     (struct scan_job){*unit, command, prelude_join(&preludes, *unit, &command)});
     }

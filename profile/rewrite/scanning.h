@@ -5,6 +5,6 @@
 #include "profile/rewrite/codebase.h"
 
 /* Adds all units, also those that it could not scan. Returns NULL, or a sentence on those. */
-const char *scanning_run(struct codebase *self, const char *scanner, double budget_ns);
+const char *scanning_run(struct codebase *self, double budget_ns);
 
 #endif

@@ -19,6 +19,7 @@ quietly() {
 
 build() {
     need "${BUILD_PACKAGES[@]}"
+    [[ ${CONFIGURE_OPTIONS[*]} == *--without-libclang* ]] || want_libclang
     echo "Building ccprof in $BUILD" >&2
     mkdir -p "$BUILD"
     quietly autoreconf -i "$ROOT"

@@ -58,3 +58,11 @@ need() {
     echo "Install them, and run this again. Debian 12 has them in: ${missing[*]}" >&2
     return 1
 }
+
+LIBCLANG_PACKAGE=libclang-19-dev:/usr/lib/llvm-19/include/clang-c/Index.h
+
+# Only tune's rewrites need it, and any version will do.
+want_libclang() {
+    compgen -G '/usr/lib/llvm-*/include/clang-c/Index.h' >/dev/null || is_present clang-c/Index.h ||
+        need "$LIBCLANG_PACKAGE" || echo "Without libclang, ccprof tune will not rewrite sources." >&2
+}

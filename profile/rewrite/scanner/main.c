@@ -52,6 +52,8 @@ int main(int argc, char **argv) {
         fputs(SCANNER_FILE " is a part of `ccprof tune`, and is of no use alone\n", stderr);
         return EXIT_FAILURE;
     }
+    if (strcmp(argv[1], VERSION_OPTION) == 0)
+        return puts(scan_text(&scan, clang_getClangVersion())) < 0;
     const char *saved = argc > 3 && strcmp(argv[1], SAVE_OPTION) == 0 ? argv[2] : NULL;
     int first = saved ? 3 : 1;
     if (!parse(&scan, (const char *const *)argv + first, argc - first - 1, saved != NULL) ||
