@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 import pytest
-from support import CCPROF, CLANG, ccprof, compile_c, record, run, start, wait_for
+from support import CCPROF, CLANG, FULL, ccprof, compile_c, record, run, start, wait_for
 from trying import GIT, commit, edit, makefile, recorded_make, state_of, structs, symbols, tried
 
 SOURCES = {
@@ -98,9 +98,11 @@ def test_objects_that_were_built_again_since_do_not_stand_for_the_base(project):
 def test_no_change_runs_nothing(project):
     os.utime(project / "log.h")
     assert ccprof(project, "try").stdout == b"No file has changed.\nThe program is identical.\n"
+    (project / "empty.patch").write_text("")
+    assert tried(project, "--patch", "empty.patch")["method"]["files"] == 0
 
 
-@pytest.mark.parametrize("saved", ["plainly", "with CRLF and a BOM", "without prefixes"])
+@pytest.mark.parametrize("saved", ["with CRLF and a BOM", "without prefixes", *["plainly"] * FULL])
 def test_a_patch_is_judged_as_it_was_saved_and_outside_git(project, tmp_path, saved):
     edit(project, {"log.h": '#pragma once\n#include "level.h"\n', "level.h": "int level();\n"})
     run(["git", "add", "-N", "level.h"], project)
@@ -151,6 +153,38 @@ def test_what_a_generator_reads_or_is_made_of_needs_the_build_tool(tmp_path, edi
     files = {"limit.txt": "3\n", "twice.h": "#define TIMES 2\n", "maker.cpp": maker, "main.cpp": 'int limit =\n#include "limit.inc"\n;\nint main() { return limit; }\n'}
     edit(recorded_make(tmp_path, {**files, "Makefile": makefile("g++", ["main.cpp"], more=rules)}), edited)
     assert "limit" in symbols(tried(tmp_path))
+
+
+# How main.o is made, and from which files. Each comes to depend on limit.h, which only other.cpp is seen to read.
+HIDDEN_READERS = {
+    "assembly": (f"{CLANG} -c main.S", {"main.S": '#include "limit.h"\n.data\n.globl main\nmain: .long LIMIT\n'}),
+    "preprocessor": ("cc -E main.c -o main.i && cc -c main.i", {"main.c": '#include "limit.h"\nint main() { return LIMIT; }\n'}),
+    "assembler": ("cc -S main.c && cc -c main.s", {"main.c": '#include "limit.h"\nint main() { return LIMIT; }\n'}),
+    "redirection": ("cat <limit.h >copy.inc && cc -c main.c", {"main.c": '#include "copy.inc"\nint main() { return LIMIT; }\n'}),
+}
+
+
+@pytest.mark.parametrize("case", HIDDEN_READERS)
+def test_a_header_that_reaches_a_unit_unseen_still_counts(tmp_path, case):
+    recipe, files = HIDDEN_READERS[case]
+    rules = makefile("g++", ["main.c", "other.cpp"], more=f"main.o:\n\t{recipe}\n")
+    recorded_make(tmp_path, {**files, "limit.h": "#define LIMIT 1\n", "other.cpp": '#include "limit.h"\n', "Makefile": rules})
+    edit(tmp_path, {"limit.h": "#define LIMIT 2\n"})
+    assert tried(tmp_path)["program"] == "changed"
+
+
+def test_a_new_header_reaches_a_unit_that_only_asks_for_it(tmp_path):
+    files = {"main.cpp": 'int main() {\n#if __has_include("extra.h")\nreturn 1;\n#endif\n}\n', "other.cpp": "\n"}
+    edit(recorded_make(tmp_path, {**files, "Makefile": makefile("g++", files)}), {"extra.h": "\n", "other.cpp": '#include "extra.h"\n'})
+    assert symbols(tried(tmp_path)) == ["main"]
+
+
+def test_sources_that_were_only_checked_out_again_are_not_reached(project):
+    for name in SOURCES:
+        (project / name).unlink()
+    run(["git", "checkout", "."], project)
+    edit(project, {"other.cpp": "// Why.\n" + SOURCES["other.cpp"]})
+    assert method(tried(project)) == (1, False)
 
 
 def test_a_header_in_a_submodule_is_part_of_the_change(tmp_path):
@@ -232,10 +266,24 @@ def test_it_keeps_to_its_cores_outlives_a_hang_up_and_ignores_a_later_edit(proje
     assert b"The program is identical." in process.communicate()[0] and process.returncode == 0
 
 
-def test_a_full_disk_is_named(project):
+def test_a_file_that_cannot_be_copied_is_named(project):
     edit(project, LIGHT)
     result = run(["sh", "-c", f"trap '' XFSZ; ulimit -f 8; exec {CCPROF} try"], project, check=False)
     assert result.returncode == 2 and b"cannot be copied to" in result.stderr and b"File too large" in result.stderr
+
+
+@pytest.mark.parametrize("kilobytes", [40, 1500], ids=["while it copies", "while it compiles"])
+def test_a_disk_that_fills_is_named_and_left_empty(project, tmp_path, kilobytes):
+    edit(project, {"other.cpp": "char large[4 << 20] = {1};\n" + SOURCES["other.cpp"]})
+    (tmp_path / "small").mkdir()
+    script = f"mount -t tmpfs -o size={kilobytes}k none $TMPDIR && {CCPROF} try; echo $?; ls -A $TMPDIR"
+    result = run(["unshare", "--map-root-user", "--mount", "sh", "-c", script], project, {"TMPDIR": tmp_path / "small"})
+    assert result.stdout == b"2\n" and re.search(rb"the disk of the scratch folder .* is full", result.stderr)
+
+
+def test_a_copy_has_the_users_list_of_distcc_hosts(project, tmp_path):
+    edit(tmp_path, {"farm/hosts": "localhost/3\n"})
+    assert tried(project, "--check", "grep localhost/3 $DISTCC_DIR/hosts", env={"DISTCC_DIR": tmp_path / "farm"})["check"]["passed"]
 
 
 def test_a_budget_that_is_too_short_gives_no_verdict(project):
@@ -273,7 +321,30 @@ CARGO_CHANGES = {
 }
 
 
-@pytest.mark.parametrize("case", CARGO_CHANGES)
+MACRO = 'use proc_macro::TokenStream;\n#[proc_macro]\npub fn limit(_: TokenStream) -> TokenStream { std::fs::read_to_string("limit.txt").unwrap().parse().unwrap() }\n'
+READERS_OF_A_FILE = {
+    "build script": {
+        "Cargo.toml": crate("app"),
+        "build.rs": 'fn main() { println!("cargo:rustc-env=LIMIT={}", std::fs::read_to_string("limit.txt").unwrap()); }\n',
+        "src/main.rs": 'fn main() { println!(env!("LIMIT")); }\n',
+    },
+    "macro": {
+        "Cargo.toml": crate("app", '[dependencies]\nreader = { path = "reader" }\n'),
+        "reader/Cargo.toml": crate("reader", "[lib]\nproc-macro = true\n"),
+        "reader/src/lib.rs": MACRO,
+        "src/main.rs": "fn main() { std::process::exit(reader::limit!()); }\n",
+    },
+}
+
+
+@pytest.mark.parametrize("case", READERS_OF_A_FILE)
+def test_a_file_that_reaches_a_crate_unseen_still_counts(tmp_path, case):
+    commit(tmp_path, {**READERS_OF_A_FILE[case], "limit.txt": "1"})
+    edit(tmp_path, {"limit.txt": "2"})
+    assert tried(tmp_path, "--budget", "20", "--", "cargo", "build", "--offline")["program"] == "unknown"
+
+
+@pytest.mark.parametrize("case", [case for case in CARGO_CHANGES if FULL or case != "checks"])
 def test_cargo_builds_both_sides(tmp_path, case):
     files, program, units = CARGO_CHANGES[case]
     edit(tmp_path, CARGO)
