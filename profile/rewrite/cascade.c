@@ -23,8 +23,9 @@ static bool holds_line(const struct need *need, const struct inclusion *line) {
 
 bool cascade_may_remove(struct codebase *self, const struct inclusion *line, unsigned means) {
     /* A C header may get its linkage from the block, and would lose that if it moved. */
-if (line->is_pinned || line->added_by || line->removed_by || (line->is_in_c_block && !line->to->is_system && !line->from->is_read_as_c))
- return false;
+    if (line->is_pinned || line->added_by || line->removed_by ||
+        (line->is_in_c_block && !line->to->is_system && !line->from->is_read_as_c))
+        return false;
     VECTOR_FOR_EACH (item, &line->from->needs) {
         struct need *need = *item;
         if (holds_line(need, line) && need->is_written &&

@@ -34,9 +34,9 @@ struct inclusion {
     struct range line;    /* With its end of line. Empty in a system header, or if it is added. */
     const char *spelling; /* With its quotes or brackets. */
     enum reach reach;
-    bool is_late;   /* It follows code. */
+    bool is_late;       /* It follows code. */
     bool is_in_c_block; /* It follows `extern "C" {`. */
- bool is_pinned; /* It must stay, whatever is used. */
+    bool is_pinned;     /* It must stay, whatever is used. */
     struct cut *added_by;
     struct cut *removed_by;
 };

@@ -23,7 +23,7 @@ struct reading {
     size_t condition_start;
     const char *guard; /* What the first directive has tested, if that was `#ifndef`. */
     int pushes;
- bool is_in_c_block;
+    bool is_in_c_block;
     bool is_kept; /* Between IWYU's `begin_keep` or `begin_exports`, and their ends. */
 };
 
@@ -71,7 +71,7 @@ static void take_include(struct reading *self, struct range range, size_t hash, 
         line.spelling = arena_copy_bytes(&self->codebase->arena, rest, size);
     AUTO_FREE char *whole = xstrndup(file->text + range.start, range.end - range.start);
     line.is_in_c_block = self->is_in_c_block;
- line.is_pinned = self->is_kept || !line.spelling[0] || line.is_late ||
+    line.is_pinned = self->is_kept || !line.spelling[0] || line.is_late ||
                      line.reach != REACH_SURE || whole[strspn(whole, " \t")] != '#' ||
                      MATCHES(whole, "*IWYU pragma: [kea]*", "*include_next*", "*\n?*");
     size_t found = 0;
@@ -177,7 +177,7 @@ static void read_file(struct reading *self) {
     file->preamble_end = (size_t)(line - file->text);
     for (const char *at = line, *end; *at; at = end) {
         end = token_end(at);
- size_t offset = (size_t)(at - file->text);
+        size_t offset = (size_t)(at - file->text);
         if (*at == '#')
             take_directive(self,
                            (struct range){(size_t)(line - file->text), (size_t)(end - file->text)},
@@ -185,8 +185,8 @@ static void read_file(struct reading *self) {
         else if (source_is_comment(at))
             take_comment(self, at, end);
         else if (*at == 'e' && end[-1] == '{')
- self->is_in_c_block = true;
- else if (!isspace((unsigned char)*at) && file->code_start > offset)
+            self->is_in_c_block = true;
+        else if (!isspace((unsigned char)*at) && file->code_start > offset)
             file->code_start = offset;
         line = end[-1] == '\n' ? end : line;
     }

@@ -22,7 +22,8 @@ def heavy(name, more=""):
 
 def project(folder, files, compiler, flags="-O0", unbuilt=()):
     sources = [name for name in files if name.endswith(".cpp") and name not in unbuilt]
-    return recorded_make(folder, {**files, "Makefile": makefile(compiler, sources, f"{flags} -I.")})
+    depends = f"{' '.join(sources).replace('.cpp', '.o')}: {' '.join(name for name in files if name.endswith('.h'))}\n"
+    return recorded_make(folder, {**files, "Makefile": makefile(compiler, sources, f"{flags} -I.", more=depends)})
 
 
 def tuned(folder, kind, *arguments):
@@ -51,11 +52,11 @@ def compiles(folder, name, *flags):
 def test_an_include_moves_down_to_the_files_that_leaned_on_it_in_their_style(tmp_path, compiler):
     files = {
         "big.h": heavy("Big"),
-        "a.h": "#pragma once\n",
-        "z.h": "#pragma once\n",
+        "a.h": "#pragma once\n#define A 1\n",
+        "z.h": "#pragma once\n#define Z 1\n",
         "api.h": '\ufeff// The API.\r\n#ifndef API_H\r\n#define API_H\r\n\r\n#include "big.h"\r\n\r\nint answer();\r\n#endif\r\n',
         "inner.h": '#pragma once\n\n#include "api.h"\n\nstruct Inner { Big1 part; };\n',
-        "user.cpp": '#include <stddef.h>\r\n\r\n#include "a.h"\r\n#include "api.h"\r\n#include "z.h"\r\n\r\nsize_t user() { return sizeof(Big2) + answer(); }\r\n',
+        "user.cpp": '#include <stddef.h>\r\n\r\n#include "a.h"\r\n#include "api.h"\r\n#include "z.h"\r\n\r\nsize_t user() { return sizeof(Big2) + answer() + A + Z; }\r\n',
         "inner.cpp": '#include "inner.h"\nint answer() { return sizeof(Inner); }\n',
         "other.cpp": '#include "api.h"\nint other() { return answer(); }\n',
         "main.cpp": '#include "api.h"\nint main() { return !answer(); }\n',
@@ -150,11 +151,12 @@ def test_each_recording_has_its_say(tmp_path):
         "api.h": '#pragma once\n#include "big.h"\nint answer();\n',
         "answer.cpp": '#include "api.h"\nint answer() { return 0; }\n',
         "main.cpp": '#include "api.h"\nint main() { return answer() * sizeof(PART); }\n',
-        "Makefile": "".join(f"{name}: {name}-answer.o {name}-main.o\n\tg++ -o $@ $^\n{name}-%.o: %.cpp\n\tg++ -DPART={part} -c -o $@ $<\n" for name, part in (("one", "int"), ("two", "Big1"))),
+        "CMakeLists.txt": "cmake_minimum_required(VERSION 3.16)\nproject(p CXX)\nadd_executable(app answer.cpp main.cpp)\n",
     }
     commit(tmp_path, files)
-    for name in ("one", "two"):
-        ccprof(tmp_path, "record", "-o", f"ccprof-{name}", "--", "make", "-s", name)
+    for name, part in (("one", "int"), ("two", "Big1")):
+        run(["cmake", "-GNinja", "-B", f"b/{name}", f"-DCMAKE_CXX_FLAGS=-DPART={part}"], tmp_path)
+        ccprof(tmp_path, "record", "-o", f"ccprof-{name}", "--", "ninja", "-C", f"b/{name}")
     proved(tuned(tmp_path, "include", "ccprof-one", "ccprof-two"))
     assert "big.h" not in text(tmp_path, "api.h") and "big.h" in text(tmp_path, "main.cpp")
 
