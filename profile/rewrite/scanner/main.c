@@ -34,7 +34,7 @@ static bool parse(struct scan *scan, const char *const *arguments, int count, bo
                                                     CXTranslationUnit_ForSerialization);
     else if (clang_indexSourceFile(
                  clang_IndexAction_create(index), NULL, &callbacks, sizeof callbacks,
-                 CXIndexOpt_SkipParsedBodiesInSession | CXIndexOpt_SuppressWarnings,
+                 CXIndexOpt_SkipParsedBodiesInSession | CXIndexOpt_SuppressWarnings | CXIndexOpt_IndexImplicitTemplateInstantiations,
                  arguments[count], arguments, count, NULL, 0, &scan->unit, options))
         scan->unit = NULL;
     if (!scan->unit)
@@ -52,6 +52,8 @@ int main(int argc, char **argv) {
         fputs(SCANNER_FILE " is a part of `ccprof tune`, and is of no use alone\n", stderr);
         return EXIT_FAILURE;
     }
+    if (strcmp(argv[1], VERSION_OPTION) == 0)
+        return puts(scan_text(&scan, clang_getClangVersion())) < 0;
     const char *saved = argc > 3 && strcmp(argv[1], SAVE_OPTION) == 0 ? argv[2] : NULL;
     int first = saved ? 3 : 1;
     if (!parse(&scan, (const char *const *)argv + first, argc - first - 1, saved != NULL) ||
