@@ -223,7 +223,11 @@ static void add_argument(struct build_files *files, const struct target *target,
     int indent = (int)strspn(call.last_line, " \t");
     const char *lead = say(arena, "\n%.*s%s", indent, call.last_line,
                            call.last_line > text + call.start ? "" : "  ");
-    build_files_insert(files, edits, target->file, call.last,
+    /* A comment stays with its line. */
+    const char *rest = text + call.last + strspn(text + call.last, " \t");
+    size_t offset =
+        call.has_comma && *rest == '#' ? (size_t)(rest - text) + strcspn(rest, "\r\n") : call.last;
+    build_files_insert(files, edits, target->file, offset,
                        call.has_comma ? say(arena, "%s%s,", lead, argument)
                                       : say(arena, ",%s%s", lead, argument));
 }

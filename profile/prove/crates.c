@@ -8,6 +8,7 @@
 #include "profile/util/files.h"
 #include "profile/util/prose.h"
 #include "profile/util/source_text.h"
+#include "profile/util/spawn.h"
 
 /* Doc comments stay, since a macro may read them. The caller frees it. */
 static char *tokens_of(const char *path) {
@@ -69,6 +70,21 @@ static bool runs_in_build(const struct step *step) {
     return MATCHES(step_crate(step)->crate_kind, "proc macro", CRATE_BUILD_SCRIPT);
 }
 
+/* For a crate whose files are not recorded, as those of a dependency are not. */
+static bool has_same_package(struct experiment *experiment, const struct step *base,
+                             const struct step *new) {
+    struct view *views[] = {&experiment->sides[SIDE_BASE]->view,
+                            &experiment->sides[SIDE_NEW]->view};
+    const char *folder = view_unspell(views[SIDE_NEW], step_crate(new)->package);
+    return step_crate(new)->is_dependency &&
+           strcmp(folder, view_unspell(views[SIDE_BASE], step_crate(base)->package)) == 0 &&
+           (!view_has(views[SIDE_NEW], folder) ||
+            spawn_succeeds(NULL,
+                           LIST("diff", "-rq", view_file(views[SIDE_BASE], folder),
+                                view_file(views[SIDE_NEW], folder)),
+                           "/dev/null"));
+}
+
 /* Why the compiler may have been given something else, or NULL. */
 static const char *doubt_about(struct examination *examination, const struct step_pair *pair,
                                const char **file) {
@@ -77,7 +93,8 @@ static const char *doubt_about(struct examination *examination, const struct ste
     const struct step *new = pair->sides[SIDE_NEW];
     if (new->unit->kind != UNIT_COMPILE)
         return NULL;
-    if (!new->reads.count || base->reads.count != new->reads.count)
+    if (new->reads.count ? base->reads.count != new->reads.count
+                         : !has_same_package(experiment, base, new))
         return "it reads other files";
     for (size_t i = 0; i < new->reads.count; i++) {
         *file = new->reads.items[i];

@@ -31,7 +31,7 @@ struct objection objection_with_place(struct arena *arena, struct objection obje
 }
 
 static const struct substitution *substitution_with(const substitution_list *substitutions,
-                                                  const struct step *step) {
+                                                    const struct step *step) {
     VECTOR_FOR_EACH (substitution, substitutions) {
         bool has_it = substitution->step == step;
         VECTOR_FOR_EACH (old, &substitution->replaced)
@@ -55,7 +55,8 @@ static const struct object_symbol *symbol_of(struct step *step, const char *name
 }
 
 /* The last, since nothing in a batch comes before its first source. */
-static const struct step *last_to_define(const struct substitution *substitution, const char *name) {
+static const struct step *last_to_define(const struct substitution *substitution,
+                                         const char *name) {
     const struct step *found = NULL;
     VECTOR_FOR_EACH (old, &substitution->replaced)
         found = substitution->replaced.count == 1 || symbol_of(*old, name) ? *old : found;
@@ -79,14 +80,18 @@ struct objection objection_to_difference(struct experiment *experiment,
     }
     json_t *row =
         difference_describe(difference, &experiment->sides[SIDE_NEW]->view, top, is_shown);
-    const char *shown = text_at(row, "shown");
+    const char *shown = NULL;
+    size_t index;
+    const json_t *line;
+    json_array_foreach (json_object_get(row, "shown"), index, line)
+        shown = say(arena, "%s%s\n", shown ? shown : "", json_string_value(line));
     struct objection objection = {
         own ? step : NULL,
         own ? own->step : NULL,
         say(arena, "%s %s: %s", quote(arena, text_at(row, "symbol")),
             difference->is_certain ? "would change" : "cannot be shown to stay the same",
             difference->reason),
-        shown[0] ? arena_copy(arena, shown) : NULL,
+        shown,
         false,
         difference->is_certain};
     json_decref(row);

@@ -212,7 +212,9 @@ static void describe(struct tuning *tuning, struct candidate *candidate,
         say(&tuning->arena, "%s%s", change->targets.items[0]->name,
             others ? say(&tuning->arena, " and %zu more target%s", others, plural(others)) : "");
     candidate->name = say(&tuning->arena, "%s, for %s", headers, targets);
-    candidate->subject = say(&tuning->arena, "Precompile common headers for %s", targets);
+    candidate->subject = tuning_first(tuning)->files.system->lists_users
+                             ? "Precompile common headers"
+                             : say(&tuning->arena, "Precompile common headers for %s", targets);
     candidate->predicted_ns = proposal->choice.predicted_ns;
 }
 

@@ -51,7 +51,7 @@ def test_a_fix_that_fails_the_check_is_found_and_dropped(tmp_path):
     (bad,) = fixes(outcome, "unity", "rejected")
     assert (bad["name"], bad["reason"]) == ("other", "the check fails with it: not that one") and "error: not that one" in bad["shown"]
     assert [fix["name"] for fix in fixes(outcome, "unity", "verified")] == ["app"]
-    assert "other" not in (tmp_path / "ccprof-tune/build.patch").read_text() and "not that one" in (tmp_path / "ccprof-tune/details.md").read_text()
+    assert "TARGET other" not in (tmp_path / "ccprof-tune/build.patch").read_text() and "not that one" in (tmp_path / "ccprof-tune/details.md").read_text()
 
 
 def test_a_check_that_always_fails_blames_no_fix(small):

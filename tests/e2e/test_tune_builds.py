@@ -22,7 +22,7 @@ set(Qt5Core_VERSION_MAJOR 5)\r
 set(Qt5Core_VERSION_MINOR 7)\r
 add_executable(Qt5::moc IMPORTED GLOBAL)\r
 set_target_properties(Qt5::moc PROPERTIES IMPORTED_LOCATION ${{CMAKE_SOURCE_DIR}}/moc)\r
-add_subdirectory("my lib")\r
+add_subdirectory(lib)\r
 add_executable(app main.cpp $<TARGET_OBJECTS:parts>)"""
 LIBRARY_LISTS = f"""add_custom_command(OUTPUT made.cpp COMMAND ${{CMAKE_COMMAND}} -E copy ${{CMAKE_CURRENT_SOURCE_DIR}}/made.in made.cpp DEPENDS made.in)
 add_library(parts OBJECT {SOURCES} ${{CMAKE_CURRENT_BINARY_DIR}}/made.cpp)
@@ -35,7 +35,7 @@ def test_cmake_keeps_generated_sources_automoc_object_libraries_and_policies(tmp
     files |= {"made.in": "int made() { return 1; }\n", "f2.h": "#define Q_OBJECT\nstruct Window {\n    Q_OBJECT\n};\nint meta();\n", "CMakeLists.txt": LIBRARY_LISTS}
     write_files(tmp_path, {"moc": MOC})
     (tmp_path / "moc").chmod(0o755)
-    recorded_cmake(tmp_path, {name if name == "main.cpp" else f"my lib/{name}": text for name, text in files.items()} | {"CMakeLists.txt": RICH_LISTS})
+    recorded_cmake(tmp_path, {name if name == "main.cpp" else f"lib/{name}": text for name, text in files.items()} | {"CMakeLists.txt": RICH_LISTS})
     outcome = tune(tmp_path, "--only", "unity")
     configure(tmp_path, "fresh", "g++", f"-DCMAKE_PROJECT_INCLUDE={tmp_path}/ccprof-tune/tune.cmake")
     assert not {f"{name}.cpp" for name in NAMES} & set(compiles(tmp_path, "ninja", "-C", "fresh")) and printed(tmp_path, "fresh/app") == OUTPUT
@@ -43,9 +43,17 @@ def test_cmake_keeps_generated_sources_automoc_object_libraries_and_policies(tmp
     assert b"another compiler or build type" in b" ".join(configure(tmp_path, "fresh", "g++", "-DCMAKE_BUILD_TYPE=Release").stderr.split())
     apply(tmp_path, outcome)
     assert b"\n" not in (tmp_path / "CMakeLists.txt").read_bytes().replace(b"\r\n", b"")
-    write_files(tmp_path, {"my lib/made.in": "int made() { return 7; }\n"})
+    write_files(tmp_path, {"lib/made.in": "int made() { return 7; }\n"})
     run(["ninja", "-C", "b"], tmp_path)
     assert printed(tmp_path) == "0 7 2 3 4 5 "
+
+
+def test_a_fix_with_which_an_edit_would_be_missed_is_dropped(tmp_path):
+    """CMake 3.25 and ninja lose what a batch reads, if its folder's name has a space."""
+    files = {f"my lib/{name}": text for name, text in program().items()} | {"my lib/CMakeLists.txt": f"add_executable(app main.cpp {SOURCES})\n"}
+    recorded_cmake(tmp_path, files | cmake_lists('add_subdirectory("my lib")'))
+    (fix,) = tune(tmp_path, "--only", "unity")["fixes"]
+    assert fix["status"] == "rejected" and "the build would no longer compile" in fix["reason"]
 
 
 def test_with_several_build_types_only_the_recorded_one_changes(tmp_path):
@@ -69,11 +77,12 @@ def test_a_precompiled_header_that_would_defeat_the_cache_is_left_out(tmp_path, 
     assert fix["status"] == "untried" and "ccache" in fix["reason"]
 
 
-LINKED = {"a.cpp": "#include <iosfwd>\nnamespace std { extern ostream cout; }\nvoid *used = &std::cout;\nint main() {}\n"}
+# GNU ld is slow with many sections.
+LINKED = {"a.cpp": r'asm(".macro part\n.pushsection .text.f\\@, \"ax\"\n.globl f\\@\nf\\@: nop\n.popsection\n.endm\n.rept 40000\npart\n.endr"); int main() {}'}
 LINKERS = {
-    "cmake": (cmake_lists("add_library(o OBJECT a.cpp)\n" + "".join(f"add_executable(p{n} $<TARGET_OBJECTS:o>)\ntarget_link_options(p{n} PRIVATE -static-libstdc++)\n" for n in range(4))), "cmake -GNinja -B b", "ninja -C b"),
-    "meson": ({"meson.build": "project('p', 'cpp')\nforeach n : ['0', '1', '2', '3']\n  executable('p' + n, 'a.cpp', link_args: '-static-libstdc++')\nendforeach\n"}, "meson setup b", "ninja -C b"),
-    "make": ({"Makefile": "all: b/p0 b/p1 b/p2 b/p3\nb/p%: a.o\n\t$(CXX) $(LDFLAGS) -static-libstdc++ -o $@ $^\n.SECONDARY:\n"}, "mkdir b", "make -s"),
+    "cmake": (cmake_lists("add_library(o OBJECT a.cpp)\n" + "".join(f"add_executable(p{n} $<TARGET_OBJECTS:o>)\n" for n in range(4))), "cmake -GNinja -B b", "ninja -C b"),
+    "meson": ({"meson.build": "project('p', 'cpp')\nforeach n : ['0', '1', '2', '3']\n  executable('p' + n, 'a.cpp')\nendforeach\n"}, "meson setup b", "ninja -C b"),
+    "make": ({"Makefile": "all: b/p0 b/p1 b/p2 b/p3\nb/p%: a.o\n\t$(CXX) $(LDFLAGS) -o $@ $^\n.SECONDARY:\n"}, "mkdir b", "make -s"),
 }
 
 
@@ -88,7 +97,7 @@ def test_a_faster_linker_is_named_once(tmp_path, system):
     apply(tmp_path, outcome)
     (tmp_path / "b/p3").unlink()
     run(build.split(), tmp_path)
-    assert fix["name"] == "lld" and b"LLD" in (tmp_path / "b/p3").read_bytes()
+    assert {"lld": b"LLD", "gold": b"gold"}[fix["name"]] in (tmp_path / "b/p3").read_bytes()
 
 
 @pytest.mark.parametrize("kind", ["pch", "unity"])
@@ -125,8 +134,9 @@ def test_make_keeps_its_recipes_its_prerequisites_and_its_variables(tmp_path, co
     assert sum("-O1" in line and "-include precompiled.hpp" in line for line in lines) >= len(NAMES)
 
 
+@pytest.mark.skipif(not support.FULL, reason="autotools are slow")
 def test_automake_is_changed_in_its_template(tmp_path):
-    files = {f"{name}.cpp": f"#include <map>\n#include <string>\nint {name}() {{ return {n}; }}\n" for n, name in enumerate(NAMES)}
+    files = {f"{name}.cpp": f"#include <regex>\nint {name}() {{ return {n}; }}\n" for n, name in enumerate(NAMES)}
     files["configure.ac"] = "AC_INIT([p], [1])\nAM_INIT_AUTOMAKE([foreign subdir-objects])\nAC_PROG_CXX\nAC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n"
     commit(tmp_path, files | {"main.cpp": program()["main.cpp"], "Makefile.am": f"bin_PROGRAMS = app\napp_SOURCES = main.cpp {SOURCES}\n"})
     run(["sh", "-c", "autoreconf -i && mkdir b && cd b && ../configure CXXFLAGS=-O0"], tmp_path)

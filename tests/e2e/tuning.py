@@ -4,7 +4,7 @@ import json
 
 import support
 from support import CLANG, ccprof, run
-from trying import commit, structs
+from trying import commit
 
 CLANGXX = CLANG.replace("clang", "clang++")
 COMPILERS = [CLANGXX, "g++"]
@@ -12,7 +12,11 @@ COMPILERS = [CLANGXX, "g++"]
 ONE, OTHER = (COMPILERS, COMPILERS) if support.FULL else (COMPILERS[:1], COMPILERS[1:])
 NAMES = [f"f{n}" for n in range(6)]
 SOURCES = " ".join(f"{name}.cpp" for name in NAMES)
-BIG = structs("S", 1000)
+BIG = """#pragma once
+struct S0 { int a, b; int f(int x) const { return a * x + b + 0; } };
+constexpr int burn(int n) { int sum = 0; while (n--) sum ^= n; return sum; }
+static_assert(burn(100000) + burn(100001) != 1, "");
+"""
 
 
 def part(name, before="", value="1", head=""):
