@@ -461,7 +461,7 @@ dist_doc_DATA = CHANGELOG.md README.md
 manualdir = $(docdir)/docs
 dist_manual_DATA = docs/api.md docs/architecture.md docs/compilers.md docs/cost.md docs/counting.md \
 	docs/database.md docs/diff.md docs/distributed.md docs/findings.md docs/format.md docs/gcc.md docs/glossary.md docs/hosts.md \
-	docs/bazel.md docs/install.md docs/sharing.md \
+	docs/assistants.md docs/bazel.md docs/install.md docs/sharing.md docs/try.md \
 	docs/page.md docs/peers.md docs/rebuilds.md docs/recording.md \
 	docs/report.png docs/reports.md docs/rust.md docs/tune.md docs/tutorial.md
 recipedir = $(manualdir)/ci

@@ -65,7 +65,7 @@ static void tell_differences(struct story *story, const json_t *outcome, size_t 
         const char *shown = "";
         story_bullet(story, INK_PLAIN, 0, trial_difference(arena, json_array_get(rows, count)));
         for (size_t i = 0; i < json_array_size(lines) && (count == 0 || !top); i++)
-            shown = say(arena, "%s%s%s", shown, i ? "\n" : "",
+            shown = say(arena, "%s%s  %s", shown, i ? "\n" : "",
                         json_string_value(json_array_get(lines, i)));
         if (shown[0])
             story_command(story, shown);
