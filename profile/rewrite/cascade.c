@@ -14,6 +14,7 @@ struct repair {
     unsigned means;
     uint8_t *reaches;
     uint8_t *other_reaches;
+ bool *has_changed; /* What each file reaches. */
 };
 
 static bool holds_line(const struct need *need, const struct inclusion *line) {
@@ -152,9 +153,25 @@ static bool is_more_urgent(const struct need *need, const struct need *other) {
     return !need->class && need->home && other->home && need->home->order > other->home->order;
 }
 
+static const uint8_t *former_reaches(struct repair *self, struct file *file) {
+    if (!file->reaches) {
+        self->cut->is_off = true;
+        codebase_reach(self->codebase, file, file->reaches = xmalloc(self->codebase->files.count));
+        self->cut->is_off = false;
+    }
+    return file->reaches;
+}
+
+/* Most cuts are absorbed after a few files, which reach the same in another way. */
+static bool is_touched(const struct repair *self, const struct file *file, const file_list *edited) {
+    VECTOR_FOR_EACH (line, &file->includes) {
+        if (self->has_changed[(*line)->to->index] || (*line)->to->order > file->order)
+            return true;
+    }
+    return files_have(edited, file);
+}
+
 static bool repair_file(struct repair *self, struct file *file) {
-    if (!file->needs.count || (!file->is_scanned && self->means & MAY_BREAK_UNBUILT))
-        return true;
     for (size_t round = 0; round <= file->needs.count; round++) {
         struct need *first = NULL;
         codebase_reach(self->codebase, file, self->reaches);
@@ -162,8 +179,13 @@ static bool repair_file(struct repair *self, struct file *file) {
             if (!is_met(*need, self->reaches) && is_more_urgent(*need, first))
                 first = *need;
         }
-        if (!first || !meet(self, first))
-            return !first;
+        if (first && (file->is_scanned || !(self->means & MAY_BREAK_UNBUILT))) {
+            if (!meet(self, first))
+                return false;
+            continue;
+        }
+        self->has_changed[file->index] = memcmp(self->reaches, former_reaches(self, file), self->codebase->files.count) != 0;
+        return true;
     }
     return false;
 }
@@ -207,8 +229,12 @@ static double repeated_ns(const struct repetition *cost) {
 }
 
 /* Sets the cut's figures, and adds the leanings that it breaks. */
-static void weigh(const struct codebase *self, struct cut *cut, need_list *unmet) {
+static void weigh(const struct repair *repair, need_list *unmet) {
+    const struct codebase *self = repair->codebase;
+    struct cut *cut = repair->cut;
     file_list files = cascade_files(cut);
+    VECTOR_FOR_EACH (line, &cut->removed)
+        (*line)->saving_ns = (*line)->edit_saving_ns = 0;
     unit_list units = units_of(self, &files);
     double code_ns = cut->instance ? repeated_ns(&cut->instance->cost) : 0;
     VECTOR_FOR_EACH (body, &cut->moved)
@@ -218,7 +244,9 @@ static void weigh(const struct codebase *self, struct cut *cut, need_list *unmet
     cut->freed_units = cut->units_without_goal = 0;
     VECTOR_FOR_EACH (item, &units) {
         const struct code_unit *unit = *item;
-        struct unit_load load = reading_order_follow(self, unit, cut->goal, unmet);
+        if (repair->means & MAY_BE_ROUGH && !code_ns && !repair->has_changed[unit->source->index] && !unit->forced.count)
+            continue;
+        struct unit_load load = reading_order_follow(self, unit, cut, unmet);
         if (unit->recording)
             continue;
         cut->saving_ns += unit->now.ns - load.ns;
@@ -226,9 +254,7 @@ static void weigh(const struct codebase *self, struct cut *cut, need_list *unmet
         cut->units_without_goal +=
             cut->goal && unit->reads[cut->goal->index] && !load.has_goal && load.ns < unit->now.ns;
         load.ns -= code_ns / (double)units.count;
-        if (self->commits > 0)
-            cut->edit_saving_ns +=
-                (unit->now.ns * unit->now.commits - load.ns * load.commits) / self->commits;
+        cut->edit_saving_ns += reading_order_edit_saving(self, unit->now, load);
     }
     free(files.items);
     free(units.items);
@@ -239,13 +265,13 @@ static bool repair_all(struct repair *self) {
     file_list concerned = codebase_includers(self->codebase, &edited);
     bool is_whole = true;
     for (size_t i = 0; i < concerned.count && is_whole; i++)
-        is_whole = repair_file(self, concerned.items[i]);
+        is_whole = !is_touched(self, concerned.items[i], &edited) || repair_file(self, concerned.items[i]);
     free(edited.items);
     free(concerned.items);
     need_list unmet = {0};
     for (int round = 0; is_whole; round++) {
         unmet.count = 0;
-        weigh(self->codebase, self->cut, &unmet);
+        weigh(self, &unmet);
         if (!unmet.count)
             break;
         is_whole = round < MOST_ROUNDS;
@@ -270,7 +296,8 @@ static void add_holding_bodies(struct codebase *self, struct cut *cut,
 
 bool cascade_apply(struct codebase *self, struct cut *cut, unsigned means) {
     AUTO_FREE uint8_t *reaches = xmalloc(2 * self->files.count);
-    cut->failure = NULL;
+    AUTO_FREE bool *has_changed = xcalloc(self->files.count, sizeof *has_changed);
+ cut->failure = NULL;
     VECTOR_FOR_EACH (body, &cut->moved)
         move_body(self, cut, *body);
     VECTOR_FOR_EACH (line, &cut->removed) {
@@ -278,7 +305,7 @@ bool cascade_apply(struct codebase *self, struct cut *cut, unsigned means) {
         if (means & MAY_OUTLINE)
             add_holding_bodies(self, cut, *line);
     }
-    return repair_all(&(struct repair){self, cut, means, reaches, reaches + self->files.count});
+    return repair_all(&(struct repair){self, cut, means, reaches, reaches + self->files.count, has_changed});
 }
 
 void cascade_undo(struct cut *cut) {
@@ -309,6 +336,10 @@ void cascade_accept(struct codebase *self, const struct cut *cut) {
     need_list unmet = {0};
     VECTOR_FOR_EACH (unit, &units)
         (*unit)->now = reading_order_follow(self, *unit, NULL, &unmet);
+    VECTOR_FOR_EACH (file, &self->files) {
+        free((*file)->reaches);
+        (*file)->reaches = NULL;
+    }
     free(files.items);
     free(units.items);
     free(unmet.items);

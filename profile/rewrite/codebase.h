@@ -39,6 +39,10 @@ struct inclusion {
     bool is_pinned;     /* It must stay, whatever is used. */
     struct cut *added_by;
     struct cut *removed_by;
+    /* What the latest cut to remove it would lose if it stayed; and how many lines its removal alone changes. */
+    double saving_ns;
+    double edit_saving_ns;
+    size_t price;
 };
 
 /* A class of the user's that can be declared in one line. */
@@ -140,7 +144,8 @@ struct file {
     size_t code_start;       /* Of its first token outside any directive. */
     size_t preamble_end;     /* After its guard, or else its opening comment. */
     size_t first_definition; /* Of a macro other than its guard; or its size. */
-    size_t order;            /* A file comes after those that it includes, but for circles. */
+    uint8_t *reaches; /* With the accepted cuts, once that has been asked for; or NULL. */
+ size_t order;            /* A file comes after those that it includes, but for circles. */
     inclusion_list includes;
     inclusion_list includers;
     need_list needs;

@@ -24,6 +24,7 @@ struct reading {
     const char *guard; /* What the first directive has tested, if that was `#ifndef`. */
     int pushes;
     bool is_in_c_block;
+ bool has_check;
     bool is_kept; /* Between IWYU's `begin_keep` or `begin_exports`, and their ends. */
 };
 
@@ -133,7 +134,9 @@ static void take_directive(struct reading *self, struct range range, size_t hash
         take_include(self, range, hash, rest);
     } else if (MATCHES(word, "if*", "endif")) {
         take_condition(self, range, word, rest);
-    } else if (MATCHES(word, "pragma")) {
+    } else if (MATCHES(word, "error", "warning")) {
+ self->has_check = true;
+ } else if (MATCHES(word, "pragma")) {
         take_pragma(self, range, rest);
     } else if (MATCHES(word, "define") && source_has_word(guard, macro) && !file->is_source &&
                (file->is_guarded || !file->is_scanned)) {
@@ -190,7 +193,8 @@ static void read_file(struct reading *self) {
             file->code_start = offset;
         line = end[-1] == '\n' ? end : line;
     }
-    file->has_effect |= self->pushes != 0;
+    /* A header with checks and no code is there for those. */
+file->has_effect |= self->pushes > 0 || (self->has_check && file->code_start == file->size && file->first_definition == file->size);
     /* What it has not recognised is no line of its own. */
     VECTOR_FOR_EACH (item, &file->includes)
         (*item)->is_pinned |= (*item)->line.start == (*item)->line.end;

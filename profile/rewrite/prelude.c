@@ -64,7 +64,7 @@ const char *prelude_make(struct prelude *self, struct fact_reader *reader,
     const char *path = runner_path(request->runner, ".pch");
     if (!text[0] || !files_write(header, text, strlen(text)))
         return NULL;
-    struct task task = {request->view, unit->step->folder, self->words.items[0],
+    struct task task = {codebase_view(reader->codebase, unit), unit->step->folder, self->words.items[0],
                         .variables = reader->codebase->scanner.variables};
     words_add(&task.words, LIST(self->words.items[0], SAVE_OPTION, path));
     words_add_count(&task.words, self->words.items + 1, self->words.count - 1);

@@ -7,6 +7,11 @@ struct visit {
     uint32_t next_line;
 };
 
+static bool is_followed(const struct code_unit *unit, const struct inclusion *line) {
+    return line->reach > REACH_SKIPPED && inclusion_is_live(line) &&
+           (line->added_by || unit->reads[line->to->index]);
+}
+
 /* Added lines stand last in the list, and nearly first in the text; but all come before the file's
  * own code, which is what a leaning is about. */
 static struct unit_load walk(const struct code_unit *unit, struct visit *visits) {
@@ -32,8 +37,7 @@ static struct unit_load walk(const struct code_unit *unit, struct visit *visits)
                                                : NULL;
             if (!line)
                 visits[open.items[--open.count]->index].left = ++clock;
-            else if (line->reach > REACH_SKIPPED && inclusion_is_live(line) &&
-                     (line->added_by || unit->reads[line->to->index]))
+            else if (is_followed(unit, line))
                 next = line->to;
         }
     }
@@ -77,11 +81,41 @@ void reading_order_begin(struct codebase *self) {
     }
 }
 
+/* The files that the line would bring back. */
+static void weigh_line(const struct codebase *self, const struct code_unit *unit, struct inclusion *line,
+                       struct visit *visits, struct unit_load load) {
+    static file_list found;
+    struct unit_load with = load;
+    found.count = 0;
+    visits[VECTOR_PUSH(&found, line->to)->index].entered = 1;
+    for (size_t i = 0; i < found.count; i++) {
+        with.ns += unit->file_ns[found.items[i]->index];
+        with.commits += found.items[i]->commits;
+        VECTOR_FOR_EACH (next, &found.items[i]->includes) {
+            if (!visits[(*next)->to->index].entered && is_followed(unit, *next))
+                visits[VECTOR_PUSH(&found, (*next)->to)->index].entered = 1;
+        }
+    }
+    VECTOR_FOR_EACH (file, &found)
+        visits[(*file)->index].entered = 0;
+    line->saving_ns += with.ns - load.ns;
+    line->edit_saving_ns += reading_order_edit_saving(self, with, load);
+}
+
+double reading_order_edit_saving(const struct codebase *self, struct unit_load before, struct unit_load after) {
+    return self->commits > 0 ? (before.ns * before.commits - after.ns * after.commits) / self->commits : 0;
+}
+
 struct unit_load reading_order_follow(const struct codebase *self, const struct code_unit *unit,
-                                      const struct file *goal, need_list *unmet) {
+                                      const struct cut *cut, need_list *unmet) {
     AUTO_FREE struct visit *visits = xcalloc(self->files.count, sizeof *visits);
     struct unit_load load = walk(unit, visits);
-    load.has_goal = goal && visits[goal->index].entered;
+    load.has_goal = cut && cut->goal && visits[cut->goal->index].entered;
+    for (size_t i = 0; cut && !unit->recording && i < cut->removed.count; i++) {
+        struct inclusion *line = cut->removed.items[i];
+        if (visits[line->from->index].entered && !visits[line->to->index].entered)
+            weigh_line(self, unit, line, visits, load);
+    }
     VECTOR_FOR_EACH (need, &unit->leanings) {
         if (visits[(*need)->file->index].entered && need_is_live(*need) && !holds(*need, visits))
             VECTOR_PUSH(unmet, *need);

@@ -40,7 +40,8 @@ struct search {
     double
         edit_scale; /* Makes a saving of the average edit as large a share as one of the build. */
     inclusion_list removable;
-    struct map brought; /* For each header of those, what it reached when the round began. */
+    struct map tried; /* The sets of lines of this round's wide candidates. */
+ struct map brought; /* For each header of those, what it reached when the round began. */
 };
 
 static double own_cpu_ns(void) {
@@ -65,21 +66,25 @@ static bool is_wanted(const struct search *self, const char *kind) {
     return !self->codebase->request->only || strcmp(self->codebase->request->only, kind) == 0;
 }
 
+static double score_of_figures(const struct search *self, double saving_ns, double edit_saving_ns, size_t lines) {
+    double edit_ns = edit_saving_ns * self->edit_scale;
+    double gain_ns = self->codebase->request->is_for_edits ? edit_ns + OTHER_GOAL_WEIGHT * saving_ns
+                                                           : saving_ns + OTHER_GOAL_WEIGHT * edit_ns;
+    return gain_ns / (1 + OTHER_GOAL_WEIGHT) - (double)lines * self->least_ns / LINES_PER_LEAST_SAVING;
+}
+
+static size_t price_of(const struct cut *cut) {
+    return cut->removed.count + cut->added.count + cut->declared.count + LINES_PER_BODY * cut->moved.count;
+}
+
 static double score_of(const struct search *self, const struct cut *cut) {
-    double edit_ns = cut->edit_saving_ns * self->edit_scale;
-    double gain_ns = self->codebase->request->is_for_edits
-                         ? edit_ns + OTHER_GOAL_WEIGHT * cut->saving_ns
-                         : cut->saving_ns + OTHER_GOAL_WEIGHT * edit_ns;
-    size_t lines = cut->removed.count + cut->added.count + cut->declared.count +
-                   LINES_PER_BODY * cut->moved.count;
-    return gain_ns / (1 + OTHER_GOAL_WEIGHT) -
-           (double)lines * self->least_ns / LINES_PER_LEAST_SAVING;
+    return score_of_figures(self, cut->saving_ns, cut->edit_saving_ns, price_of(cut));
 }
 
 static double try_cut(struct search *self, struct cut *cut) {
-    double score = cut->removed.count && cascade_apply(self->codebase, cut, self->means)
-                       ? score_of(self, cut)
-                       : -INFINITY;
+    double score = cut->removed.count && cascade_apply(self->codebase, cut, self->means | MAY_BE_ROUGH) ? score_of(self, cut) : -INFINITY;
+ if (cut->removed.count == 1)
+ cut->removed.items[0]->price = price_of(cut);
     cascade_undo(cut);
     return score;
 }
@@ -117,35 +122,47 @@ static bool give_up_line(struct search *self, struct cut *cut) {
     return best < cut->removed.count && take_out(&cut->removed, best);
 }
 
-/* Free the cut's removed lines. */
-static double make_cut(struct search *self, const struct candidate *candidate, struct cut *cut) {
-    *cut = (struct cut){.goal = candidate->goal};
+static inclusion_list lines_of(struct search *self, const struct candidate *candidate) {
+    inclusion_list lines = {0};
     VECTOR_FOR_EACH (item, &self->removable) {
         struct inclusion *line = *item;
         if ((candidate->goal ? brought_by(self, line->to)[candidate->goal->index] > REACH_SKIPPED
                              : line == candidate->line || line->from == candidate->owner) &&
-            cascade_may_remove(self->codebase, line, self->means))
-            VECTOR_PUSH(&cut->removed, line);
+            !line->removed_by)
+            VECTOR_PUSH(&lines, line);
     }
-    double score = try_cut(self, cut);
-    while (isinf(score) && has_time(self) && give_up_line(self, cut))
-        score = try_cut(self, cut);
-    return score;
+    return lines;
 }
 
-/* Leaves out the lines that do not pay for themselves. */
-static double prune(struct search *self, struct cut *cut, double score) {
-    for (size_t before = 0; before != cut->removed.count;) {
-        before = cut->removed.count;
-        for (size_t i = before; i-- > 0 && has_time(self);) {
-            struct inclusion *line = take_out(&cut->removed, i);
-            double without = try_cut(self, cut);
-            if (without < score)
-                VECTOR_PUSH(&cut->removed, line);
-            score = fmax(score, without);
-        }
+/* Lines that stay together bring back no more than each would alone, so all that do not pay can
+ * stay at once. */
+static bool keep_paying_lines(const struct search *self, struct cut *cut) {
+    size_t kept = 0;
+    size_t count = cut->removed.count;
+    VECTOR_FOR_EACH (line, &cut->removed) {
+        cut->removed.items[kept] = *line;
+        kept += score_of_figures(self, (*line)->saving_ns, (*line)->edit_saving_ns, (*line)->price) > 0;
     }
-    return score;
+    return (cut->removed.count = kept) < count;
+}
+
+/* Free the cut's removed lines. */
+static double make_cut(struct search *self, const struct candidate *candidate, struct cut *cut) {
+    *cut = (struct cut){.removed = lines_of(self, candidate), .goal = candidate->goal};
+    for (size_t i = cut->removed.count; i-- > 0;) {
+        if (!cascade_may_remove(self->codebase, cut->removed.items[i], self->means))
+            take_out(&cut->removed, i);
+    }
+    for (;;) {
+        double score = try_cut(self, cut);
+        if (cut->removed.count < 2)
+            return score;
+        if (!has_time(self))
+            return -INFINITY;
+        /* Only a whole cut tells what each line is worth. */
+        if (isinf(score) ? !give_up_line(self, cut) : !keep_paying_lines(self, cut))
+            return score;
+    }
 }
 
 /* An earlier cut is needed if this one breaks a file, or saves less than half, without it. */
@@ -189,13 +206,15 @@ typedef VECTOR(struct candidate) candidate_list;
 
 static void add_wide_candidate(struct search *self, candidate_list *candidates,
                                struct candidate candidate) {
-    struct cut cut;
-    if (!has_time(self))
+    inclusion_list lines = lines_of(self, &candidate);
+    bool *is_tried = lines.count > 1 ? map_get_bytes(&self->tried, lines.items, lines.count * sizeof(void *)) : NULL;
+    free(lines.items);
+    if (!is_tried || *is_tried || !has_time(self))
         return;
+    *is_tried = true;
+    struct cut cut;
     candidate.score = make_cut(self, &candidate, &cut);
-    /* Pruning may take back the price of most lines. */
-    candidate.score += (double)cut.removed.count * self->least_ns / LINES_PER_LEAST_SAVING;
-    candidate.accepted_before = SIZE_MAX;
+    candidate.accepted_before = self->choices.accepted.count;
     candidate.is_medley = candidate.goal && cut.units_without_goal * 2 < cut.freed_units;
     if (cut.removed.count > 1)
         VECTOR_PUSH(candidates, candidate);
@@ -206,6 +225,8 @@ static candidate_list find_candidates(struct search *self) {
     struct codebase *codebase = self->codebase;
     candidate_list candidates = {0};
     self->removable.count = 0;
+ map_free(&self->tried);
+ self->tried = MAP_OF(bool);
     map_free(&self->brought);
     self->brought = (struct map){.value_size = codebase->files.count};
     VECTOR_FOR_EACH (file, &codebase->files) {
@@ -258,8 +279,7 @@ static void cut_includes(struct search *self) {
         bool is_current = best->accepted_before == self->choices.accepted.count;
         /* With no time left, single lines are still cheap to settle. */
         best->score = best->line || has_time(self) ? make_cut(self, best, &cut) : -INFINITY;
-        best->score =
-            !best->line && best->score > -INFINITY ? prune(self, &cut, best->score) : best->score;
+        
         best->accepted_before = self->choices.accepted.count;
         if (is_current && best->score >= self->least_ns)
             offer(self, &cut);
@@ -353,5 +373,6 @@ struct choices search_cuts(struct codebase *self, double budget_ns) {
         find_refusals(&search);
     free(search.removable.items);
     map_free(&search.brought);
+ map_free(&search.tried);
     return search.choices;
 }

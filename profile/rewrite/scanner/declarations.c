@@ -41,8 +41,9 @@ static void take_name(const struct block *block, CXCursor cursor, struct place p
     const char *name = scan_name(scan, cursor);
     bool is_forward = (scan_is_class(kind) || kind == CXCursor_ClassTemplate) &&
                       !clang_isCursorDefinition(cursor);
-    /* A specialisation does not bring the name. */
-    if (kind == CXCursor_ClassTemplatePartialSpecialization ||
+    enum CXCursorKind around = clang_getCursorKind(clang_getCursorSemanticParent(cursor));
+    /* Neither a specialisation nor a member's definition brings the name. */
+    if ((!block->is_class && (scan_is_class(around) || around == CXCursor_ClassTemplate || around == CXCursor_ClassTemplatePartialSpecialization)) ||kind == CXCursor_ClassTemplatePartialSpecialization ||
         (scan_is_class(kind) && !clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor))))
         return;
     print_name(block, place.file,
