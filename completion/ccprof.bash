@@ -6,7 +6,8 @@ _ccprof_values() {
     report:--format) echo text json csv html ;;
     why:--format) echo text json ;;
     try:--format) echo text json markdown github html ;;
-    tune:--only) echo pch unity include linker profile dependency trade ;;
+    tune:--only) echo include forward outline extern linker pch unity dependency profile trade ;;
+    tune:--goal) echo clean edit ;;
     diff:--format) echo text json markdown junit html github ;;
     trend:--format | tune:--format) echo text json html ;;
     export:--format) echo chrome folded passes sqlite lines counters lcov sample-profile ;;

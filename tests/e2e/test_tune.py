@@ -75,7 +75,7 @@ def test_for_edits_a_batch_is_not_worth_its_price(tmp_path):
     commit(tmp_path, program() | APP)
     for n in range(30):
         commit(tmp_path, {"f1.cpp": part("f1", f"// {n}")})
-    bodies = "".join(f"int work{n}(int x) {{ return x * {n}; }}\n" for n in range(600))
+    bodies = "".join(f"int work{n}(int x) {{ return x * {n}; }}\n" for n in range(1500))
     recorded_cmake(tmp_path, {"f0.cpp": part("f0", bodies, "0")})
     (fix,) = tune(tmp_path, "--only", "unity", "--goal", "edit")["fixes"]
     assert fix["status"] == "rejected" and "the average edit would cost" in fix["reason"]

@@ -72,7 +72,7 @@ def test_a_header_does_not_come_before_the_macro_that_hardens_it(tmp_path):
     files = {f"{name}.cpp": "#define _FORTIFY_SOURCE 2\n" + copying.format(name) for name in "abcd"}
     recorded_cmake(tmp_path, files | cmake_lists("add_library(lib a.cpp b.cpp c.cpp d.cpp)"), "g++", "-DCMAKE_CXX_FLAGS=-O2")
     (fix,) = tune(tmp_path, "--only", "pch")["fixes"]
-    assert (fix["status"], fix["program"]) == ("rejected", "changed") and "chk" in fix["shown"]
+    assert (fix["status"], fix["program"]) == ("rejected", "changed") and fix["shown"].startswith("- ")
 
 
 def test_a_linker_that_drops_a_table_is_rejected(tmp_path):

@@ -15,7 +15,7 @@ SOURCES = " ".join(f"{name}.cpp" for name in NAMES)
 BIG = """#pragma once
 struct S0 { int a, b; int f(int x) const { return a * x + b + 0; } };
 constexpr int burn(int n) { int sum = 0; while (n--) sum ^= n; return sum; }
-static_assert(burn(100000) + burn(100001) != 1, "");
+static_assert(burn(20000) + burn(20001) != 1, "");
 """
 
 
