@@ -300,8 +300,23 @@ static const char *first_error(const char *log) {
     return log;
 }
 
+char *runner_read_log(const char *path) {
+    char *log = files_read(path, NULL);
+    char *end = log;
+    for (const char *at = log; at && *at; at++) {
+        size_t size = at[0] == '\033' && at[1] == '[' ? 2 + strspn(at + 2, "0123456789;") : 0;
+        if (size && (at[size] == 'm' || at[size] == 'K'))
+            at += size;
+        else
+            *end++ = *at;
+    }
+    if (log)
+        *end = '\0';
+    return log;
+}
+
 const char *runner_errors(struct runner *runner, const struct task *task) {
-    AUTO_FREE char *log = task->log ? files_read(task->log, NULL) : NULL;
+    AUTO_FREE char *log = task->log ? runner_read_log(task->log) : NULL;
     const char *start = first_error(log ? log : "");
     const char *end = start;
     for (int line = 0; line < MOST_ERROR_LINES && *end; line++)

@@ -59,6 +59,9 @@ const char *runner_path(struct runner *runner, const char *suffix);
 /* Starts them in order, and frees their words. Returns false if it has had to stop. */
 bool runner_run(struct runner *runner, struct task *tasks, size_t count);
 
+/* What a task printed, without colours; or NULL. The caller frees it. */
+char *runner_read_log(const char *path);
+
 /* What it printed, from its first error on; and the one line that best says why it failed. */
 const char *runner_errors(struct runner *runner, const struct task *task);
 const char *runner_error(struct runner *runner, const struct task *task);

@@ -9,6 +9,7 @@ struct confirmer {
     struct tuning *tuning;
     candidate_list proved; /* The most that have held together so far, */
     struct proof proof;    /* and their figures. */
+    const char *objection; /* The latest, or NULL. */
 };
 
 static bool has(const candidate_list *list, const struct candidate *candidate) {
@@ -97,6 +98,9 @@ static struct proof attempt(struct confirmer *self, const candidate_list *candid
                     quote(&tuning->arena,
                           path_below(configuration->files.top, configuration->files.folder)),
                     proof.objection.reason);
+        if (proof.objection.reason && !tuning->runner->stop)
+            tuning->runner->announce(say(&tuning->arena, "they do not hold: %s",
+                                         self->objection = proof.objection.reason));
         if (proof.objection.reason || tuning->runner->stop)
             return proof;
         first = i ? first : proof;
@@ -123,6 +127,15 @@ static bool is_suspect(const struct candidate *candidate, const struct proof *pr
     return !seen && proof->symbol && candidate->kind == FIX_DEPENDENCY;
 }
 
+/* An edit to the sources has passed with the real commands already, and a change to the build's
+ * files only with a model of them. So those, which come last, are halved first. */
+static size_t split_point(const candidate_list *suspects, size_t low, size_t high) {
+    size_t first = low;
+    while (first < high && !suspects->items[first]->change)
+        first++;
+    return (first < high ? first + high : low + high) / 2;
+}
+
 /* Halves the suspects until one is left. Returns NULL if it has had to stop. */
 static struct candidate *find_culprit(struct confirmer *self, const candidate_list *failed,
                                       struct proof *proof) {
@@ -136,7 +149,7 @@ static struct candidate *find_culprit(struct confirmer *self, const candidate_li
     size_t low = 0;
     size_t high = suspects.count;
     while (!proof->culprit && high - low > 1 && !self->tuning->runner->stop) {
-        size_t middle = (low + high) / 2;
+        size_t middle = split_point(&suspects, low, high);
         candidate_list fewer =
             without(failed, &(candidate_list){suspects.items + middle, suspects.count - middle, 0});
         struct proof own = attempt(self, &fewer);
@@ -185,8 +198,10 @@ static void settle(struct confirmer *self) {
         if ((*each)->status != FIX_CHOSEN)
             continue;
         (*each)->status = FIX_UNTRIED;
-        (*each)->reason = say(&tuning->arena, "%s before the real build had confirmed it",
-                              tuning->runner->has_failed ? "the run failed" : tuning->runner->stop);
+        (*each)->reason = say(&tuning->arena, "%s before the real build had confirmed it%s%s",
+                              tuning->runner->has_failed ? "the run failed" : tuning->runner->stop,
+                              self->objection ? ". With all fixes, " : "",
+                              self->objection ? self->objection : "");
     }
 }
 

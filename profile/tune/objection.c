@@ -150,7 +150,7 @@ static bool is_named_by_linker(struct experiment *experiment, struct step *step,
 void objections_to_failure(objection_list *objections, struct experiment *experiment,
                            const substitution_list *substitutions, const struct order *failed) {
     struct arena *arena = &experiment->runner->arena;
-    AUTO_FREE char *text = files_read(failed->log, NULL);
+    AUTO_FREE char *text = runner_read_log(failed->log);
     const char *log = view_unspell(&experiment->sides[SIDE_NEW]->view, text ? text : "");
     const struct substitution *own = substitution_with(substitutions, failed->step);
     const char *error = objection_first_error(arena, failed->errors);

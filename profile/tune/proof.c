@@ -170,8 +170,6 @@ static void compare(struct prover *self, const struct patches *patches, enum pro
         self->proof.objection.step = first->step;
         self->proof.symbol = arena_copy(&tuning->arena, first->symbol);
     }
-    if (goes_on(self))
-        take_figures(self);
     free(judgement->program.differences.items);
     free(judgement->edits.files.items);
     free(change.paths.items);
@@ -183,17 +181,22 @@ struct proof proof_make(struct tuning *tuning, struct configuration *configurati
     struct prover *self = arena_allocate(&tuning->arena, sizeof *self);
     *self = (struct prover){tuning, configuration, candidates, .proof.savings = MAP_OF(double)};
     struct patches patches = patches_make(tuning, candidates, candidates->count);
-    self->rebuilding = (struct rebuilding){&configuration->project, &self->judgement.experiment,
-                                           stage_patches(self, &patches),
-                                           real_build_commands(&configuration->recorded)};
+    self->rebuilding = (struct rebuilding){
+        &configuration->project, &self->judgement.experiment, stage_patches(self, &patches),
+        .building = real_build_commands(&configuration->recorded)};
     build_both(self);
     check_taken_up(self);
-    if (goes_on(self) && depth == PROOF_WHOLE)
-        self->proof.objection = rebuilding_check(&self->rebuilding);
-    if (depth == PROOF_WHOLE)
+    if (goes_on(self) && depth == PROOF_WHOLE) {
+        rebuilding_keep_built(&self->rebuilding);
         run_check(self);
+    }
     if (goes_on(self))
         compare(self, &patches, depth);
+    if (goes_on(self) && depth == PROOF_WHOLE)
+        self->proof.objection = rebuilding_check(&self->rebuilding);
+    if (goes_on(self))
+        take_figures(self);
+    view_close(&self->rebuilding.built.view);
     for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++)
         view_close(&self->judgement.sides[side].view);
     free(self->rebuilding.applying.items);

@@ -97,6 +97,9 @@ static word_list choose_edits(const struct rebuilding *self) {
 static struct map find_stale(struct rebuilding *self, enum side side, struct view *view,
                              const word_list *edited, const char **errors) {
     const struct plan *plan = &self->experiment->sides[side]->built->plan;
+    /* The comparison has taken some of its objects. */
+    if (side == SIDE_BASE)
+        build(self, view, errors);
     usleep(CLOCK_STEP_US);
     VECTOR_FOR_EACH (path, edited)
         project_touch(view, *path);
@@ -151,17 +154,22 @@ static struct objection check_edits(struct rebuilding *self, struct view *view) 
     return objection;
 }
 
+void rebuilding_keep_built(struct rebuilding *self) {
+    project_copy(self->project, self->experiment->runner, &self->built, COPY_AS_BUILT,
+                 self->experiment->sides[SIDE_BASE]);
+}
+
 struct objection rebuilding_check(struct rebuilding *self) {
     struct runner *runner = self->experiment->runner;
     struct arena *arena = &self->experiment->arena;
-    struct build_side side;
+    struct view *view = &self->built.view;
     runner->announce("checking them in a built folder, and after an edit");
-    project_copy(self->project, runner, &side, COPY_AS_BUILT, self->experiment->sides[SIDE_BASE]);
+
     usleep(CLOCK_STEP_US);
-    const char *errors = real_build_run_in(runner, &side.view, &self->applying, NULL);
-    const struct recorded *built = errors ? NULL : build(self, &side.view, &errors);
+    const char *errors = real_build_run_in(runner, view, &self->applying, NULL);
+    const struct recorded *built = errors ? NULL : build(self, view, &errors);
     const struct step *link =
-        errors || runner->stop ? NULL : find_mixed_link(self, &side.view, &built->plan);
+        errors || runner->stop ? NULL : find_mixed_link(self, view, &built->plan);
     struct objection objection =
         errors ? objection_to_errors(arena, "in a folder that is built already, the build fails",
                                      errors)
@@ -170,8 +178,8 @@ struct objection rebuilding_check(struct rebuilding *self) {
                                                         "comes out otherwise than from clean",
                                                         quote(arena, link->name))}
         : runner->stop ? (struct objection){0}
-                       : check_edits(self, &side.view);
-    view_close(&side.view);
+                       : check_edits(self, view);
+
     return objection;
 }
 

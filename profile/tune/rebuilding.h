@@ -11,10 +11,14 @@ struct rebuilding {
     struct experiment *experiment; /* Both sides have been built, and have their plans. */
     command_list applying;
     command_list building;
+    struct build_side built;
 };
 
-/* Applies the fixes to a copy of the plain side and builds; then edits a source and a header there,
- * and builds again. The objection has no reason if all is well. */
+/* Copies the plain side, before a comparison takes its objects away. */
+void rebuilding_keep_built(struct rebuilding *rebuilding);
+
+/* Applies the fixes to that copy and builds; then edits a source and a header there, and builds
+ * again. The objection has no reason if all is well. */
 struct objection rebuilding_check(struct rebuilding *rebuilding);
 
 /* For cargo, sets what each side takes to build after a line is added to the costliest crate. */
