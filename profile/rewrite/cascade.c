@@ -14,7 +14,7 @@ struct repair {
     unsigned means;
     uint8_t *reaches;
     uint8_t *other_reaches;
- bool *has_changed; /* What each file reaches. */
+    bool *has_changed; /* What each file reaches. */
 };
 
 static bool holds_line(const struct need *need, const struct inclusion *line) {
@@ -163,7 +163,8 @@ static const uint8_t *former_reaches(struct repair *self, struct file *file) {
 }
 
 /* Most cuts are absorbed after a few files, which reach the same in another way. */
-static bool is_touched(const struct repair *self, const struct file *file, const file_list *edited) {
+static bool is_touched(const struct repair *self, const struct file *file,
+                       const file_list *edited) {
     VECTOR_FOR_EACH (line, &file->includes) {
         if (self->has_changed[(*line)->to->index] || (*line)->to->order > file->order)
             return true;
@@ -184,7 +185,8 @@ static bool repair_file(struct repair *self, struct file *file) {
                 return false;
             continue;
         }
-        self->has_changed[file->index] = memcmp(self->reaches, former_reaches(self, file), self->codebase->files.count) != 0;
+        self->has_changed[file->index] =
+            memcmp(self->reaches, former_reaches(self, file), self->codebase->files.count) != 0;
         return true;
     }
     return false;
@@ -244,7 +246,8 @@ static void weigh(const struct repair *repair, need_list *unmet) {
     cut->freed_units = cut->units_without_goal = 0;
     VECTOR_FOR_EACH (item, &units) {
         const struct code_unit *unit = *item;
-        if (repair->means & MAY_BE_ROUGH && !code_ns && !repair->has_changed[unit->source->index] && !unit->forced.count)
+        if (repair->means & MAY_BE_ROUGH && !code_ns && !repair->has_changed[unit->source->index] &&
+            !unit->forced.count)
             continue;
         struct unit_load load = reading_order_follow(self, unit, cut, unmet);
         if (unit->recording)
@@ -265,7 +268,8 @@ static bool repair_all(struct repair *self) {
     file_list concerned = codebase_includers(self->codebase, &edited);
     bool is_whole = true;
     for (size_t i = 0; i < concerned.count && is_whole; i++)
-        is_whole = !is_touched(self, concerned.items[i], &edited) || repair_file(self, concerned.items[i]);
+        is_whole =
+            !is_touched(self, concerned.items[i], &edited) || repair_file(self, concerned.items[i]);
     free(edited.items);
     free(concerned.items);
     need_list unmet = {0};
@@ -297,7 +301,7 @@ static void add_holding_bodies(struct codebase *self, struct cut *cut,
 bool cascade_apply(struct codebase *self, struct cut *cut, unsigned means) {
     AUTO_FREE uint8_t *reaches = xmalloc(2 * self->files.count);
     AUTO_FREE bool *has_changed = xcalloc(self->files.count, sizeof *has_changed);
- cut->failure = NULL;
+    cut->failure = NULL;
     VECTOR_FOR_EACH (body, &cut->moved)
         move_body(self, cut, *body);
     VECTOR_FOR_EACH (line, &cut->removed) {
@@ -305,7 +309,8 @@ bool cascade_apply(struct codebase *self, struct cut *cut, unsigned means) {
         if (means & MAY_OUTLINE)
             add_holding_bodies(self, cut, *line);
     }
-    return repair_all(&(struct repair){self, cut, means, reaches, reaches + self->files.count, has_changed});
+    return repair_all(
+        &(struct repair){self, cut, means, reaches, reaches + self->files.count, has_changed});
 }
 
 void cascade_undo(struct cut *cut) {

@@ -8,7 +8,7 @@ enum means {
     MAY_DECLARE = 1, /* A class, in place of an include. */
     MAY_OUTLINE = 2,
     MAY_BREAK_UNBUILT = 4, /* To tell what a cut would save if those did not need it. */
- MAY_BE_ROUGH = 8, /* It passes over the units that only read their files in another order. */
+    MAY_BE_ROUGH = 8, /* It passes over the units that only read their files in another order. */
 };
 
 /* Whether the line's own file can do without it, by those means. */

@@ -39,7 +39,8 @@ struct inclusion {
     bool is_pinned;     /* It must stay, whatever is used. */
     struct cut *added_by;
     struct cut *removed_by;
-    /* What the latest cut to remove it would lose if it stayed; and how many lines its removal alone changes. */
+    /* What the latest cut to remove it would lose if it stayed; and how many lines its removal
+     * alone changes. */
     double saving_ns;
     double edit_saving_ns;
     size_t price;
@@ -139,13 +140,13 @@ struct file {
     bool is_private; /* It says that another header is to be included for it. */
     bool has_effect;
     bool configures; /* It defines a macro that other headers look at. */
-    bool has_skipped_include;
+
     unsigned commits;
     size_t code_start;       /* Of its first token outside any directive. */
     size_t preamble_end;     /* After its guard, or else its opening comment. */
     size_t first_definition; /* Of a macro other than its guard; or its size. */
-    uint8_t *reaches; /* With the accepted cuts, once that has been asked for; or NULL. */
- size_t order;            /* A file comes after those that it includes, but for circles. */
+    uint8_t *reaches;        /* With the accepted cuts, once that has been asked for; or NULL. */
+    size_t order;            /* A file comes after those that it includes, but for circles. */
     inclusion_list includes;
     inclusion_list includers;
     need_list needs;
@@ -153,6 +154,7 @@ struct file {
     file_list additions; /* The files that specialise its templates, or have operators for it. */
     range_list conditionals;
     range_list skipped;
+    VECTOR(size_t) unseen_includes; /* The places of those in skipped text. */
     VECTOR(size_t) doubts;
     VECTOR(struct spot) spots;
     VECTOR(size_t) insertions; /* Where the rewrites so far have added includes. */
@@ -236,6 +238,11 @@ static inline bool inclusion_is_live(const struct inclusion *line) {
 static inline bool need_is_live(const struct need *need) {
     return (!need->added_by || !need->added_by->is_off) &&
            !(need->body && cut_is_on(need->body->moved_by));
+}
+
+static inline struct view *codebase_view(const struct codebase *self,
+                                         const struct code_unit *unit) {
+    return self->request->views[unit->recording];
 }
 
 void codebase_init(struct codebase *self, const struct rewrite_request *request);

@@ -24,7 +24,7 @@ struct reading {
     const char *guard; /* What the first directive has tested, if that was `#ifndef`. */
     int pushes;
     bool is_in_c_block;
- bool has_check;
+    bool has_check;
     bool is_kept; /* Between IWYU's `begin_keep` or `begin_exports`, and their ends. */
 };
 
@@ -47,7 +47,8 @@ static void add_unseen(struct reading *self, struct inclusion line) {
     line.is_pinned = true;
     if (self->file->is_scanned)
         line.reach = REACH_SKIPPED;
-    self->file->has_skipped_include |= line.reach != REACH_SURE;
+    if (line.reach != REACH_SURE)
+        VECTOR_PUSH(&self->file->unseen_includes, line.line.start);
     for (size_t i = 0; namesakes && i < namesakes->count; i++) {
         line.to = namesakes->items[i];
         bool is_meant = line.to->is_system
@@ -135,8 +136,8 @@ static void take_directive(struct reading *self, struct range range, size_t hash
     } else if (MATCHES(word, "if*", "endif")) {
         take_condition(self, range, word, rest);
     } else if (MATCHES(word, "error", "warning")) {
- self->has_check = true;
- } else if (MATCHES(word, "pragma")) {
+        self->has_check = true;
+    } else if (MATCHES(word, "pragma")) {
         take_pragma(self, range, rest);
     } else if (MATCHES(word, "define") && source_has_word(guard, macro) && !file->is_source &&
                (file->is_guarded || !file->is_scanned)) {
@@ -194,7 +195,8 @@ static void read_file(struct reading *self) {
         line = end[-1] == '\n' ? end : line;
     }
     /* A header with checks and no code is there for those. */
-file->has_effect |= self->pushes > 0 || (self->has_check && file->code_start == file->size && file->first_definition == file->size);
+    file->has_effect |= self->pushes > 0 || (self->has_check && file->code_start == file->size &&
+                                             file->first_definition == file->size);
     /* What it has not recognised is no line of its own. */
     VECTOR_FOR_EACH (item, &file->includes)
         (*item)->is_pinned |= (*item)->line.start == (*item)->line.end;

@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #define LONGEST_WORD 128
+#define WINDOWS_MACROS "*WIN32*", "*WIN64*", "*WINDOWS*", "_MSC_VER", "__MINGW*"
 
 struct word {
     size_t offset;
@@ -11,6 +12,7 @@ struct word {
     char previous[LONGEST_WORD]; /* The word before it, or before its `::`. */
     bool is_qualified;
     bool is_member;
+    bool is_addressed;
     bool is_streamed; /* It stands beside `<<` or `>>`. */
     char next;        /* The first byte after it that is no space. */
 };
@@ -23,7 +25,7 @@ struct doubter {
     struct map seen;
     bool uses_all_of_std;
     bool works_on_objects;
-    bool has_unknown_words;
+    struct map switches; /* The macros that decide on the text in which it has unknown words. */
 };
 
 static const char *before_spaces(const char *start, const char *at) {
@@ -43,10 +45,12 @@ static struct word word_at(const struct file *file, size_t offset) {
     const char *before = before_spaces(start, start + offset);
     const char *after = end + strspn(end, " \t\r\n");
     char two[] = {before - start > 1 ? before[-2] : ' ', before > start ? before[-1] : ' ', '\0'};
-    struct word word = {offset, .is_qualified = strcmp(two, "::") == 0,
+    struct word word = {offset,
+                        .is_qualified = strcmp(two, "::") == 0,
                         .is_member = strcmp(two, "->") == 0 || (two[1] == '.' && two[0] != '.'),
                         .is_streamed = MATCHES(two, "<<", ">>") ||
                                        ((*after == '<' || *after == '>') && after[1] == *after),
+                        .is_addressed = two[1] == '&' && two[0] != '&',
                         .next = *after};
     copy_word(word.text, start + offset, end);
     before -= word.is_qualified ? 2 : 0;
@@ -130,6 +134,10 @@ static bool may_mean(const struct doubter *self, const struct word *word,
         return false;
     if (word->is_member)
         return true;
+    /* Many a variable is called `time` or `round`. */
+    if (meaning->kind == NAME_FUNCTION && meaning->file->is_system && !word->is_qualified &&
+        !word->is_addressed && word->next != '(' && word->next != '<')
+        return false;
     if (word->is_qualified && word->previous[0])
         return strcmp(word->previous, meaning->scope) == 0 ||
                (!meaning->file->is_system && strcmp(word->previous, "std") != 0 &&
@@ -149,7 +157,8 @@ static struct body *body_around(const struct file *file, size_t offset) {
     return NULL;
 }
 
-/* Any of a library's files with that name will do, but each of the user's may be the one. */
+/* Any of a library's files with that name will do, and any class with that member, since a class
+ * that is named is a word too. Otherwise each of the user's files may be the one. */
 static void add_needs_of_word(struct doubter *self, const struct word *word,
                               const meaning_list *meanings) {
     struct need need = {self->file,
@@ -158,7 +167,7 @@ static void add_needs_of_word(struct doubter *self, const struct word *word,
                         .body = body_around(self->file, word->offset),
                         .is_written = !word->is_member,
                         .is_doubtful = true};
-    file_list libraries = {0};
+    file_list alternatives = {0};
     bool has_definition = false;
     VECTOR_FOR_EACH (meaning, meanings) {
         if (!may_mean(self, word, meaning) || meaning->kind == NAME_FORWARD)
@@ -171,19 +180,39 @@ static void add_needs_of_word(struct doubter *self, const struct word *word,
         if (!may_mean(self, word, meaning) || (has_definition && meaning->kind == NAME_FORWARD) ||
             meaning->file == self->file)
             continue;
-        if (meaning->file->is_system)
-            files_add(&libraries, meaning->file);
+        if (meaning->file->is_system || word->is_member)
+            files_add(&alternatives, meaning->file);
         else
             codebase_need(self->codebase, need, meaning->file);
     }
     /* <iosfwd> and its like have the names of classes, and not their members. */
-    VECTOR_FOR_EACH (file, &libraries) {
-        if (libraries.count > 1 && strstr((*file)->path, "fwd"))
-            *file = libraries.items[--libraries.count];
+    VECTOR_FOR_EACH (file, &alternatives) {
+        if (alternatives.count > 1 && (*file)->is_system && strstr((*file)->path, "fwd"))
+            *file = alternatives.items[--alternatives.count];
     }
-    need.providers = libraries;
-    if (libraries.count)
+    need.providers = alternatives;
+    if (alternatives.count)
         codebase_need(self->codebase, need, NULL);
+}
+
+/* Adds the macros that the conditional around a place tests. */
+static void add_switches(struct map *switches, const struct file *file, size_t offset) {
+    const struct range *range = ranges_find(&file->conditionals, offset);
+    FOR_EACH_LINE (at, range ? file->text + range->start : NULL) {
+        if (at > file->text + offset)
+            break;
+        AUTO_FREE char *line = xstrndup(at, strcspn(at, "\n"));
+        const char *hash = line + strspn(line, " \t");
+        const char *directive = *hash == '#' ? hash + 1 + strspn(hash + 1, " \t") : "";
+        for (const char *word =
+                 MATCHES(directive, "if*", "elif*") ? source_token_end(directive, DIALECT_C) : "";
+             *word; word = source_token_end(word, DIALECT_C)) {
+            AUTO_FREE char *macro =
+                xstrndup(word, (size_t)(source_token_end(word, DIALECT_C) - word));
+            if (is_word(macro) && !MATCHES(macro, "defined", "__cplusplus", "__has_*"))
+                map_get(switches, MATCHES(macro, WINDOWS_MACROS) ? "_WIN32" : macro);
+        }
+    }
 }
 
 static void take_word(struct doubter *self, const struct word *word) {
@@ -198,14 +227,41 @@ static void take_word(struct doubter *self, const struct word *word) {
     map_get(&self->seen, key);
     if (meanings)
         add_needs_of_word(self, word, meanings);
-    else if (!word->is_member && (!file->is_scanned || ranges_find(&file->skipped, word->offset)))
-        self->has_unknown_words |=
-            word->next == '(' || isupper((unsigned char)word->text[0]) || word->is_qualified;
+    else if (!word->is_member && ranges_find(&file->skipped, word->offset))
+        add_switches(&self->switches, file, word->offset);
+}
+
+/* An unbuilt file is often named for its platform or its option. */
+static bool is_named_for(const struct file *file, const char *path, const char *macro) {
+    if (source_has_word(file->text, macro))
+        return true;
+    AUTO_FREE char *core = xstrdup(macro);
+    size_t size = strlen(core);
+    while (size && !isalpha((unsigned char)core[size - 1]))
+        core[--size] = '\0';
+    const char *last = strrchr(core, '_') ? strrchr(core, '_') + 1 : core;
+    return strlen(last) > 2 && strcasestr(path, last);
+}
+
+/* What nothing here declares may come from a header that is included under the same condition. */
+static bool may_bring_unknown_words(const struct doubter *self, const struct file *other) {
+    const char *path = codebase_name(self->codebase, self->file);
+    struct map switches = MAP_OF(bool);
+    bool is_shared = false;
+    VECTOR_FOR_EACH (offset, &other->unseen_includes)
+        add_switches(&switches, other, *offset);
+    VECTOR_FOR_EACH (item, &switches.values) {
+        const char *macro = map_key(&switches, *item);
+        is_shared |= self->file->is_scanned ? map_find(&self->switches, macro) != NULL
+                                            : is_named_for(self->file, path, macro);
+    }
+    map_free(&switches);
+    return is_shared;
 }
 
 void doubts_add_needs(struct codebase *self, struct file *file, const uint8_t *reaches) {
     struct doubter doubter = {self,         file,         reaches,
-                              MAP_OF(bool), MAP_OF(bool), .uses_all_of_std = false};
+                              MAP_OF(bool), MAP_OF(bool), .switches = MAP_OF(bool)};
     for (const char *at = file->text, *end; *at; at = end) {
         end = source_token_end(at, DIALECT_C);
         if (is_word(at))
@@ -219,10 +275,10 @@ void doubts_add_needs(struct codebase *self, struct file *file, const uint8_t *r
         struct word word = word_at(file, *offset);
         take_word(&doubter, &word);
     }
-    /* What nothing here declares may come from a header that only another configuration reads. */
-    for (size_t i = 0; doubter.has_unknown_words && i < self->files.count; i++) {
+    for (size_t i = 0; i < self->files.count; i++) {
         struct file *other = self->files.items[i];
-        if (reaches[i] && other != file && other->has_skipped_include)
+        if (reaches[i] && other != file && other->unseen_includes.count &&
+            may_bring_unknown_words(&doubter, other))
             codebase_need(self, (struct need){file, 0, other->path, .is_doubtful = true}, other);
     }
     size_t kept = 0;
@@ -233,4 +289,5 @@ void doubts_add_needs(struct codebase *self, struct file *file, const uint8_t *r
     file->needs.count = kept;
     map_free(&doubter.words);
     map_free(&doubter.seen);
+    map_free(&doubter.switches);
 }

@@ -63,7 +63,8 @@ static void take_file(struct record *record) {
     bool is_system = next_number(record);
     if (!*known)
         *known = codebase_file(
-            codebase, plan_path(folder, view_unspell(codebase->request->view, spelt)), is_system);
+            codebase, plan_path(folder, view_unspell(codebase_view(codebase, record->unit), spelt)),
+            is_system);
     struct file *file = VECTOR_PUSH(&record->unit->files, *known);
     file->is_scanned |= file->is_system || !is_system;
     file->is_guarded |= next_number(record) != 0;

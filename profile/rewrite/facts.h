@@ -34,6 +34,7 @@ enum fact {
 enum name_kind {
     NAME_PLAIN,
     NAME_FORWARD, /* Of a class that is defined elsewhere. */
+    NAME_FUNCTION,
     NAME_MEMBER,
 };
 

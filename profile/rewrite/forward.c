@@ -25,12 +25,18 @@ static const struct spot *find_spot(const struct need *need) {
         ranges_find(&file->conditionals, first->range.start))
         return NULL;
     size_t line = layout_line_start(file, first->range.start);
-    return memchr(file->text + line, '{', first->range.start - line) ? NULL : first;
+    AUTO_FREE char *before = xstrndup(file->text + line, first->range.start - line);
+    return MATCHES(before, "*{*", "*namespace*") ? NULL : first;
 }
 
-/* A macro often names an inline namespace, so only one that the file opens itself will do. */
+/* A macro often names an inline namespace, or has one only in some configurations. Then only a
+ * namespace that the file opens itself will do. */
 bool forward_is_possible(const struct need *need) {
-    return find_spot(need) || !strstr(need->class->namespaces, INLINE_MARK);
+    const struct class *class = need->class;
+    const char *text =
+        (class->definition ? class->definition : class->declarations.items->file)->text;
+    return find_spot(need) || (!strstr(class->namespaces, INLINE_MARK) &&
+                               !strstr(text, "_NAMESPACE") && !strstr(text, "NAMESPACE_"));
 }
 
 /* The name that the line declares, if it is a declaration such as ours; or NULL. */

@@ -51,8 +51,9 @@ static void name_lines(const struct teller *self, const char **header, const cha
         files_add(&headers, (*line)->to);
     }
     *header = headers.count == 1 ? short_name(self, first->to)
-              : cut->units_without_goal * 2 >= cut->freed_units && files_have(&headers, cut->goal)
-                  ? short_name(self, cut->goal)
+              : cut->units_without_goal && cut->units_without_goal * 2 >= cut->freed_units
+                  ? say(self->arena, "%zu includes that bring %s", cut->removed.count,
+                        short_name(self, cut->goal))
               : headers.count == 2
                   ? say(self->arena, "%s and %s", short_name(self, headers.items[0]),
                         short_name(self, headers.items[1]))

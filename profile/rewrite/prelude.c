@@ -64,14 +64,14 @@ const char *prelude_make(struct prelude *self, struct fact_reader *reader,
     const char *path = runner_path(request->runner, ".pch");
     if (!text[0] || !files_write(header, text, strlen(text)))
         return NULL;
-    struct task task = {codebase_view(reader->codebase, unit), unit->step->folder, self->words.items[0],
-                        .variables = reader->codebase->scanner.variables};
+    struct task task = {codebase_view(reader->codebase, unit), unit->step->folder,
+                        self->words.items[0], .variables = reader->codebase->scanner.variables};
     words_add(&task.words, LIST(self->words.items[0], SAVE_OPTION, path));
     words_add_count(&task.words, self->words.items + 1, self->words.count - 1);
     words_add(&task.words, LIST("-xc++-header", header));
     runner_run(request->runner, &task, 1);
     AUTO_FREE char *facts = task.has_succeeded ? files_read(task.log, NULL) : NULL;
-    struct code_unit own = {unit->step, .is_scanned = false};
+    struct code_unit own = {unit->step, .recording = unit->recording};
     self->path = facts && fact_reader_take(reader, &own, facts) ? path : NULL;
     free(own.files.items);
     return self->path;

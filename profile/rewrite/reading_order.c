@@ -82,8 +82,8 @@ void reading_order_begin(struct codebase *self) {
 }
 
 /* The files that the line would bring back. */
-static void weigh_line(const struct codebase *self, const struct code_unit *unit, struct inclusion *line,
-                       struct visit *visits, struct unit_load load) {
+static void weigh_line(const struct codebase *self, const struct code_unit *unit,
+                       struct inclusion *line, struct visit *visits, struct unit_load load) {
     static file_list found;
     struct unit_load with = load;
     found.count = 0;
@@ -102,8 +102,11 @@ static void weigh_line(const struct codebase *self, const struct code_unit *unit
     line->edit_saving_ns += reading_order_edit_saving(self, with, load);
 }
 
-double reading_order_edit_saving(const struct codebase *self, struct unit_load before, struct unit_load after) {
-    return self->commits > 0 ? (before.ns * before.commits - after.ns * after.commits) / self->commits : 0;
+double reading_order_edit_saving(const struct codebase *self, struct unit_load before,
+                                 struct unit_load after) {
+    return self->commits > 0
+               ? (before.ns * before.commits - after.ns * after.commits) / self->commits
+               : 0;
 }
 
 struct unit_load reading_order_follow(const struct codebase *self, const struct code_unit *unit,

@@ -31,6 +31,8 @@ struct rewrite_request {
     struct view *view; /* Has the files, unchanged. It is only read. */
     const char *only;  /* One kind, or NULL. */
     bool is_for_edits; /* The goal is the average edit, and not the clean build. */
+    struct view *const
+        *views; /* One for each recording, with its build folder. The first is `view`. */
 };
 
 /* Adds rewrites that can all be applied together, in the order in which to apply them. They last

@@ -43,8 +43,9 @@ static const char *standard_of(const char *macros) {
 
 /* Which headers include which depends on the standard, and on the C++ library's version. */
 static const word_list *ask_compiler(struct codebase *self, struct map *compilers,
-                                     const struct step *step) {
-    struct task task = {self->request->view, step->folder, step->program, .words = {0}};
+                                     const struct code_unit *unit) {
+    const struct step *step = unit->step;
+    struct task task = {codebase_view(self, unit), step->folder, step->program, .words = {0}};
     const char *key = VECTOR_PUSH(&task.words, step->invocation.words.items[0]);
     FOR_EACH_ARGUMENT (argument, &step->invocation) {
         if (argument.kind != ARGUMENT_ROOT_FOLDER &&
@@ -107,7 +108,7 @@ word_list scan_command_make(struct codebase *self, struct map *compilers, struct
                            "-Wno-everything", "-fno-spell-checking", "-ferror-limit=1"));
 
     const word_list *defaults =
-        scan_command_is_c(step) ? NULL : ask_compiler(self, compilers, step);
+        scan_command_is_c(step) ? NULL : ask_compiler(self, compilers, unit);
     size_t standards = defaults && defaults->count && MATCHES(defaults->items[0], "-std=*");
     if (standards)
         VECTOR_PUSH(&words, defaults->items[0]);

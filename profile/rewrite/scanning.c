@@ -54,8 +54,8 @@ static struct task make_task(struct scanning *self, struct scan_job *job) {
     const word_list *command = &job->command;
     const char *prelude =
         job->prelude ? prelude_make(job->prelude, &self->reader, job->unit) : NULL;
-    struct task task = {codebase_view(self->codebase, job->unit), job->unit->step->folder, command->items[0],
-                        .variables = self->codebase->scanner.variables};
+    struct task task = {codebase_view(self->codebase, job->unit), job->unit->step->folder,
+                        command->items[0], .variables = self->codebase->scanner.variables};
     words_add_count(&task.words, command->items, command->count - 1);
     if (prelude)
         words_add(&task.words, LIST("-include-pch", prelude));

@@ -40,8 +40,8 @@ struct search {
     double
         edit_scale; /* Makes a saving of the average edit as large a share as one of the build. */
     inclusion_list removable;
-    struct map tried; /* The sets of lines of this round's wide candidates. */
- struct map brought; /* For each header of those, what it reached when the round began. */
+    struct map tried;   /* The sets of lines of this round's wide candidates. */
+    struct map brought; /* For each header of those, what it reached when the round began. */
 };
 
 static double own_cpu_ns(void) {
@@ -66,15 +66,19 @@ static bool is_wanted(const struct search *self, const char *kind) {
     return !self->codebase->request->only || strcmp(self->codebase->request->only, kind) == 0;
 }
 
-static double score_of_figures(const struct search *self, double saving_ns, double edit_saving_ns, size_t lines) {
+static double score_of_figures(const struct search *self, double saving_ns, double edit_saving_ns,
+                               size_t lines) {
     double edit_ns = edit_saving_ns * self->edit_scale;
-    double gain_ns = self->codebase->request->is_for_edits ? edit_ns + OTHER_GOAL_WEIGHT * saving_ns
-                                                           : saving_ns + OTHER_GOAL_WEIGHT * edit_ns;
-    return gain_ns / (1 + OTHER_GOAL_WEIGHT) - (double)lines * self->least_ns / LINES_PER_LEAST_SAVING;
+    double gain_ns = self->codebase->request->is_for_edits
+                         ? edit_ns + OTHER_GOAL_WEIGHT * saving_ns
+                         : saving_ns + OTHER_GOAL_WEIGHT * edit_ns;
+    return gain_ns / (1 + OTHER_GOAL_WEIGHT) -
+           (double)lines * self->least_ns / LINES_PER_LEAST_SAVING;
 }
 
 static size_t price_of(const struct cut *cut) {
-    return cut->removed.count + cut->added.count + cut->declared.count + LINES_PER_BODY * cut->moved.count;
+    return cut->removed.count + cut->added.count + cut->declared.count +
+           LINES_PER_BODY * cut->moved.count;
 }
 
 static double score_of(const struct search *self, const struct cut *cut) {
@@ -82,9 +86,12 @@ static double score_of(const struct search *self, const struct cut *cut) {
 }
 
 static double try_cut(struct search *self, struct cut *cut) {
-    double score = cut->removed.count && cascade_apply(self->codebase, cut, self->means | MAY_BE_ROUGH) ? score_of(self, cut) : -INFINITY;
- if (cut->removed.count == 1)
- cut->removed.items[0]->price = price_of(cut);
+    double score =
+        cut->removed.count && cascade_apply(self->codebase, cut, self->means | MAY_BE_ROUGH)
+            ? score_of(self, cut)
+            : -INFINITY;
+    if (cut->removed.count == 1)
+        cut->removed.items[0]->price = price_of(cut);
     cascade_undo(cut);
     return score;
 }
@@ -141,7 +148,8 @@ static bool keep_paying_lines(const struct search *self, struct cut *cut) {
     size_t count = cut->removed.count;
     VECTOR_FOR_EACH (line, &cut->removed) {
         cut->removed.items[kept] = *line;
-        kept += score_of_figures(self, (*line)->saving_ns, (*line)->edit_saving_ns, (*line)->price) > 0;
+        kept +=
+            score_of_figures(self, (*line)->saving_ns, (*line)->edit_saving_ns, (*line)->price) > 0;
     }
     return (cut->removed.count = kept) < count;
 }
@@ -207,7 +215,9 @@ typedef VECTOR(struct candidate) candidate_list;
 static void add_wide_candidate(struct search *self, candidate_list *candidates,
                                struct candidate candidate) {
     inclusion_list lines = lines_of(self, &candidate);
-    bool *is_tried = lines.count > 1 ? map_get_bytes(&self->tried, lines.items, lines.count * sizeof(void *)) : NULL;
+    bool *is_tried = lines.count > 1
+                         ? map_get_bytes(&self->tried, lines.items, lines.count * sizeof(void *))
+                         : NULL;
     free(lines.items);
     if (!is_tried || *is_tried || !has_time(self))
         return;
@@ -225,8 +235,8 @@ static candidate_list find_candidates(struct search *self) {
     struct codebase *codebase = self->codebase;
     candidate_list candidates = {0};
     self->removable.count = 0;
- map_free(&self->tried);
- self->tried = MAP_OF(bool);
+    map_free(&self->tried);
+    self->tried = MAP_OF(bool);
     map_free(&self->brought);
     self->brought = (struct map){.value_size = codebase->files.count};
     VECTOR_FOR_EACH (file, &codebase->files) {
@@ -279,7 +289,7 @@ static void cut_includes(struct search *self) {
         bool is_current = best->accepted_before == self->choices.accepted.count;
         /* With no time left, single lines are still cheap to settle. */
         best->score = best->line || has_time(self) ? make_cut(self, best, &cut) : -INFINITY;
-        
+
         best->accepted_before = self->choices.accepted.count;
         if (is_current && best->score >= self->least_ns)
             offer(self, &cut);
@@ -373,6 +383,6 @@ struct choices search_cuts(struct codebase *self, double budget_ns) {
         find_refusals(&search);
     free(search.removable.items);
     map_free(&search.brought);
- map_free(&search.tried);
+    map_free(&search.tried);
     return search.choices;
 }

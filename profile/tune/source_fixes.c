@@ -239,8 +239,11 @@ static void propose(struct rewriting *self, double budget_ns) {
     struct tuning *tuning = self->tuning;
     struct configuration *first = tuning_first(tuning);
     VECTOR(struct recorded *) recordings = {0};
-    VECTOR_FOR_EACH (each, &tuning->configurations)
+    VECTOR(struct view *) views = {0};
+    VECTOR_FOR_EACH (each, &tuning->configurations) {
         VECTOR_PUSH(&recordings, &(*each)->recorded);
+        VECTOR_PUSH(&views, &(*each)->sides[SIDE_BASE].view);
+    }
     const char *only = NULL;
     size_t kinds = 0;
     for (enum fix_kind kind = FIX_INCLUDE; kind <= FIX_EXTERN; kind++) {
@@ -251,13 +254,14 @@ static void propose(struct rewriting *self, double budget_ns) {
     const char *gap = rewrite_propose(
         &(struct rewrite_request){tuning->runner, budget_ns, &first->project, recordings.items,
                                   recordings.count, &first->sides[SIDE_BASE].view,
-                                  kinds == 1 ? only : NULL, tuning->is_for_edits},
+                                  kinds == 1 ? only : NULL, tuning->is_for_edits, views.items},
         &rewrites);
     if (gap && !tuning->runner->stop)
         build_warn(&first->recorded.build, NULL, "%s", gap);
     add_candidates(self, &rewrites);
     free(rewrites.items);
     free(recordings.items);
+    free(views.items);
 }
 
 void search_sources(struct tuning *tuning) {

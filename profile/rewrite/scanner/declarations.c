@@ -43,13 +43,16 @@ static void take_name(const struct block *block, CXCursor cursor, struct place p
                       !clang_isCursorDefinition(cursor);
     enum CXCursorKind around = clang_getCursorKind(clang_getCursorSemanticParent(cursor));
     /* Neither a specialisation nor a member's definition brings the name. */
-    if ((!block->is_class && (scan_is_class(around) || around == CXCursor_ClassTemplate || around == CXCursor_ClassTemplatePartialSpecialization)) ||kind == CXCursor_ClassTemplatePartialSpecialization ||
+    if ((!block->is_class && (scan_is_class(around) || around == CXCursor_ClassTemplate ||
+                              around == CXCursor_ClassTemplatePartialSpecialization)) ||
+        kind == CXCursor_ClassTemplatePartialSpecialization ||
         (scan_is_class(kind) && !clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor))))
         return;
     print_name(block, place.file,
-               block->is_class ? NAME_MEMBER
-               : is_forward    ? NAME_FORWARD
-                               : NAME_PLAIN,
+               block->is_class                                                      ? NAME_MEMBER
+               : is_forward                                                         ? NAME_FORWARD
+               : kind == CXCursor_FunctionDecl || kind == CXCursor_FunctionTemplate ? NAME_FUNCTION
+                                                                                    : NAME_PLAIN,
                name);
     if (block->is_class)
         return;
@@ -129,7 +132,8 @@ static bool has_effect(struct scan *scan, CXCursor cursor, struct place place) {
                              ? arena_copy_bytes(&scan->arena, place.file->text + start.offset,
                                                 place.offset - start.offset)
                              : "";
-    if (source_has_word(prefix, "template") || source_has_word(prefix, "constexpr"))
+    if (clang_getCursorKind(clang_getCursorSemanticParent(cursor)) == CXCursor_ClassTemplate ||
+        source_has_word(prefix, "template") || source_has_word(prefix, "constexpr"))
         return false;
     bool is_external = clang_getCursorLinkage(cursor) == CXLinkage_External;
     if (kind != CXCursor_VarDecl)
@@ -163,15 +167,17 @@ static void take_spot(const struct block *block, CXCursor cursor, struct place p
 }
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, void *context) {
-    (void)parent;
     const struct block *block = context;
     struct scan *scan = block->scan;
     enum CXCursorKind kind = clang_getCursorKind(cursor);
     struct place place =
         clang_isDeclaration(kind) ? scan_place_of(scan, cursor) : (struct place){0};
-    if (!place.file)
+    if (!place.file || (clang_getCursorKind(parent) == CXCursor_TranslationUnit &&
+                        scan_is_implicit_instance(cursor)))
         return CXChildVisit_Continue;
     if (kind == CXCursor_Namespace) {
+        if (!place.file->is_system)
+            take_spot(block, cursor, place);
         clang_visitChildren(cursor, visit,
                             &(struct block){scan, scan_innermost_namespace(scan, cursor),
                                             scan_namespaces(scan, cursor), false});

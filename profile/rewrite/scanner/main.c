@@ -34,7 +34,8 @@ static bool parse(struct scan *scan, const char *const *arguments, int count, bo
                                                     CXTranslationUnit_ForSerialization);
     else if (clang_indexSourceFile(
                  clang_IndexAction_create(index), NULL, &callbacks, sizeof callbacks,
-                 CXIndexOpt_SkipParsedBodiesInSession | CXIndexOpt_SuppressWarnings | CXIndexOpt_IndexImplicitTemplateInstantiations,
+                 CXIndexOpt_SkipParsedBodiesInSession | CXIndexOpt_SuppressWarnings |
+                     CXIndexOpt_IndexImplicitTemplateInstantiations,
                  arguments[count], arguments, count, NULL, 0, &scan->unit, options))
         scan->unit = NULL;
     if (!scan->unit)

@@ -106,6 +106,17 @@ void scan_print(struct scan *scan, enum fact fact, const char *format, ...) {
     *is_printed = true;
 }
 
+bool scan_is_implicit_instance(CXCursor cursor) {
+    CXCursor pattern = clang_getSpecializedCursorTemplate(cursor);
+    CXSourceLocation location = clang_getCursorLocation(cursor);
+    if (clang_isDeclaration(clang_getCursorKind(clang_getCursorLexicalParent(cursor))))
+        return true;
+    return !clang_Cursor_isNull(pattern) &&
+           (clang_equalLocations(location, clang_getCursorLocation(pattern)) ||
+            clang_equalLocations(location,
+                                 clang_getCursorLocation(clang_getCursorDefinition(pattern))));
+}
+
 CXCursor scan_definition_of_type(CXType type) {
     CXCursor declaration = clang_getTypeDeclaration(clang_getCanonicalType(type));
     CXCursor definition = clang_getCursorDefinition(declaration);

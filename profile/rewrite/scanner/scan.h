@@ -62,6 +62,9 @@ const char *scan_innermost_namespace(struct scan *scan, CXCursor scope);
 /* Prints a record, unless it has been printed. */
 void scan_print(struct scan *scan, enum fact fact, const char *format, ...) PRINTS(3, 4);
 
+/* libclang lists the instances of templates among the outermost declarations. Ask it of those. */
+bool scan_is_implicit_instance(CXCursor cursor);
+
 /* The class's definition, or that of its template; or a null cursor. */
 CXCursor scan_definition_of_type(CXType type);
 

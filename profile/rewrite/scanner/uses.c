@@ -309,7 +309,9 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, void *con
     if (clang_isPreprocessing(kind))
         return CXChildVisit_Continue;
     struct place place = scan_place_of(walk.scan, cursor);
-    if (clang_isDeclaration(kind) && !scan_is_users(place))
+    if (clang_isDeclaration(kind) &&
+        (!scan_is_users(place) || (clang_getCursorKind(parent) == CXCursor_TranslationUnit &&
+                                   scan_is_implicit_instance(cursor))))
         return CXChildVisit_Continue;
     CXCursor meant = clang_isDeclaration(kind) ? cursor : clang_getCursorReferenced(cursor);
     if (clang_isDeclaration(kind)) {
