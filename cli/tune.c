@@ -12,7 +12,7 @@
 
 #define DEFAULT_FOLDER "ccprof-tune"
 /* In clean builds; a small project is mostly its build tool's own time. */
-#define DEFAULT_BUDGET 12
+#define DEFAULT_BUDGET 16
 #define LEAST_DEFAULT_BUDGET_NS 60e9
 
 #define DETAILS_WIDTH 100
@@ -159,7 +159,7 @@ const struct command tune_command = {
         "  --goal GOAL          clean, for a clean build (the default); or edit, for the average "
         "edit\n"
         "  --check COMMAND      keep only the fixes with which this shell command succeeds\n"
-        "  --budget SECONDS     the most CPU time to use (default: 12 builds, and at least 60)\n"
+        "  --budget SECONDS     the most CPU time to use (default: 16 builds, and at least 60)\n"
         "  --only KIND          include, forward, outline, extern, linker, pch, unity, "
         "dependency,\n"
         "                       profile or trade; may repeat\n"

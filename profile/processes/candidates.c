@@ -115,7 +115,7 @@ static const struct process *link_after(const struct process *step) {
                : NULL;
 }
 
-static bool is_probes_file(const char *folder, const char *name) {
+bool candidates_is_probes_file(const char *folder, const char *name) {
     AUTO_FREE char *path = path_resolve(folder, name);
     return MATCHES(path, "*/CMakeFiles/CMakeScratch/*", "*/CMakeFiles/CMakeTmp/*",
                    "*/CMakeFiles/*/CompilerId*", "*/meson-private/*", "*/.sconf_temp/*",
@@ -129,15 +129,16 @@ static bool links_probe(const struct process *linker) {
     for (int level = 0; at && process_role(at) == ROLE_DRIVER && level < FARTHEST_DRIVER;
          level++, at = at->parent) {
         const char *source = at->invocation.input;
-        if (source && is_probes_file(at->directory, source))
+        if (source && candidates_is_probes_file(at->directory, source))
             return true;
     }
     return false;
 }
 
 static bool is_probe(const struct unit_candidate *candidate) {
-    return is_probes_file(candidate->folder, candidate->name) ||
-           (candidate->output[0] && is_probes_file(candidate->folder, candidate->output)) ||
+    return candidates_is_probes_file(candidate->folder, candidate->name) ||
+           (candidate->output[0] &&
+            candidates_is_probes_file(candidate->folder, candidate->output)) ||
            strcmp(candidate->name, "/dev/null") == 0 ||
            (strcmp(candidate->name, "stdin") == 0 && strcmp(candidate->output, "/dev/null") == 0);
 }

@@ -19,6 +19,9 @@ static inline struct process *candidates_first_step(struct process *process) {
 /* The linker that a step of GCC's link-time optimisation works for, or NULL. */
 struct process *candidates_link_of(const struct process *process);
 
+/* Whether it is a file of a build system's test of the toolchain. */
+bool candidates_is_probes_file(const char *folder, const char *path);
+
 /* Whether a process that left no inside begins a job. */
 bool candidates_is_begun_by(const struct process *process);
 

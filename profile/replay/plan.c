@@ -2,6 +2,7 @@
 
 #include "profile/attribute/baseline_builder.h"
 #include "profile/attribute/headers.h"
+#include "profile/processes/candidates.h"
 #include "profile/processes/commands.h"
 #include "profile/processes/crates.h"
 #include "profile/read/load.h"
@@ -331,6 +332,7 @@ static void add_archives(struct loader *self, step_list *steps) {
         const struct process *process = *item;
         const struct build_unit *outer = process_outer_unit(process);
         if (!commands_archive(process) || outer ||
+            candidates_is_probes_file(process->directory, commands_archive(process)) ||
             (process->parent && commands_archive(process->parent)))
             continue;
         const char *output = real_path(self, process->directory, commands_archive(process));

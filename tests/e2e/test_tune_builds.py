@@ -22,6 +22,8 @@ set(Qt5Core_VERSION_MAJOR 5)\r
 set(Qt5Core_VERSION_MINOR 7)\r
 add_executable(Qt5::moc IMPORTED GLOBAL)\r
 set_target_properties(Qt5::moc PROPERTIES IMPORTED_LOCATION ${{CMAKE_SOURCE_DIR}}/moc)\r
+include(CheckIPOSupported)\r
+check_ipo_supported()\r
 add_subdirectory(lib)\r
 add_executable(app main.cpp $<TARGET_OBJECTS:parts>)"""
 LIBRARY_LISTS = f"""add_custom_command(OUTPUT made.cpp COMMAND ${{CMAKE_COMMAND}} -E copy ${{CMAKE_CURRENT_SOURCE_DIR}}/made.in made.cpp DEPENDS made.in)
