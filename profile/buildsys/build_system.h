@@ -85,6 +85,10 @@ struct build_system {
     void (*write)(struct build_files *files, const change_list *changes, edit_list *edits);
     /* Adds what follows from edits to the sources, such as a lock file. */
     void (*follow)(struct build_files *files, edit_list *edits);
+    /* Has the build folder take its changed files in. The projects that it builds to test the
+     * toolchain are then no part of the next build. Returns NULL, or what it printed if it failed.
+     */
+    const char *(*reconfigure)(struct build_files *files, struct view *view);
     const char *header_lead; /* What it puts before the includes of that header, or NULL. */
     enum batching batching;
     bool shares_headers; /* Among targets. */

@@ -210,12 +210,21 @@ static const char *spell_header(struct build_files *files, const struct target *
     return path_is_below(files->top, path) || path_is_below(files->folder, path) ? path : NULL;
 }
 
+static const char *reconfigure(struct build_files *files, struct view *view) {
+    struct task task = {view, files->folder, .words = {0}};
+    words_add(&task.words, LIST(cmake_cache_entry(files, "CMAKE_COMMAND"), "."));
+    return runner_run(files->runner, &task, 1) && !task.has_succeeded
+               ? runner_errors(files->runner, &task)
+               : NULL;
+}
+
 const struct build_system cmake_system = {"CMake",
                                           recognises,
                                           list_targets,
                                           header_path,
                                           spell_header,
                                           cmake_write,
+                                          .reconfigure = reconfigure,
                                           .header_lead = "#pragma GCC system_header\n",
                                           .batching = BATCHES_ANY,
                                           .shares_headers = true,

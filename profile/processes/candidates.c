@@ -118,9 +118,9 @@ static const struct process *link_after(const struct process *step) {
 bool candidates_is_probes_file(const char *folder, const char *name) {
     AUTO_FREE char *path = path_resolve(folder, name);
     return MATCHES(path, "*/CMakeFiles/CMakeScratch/*", "*/CMakeFiles/CMakeTmp/*",
-                   "*/CMakeFiles/*/CompilerId*", "*/meson-private/*", "*/.sconf_temp/*",
-                   "*/conftest", "*/conftest[.0-9]*", "*/flag_check", "*/flag_check.c*",
-                   "*/external/*local_config_cc*");
+                   "*/CMakeFiles/*/CompilerId*", "*/CMakeFiles/_CMakeLTOTest-*",
+                   "*/meson-private/*", "*/.sconf_temp/*", "*/conftest", "*/conftest[.0-9]*",
+                   "*/flag_check", "*/flag_check.c*", "*/external/*local_config_cc*");
 }
 
 /* autoconf's first test is linked into a.out, from an object with a random name. */

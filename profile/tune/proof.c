@@ -49,7 +49,7 @@ static command_list stage_patches(struct prover *self, const struct patches *pat
     return commands;
 }
 
-static void build_both(struct prover *self) {
+static void build_both(struct prover *self, const struct patches *patches) {
     struct runner *runner = self->tuning->runner;
     struct build_side *sides = self->judgement.sides;
     struct experiment *experiment = &self->judgement.experiment;
@@ -61,6 +61,10 @@ static void build_both(struct prover *self) {
     if (goes_on(self))
         object(self, "its patch does not apply",
                real_build_run_in(runner, &sides[SIDE_NEW].view, &self->rebuilding.applying, NULL));
+    struct build_files *files = &self->configuration->files;
+    if (goes_on(self) && patches->changes.count && files->system->reconfigure)
+        object(self, "the build cannot be configured with it",
+               files->system->reconfigure(files, &sides[SIDE_NEW].view));
     if (goes_on(self) && real_build_run(experiment, &self->rebuilding.building)) {
         experiment->recorded = sides[SIDE_BASE].built;
         real_build_make_plans(experiment);
@@ -184,7 +188,7 @@ struct proof proof_make(struct tuning *tuning, struct configuration *configurati
     self->rebuilding = (struct rebuilding){
         &configuration->project, &self->judgement.experiment, stage_patches(self, &patches),
         .building = real_build_commands(&configuration->recorded)};
-    build_both(self);
+    build_both(self, &patches);
     check_taken_up(self);
     if (goes_on(self) && depth == PROOF_WHOLE) {
         rebuilding_keep_built(&self->rebuilding);
