@@ -15,7 +15,7 @@
 #define DEFAULT_BUDGET 16
 #define LEAST_DEFAULT_BUDGET_NS 60e9
 
-#define DETAILS_WIDTH 100
+#define DETAILS_WIDTH 160
 
 struct request {
     const char *folder;
@@ -129,10 +129,17 @@ static int run(int argc, char **argv) {
         (*each)->files.runner = &runner;
     search_run(&tuning);
     word_list commands = {0};
-    require(deliver(&tuning, &folder, &commands));
+    bool is_cut_short = !tuning.has_proved && (runner.stop || tuning.is_short_of_budget);
+    bool keeps_old = is_cut_short && result_folder_keep(&folder);
+    if (keeps_old)
+        build_warn(&tuning_first(&tuning)->recorded.build, request.folder,
+                   "it still has the patches of an earlier run");
+    else
+        require(deliver(&tuning, &folder, &commands));
     json_t *outcome = outcome_of_tuning(&tuning, &commands, request.folder);
     free(commands.items);
-    write_details(&folder, outcome);
+    if (!keeps_old)
+        write_details(&folder, outcome);
     require(result_folder_close(&folder));
     VECTOR_FOR_EACH (each, &tuning.configurations)
         cli_say_warnings(&(*each)->recorded.build);

@@ -189,6 +189,15 @@ static const char *build_type(struct build_files *files, const struct build_file
     return type;
 }
 
+/* That of an earlier run keeps its own configurations. */
+static const char *condition_name(struct build_files *files) {
+    const char *text = build_files_read(files, plan_path(files->top, "meson.build"));
+    const char *name = CONDITION;
+    for (unsigned number = 2; source_has_word(text, name); number++)
+        name = say(&files->runner->arena, CONDITION "_%u", number);
+    return name;
+}
+
 static const char *condition_lines(struct build_files *files, const char *language) {
     struct arena *arena = &files->runner->arena;
     const char *proved = "";
@@ -203,16 +212,16 @@ static const char *condition_lines(struct build_files *files, const char *langua
     }
     return say(arena,
                "\n# The configurations in which faster settings were shown to give the same "
-               "program.\n" CONDITION " = [%s].contains('/'.join(\n  [host_machine.system(), "
+               "program.\n%s = [%s].contains('/'.join(\n  [host_machine.system(), "
                "meson.get_compiler('%s').get_id(), get_option('buildtype')]))\n",
-               proved, language);
+               condition_name(files), proved, language);
 }
 
 static const char *linker_lines(struct build_files *files, const struct build_change *change) {
     return say(&files->runner->arena,
-               "if " CONDITION " and meson.get_compiler('%s').has_link_argument('-fuse-ld=%s')\n  "
+               "if %s and meson.get_compiler('%s').has_link_argument('-fuse-ld=%s')\n  "
                "add_project_link_arguments('-fuse-ld=%s', language: ['c', 'cpp'])\nendif\n",
-               language_of(change), change->linker, change->linker);
+               condition_name(files), language_of(change), change->linker, change->linker);
 }
 
 static void add_argument(struct build_files *files, const struct target *target,
@@ -244,16 +253,15 @@ static void write_changes(struct build_files *files, const change_list *changes,
         if (change->kind == CHANGE_LINKER) {
             build_files_insert(files, edits, top_file, after_project, linker_lines(files, change));
         } else if (change->kind == CHANGE_BATCH) {
-            add_argument(
-                files, target,
-                say(arena, "override_options: " CONDITION " ? ['unity=on', 'unity_size=%zu'] : []",
-                    change->batches.items[0].sources.count),
-                edits);
+            add_argument(files, target,
+                         say(arena, "override_options: %s ? ['unity=on', 'unity_size=%zu'] : []",
+                             condition_name(files), change->batches.items[0].sources.count),
+                         edits);
         } else {
             const char *header = header_path(files, change);
             add_argument(files, target,
-                         say(arena, "%s_pch: " CONDITION " ? '%s' : []", language_of(change),
-                             path_below(target->folder, header)),
+                         say(arena, "%s_pch: %s ? '%s' : []", language_of(change),
+                             condition_name(files), path_below(target->folder, header)),
                          edits);
             build_files_append(files, edits, header, build_change_includes(files, change));
         }

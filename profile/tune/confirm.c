@@ -194,6 +194,7 @@ static void settle(struct confirmer *self) {
     }
     chain_edit_costs(&self->proved, self->proof.gain.edit_ns);
     tuning->gain = self->proof.gain;
+    tuning->has_proved = self->proved.count > 0;
     VECTOR_FOR_EACH (each, &tuning->candidates) {
         if ((*each)->status != FIX_CHOSEN)
             continue;

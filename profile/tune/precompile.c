@@ -277,7 +277,7 @@ static void try_group(struct precompiler *self, const compile_group *group,
             leave_out(self, &proposal, group, objection);
         proposal_free(&proposal);
         proposal = propose(self, group);
-        if (!(goes_on = round < MOST_ROUNDS &&
+        if (!(goes_on = round < MOST_ROUNDS && proposal.steps.count &&
                         proposal.choice.predicted_ns >= SLIGHTEST_FIX * tuning_build_ns(tuning)))
             candidate_reject(tuning, candidate, first);
     }
@@ -313,7 +313,7 @@ void search_precompiling(struct tuning *tuning) {
         if (bounds[best] <= SLIGHTEST_FIX * tuning_build_ns(tuning))
             break;
         struct proposal proposal = propose(&self, groups.values.items[best]);
-        bool is_as_known = proposal.choice.predicted_ns >= bounds[best];
+        bool is_as_known = proposal.choice.predicted_ns >= bounds[best] && proposal.steps.count;
         bounds[best] = proposal.choice.predicted_ns;
         if (is_as_known)
             try_group(&self, groups.values.items[best], proposal);

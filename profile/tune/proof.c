@@ -107,7 +107,8 @@ static void check_taken_up(struct prover *self) {
 static void run_check(struct prover *self) {
     struct runner *runner = self->tuning->runner;
     struct build_side *sides = self->judgement.sides;
-    if (!goes_on(self) || !self->tuning->checks.count)
+    if (!goes_on(self) || !self->tuning->checks.count ||
+        self->configuration != tuning_first(self->tuning))
         return;
     runner->announce("running the check");
     const char *errors =

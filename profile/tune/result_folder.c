@@ -70,6 +70,16 @@ const char *result_folder_write(struct result_folder *self, const char *name, co
     return refusal;
 }
 
+bool result_folder_keep(struct result_folder *self) {
+    json_t *files = json_object_get(self->state, "files");
+    bool has_fix = false;
+    const char *name;
+    const json_t *digest;
+    json_object_foreach (files, name, digest)
+        has_fix |= strchr(name, '/') && files_exist(self->path, name);
+    return has_fix && json_object_update(self->written, files) == 0;
+}
+
 const char *result_folder_close(struct result_folder *self) {
     const char *name;
     const json_t *digest;

@@ -18,6 +18,10 @@ struct result_folder {
 const char *result_folder_open(struct result_folder *folder, const char *path,
                                const char *const *names);
 const char *result_folder_write(struct result_folder *folder, const char *name, const char *text);
+/* In place of writing anything, keeps the files of an earlier run. Returns false, and keeps none,
+ * unless that has proved a fix. */
+bool result_folder_keep(struct result_folder *folder);
+
 /* Removes what an earlier run wrote and this one has not, and saves the state. */
 const char *result_folder_close(struct result_folder *folder);
 

@@ -95,6 +95,7 @@ static void choose_by_replay(struct tuning *tuning) {
     struct configuration *first = tuning_first(tuning);
     if (tuning->is_wanted[FIX_LINKER] || tuning->is_wanted[FIX_PCH] || tuning->is_wanted[FIX_UNITY])
         tuning->targets_problem = list_targets(tuning, first);
+    view_close(&first->workshop.view);
     if (!first->files.targets.count || tuning->targets_problem)
         guess_targets(tuning, &first->files);
     void (*latest)(struct tuning *) = NULL;

@@ -73,7 +73,8 @@ static struct invocation parse(struct arena *arena, const struct tool *tool,
                                const word_list *words) {
     struct string_list own = {arena_allocate(arena, (words->count + 1) * sizeof(char *)),
                               words->count};
-    memcpy(own.items, words->items, words->count * sizeof(char *));
+    for (size_t i = 0; i < words->count; i++)
+        own.items[i] = words->items[i];
     return invocation_parse(tool, own,
                             arena_allocate(arena, (own.count + 1) * sizeof(struct word_class)));
 }

@@ -102,6 +102,7 @@ struct tuning {
     bool is_short_of_budget;
     bool is_confirmed; /* Nothing need be kept for that any more. */
     candidate_list candidates;
+    bool has_proved;
     struct gain gain;
     struct arena arena;
 };

@@ -167,8 +167,8 @@ static void split(struct batcher *self, const struct trial *trial) {
     bool is_about_all = true;
     VECTOR_FOR_EACH (objection, &trial->objections)
         is_about_all &= !objection->within;
-    for (size_t i = 0; i < self->batches.count; i++) {
-        const step_list *batch = &self->batches.items[i];
+    VECTOR_FOR_EACH (batch, &self->batches) {
+        size_t i = (size_t)(batch - self->batches.items);
         step_list parts[2] = {0};
         bool is_objected_to = is_about_all;
         VECTOR_FOR_EACH (objection, &trial->objections)

@@ -111,6 +111,8 @@ def test_a_short_budget_is_named_and_a_later_run_goes_on(small):
     outcome = tune(small, "--only", "unity")
     assert fixes(outcome, "unity", "verified") and "stopped" not in outcome
     assert json.loads((small / "ccprof-tune/state.json").read_text())["trials"] == trials != {}
+    before = support.files_in(small / "ccprof-tune")
+    assert "an earlier run" in str(tune(small, "--budget", "0")["warnings"]) and support.files_in(small / "ccprof-tune") == before
 
 
 def test_a_compile_that_waits_is_not_charged_for_it(tmp_path):
