@@ -46,7 +46,7 @@ static const struct noise_limits noise_of_parts = {0.5, 1.2, 0.02, 30e6, 60e6, 0
 
 /* The difference of two compiles that take turns on one core. A short one has few turns. */
 static inline double noise_on_one_core(double ns) {
-    return hypot(0.008, 0.02 * sqrt(30e6 / fmax(ns, 1e6)));
+    return hypot(0.011, 0.027 * sqrt(30e6 / fmax(ns, 1e6)));
 }
 
 /* The difference of one step in two builds that run at once, on the same cores. */

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
-from . import builds, compiles, counting, gate, gcc, growth, hosts, margins, page, planted, rebuilds, reports, rust, savings, tune
+from . import builds, compiles, counting, gate, gcc, growth, hosts, margins, page, planted, rebuilds, reports, rust, savings, trying, tune
 from .measure import Options
 
 SECTIONS: dict[str, Callable[[Options], None]] = {
@@ -18,6 +18,9 @@ SECTIONS: dict[str, Callable[[Options], None]] = {
     "processes": builds.short_processes,
     "rebuilds": rebuilds.rebuilds,
     "savings": savings.includes,
+    "try": trying.trial,
+    "try-loaded": trying.loaded_trial,
+    "try-sizes": trying.sizes,
     "tune": tune.googletest,
     "scale": reports.scale,
     "vast": reports.vast,
@@ -51,6 +54,12 @@ def main() -> None:
     parser.add_argument("--gcc", default="g++", help="default: %(default)s")
     parser.add_argument("--analyzer", type=Path, metavar="PATH", help="a ClangBuildAnalyzer, for `traces`")
     parser.add_argument("--released", type=Path, metavar="PREFIX", help="an older ccprof, for `scale`")
+    parser.add_argument(
+        "--project",
+        action="append",
+        metavar="'FOLDER [SETTING...]'",
+        help="clean sources for `try`, with words for their cmake or make; default: googletest",
+    )
     parser.add_argument("--rounds", type=int, default=5, help="timed pairs; default: %(default)s")
     parser.add_argument("--workload", action="append", choices=workloads, help="default: all")
     parser.add_argument("--level", action="append", choices=["O0", "O2"], help="default: both")
@@ -70,6 +79,7 @@ def main() -> None:
         levels=arguments.level or ["O0", "O2"],
         analyzer=arguments.analyzer and str(arguments.analyzer.resolve()),
         released=arguments.released and arguments.released.resolve(),
+        projects=arguments.project or (),
     )
     for name in arguments.sections or SECTIONS:
         SECTIONS[name](options)

@@ -26,6 +26,7 @@ class Options:
     levels: Sequence[str]
     analyzer: str | None = None
     released: Path | None = None
+    projects: Sequence[str] = ()
 
     @property
     def program(self) -> str:

@@ -132,7 +132,7 @@ static struct result try_often(struct design design) {
 static void a_change_that_costs_nothing_is_never_a_percent(void **state) {
     (void)state;
     struct result result = try_often((struct design){.reached = UNITS});
-    assert_true(result.error < 1 && result.margin < 0.65 && result.cost < 130);
+    assert_true(result.error < 1 && result.margin < 0.65 && result.cost < 135);
 }
 
 static void a_tenth_of_the_units_takes_under_a_third_of_the_build(void **state) {
