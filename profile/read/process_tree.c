@@ -54,7 +54,8 @@ static void set_program(struct build *build, struct process *process,
         strings[count++] = arena_text(&build->arena, at, strlen(at));
 
     /* `ccprof record` notes its own start in the process that it then gives to the command. */
-    bool has_begun = process->command.count && !MATCHES(process->tool, "ccprof*");
+    bool has_begun =
+        process->command.count && !MATCHES(path_last(process->command.items[0]), "ccprof*");
     process->directory = strings[0];
     process->program = strings[1];
     process->arguments = (struct string_list){strings + 2, count > 2 ? count - 2 : 0};
