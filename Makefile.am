@@ -492,7 +492,7 @@ dist_manual_DATA = docs/api.md docs/architecture.md docs/compilers.md docs/cost.
 	docs/database.md docs/diff.md docs/distributed.md docs/findings.md docs/format.md docs/gcc.md docs/glossary.md docs/hosts.md \
 	docs/assistants.md docs/bazel.md docs/install.md docs/sharing.md docs/try.md \
 	docs/page.md docs/peers.md docs/rebuilds.md docs/recording.md \
-	docs/report.png docs/reports.md docs/rust.md docs/tune.md docs/tutorial.md
+	docs/report.png docs/reports.md docs/rewrites.md docs/rust.md docs/tune.md docs/tutorial.md
 recipedir = $(manualdir)/ci
 dist_recipe_DATA = docs/ci/github-actions.yml docs/ci/gitlab-ci.yml
 

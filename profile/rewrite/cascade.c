@@ -66,9 +66,26 @@ static bool has_conditional_line(const struct need *need) {
     return false;
 }
 
+/* A file that names a stream and loses its own header of streams should have <iosfwd>, although
+ * this library brings that with nearly any other. */
+static bool lacks_stream_names(const struct need *need) {
+    bool had_any = false;
+    if (!need->is_written || !need->home || !need->home->is_standard ||
+        strcmp(need->home->spelling, "<iosfwd>") != 0)
+        return false;
+    VECTOR_FOR_EACH (line, &need->file->includes) {
+        if (!(*line)->to->is_standard || !MATCHES((*line)->to->spelling, "<*stream>", "<ios*>"))
+            continue;
+        if (inclusion_is_live(*line))
+            return false;
+        had_any |= cut_is_on((*line)->removed_by);
+    }
+    return had_any;
+}
+
 static bool is_met(const struct need *need, const uint8_t *reaches) {
     return !need->reach || !need_is_live(need) ||
-           (need_reach(need, reaches) >= need->reach &&
+           (need_reach(need, reaches) >= need->reach && !lacks_stream_names(need) &&
             (!need->home_reach || reaches[need->home->index] >= need->home_reach)) ||
            has_conditional_line(need);
 }
@@ -116,6 +133,7 @@ static bool add_include(struct repair *self, const struct need *need, struct fil
 
 static bool declare(struct repair *self, struct need *need) {
     struct class *class = need->class;
+    bool is_own = class_owner(class)->is_editable;
     if (need->file->is_source)
         return false;
     VECTOR_FOR_EACH (at, &class->declarations) {
@@ -123,10 +141,8 @@ static bool declare(struct repair *self, struct need *need) {
             add_include(self, need, at->file))
             return true;
     }
-    const struct file *owner =
-        class->definition ? class->definition : class->declarations.items->file;
-    if (!(self->means & MAY_DECLARE) || !owner->is_editable || !class->keyword[0] ||
-        !forward_is_possible(need))
+
+    if (!(self->means & MAY_DECLARE) || !is_own || !class->keyword[0] || !forward_is_possible(need))
         return false;
     VECTOR_PUSH(&class->declarations, (struct class_declaration){need->file, 0, self->cut});
     VECTOR_PUSH(&self->cut->declared, need);
@@ -148,6 +164,9 @@ static bool meet(struct repair *self, struct need *need) {
 static bool is_more_urgent(const struct need *need, const struct need *other) {
     if (!other || !need->class != !other->class)
         return !other || !need->class;
+    bool is_forward = need->home && homes_is_forward_header(need->home);
+    if (is_forward != (other->home && homes_is_forward_header(other->home)))
+        return !is_forward;
     if (need->is_written != other->is_written && !need->class)
         return need->is_written;
     return !need->class && need->home && other->home && need->home->order > other->home->order;

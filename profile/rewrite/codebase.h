@@ -227,6 +227,11 @@ struct cut {
     size_t freed_units;
 };
 
+/* The file that defines it, or else one that declares it. */
+static inline struct file *class_owner(const struct class *class) {
+    return class->definition ? class->definition : class->declarations.items[0].file;
+}
+
 static inline bool cut_is_on(const struct cut *cut) {
     return cut && !cut->is_off;
 }

@@ -44,7 +44,9 @@ static struct word word_at(const struct file *file, size_t offset) {
     const char *end = source_token_end(start + offset, DIALECT_C);
     const char *before = before_spaces(start, start + offset);
     const char *after = end + strspn(end, " \t\r\n");
-    char two[] = {before - start > 1 ? before[-2] : ' ', before > start ? before[-1] : ' ', '\0'};
+    char two[] = "  ";
+    if (before - start > 1)
+        memcpy(two, before - 2, 2);
     struct word word = {offset,
                         .is_qualified = strcmp(two, "::") == 0,
                         .is_member = strcmp(two, "->") == 0 || (two[1] == '.' && two[0] != '.'),
@@ -215,12 +217,22 @@ static void add_switches(struct map *switches, const struct file *file, size_t o
     }
 }
 
+/* No configuration reads what follows `#if 0`. */
+static bool is_dead(const struct file *file, size_t offset) {
+    const struct range *skipped = ranges_find(&file->skipped, offset);
+    AUTO_FREE char *text =
+        skipped ? xstrndup(file->text + skipped->start, offset - skipped->start) : NULL;
+    return text && MATCHES(text, "#if 0[\r\n]*") && !MATCHES(text, "*#*elif*");
+}
+
 static void take_word(struct doubter *self, const struct word *word) {
     struct file *file = self->file;
     const meaning_list *meanings = map_find(&self->codebase->words, word->text);
     AUTO_FREE char *key =
         text_format("%s %s %d %d %p", word->text, word->is_qualified ? word->previous : "",
                     word->is_member, word->next == '(', (void *)body_around(file, word->offset));
+    if (is_dead(file, word->offset))
+        return;
     self->works_on_objects |= word->is_member || word->is_streamed;
     if (map_find(&self->seen, key) || is_idle(file, word))
         return;
@@ -284,7 +296,7 @@ void doubts_add_needs(struct codebase *self, struct file *file, const uint8_t *r
     size_t kept = 0;
     VECTOR_FOR_EACH (need, &file->needs) {
         file->needs.items[kept] = *need;
-        kept += !(*need)->is_perhaps || doubter.works_on_objects;
+        kept += !(*need)->is_perhaps || (doubter.works_on_objects && need_reach(*need, reaches));
     }
     file->needs.count = kept;
     map_free(&doubter.words);

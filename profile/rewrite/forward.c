@@ -33,8 +33,7 @@ static const struct spot *find_spot(const struct need *need) {
  * namespace that the file opens itself will do. */
 bool forward_is_possible(const struct need *need) {
     const struct class *class = need->class;
-    const char *text =
-        (class->definition ? class->definition : class->declarations.items->file)->text;
+    const char *text = class_owner(class)->text;
     return find_spot(need) || (!strstr(class->namespaces, INLINE_MARK) &&
                                !strstr(text, "_NAMESPACE") && !strstr(text, "NAMESPACE_"));
 }

@@ -75,8 +75,7 @@ static void hand_up_doubts(struct codebase *self, struct file *file, const uint8
 
 static struct file *first_provider(const struct need *need, const uint8_t *reaches) {
     if (need->class)
-        return need->class->definition ? need->class->definition
-                                       : need->class->declarations.items[0].file;
+        return class_owner(need->class);
     VECTOR_FOR_EACH (provider, &need->providers) {
         if (reaches[(*provider)->index] == need->reach)
             return *provider;

@@ -125,7 +125,8 @@ const char *scanning_run(struct codebase *self, double budget_ns) {
         done = done < scanning.jobs.count ? done : scanning.jobs.count;
         run_batch(&scanning, first, done);
     }
-    for (size_t i = 0; i < self->units.count; i++)
+    /* A second turn shares the command of the first. */
+    for (size_t i = 0; i < scanning.jobs.count && i < self->units.count; i++)
         free(scanning.jobs.items[i].command.items);
     fact_reader_end(&scanning.reader);
     free(scanning.jobs.items);

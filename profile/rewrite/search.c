@@ -13,7 +13,7 @@
 #define NEVER_ENOUGH_NS 5e6
 #define LINES_PER_LEAST_SAVING 10
 /* A body costs as much as so many lines, since it may also slow the program. */
-#define LINES_PER_BODY 4
+#define LINES_PER_BODY 8
 /* The goal that was not asked for still counts for something. */
 #define OTHER_GOAL_WEIGHT 0.2
 #define LINE_PREFERENCE 2
@@ -133,9 +133,9 @@ static inclusion_list lines_of(struct search *self, const struct candidate *cand
     inclusion_list lines = {0};
     VECTOR_FOR_EACH (item, &self->removable) {
         struct inclusion *line = *item;
-        if ((candidate->goal ? brought_by(self, line->to)[candidate->goal->index] > REACH_SKIPPED
-                             : line == candidate->line || line->from == candidate->owner) &&
-            !line->removed_by)
+        if (!line->removed_by &&
+            (candidate->goal ? brought_by(self, line->to)[candidate->goal->index] > REACH_SKIPPED
+                             : line == candidate->line || line->from == candidate->owner))
             VECTOR_PUSH(&lines, line);
     }
     return lines;

@@ -24,6 +24,8 @@ PROFILE = {
     "replay": "attribute compare graph model processes read",
     "prove": "compare processes replay toolchain",
     "buildsys": "processes replay toolchain",
+    "rewrite": "replay",
+    "rewrite/scanner": "rewrite",
     "tune": "attribute buildsys compare processes prove replay rewrite rules toolchain",
     "reproduce": "attribute query read replay toolchain",
     "render": "compare query read",

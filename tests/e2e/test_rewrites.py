@@ -112,6 +112,8 @@ HIDDEN_NEEDS = {
     "initialiser": ("inline int enrol() { static int count; return ++count; }\nstatic int enrolled = enrol();", ""),
     "packed": ("#pragma pack(1)", "struct Wire { char c; int i; };\nint wire = sizeof(Wire);"),
     "using": ('#include "trait.h"\nnamespace alias { using ::Trait; }', '#include "trait.h"\nalias::Trait<int> trait;'),
+    "copied": ("", "struct copied1;\nvoid keep(copied1);\nvoid pass(const copied1 &it) { keep(it); }\nvoid keep(copied1) {}"),
+    "instance": ("", "struct instance1;\ntemplate <class T> int measure(T *) { return sizeof(T); }\nint measured(instance1 *it) { return measure(it); }"),
     "kept": ("", ""),
 }
 
@@ -166,7 +168,7 @@ def test_a_class_of_the_projects_own_is_declared_and_another_librarys_is_not(tmp
     files = {
         "engine.h": heavy("Big", "namespace car { class Engine { public: int power; }; }\nnamespace geo { struct Map {}; }\n"),
         "vendor/radio.h": heavy("Bulk", "struct Radio {};\n"),
-        "car.h": '#pragma once\n\n#include "engine.h"\n#include "vendor/radio.h"\n\nnamespace car {\n\n// Has wheels.\nstruct Car {\n  Engine *engine;\n  Radio *radio;\n  int power(const geo::Map &map) const;\n};\n\n}  // namespace car\n',
+        "car.h": '#pragma once\n\n#include "engine.h"\n#include "vendor/radio.h"\n\nnamespace car {\n\n// Has wheels.\nstruct Car {\n  Engine *engine;\n  Radio *radio;\n  int power(const geo::Map &map) const;\n  int boost(const geo::Map &map) const { return 2 * power(map); }\n};\n\n}  // namespace car\n',
         "car.cpp": '#include "car.h"\n\nint car::Car::power(const geo::Map &) const { return engine->power; }\n',
         "main.cpp": '#include "car.h"\nint main() { return car::Car().engine != nullptr; }\n',
     }

@@ -227,10 +227,32 @@ static bool looks_through(CXCursor parent, CXCursor cursor) {
                                 clang_getTypeDeclaration(pointee_of(cursor))));
 }
 
+/* A reference that is only handed on needs no class. A copy would show as a constructor's call. */
+static bool is_handed_on(CXCursor cursor, CXCursor parent) {
+    enum CXCursorKind kind = clang_getCursorKind(cursor);
+    enum CXCursorKind around = clang_getCursorKind(parent);
+    CXType declared =
+        clang_getCanonicalType(clang_getCursorType(clang_getCursorReferenced(cursor)));
+    if (kind != CXCursor_UnexposedExpr &&
+        ((kind != CXCursor_DeclRefExpr && kind != CXCursor_MemberRefExpr) ||
+         declared.kind != CXType_LValueReference))
+        return false;
+    if (around == CXCursor_UnexposedExpr)
+        return clang_equalCursors(scan_definition_of_type(clang_getCursorType(cursor)),
+                                  scan_definition_of_type(clang_getCursorType(parent)));
+    CXCursor callee =
+        around == CXCursor_CallExpr ? clang_getCursorReferenced(parent) : clang_getNullCursor();
+    return around == CXCursor_ReturnStmt || around == CXCursor_Constructor ||
+           (scan_is_function(clang_getCursorKind(callee)) &&
+            clang_Cursor_isNull(clang_getSpecializedCursorTemplate(callee)));
+}
+
 static void use_expression(const struct walk *walk, CXCursor cursor, CXCursor parent,
                            struct place place) {
     enum CXCursorKind kind = clang_getCursorKind(cursor);
-    use_whole_type(walk, place, clang_getCursorType(cursor), USE_WHOLE);
+    if (clang_getCanonicalType(clang_getCursorType(cursor)).kind != CXType_Record ||
+        !is_handed_on(cursor, parent))
+        use_whole_type(walk, place, clang_getCursorType(cursor), USE_WHOLE);
     if (kind == CXCursor_CXXDynamicCastExpr)
         use_whole_type(walk, place, pointee_of(cursor), USE_WHOLE);
     if (pointee_of(cursor).kind == CXType_Record && looks_through(parent, cursor)) {
