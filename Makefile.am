@@ -331,8 +331,9 @@ libprofile_a_SOURCES = \
 	profile/rewrite/outline.c profile/rewrite/outline.h \
 	profile/rewrite/ownership.c profile/rewrite/ownership.h \
 	profile/rewrite/prelude.c profile/rewrite/prelude.h \
+	profile/rewrite/propose.c \
 	profile/rewrite/reading_order.c profile/rewrite/reading_order.h \
-	profile/rewrite/rewrite.c profile/rewrite/rewrite.h \
+	profile/rewrite/rewrite.h \
 	profile/rewrite/scan_command.c profile/rewrite/scan_command.h \
 	profile/rewrite/scanner_search.c profile/rewrite/scanner_search.h \
 	profile/rewrite/scanning.c profile/rewrite/scanning.h \

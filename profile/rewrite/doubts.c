@@ -1,5 +1,6 @@
 #include "profile/rewrite/doubts.h"
 
+#include "profile/rewrite/layout.h"
 #include "profile/util/source_text.h"
 #include <ctype.h>
 
@@ -96,14 +97,18 @@ static void add_meaning(struct codebase *self, struct file *file, const char *wo
     VECTOR_PUSH(meanings, (struct meaning){file, NAME_PLAIN, ""});
 }
 
-static bool seems_declared(const struct codebase *self, const struct word *word) {
-    if (word->is_qualified || word->is_member || MATCHES(word->text, "defined", "__*"))
+static bool seems_declared(const struct codebase *self, const struct file *file,
+                           const struct word *word) {
+    if (word->is_qualified || word->is_member || MATCHES(word->text, "defined", "__*") ||
+        source_has_word(COMMON_KEYWORDS, word->text))
         return false;
     if (MATCHES(word->previous, "define", "using"))
         return true;
     if (MATCHES(word->previous, "class", "struct", "union", "enum"))
         return word->next == '{' || word->next == ':';
-    return word->previous[0] && (word->next == '(' || word->next == ';') &&
+    /* An indented variable is most likely a function's own. */
+    bool is_indented = isblank((unsigned char)file->text[layout_line_start(file, word->offset)]);
+    return word->previous[0] && (word->next == '(' || (word->next == ';' && !is_indented)) &&
            !MATCHES(word->previous, "return", "else", "new", "delete", "throw", "if*", "elif",
                     "endif", "defined", "case", "goto") &&
            !map_find(&self->words, word->text);
@@ -125,7 +130,7 @@ void doubts_add_meanings(struct codebase *self, struct file *file) {
         if (file->is_scanned && !ranges_find(&file->skipped, offset))
             continue;
         struct word word = word_at(file, offset);
-        if (seems_declared(self, &word))
+        if (seems_declared(self, file, &word))
             add_meaning(self, file, word.text);
     }
 }
@@ -237,7 +242,7 @@ static void take_word(struct doubter *self, const struct word *word) {
     if (map_find(&self->seen, key) || is_idle(file, word))
         return;
     map_get(&self->seen, key);
-    if (meanings)
+    if (meanings && !source_has_word(COMMON_KEYWORDS, word->text))
         add_needs_of_word(self, word, meanings);
     else if (!word->is_member && ranges_find(&file->skipped, word->offset))
         add_switches(&self->switches, file, word->offset);

@@ -44,6 +44,16 @@ enum use_kind {
     USE_PERHAPS, /* A library's class that is only named, unless doubtful text works on it. */
 };
 
+/* No header declares these, so they are never in doubt. */
+#define COMMON_KEYWORDS                                                                          \
+    "alignas alignof auto bool break case catch char class const constexpr continue decltype "   \
+    "default define delete do double else "                                                      \
+    "endif enum explicit extern false float for friend if ifdef ifndef include inline int long " \
+    "namespace new noexcept nullptr operator override private protected public return short "    \
+    "signed sizeof static static_assert static_cast struct switch template this throw true "     \
+    "typedef typename union "                                                                    \
+    "unsigned using virtual void volatile while"
+
 /* Stands before an inline namespace in a list of namespaces, which `::` joins. */
 #define INLINE_MARK "inline "
 

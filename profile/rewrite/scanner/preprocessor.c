@@ -4,14 +4,6 @@
 #include <ctype.h>
 #include <stdio.h>
 
-/* Only to keep the output short: no header declares them. */
-#define COMMON_KEYWORDS                                                                       \
-    "auto bool break case char class const constexpr continue default define do double else " \
-    "endif enum explicit extern float for friend if ifdef ifndef include inline int long "    \
-    "namespace new noexcept nullptr operator override private protected public return short " \
-    "signed sizeof static static_cast struct switch template this typedef typename union "    \
-    "unsigned using virtual void while"
-
 static void take_include(struct scan *scan, CXCursor cursor) {
     struct place place = scan_place_of(scan, cursor);
     struct scanned_file *header = scan_file(scan, clang_getIncludedFile(cursor));

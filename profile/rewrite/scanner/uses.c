@@ -172,6 +172,10 @@ static void walk_instance(const struct walk *walk, struct place place, CXCursor 
         return;
     *is_walked = true;
     movable_print_instance(walk->scan, definition);
+    /* libclang does not show what a parameter of the template stands for where that is named. */
+    for (int i = 0; i < clang_Cursor_getNumTemplateArguments(definition); i++)
+        use_whole_type(walk, place, clang_Cursor_getTemplateArgumentType(definition, (unsigned)i),
+                       USE_WHOLE);
     clang_visitChildren(definition, visit,
                         &(struct walk){walk->scan, place, walk->body, .is_prototype = false});
 }

@@ -1,3 +1,4 @@
+/* From the recordings to the rewrites: scan, settle what each file needs, search, and write. */
 #include "profile/rewrite/rewrite.h"
 
 #include "profile/rewrite/directives.h"
