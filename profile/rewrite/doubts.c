@@ -103,7 +103,7 @@ static bool seems_declared(const struct codebase *self, const struct file *file,
         source_has_word(COMMON_KEYWORDS, word->text))
         return false;
     if (MATCHES(word->previous, "define", "using"))
-        return true;
+        return word->previous[0] == 'd' || word->next == '=';
     if (MATCHES(word->previous, "class", "struct", "union", "enum"))
         return word->next == '{' || word->next == ':';
     /* An indented variable is most likely a function's own. */
@@ -257,7 +257,13 @@ static bool is_named_for(const struct file *file, const char *path, const char *
     while (size && !isalpha((unsigned char)core[size - 1]))
         core[--size] = '\0';
     const char *last = strrchr(core, '_') ? strrchr(core, '_') + 1 : core;
-    return strlen(last) > 2 && strcasestr(path, last);
+    for (const char *at = path; strlen(last) > 2 && (at = strcasestr(at, last)); at++) {
+        const char *end = at + strlen(last);
+        if ((at == path || !isalpha((unsigned char)at[-1])) &&
+            (!islower((unsigned char)*end) || strncasecmp(at, "windows", strlen("windows")) == 0))
+            return true;
+    }
+    return false;
 }
 
 /* What nothing here declares may come from a header that is included under the same condition. */

@@ -29,6 +29,8 @@ const char *declarations_plain_class(struct scan *scan, CXCursor declaration) {
 
 static void print_name(const struct block *block, const struct scanned_file *file,
                        enum name_kind kind, const char *name) {
+    if (MATCHES(name, "__builtin_*"))
+        return;
     bool is_reserved = name[0] == '_' && !islower((unsigned char)name[1]);
     if (file && source_is_letter(name[0]) && !(file->is_system && is_reserved) &&
         !strpbrk(name, " <=(\n"))

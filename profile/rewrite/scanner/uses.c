@@ -184,6 +184,9 @@ static void use_value(const struct walk *walk, CXCursor value, struct place plac
     if (!clang_isDeclaration(clang_getCursorKind(value)))
         return;
     const char *name = scan_name(walk->scan, value);
+    /* The compiler declares its own functions where each is first called. */
+    if (MATCHES(name, "__builtin_*", "__sync_*", "__atomic_*"))
+        return;
     CXCursor definition = clang_getCursorDefinition(value);
     enum CXCursorKind around = clang_getCursorKind(clang_getCursorSemanticParent(value));
     bool is_free = around == CXCursor_TranslationUnit || scan_is_block(around);
