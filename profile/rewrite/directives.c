@@ -60,6 +60,18 @@ static void add_unseen(struct reading *self, struct inclusion line) {
     }
 }
 
+/* Whether a comment on the line says that it is there for more than its declarations. */
+static bool is_explained(const char *line) {
+    const char *comment = strstr(line, " //") ? strstr(line, " //") : strstr(line, " /*");
+    for (const char *const *hint = LIST("keep", "must", "need", "requir", "warning", "compat",
+                                        "side effect", "not remove", "n't remove");
+         comment && *hint; hint++) {
+        if (strcasestr(comment, *hint))
+            return true;
+    }
+    return false;
+}
+
 static void take_include(struct reading *self, struct range range, size_t hash, const char *rest) {
     struct file *file = self->file;
     struct inclusion line = {file,
@@ -75,7 +87,8 @@ static void take_include(struct reading *self, struct range range, size_t hash, 
     line.is_in_c_block = self->is_in_c_block;
     line.is_pinned = self->is_kept || !line.spelling[0] || line.is_late ||
                      line.reach != REACH_SURE || whole[strspn(whole, " \t")] != '#' ||
-                     MATCHES(whole, "*IWYU pragma: [kea]*", "*include_next*", "*\n?*");
+                     MATCHES(whole, "*IWYU pragma: [kea]*", "*include_next*", "*\n?*") ||
+                     is_explained(whole);
     size_t found = 0;
     for (int pass = 0; pass < 2; pass++) {
         VECTOR_FOR_EACH (item, &file->includes) {

@@ -81,8 +81,18 @@ static size_t price_of(const struct cut *cut) {
            LINES_PER_BODY * cut->moved.count;
 }
 
+/* What an installed header hands on may be part of its interface. Unless edits are the goal, only
+ * a saving of the build justifies taking that away. */
+static bool counts_for_edits(const struct search *self, const struct inclusion *line) {
+    return !line->from->is_installed || self->codebase->request->is_for_edits;
+}
+
 static double score_of(const struct search *self, const struct cut *cut) {
-    return score_of_figures(self, cut->saving_ns, cut->edit_saving_ns, price_of(cut));
+    bool counts = true;
+    VECTOR_FOR_EACH (line, &cut->removed)
+        counts &= counts_for_edits(self, *line) ||
+                  (*line)->saving_ns >= self->least_ns / LINES_PER_LEAST_SAVING;
+    return score_of_figures(self, cut->saving_ns, counts ? cut->edit_saving_ns : 0, price_of(cut));
 }
 
 static double try_cut(struct search *self, struct cut *cut) {
@@ -148,8 +158,9 @@ static bool keep_paying_lines(const struct search *self, struct cut *cut) {
     size_t count = cut->removed.count;
     VECTOR_FOR_EACH (line, &cut->removed) {
         cut->removed.items[kept] = *line;
-        kept +=
-            score_of_figures(self, (*line)->saving_ns, (*line)->edit_saving_ns, (*line)->price) > 0;
+        kept += score_of_figures(self, (*line)->saving_ns,
+                                 counts_for_edits(self, *line) ? (*line)->edit_saving_ns : 0,
+                                 (*line)->price) > 0;
     }
     return (cut->removed.count = kept) < count;
 }
