@@ -331,8 +331,9 @@ libprofile_a_SOURCES = \
 	profile/rewrite/outline.c profile/rewrite/outline.h \
 	profile/rewrite/ownership.c profile/rewrite/ownership.h \
 	profile/rewrite/prelude.c profile/rewrite/prelude.h \
+	profile/rewrite/propose.c \
 	profile/rewrite/reading_order.c profile/rewrite/reading_order.h \
-	profile/rewrite/rewrite.c profile/rewrite/rewrite.h \
+	profile/rewrite/rewrite.h \
 	profile/rewrite/scan_command.c profile/rewrite/scan_command.h \
 	profile/rewrite/scanner_search.c profile/rewrite/scanner_search.h \
 	profile/rewrite/scanning.c profile/rewrite/scanning.h \
@@ -492,7 +493,7 @@ dist_manual_DATA = docs/api.md docs/architecture.md docs/compilers.md docs/cost.
 	docs/database.md docs/diff.md docs/distributed.md docs/findings.md docs/format.md docs/gcc.md docs/glossary.md docs/hosts.md \
 	docs/assistants.md docs/bazel.md docs/install.md docs/sharing.md docs/try.md \
 	docs/page.md docs/peers.md docs/rebuilds.md docs/recording.md \
-	docs/report.png docs/reports.md docs/rust.md docs/tune.md docs/tutorial.md
+	docs/report.png docs/reports.md docs/rewrites.md docs/rust.md docs/tune.md docs/tutorial.md
 recipedir = $(manualdir)/ci
 dist_recipe_DATA = docs/ci/github-actions.yml docs/ci/gitlab-ci.yml
 

@@ -1,5 +1,6 @@
 #include "profile/rewrite/doubts.h"
 
+#include "profile/rewrite/layout.h"
 #include "profile/util/source_text.h"
 #include <ctype.h>
 
@@ -44,7 +45,9 @@ static struct word word_at(const struct file *file, size_t offset) {
     const char *end = source_token_end(start + offset, DIALECT_C);
     const char *before = before_spaces(start, start + offset);
     const char *after = end + strspn(end, " \t\r\n");
-    char two[] = {before - start > 1 ? before[-2] : ' ', before > start ? before[-1] : ' ', '\0'};
+    char two[] = "  ";
+    if (before - start > 1)
+        memcpy(two, before - 2, 2);
     struct word word = {offset,
                         .is_qualified = strcmp(two, "::") == 0,
                         .is_member = strcmp(two, "->") == 0 || (two[1] == '.' && two[0] != '.'),
@@ -94,14 +97,18 @@ static void add_meaning(struct codebase *self, struct file *file, const char *wo
     VECTOR_PUSH(meanings, (struct meaning){file, NAME_PLAIN, ""});
 }
 
-static bool seems_declared(const struct codebase *self, const struct word *word) {
-    if (word->is_qualified || word->is_member || MATCHES(word->text, "defined", "__*"))
+static bool seems_declared(const struct codebase *self, const struct file *file,
+                           const struct word *word) {
+    if (word->is_qualified || word->is_member || MATCHES(word->text, "defined", "__*") ||
+        source_has_word(COMMON_KEYWORDS, word->text))
         return false;
     if (MATCHES(word->previous, "define", "using"))
-        return true;
+        return word->previous[0] == 'd' || word->next == '=';
     if (MATCHES(word->previous, "class", "struct", "union", "enum"))
         return word->next == '{' || word->next == ':';
-    return word->previous[0] && (word->next == '(' || word->next == ';') &&
+    /* An indented variable is most likely a function's own. */
+    bool is_indented = isblank((unsigned char)file->text[layout_line_start(file, word->offset)]);
+    return word->previous[0] && (word->next == '(' || (word->next == ';' && !is_indented)) &&
            !MATCHES(word->previous, "return", "else", "new", "delete", "throw", "if*", "elif",
                     "endif", "defined", "case", "goto") &&
            !map_find(&self->words, word->text);
@@ -123,7 +130,7 @@ void doubts_add_meanings(struct codebase *self, struct file *file) {
         if (file->is_scanned && !ranges_find(&file->skipped, offset))
             continue;
         struct word word = word_at(file, offset);
-        if (seems_declared(self, &word))
+        if (seems_declared(self, file, &word))
             add_meaning(self, file, word.text);
     }
 }
@@ -215,17 +222,27 @@ static void add_switches(struct map *switches, const struct file *file, size_t o
     }
 }
 
+/* No configuration reads what follows `#if 0`. */
+static bool is_dead(const struct file *file, size_t offset) {
+    const struct range *skipped = ranges_find(&file->skipped, offset);
+    AUTO_FREE char *text =
+        skipped ? xstrndup(file->text + skipped->start, offset - skipped->start) : NULL;
+    return text && MATCHES(text, "#if 0[\r\n]*") && !MATCHES(text, "*#*elif*");
+}
+
 static void take_word(struct doubter *self, const struct word *word) {
     struct file *file = self->file;
     const meaning_list *meanings = map_find(&self->codebase->words, word->text);
     AUTO_FREE char *key =
         text_format("%s %s %d %d %p", word->text, word->is_qualified ? word->previous : "",
                     word->is_member, word->next == '(', (void *)body_around(file, word->offset));
+    if (is_dead(file, word->offset))
+        return;
     self->works_on_objects |= word->is_member || word->is_streamed;
     if (map_find(&self->seen, key) || is_idle(file, word))
         return;
     map_get(&self->seen, key);
-    if (meanings)
+    if (meanings && !source_has_word(COMMON_KEYWORDS, word->text))
         add_needs_of_word(self, word, meanings);
     else if (!word->is_member && ranges_find(&file->skipped, word->offset))
         add_switches(&self->switches, file, word->offset);
@@ -240,7 +257,13 @@ static bool is_named_for(const struct file *file, const char *path, const char *
     while (size && !isalpha((unsigned char)core[size - 1]))
         core[--size] = '\0';
     const char *last = strrchr(core, '_') ? strrchr(core, '_') + 1 : core;
-    return strlen(last) > 2 && strcasestr(path, last);
+    for (const char *at = path; strlen(last) > 2 && (at = strcasestr(at, last)); at++) {
+        const char *end = at + strlen(last);
+        if ((at == path || !isalpha((unsigned char)at[-1])) &&
+            (!islower((unsigned char)*end) || strncasecmp(at, "windows", strlen("windows")) == 0))
+            return true;
+    }
+    return false;
 }
 
 /* What nothing here declares may come from a header that is included under the same condition. */
@@ -284,7 +307,7 @@ void doubts_add_needs(struct codebase *self, struct file *file, const uint8_t *r
     size_t kept = 0;
     VECTOR_FOR_EACH (need, &file->needs) {
         file->needs.items[kept] = *need;
-        kept += !(*need)->is_perhaps || doubter.works_on_objects;
+        kept += !(*need)->is_perhaps || (doubter.works_on_objects && need_reach(*need, reaches));
     }
     file->needs.count = kept;
     map_free(&doubter.words);

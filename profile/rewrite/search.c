@@ -13,7 +13,7 @@
 #define NEVER_ENOUGH_NS 5e6
 #define LINES_PER_LEAST_SAVING 10
 /* A body costs as much as so many lines, since it may also slow the program. */
-#define LINES_PER_BODY 4
+#define LINES_PER_BODY 8
 /* The goal that was not asked for still counts for something. */
 #define OTHER_GOAL_WEIGHT 0.2
 #define LINE_PREFERENCE 2
@@ -81,8 +81,18 @@ static size_t price_of(const struct cut *cut) {
            LINES_PER_BODY * cut->moved.count;
 }
 
+/* What an installed header hands on may be part of its interface. Unless edits are the goal, only
+ * a saving of the build justifies taking that away. */
+static bool counts_for_edits(const struct search *self, const struct inclusion *line) {
+    return !line->from->is_installed || self->codebase->request->is_for_edits;
+}
+
 static double score_of(const struct search *self, const struct cut *cut) {
-    return score_of_figures(self, cut->saving_ns, cut->edit_saving_ns, price_of(cut));
+    bool counts = true;
+    VECTOR_FOR_EACH (line, &cut->removed)
+        counts &= counts_for_edits(self, *line) ||
+                  (*line)->saving_ns >= self->least_ns / LINES_PER_LEAST_SAVING;
+    return score_of_figures(self, cut->saving_ns, counts ? cut->edit_saving_ns : 0, price_of(cut));
 }
 
 static double try_cut(struct search *self, struct cut *cut) {
@@ -133,9 +143,9 @@ static inclusion_list lines_of(struct search *self, const struct candidate *cand
     inclusion_list lines = {0};
     VECTOR_FOR_EACH (item, &self->removable) {
         struct inclusion *line = *item;
-        if ((candidate->goal ? brought_by(self, line->to)[candidate->goal->index] > REACH_SKIPPED
-                             : line == candidate->line || line->from == candidate->owner) &&
-            !line->removed_by)
+        if (!line->removed_by &&
+            (candidate->goal ? brought_by(self, line->to)[candidate->goal->index] > REACH_SKIPPED
+                             : line == candidate->line || line->from == candidate->owner))
             VECTOR_PUSH(&lines, line);
     }
     return lines;
@@ -148,8 +158,9 @@ static bool keep_paying_lines(const struct search *self, struct cut *cut) {
     size_t count = cut->removed.count;
     VECTOR_FOR_EACH (line, &cut->removed) {
         cut->removed.items[kept] = *line;
-        kept +=
-            score_of_figures(self, (*line)->saving_ns, (*line)->edit_saving_ns, (*line)->price) > 0;
+        kept += score_of_figures(self, (*line)->saving_ns,
+                                 counts_for_edits(self, *line) ? (*line)->edit_saving_ns : 0,
+                                 (*line)->price) > 0;
     }
     return (cut->removed.count = kept) < count;
 }

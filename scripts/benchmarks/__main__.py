@@ -59,7 +59,7 @@ def main() -> None:
         "--project",
         action="append",
         metavar="'FOLDER [SETTING...]'",
-        help="clean sources for `try`, with words for their cmake or make; default: googletest",
+        help="clean sources for `try` and `tune`, with words for their build tool; default: googletest",
     )
     parser.add_argument("--rounds", type=int, default=5, help="timed pairs; default: %(default)s")
     parser.add_argument("--workload", action="append", choices=workloads, help="default: all")

@@ -172,6 +172,10 @@ static void walk_instance(const struct walk *walk, struct place place, CXCursor 
         return;
     *is_walked = true;
     movable_print_instance(walk->scan, definition);
+    /* libclang does not show what a parameter of the template stands for where that is named. */
+    for (int i = 0; i < clang_Cursor_getNumTemplateArguments(definition); i++)
+        use_whole_type(walk, place, clang_Cursor_getTemplateArgumentType(definition, (unsigned)i),
+                       USE_WHOLE);
     clang_visitChildren(definition, visit,
                         &(struct walk){walk->scan, place, walk->body, .is_prototype = false});
 }
@@ -180,6 +184,9 @@ static void use_value(const struct walk *walk, CXCursor value, struct place plac
     if (!clang_isDeclaration(clang_getCursorKind(value)))
         return;
     const char *name = scan_name(walk->scan, value);
+    /* The compiler declares its own functions where each is first called. */
+    if (MATCHES(name, "__builtin_*", "__sync_*", "__atomic_*"))
+        return;
     CXCursor definition = clang_getCursorDefinition(value);
     enum CXCursorKind around = clang_getCursorKind(clang_getCursorSemanticParent(value));
     bool is_free = around == CXCursor_TranslationUnit || scan_is_block(around);
@@ -227,10 +234,32 @@ static bool looks_through(CXCursor parent, CXCursor cursor) {
                                 clang_getTypeDeclaration(pointee_of(cursor))));
 }
 
+/* A reference that is only handed on needs no class. A copy would show as a constructor's call. */
+static bool is_handed_on(CXCursor cursor, CXCursor parent) {
+    enum CXCursorKind kind = clang_getCursorKind(cursor);
+    enum CXCursorKind around = clang_getCursorKind(parent);
+    CXType declared =
+        clang_getCanonicalType(clang_getCursorType(clang_getCursorReferenced(cursor)));
+    if (kind != CXCursor_UnexposedExpr &&
+        ((kind != CXCursor_DeclRefExpr && kind != CXCursor_MemberRefExpr) ||
+         declared.kind != CXType_LValueReference))
+        return false;
+    if (around == CXCursor_UnexposedExpr)
+        return clang_equalCursors(scan_definition_of_type(clang_getCursorType(cursor)),
+                                  scan_definition_of_type(clang_getCursorType(parent)));
+    CXCursor callee =
+        around == CXCursor_CallExpr ? clang_getCursorReferenced(parent) : clang_getNullCursor();
+    return around == CXCursor_ReturnStmt || around == CXCursor_Constructor ||
+           (scan_is_function(clang_getCursorKind(callee)) &&
+            clang_Cursor_isNull(clang_getSpecializedCursorTemplate(callee)));
+}
+
 static void use_expression(const struct walk *walk, CXCursor cursor, CXCursor parent,
                            struct place place) {
     enum CXCursorKind kind = clang_getCursorKind(cursor);
-    use_whole_type(walk, place, clang_getCursorType(cursor), USE_WHOLE);
+    if (clang_getCanonicalType(clang_getCursorType(cursor)).kind != CXType_Record ||
+        !is_handed_on(cursor, parent))
+        use_whole_type(walk, place, clang_getCursorType(cursor), USE_WHOLE);
     if (kind == CXCursor_CXXDynamicCastExpr)
         use_whole_type(walk, place, pointee_of(cursor), USE_WHOLE);
     if (pointee_of(cursor).kind == CXType_Record && looks_through(parent, cursor)) {
