@@ -361,11 +361,13 @@ libprofile_a_SOURCES = \
 	profile/rules/catalogue/idle_cores.c \
 	profile/rules/catalogue/include_for_bodies.c \
 	profile/rules/catalogue/include_guard.c \
+	profile/rules/catalogue/library_template.c \
 	profile/rules/catalogue/more_cores.c \
 	profile/rules/catalogue/pch_leftovers.c \
 	profile/rules/catalogue/regenerated.c \
 	profile/rules/catalogue/repeated_definition.c \
 	profile/rules/catalogue/repeated_instantiation.c \
+	profile/rules/catalogue/repeated_source.c \
 	profile/rules/catalogue/rust_generic.c \
 	profile/rules/catalogue/rust_item.c \
 	profile/rules/catalogue/rust_macro.c \
@@ -384,6 +386,7 @@ libprofile_a_SOURCES = \
 	profile/rules/draft.c profile/rules/draft.h \
 	profile/rules/findings.c profile/rules/findings.h \
 	profile/rules/fix.h \
+	profile/rules/manual.c profile/rules/manual.h \
 	profile/rules/rule.h \
 	profile/rules/rule_list.c \
 	profile/toolchain/argument.h \
@@ -452,6 +455,8 @@ PAGE_FILES = profile/render/page/page.html profile/render/page/page.css \
 	profile/render/page/tables.js profile/render/page/timeline.js profile/render/page/story.js
 PAGE_OBJECT = profile/render/page/page.$(OBJEXT)
 $(PAGE_OBJECT): $(PAGE_FILES)
+MANUAL_OBJECT = profile/rules/manual.$(OBJEXT)
+$(MANUAL_OBJECT): docs/rules.md
 DATABASE_OBJECT = profile/render/export/database.$(OBJEXT)
 $(DATABASE_OBJECT): profile/render/export/schema.sql
 REPRODUCER_OBJECT = profile/reproduce/scripts.$(OBJEXT)
@@ -463,6 +468,7 @@ COMMAND_FILES = \
 	cli/compared_builds.c cli/compared_builds.h \
 	cli/diff.c \
 	cli/doctor.c \
+	cli/explain.c \
 	cli/export.c \
 	cli/folder.c cli/folder.h \
 	cli/library.c cli/library.h \
@@ -493,7 +499,7 @@ dist_manual_DATA = docs/api.md docs/architecture.md docs/compilers.md docs/cost.
 	docs/database.md docs/diff.md docs/distributed.md docs/findings.md docs/format.md docs/gcc.md docs/glossary.md docs/hosts.md \
 	docs/assistants.md docs/bazel.md docs/install.md docs/sharing.md docs/try.md \
 	docs/page.md docs/peers.md docs/rebuilds.md docs/recording.md \
-	docs/report.png docs/reports.md docs/rewrites.md docs/rust.md docs/tune.md docs/tutorial.md
+	docs/report.png docs/reports.md docs/rewrites.md docs/rules.md docs/rust.md docs/tune.md docs/tutorial.md
 recipedir = $(manualdir)/ci
 dist_recipe_DATA = docs/ci/github-actions.yml docs/ci/gitlab-ci.yml
 

@@ -26,9 +26,9 @@ struct command {
     int (*run)(int argc, char **argv);
 };
 
-extern const struct command record_command, report_command, why_command, diff_command,
-    trend_command, try_command, tune_command, reproduce_command, export_command, top_command,
-    doctor_command;
+extern const struct command record_command, report_command, why_command, explain_command,
+    diff_command, trend_command, try_command, tune_command, reproduce_command, export_command,
+    top_command, doctor_command;
 
 /* getopt_long for `command`. It answers --help and refuses bad options itself, and exits. */
 int cli_next_option(const struct command *command, int argc, char **argv);

@@ -6,9 +6,9 @@
 #include <malloc.h>
 
 static const struct command *const commands[] = {
-    &record_command, &report_command, &why_command,   &try_command,
-    &tune_command,   &diff_command,   &trend_command, &reproduce_command,
-    &export_command, &top_command,    &doctor_command};
+    &record_command,    &report_command, &why_command,  &explain_command,
+    &try_command,       &tune_command,   &diff_command, &trend_command,
+    &reproduce_command, &export_command, &top_command,  &doctor_command};
 
 static void print_usage(FILE *file) {
     fputs("usage: ccprof COMMAND [OPTION...]\n\nSays why a build is slow.\n\n", file);

@@ -112,6 +112,11 @@ static void describe_finding(json_t *object, const struct row *row) {
         set_number(object, "line_ns", finding->line_ns ? finding->line_ns : row->total_ns);
     set_text(object, "summary", finding->summary);
     set_text(object, "advice", finding->fix.advice);
+    json_t *headers = finding->headers ? must(json_array()) : NULL;
+    FOR_EACH_LINE (line, finding->headers)
+        json_array_append_new(headers, json_stringn(line, strcspn(line, "\n")));
+    if (headers)
+        json_object_set_new(object, "headers", headers);
 }
 
 static void set_status(json_t *object, enum status status, const struct process *process) {
@@ -342,7 +347,7 @@ static void describe_process(json_t *object, const struct row *row) {
     SHOWN("total_ns", "total", TIME), SHOWN("self_ns", "self", TIME), SHOWN("count", "count", COUNT)
 
 const struct section sections[] = {
-    {"findings", "Findings", "By what they could save. Shares are of the time of all compiles and links.",
+    {"findings", "Findings", "By what they could save. Shares are of the time of all compiles and links. `ccprof explain` says more on each rule.",
      COLUMNS("name", SHOWN("kind", "kind", TEXT), SHOWN("total_ns", "total", TIME),
              SHOWN("of_ns", "of", TIME), SHOWN("summary", "summary", TEXT),
              SHOWN("advice", "advice", TEXT), SHOWN("saving_ns", "saving", TIME), FILE_AND_LINE),

@@ -81,7 +81,9 @@ static void write_findings(const struct terminal *terminal, const json_t *rows, 
         AUTO_FREE char *number = text_format("%3zu. ", index + 1);
         AUTO_FREE char *place = place_of(row);
         terminal_paragraph(terminal, number, INK_PLAIN, "%s%s", place, text_at(row, "summary"));
-        terminal_paragraph(terminal, "     ", INK_FAINT, "%s", text_at(row, "advice"));
+        const char *rule = text_at(row, "rule");
+        terminal_paragraph(terminal, "     ", INK_FAINT, "%s%s%s%s", text_at(row, "advice"),
+                           rule[0] ? " [" : "", rule, rule[0] ? "]" : "");
     }
     if (rest_ns >= unit_ns / 20 && rest_ns)
         terminal_paragraph(terminal, "  ", INK_FAINT,

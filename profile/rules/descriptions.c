@@ -1,12 +1,13 @@
 #include "profile/rules/descriptions.h"
 
 #include "profile/attribute/headers.h"
+#include "profile/graph/include_cut.h"
 
 /* Of a header's cost, for one `#include` to be the line to edit. */
 #define LEAST_LINE_PERCENT 50
 #define LONGEST_LIST 80
 #define MANY_TOKENS 1000
-#define LARGE_FUNCTION 1000 /* IR instructions. */
+#define MOST_LINES_NAMED 4
 
 bool name_is_unfinished(const struct name *name) {
     const struct build_unit *unit = name->row.subject;
@@ -18,11 +19,52 @@ bool unit_has_precompiled(const struct build_unit *unit) {
            invocation_has(&unit->process->invocation, ARGUMENT_PRECOMPILED);
 }
 
+bool unit_is_optimised(const struct build_unit *unit) {
+    const struct invocation *command = &process_driver(unit->process)->invocation;
+    const char *level = build_unit_is_crate(unit)
+                            ? invocation_setting(&unit->process->invocation, "opt-level")
+                            : NULL;
+    struct argument flag = invocation_last(command, ARGUMENT_OPTIMISATION);
+    return level ? strcmp(level, "0") != 0 : flag.words && strcmp(flag.value, "0") != 0;
+}
+
+const char *describe_precompiling(const struct build_unit *unit) {
+    return has_suffix(unit->name, ".c") ? ", after any feature macros that the sources define"
+                                        : unit_compiler(unit)->with_instantiations;
+}
+
 struct arrival describe_arrival(const struct draft *draft) {
     const struct name *header = draft->name;
     struct include_cut cut = include_graph_best_cut(&draft->survey->analysis->includes, header);
     return (struct arrival){cut, cut.line && draft_has(draft, cut.removed_ns, LEAST_LINE_PERCENT),
                             !header->is_library && draft_has(draft, header->row.self_ns, 60)};
+}
+
+/* A line in a source serves only that source, which most likely uses the header. */
+static void describe_cut(const struct draft *draft) {
+    const struct analysis *analysis = draft->survey->analysis;
+    table cut = include_cut_find(&analysis->includes, &analysis->names, draft->name);
+    const char *list = "";
+    size_t count = 0;
+    const struct name *costliest = NULL;
+    VECTOR_FOR_EACH (row, &cut) {
+        const struct name *line = (const struct name *)*row;
+        if (line->row.units < 2)
+            continue;
+        list =
+            say(draft->arena, "%s%s%s", list, count++ ? ", " : "",
+                quote(draft->arena, say(draft->arena, "%s:%u", line->file->spelling, line->line)));
+        costliest = costliest && costliest->row.total_ns >= line->row.total_ns ? costliest : line;
+    }
+    if (count > 1 && count <= MOST_LINES_NAMED) {
+        draft_state(
+            draft,
+            "Several lines of your headers bring it, and removing one alone saves little: %s.",
+            list);
+        if (!draft->finding->file && draft_has(draft, costliest->row.total_ns, LEAST_LINE_PERCENT))
+            draft_point_at_part(draft, costliest, costliest->row.total_ns);
+    }
+    free(cut.items);
 }
 
 /* A guard skips the header at most of the lines that name it, and those pay nothing. */
@@ -36,6 +78,7 @@ void describe_payer(const struct draft *draft) {
     }
     if (payer && draft_has(draft, payer->row.total_ns, LEAST_LINE_PERCENT))
         draft_point_at_part(draft, payer->line, payer->row.total_ns);
+    describe_cut(draft);
 }
 
 static void describe_header(const struct draft *draft) {

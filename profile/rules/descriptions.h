@@ -4,12 +4,18 @@
 
 #include "profile/rules/draft.h"
 
+#define LARGE_FUNCTION 1000 /* IR instructions. */
+
 /* Writes the summary of a header, a place, a template, a constant, a function or a source, and
  * points at its line. */
 void describe(const struct draft *draft);
 
 bool name_is_unfinished(const struct name *name);
 bool unit_has_precompiled(const struct build_unit *unit);
+bool unit_is_optimised(const struct build_unit *unit);
+
+/* What the advice to precompile must add for the unit's compiler and language; or nothing. */
+const char *describe_precompiling(const struct build_unit *unit);
 
 /* How a header arrives. */
 struct arrival {

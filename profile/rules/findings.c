@@ -268,7 +268,10 @@ static bool has_room(const table *kept, const struct finding *finding) {
 
 /* Adds what it shares and saves, once that is settled. */
 static void finish(const struct draft *draft) {
-    const struct finding *finding = draft->finding;
+    struct finding *finding = draft->finding;
+    /* An `#include` that goes may take other headers with it, which are not this finding's. */
+    if (!finding->rule->saves_wall_time && finding->fix.saving_ns > finding->row.total_ns)
+        finding->fix.saving_ns = finding->row.total_ns;
     if (finding->line_ns && !draft_has(draft, finding->line_ns, 99))
         draft_state(draft, "This line pays %s of it.", quantity_time(finding->line_ns).text);
     if (draft_has(draft, finding->shared_ns, 2))

@@ -22,6 +22,7 @@ struct finding {
     uint32_t line;
     uint64_t line_ns;        /* What that line pays, if it is only a part; or 0. */
     const struct name *name; /* NULL unless it is about one. */
+    const char *headers;     /* All that it would precompile, one to a line; or NULL. */
     bool is_rest;            /* It is what the others leave of a unit. */
 };
 

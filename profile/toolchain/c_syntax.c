@@ -75,8 +75,8 @@ static unsigned assembler_values_after(const char *option) {
 
 /* Only those whose values may look like an option or an input. */
 static unsigned linker_values_after(const char *option) {
-    return option_is_among(option,
-                           " -o --output -L -l -mllvm --mllvm -plugin-opt --plugin-opt -z ");
+    return option_is_among(option, " -o --output -L -l -mllvm --mllvm -plugin-opt --plugin-opt -z "
+                                   "-rpath --rpath -rpath-link --rpath-link -soname --soname ");
 }
 
 const struct syntax clang_driver_syntax = {options, clang_values_after, .takes_any_input = false};

@@ -8,7 +8,7 @@ import support
 from support import CLANG, PREFIX, ROOT, ccprof
 
 TINY = support.WORKLOADS / "tiny.c"
-COMMANDS = ["record", "report", "why", "try", "tune", "diff", "trend", "reproduce", "export", "top", "doctor"]
+COMMANDS = ["record", "report", "why", "explain", "try", "tune", "diff", "trend", "reproduce", "export", "top", "doctor"]
 packaging = pytest.mark.skipif(not support.FULL, reason="scripts/test --full builds the packages")
 
 

@@ -17,7 +17,7 @@ PROFILE = {
     "attribute": "model processes read toolchain",
     "graph": "attribute model processes read",
     "rules": "attribute graph",
-    "rules/catalogue": "attribute processes read rules",
+    "rules/catalogue": "attribute processes read rules toolchain",
     "query": "attribute counts graph model processes read rules toolchain",
     "compare": "model query read rules toolchain",
     "record": "graph model read toolchain",
@@ -30,7 +30,7 @@ PROFILE = {
     "reproduce": "attribute query read replay toolchain",
     "render": "compare query read",
     "render/export": "graph model processes read",
-    "render/page": "model processes query render render/export toolchain",
+    "render/page": "model processes query rules render render/export toolchain",
 }
 MAY_USE = {
     "include": "",

@@ -27,7 +27,7 @@ CASES = [
     case("costly-crate", "rust/large-script", "", r"`model v0.1.0 \(build script\)`", "in the front end"),
     case("costly-crate", "rust/dependencies", "Cargo.toml:6", "`parser v1.0.0`", "Dropping it would save", "`fast`", is_first=False),
     *(case("costly-declaration", build, "a.c:3", "`budget`", TOKENS) for build in ("cxx/nested-macros", "gcc/nested-macros")),
-    *(case("costly-declaration", build, "a.c:2", "`font`", "string literal") for build in ("cxx/array-of-bytes", "gcc/array-of-bytes", "gcc/array-in-cxx")),
+    *(case("costly-declaration", build, "a.c:2", "`font`", "its initialiser") for build in ("cxx/array-of-bytes", "gcc/array-of-bytes", "gcc/array-in-cxx")),
     *(case("costly-declaration", build, "a.cpp:3", "`static_assert`") for build in ("cxx/assertion", "cxx/assertion-14", "gcc/assertion")),
     case("costly-declaration", "cxx/static-map", "a.cpp:3", "`openings`"),
     case("costly-function", "cxx/three-plants", "big.cpp:1", r"`enormous\(int\*, int\)`", "in `big.cpp`", "IR instructions", is_first=False),
@@ -38,7 +38,7 @@ CASES = [
     case("costly-pass", "gcc/debug-info", "a.cpp:3", "`fill", "`-g1`"),
     case("costly-pass", "gcc/static-map", "a.cpp:3", "openings", "-Wno-mismatched-dealloc"),
     *(case("costly-pass", build, "a.cpp:1", "`big", "-fno-sanitize") for build in ("cxx/sanitizer", "gcc/sanitizer")),
-    *(case("costly-source", build, r"a.cpp:\d+", r"`a\.cpp`", "front end", "overloads") for build in ("cxx/overloads", "gcc/overloads")),
+    *(case("costly-source", build, r"a.cpp:\d+", r"`a\.cpp`", "front end", "--sample") for build in ("cxx/overloads", "gcc/overloads")),
     case("costly-template", "cxx/three-plants", "inc/fan.h:2", r"`Fan<\$>`", "in `fan.cpp`", "distinct instances", is_first=False),
     case("costly-tool", "cxx/sleeping-tool", "", "`sleep`", "mostly waiting"),
     case("costly-tool", make(4, Process("python3 gen.py", 0, 3, 3), compile_of("a", 3, 4, 1)), "", r"`python3` takes 3.00 s \(75%\)", r"in 1 run\."),
@@ -52,6 +52,7 @@ CASES = [
     case("idle-cores", "rebuilds/late-start", "", "started late.*start it earlier", is_first=False),
     case("include-for-bodies", "cxx/include-for-body", "big.h:1", "`<map>`", "to one source file"),
     *(case("include-guard", build, "api.h:1", "read 40 times", "guard") for build in ("cxx/no-guard", "gcc/no-guard", "gcc/no-guard-in-cxx")),
+    *(case("library-template", build, r"\w.cpp:2", "4 units each make the same library code", "basic_regex") for build in ("cxx/library-template", "gcc/library-template")),
     case("more-cores", make(12, *(compile_of(f"s{i}", i // 2, i // 2 + 1, 1) for i in range(24))), "", "with 4", r"6.00 s in place of 12.0 s", is_first=False),
     case("pch-leftovers", "cxx/pch-templates", "all.h:2", "in 3 units", "with `-fpch-instantiate-templates`, so"),
     *(case("regenerated", f"rebuilds/generator-{tool}", "", "`version.h`, rewritten by `gen.sh` with the same content, rebuilt 3 units") for tool in ("make", "ninja")),
@@ -59,10 +60,12 @@ CASES = [
     case("repeated-definition", "cxx/shared-assertion", "slow.h:2", "`static_assert`", "in 2 units"),
     case("repeated-definition", "gcc/pch-templates", "all.h:2", "`is_word`", "source file"),
     case("repeated-instantiation", "cxx/shared-template", "fan.h:2", r"`Fan<\$>`", "in 3 units", "`extern template`"),
+    case("repeated-source", "gcc/same-source", "support.c", "compiled 3 times", "once, in a library"),
+    case("shared-header", "cxx/two-includes", "one.h:2", "`<map>`", "`one.h:2`, `two.h:2`"),
     case("rust-generic", "rust/generic-function", "a.rs:2", "The 12 copies of `a::distinct`", "not generic"),
     case("rust-item", "rust/constant", "a.rs:3", "Evaluating `a::STEPS`"),
     case("rust-item", "rust/many-impls", "a.rs:2", "impls of `a::Known` do not overlap"),
-    case("rust-macro", "rust/muncher", "a.rs:3", "`eat!` in 1,801 calls", "expanding it", "a piece at a time"),
+    case("rust-macro", "rust/muncher", "a.rs:3", "`eat!` in 1,801 calls", "expanding it", "less input"),
     case("rust-macro", "rust/derive", r"a.rs:\d+", r"`#\[derive\(PartialOrd\)\]` on 60 types", "the code that it generates"),
     case("rust-macro", "rust/proc-macros", "model/src/lib.rs:2", "`fetch!` in 4 calls", "waiting"),
     case("rust-macro", "rust/proc-macros", "model/src/lib.rs:2", "`grind!`", r"\[profile.dev.build-override\] opt-level = 3.* but add about [\d.]+ m?s to a clean build", is_first=False),
@@ -103,3 +106,22 @@ def test_a_rule_finds_its_case(recorded, tmp_path, rule, build, place, facts, is
 def test_each_rule_has_a_case():
     files = (support.ROOT / "profile/rules/catalogue").glob("*.c")
     assert {path.stem.replace("_", "-") for path in files} == {case.values[0] for case in CASES}
+
+
+def test_each_rule_and_each_kind_of_fix_has_a_page_that_the_command_prints():
+    rules = {path.stem.replace("_", "-") for path in (support.ROOT / "profile/rules/catalogue").glob("*.c")}
+    kinds = re.findall(r"\w+", re.search(r"--only must be (.*)", support.ccprof("/", "tune", "--only", "?", check=False).stderr.decode())[1])
+    listed = [line.split()[0] for line in support.ccprof("/", "explain").stdout.decode().splitlines()]
+    assert sorted(listed) == sorted(rules | set(kinds) - {"or"})
+    manual = (support.ROOT / "docs/rules.md").read_text()
+    for name in listed:
+        page = support.ccprof("/", "explain", name).stdout.decode()
+        assert f"### {page}" in manual and page.count("\n\n") >= 3 and "\n#" not in page
+    refused = support.ccprof("/", "explain", "nothing", check=False)
+    assert refused.returncode == 2 and b"`ccprof explain` lists them" in refused.stderr
+
+
+def test_a_finding_names_its_rule_and_all_headers_to_precompile(recorded):
+    (finding,) = (row for row in support.report(recorded / "cxx/system-headers")["findings"] if row["rule"] == "system-headers")
+    assert {"<map>", "<sstream>", "<random>", "<thread>"} <= set(finding["headers"])
+    assert "[system-headers]" in support.text_of(recorded / "cxx/system-headers", "report")

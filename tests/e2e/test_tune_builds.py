@@ -104,8 +104,8 @@ def test_a_faster_linker_is_named_once(tmp_path, system):
 
 @pytest.mark.parametrize("kind", ["pch", "unity"])
 def test_meson_gets_real_edits(tmp_path, kind):
-    listing = f"project('p', 'cpp')  # executable('app')\n\nexecutable('app',\n    {['main.cpp', *SOURCES.split()]},\n    install: false, # No.\n)\n"
-    commit(tmp_path, program() | {"meson.build": listing})
+    listing = f"project('p', 'cpp')  # executable('app')\n\nexecutable('app',\n    {['main.cpp', *SOURCES.split()]},\n    link_with: shared_library('extra', 'extra.cpp'), # No.\n)\n"
+    commit(tmp_path, program(extra="int extra;") | {"meson.build": listing})
     run(["meson", "setup", "b"], tmp_path, {"CXX": "g++"})  # Or else it would find a cache.
     support.record(tmp_path, "ninja", "-C", "b")
     outcome = tune(tmp_path, "--only", kind)

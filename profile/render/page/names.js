@@ -8,7 +8,7 @@
  *   | "backend_ns" | "link_ns" | "cores" | "idle_core_ns", number>
  *   & {folder: string, source: string, outcome?: string, wall_ns_by_cores?: Record<string, number>}} Build
  * @typedef {Row & {notes: string[], left_out: Record<string, number>}} Answer What `ccprof why` says.
- * @typedef {{build: Build, warnings: string[], sections: Section[], timeline: TimelineData,
+ * @typedef {{build: Build, manual: Record<string, string>, warnings: string[], sections: Section[], timeline: TimelineData,
  *   flames: Record<string, [row: number, start: number, length: number, kind: string, label: string][]>,
  *   commands: {words: string[], of: Record<string, number[]>}, whyTables: [key: string, title: string, heading: string][],
  *   answers: Record<string, [name: string, answer: Answer][]>, sources?: Record<string, Record<string, string>>,

@@ -85,7 +85,19 @@ function makeFinding(row, withEvidence) {
     : make("div", "share", formatShare(Number(row.total_ns), Number(row.of_ns)), make("small", "", `of ${BASES[kind] ?? "all units"}`));
   const advice = saving ? String(row.advice).replace(/ Estimated saving: [^`]*$/, "") : row.advice;
   const words = [make("p", "", ...withCode(row.summary)), make("p", "advice", ...withCode(advice))];
-  return make("article", "card", share, make("div", "", ...words, ...makeSource(row), make("p", "facts", ...facts)));
+  return make("article", "card", share, make("div", "", ...words, ...makeSource(row), make("p", "facts", ...facts), ...makeRulePage(String(row.rule))));
+}
+
+/**
+ * The manual's text has only paragraphs and fenced code.
+ * @param {string} rule
+ * @returns {HTMLElement[]}
+ */
+function makeRulePage(rule) {
+  if (!Object.keys(DATA.manual).includes(rule)) return [];
+  const parts = String(DATA.manual[rule]).split(/^```.*\n/m).flatMap((part, index) =>
+    index % 2 ? [make("pre", "", part)] : part.split("\n\n").filter((text) => text.trim()).map((text) => make("p", "", ...withCode(text))));
+  return [make("details", "rule", make("summary", "", `About ${rule}`), ...parts)];
 }
 
 /** @returns {HTMLElement[]} */

@@ -2,6 +2,7 @@
 
 #include "profile/query/why.h"
 #include "profile/render/page/details.h"
+#include "profile/rules/manual.h"
 #include "profile/util/embed.h"
 #include "profile/util/json_values.h"
 
@@ -90,6 +91,21 @@ static json_t *gather_sources(const json_t *build, const json_t *shown) {
     return sources;
 }
 
+/* Those of the findings that are shown. */
+static json_t *gather_manual(const json_t *shown) {
+    json_t *pages = must(json_object());
+    for (size_t i = 0; i < json_array_size(shown); i++) {
+        const json_t *rows = json_object_get(json_array_get(shown, i), "rows");
+        for (size_t row = 0; json_object_get(json_array_get(rows, row), "rule"); row++) {
+            const char *rule = text_at(json_array_get(rows, row), "rule");
+            AUTO_FREE char *text = manual_page(rule);
+            if (text)
+                json_object_set_new(pages, rule, json_string(text));
+        }
+    }
+    return pages;
+}
+
 static json_t *gather_data(struct report *report, struct page *page) {
     json_t *shown = must(json_array());
     for (const struct section *section = sections; section < sections + section_count; section++) {
@@ -102,12 +118,13 @@ static json_t *gather_data(struct report *report, struct page *page) {
     json_t *build = report_build(report);
     const char *filter = report->filter ? report->filter : text_at(report->saved, "filter");
     json_t *data = must(json_pack(
-        "{so so so so so so so so* sb ss ss}", "build", build, "warnings", report_warnings(report),
-        "sections", shown, "timeline", page_timeline_make(&page->timeline, report), "flames",
-        flames_make(&page->flames, report), "commands", page_details_commands(report), "whyTables",
-        tables, "sources", page->has_sources ? gather_sources(build, shown) : NULL, "isSaved",
-        report->saved != NULL, "filter", arena_text(&report->build.arena, filter, strlen(filter)),
-        "only", report->only ? report->only->title : ""));
+        "{so so so so so so so so so* sb ss ss}", "manual", gather_manual(shown), "build", build,
+        "warnings", report_warnings(report), "sections", shown, "timeline",
+        page_timeline_make(&page->timeline, report), "flames", flames_make(&page->flames, report),
+        "commands", page_details_commands(report), "whyTables", tables, "sources",
+        page->has_sources ? gather_sources(build, shown) : NULL, "isSaved", report->saved != NULL,
+        "filter", arena_text(&report->build.arena, filter, strlen(filter)), "only",
+        report->only ? report->only->title : ""));
     json_object_set_new(data, "answers", page_details_answers(report));
     return data;
 }

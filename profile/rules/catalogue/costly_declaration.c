@@ -19,11 +19,12 @@ static bool explain(const struct draft *draft) {
             draft, "Use lighter templates there, or fewer instances of them; %s lists them.",
             draft->why);
     if (declares == DECLARATION_VARIABLE)
-        return draft_advise(draft, "Make it plain data of one type, such as a string literal or an "
-                                   "array of them, or load it from a file.");
+        return draft_advise(
+            draft,
+            "That is the cost of its initialiser: shorten that, or load the data at run time.");
     if (declares == DECLARATION_ASSERTION)
         return draft_advise(draft, "Check it in a test, or on a smaller input.");
-    return draft_advise(draft, "Split it, or turn what repeats in it into a table and a loop.");
+    return draft_advise(draft, "%s shows which phases and passes take the time.", draft->why);
 }
 
 const struct rule costly_declaration_rule = {"costly-declaration", .subjects = ABOUT(COST_PLACE),

@@ -1,7 +1,7 @@
 /* A function, or all its instances, in the back end. */
 #include "profile/rules/descriptions.h"
 
-#define REMEDY "Split it, or have less inlined and unrolled in it"
+#define REMEDY "Split it"
 
 static bool explain(const struct draft *draft) {
     describe(draft);
@@ -11,6 +11,9 @@ static bool explain(const struct draft *draft) {
                             draft->why);
     if (draft->name->instances > 1)
         return draft_advise(draft, "%s", unit_compiler(draft->unit)->advice_on_generic);
+    /* Several passes take more than twice as long for twice the code. */
+    if (draft->name->ir_instructions && draft->name->ir_instructions < LARGE_FUNCTION)
+        return draft_advise(draft, "%s shows which passes take the time.", draft->why);
     return draft_advise(draft, REMEDY "; %s shows which passes take the time.", draft->why);
 }
 

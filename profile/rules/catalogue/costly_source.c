@@ -30,16 +30,17 @@ static bool explain(const struct draft *draft) {
     if (path_is_precompiled(draft->unit->output))
         return draft_advise(
             draft, "That is the price of precompiling it, once for all the units that use it.");
-    if (is_back_end && !is_rest)
+    if (is_back_end && !is_rest && unit_is_optimised(draft->unit))
         return draft_advise(draft,
-                            "Have it instantiate and inline less code, or optimise it at a lower "
-                            "level; %s ranks its parts.",
+                            "A lower level of optimisation would cost less, and its code may run "
+                            "more slowly; %s ranks its parts.",
                             ranking);
-    if (is_trace || is_rest)
+    if (is_trace || is_rest || is_back_end)
         return draft_advise(draft, "%s ranks its parts.", ranking);
     return draft_advise(
-        draft, "Look for what its declarations share, such as an operator with many overloads; "
-               "`ccprof record --sample` shows what the compiler is busy with.");
+        draft,
+        "%s ranks its parts, and `ccprof record --sample` shows what the compiler is busy with.",
+        ranking);
 }
 
 const struct rule costly_source_rule = {"costly-source", .subjects = ABOUT(COST_UNIT),

@@ -45,9 +45,9 @@ static bool explain_one(const struct draft *draft) {
                       : "",
                 draft->cost, draft_pieces(draft, pieces, COUNT_OF(pieces), 10));
     if (draft_has(draft, waiting_ns, 50))
-        return draft_promise(draft, waiting_ns,
-                             "It waits for a file, a server or a program as it runs: give it an "
-                             "offline mode or a cache, or do that work once in a build script.");
+        return draft_promise(
+            draft, waiting_ns,
+            "Each compile of the crate waits again: do that work once, as in a build script.");
     if (draft_has(draft, generated_ns, 50) && is_derive)
         return draft_advise(
             draft,
@@ -59,9 +59,8 @@ static bool explain_one(const struct draft *draft) {
             "Have it generate less: let it call a function for all that is the same in each use.");
     if (NAME_AS(macro, macro)->is_procedural)
         return advise_optimising(draft);
-    return draft_advise(draft,
-                        "If it takes its input a piece at a time, each call reads the rest again: "
-                        "match it all at once with `$(...)*`, or give it less in one use.");
+    return draft_advise(
+        draft, "Give it less input, or have it call itself less; %s lists its uses.", draft->why);
 }
 
 /* Where macros have no names, they are one phase. */

@@ -10,8 +10,7 @@ static bool explain(const struct draft *draft) {
     uint64_t saving_ns = fix_precompiled_saving(draft_repeated(draft, draft->name->row.total_ns));
     if (unit_has_precompiled(draft->unit))
         return draft_promise(draft, saving_ns, "Add it to the precompiled header.");
-    return draft_promise(draft, saving_ns, "Precompile it%s%s.",
-                         unit_compiler(draft->unit)->with_instantiations,
+    return draft_promise(draft, saving_ns, "Precompile it%s%s.", describe_precompiling(draft->unit),
                          draft_tune_tries_it(draft));
 }
 

@@ -26,7 +26,7 @@ static void explain_all(const struct draft *draft, const table *largest, size_t 
         draft_promise(draft, saving_ns, "Add them to the precompiled header.");
     else
         draft_promise(draft, saving_ns, "Precompile them in one header%s%s.",
-                      unit_compiler(draft->unit)->with_instantiations, draft_tune_tries_it(draft));
+                      describe_precompiling(draft->unit), draft_tune_tries_it(draft));
 }
 
 static void find(struct survey *survey, const struct rule *rule) {
@@ -46,11 +46,16 @@ static void find(struct survey *survey, const struct rule *rule) {
     }
     table rows = {0};
     table_append(&rows, &headers);
+    table_keep_top(&rows, rows.count);
+    const char *all = "";
+    VECTOR_FOR_EACH (row, &rows)
+        all = say(survey->arena, "%s%s\n", all, (*row)->name);
     table_keep_top(&rows, MOST_NAMED);
     if (any && reaches(ns, survey->units_ns, LEAST_PERCENT) &&
         !reaches(rows.items[0]->total_ns, ns, 60)) {
         struct draft draft = draft_open(survey, rule, "system headers", ns, survey->units_ns);
         draft.unit = any;
+        draft.finding->headers = all;
         explain_all(&draft, &rows, headers.values.count, saving_ns);
     }
     free(rows.items);

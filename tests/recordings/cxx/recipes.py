@@ -79,6 +79,12 @@ RECIPES = {
     "array-of-bytes": Recipe(
         {"a.c": "int version(void) { return 1; }\nconst unsigned char font[] = {\n" + lines(15000, lambda r: lines(20, lambda i: f"{(r * 31 + i * 7) % 256},") + "\n") + "};\n"},
         "clang-22 -c a.c"),
+    "library-template": Recipe(
+        {"all.h": "#include <regex>\n", **{f"{name}.cpp": f'#include "all.h"\nbool {name}(const char *s) {{ return std::regex_match(s, std::regex("{name}+")); }}\n' for name in "abcd"}},
+        "clang++-22 -c a.cpp b.cpp c.cpp d.cpp"),
+    "two-includes": Recipe(
+        {**{f"{name}.h": "#pragma once\n#include <map>\n" for name in ("one", "two")}, **{f"{name}.cpp": f'#include "one.h"\n#include "two.h"\nint {name};\n' for name in "abc"}},
+        "clang++-22 -c a.cpp b.cpp c.cpp"),
     "overloads": Recipe(
         {"log.h": "struct Log {};\nLog &operator<<(Log &, int);\n" + lines(400, lambda i: f"struct R{i} {{ int v; }};\nLog &operator<<(Log &, const R{i} &);\n"),
          "a.cpp": '#include "log.h"\n' + lines(24, lambda i: f"void dump{i}(Log &l, int v) {{\n" + " l << v << v << v << v << v;\n" * 10 + "}\n")},

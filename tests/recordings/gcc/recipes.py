@@ -14,6 +14,10 @@ RECIPES = {
     "nested-macros": like("nested-macros", "gcc-12 -c a.c"),
     "array-of-bytes": like("array-of-bytes", "gcc-12 -c a.c"),
     "array-in-cxx": like("array-of-bytes", "g++-12 -c a.c"),
+    "library-template": like("library-template", "g++-12 -c a.cpp b.cpp c.cpp d.cpp"),
+    "same-source": Recipe(
+        {"support.c": lines(30, lambda i: f"int mix{i}(int *v, int n) {{ int h = {i}; for (int a = 0; a < n; a++) h = v[a] > h ? h * 3 + v[a] : h ^ a; return h; }}\n")},
+        "for n in 1 2 3; do gcc-12 -O2 -c support.c -o $n.o; done"),
     "overloads": like("overloads", "g++-12 -c a.cpp"),
     "assertion": like("assertion", "g++-12 -std=c++20 -fconstexpr-loop-limit=100000000 -fconstexpr-ops-limit=1000000000 -c a.cpp"),
     "static-map": like("static-map", "g++-12 -O2 -c a.cpp"),
