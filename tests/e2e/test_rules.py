@@ -110,7 +110,7 @@ def test_each_rule_has_a_case():
 
 def test_each_rule_and_each_kind_of_fix_has_a_page_that_the_command_prints():
     rules = {path.stem.replace("_", "-") for path in (support.ROOT / "profile/rules/catalogue").glob("*.c")}
-    kinds = re.findall(r"\w+", re.search(r"--only must be (.*)", support.ccprof("/", "tune", "--only", "?", check=False).stderr.decode())[1])
+    kinds = re.findall(r"\w+", re.search(r"--only must be ([a-z, ]*)", support.ccprof("/", "tune", "--only", "?", check=False).stderr.decode())[1])
     listed = [line.split()[0] for line in support.ccprof("/", "explain").stdout.decode().splitlines()]
     assert sorted(listed) == sorted(rules | set(kinds) - {"or"})
     manual = (support.ROOT / "docs/rules.md").read_text()

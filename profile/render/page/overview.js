@@ -95,7 +95,7 @@ function makeFinding(row, withEvidence) {
  */
 function makeRulePage(rule) {
   if (!Object.keys(DATA.manual).includes(rule)) return [];
-  const parts = String(DATA.manual[rule]).split(/^```.*\n/m).flatMap((part, index) =>
+  const parts = String(DATA.manual[rule]).split(/^```.*\n/m).flatMap(/** @returns {HTMLElement[]} */ (part, index) =>
     index % 2 ? [make("pre", "", part)] : part.split("\n\n").filter((text) => text.trim()).map((text) => make("p", "", ...withCode(text))));
   return [make("details", "rule", make("summary", "", `About ${rule}`), ...parts)];
 }

@@ -37,10 +37,7 @@ static bool explain(const struct draft *draft) {
                             ranking);
     if (is_trace || is_rest || is_back_end)
         return draft_advise(draft, "%s ranks its parts.", ranking);
-    return draft_advise(
-        draft,
-        "%s ranks its parts, and `ccprof record --sample` shows what the compiler is busy with.",
-        ranking);
+    return draft_advise(draft, "`ccprof record --sample` shows what the compiler is busy with.");
 }
 
 const struct rule costly_source_rule = {"costly-source", .subjects = ABOUT(COST_UNIT),
