@@ -265,8 +265,8 @@ static void weigh(const struct repair *repair, need_list *unmet) {
     cut->freed_units = cut->units_without_goal = 0;
     VECTOR_FOR_EACH (item, &units) {
         const struct code_unit *unit = *item;
-        if (repair->means & MAY_BE_ROUGH && !code_ns && !repair->has_changed[unit->source->index] &&
-            !unit->forced.count)
+        if (repair->means & MAY_BE_ROUGH && code_ns <= 0 &&
+            !repair->has_changed[unit->source->index] && !unit->forced.count)
             continue;
         struct unit_load load = reading_order_follow(self, unit, cut, unmet);
         if (unit->recording)

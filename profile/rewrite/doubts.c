@@ -225,9 +225,10 @@ static void add_switches(struct map *switches, const struct file *file, size_t o
 /* No configuration reads what follows `#if 0`. */
 static bool is_dead(const struct file *file, size_t offset) {
     const struct range *skipped = ranges_find(&file->skipped, offset);
-    AUTO_FREE char *text =
-        skipped ? xstrndup(file->text + skipped->start, offset - skipped->start) : NULL;
-    return text && MATCHES(text, "#if 0[\r\n]*") && !MATCHES(text, "*#*elif*");
+    if (!skipped || strncmp(file->text + skipped->start, "#if 0", strlen("#if 0")) != 0)
+        return false;
+    AUTO_FREE char *text = xstrndup(file->text + skipped->start, offset - skipped->start);
+    return MATCHES(text, "#if 0[\r\n]*") && !MATCHES(text, "*#*elif*");
 }
 
 static void take_word(struct doubter *self, const struct word *word) {

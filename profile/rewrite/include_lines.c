@@ -85,7 +85,7 @@ static struct insertion place_apart(const struct inclusion *line, const inclusio
     if (!floor && file->configures && file->first_definition < file->code_start)
         offset = layout_start_with_comments(file, file->code_start);
     return (struct insertion){line, offset, !layout_is_blank_before(file, offset),
-                              !layout_is_blank_after(file, offset)};
+                              offset < file->size && !layout_is_blank_after(file, offset)};
 }
 
 static struct insertion place(const struct cut *cut, const struct inclusion *line) {

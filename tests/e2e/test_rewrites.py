@@ -230,23 +230,67 @@ def test_a_moved_body_has_the_projects_format(tmp_path):
     assert "\n  int level() const" in text(tmp_path, "log.h")
 
 
+@pytest.mark.parametrize("compiler", OTHER)
+def test_constructors_operators_and_free_functions_move_too(tmp_path, compiler):
+    work = "{\n  Big1 big{1, 2};\n  total += big.f(total) + big.f(total + 1) + big.f(total + 2);\n"
+    files = {
+        "big.h": heavy("Big"),
+        "sum.h": '#pragma once\n#include "big.h"\nnamespace n {\nstruct Sum {\n'
+        f"explicit Sum(int start = 1) : total(start) {work}}}\nint operator()();\nint total;\n}};\n\n"
+        f"// Adds.\ninline int Sum::operator()() {work}  return total;\n}}\n\n"
+        f"inline int twice(int total) {work}  return total;\n}}\n}}\n",
+        "sum.cpp": '#include "sum.h"',
+        "other.cpp": '#include "sum.h"\nint other() { return n::twice(1); }\n',
+        "main.cpp": '#include "sum.h"\nint main() { return !n::Sum()(); }\n',
+    }
+    proved(tuned(project(tmp_path, files, compiler), "outline"))
+    assert text(tmp_path, "sum.h") == "#pragma once\nnamespace n {\nstruct Sum {\nexplicit Sum(int start = 1);\nint operator()();\nint total;\n};\n\nint twice(int total);\n}\n"
+    assert text(tmp_path, "sum.cpp") == (
+        f'#include "sum.h"\n\n#include "big.h"\n\nnamespace n {{\n\nSum::Sum(int start) : total(start) {work}}}\n\n'
+        f"// Adds.\nint Sum::operator()() {work}  return total;\n}}\n\nint twice(int total) {work}  return total;\n}}\n\n}}\n"
+    )
+
+
 def test_a_body_stays_if_a_user_of_its_header_does_not_link_its_source(tmp_path):
     files = {**LOG_FILES, "tool.cpp": '#include "log.h"\nint main() { return sizeof(app::Log) == 0; }\n'}
     files["Makefile"] = "all: app tool\ntool: tool.o\n\t$(CXX) -o $@ $^\n" + makefile("g++", ["log.cpp", "other.cpp", "main.cpp"])
     assert tuned(recorded_make(tmp_path, files), "outline") == []
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
-def test_an_instance_that_units_repeat_is_made_once(tmp_path, compiler):
-    steps = "".join(f"  if (x > {n}) x = x * {n} + items[x & 7];\n" for n in range(300))
+# Its declaration, the head of its definition, a use, and its instance.
+TEMPLATES = {
+    "class": ("template <class T> struct Table { T mix(T x); };", "T Table<T>::mix(T x)", "Table<int>().mix", "struct db::Table<int>"),
+    "function": ("", "T mix(T x)", "mix", "int db::mix<int>(int)"),
+}
+
+
+@pytest.mark.parametrize("compiler, kind", support.spread(COMPILERS, list(TEMPLATES)))
+def test_an_instance_that_units_repeat_is_made_once(tmp_path, compiler, kind):
+    declaration, head, use, instance = TEMPLATES[kind]
+    steps = "".join(f"  if (x > {n}) x = x * {n} + x / {n + 3};\n" for n in range(300))
     files = {
-        "table.h": f"#ifndef TABLE_H\n#define TABLE_H\nnamespace db {{\ntemplate <class T> struct Table {{ T items[8]; T mix(int x); }};\ntemplate <class T> T Table<T>::mix(int x) {{\n{steps}  return x;\n}}\n}}\n\n#endif\n",
-        **{f"{name}.cpp": f'#include "table.h"\nint {name}() {{ return db::Table<int>().mix(0); }}\n' for name in ("table", "a", "b", "main")},
+        "table.h": f"#ifndef TABLE_H\n#define TABLE_H\nnamespace db {{\n{declaration}\ntemplate <class T> {head} {{\n{steps}  return x;\n}}\n}}\n\n#endif\n",
+        **{f"{name}.cpp": f'#include "table.h"\nint seed();\nint {name}() {{ return db::{use}(seed()); }}\n' for name in ("table", "a", "b", "main")},
+        "seed.cpp": "int seed() { return 0; }\n",
     }
-    (fix,) = proved(tuned(project(tmp_path, files, compiler, "-O1"), "extern"))
-    assert fix["name"] == "db::Table<int>"
-    assert text(tmp_path, "table.h").endswith("}\n\nextern template struct db::Table<int>;\n\n#endif\n")
-    assert text(tmp_path, "table.cpp") == files["table.cpp"] + "\ntemplate struct db::Table<int>;\n"
+    proved(tuned(project(tmp_path, files, compiler, "-O1"), "extern"))
+    assert text(tmp_path, "table.h").endswith(f"}}\n\nextern template {instance};\n\n#endif\n")
+    assert text(tmp_path, "table.cpp") == files["table.cpp"] + f"\ntemplate {instance};\n"
+
+
+@pytest.mark.parametrize("compiler", ONE)
+def test_a_build_with_a_precompiled_header_is_read_in_a_folder_with_a_space(tmp_path, compiler):
+    files = {
+        "common.h": "#pragma once\nstruct Common {};\n",
+        "my big.h": heavy("Big"),
+        "main.cpp": '#include "my big.h"\nint main() { return sizeof(Common) != 1; }\n',
+        "CMakeLists.txt": "cmake_minimum_required(VERSION 3.16)\nproject(p CXX)\nadd_executable(app main.cpp)\ntarget_precompile_headers(app PRIVATE common.h)\n",
+    }
+    commit(tmp_path / "a b", files)
+    run(["cmake", "-GNinja", "-B", "b", f"-DCMAKE_CXX_COMPILER={compiler.replace('clang', 'clang++')}"], tmp_path / "a b")
+    support.record(tmp_path / "a b", "ninja", "-C", "b")
+    proved(tuned(tmp_path / "a b", "include"))
+    assert "#include" not in text(tmp_path / "a b", "main.cpp")
 
 
 def test_what_libclang_cannot_read_is_named_and_keeps_what_it_may_need(tmp_path):
