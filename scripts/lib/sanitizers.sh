@@ -23,6 +23,23 @@ sanitized_tests() {
     sanitized_make thread thread check-unit VERBOSE=1 check_PROGRAMS=tests/unit/test_runtime
 }
 
+# sanitized_commands: tests of try, tune and reproduce, on a ccprof under sanitizers. The libraries
+# that it preloads into compilers stay as they are installed.
+sanitized_commands() {
+    local prefix=$BUILD/address/stage
+    local chosen="every_format_tells or wherever_it_is_moved or body_moves_so or keeps_its_stubs or make_keeps"
+    [ "$TEST_FULL" = 0 ] || chosen="test_try or test_tune or test_rewrites or test_reproduce"
+    echo "Running try, tune and reproduce under sanitizers" >&2
+    sanitized_make address $ADDRESS_SANITIZERS ccprof
+    rm -rf "$prefix"
+    cp -a "$STAGE" "$prefix"
+    cp "$BUILD/address/ccprof" "$prefix/bin"
+    # Their state lasts until the program ends.
+    TEST_FULL=0 TEST_PREFIX=$prefix ASAN_OPTIONS=detect_leaks=0 setarch -R \
+        pytest-3 -q -p no:cacheprovider -n "$(nproc)" -k "$chosen" \
+        "$ROOT"/tests/e2e/test_{try,tune,tune_builds,tune_traps,rewrites,reproduce}.py
+}
+
 # fuzz_one HARNESS READER LIMIT SEED-FILE...: the first seed is the file that the input replaces.
 # A finding is left in build/fuzz. Once it is mended, keep it in tests/fuzz/findings/READER.
 fuzz_one() {
