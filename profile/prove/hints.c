@@ -36,8 +36,9 @@ struct hint {
 
 struct scan {
     struct examination *examination;
-    struct map lines; /* By their text. */
-    struct map files; /* For each, a bit for each side that reads it. */
+    struct map lines;         /* By their text. */
+    struct map files;         /* For each, a bit for each side that reads it. */
+    struct map hint_verdicts; /* For each file, what may_have_other_hints has found: 1 for yes. */
 };
 
 struct pragma_state {
@@ -161,6 +162,33 @@ static void report_blind_spot(struct scan *scan, const struct map *edited) {
     }
 }
 
+static bool has_same_hints(struct scan *scan, const char *file) {
+    struct map hints = MAP_OF(struct hint);
+    bool is_same = true;
+    for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
+        AUTO_FREE char *text =
+            files_read(view_file(&scan->examination->experiment->sides[side]->view, file), NULL);
+        is_same &= text != NULL;
+        FOR_EACH_LINE (at, text) {
+            AUTO_FREE char *line = xstrndup(at, strcspn(at, "\n"));
+            add_hints(&hints, &(struct source_line){file, .pragmas = {0, side}}, line);
+        }
+    }
+    VECTOR_FOR_EACH (hint, &hints.values)
+        is_same &= ((const struct hint *)*hint)->sides == 3;
+    map_free(&hints);
+    return is_same;
+}
+
+/* A file that only one side reads has hints for no code that both have, unless they have moved. */
+static bool may_have_other_hints(struct scan *scan, const char *file) {
+    unsigned *state = map_get(&scan->hint_verdicts, file);
+    if (!*state)
+        *state =
+            *(unsigned *)map_get(&scan->files, file) == 3 || !has_same_hints(scan, file) ? 1 : 2;
+    return *state == 1;
+}
+
 static void judge(struct scan *scan, const word_list *changed) {
     struct examination *examination = scan->examination;
     struct map hints = MAP_OF(struct hint);
@@ -178,7 +206,8 @@ static void judge(struct scan *scan, const word_list *changed) {
         if (is_on_both || (*(unsigned *)map_get(&scan->files, line->file) != 3 &&
                            !words_have(changed, line->file)))
             continue;
-        add_hints(&hints, line, text);
+        if (may_have_other_hints(scan, line->file))
+            add_hints(&hints, line, text);
         map_get(&edited, line->file);
         other = other || only_declares(text) ? other : line;
     }
@@ -203,7 +232,8 @@ static void judge(struct scan *scan, const word_list *changed) {
 }
 
 void hints_compare(struct examination *examination, const word_list *changed) {
-    struct scan scan = {examination, MAP_OF(struct source_line), MAP_OF(unsigned)};
+    struct scan scan = {examination, MAP_OF(struct source_line), MAP_OF(unsigned),
+                        MAP_OF(unsigned)};
     for (int is_made = 0; is_made < 2; is_made++) {
         VECTOR_FOR_EACH (pair, &examination->experiment->pairs) {
             for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
@@ -221,4 +251,5 @@ void hints_compare(struct examination *examination, const word_list *changed) {
     judge(&scan, changed);
     map_free(&scan.lines);
     map_free(&scan.files);
+    map_free(&scan.hint_verdicts);
 }

@@ -221,13 +221,14 @@ static void describe(struct tuning *tuning, struct candidate *candidate,
 /* ccache takes no precompiled header unless it is told to ignore `__DATE__` and `__TIME__`. */
 static const char *refusal_of(struct tuning *tuning, const struct proposal *proposal) {
     const char *refusal = groups_refusal(tuning, proposal->change.targets.items[0]);
-    const struct process *client = process_driver(proposal->steps.items[0]->unit->process);
-    client = client->remote.client ? client->remote.client : client->parent;
-    if (!refusal && client && process_role(client) == ROLE_CACHE)
-        return say(
-            &tuning->arena,
-            "these compiles go through %s, which could not %s them with a precompiled header",
-            process_name(client), client->invocation.tool->is_remote ? "send out" : "cache");
+    VECTOR_FOR_EACH (process, &tuning_first(tuning)->recorded.build.processes) {
+        if (!refusal && process_role(*process) == ROLE_CACHE)
+            refusal = say(&tuning->arena,
+                          "the build goes through %s, which could not %s its compiles with a "
+                          "precompiled header",
+                          (*process)->tool,
+                          (*process)->invocation.tool->is_remote ? "send out" : "cache");
+    }
     return refusal;
 }
 

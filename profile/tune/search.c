@@ -9,24 +9,36 @@
 /* CMake is run again in the tuned copy, and in the one that is built already. */
 #define CONFIGURINGS_IN_PROOF 2
 
-/* Where the build tool says nothing of targets, each link or archive is one. */
+static struct target *add_target(struct tuning *tuning, struct build_files *files,
+                                 const char *name) {
+    struct target *target = arena_allocate(&tuning->arena, sizeof *target);
+    target->name = name;
+    return VECTOR_PUSH(&files->targets, target);
+}
+
+/* Where the build tool says nothing of targets, each link or archive is one, and so are all other
+ * objects. */
 static void guess_targets(struct tuning *tuning, struct build_files *files) {
     const struct plan *plan = &files->recorded->plan;
     struct map taken = MAP_OF(bool);
     files->targets.count = 0;
     VECTOR_FOR_EACH (step, &plan->steps) {
         struct target *target =
-            (*step)->inputs.count ? arena_allocate(&tuning->arena, sizeof *target) : NULL;
+            (*step)->inputs.count ? add_target(tuning, files, path_last((*step)->output)) : NULL;
         if (!target)
             continue;
-        *VECTOR_PUSH(&files->targets, target) = (struct target){
-            path_last((*step)->output), .link = (*step)->kind == STEP_LINK ? *step : NULL};
+        target->link = (*step)->kind == STEP_LINK ? *step : NULL;
         VECTOR_FOR_EACH (input, &(*step)->inputs) {
             struct step *maker = plan_maker(plan, *input);
             if (maker && maker->kind == STEP_COMPILE && !map_find(&taken, *input) &&
                 map_get(&taken, *input))
                 VECTOR_PUSH(&target->compiles, maker);
         }
+    }
+    struct target *rest = add_target(tuning, files, "the objects");
+    VECTOR_FOR_EACH (step, &plan->steps) {
+        if ((*step)->kind == STEP_COMPILE && !map_find(&taken, (*step)->output))
+            VECTOR_PUSH(&rest->compiles, *step);
     }
     map_free(&taken);
 }
@@ -36,6 +48,7 @@ static const char *list_targets(struct tuning *tuning, struct configuration *fir
     if (!files->system->list_targets)
         return "`tune` changes the files of CMake, Meson, Make and cargo only; you would have to "
                "set it up yourself";
+    /* No trial can then begin, so none needs the real targets. */
     if (!tuning_affords(tuning, 0))
         return NULL;
     double used_ns = tuning->runner->used_ns;
@@ -120,9 +133,9 @@ static const char *why_nothing_can_be_tried(const struct configuration *self) {
         return "the recorded build did not finish";
     if (!recorded->plan.steps.count)
         return "the recorded build ran no compiler";
-    return reach_is_whole_build(recorded)
-               ? NULL
-               : "the recording is not of a whole, clean build; record one";
+    return reach_is_whole_build(recorded) ? NULL
+                                          : "the recording is not of a whole, clean build; record "
+                                            "one in which no cache answers";
 }
 
 void search_run(struct tuning *tuning) {

@@ -371,3 +371,14 @@ def test_another_linker_must_keep_a_table_that_only_its_bounds_name(tmp_path, li
     before = {**files, "Makefile": makefile("g++", files, link=f"$^ {link} -Wl,--no-as-needed")}
     outcome = judged(tmp_path, before, {"Makefile": makefile("g++", files, link=f"$^ {link} -Wl,--no-as-needed -fuse-ld=lld")})
     assert (outcome["program"], symbols(outcome)) == (verdict, ["plugins"] if link else [])
+
+
+def test_an_edited_header_that_is_no_longer_read_takes_no_hint_with_it(tmp_path):
+    unused = "inline int bits(unsigned x) { return __builtin_popcount(x); }\n"
+    files = {
+        "casts.h": '#include "other.h"\n' + unused, "other.h": "", "core.h": '#include "casts.h"\ninline int answer(int x) { return x + 1; }\n',
+        "core.cpp": '#include "core.h"\n', "main.cpp": '#include "core.h"\nint main(int n, char **) { return answer(n); }\n',
+        "Makefile": makefile(CLANG, ["main.cpp", "core.cpp"]),
+    }
+    edits = {"casts.h": unused, "core.h": "int answer(int x);\n", "core.cpp": '#include "core.h"\nint answer(int x) { return x + 1; }\n'}
+    assert judged(tmp_path, files, edits)["program"] == "equivalent"
