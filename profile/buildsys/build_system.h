@@ -89,7 +89,6 @@ struct build_system {
      * toolchain are then no part of the next build. Returns NULL, or what it printed if it failed.
      */
     const char *(*reconfigure)(struct build_files *files, struct view *view);
-    const char *header_lead; /* What it puts before the includes of that header, or NULL. */
     enum batching batching;
     bool shares_headers; /* Among targets. */
     bool picks_users;    /* A source of a target may do without its header. */

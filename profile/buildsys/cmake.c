@@ -211,7 +211,9 @@ static const char *spell_header(struct build_files *files, const struct target *
 }
 
 static const char *reconfigure(struct build_files *files, struct view *view) {
-    struct task task = {view, files->folder, .words = {0}};
+    /* A project that notes when it was configured must note the same on both sides. */
+    static const char *const variables[] = {"SOURCE_DATE_EPOCH=1700000000", NULL};
+    struct task task = {view, files->folder, .variables = variables};
     words_add(&task.words, LIST(cmake_cache_entry(files, "CMAKE_COMMAND"), "."));
     return runner_run(files->runner, &task, 1) && !task.has_succeeded
                ? runner_errors(files->runner, &task)
@@ -225,7 +227,7 @@ const struct build_system cmake_system = {"CMake",
                                           spell_header,
                                           cmake_write,
                                           .reconfigure = reconfigure,
-                                          .header_lead = "#pragma GCC system_header\n",
+
                                           .batching = BATCHES_ANY,
                                           .shares_headers = true,
                                           .picks_users = true,

@@ -38,6 +38,10 @@ void judge_experiment(struct judgement *self, struct project *project, struct ch
     bool is_aligned = lines_align(change, side, &own->view, spellings);
     if (is_aligned)
         map_free(&own->precompiled);
+    if (request->is_only_if_same)
+        self->program = sameness_judge(experiment, &change->paths);
+    if (self->program.differences.count && request->is_only_if_same)
+        return;
     self->timing = timing_measure(experiment, request);
     /* The user must see an error at its true line, and a `#line` may itself be the cause. */
     if (is_aligned && experiment->failure.errors && experiment->failure.side == side &&
@@ -54,7 +58,8 @@ void judge_experiment(struct judgement *self, struct project *project, struct ch
     }
     if (experiment->failure.errors)
         return;
-    self->program = sameness_judge(experiment, &change->paths);
+    if (!request->is_only_if_same)
+        self->program = sameness_judge(experiment, &change->paths);
     self->edits =
         edit_costs_compare(project, (const struct plan *[]){&experiment->sides[SIDE_BASE]->plan,
                                                             &experiment->sides[SIDE_NEW]->plan});

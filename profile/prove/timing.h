@@ -10,6 +10,7 @@ struct timing_request {
     double limit_percent; /* These two as in struct sampling. */
     double spare_ns;
     const command_list *commands; /* That have built both sides, or NULL. */
+    bool is_only_if_same; /* Both sides are built, and a change of the program need not be timed. */
     const char
         *recording; /* In which the new side's compiles have all been run already; or NULL. */
 };

@@ -172,9 +172,7 @@ static void add_steps(struct trial *trial, const struct proposal *proposal) {
     word_list words = commands_flags(owner);
     words_add(&words, LIST("-x", say(arena, "%s-header", owner->language), "-c", spelt, "-o",
                            model.output, instantiating));
-    trial_write(
-        trial, header,
-        say(arena, "%s%s", files->system->header_lead ? files->system->header_lead : "", text));
+    trial_write(trial, header, text);
     trial_add(trial, &model, words, text, NULL);
     VECTOR_FOR_EACH (step, &proposal->steps)
         trial_add_flags(trial, *step, LIST("-Winvalid-pch", "-include", spelt), text)->precompiled =

@@ -49,6 +49,19 @@ static command_list stage_patches(struct prover *self, const struct patches *pat
     return commands;
 }
 
+/* A build may stamp its program with whether git sees a change, so the plain side must have one
+ * too. Another mode is one, and leaves the file's text alone. */
+static void make_dirty(struct prover *self, const struct patches *patches) {
+    VECTOR_FOR_EACH (edit, &patches->all_edits) {
+        const char *file = view_file(&self->judgement.sides[SIDE_BASE].view, edit->path);
+        struct stat status;
+        if (map_find(&self->configuration->project.tracked, edit->path) && file != edit->path &&
+            lstat(file, &status) == 0 && S_ISREG(status.st_mode) &&
+            chmod(file, status.st_mode ^ S_IXUSR) == 0)
+            return;
+    }
+}
+
 static void build_both(struct prover *self, const struct patches *patches) {
     struct runner *runner = self->tuning->runner;
     struct build_side *sides = self->judgement.sides;
@@ -62,9 +75,14 @@ static void build_both(struct prover *self, const struct patches *patches) {
         object(self, "its patch does not apply",
                real_build_run_in(runner, &sides[SIDE_NEW].view, &self->rebuilding.applying, NULL));
     struct build_files *files = &self->configuration->files;
-    if (goes_on(self) && patches->changes.count && files->system->reconfigure)
-        object(self, "the build cannot be configured with it",
-               files->system->reconfigure(files, &sides[SIDE_NEW].view));
+    if (goes_on(self))
+        make_dirty(self, patches);
+    for (enum side side = SIDE_BASE;
+         side <= SIDE_NEW && patches->changes.count && files->system->reconfigure; side++) {
+        if (goes_on(self))
+            object(self, "the build cannot be configured",
+                   files->system->reconfigure(files, &sides[side].view));
+    }
     if (goes_on(self) && real_build_run(experiment, &self->rebuilding.building)) {
         experiment->recorded = sides[SIDE_BASE].built;
         real_build_make_plans(experiment);
@@ -166,7 +184,8 @@ static void compare(struct prover *self, const struct patches *patches, enum pro
     judge_experiment(
         judgement, &self->configuration->project, &change,
         &(struct timing_request){-1, self->configuration == tuning_first(tuning) ? spare_ns : 0,
-                                 .commands = &self->rebuilding.building});
+                                 .commands = &self->rebuilding.building,
+                                 .is_only_if_same = depth == PROOF_WHOLE});
     object(self, "a step fails when it is run by itself", judgement->experiment.failure.errors);
     const struct difference *first = judgement->program.differences.items;
     if (goes_on(self) && first && depth == PROOF_WHOLE) {

@@ -214,6 +214,13 @@ static bool make_steps(struct trial *self, enum stage last) {
                 VECTOR_PUSH(&orders, (struct order){SIDE_NEW, step, LEVEL_REAL,
                                                     stage == STAGE_LINKS ? NULL : self->recording,
                                                     .may_fail = true});
+            /* What another linker makes is compared with what the old one does. */
+            struct step *old = pair->sides[SIDE_BASE];
+            if (stage == STAGE_LINKS && step && old && old->kind == STEP_LINK && !old->refusal &&
+                invocation_has(&step->invocation, ARGUMENT_LINKER) !=
+                    invocation_has(&old->invocation, ARGUMENT_LINKER) &&
+                !making_has_output(&self->experiment, old))
+                VECTOR_PUSH(&orders, (struct order){SIDE_BASE, old, LEVEL_REAL, .may_fail = true});
         }
         if (orders.count)
             making_run(&self->experiment, &orders);

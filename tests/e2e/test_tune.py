@@ -10,7 +10,7 @@ import pytest
 import support
 from support import CCPROF, ccprof, run, write_files
 from trying import GIT, commit, state_of
-from tuning import APP, NAMES, OTHER, SOURCES, apply, cmake_lists, compiles, configure, fixes, part, printed, program, recorded_cmake, tune
+from tuning import APP, NAMES, OTHER, SOURCES, apply, cmake_lists, compiles, configure, fixes, main_of, part, printed, program, recorded_cmake, tune
 
 
 @pytest.fixture
@@ -20,8 +20,12 @@ def small(tmp_path):
 
 @pytest.mark.parametrize("compiler", OTHER)
 def test_a_fix_is_proved_by_the_real_build_and_handed_over_as_a_commit(tmp_path, compiler):
-    lists = cmake_lists(f"add_library(lib {SOURCES})\nadd_executable(app main.cpp)\ntarget_link_libraries(app lib)")
-    project = recorded_cmake(tmp_path / "my src", program() | lists, compiler, "-DCMAKE_BUILD_TYPE=Debug")
+    # Its stamp differs after any patch, and at any time.
+    stamp = """execute_process(COMMAND git describe --always --dirty WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} OUTPUT_VARIABLE tag OUTPUT_STRIP_TRAILING_WHITESPACE)
+string(TIMESTAMP now)
+target_compile_definitions(app PRIVATE STAMP="${tag}-${now}")"""
+    lists = cmake_lists(f"add_library(lib {SOURCES})\nadd_executable(app main.cpp)\ntarget_link_libraries(app lib)\n{stamp}")
+    project = recorded_cmake(tmp_path / "my src", program(main="const char *stamp = STAMP;\n" + main_of(NAMES)) | lists, compiler, "-DCMAKE_BUILD_TYPE=Debug")
     before = state_of(project)
     outcome = tune(project, "--only", "unity", "-o", tmp_path / "out")
     assert state_of(project) == before and outcome["warnings"] == []
@@ -37,7 +41,7 @@ def test_a_fix_is_proved_by_the_real_build_and_handed_over_as_a_commit(tmp_path,
     assert message.startswith("Compile the sources of lib in batches\n") and "less CPU time" in message and "average edit" in message
     apply(project, outcome)
     assert (project / "CMakeLists.txt").read_text() == (tmp_path / "clone/CMakeLists.txt").read_text()
-    assert all(name.startswith("unity_") for name in compiles(project, "ninja", "-C", "b")) and printed(project) == "0 1 2 3 4 5 "
+    assert all(name.startswith(("unity_", "main")) for name in compiles(project, "ninja", "-C", "b")) and printed(project) == "0 1 2 3 4 5 "
     for option in ("-DCMAKE_BUILD_TYPE=Release", "-DP_FAST_BUILD=OFF"):
         configure(project, "b", compiler, "-DCMAKE_BUILD_TYPE=Debug", option)
         assert "unity" not in (project / "b/build.ninja").read_text()
