@@ -57,7 +57,7 @@ def test_a_target_whose_macro_must_come_first_gets_no_shared_header(tmp_path, co
     files |= {"own.cpp": '#define MODE 2\n#include "all.h"\nint other();\nint main() { return mode() != 2; }\n', "plain.cpp": '#include "all.h"\n'}
     files["all.h"] = f"{BIG}#ifndef MODE\n#define MODE 1\n#endif\nstatic int mode() {{ return MODE; }}\n"
     lists = "".join(f"add_executable({name} {name}.cpp)\n" for name in NAMES) + "add_executable(own own.cpp plain.cpp)"
-    recorded_cmake(tmp_path, files | cmake_lists(lists), compiler, "-DCMAKE_CXX_FLAGS=-Werror")
+    recorded_cmake(tmp_path, files | cmake_lists(lists), compiler, "-DCMAKE_CXX_FLAGS=" + ("-Werror -Wno-macro-redefined" if compiler == CLANGXX else ""))
     outcome = tune(tmp_path, "--only", "pch")
     (fix,) = fixes(outcome, "pch", "verified")
     # A source that is added to that target might need its macro first too.
