@@ -7,9 +7,10 @@ import pytest
 # For the recordings, and the benchmarks' large inputs.
 ROOT = Path(__file__).resolve().parents[2]
 sys.path += [str(ROOT / "tests"), str(ROOT / "scripts")]
-pytest.register_assert_rewrite("support", "diffing")
+pytest.register_assert_rewrite("support", "diffing", "trying", "tuning")
 import recordings  # noqa: E402
 import support  # noqa: E402
+import trying  # noqa: E402
 
 
 def pytest_configure(config):
@@ -38,6 +39,13 @@ def recorded(tmp_path_factory):
 def side(recorded):
     """Gives the profile of a build in tests/recordings/changes."""
     return lambda name: recorded / "changes" / name / recordings.RECIPES[f"changes/{name}"].profile
+
+
+@pytest.fixture(params=["this kernel", "no namespaces", "nor Landlock"])
+def kernel(request, tmp_path_factory):
+    """The words to put before a command."""
+    also = {"no namespaces": "SYS_unshare", "nor Landlock": "444"}.get(request.param)
+    return [support.compile_c(tmp_path_factory.mktemp("kernel"), trying.WITHOUT_CALLS, "without", f"-DALSO={also}")] if also else []
 
 
 def each_of(name, compilers):

@@ -223,7 +223,6 @@ def test_a_body_moves_so_that_its_include_can(tmp_path, compiler):
     run(["sh", "-c", "rm *.o && make -s && ./app"], tmp_path)
 
 
-@pytest.mark.skipif(not shutil.which("clang-format"), reason="needs clang-format")
 def test_a_moved_body_has_the_projects_format(tmp_path):
     proved(tuned(project(tmp_path, {**LOG_FILES, ".clang-format": "IndentWidth: 8\n"}, "g++"), "outline"))
     assert "\n        Big1 big{limit, 2};\n" in text(tmp_path, "log.cpp")

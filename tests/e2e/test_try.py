@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 import pytest
-from support import CCPROF, CLANG, FULL, ccprof, compile_c, record, run, start, wait_for
+from support import CCPROF, CLANG, FULL, ccprof, record, run, start, wait_for
 from trying import GIT, commit, edit, makefile, recorded_make, state_of, structs, symbols, tried
 
 SOURCES = {
@@ -20,33 +20,11 @@ NAMES = ["main.cpp", "log.cpp", "other.cpp"]
 PROJECT = {**SOURCES, "Makefile": makefile(CLANG, NAMES), "README.md": "Words.\n"}
 LIGHT = {"log.h": "#pragma once\nint level();\n"}
 CMAKE = "cmake_minimum_required(VERSION 3.19)\nproject(p CXX)\nadd_executable(app main.cpp log.cpp other.cpp)\n"
-# Runs a command on a kernel that seems to lack the system calls that are named by number.
-WITHOUT_CALLS = r"""
-#include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-#define REFUSE(call) BPF_JUMP(BPF_JMP | BPF_JEQ, call, 0, 1), BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | ENOSYS)
-int main(int count, char **words) {
-    struct sock_filter filter[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), REFUSE(SYS_unshare), REFUSE(ALSO), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
-    struct sock_fprog program = {sizeof filter / sizeof *filter, filter};
-    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) || execvp(words[1], words + 1);
-}
-"""
 
 
 @pytest.fixture
 def project(tmp_path):
     return recorded_make(tmp_path / "my project", PROJECT)
-
-
-@pytest.fixture(params=["this kernel", "no namespaces", "nor Landlock"])
-def kernel(request, tmp_path_factory):
-    """The words to put before a command."""
-    also = {"no namespaces": "SYS_unshare", "nor Landlock": "444"}.get(request.param)
-    return [compile_c(tmp_path_factory.mktemp("kernel"), WITHOUT_CALLS, "without", f"-DALSO={also}")] if also else []
 
 
 def method(outcome):

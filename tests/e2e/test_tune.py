@@ -47,6 +47,17 @@ target_compile_definitions(app PRIVATE STAMP="${tag}-${now}")"""
         assert "unity" not in (project / "b/build.ninja").read_text()
 
 
+def test_on_any_kernel_it_proves_the_same_and_writes_nothing_of_the_users(tmp_path, kernel):
+    if not kernel:
+        pytest.skip("the other tests have this kernel")
+    project = recorded_cmake(tmp_path / "p", program(f1=part("f1", "const char *file = __FILE__;")) | APP, "g++", "-DCMAKE_CXX_FLAGS=-fstack-usage")
+    before = state_of(project)
+    outcome = json.loads(run([*kernel, CCPROF, "tune", "--only", "unity", "--format", "json", "-o", tmp_path / "out"], project).stdout)
+    assert fixes(outcome, "unity", "verified") and state_of(project) == before
+    patch = (tmp_path / "out/build.patch").read_text()
+    assert str(tmp_path) not in patch and "f1.cpp" in patch.partition("\n+option")[2]
+
+
 def test_a_fix_that_fails_the_check_is_found_and_dropped(tmp_path):
     twice = {f"g{name}": part(f"g{name}") for name in NAMES}
     lists = cmake_lists(f"add_executable(app main.cpp {SOURCES})\nadd_library(other SHARED {' '.join(f'{name}.cpp' for name in twice)})")
