@@ -52,16 +52,21 @@ RUNTIME_FILES = \
 libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/abi.c hooks/abi.h \
 	hooks/annotate.c \
+	hooks/clang/aliases.c \
 	hooks/clang/arguments.c hooks/clang/arguments.h \
 	hooks/clang/clang.c hooks/clang/clang.h \
+	hooks/clang/constants.c \
 	hooks/clang/counting.c hooks/clang/counting.h \
 	hooks/clang/declarations.c \
 	hooks/clang/definitions.c \
 	hooks/clang/directives.c \
 	hooks/clang/harvest.c hooks/clang/harvest.h \
+	hooks/clang/line_markers.c \
 	hooks/clang/macros.c \
 	hooks/clang/sources.c hooks/clang/sources.h \
 	hooks/clang/static_host.c \
+	hooks/evaluations.c hooks/evaluations.h \
+	hooks/gcc/constants.c \
 	hooks/gcc/declarations.c \
 	hooks/gcc/functions.c \
 	hooks/gcc/gcc.c hooks/gcc/gcc.h \
@@ -78,6 +83,7 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/llvm/counting.c hooks/llvm/counting.h \
 	hooks/llvm/cxx.c hooks/llvm/cxx.h \
 	hooks/llvm/details.c hooks/llvm/details.h \
+	hooks/llvm/forced_calls.c hooks/llvm/forced_calls.h \
 	hooks/llvm/inlined_profiler.c hooks/llvm/inlined_profiler.h \
 	hooks/llvm/ir.c hooks/llvm/ir.h \
 	hooks/llvm/legacy_pass_manager.c hooks/llvm/legacy_pass_manager.h \
@@ -103,6 +109,7 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/rustc/items.c hooks/rustc/items.h \
 	hooks/rustc/macros.c hooks/rustc/macros.h \
 	hooks/rustc/phases.c hooks/rustc/phases.h \
+	hooks/rustc/proofs.c hooks/rustc/proofs.h \
 	hooks/rustc/rustc.c \
 	hooks/rustc/spans.c hooks/rustc/spans.h \
 	hooks/templates.h \
@@ -156,6 +163,7 @@ libunit_a_SOURCES = \
 UNIT_LIBS = libunit.a $(JANSSON_LIBS) $(ZSTD_LIBS) -lunistring -liberty
 
 libprofile_a_SOURCES = \
+	profile/attribute/assembling.c profile/attribute/assembling.h \
 	profile/attribute/attribution.c profile/attribute/attribution.h \
 	profile/attribute/baseline_builder.c profile/attribute/baseline_builder.h \
 	profile/attribute/compiler_functions.c profile/attribute/compiler_functions.h \
@@ -167,6 +175,13 @@ libprofile_a_SOURCES = \
 	profile/attribute/steps.c profile/attribute/steps.h \
 	profile/attribute/symbols.c profile/attribute/symbols.h \
 	profile/attribute/templates.c profile/attribute/templates.h \
+	profile/attribute/view_evaluations.c \
+	profile/attribute/view_forced_inlining.c \
+	profile/attribute/view_large_types.c \
+	profile/attribute/view_library_generics.c \
+	profile/attribute/view_proofs.c \
+	profile/attribute/view_relinking.c \
+	profile/attribute/views.h \
 	profile/buildsys/build_system.c profile/buildsys/build_system.h \
 	profile/buildsys/cargo.c profile/buildsys/cargo.h \
 	profile/buildsys/cmake.c profile/buildsys/cmake.h \
@@ -216,6 +231,7 @@ libprofile_a_SOURCES = \
 	profile/model/hashed_names.c profile/model/hashed_names.h \
 	profile/model/machine_speed.h \
 	profile/model/rust_items.c profile/model/rust_items.h \
+	profile/model/shared_costs.c profile/model/shared_costs.h \
 	profile/model/table.c profile/model/table.h \
 	profile/processes/bazel.c profile/processes/bazel.h \
 	profile/processes/blind_spots.c profile/processes/blind_spots.h \
@@ -343,6 +359,7 @@ libprofile_a_SOURCES = \
 	profile/rules/catalogue/build_script.c \
 	profile/rules/catalogue/built_twice.c \
 	profile/rules/catalogue/changed_command.c \
+	profile/rules/catalogue/constexpr_function.c \
 	profile/rules/catalogue/costly_constant.c \
 	profile/rules/catalogue/costly_crate.c \
 	profile/rules/catalogue/costly_declaration.c \
@@ -350,23 +367,28 @@ libprofile_a_SOURCES = \
 	profile/rules/catalogue/costly_header.c \
 	profile/rules/catalogue/costly_macro.c \
 	profile/rules/catalogue/costly_pass.c \
+	profile/rules/catalogue/costly_phase.c \
 	profile/rules/catalogue/costly_source.c \
 	profile/rules/catalogue/costly_template.c \
 	profile/rules/catalogue/costly_tool.c \
 	profile/rules/catalogue/debug_info.c \
 	profile/rules/catalogue/duplicate_version.c \
+	profile/rules/catalogue/forced_inlining.c \
 	profile/rules/catalogue/frequent_edit.c \
 	profile/rules/catalogue/future_time.c \
 	profile/rules/catalogue/heavy_header.c \
 	profile/rules/catalogue/idle_cores.c \
 	profile/rules/catalogue/include_for_bodies.c \
 	profile/rules/catalogue/include_guard.c \
+	profile/rules/catalogue/large_type.c \
 	profile/rules/catalogue/library_template.c \
 	profile/rules/catalogue/more_cores.c \
 	profile/rules/catalogue/pch_leftovers.c \
 	profile/rules/catalogue/regenerated.c \
 	profile/rules/catalogue/repeated_definition.c \
 	profile/rules/catalogue/repeated_instantiation.c \
+	profile/rules/catalogue/repeated_lto.c \
+	profile/rules/catalogue/repeated_proof.c \
 	profile/rules/catalogue/repeated_source.c \
 	profile/rules/catalogue/rust_generic.c \
 	profile/rules/catalogue/rust_item.c \
@@ -387,6 +409,7 @@ libprofile_a_SOURCES = \
 	profile/rules/findings.c profile/rules/findings.h \
 	profile/rules/fix.h \
 	profile/rules/manual.c profile/rules/manual.h \
+	profile/rules/ranking.c profile/rules/ranking.h \
 	profile/rules/rule.h \
 	profile/rules/rule_list.c \
 	profile/toolchain/argument.h \

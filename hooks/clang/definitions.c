@@ -1,5 +1,6 @@
 /* Where each function that gets IR is defined, and which other one brought it in. */
 #include "hooks/clang/sources.h"
+#include "hooks/llvm/forced_calls.h"
 #include "hooks/llvm/ir.h"
 #include "preload/names.h"
 
@@ -15,6 +16,7 @@ static void (*start)(void *builder, struct global_declaration global, uintptr_t 
 void definitions_reset(const struct llvm *llvm) {
     host = llvm;
     is_emitting = false;
+    llvm_forced_calls_are_due = true;
 }
 
 static uint32_t number_of(struct thread *thread, struct text symbol) {

@@ -10,6 +10,7 @@
 
 struct thread *sources_owner;
 static void *manager;
+static const char *why_no_extras;
 
 struct presumed_location {
     const char *file;
@@ -24,6 +25,7 @@ static struct presumed_location (*presume)(void *manager, source_location locati
                                            bool by_line_directives);
 static source_location (*find_expansion)(void *manager, source_location location);
 static const char *(*characters_at)(void *manager, source_location location, bool *is_invalid);
+static int (*kind_of_file)(void *manager, source_location location);
 static const char *(*kind_name_of)(const void *declaration);
 static void (*qualified_name_of)(void);
 
@@ -49,6 +51,9 @@ static const struct entry_hook manager_hooks[] = {
     /* const char *SourceManager::getCharacterData(SourceLocation, bool *) const */
     {{"_ZNK5clang13SourceManager16getCharacterDataENS_14SourceLocationEPb"},
      .original = (void **)&characters_at},
+    /* CharacteristicKind SourceManager::getFileCharacteristic(SourceLocation) const */
+    {{"_ZNK5clang13SourceManager21getFileCharacteristicENS_14SourceLocationE"},
+     .original = (void **)&kind_of_file},
     /* const char *Decl::getDeclKindName() const */
     {{"_ZNK5clang4Decl15getDeclKindNameEv"}, .original = (void **)&kind_name_of},
     /* std::string NamedDecl::getQualifiedNameAsString() const */
@@ -60,7 +65,12 @@ static const struct entry_hook manager_hooks[] = {
 static const char *attach(void *clang_scope, const void *clang_code) {
     static const struct entry_hook *const lists[] = {
         manager_hooks, declaration_hooks, definition_hooks, directive_hooks, macro_hooks, NULL};
-    return entries_attach(lists, clang_scope, clang_scope ? NULL : clang_code);
+    static const struct entry_hook *const extras[] = {constant_hooks, alias_hooks,
+                                                      line_marker_hooks, NULL};
+    const void *static_code = clang_scope ? NULL : clang_code;
+    const char *problem = entries_attach(lists, clang_scope, static_code);
+    why_no_extras = problem ? NULL : entries_attach(extras, clang_scope, static_code);
+    return problem;
 }
 
 void sources_start(const struct llvm *llvm, void *clang_scope, const void *clang_code) {
@@ -78,7 +88,11 @@ void sources_start(const struct llvm *llvm, void *clang_scope, const void *clang
         return;
     }
     unit_attached("source lines", "redirected");
+    if (why_no_extras)
+        unit_note("aliases, line markers and the functions that constants call are missing: %s",
+                  why_no_extras);
     manager = NULL;
+    constants_reset();
     declarations_reset();
     definitions_reset(llvm);
     macros_reset();
@@ -188,10 +202,21 @@ struct source_place sources_place_of_word(struct thread *thread, source_location
     return place;
 }
 
+const char *sources_path(struct thread *thread, source_location location) {
+    struct question question = {location, true, NULL, {0}};
+    ask(thread, &question);
+    return question.answer.file && question.answer.file[0] != '<' ? question.answer.file : NULL;
+}
+
 uint32_t sources_line(struct thread *thread, source_location location) {
     struct question question = {.location = location};
     ask(thread, &question);
     return question.answer.file && question.answer.file[0] != '<' ? question.answer.line : 0;
+}
+
+/* The first kind is C_User. */
+bool sources_is_in_system_header(source_location location) {
+    return !manager || !location || kind_of_file(manager, location) != 0;
 }
 
 source_location sources_expansion(source_location location) {

@@ -48,8 +48,26 @@ static inline const void *file_of_reference(const void *reference) {
     return ((const void *const *)reference)[1];
 }
 
-extern const struct entry_hook declaration_hooks[], definition_hooks[], directive_hooks[],
-    macro_hooks[];
+/* A TypeSourceInfo starts with its QualType. That has flags in its low bits, and points at the
+ * address of its Type, which its canonical QualType follows. */
+static inline uintptr_t qualified_type_of_written(const void *information) {
+    return *(const uintptr_t *)information;
+}
+
+static inline const void *const *qualified_type_base(uintptr_t qualified) {
+    return (const void *const *)(qualified & ~(uintptr_t)15); // NOLINT(performance-no-int-to-ptr)
+}
+
+static inline const void *type_of_qualified(uintptr_t qualified) {
+    return qualified_type_base(qualified)[0];
+}
+
+static inline uintptr_t qualified_type_canonical(uintptr_t qualified) {
+    return (uintptr_t)qualified_type_base(qualified)[1];
+}
+
+extern const struct entry_hook alias_hooks[], constant_hooks[], declaration_hooks[],
+    definition_hooks[], directive_hooks[], line_marker_hooks[], macro_hooks[];
 
 /* Call these around each compile. `clang_scope` is for dlsym, or NULL if `clang_code` lies in a
  * static clang. */
@@ -57,6 +75,7 @@ void sources_start(const struct llvm *llvm, void *clang_scope, const void *clang
 void sources_stop(void);
 
 /* Each forgets the last compile. */
+void constants_reset(void);
 void declarations_reset(void);
 void definitions_reset(const struct llvm *llvm);
 void macros_reset(void);
@@ -76,8 +95,13 @@ struct source_place sources_place_of_declaration(struct thread *thread, const vo
                                                  bool with_name);
 struct source_place sources_place_of_word(struct thread *thread, source_location location);
 
+/* Likewise. NULL in a buffer of clang's own. */
+const char *sources_path(struct thread *thread, source_location location);
+
 /* In the file itself; 0 in a buffer of clang's own. */
 uint32_t sources_line(struct thread *thread, source_location location);
+
+bool sources_is_in_system_header(source_location location);
 
 /* Where the macro that a location lies in was used. */
 source_location sources_expansion(source_location location);

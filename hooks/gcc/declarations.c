@@ -9,7 +9,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-/* One that asked for a template. */
+/* One that asked for a template, or is initialised at run time. */
 struct requester {
     gcc_location first;
     gcc_location last;
@@ -85,6 +85,9 @@ static struct source_place place_of(struct thread *thread, struct declared decla
 /* GCC puts the code for all of them into one function. */
 static void weigh_initialiser(struct thread *thread, struct declared declared, uint64_t size) {
     self.latest_initialiser = *initialisers;
+    /* A library's, such as that of <iostream>, is small, and comes after many tokens of others. */
+    if (location_expand(declared.location).is_system)
+        return;
     self.initialisers_size += size;
     if (size > self.main_variable_size) {
         self.main_variable_size = size;
@@ -115,13 +118,14 @@ static void finish(struct thread *thread, struct declared declared) {
         self.span->elsewhere_ns = self.lexing_ns;
         self.span->place = place_of(thread, declared);
     }
-    if (self.has_asked)
+    bool is_initialised = initialisers && *initialisers != self.latest_initialiser &&
+                          declared.kind == DECLARATION_VARIABLE;
+    if (self.has_asked || is_initialised)
         LIST_PUSH(thread, &self.requesters,
                   (struct requester){first, last,
                                      self.span ? self.span->place : place_of(thread, declared)});
     self.has_asked = false;
-    if (initialisers && *initialisers != self.latest_initialiser &&
-        declared.kind == DECLARATION_VARIABLE)
+    if (is_initialised)
         weigh_initialiser(thread, declared, lexing.batches + 1);
 }
 
@@ -134,11 +138,31 @@ static bool is_outermost(tree context) {
     return tree_kind_of(context) != TREE_FUNCTION && !*current_function;
 }
 
+/* That is the line to edit when a type is too large, and no instantiation mentions it. */
+static void describe_alias(struct thread *thread, tree alias) {
+    tree type = tree_at(alias, AT_TYPE);
+    if (tree_kind_of(type) != TREE_CLASS || tree_declaration_of(type) == alias ||
+        location_expand(tree_location(alias)).is_system)
+        return;
+    struct text spelling = spelling_of(tree_at(type, AT_TYPE_MAIN_VARIANT));
+    const struct string *subject =
+        memchr(spelling.data, '<', spelling.size) ? names_string(thread, spelling) : NULL;
+    if (!subject)
+        return;
+    struct description_record record = {
+        .subject = subject->number,
+        .place =
+            place_of(thread, (struct declared){alias, tree_location(alias), DECLARATION_TYPE})};
+    thread_append(thread, RECORD_DESCRIPTION, &record, sizeof record, TEXT(""), 0);
+}
+
 static void finish_named(tree declaration) {
     enum tree_kind kind = tree_kind_of(declaration);
     struct thread *thread =
         kind >= TREE_FUNCTION && kind <= TREE_TYPE_NAME ? parsing_thread() : NULL;
     tree context = thread ? tree_at(declaration, layout.declaration_context) : NULL;
+    if (thread && kind == TREE_TYPE_NAME && gcc_reach.lexes_ahead)
+        describe_alias(thread, declaration);
     if (!thread || !is_outermost(context) || (self.is_in_function && kind != TREE_FUNCTION))
         return;
     self.is_in_function = false;

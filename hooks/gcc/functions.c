@@ -17,6 +17,7 @@ struct function {
     struct definition_record *definition;
     struct function *first_callee; /* Of those whose definitions name it. */
     struct function *next_callee;
+    struct weighted_link_record *forced_calls; /* By its latest caller. */
 };
 
 static struct table functions;
@@ -52,15 +53,28 @@ static bool set_name(struct thread *thread, struct function *function, tree decl
     return true;
 }
 
-static tree latest_caller(tree declaration) {
+static const void *latest_call(tree declaration) {
     const void *node = FIELD(void *, declaration, layout.declaration_node);
     const void *edge = node && tree_at(node, layout.node_declaration) == declaration
                            ? FIELD(void *, node, layout.node_callers)
                            : NULL;
-    const void *caller = edge && FIELD(void *, edge, AT_EDGE_CALLEE) == node
-                             ? FIELD(void *, edge, AT_EDGE_CALLER)
-                             : NULL;
-    return caller ? tree_at(caller, layout.node_declaration) : NULL;
+    return edge && FIELD(void *, edge, AT_EDGE_CALLEE) == node ? edge : NULL;
+}
+
+static bool is_initialisers(tree function) {
+    return strncmp(tree_own_name(function).data, INITIALISERS, strlen(INITIALISERS)) == 0;
+}
+
+/* GCC joins a unit's initialisers into one function, and each call in that has its variable's line.
+ * The reader gives a function without a caller to the definition before it. */
+static bool define_variable(struct thread *thread, const void *call) {
+    const void *statement = gcc_reach.has_sources ? FIELD(void *, call, AT_EDGE_STATEMENT) : NULL;
+    gcc_location location = statement ? location_at(statement, AT_STATEMENT_LOCATION) : 0;
+    struct definition_record record = {0};
+    if (location)
+        record.place = declarations_around(thread, location_position(location));
+    return record.place.kind == DECLARATION_VARIABLE &&
+           thread_append(thread, RECORD_DEFINITION, &record, sizeof record, TEXT(""), 0).record;
 }
 
 static struct function *function_of(struct thread *thread, tree declaration, unsigned chain);
@@ -70,13 +84,15 @@ static struct function *function_of(struct thread *thread, tree declaration, uns
  * caller. A link meets them in any order. */
 static void define(struct thread *thread, struct function *function, tree declaration,
                    unsigned chain) {
-    tree calling = chain < LONGEST_CHAIN ? latest_caller(declaration) : NULL;
+    const void *call = chain < LONGEST_CHAIN ? latest_call(declaration) : NULL;
+    const void *node = call ? FIELD(void *, call, AT_EDGE_CALLER) : NULL;
+    tree calling = node ? tree_at(node, layout.node_declaration) : NULL;
     struct function *caller = calling ? function_of(thread, calling, chain + 1) : NULL;
-    caller = caller && caller->definition ? caller : NULL;
+    if (caller &&
+        (!caller->definition || (is_initialisers(calling) && define_variable(thread, call))))
+        caller = NULL;
     const struct source_place *variable =
-        strncmp(tree_own_name(declaration).data, INITIALISERS, strlen(INITIALISERS)) == 0
-            ? declarations_main_variable()
-            : NULL;
+        is_initialisers(declaration) ? declarations_main_variable() : NULL;
     struct definition_record record = {
         .symbol = function->name.number,
         .caller = caller              ? caller->name.number
@@ -172,6 +188,44 @@ void functions_measure_current(struct thread *thread, bool is_last) {
         totals->ir_instructions = size_of(*current_body);
     else if (totals && !totals->first_ir_instructions && !totals->ir_instructions)
         totals->first_ir_instructions = size_of(*current_body);
+}
+
+/* An attribute in C++11's form has a list for a name: its namespace, and its own. */
+static bool must_be_inlined(tree declaration) {
+    for (tree at = tree_at(declaration, layout.declaration_attributes); at;
+         at = tree_at(at, AT_CHAIN)) {
+        tree name = tree_at(at, AT_LIST_PURPOSE);
+        name = !name || tree_kind_of(name) == TREE_IDENTIFIER ? name : tree_at(name, AT_LIST_VALUE);
+        if (tree_kind_of(name) == TREE_IDENTIFIER &&
+            text_equal(tree_text(name), TEXT("always_inline")))
+            return true;
+    }
+    return false;
+}
+
+static void count_forced_call(struct thread *thread, uint32_t caller, struct function *callee) {
+    struct weighted_link_record first = {0, caller, callee->name.number, 0};
+    if (!callee->forced_calls || callee->forced_calls->from != caller)
+        callee->forced_calls =
+            thread_append(thread, RECORD_FORCED_CALLS, &first, sizeof first, TEXT(""), 0).record;
+    if (callee->forced_calls)
+        callee->forced_calls->weight++;
+}
+
+void functions_note_forced_calls(struct thread *thread) {
+    tree declaration = *current_declaration;
+    const struct function *caller = recall_function(thread, declaration);
+    const void *node = caller ? FIELD(void *, declaration, layout.declaration_node) : NULL;
+    if (!node || tree_at(node, layout.node_declaration) != declaration)
+        return;
+    for (const void *edge = FIELD(void *, node, layout.node_callees);
+         edge && FIELD(void *, edge, AT_EDGE_CALLER) == node;
+         edge = FIELD(void *, edge, AT_EDGE_NEXT_CALLEE)) {
+        tree called = tree_at(FIELD(void *, edge, AT_EDGE_CALLEE), layout.node_declaration);
+        struct function *callee = must_be_inlined(called) ? recall_function(thread, called) : NULL;
+        if (callee)
+            count_forced_call(thread, caller->name.number, callee);
+    }
 }
 
 void functions_note_size(struct thread *thread, const struct node *pass) {

@@ -21,6 +21,7 @@ struct gcc_reach gcc_reach;
 static char host[64];
 static const char *why_no_functions;
 static const char *why_no_sources;
+static const char *why_no_evaluations;
 static bool has_lexer;
 
 static const char *const *const *input_names;
@@ -86,6 +87,8 @@ static void say_what_is_attached(void) {
         unit_note("headers, templates, places and macros are missing: %s", why_no_sources);
     else if (has_lexer)
         unit_attached("source lines", "redirected");
+    if (why_no_evaluations)
+        unit_note("the functions that constants call are missing: %s", why_no_evaluations);
 }
 
 /* A partition's input is a temporary file, such as ccXXXXXX.ltrans0.o. */
@@ -173,8 +176,10 @@ static void attach_all(void) {
         why_no_sources = gcc_reach.lexes_ahead
                              ? ATTACH(lexer_hooks, cxx_declaration_hooks, template_hooks)
                              : ATTACH(lexer_hooks, c_declaration_hooks);
-    if (gcc_reach.lexes_ahead && !why_no_sources)
+    if (gcc_reach.lexes_ahead && !why_no_sources) {
         declarations_follow_parser();
+        why_no_evaluations = ATTACH(evaluation_hooks);
+    }
 }
 
 static bool is_first(const struct loaded_file *file, void *unused) {

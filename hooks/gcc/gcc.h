@@ -9,7 +9,7 @@
 #include "preload/thread.h"
 
 extern const struct entry_hook pass_hooks[], function_hooks[], lexer_hooks[], c_declaration_hooks[],
-    cxx_declaration_hooks[], template_hooks[];
+    cxx_declaration_hooks[], template_hooks[], evaluation_hooks[];
 
 /* The scopes that are open between any others: the compile, and its front or back end. */
 #define SIDE_DEPTH 2
@@ -38,6 +38,8 @@ void functions_enter_current(struct thread *thread);
 /* ir_sizes_note, for the current function. */
 void functions_note_size(struct thread *thread, const struct node *pass);
 void functions_measure_current(struct thread *thread, bool is_last);
+/* Call it before the early inliner. */
+void functions_note_forced_calls(struct thread *thread);
 
 /* lexer.c */
 void lexer_start(struct thread *thread);

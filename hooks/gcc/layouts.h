@@ -15,6 +15,7 @@ enum {
     AT_INTEGER_VALUE = 16,
     AT_VECTOR_LENGTH = 4,
     AT_VECTOR_ITEMS = 24,
+    AT_LIST_PURPOSE = 24,
     AT_LIST_VALUE = 32,
     AT_OPERANDS = 24,
     AT_IDENTIFIER_TEXT = 24, /* Its length follows. */
@@ -36,6 +37,9 @@ enum {
     AT_BLOCK_FLAGS = 80,
     AT_EDGE_CALLER = 8,
     AT_EDGE_CALLEE = 16,
+    AT_EDGE_NEXT_CALLEE = 48,
+    AT_EDGE_STATEMENT = 56,
+    AT_STATEMENT_LOCATION = 8,
     AT_DEBUG_FINISH = 8,
     AT_DEBUG_EARLY_FINISH = 16,
 
@@ -73,10 +77,12 @@ struct gcc_layout {
     unsigned declaration_name;
     unsigned declaration_context;
     unsigned declaration_initial;
+    unsigned declaration_attributes;
     unsigned declaration_symbol;
     unsigned declaration_node;
     unsigned statement_next;
     unsigned node_declaration;
+    unsigned node_callees;
     unsigned node_callers;
     unsigned map_file; /* A map starts with its first location, and then its reason. */
     unsigned map_macro;
@@ -94,10 +100,12 @@ static inline struct gcc_layout gcc_layout_of(unsigned version) {
         .declaration_name = 32 + more,
         .declaration_context = 40 + more,
         .declaration_initial = 80 + more,
+        .declaration_attributes = 88 + more,
         .declaration_symbol = 120 + more,
         .declaration_node = 128 + more,
         .statement_next = 24 + more,
         .node_declaration = version >= 16 ? 40U : 16U,
+        .node_callees = 120 + more,
         .node_callers = 128 + more,
         .map_file = 8 + 2 * more,
         .map_macro = 8 + more,

@@ -46,6 +46,8 @@ static struct abi_result on_execute_pass(ABI_ANY_PARAMETERS) {
     node = node ? node : node_of(thread, name);
     if (node && works_on_function && text_equal(node->name, TEXT("expand")))
         functions_measure_current(thread, true);
+    if (node && works_on_function && text_equal(node->name, TEXT("einline")))
+        functions_note_forced_calls(thread);
     if (!node || !scope_begin_node(thread, node))
         return execute_pass(ABI_ANY_ARGUMENTS);
     if (works_on_function)

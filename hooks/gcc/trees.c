@@ -108,7 +108,7 @@ struct file_line location_expand(gcc_location location) {
     struct expanded_location expanded = expand(location);
     return expanded.file && expanded.file[0] != '<'
                ? (struct file_line){expanded.file, (uint32_t)expanded.line,
-                                    (uint32_t)expanded.column}
+                                    (uint32_t)expanded.column, expanded.is_system}
                : (struct file_line){0};
 }
 

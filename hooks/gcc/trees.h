@@ -116,6 +116,7 @@ struct file_line {
     const char *file; /* NULL for what GCC has made up. */
     uint32_t line;
     uint32_t column;
+    bool is_system;
 };
 struct file_line location_expand(gcc_location location);
 struct source_place location_place(struct thread *thread, gcc_location location);

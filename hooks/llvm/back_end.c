@@ -10,6 +10,7 @@
 #include "preload/new_threads.h"
 #include "preload/watched.h"
 
+#include "hooks/llvm/forced_calls.h"
 #include "preload/thread.h"
 #include <stdio.h>
 
@@ -131,8 +132,10 @@ static bool enter_optimiser(struct watch *watch, const uintptr_t *arguments) {
         return false;
     describe_module(thread, module);
     /* Under any other scope it is LTO, which has seen the module before. */
-    if (thread->depth == 1)
+    if (thread->depth == 1) {
         llvm_uses_record(thread, attached, module);
+        llvm_forced_calls_record(thread, attached, module);
+    }
     back_end_enter(thread);
     return true;
 }

@@ -123,6 +123,19 @@ static void describe_function(struct thread *thread, const struct llvm *llvm, vo
         name->function->first_ir_instructions = size_of(llvm, function);
 }
 
+uint32_t llvm_ir_note_first_size(struct thread *thread, const struct llvm *llvm, void *function) {
+    const struct string *name =
+        names_totalled(thread, llvm_ir_symbol(llvm, function), RECORD_FUNCTION);
+    if (name && !name->function->first_ir_instructions)
+        name->function->first_ir_instructions = size_of(llvm, function);
+    return name ? name->number : 0;
+}
+
+void *llvm_ir_module_in(const struct llvm *llvm, const void *any) {
+    const struct any_storage *storage = *(const struct any_storage *const *)any;
+    return storage->vtable->id(storage) == llvm->entries[LLVM_MODULE_ID] ? storage->value : NULL;
+}
+
 void llvm_ir_describe(struct thread *thread, const struct llvm *llvm, const void *any) {
     const struct any_storage *storage = *(const struct any_storage *const *)any;
     const void *type = storage->vtable->id(storage);

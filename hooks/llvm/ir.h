@@ -12,6 +12,12 @@ bool llvm_ir_can_describe(const struct llvm *llvm);
  * at once, since a pass can delete its unit. */
 void llvm_ir_describe(struct thread *thread, const struct llvm *llvm, const void *any);
 
+/* NULL if the llvm::Any holds another IR unit. */
+void *llvm_ir_module_in(const struct llvm *llvm, const void *any);
+
+/* Takes its size now for that before the optimiser. Returns the number of its symbol, or 0. */
+uint32_t llvm_ir_note_first_size(struct thread *thread, const struct llvm *llvm, void *function);
+
 /* For ir_sizes_note, in a pass's scope: as it begins, with a NULL `pass`, and as it ends. `any` is
  * NULL if the pass has deleted its unit. */
 void llvm_ir_measure(struct thread *thread, const struct llvm *llvm, const void *any,

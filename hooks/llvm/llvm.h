@@ -98,6 +98,11 @@
     X(USER, "LLVMGetUser")                                                                         \
     X(AS_INSTRUCTION, "LLVMIsAInstruction")                                                        \
     X(INSTRUCTION_PARENT, "LLVMGetInstructionParent")                                              \
+    X(AS_CALL, "LLVMIsACallInst")                                                                  \
+    X(AS_INVOKE, "LLVMIsAInvokeInst")                                                              \
+    X(CALLED_VALUE, "LLVMGetCalledValue")                                                          \
+    X(ATTRIBUTE_KIND, "LLVMGetEnumAttributeKindForName")                                           \
+    X(ATTRIBUTE_AT, "LLVMGetEnumAttributeAtIndex")                                                 \
     X(FIRST_FUNCTION, "LLVMGetFirstFunction")                                                      \
     X(NEXT_FUNCTION, "LLVMGetNextFunction")
 

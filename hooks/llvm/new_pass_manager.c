@@ -1,6 +1,7 @@
 #include "hooks/llvm/new_pass_manager.h"
 
 #include "hooks/llvm/back_end.h"
+#include "hooks/llvm/forced_calls.h"
 #include "hooks/llvm/ir.h"
 #include "hooks/llvm/pass_callbacks.h"
 #include "preload/settings.h"
@@ -13,7 +14,16 @@ static void begin(void *const *context, struct text name, const void *any, enum 
         llvm_ir_describe(thread, *context, any);
 }
 
+COLD static void before_first_pass(const struct llvm *llvm, const void *any) {
+    struct thread *thread = thread_current();
+    void *module = thread && llvm ? llvm_ir_module_in(llvm, any) : NULL;
+    if (module && __atomic_exchange_n(&llvm_forced_calls_are_due, false, __ATOMIC_RELAXED))
+        llvm_forced_calls_record(thread, llvm, module);
+}
+
 static void before_pass(void *const *context, struct text name, const void *any) {
+    if (__atomic_load_n(&llvm_forced_calls_are_due, __ATOMIC_RELAXED))
+        before_first_pass(*context, any);
     begin(context, name, any, CATEGORY_PASS);
 }
 

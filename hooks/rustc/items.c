@@ -222,6 +222,18 @@ void rustc_items_name(struct thread *thread, enum rust_key key, const uintptr_t 
     scope_set_detail(thread, scope_innermost(thread)->function);
 }
 
+bool rustc_items_trait_in(const uintptr_t *arguments, uint64_t *id) {
+    const uintptr_t *words = key_in(KEY_TRAIT, arguments);
+    *id = words ? (uint64_t)(uint32_t)words[1] << 32 | (uint32_t)words[0] : 0;
+    return words != NULL;
+}
+
+const struct string *rustc_items_name_trait(struct thread *thread, uint64_t id) {
+    return rustc_calls_are_on()
+               ? item_of(thread, KEY_TRAIT, (uintptr_t[]){(uint32_t)id, (uint32_t)(id >> 32)})
+               : NULL;
+}
+
 /* Most instances are the standard library's, and need no printing. */
 static struct string *foreign_item(struct thread *thread, const struct instance *instance) {
     KEEP_ERRNO;

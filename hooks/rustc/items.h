@@ -22,6 +22,10 @@ bool rustc_items_is_foreign(enum rust_key key, const uintptr_t *arguments);
 /* Charges the innermost scope to the item in the arguments. */
 void rustc_items_name(struct thread *thread, enum rust_key key, const uintptr_t *arguments);
 
+/* The DefId in the arguments of a query about a trait, as it lies in memory; and its path. */
+bool rustc_items_trait_in(const uintptr_t *arguments, uint64_t *id);
+const struct string *rustc_items_name_trait(struct thread *thread, uint64_t id);
+
 #define RUSTC_INSTANCE_FUNCTION_COUNT 3
 extern const char *const rustc_instance_functions[RUSTC_INSTANCE_FUNCTION_COUNT];
 

@@ -1,9 +1,11 @@
 #include "profile/attribute/attribution.h"
 
+#include "profile/attribute/assembling.h"
 #include "profile/attribute/functions.h"
 #include "profile/attribute/headers.h"
 #include "profile/attribute/steps.h"
 #include "profile/attribute/templates.h"
+#include "profile/attribute/views.h"
 #include "profile/model/events.h"
 #include "profile/toolchain/compilers.h"
 #include "profile/util/secrets.h"
@@ -156,30 +158,36 @@ static void add_inside(struct attribution *self) {
         crate_rows_share_making(crate);
     VECTOR_PUSH(&self->stack, (struct context){0});
     events_walk(self->inside, enter, leave, self);
-}
-
-static void add_assembler(struct names *names, struct cost_table *costs) {
-    struct cost row = {steps_name(names, ASSEMBLING, CATEGORY_LINK), 0,
-                       .total_ns = costs->unit->assembler_ns, .count = 1};
-    costs_add(costs, row);
-    row.self_ns = row.total_ns;
-    VECTOR_PUSH(&costs->steps, row);
+    if (!self->names->is_summed) {
+        view_forced_inlining(self->names, self->costs, &self->functions);
+        view_evaluations(&self->places);
+        if (crate)
+            view_proofs(crate);
+    }
 }
 
 void attribution_fill(struct names *names, struct cost_table *costs) {
     struct attribution self = {names, costs, costs->inside, .functions = MAP_OF(uint32_t)};
     const struct build_unit *unit = costs->unit;
+    uint64_t assembler_ns = unit->insides.count ? unit->assembler_ns : 0;
     costs_add(costs,
               (struct cost){names_get_unit(names, unit), NO_INDEX, .count = !costs->inside,
-                            .total_ns = costs->inside ? 0 : unit->busy_ns - unit->scoped_ns});
+                            .total_ns = costs->inside ? 0
+                                                      : time_less(unit->busy_ns - unit->scoped_ns,
+                                                                  assembler_ns)});
     if (self.inside)
         add_inside(&self);
     else if (unit->waiting_ns && !unit->insides.count)
         costs_add(costs, (struct cost){names_get(names, COST_WAITING, SCOPE_WAITING), 0,
                                        .total_ns = unit->waiting_ns, .count = 1});
-    if (!self.inside && unit->insides.count && unit->assembler_ns)
-        add_assembler(names, costs);
+    if (assembling_is_in(unit, self.inside))
+        assembling_add_rows(names, costs);
     costs_nest(&costs->rows);
+    if (self.inside && !names->is_summed) {
+        view_large_types(names, costs);
+        view_relinking(names, costs);
+        view_library_generics(names, costs);
+    }
     free(self.stack.items);
     places_free(&self.places);
     crate_rows_free(&self.crate);

@@ -44,6 +44,10 @@ static struct name *name_by_path(const struct crate_rows *self, enum cost_kind k
     return name;
 }
 
+const struct name *crate_rows_name_item(const struct crate_rows *self, const char *path) {
+    return name_by_path(self, COST_ITEM, path);
+}
+
 /* NULL unless the item is the user's. */
 static struct name *owner_of(const struct crate_rows *self, const char *path) {
     const struct rust_item *item = rust_items_find(self->names->build, path);

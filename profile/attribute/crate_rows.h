@@ -15,6 +15,7 @@ struct crate_rows {
 
 /* Adds the front end's rows. */
 void crate_rows_begin(struct crate_rows *self, struct names *names, struct cost_table *costs);
+const struct name *crate_rows_name_item(const struct crate_rows *crate, const char *path);
 void crate_rows_free(struct crate_rows *self);
 
 /* The row of the item or macro that a scope has as its detail, or 0. */

@@ -190,8 +190,10 @@ static uint32_t span_around(const struct places *self, uint32_t index, uint64_t 
 
 static void add_spans(struct places *self) {
     const struct unit *inside = self->costs->inside;
-    for (size_t i = 0; i < inside->span_count; i++)
-        VECTOR_PUSH(&self->spans, (struct placed_span){.span = &inside->spans[i]});
+    for (size_t i = 0; i < inside->span_count; i++) {
+        if (inside->spans[i].kind != SPAN_EVALUATION)
+            VECTOR_PUSH(&self->spans, (struct placed_span){.span = &inside->spans[i]});
+    }
     VECTOR_SORT(&self->spans, outer_first);
     for (uint32_t i = 0; i < self->spans.count; i++) {
         struct placed_span *placed = &self->spans.items[i];

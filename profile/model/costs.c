@@ -20,6 +20,8 @@ void names_init(struct names *names, const struct build *build) {
                             .outlines = MAP_OF(uint32_t)};
     for (size_t kind = 0; kind < COST_KIND_COUNT; kind++)
         names->of[kind] = MAP_OF(struct name);
+    for (size_t kind = 0; kind < SHARED_KIND_COUNT; kind++)
+        shared_view_init(&names->shared[kind]);
     names->of[COST_HEADER] = MAP_OF(struct header);
     names->of[COST_INCLUDE] = MAP_OF(struct include_line);
     names->of[COST_PLACE] = MAP_OF(struct declaration);
@@ -31,6 +33,8 @@ void names_init(struct names *names, const struct build *build) {
 void names_free(struct names *names) {
     for (size_t kind = 0; kind < COST_KIND_COUNT; kind++)
         map_free(&names->of[kind]);
+    for (size_t kind = 0; kind < SHARED_KIND_COUNT; kind++)
+        shared_view_free(&names->shared[kind]);
     map_free(&names->paths);
     map_free(&names->real_paths);
     map_free(&names->symbols);
@@ -170,6 +174,15 @@ void costs_nest(cost_list *rows) {
         nested[places[i]] = row;
     }
     *rows = (cost_list){nested, count, count};
+}
+
+const struct cost *costs_place_above(const struct cost_table *costs, const struct cost *row) {
+    while (row->what->kind != COST_PLACE || row->what->is_library) {
+        if (row->requester == NO_INDEX)
+            return NULL;
+        row = &costs->rows.items[row->requester];
+    }
+    return row;
 }
 
 static void add(struct name *name, const struct cost *row, bool is_outermost, const void *unit) {

@@ -5,6 +5,7 @@
 
 #include "profile/model/build.h"
 #include "profile/model/hashed_names.h"
+#include "profile/model/shared_costs.h"
 #include "profile/model/table.h"
 
 enum cost_kind {
@@ -114,6 +115,7 @@ struct names {
     struct map paths;      /* Headers, as compilers spell them. */
     struct map real_paths; /* As units have recorded them. */
     struct map symbols;
+    struct shared_view shared[SHARED_KIND_COUNT];
     uint32_t count;
     uint64_t rows_summed;
     name_figures open_until; /* The end of each name's outermost row, among those. */
@@ -206,6 +208,9 @@ static inline uint32_t costs_add(struct cost_table *costs, struct cost row) {
     VECTOR_PUSH(&costs->rows, row);
     return (uint32_t)costs->rows.count - 1;
 }
+
+/* The innermost declaration of the user's that asked for the row, or NULL. */
+const struct cost *costs_place_above(const struct cost_table *costs, const struct cost *row);
 
 static inline bool cost_is_step(enum cost_kind kind) {
     return kind >= COST_PHASE;

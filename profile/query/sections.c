@@ -106,7 +106,7 @@ static void describe_finding(json_t *object, const struct row *row) {
     set_number(object, "of_ns", finding->whole_ns);
     set_number(object, "shared_ns", finding->shared_ns);
     set_number(object, "saving_ns", finding->fix.saving_ns);
-    json_object_set_new(object, "saving_is_guess", json_boolean(finding->fix.basis == BASIS_GUESS));
+    json_object_set_new(object, "saving_is_guess", json_boolean(finding->fix.basis == BASIS_NONE));
     set_place(object, finding->file, finding->line);
     if (finding->line)
         set_number(object, "line_ns", finding->line_ns ? finding->line_ns : row->total_ns);
@@ -285,6 +285,26 @@ static void describe_rebuild_cost(json_t *object, const struct row *row) {
     set_number(object, "weighted_ns", cost->commits * cost->row.total_ns);
 }
 
+static void fill_inlined(struct report *report, table *rows) {
+    table_append(rows, &report->analysis.names.shared[SHARED_INLINED].costs);
+}
+
+static void fill_evaluated(struct report *report, table *rows) {
+    table_append(rows, &report->analysis.names.shared[SHARED_EVALUATED].costs);
+}
+
+static void fill_traits(struct report *report, table *rows) {
+    table_append(rows, &report->analysis.names.shared[SHARED_PROVED].costs);
+}
+
+static void describe_shared(json_t *object, const struct row *row) {
+    const struct shared_cost *cost = (const struct shared_cost *)row;
+    describe_row(object, row);
+    set_place(object, cost->file ? cost->file->row.name : NULL, cost->line);
+    if (cost->size)
+        set_number(object, "ir_instructions", cost->size);
+}
+
 static void fill_caches(struct report *report, table *rows) {
     map_free(&report->cache_use);
     cache_use_find(&report->cache_use, &report->build);
@@ -347,7 +367,7 @@ static void describe_process(json_t *object, const struct row *row) {
     SHOWN("total_ns", "total", TIME), SHOWN("self_ns", "self", TIME), SHOWN("count", "count", COUNT)
 
 const struct section sections[] = {
-    {"findings", "Findings", "By what they could save. Shares are of the time of all compiles and links. `ccprof explain` says more on each rule.",
+    {"findings", "Findings", "By the most that each could save. Shares are of the time of all compiles and links. `ccprof explain` says more on each rule.",
      COLUMNS("name", SHOWN("kind", "kind", TEXT), SHOWN("total_ns", "total", TIME),
              SHOWN("of_ns", "of", TIME), SHOWN("summary", "summary", TEXT),
              SHOWN("advice", "advice", TEXT), SHOWN("saving_ns", "saving", TIME), FILE_AND_LINE),
@@ -409,6 +429,18 @@ const struct section sections[] = {
              SHOWN("count", "compiled", COUNT), SHOWN("instances", "instances", COUNT),
              SHOWN("ir_instructions", "IR size", COUNT)),
      .kind = COST_FUNCTION_SET, .describe = describe_function},
+    {"inlined", "Forced inlining",
+     "Functions that must be inlined, by their copies' estimated share of their callers' time in the back end.",
+     COLUMNS("function", SHOWN("total_ns", "total", TIME), SHOWN("count", "copies", COUNT),
+             SHOWN("ir_instructions", "IR size", COUNT), DETAIL("units", "units", COUNT), FILE_AND_LINE),
+     .fill = fill_inlined, .describe = describe_shared},
+    {"evaluated", "Evaluated at compile time", "The functions that C++'s constants call, with all that those call.",
+     COLUMNS("function", SHOWN("total_ns", "total", TIME), SHOWN("count", "constants", COUNT),
+             DETAIL("units", "units", COUNT), FILE_AND_LINE),
+     .fill = fill_evaluated, .describe = describe_shared},
+    {"traits", "Trait bounds", "Proving the bounds of each trait, in your crates. A proof counts for the trait that most of its steps are about.",
+     COLUMNS("trait", SHOWN("total_ns", "total", TIME), DETAIL("units", "units", COUNT), FILE_AND_LINE),
+     .fill = fill_traits, .describe = describe_shared},
     {"passes", "Passes", "Summed over threads. Self time leaves out the analyses that a pass asks for.",
      COLUMNS("pass", TOTAL_SELF_COUNT), .kind = COST_PASS, .describe = describe_row},
     {"codegen_units", "Codegen units",

@@ -117,6 +117,22 @@ bool describe_has_templates(const struct draft *draft) {
     return draft_has(draft, ns + back_end_time(draft->parts), 50) && draft_has(draft, ns, 15);
 }
 
+struct payment describe_evaluated(const struct draft *draft, const struct name *place) {
+    return shared_view_paid_by(&draft->survey->analysis->names.shared[SHARED_EVALUATED], place);
+}
+
+/* An auto trait has no impl to stop at, so its proof goes through every field and every `await`. */
+const char *describe_cure_for_proofs(const struct shared_cost *trait) {
+    return MATCHES(trait->row.name, "core::marker::Send", "core::marker::Sync",
+                   "core::marker::Unpin", "core::panic::*UnwindSafe")
+               ? "Each proof goes through all that a type or a future holds: box the deep one "
+                 "once, as "
+                 "`Pin<Box<dyn Future + Send>>` or `Box<dyn Trait + Send>`, and use that."
+               : "Give its impls fewer bounds, and none that fixes an associated type; or box a "
+                 "level "
+                 "of the nested type, as `Box<dyn Trait>`.";
+}
+
 static void describe_place(const struct draft *draft) {
     const struct declaration *place = NAME_AS(declaration, draft->name);
     const uint64_t *self_ns = draft->parts->self_ns;
@@ -129,8 +145,14 @@ static void describe_place(const struct draft *draft) {
         draft_point_at_part(draft, draft->name, use_ns);
         draft->finding->line = place->use_line;
     }
+    /* Only clang 16 and later have rows for constants. In others it is the declaration's own time.
+     */
+    struct payment evaluated = describe_evaluated(draft, draft->name);
+    uint64_t assembling_ns = describe_time_in(draft, LIST(ASSEMBLING));
+    uint64_t unlisted_ns = time_less(evaluated.ns, self_ns[COST_CONSTANT]);
     const struct piece pieces[] = {
-        {self_ns[COST_PLACE] + self_ns[COST_MACRO] + self_ns[COST_PHASE],
+        {time_less(self_ns[COST_PLACE] + self_ns[COST_MACRO] + self_ns[COST_PHASE],
+                   unlisted_ns + assembling_ns),
          unit_compiler(draft->unit)->work_on_place},
         {self_ns[COST_TEMPLATE_SET],
          template->name
@@ -138,8 +160,13 @@ static void describe_place(const struct draft *draft) {
                    quote(draft->arena, template->name->spelling),
                    reaches(template->ns, self_ns[COST_TEMPLATE_SET], 75) ? "" : " and others")
              : "instantiating templates"},
-        {self_ns[COST_CONSTANT], "evaluating constants"},
-        {back_end_time(draft->parts), "optimising it and the library code that it brings in"},
+        {self_ns[COST_CONSTANT] + unlisted_ns,
+         reaches(evaluated.ns, self_ns[COST_CONSTANT], 50)
+             ? say(draft->arena, "evaluating %s at compile time",
+                   quote(draft->arena, evaluated.cost->row.name))
+             : "evaluating constants"},
+        {back_end_time(draft->parts) + assembling_ns,
+         "compiling it and the library code that it brings in"},
     };
     draft_state(draft, "%s costs %s %s%s.", draft->quoted, draft->cost, draft->where,
                 draft_pieces(draft, pieces, COUNT_OF(pieces), 15));
@@ -170,6 +197,10 @@ static void describe_constant(const struct draft *draft) {
     draft_point_at(draft, draft->name);
     draft_state(draft, "Evaluating %s at compile time costs %s %s.", draft->quoted, draft->cost,
                 draft->where);
+    const struct cost_node *place = draft->name->first_node->parent;
+    struct payment evaluated = describe_evaluated(draft, place ? place->what : NULL);
+    if (draft_has(draft, evaluated.ns, 50))
+        draft_state(draft, "It calls %s.", quote(draft->arena, evaluated.cost->row.name));
 }
 
 static void describe_function(const struct draft *draft) {
@@ -268,7 +299,6 @@ struct draft describe_open_root(struct survey *survey, const struct rule *rule,
         draft_open(survey, rule, root->row.name, root->row.total_ns, survey->units_ns);
     draft.quoted = quote(draft.arena, root->row.name);
     draft.cost = describe_units(&draft, root->row.count);
-    draft.finding->fix.saving_ns = root->row.total_ns / 4;
     return draft;
 }
 

@@ -29,6 +29,11 @@ struct arrival describe_arrival(const struct draft *draft);
 /* For a header that no one line brings in. */
 void describe_payer(const struct draft *draft);
 
+/* The function that its constants spend the most on. */
+struct payment describe_evaluated(const struct draft *draft, const struct name *place);
+
+const char *describe_cure_for_proofs(const struct shared_cost *trait);
+
 /* Whether much of a place's cost is in templates. */
 bool describe_has_templates(const struct draft *draft);
 

@@ -3,6 +3,8 @@
 #include "profile/util/shell.h"
 
 #define LEAST_PART_PERCENT 15
+/* Of a name's time, for a shared cost to be the main thing to say about it. */
+#define LEAST_PAYER_PERCENT 35
 
 struct draft draft_open(struct survey *survey, const struct rule *rule, const char *name,
                         uint64_t ns, uint64_t whole_ns) {
@@ -11,6 +13,42 @@ struct draft draft_open(struct survey *survey, const struct rule *rule, const ch
         {name, .total_ns = ns}, rule, rule ? rule->kind : NULL, "", .whole_ns = whole_ns};
     VECTOR_PUSH(&survey->found, &finding->row);
     return (struct draft){survey, survey->arena, finding, .name = NULL};
+}
+
+struct draft draft_open_shared(struct survey *survey, const struct rule *rule,
+                               enum shared_kind kind, const struct shared_cost *leader, uint64_t ns,
+                               bool (*is_part)(const struct shared_cost *,
+                                               const struct shared_cost *leader)) {
+    const struct map *payments = &survey->analysis->names.shared[kind].payments;
+    struct draft draft = draft_open(survey, rule, leader->row.name, ns, survey->units_ns);
+    struct finding *finding = draft.finding;
+    finding->payers = arena_allocate(survey->arena, (payments->values.count + 1) * sizeof(void *));
+    name_figures paid = {0};
+    VECTOR_FOR_EACH (item, &payments->values) {
+        const struct payment *payment = *item;
+        uint64_t *paid_ns = name_figure(&paid, payment->payer);
+        bool was_payer = reaches(*paid_ns, payment->payer->row.total_ns, LEAST_PAYER_PERCENT);
+        *paid_ns += is_part(payment->cost, leader) ? payment->ns : 0;
+        if (!was_payer && reaches(*paid_ns, payment->payer->row.total_ns, LEAST_PAYER_PERCENT))
+            finding->payers[finding->payer_count++] = payment->payer;
+    }
+    free(paid.items);
+    if (leader->file && !leader->file->is_library) {
+        finding->file = leader->file->row.name;
+        finding->line = leader->line;
+        finding->line_ns = leader->line && leader->row.total_ns < ns ? leader->row.total_ns : 0;
+    }
+    draft.quoted = quote(survey->arena, leader->row.name);
+    draft.cost = draft_cost(&draft, ns);
+    draft.unit = leader->row.subject;
+    draft.where = draft_where(&draft, &leader->row);
+    return draft;
+}
+
+const char *draft_where(const struct draft *draft, const struct row *row) {
+    const struct build_unit *unit = row->subject;
+    return row->units == 1 ? say(draft->arena, "in %s", quote(draft->arena, unit->title))
+                           : say(draft->arena, "in %s units", quantity_count(row->units).text);
 }
 
 void draft_state(const struct draft *draft, const char *format, ...) {

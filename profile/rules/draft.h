@@ -14,7 +14,7 @@ struct draft draft_open(struct survey *survey, const struct rule *rule, const ch
 /* Adds sentences to the summary. */
 void draft_state(const struct draft *draft, const char *format, ...) PRINTS(2, 3);
 
-/* Advice whose saving is a guess, and advice whose saving follows from the recording. Both return
+/* Advice whose saving is not known, and advice whose saving follows from the recording. Both return
  * true. */
 bool draft_advise(const struct draft *draft, const char *format, ...) PRINTS(2, 3);
 bool draft_promise(const struct draft *draft, uint64_t saving_ns, const char *format, ...)
@@ -27,6 +27,9 @@ static inline bool draft_has(const struct draft *draft, uint64_t ns, unsigned pe
 /* `30%`, of the finding; and `1.2 s (30%)`, of the whole. */
 const char *draft_share(const struct draft *draft, uint64_t ns);
 const char *draft_cost(const struct draft *draft, uint64_t ns);
+
+/* `in 3 units`, or the name of its one unit. */
+const char *draft_where(const struct draft *draft, const struct row *row);
 
 /* A part of the cost, less the share of the unit that pays the most. */
 uint64_t draft_repeated(const struct draft *draft, uint64_t ns);
@@ -51,6 +54,13 @@ void draft_point_at_part(const struct draft *draft, const struct name *name, uin
 
 /* At the declaration of the user's under which the most of the cost lies. */
 void draft_point_at_main_user(const struct draft *draft);
+
+/* Opens a finding on some costs of a view, of which `leader` is the largest, and points at that. It
+ * has the rows of the names that spend much of their time on them. */
+struct draft draft_open_shared(struct survey *survey, const struct rule *rule,
+                               enum shared_kind kind, const struct shared_cost *leader, uint64_t ns,
+                               bool (*is_part)(const struct shared_cost *,
+                                               const struct shared_cost *leader));
 
 /* As it can be run on this profile, between backquotes. */
 const char *draft_command(const struct draft *draft, const char *command, const char *options);

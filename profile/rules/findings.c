@@ -2,6 +2,7 @@
 
 #include "profile/rules/descriptions.h"
 #include "profile/rules/draft.h"
+#include "profile/rules/ranking.h"
 #include "profile/util/shell.h"
 
 #define MOST_FINDINGS 6
@@ -129,17 +130,12 @@ static void explain(const struct survey *survey, struct finding *finding,
     struct draft draft = {
         survey, arena, finding, name, parts, unit, .quoted = quote(arena, name->spelling)};
     draft.cost = draft_cost(&draft, finding->row.total_ns);
-    draft.where = name->row.units == 1
-                      ? say(arena, "in %s", quote(arena, unit->title))
-                      : say(arena, "in %s units", quantity_count(name->row.units).text);
+    draft.where = draft_where(&draft, &name->row);
     AUTO_FREE char *word = shell_quote(name->spelling);
     draft.why = strlen(word) < LONGEST_NAME_IN_COMMAND
                     ? draft_command(&draft, say(arena, "why %s", word), "")
                     : "`ccprof why` with its name";
-    /* Less can be done about a whole unit than about one thing in it. */
-    finding->fix =
-        (struct fix){.saving_ns = finding->row.total_ns /
-                                  (name->kind == COST_UNIT || name->kind == COST_CRATE ? 4 : 2)};
+    finding->fix = (struct fix){0};
     finding->summary = "";
     const struct rule *const *rule = rules;
     while (!((*rule)->subjects & ABOUT(finding->name->kind)) || !(*rule)->explain(&draft))
@@ -189,15 +185,6 @@ static void consider_names(struct selector *self) {
     }
 }
 
-static int highest_rank_first(const void *left, const void *right) {
-    const struct finding *a = *(struct finding *const *)left;
-    const struct finding *b = *(struct finding *const *)right;
-    int order = COMPARE(b->rule->rank, a->rule->rank);
-    order = order ? order : COMPARE(b->fix.saving_ns, a->fix.saving_ns);
-    order = order ? order : COMPARE(b->row.total_ns, a->row.total_ns);
-    return order ? order : strcmp(a->row.name, b->row.name);
-}
-
 static uint64_t claim_below(struct selector *self, const struct cost_node *root, bool claims) {
     uint64_t ns = 0;
     for (const struct cost_node *node = root; node; node = cost_tree_next(root, node)) {
@@ -207,17 +194,25 @@ static uint64_t claim_below(struct selector *self, const struct cost_node *root,
     return ns;
 }
 
+static uint64_t claim_name(struct selector *self, const struct name *name, bool claims) {
+    uint64_t ns = 0;
+    for (const struct cost_node *root = name->first_node; root; root = root->next)
+        ns += root->repeats ? 0 : claim_below(self, root, claims);
+    return ns;
+}
+
 /* Returns the time in its rows that was claimed already, and with `claims` claims the rest. */
 static uint64_t claim_rows(struct selector *self, const struct finding *finding, bool claims) {
+    if (finding->name)
+        return claim_name(self, finding->name->set, claims);
     uint64_t ns = 0;
     const struct map *nodes = &self->survey.analysis->tree.nodes;
-    for (size_t i = 0; !finding->name && finding->rule->claims && i < nodes->values.count; i++)
+    for (size_t i = 0; finding->rule->claims && i < nodes->values.count; i++)
         ns += finding->rule->claims(nodes->values.items[i])
                   ? claim_below(self, nodes->values.items[i], claims)
                   : 0;
-    for (const struct cost_node *root = finding->name ? finding->name->set->first_node : NULL; root;
-         root = root->next)
-        ns += root->repeats ? 0 : claim_below(self, root, claims);
+    for (size_t i = 0; i < finding->payer_count; i++)
+        ns += claim_name(self, finding->payers[i], claims);
     return ns;
 }
 
@@ -237,8 +232,10 @@ static bool take_rest(struct selector *self, struct finding *finding) {
 
 static bool claim(struct selector *self, struct finding *finding) {
     const struct name *name = finding->name;
-    if (!name && !finding->rule->claims && !finding->rule->cuts_across)
+    if (!name && !finding->rule->claims && !finding->rule->cuts_across && !finding->payers)
         return true;
+    if (finding->rule->is_last_resort && self->room_ns < self->survey.units_ns / 2)
+        return false;
     finding->shared_ns = claim_rows(self, finding, false);
     const uint64_t *ns = &finding->row.total_ns;
     bool is_unfinished = name && name_is_unfinished(name);
@@ -266,9 +263,26 @@ static bool has_room(const table *kept, const struct finding *finding) {
            (kept->count < MOST_FINDINGS || finding->is_rest || finding->rule->rank == RANK_LAST);
 }
 
+/* A shared cost explains those that pay for it. A unit that has something to name inside it waits.
+ */
+enum turn {
+    TURN_OF_SHARED,
+    TURN_OF_NAMES,
+    TURN_OF_RESTS,
+    TURN_COUNT
+};
+
+static enum turn turn_of(const struct finding *finding) {
+    return finding->payers                                     ? TURN_OF_SHARED
+           : finding->is_rest || finding->rule->is_last_resort ? TURN_OF_RESTS
+                                                               : TURN_OF_NAMES;
+}
+
 /* Adds what it shares and saves, once that is settled. */
 static void finish(const struct draft *draft) {
     struct finding *finding = draft->finding;
+    if (finding->fix.basis == BASIS_NONE)
+        finding->fix.saving_ns = 0;
     /* An `#include` that goes may take other headers with it, which are not this finding's. */
     if (!finding->rule->saves_wall_time && finding->fix.saving_ns > finding->row.total_ns)
         finding->fix.saving_ns = finding->row.total_ns;
@@ -277,8 +291,7 @@ static void finish(const struct draft *draft) {
     if (draft_has(draft, finding->shared_ns, 2))
         draft_state(draft, "Other findings have %s of this too.",
                     quantity_time(finding->shared_ns).text);
-    if (!finding->rule->saves_wall_time && finding->fix.basis != BASIS_GUESS &&
-        finding->fix.saving_ns)
+    if (!finding->rule->saves_wall_time && finding->fix.saving_ns)
         draft_advise(draft, "%s Estimated saving: %s.", finding->fix.advice,
                      draft_cost(draft, finding->fix.saving_ns));
 }
@@ -295,19 +308,18 @@ void findings_make(table *rows, struct arena *arena, const struct analysis *anal
         if ((*rule)->find)
             (*rule)->find(&self.survey, *rule);
     }
-    VECTOR_SORT(&self.survey.found, highest_rank_first);
-    /* A unit that has something to name inside it waits for its turn. */
-    for (int round = 0; round < 2; round++) {
+    ranking_sort(&self.survey.found);
+    for (enum turn turn = 0; turn < TURN_COUNT; turn++) {
         VECTOR_FOR_EACH (row, &self.survey.found) {
             struct finding *finding = (struct finding *)*row;
-            if (!finding || finding->is_rest != round)
+            if (!finding || turn_of(finding) != turn)
                 continue;
             *row = NULL;
             if (has_room(rows, finding) && claim(&self, finding))
                 VECTOR_PUSH(rows, &finding->row);
         }
     }
-    VECTOR_SORT(rows, highest_rank_first);
+    ranking_sort(rows);
     VECTOR_FOR_EACH (row, rows)
         finish(&(struct draft){&self.survey, arena, .finding = (struct finding *)*row});
     free(self.survey.found.items);

@@ -5,8 +5,8 @@
 
 #include "profile/rules/rule.h"
 
-/* Fills `rows` with findings that live in the arena: unfinished units first, and then the largest
- * savings. */
+/* Fills `rows` with findings that live in the arena: unfinished units first, and then as
+ * ranking.h has it. */
 void findings_make(table *rows, struct arena *arena, const struct analysis *analysis,
                    const struct schedule *schedule);
 

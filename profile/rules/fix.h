@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 enum basis {
-    BASIS_GUESS,     /* The recording does not show how much the change can remove. */
+    BASIS_NONE,      /* The recording does not show how much the change can remove. */
     BASIS_RECORDING, /* It is the recorded cost of work that would no longer be done. */
 };
 

@@ -24,6 +24,9 @@ struct finding {
     const struct name *name; /* NULL unless it is about one. */
     const char *headers;     /* All that it would precompile, one to a line; or NULL. */
     bool is_rest;            /* It is what the others leave of a unit. */
+    /* If it is about a shared cost: the names that largely pay for that, whose rows it has. */
+    const struct name **payers;
+    size_t payer_count;
 };
 
 struct share {
@@ -66,7 +69,7 @@ struct draft {
 
 enum rank {
     RANK_LAST = -1, /* It is no cost of this build. */
-    RANK_BY_SAVING,
+    RANK_BY_STAKE,  /* Its saving; or, if that is not known, its cost. */
     RANK_FIRST,
 };
 
@@ -83,6 +86,7 @@ struct rule {
     /* If its finding has no name: whether it has the node, with all below. NULL if it has none. */
     bool (*claims)(const struct cost_node *node);
     bool cuts_across;     /* It has no rows, and other findings may have some of its time. */
+    bool is_last_resort;  /* It is shown only if the others leave most of the build. */
     bool saves_wall_time; /* And its advice says how much. */
     enum rank rank;
     const char *remedy; /* Its advice where nothing more is known, without a full stop; or NULL. */

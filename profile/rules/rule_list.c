@@ -11,6 +11,9 @@ extern const struct rule assembler_rule, build_script_rule, built_twice_rule, ch
     slow_link_rule, stall_rule, start_up_rule, system_headers_rule, unfinished_rule,
     unseen_source_rule, unused_include_rule, waiting_rule, watched_path_rule, wide_edit_rule;
 
+extern const struct rule constexpr_function_rule, forced_inlining_rule, large_type_rule,
+    repeated_lto_rule, repeated_proof_rule, costly_phase_rule;
+
 /* The last for each kind of name always has an answer. */
 const struct rule *const rules[] = {&unfinished_rule,
                                     &slow_link_rule,
@@ -37,6 +40,7 @@ const struct rule *const rules[] = {&unfinished_rule,
                                     &costly_constant_rule,
                                     &costly_function_rule,
                                     &rust_item_rule,
+                                    &costly_phase_rule,
                                     &costly_crate_rule,
                                     &waiting_rule,
                                     &costly_tool_rule,
@@ -55,4 +59,9 @@ const struct rule *const rules[] = {&unfinished_rule,
                                     &system_headers_rule,
                                     &library_template_rule,
                                     &repeated_source_rule,
+                                    &repeated_lto_rule,
+                                    &forced_inlining_rule,
+                                    &constexpr_function_rule,
+                                    &large_type_rule,
+                                    &repeated_proof_rule,
                                     NULL};

@@ -4,15 +4,19 @@
 #include "profile/util/shorten.h"
 #include <string.h>
 
-#define C_FAMILY                                                                                 \
-    shorten_to_set, LIST("std::*", "__*", "boost::*", "Eigen::*"),                               \
-        .advice_on_generic =                                                                     \
-            "Use it with fewer types, or move what does not depend on them out of it.",          \
-        .advice_on_copies =                                                                      \
-            "If those are copies of one definition in a header, move it to a source file.",      \
-        .advice_on_slow_linker = "Try a faster linker: `-fuse-ld=lld` or `-fuse-ld=mold`.",      \
-        .advice_on_fast_linker = "If it has debug information, try `-gsplit-dwarf`; `--section " \
-                                 "phases` shows its steps.",                                     \
+#define C_FAMILY                                                                                  \
+    shorten_to_set, LIST("std::*", "__*", "boost::*", "Eigen::*"),                                \
+        .forced_inlining = "`always_inline`",                                                     \
+        .advice_on_forced_inlining = "Make it plain `inline`",                                    \
+        .advice_on_generic =                                                                      \
+            "Use it with fewer types, or move what does not depend on them out of it.",           \
+        .advice_on_copies =                                                                       \
+            "If those are copies of one definition in a header, move it to a source file.",       \
+        .advice_on_slow_linker = "Try a faster linker: `-fuse-ld=lld` or `-fuse-ld=mold`.",       \
+        .advice_on_fast_linker = "If it has debug information, try `-gsplit-dwarf`; `--section "  \
+                                 "phases` shows its steps.",                                      \
+        .advice_on_repeated_lto = "Have their library optimised once: build it without `-flto`, " \
+                                  "or as a shared library.",                                      \
         .advice_on_critical_path = "start it earlier"
 
 #define FEWER_DEBUG_VARIABLES                                                              \
@@ -85,7 +89,7 @@ const struct compiler gcc_compiler = {
                     "-fno-schedule-insns -fno-schedule-insns2"),
         },
     .back_end = "the back end",
-    .work_on_place = "parsing it, checking it and evaluating its constants",
+    .work_on_place = "parsing it and checking it",
     .with_instantiations = "",
     .advice_on_link_time =
         "`-flto=auto` uses all cores. Leave `-flto` out of the builds that you wait for.",
@@ -96,6 +100,8 @@ const struct compiler rust_compiler = {
     .counts_each_symbol = true,
     .back_end = "LLVM",
     .work_on_place = "checking it",
+    .forced_inlining = "`#[inline(always)]`",
+    .advice_on_forced_inlining = "Make it plain `#[inline]`",
     .with_instantiations = "",
     .advice_on_link_time = THIN_LTO,
     .advice_on_generic =
@@ -104,6 +110,8 @@ const struct compiler rust_compiler = {
         "Each crate that calls it compiles it again: if it is `#[inline]`, try it without.",
     .advice_on_slow_linker = "Try a faster linker: `-Clink-arg=-fuse-ld=lld`.",
     .advice_on_fast_linker = "If it has debug information, try `debug = \"line-tables-only\"`.",
+    .advice_on_repeated_lto = "Build fewer binaries with it: join them into one, or turn `lto` off "
+                              "in the profile of the tests and examples.",
     .advice_on_critical_path = "give it fewer dependencies",
 };
 

@@ -33,11 +33,14 @@ struct compiler {
     /* As in "Precompile it, with …"; empty if nothing makes such a header hold its instantiations.
      */
     const char *with_instantiations;
+    const char *forced_inlining; /* The attribute. */
+    const char *advice_on_forced_inlining;
     const char *advice_on_generic;
     const char *advice_on_copies;
     const char *advice_on_slow_linker;
     const char *advice_on_fast_linker;
     const char *advice_on_link_time;
+    const char *advice_on_repeated_lto;
     const char *advice_on_critical_path;
 };
 

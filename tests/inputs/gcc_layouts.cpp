@@ -35,6 +35,7 @@ int main() {
     AT(AT_INTEGER_VALUE, tree_int_cst, val);
     AT(AT_VECTOR_LENGTH, tree_base, u.length);
     AT(AT_VECTOR_ITEMS, tree_vec, a);
+    AT(AT_LIST_PURPOSE, tree_list, purpose);
     AT(AT_LIST_VALUE, tree_list, value);
     AT(AT_OPERANDS, tree_exp, operands);
     AT(AT_IDENTIFIER_TEXT, tree_identifier, id.str);
@@ -61,6 +62,9 @@ int main() {
     AT(AT_BLOCK_FLAGS, basic_block_def, flags);
     AT(AT_EDGE_CALLER, cgraph_edge, caller);
     AT(AT_EDGE_CALLEE, cgraph_edge, callee);
+    AT(AT_EDGE_NEXT_CALLEE, cgraph_edge, next_callee);
+    AT(AT_EDGE_STATEMENT, cgraph_edge, call_stmt);
+    AT(AT_STATEMENT_LOCATION, gimple, location);
     AT(AT_DEBUG_FINISH, gcc_debug_hooks, finish);
     AT(AT_DEBUG_EARLY_FINISH, gcc_debug_hooks, early_finish);
     AT(AT_CALLBACK_FILE_CHANGE, cpp_callbacks, file_change);
@@ -91,10 +95,12 @@ int main() {
     AT(layout.declaration_name, tree_decl_minimal, name);
     AT(layout.declaration_context, tree_decl_minimal, context);
     AT(layout.declaration_initial, tree_decl_common, initial);
+    AT(layout.declaration_attributes, tree_decl_common, attributes);
     AT(layout.declaration_symbol, tree_decl_with_vis, assembler_name);
     AT(layout.declaration_node, tree_decl_with_vis, symtab_node);
     AT(layout.statement_next, gimple, next);
     AT(layout.node_declaration, symtab_node, decl);
+    AT(layout.node_callees, cgraph_node, callees);
     AT(layout.node_callers, cgraph_node, callers);
     AT(layout.map_file, line_map_ordinary, to_file);
     AT(layout.map_macro, line_map_macro, macro);

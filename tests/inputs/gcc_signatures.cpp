@@ -62,7 +62,8 @@ RETURNS(get_location_from_adhoc_loc(line_table, 0), location_t);
 RETURNS(expand_location(0), expanded_location);
 // GCC writes one into the hook's frame.
 static_assert(sizeof(expanded_location) == 32 && offsetof(expanded_location, file) == 0 &&
-              offsetof(expanded_location, line) == 8 && offsetof(expanded_location, column) == 12);
+              offsetof(expanded_location, line) == 8 && offsetof(expanded_location, column) == 12 &&
+ offsetof(expanded_location, sysp) == 24);
 
 #ifdef FOR_C
 IS(finish_decl, void(tree, location_t, tree, tree, tree));
@@ -75,6 +76,10 @@ template <class Result, class... Parameters> constexpr bool fits(Result (*)(Para
 }
 static_assert(fits(cp_finish_decl) && fits(finish_static_assert) && fits(do_type_instantiation) &&
               fits(do_decl_instantiation));
+static_assert(fits(cxx_constant_init) && fits(walk_tree_1));
+RETURNS(maybe_constant_init(nullptr), tree);
+RETURNS(maybe_constant_value(nullptr), tree);
+RETURNS(cxx_constant_value(nullptr), tree);
 IS(finish_function, tree(bool));
 IS(finish_struct, tree(tree, tree));
 IS(instantiate_class_template, tree(tree));

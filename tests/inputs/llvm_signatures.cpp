@@ -71,6 +71,19 @@ RETURNS(DiagnosticsEngine::EmitDiagnostic, bool);
 RETURNS(DiagnosticsEngine::EmitCurrentDiagnostic, bool);
 #endif
 
+RETURNS(Expr::EvaluateAsInitializer, bool);
+RETURNS(Expr::EvaluateAsRValue, bool);
+RETURNS(Expr::EvaluateAsConstantExpr, bool);
+RETURNS(SourceManager::AddLineNote, void);
+RETURNS(TypeAliasDecl::Create, TypeAliasDecl *);
+RETURNS(TypedefDecl::Create, TypedefDecl *);
+RETURNS(clang::Type::getTypeClassName, const char *);
+IS(any<FunctionDecl>().getBody(any<const FunctionDecl *>()), Stmt *);
+IS(QualType().getAsString(), std::string);
+static_assert(SrcMgr::C_User == 0 && offsetof(TypeSourceInfo, Ty) == 0 && TypeAlignment == 16);
+static_assert(offsetof(ExtQualsTypeCommonBase, BaseType) == 0 &&
+              offsetof(ExtQualsTypeCommonBase, CanonicalType) == sizeof(void *));
+
 RETURNS(StandardInstrumentations::registerCallbacks, void);
 RETURNS(legacy::PassManager::run, bool);
 RETURNS(ModulePassManager::run, PreservedAnalyses);

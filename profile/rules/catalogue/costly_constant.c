@@ -5,7 +5,7 @@
 
 static bool explain(const struct draft *draft) {
     describe(draft);
-    return draft_advise(draft, REMEDY ".");
+    return draft_promise(draft, draft->name->row.total_ns, REMEDY ".");
 }
 
 const struct rule costly_constant_rule = {"costly-constant", .subjects = ABOUT(COST_CONSTANT),

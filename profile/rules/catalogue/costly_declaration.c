@@ -18,6 +18,9 @@ static bool explain(const struct draft *draft) {
         return draft_advise(
             draft, "Use lighter templates there, or fewer instances of them; %s lists them.",
             draft->why);
+    uint64_t evaluating_ns = describe_evaluated(draft, draft->name).ns;
+    if (declares != DECLARATION_ASSERTION && draft_has(draft, evaluating_ns, 50))
+        return draft_promise(draft, evaluating_ns, "%s.", costly_constant_rule.remedy);
     if (declares == DECLARATION_VARIABLE)
         return draft_advise(
             draft,

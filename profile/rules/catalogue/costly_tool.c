@@ -13,7 +13,6 @@ static void find(struct survey *survey, const struct rule *rule) {
         if (has_stalled || !stands_out(ns, schedule->all_tools_ns, LEAST_PERCENT))
             continue;
         struct draft draft = draft_open(survey, rule, tool->row.name, ns, schedule->all_tools_ns);
-        draft.finding->fix.saving_ns = ns / 4;
         draft_state(&draft, "%s takes %s outside any compile or link, in %s run%s%s.",
                     quote(draft.arena, tool->row.name), draft_cost(&draft, ns),
                     quantity_count(tool->row.count).text, plural(tool->row.count),

@@ -79,7 +79,7 @@ static void advise_by_forecast(const struct draft *draft, const struct forecast 
                      describe_forecast(draft, forecast->in_best_order_ns));
         return;
     }
-    draft->finding->fix.basis = BASIS_GUESS;
+    draft->finding->fix.basis = BASIS_NONE;
     if (takes_gain(draft, forecast->on_own_cores_ns, forecast->by_files_alone_ns,
                    LEAST_ORDER_PERCENT))
         draft_advise(draft,

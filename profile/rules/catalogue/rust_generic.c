@@ -19,6 +19,13 @@ static bool explain(const struct draft *draft) {
         draft,
         "%s costs %s %s, and %s of that is compiling it and the library code that it asks for.",
         draft->quoted, draft->cost, draft->where, draft_share(draft, code_ns));
+    struct payment generic =
+        shared_view_paid_by(&draft->survey->analysis->names.shared[SHARED_GENERIC], place);
+    if (draft_has(draft, generic.ns, 25))
+        draft_state(draft, "%s is %s %s.", draft_share(draft, generic.ns),
+                    strstr(generic.cost->row.name, "::") ? "the libraries' impls of"
+                                                         : "generic code of the crate",
+                    quote(draft->arena, generic.cost->row.name));
     return draft_advise(draft, "Have it use generic functions with fewer types; %s lists them.",
                         draft->why);
 }

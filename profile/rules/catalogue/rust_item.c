@@ -1,8 +1,6 @@
 /* An item that takes long in rustc's front end. */
 #include "profile/rules/descriptions.h"
 
-#define REMEDY "Split it, or spell out more of its types"
-
 static bool explain(const struct draft *draft) {
     uint64_t evaluating_ns = describe_time_in(draft, LIST("eval_*"));
     draft_point_at(draft, draft->name);
@@ -21,6 +19,14 @@ static bool explain(const struct draft *draft) {
             draft,
             "Impls for one outer type are compared in pairs: write fewer, or one generic impl.");
     }
+    struct payment proofs =
+        shared_view_paid_by(&draft->survey->analysis->names.shared[SHARED_PROVED], draft->name);
+    if (draft_has(draft, proofs.ns, 40)) {
+        draft_state(draft, "Checking %s costs %s %s: %s is proving bounds of the trait %s.",
+                    draft->quoted, draft->cost, draft->where, draft_share(draft, proofs.ns),
+                    quote(draft->arena, proofs.cost->row.name));
+        return draft_advise(draft, "%s", describe_cure_for_proofs(proofs.cost));
+    }
     if (draft_has(draft, describe_time_in(draft, LIST(SCOPE_OBLIGATION)), 40)) {
         draft_state(draft, "Solving traits for %s costs %s %s.", draft->quoted, draft->cost,
                     draft->where);
@@ -29,8 +35,12 @@ static bool explain(const struct draft *draft) {
     }
     draft_state(draft, "Checking %s and making its MIR costs %s %s.", draft->quoted, draft->cost,
                 draft->where);
-    return draft_advise(draft, REMEDY "; %s shows which phases take the time.", draft->why);
+    const struct share *phase = &draft->parts->largest[COST_PHASE];
+    if (draft_has(draft, phase->ns, 35))
+        draft_state(draft, "%s of that is in %s.", draft_share(draft, phase->ns),
+                    quote(draft->arena, phase->name->spelling));
+    return draft_advise(draft, "%s shows which phases take the time.", draft->why);
 }
 
-const struct rule rust_item_rule = {"rust-item", .subjects = ABOUT(COST_ITEM), .remedy = REMEDY,
+const struct rule rust_item_rule = {"rust-item", .subjects = ABOUT(COST_ITEM), .remedy = "Split it",
                                     .explain = explain};

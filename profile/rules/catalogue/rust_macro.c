@@ -2,9 +2,6 @@
 #include "profile/processes/crates.h"
 #include "profile/rules/descriptions.h"
 
-/* How many times as long a crate takes with `opt-level = 3`. */
-#define OPTIMISED_TIMES 4
-
 static bool advise_optimising(const struct draft *draft) {
     const struct build_unit *macros = NULL;
     uint64_t ns = 0;
@@ -23,9 +20,9 @@ static bool advise_optimising(const struct draft *draft) {
             "That setting speeds up edits, and can make a clean build several times as long.");
     return draft_advise(draft,
                         "Macros run unoptimised. `[profile.%s.build-override] opt-level = 3` would "
-                        "speed up each edit, but add about %s to a clean build%s.",
-                        profile, quantity_time(ns * (OPTIMISED_TIMES - 1)).text,
-                        draft_tune_tries_it(draft));
+                        "speed up each edit, and slow down the crates that run at compile time, "
+                        "which now take %s of a clean build%s.",
+                        profile, quantity_time(ns).text, draft_tune_tries_it(draft));
 }
 
 static bool explain_one(const struct draft *draft) {

@@ -8,7 +8,6 @@ static void find(struct survey *survey, const struct rule *rule) {
     const struct process *process = stall->process;
     struct draft draft =
         draft_open(survey, rule, process_name(process), stall->ns, survey->build->wall_ns);
-    draft.finding->fix.saving_ns = stall->ns;
     draft_state(&draft, "For %s of the build nothing ran, while %s waited%s.",
                 draft_cost(&draft, stall->ns), quote(draft.arena, process_name(process)),
                 process->lock

@@ -16,9 +16,7 @@ static bool explain(const struct draft *draft) {
             header,
             quantity_count(line->row.units - NAME_AS(include_line, line)->needing_units).text,
             quantity_count(line->row.units).text, draft_tune_tries_it(draft));
-    /* A use of a plain declaration leaves no trace, and a source rarely includes what it does not
-     * use. */
-    draft->finding->fix.saving_ns = arrival.cut.unneeded_ns / 4;
+    /* A use of a plain declaration leaves no trace, so nothing is promised. */
     return draft_advise(draft, "If the source does not use %s, remove the include.", header);
 }
 
