@@ -180,6 +180,7 @@ libprofile_a_SOURCES = \
 	profile/attribute/view_large_types.c \
 	profile/attribute/view_library_generics.c \
 	profile/attribute/view_proofs.c \
+	profile/attribute/view_recursion.c \
 	profile/attribute/view_relinking.c \
 	profile/attribute/views.h \
 	profile/buildsys/build_system.c profile/buildsys/build_system.h \
@@ -384,6 +385,7 @@ libprofile_a_SOURCES = \
 	profile/rules/catalogue/library_template.c \
 	profile/rules/catalogue/more_cores.c \
 	profile/rules/catalogue/pch_leftovers.c \
+	profile/rules/catalogue/recursive_template.c \
 	profile/rules/catalogue/regenerated.c \
 	profile/rules/catalogue/repeated_definition.c \
 	profile/rules/catalogue/repeated_instantiation.c \

@@ -13,7 +13,7 @@ _ccprof_values() {
     export:--format) echo chrome folded passes sqlite lines counters lcov sample-profile ;;
     diff:--section) echo passes phases functions probes samples ;;
     report:--section)
-        echo findings units dependencies headers includes rebuild_costs places macros templates template_sets functions function_sets passes \
+        echo findings units dependencies headers includes rebuild_costs places macros templates template_sets functions function_sets inlined evaluated traits passes \
             codegen_units phases items samples probes unprobed hot_lines hot_functions never_ran caches tools \
             critical_path processes baseline
         ;;

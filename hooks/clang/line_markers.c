@@ -9,7 +9,9 @@ static void (*add_note)(void *manager, source_location location, unsigned line, 
 static void on_add_note(void *manager, source_location location, unsigned line, int file,
                         bool is_entry, bool is_exit, int kind) {
     struct thread *thread = is_entry || is_exit ? sources_thread() : NULL;
-    uint32_t included_at = thread && is_entry ? sources_place(thread, location).line : 0;
+    /* At the top, the line would be of another file than the unit's. */
+    uint32_t included_at =
+        thread && is_entry && include_innermost(thread) ? sources_place(thread, location).line : 0;
     add_note(manager, location, line, file, is_entry, is_exit, kind);
     if (thread && is_exit)
         include_end(thread, &token);

@@ -62,7 +62,7 @@ void declarations_note_use(void) {
 }
 
 const struct source_place *declarations_main_variable(void) {
-    return self.main_variable_size > self.initialisers_size / 4 * 3 ? &self.main_variable : NULL;
+    return 4 * self.main_variable_size > 3 * self.initialisers_size ? &self.main_variable : NULL;
 }
 
 static struct thread *parsing_thread(void) {

@@ -61,6 +61,19 @@ static const void *latest_call(tree declaration) {
     return edge && FIELD(void *, edge, AT_EDGE_CALLEE) == node ? edge : NULL;
 }
 
+/* A constructor has several forms, which follow their origin. The one that is called may be only
+ * an alias of the one that is compiled. */
+static const void *latest_call_of_any_form(tree declaration) {
+    const void *call = latest_call(declaration);
+    tree origin = gcc_reach.has_sources ? tree_at(declaration, layout.declaration_origin) : NULL;
+    for (tree form = tree_kind_of(origin) == TREE_FUNCTION ? tree_at(origin, AT_CHAIN) : NULL;
+         !call && tree_kind_of(form) == TREE_FUNCTION &&
+         tree_at(form, layout.declaration_origin) == origin;
+         form = tree_at(form, AT_CHAIN))
+        call = latest_call(form);
+    return call;
+}
+
 static bool is_initialisers(tree function) {
     return strncmp(tree_own_name(function).data, INITIALISERS, strlen(INITIALISERS)) == 0;
 }
@@ -84,7 +97,7 @@ static struct function *function_of(struct thread *thread, tree declaration, uns
  * caller. A link meets them in any order. */
 static void define(struct thread *thread, struct function *function, tree declaration,
                    unsigned chain) {
-    const void *call = chain < LONGEST_CHAIN ? latest_call(declaration) : NULL;
+    const void *call = chain < LONGEST_CHAIN ? latest_call_of_any_form(declaration) : NULL;
     const void *node = call ? FIELD(void *, call, AT_EDGE_CALLER) : NULL;
     tree calling = node ? tree_at(node, layout.node_declaration) : NULL;
     struct function *caller = calling ? function_of(thread, calling, chain + 1) : NULL;

@@ -78,6 +78,7 @@ struct gcc_layout {
     unsigned declaration_context;
     unsigned declaration_initial;
     unsigned declaration_attributes;
+    unsigned declaration_origin;
     unsigned declaration_symbol;
     unsigned declaration_node;
     unsigned statement_next;
@@ -101,6 +102,7 @@ static inline struct gcc_layout gcc_layout_of(unsigned version) {
         .declaration_context = 40 + more,
         .declaration_initial = 80 + more,
         .declaration_attributes = 88 + more,
+        .declaration_origin = 96 + more,
         .declaration_symbol = 120 + more,
         .declaration_node = 128 + more,
         .statement_next = 24 + more,

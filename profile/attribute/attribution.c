@@ -184,6 +184,7 @@ void attribution_fill(struct names *names, struct cost_table *costs) {
         assembling_add_rows(names, costs);
     costs_nest(&costs->rows);
     if (self.inside && !names->is_summed) {
+        view_recursion(costs);
         view_large_types(names, costs);
         view_relinking(names, costs);
         view_library_generics(names, costs);

@@ -191,11 +191,16 @@ static struct defined_symbol *find_symbols(struct places *places) {
 }
 
 static void locate(const struct places *places, struct name *name, const struct unit_place *place) {
-    if (!name->file && place->file[0]) {
-        name->file = headers_resolve(places->names, places->costs->inside, place->file);
-        name->line = place->line;
-        name->is_library = name->file->is_library;
+    if (!place->file[0] || (name->file && (name->is_library || name->has_many_homes)))
+        return;
+    const struct name *file = headers_resolve(places->names, places->costs->inside, place->file);
+    if (name->file) {
+        name->has_many_homes = file != name->file;
+        return;
     }
+    name->file = file;
+    name->line = place->line;
+    name->is_library = file->is_library;
 }
 
 void functions_add_rows(struct places *places, struct crate_rows *crate, struct map *rows) {

@@ -34,6 +34,8 @@ static struct name *name_of(const struct places *self, const struct unit_place *
     if (name)
         name->row.name = NULL;
     AUTO_FREE char *function = demangle(symbol);
+    /* The demangler gives up on the very largest. */
+    symbol = strncmp(function, "_Z", strlen("_Z")) == 0 ? "" : symbol;
     AUTO_FREE char *text = place->name[0] ? must(secrets_hide_in_name(place->name))
                            : symbol[0]    ? unit_compiler(self->costs->unit)->set_of(function)
                            : place->kind == DECLARATION_ASSERTION

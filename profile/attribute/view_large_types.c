@@ -9,6 +9,7 @@
 #define MANY_PARTS 120
 /* A symbol also spells out the default arguments, and the parameters. */
 #define MANY_PARTS_OF_FUNCTION 600
+#define VERY_MANY_INSTANCES 100
 #define DEEPEST_LIST 64
 
 struct type_size {
@@ -105,8 +106,7 @@ struct search {
     const struct cost_table *costs;
     alias_list aliases;
     struct shared_cost *costliest; /* Of those that the unit has a part in. */
-    /* A library's class asks for what its implicit members need, though the user's code used those.
-     */
+    /* Functions, and what a library's class asks for on behalf of its implicit members. */
     VECTOR(const struct cost *) unasked;
 };
 
@@ -124,17 +124,38 @@ static void charge(struct search *search, struct shared_cost *cost, const struct
         search->costliest = cost;
 }
 
+/* GCC instantiates a function's recursion one level after another, so that shows only in their
+ * number. */
+static bool explains_itself(const struct name *name) {
+    return name_is_recursive(name) || (name->kind == COST_TEMPLATE && !name->set->is_library &&
+                                       name->set->instances >= VERY_MANY_INSTANCES);
+}
+
+static bool is_mostly_recursion(const struct cost_table *costs, const struct cost *row) {
+    uint64_t ns = 0;
+    for (const struct cost *at = row; at < costs->rows.items + row->end;) {
+        ns += explains_itself(at->what) ? at->total_ns : 0;
+        at = explains_itself(at->what) ? costs->rows.items + at->end : at + 1;
+    }
+    return ns > row->total_ns / 2;
+}
+
 /* Returns whether the row is of a large type. */
 static bool add_row(struct search *search, const struct cost *row) {
     const char *name = row->what->row.name;
     if (strnlen(name, 2 * WIDE_LIST) < 2 * WIDE_LIST)
         return false;
-    struct type_size size = measure(name);
+    /* The demangler gives up on the very largest. */
+    bool is_vast = strncmp(name, "_Z", strlen("_Z")) == 0;
+    struct type_size size =
+        is_vast ? (struct type_size){UINT32_MAX - 1, UINT32_MAX} : measure(name);
     if (!is_large(size, row->what->kind == COST_FUNCTION ? MANY_PARTS_OF_FUNCTION : MANY_PARTS))
         return false;
+    if (is_mostly_recursion(search->costs, row))
+        return true;
     const struct cost *place = costs_place_above(search->costs, row);
     const struct alias *alias = alias_in(&search->aliases, name, size);
-    if (!place && !alias) {
+    if (!alias && (!place || row->what->kind == COST_FUNCTION)) {
         VECTOR_PUSH(&search->unasked, row);
         return true;
     }
@@ -142,7 +163,7 @@ static bool add_row(struct search *search, const struct cost *row) {
                                      : cost_of_place(search->names, place->what);
     size = alias ? alias->size : size;
     uint32_t figure = size.widest >= WIDE_LIST ? size.widest : size.parts;
-    if (figure > cost->size && (alias || row->what->kind == COST_TEMPLATE || !cost->size))
+    if (figure > cost->size && (alias || row->what->kind == COST_TEMPLATE))
         cost->size = figure;
     charge(search, cost, row);
     return true;
@@ -151,9 +172,10 @@ static bool add_row(struct search *search, const struct cost *row) {
 static void add_rows(struct search *search, enum cost_kind kind) {
     for (uint32_t i = 0; i < search->costs->rows.count;) {
         const struct cost *row = &search->costs->rows.items[i];
-        bool is_done = row->what->kind == COST_HEADER
-                           ? row->what->is_library
-                           : row->what->kind == kind && add_row(search, row);
+        bool is_done =
+            row->what->kind == COST_HEADER
+                ? row->what->is_library
+                : explains_itself(row->what) || (row->what->kind == kind && add_row(search, row));
         i = is_done ? row->end : i + 1;
     }
 }

@@ -1,5 +1,6 @@
 /* The generic code of Rust's libraries that one function of the user's has compiled. A derive makes
- * many small functions, so they go by the trait that they implement, or else by their crate. */
+ * many small functions, so they go by the trait that they implement, or else by their crate;
+ * and the standard library's by their type or function. */
 #include "profile/attribute/views.h"
 #include "profile/util/paths.h"
 
@@ -7,18 +8,27 @@ static bool is_standard(const char *path) {
     return MATCHES(path, "core::*", "alloc::*", "std::*");
 }
 
-/* The caller frees it. A derive's own types lie inside its impl, whose trait says more than theirs.
- */
-static char *group_of(const char *function) {
+/* A derive's own types lie inside its impl, whose trait says more than theirs. NULL if there is
+ * none. */
+static const char *trait_in(const char *function) {
     const char *impl = strstr(function, "<impl ");
-    const char *end = impl ? strstr(impl, " for ") : NULL;
-    const char *trait = end ? impl + strlen("<impl ") : strstr(function, " as ");
-    if (trait && !end)
-        trait += strlen(" as ");
-    if (trait && !is_standard(trait))
-        return xstrndup(trait, strcspn(trait, "<> "));
-    function += strspn(function, "<&*");
-    return xstrndup(function, strcspn(function, ":<> "));
+    if (impl && strstr(impl, " for "))
+        return impl + strlen("<impl ");
+    const char *as = strstr(function, " as ");
+    return as ? as + strlen(" as ") : NULL;
+}
+
+static struct shared_cost *group_of(struct shared_view *view, const char *function) {
+    const char *trait = trait_in(function);
+    bool is_impl = trait && !is_standard(trait);
+    const char *path = is_impl ? trait : function + strspn(function, "<&*");
+    size_t size = strcspn(path, is_impl || is_standard(path) ? "<> " : ":<> ");
+    while (size && path[size - 1] == ':')
+        size--;
+    AUTO_FREE char *name = xstrndup(path, size);
+    return shared_view_get(
+        view,
+        &(struct shared_cost){.row.name = name, .type = is_impl ? "impls of" : "generic code of"});
 }
 
 void view_library_generics(struct names *names, const struct cost_table *costs) {
@@ -31,8 +41,7 @@ void view_library_generics(struct names *names, const struct cost_table *costs) 
                                        : NULL;
         if (!place)
             continue;
-        AUTO_FREE char *group = group_of(row->what->row.name);
-        struct shared_cost *cost = shared_view_get(view, &(struct shared_cost){.row.name = group});
+        struct shared_cost *cost = group_of(view, row->what->row.name);
         cost->row.count++;
         cost->row.self_ns = cost->row.total_ns += row->total_ns;
         shared_view_charge(view, cost, place->what, row->total_ns);

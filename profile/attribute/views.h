@@ -13,6 +13,8 @@ void view_evaluations(const struct places *places);
 void view_proofs(const struct crate_rows *crate);
 
 /* These take it afterwards. */
+void view_recursion(const struct cost_table *costs);
+/* It leaves out what a recursive template explains, and so comes after that. */
 void view_large_types(struct names *names, const struct cost_table *costs);
 void view_relinking(struct names *names, const struct cost_table *costs);
 void view_library_generics(struct names *names, const struct cost_table *costs);

@@ -49,7 +49,9 @@ struct name {
     enum cost_kind kind : 8;
     enum category category : 8; /* Of a step. */
     bool is_library;
+    bool has_many_homes; /* Functions in several files have this name, as `main` does. */
     uint32_t index;
+    uint32_t deepest; /* Of a set of templates: how many of its instances were ever open at once. */
     struct cost_node *first_node;
     uint64_t most_in_unit_ns; /* Of a set, or a name that is in none. */
 };
@@ -218,6 +220,11 @@ static inline bool cost_is_step(enum cost_kind kind) {
 
 static inline bool cost_is_compiler_function(enum cost_kind kind) {
     return kind == COST_SAMPLED || kind == COST_PROBE;
+}
+
+/* Whether it is a template of the user's that works through its arguments by recursion. */
+static inline bool name_is_recursive(const struct name *name) {
+    return name->set->deepest >= 8 && !name->set->is_library;
 }
 
 static inline bool cost_is_of(const struct cost *cost, const struct name *name) {

@@ -22,8 +22,9 @@ struct shared_cost {
     const struct name *file; /* May be NULL. */
     uint32_t line;
     bool is_library;
-    uint64_t size;      /* A copy's IR instructions, or the parts of a type. */
-    const char *type;   /* The template that a large type is an instance of. */
+    uint64_t size; /* A copy's IR instructions, or the parts of a type. */
+    const char
+        *type; /* The template of a large type's alias; or the words before a generic's name. */
     uint64_t saving_ns; /* If its work were done once. */
 };
 

@@ -191,6 +191,9 @@ static void describe_template(const struct draft *draft) {
     if (draft_has(draft, inner->ns, 50))
         draft_state(draft, "%s of that is in %s.", draft_share(draft, inner->ns),
                     quote(draft->arena, inner->name->spelling));
+    if (name_is_recursive(draft->name))
+        draft_state(draft, "It instantiates itself, at least %s levels deep.",
+                    quantity_count(draft->name->deepest).text);
 }
 
 static void describe_constant(const struct draft *draft) {
@@ -206,6 +209,11 @@ static void describe_constant(const struct draft *draft) {
 static void describe_function(const struct draft *draft) {
     const struct name *name = draft->name;
     bool is_generic = name->instances > 1;
+    if (name->has_many_homes) {
+        draft_state(draft, "Optimising the functions called %s costs %s %s.", draft->quoted,
+                    draft->cost, draft->where);
+        return;
+    }
     draft_point_at(draft, name);
     draft_state(
         draft, "Optimising %s%s costs %s %s%s.",

@@ -4,6 +4,7 @@
 
 #include "profile/rules/draft.h"
 
+#define MANY_INSTANCES 10
 #define LARGE_FUNCTION 1000 /* IR instructions. */
 
 /* Writes the summary of a header, a place, a template, a constant, a function or a source, and

@@ -25,7 +25,7 @@ static const struct subject {
     [COST_CONSTANT] = {"constant", 2, 60}, [COST_FUNCTION_SET] = {"function", 2, 100},
     [COST_ITEM] = {"item", 2, 100},        [COST_PHASE] = {"macro", 5, 100},
     [COST_WAITING] = {"waiting", 5, 100},  [COST_CRATE] = {"crate", 10, 33},
-    [COST_UNIT] = {"unit", 10, 25},        [COST_PLACE] = {"place", 2, 60},
+    [COST_UNIT] = {"unit", 10, 15},        [COST_PLACE] = {"place", 2, 60},
     [COST_MACRO] = {"macro", 3, 60},       [COST_PRECOMPILED] = {"header", 2, 101},
 };
 
@@ -234,7 +234,8 @@ static bool claim(struct selector *self, struct finding *finding) {
     const struct name *name = finding->name;
     if (!name && !finding->rule->claims && !finding->rule->cuts_across && !finding->payers)
         return true;
-    if (finding->rule->is_last_resort && self->room_ns < self->survey.units_ns / 2)
+    if (finding->rule->is_last_resort &&
+        !reaches(self->room_ns, self->survey.units_ns, 100 - MOST_SHARED_PERCENT))
         return false;
     finding->shared_ns = claim_rows(self, finding, false);
     const uint64_t *ns = &finding->row.total_ns;
@@ -273,9 +274,11 @@ enum turn {
 };
 
 static enum turn turn_of(const struct finding *finding) {
-    return finding->payers                                     ? TURN_OF_SHARED
-           : finding->is_rest || finding->rule->is_last_resort ? TURN_OF_RESTS
-                                                               : TURN_OF_NAMES;
+    if (finding->payers)
+        return TURN_OF_SHARED;
+    return finding->is_rest || finding->rule->is_last_resort || finding_is_own_crate(finding)
+               ? TURN_OF_RESTS
+               : TURN_OF_NAMES;
 }
 
 /* Adds what it shares and saves, once that is settled. */

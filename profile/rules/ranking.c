@@ -4,14 +4,20 @@
 #define CLOSE_PERCENT 80
 /* No report has more, so the order of those behind them does not matter. */
 #define MOST_SETTLED 32
+/* A cause says more than a unit whose time is spread thinly, unless that is this many times as
+ * costly. */
+#define CAUSE_WEIGHT 4
 
 static uint64_t stake_of(const struct finding *finding) {
-    return finding->fix.basis == BASIS_NONE ? finding->row.total_ns : finding->fix.saving_ns;
+    if (finding->fix.basis != BASIS_NONE)
+        return finding->fix.saving_ns;
+    return finding->row.total_ns / (finding_names_cause(finding) ? 1 : CAUSE_WEIGHT);
 }
 
 /* What is known to save comes first, and then a cause before a name that only has a cost. */
 static int fixed_order(const struct finding *a, const struct finding *b) {
     int order = COMPARE(b->fix.basis, a->fix.basis);
+    order = order ? order : COMPARE(finding_names_cause(b), finding_names_cause(a));
     order = order ? order : COMPARE(a->name != NULL, b->name != NULL);
     order = order ? order : strcmp(a->rule->name, b->rule->name);
     return order ? order : strverscmp(a->row.name, b->row.name);

@@ -86,7 +86,8 @@ struct rule {
     /* If its finding has no name: whether it has the node, with all below. NULL if it has none. */
     bool (*claims)(const struct cost_node *node);
     bool cuts_across;     /* It has no rows, and other findings may have some of its time. */
-    bool is_last_resort;  /* It is shown only if the others leave most of the build. */
+    bool names_no_cause;  /* It can only say where the time is. */
+    bool is_last_resort;  /* It is shown only if the others leave nearly all of the build. */
     bool saves_wall_time; /* And its advice says how much. */
     enum rank rank;
     const char *remedy; /* Its advice where nothing more is known, without a full stop; or NULL. */
@@ -106,6 +107,14 @@ static inline bool reaches(uint64_t part, uint64_t whole, unsigned percent) {
 /* Whether a cost is enough for a finding. */
 static inline bool stands_out(uint64_t ns, uint64_t whole_ns, unsigned percent) {
     return ns >= SHORTEST_FINDING_NS && reaches(ns, whole_ns, percent);
+}
+
+static inline bool finding_is_own_crate(const struct finding *finding) {
+    return finding->name && finding->name->kind == COST_CRATE && !finding->name->is_library;
+}
+
+static inline bool finding_names_cause(const struct finding *finding) {
+    return !finding->rule->names_no_cause && !finding_is_own_crate(finding);
 }
 
 static inline uint64_t back_end_time(const struct composition *parts) {

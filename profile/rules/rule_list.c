@@ -12,7 +12,7 @@ extern const struct rule assembler_rule, build_script_rule, built_twice_rule, ch
     unseen_source_rule, unused_include_rule, waiting_rule, watched_path_rule, wide_edit_rule;
 
 extern const struct rule constexpr_function_rule, forced_inlining_rule, large_type_rule,
-    repeated_lto_rule, repeated_proof_rule, costly_phase_rule;
+    repeated_lto_rule, repeated_proof_rule, costly_phase_rule, recursive_template_rule;
 
 /* The last for each kind of name always has an answer. */
 const struct rule *const rules[] = {&unfinished_rule,
@@ -36,6 +36,7 @@ const struct rule *const rules[] = {&unfinished_rule,
                                     &costly_declaration_rule,
                                     &costly_macro_rule,
                                     &repeated_instantiation_rule,
+                                    &recursive_template_rule,
                                     &costly_template_rule,
                                     &costly_constant_rule,
                                     &costly_function_rule,

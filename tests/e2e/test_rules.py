@@ -4,6 +4,7 @@ import re
 
 import pytest
 import support
+from recordings import RECIPES
 from scripted import Process, compile_of, write_recording
 
 
@@ -23,6 +24,19 @@ CASES = [
     case("build-script", "rust/busy-script", "", r"`app v0.1.0 \(build script run\)`", "rerun-if-changed"),
     case("built-twice", "rust/built-twice", "", "`parser v1.0.0` is built twice, with different features", is_first=False),
     case("changed-command", "rebuilds/flag", "", "`-O0 -> -O1`", "rebuilt 4 units"),
+    *(case("constexpr-function", f"spread/tables-{host}", "table.h:3", "`Table::Table`", "20 constants", "Estimated saving") for host in ("clang", "gcc")),
+    case("costly-declaration", "spread/global-regex", "a.cpp:5", "`slashes`", "basic_regex"),
+    case("costly-phase", "spread/thin-crate", "", "No one item or function of `a` stands out", "costliest phase", is_first=False),
+    case("forced-inlining", "spread/forced-clang", "a.c:2", "`search` is marked `always_inline`", "copied 96 times"),
+    case("forced-inlining", "spread/forced-gcc", "a.c:2", "`search` is marked `always_inline`", "copied 160 times"),
+    case("forced-inlining", "spread/forced-rust", "a.rs:2", r"`a::run` is marked `#\[inline\(always\)\]`", "copied 160 times"),
+    case("large-type", "spread/wide-clang", "any.h:3", "`Any` is a `std::variant` of 60 template"),
+    case("large-type", "spread/wide-gcc", "any.h:3", "`Any` is a `std::variant` of 40 template"),
+    case("recursive-template", "spread/recursion", "a.cpp:3", "`fields<", "levels deep"),
+    case("repeated-lto", "spread/lto-gcc", "support.c", "same 30 functions again in 3 links"),
+    case("repeated-lto", "spread/lto-lld", "", "same 30 functions again in 3 links"),
+    case("repeated-proof", "spread/send", r"a.rs:\d+", "`core::marker::Send`", "for 150 items", "Pin<Box<dyn Future", is_first=False),
+    case("rust-item", "spread/doubling", "a.rs:5", "`a::pipeline`", "bounds of the trait `a::Stage`"),
     case("costly-constant", "cxx/constant", "a.cpp:2", "Evaluating `table`", is_first=False),
     case("costly-crate", "rust/large-script", "", r"`model v0.1.0 \(build script\)`", "in the front end"),
     case("costly-crate", "rust/dependencies", "Cargo.toml:6", "`parser v1.0.0`", "Dropping it would save", "`fast`", is_first=False),
@@ -39,7 +53,7 @@ CASES = [
     case("costly-pass", "gcc/static-map", "a.cpp:3", "openings", "-Wno-mismatched-dealloc"),
     *(case("costly-pass", build, "a.cpp:1", "`big", "-fno-sanitize") for build in ("cxx/sanitizer", "gcc/sanitizer")),
     *(case("costly-source", build, r"a.cpp:\d+", r"`a\.cpp`", "front end", "--sample") for build in ("cxx/overloads", "gcc/overloads")),
-    case("costly-template", "cxx/three-plants", "inc/fan.h:2", r"`Fan<\$>`", "in `fan.cpp`", "distinct instances", is_first=False),
+    case("costly-template", "spread/instances", "a.cpp:1", r"`Row<\$>`", "distinct instances"),
     case("costly-tool", "cxx/sleeping-tool", "", "`sleep`", "mostly waiting"),
     case("costly-tool", make(4, Process("python3 gen.py", 0, 3, 3), compile_of("a", 3, 4, 1)), "", r"`python3` takes 3.00 s \(75%\)", r"in 1 run\."),
     case("debug-info", "rust/dependencies", "", "of it is in dependencies", r"`debug = 0` in `\[profile.dev\]`", is_first=False),
@@ -58,8 +72,8 @@ CASES = [
     *(case("regenerated", f"rebuilds/generator-{tool}", "", "`version.h`, rewritten by `gen.sh` with the same content, rebuilt 3 units") for tool in ("make", "ninja")),
     *(case("repeated-definition", build, "big.h:2", "`big", "in 3 units", "source file", "Estimated saving") for build in ("cxx/inline-function", "gcc/inline-function")),
     case("repeated-definition", "cxx/shared-assertion", "slow.h:2", "`static_assert`", "in 2 units"),
-    case("repeated-definition", "gcc/pch-templates", "all.h:2", "`is_word`", "source file"),
-    case("repeated-instantiation", "cxx/shared-template", "fan.h:2", r"`Fan<\$>`", "in 3 units", "`extern template`"),
+    case("pch-leftovers", "gcc/pch-templates", "all.h:2", "`is_word`", "source file"),
+    case("repeated-instantiation", "cxx/shared-template", "fan.h:2", r"`Fan<\$>`", "in 3 units", "one source file only"),
     case("repeated-source", "gcc/same-source", "support.c", "compiled 3 times", "once, in a library"),
     case("shared-header", "cxx/two-includes", "one.h:2", "`<map>`", "`one.h:2`, `two.h:2`"),
     case("rust-generic", "rust/generic-function", "a.rs:2", "The 12 copies of `a::distinct`", "not generic"),
@@ -68,7 +82,7 @@ CASES = [
     case("rust-macro", "rust/muncher", "a.rs:3", "`eat!` in 1,801 calls", "expanding it", "less input"),
     case("rust-macro", "rust/derive", r"a.rs:\d+", r"`#\[derive\(PartialOrd\)\]` on 60 types", "the code that it generates"),
     case("rust-macro", "rust/proc-macros", "model/src/lib.rs:2", "`fetch!` in 4 calls", "waiting"),
-    case("rust-macro", "rust/proc-macros", "model/src/lib.rs:2", "`grind!`", r"\[profile.dev.build-override\] opt-level = 3.* but add about [\d.]+ m?s to a clean build", is_first=False),
+    case("rust-macro", "rust/proc-macros", "model/src/lib.rs:2", "`grind!`", r"\[profile.dev.build-override\] opt-level = 3.* now take [\d.]+ m?s of a clean build", is_first=False),
     case("shared-header", "cxx/used-include", "a.h:1", "`<map>`", "in 3 units", "Precompile it"),
     case("shared-header", "cxx/umbrella-header", "", "`all.h` costs .* with all that it includes, in 3 units"),
     case("slow-link", make(4, compile_of("a", 0, 1, 1), Process("ld a.o -o app", 1, 4, 3)), "", r"Linking `app` with `ld` costs 3.00 s \(75%\)"),
@@ -125,3 +139,18 @@ def test_a_finding_names_its_rule_and_all_headers_to_precompile(recorded):
     (finding,) = (row for row in support.report(recorded / "cxx/system-headers")["findings"] if row["rule"] == "system-headers")
     assert {"<map>", "<sstream>", "<random>", "<thread>"} <= set(finding["headers"])
     assert "[system-headers]" in support.text_of(recorded / "cxx/system-headers", "report")
+
+
+@pytest.mark.parametrize("name", [name for name, recipe in RECIPES.items() if not recipe.is_saved and not recipe.shown])
+def test_a_saving_is_stated_only_if_it_is_derived(recorded, name):
+    for finding in support.report(recorded / name)["findings"]:
+        assert finding["saving_ns"] == 0 or not finding["saving_is_guess"]
+        assert finding["saving_ns"] <= finding["total_ns"] or finding["kind"] == "schedule"
+
+
+def test_findings_too_close_to_tell_apart_keep_their_order(tmp_path):
+    orders = []
+    for number, seconds in enumerate([(1.0, 1.1, 1.05), (1.1, 1.0, 1.05), (1.0, 1.05, 1.1)]):
+        build = make(1.1, *(compile_of(name, 0, end, end) for name, end in zip("abc", seconds)))
+        orders.append([finding["name"] for finding in support.report(write_recording(tmp_path / str(number), build))["findings"] if finding["kind"] == "unit"])
+    assert orders == [["a.c", "b.c", "c.c"]] * 3

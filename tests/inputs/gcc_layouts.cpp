@@ -96,6 +96,7 @@ int main() {
     AT(layout.declaration_context, tree_decl_minimal, context);
     AT(layout.declaration_initial, tree_decl_common, initial);
     AT(layout.declaration_attributes, tree_decl_common, attributes);
+    AT(layout.declaration_origin, tree_decl_common, abstract_origin);
     AT(layout.declaration_symbol, tree_decl_with_vis, assembler_name);
     AT(layout.declaration_node, tree_decl_with_vis, symtab_node);
     AT(layout.statement_next, gimple, next);

@@ -14,6 +14,11 @@ static bool explain(const struct draft *draft) {
                             "Make %s expand to less: use a function for it, or keep its arguments "
                             "in variables and do not nest it.",
                             quote(draft->arena, macro->name->spelling));
+    const struct name *code = draft->parts->largest[COST_FUNCTION_SET].name;
+    if (code && !code->is_library && code->instances >= MANY_INSTANCES) {
+        draft_state(draft, "It has %s instances.", quantity_count(code->instances).text);
+        return draft_advise(draft, "%s", unit_compiler(draft->unit)->advice_on_generic);
+    }
     if (describe_has_templates(draft))
         return draft_advise(
             draft, "Use lighter templates there, or fewer instances of them; %s lists them.",

@@ -4,10 +4,22 @@
 
 #define WHOLE_BUILD_PERCENT 85
 
+static struct share costliest_step(const struct names *names) {
+    struct share largest = {0};
+    for (enum cost_kind kind = COST_PHASE; kind <= COST_PASS; kind++) {
+        VECTOR_FOR_EACH (item, &names->of[kind].values) {
+            const struct name *step = *item;
+            largest =
+                step->row.self_ns > largest.ns ? (struct share){step, step->row.self_ns} : largest;
+        }
+    }
+    return largest;
+}
+
 static bool explain(const struct draft *draft) {
     const struct composition *parts = draft->parts;
-    bool is_pass = parts->largest[COST_PASS].ns > parts->largest[COST_PHASE].ns;
-    struct share step = parts->largest[is_pass ? COST_PASS : COST_PHASE];
+    struct share step = costliest_step(&draft->survey->analysis->names);
+    bool is_pass = step.name && step.name->kind == COST_PASS;
     if (draft->name->is_library || !step.name ||
         !reaches(draft->finding->row.total_ns, draft->finding->whole_ns, WHOLE_BUILD_PERCENT))
         return false;
@@ -25,6 +37,10 @@ static bool explain(const struct draft *draft) {
         draft_command(draft, "report", is_pass ? "--section function_sets" : "--section items"));
 }
 
-const struct rule costly_phase_rule = {
-    "costly-phase",         "crate",           .subjects = ABOUT(COST_CRATE), .cuts_across = true,
-    .is_last_resort = true, .explain = explain};
+const struct rule costly_phase_rule = {"costly-phase",
+                                       "crate",
+                                       .subjects = ABOUT(COST_CRATE),
+                                       .cuts_across = true,
+                                       .names_no_cause = true,
+                                       .is_last_resort = true,
+                                       .explain = explain};

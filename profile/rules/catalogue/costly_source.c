@@ -41,4 +41,4 @@ static bool explain(const struct draft *draft) {
 }
 
 const struct rule costly_source_rule = {"costly-source", .subjects = ABOUT(COST_UNIT),
-                                        .explain = explain};
+                                        .names_no_cause = true, .explain = explain};

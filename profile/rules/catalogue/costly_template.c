@@ -1,7 +1,6 @@
 /* All instances of a template. */
 #include "profile/rules/descriptions.h"
 
-#define MANY_INSTANCES 10
 #define OR_MOVE "or move what does not depend on its arguments out of it"
 
 static bool explain(const struct draft *draft) {

@@ -19,11 +19,13 @@ static bool explain_place(const struct draft *draft) {
 
 static bool explain(const struct draft *draft) {
     const struct name *name = draft->name;
-    if (name->row.units < 2)
+    /* What a link optimises again is no copy. */
+    if (name->row.units < 2 || draft->unit->kind == UNIT_LINK)
         return false;
     if (name->kind == COST_PLACE)
         return explain_place(draft);
-    if (name->kind != COST_CONSTANT && (name->is_library || name->instances > 1))
+    if (name->kind != COST_CONSTANT &&
+        (name->is_library || name->instances > 1 || name->has_many_homes))
         return false;
     describe(draft);
     describe_pass(draft);

@@ -15,19 +15,25 @@ static bool explain(const struct draft *draft) {
                              "Make it not generic, by taking `dyn` or one common type, or move its "
                              "body into a function that is not.");
     }
-    draft_state(
-        draft,
-        "%s costs %s %s, and %s of that is compiling it and the library code that it asks for.",
-        draft->quoted, draft->cost, draft->where, draft_share(draft, code_ns));
+    draft_state(draft, "%s costs %s %s, with the library code that it asks for.", draft->quoted,
+                draft->cost, draft->where);
     struct payment generic =
         shared_view_paid_by(&draft->survey->analysis->names.shared[SHARED_GENERIC], place);
-    if (draft_has(draft, generic.ns, 25))
-        draft_state(draft, "%s is %s %s.", draft_share(draft, generic.ns),
-                    strstr(generic.cost->row.name, "::") ? "the libraries' impls of"
-                                                         : "generic code of the crate",
-                    quote(draft->arena, generic.cost->row.name));
-    return draft_advise(draft, "Have it use generic functions with fewer types; %s lists them.",
-                        draft->why);
+    const struct share *own = &draft->parts->largest[COST_FUNCTION_SET];
+    if (own->name && !own->name->is_library && own->ns > generic.ns &&
+        own->name->ir_instructions >= LARGE_FUNCTION) {
+        draft_state(draft, "It grows to %s IR instructions.",
+                    quantity_count(own->name->ir_instructions).text);
+        return draft_advise(draft, "Split it, and call one function for what its parts repeat.");
+    }
+    if (!draft_has(draft, generic.ns, 20))
+        return draft_advise(draft, "%s lists its parts.", draft->why);
+    draft_state(draft, "%s of that is the %s %s.", draft_share(draft, generic.ns),
+                generic.cost->type, quote(draft->arena, generic.cost->row.name));
+    return draft_advise(
+        draft,
+        "Use that with fewer or simpler types, or behind a `Box<dyn ...>`; %s lists the instances.",
+        draft->why);
 }
 
 const struct rule rust_generic_rule = {"rust-generic", .subjects = ABOUT(COST_PLACE),

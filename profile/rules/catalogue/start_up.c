@@ -16,4 +16,5 @@ static bool explain(const struct draft *draft) {
         draft_tune_tries_it(draft));
 }
 
-const struct rule start_up_rule = {"start-up", .subjects = ABOUT(COST_UNIT), .explain = explain};
+const struct rule start_up_rule = {"start-up", .subjects = ABOUT(COST_UNIT), .names_no_cause = true,
+                                   .explain = explain};

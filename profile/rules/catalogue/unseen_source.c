@@ -12,4 +12,4 @@ static bool explain(const struct draft *draft) {
 }
 
 const struct rule unseen_source_rule = {"unseen-source", .subjects = ABOUT(COST_UNIT),
-                                        .explain = explain};
+                                        .names_no_cause = true, .explain = explain};
