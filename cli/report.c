@@ -98,6 +98,7 @@ static int run(int argc, char **argv) {
     if (request.page.has_sources && format->write != write_html)
         cli_misuse(&report_command, "--sources is for the page: add `--format html`");
     request.page.has_top = has_top;
+    report->is_brief = !has_top && !report->only && !report->filter;
     report->wants_every_name = has_top && !report->top;
     report->top = has_top ? report->top : format->default_top;
     report->wants_baseline =
@@ -137,15 +138,16 @@ const struct command report_command = {
         "  --section NAME      only one of findings, units, dependencies, headers, includes,\n"
         "                      rebuild_costs, places, macros, templates, template_sets, "
         "functions,\n"
-        "                      function_sets, passes, codegen_units, phases, items, samples, "
+        "                      function_sets, inlined, evaluated, traits,\n"
+        "                      passes, codegen_units, phases, items, samples, "
         "probes,\n"
         "                      unprobed, hot_lines, hot_functions, never_ran, caches, tools,\n"
         "                      critical_path, processes, and baseline (for diff)\n"
         "  --sources           put the lines around each place into the page\n"
         "  --source FILE       instead, print a source file with its counts in the margin\n"
         "  --top N             the most rows in a section, or 0 for all\n"
-        "                      (default: 10 in text, what fits in HTML, in JSON and CSV all\n"
-        "                      but the cheapest functions and templates of a vast build)\n"
+        "                      (default: in text a summary, or 10 of one section; what fits\n"
+        "                      in HTML; in JSON and CSV all but the cheapest of a vast build)\n"
         "  --filter GLOB       only rows whose name matches GLOB, or holds it\n"
         "  --show-values       " SHOW_VALUES_HELP "  -o, --output FILE   write to FILE\n"
         "\n"

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_NAMES 128
+#define MOST_NAMES 160
 #define LONGEST_NAME 256
 #define AMBIGUOUS UINT32_MAX
 /* These end a local symbol that LTO has shared between modules. Any other suffix marks a fragment
@@ -83,6 +83,21 @@ static void find_common_start(const struct search *search, char start[LONGEST_NA
     }
 }
 
+/* Whether it has the first plain part of any pattern, which is far quicker to find than a match. */
+static bool may_match_pattern(const struct search *search, const char *symbol) {
+    const char *tried = "";
+    for (size_t i = 0; i < search->count; i++) {
+        const char *part = search->names[i] + strspn(search->names[i], "?*");
+        size_t size = search->names[i][0] == '?' ? strcspn(part, "*[") : 0;
+        if (!size || strncmp(part, tried, size) == 0)
+            continue;
+        tried = part;
+        if (memmem(symbol, strlen(symbol), part, size))
+            return true;
+    }
+    return false;
+}
+
 /* A symbol is compared only with the names that end as it does. */
 static void scan(struct search *search) {
     bool wants_rust = is_rust_path(search->names[0]);
@@ -98,7 +113,7 @@ static void scan(struct search *search) {
         const char *symbol = function_symbol(search, index, start);
         /* Most of rustc's are instances of generic functions. Only a pattern finds one. */
         bool is_instance = symbol && wants_rust && strncmp(symbol, "_RNv", strlen("_RNv")) != 0;
-        if (!symbol || (is_instance && !strstr(symbol, "short_backtrace")))
+        if (!symbol || (is_instance && !may_match_pattern(search, symbol)))
             continue;
         uint32_t ending =
             wants_rust ? ending_of(symbol) : last_four_bytes(symbol, strcspn(symbol, "."));

@@ -78,6 +78,8 @@ enum record_type {
     RECORD_PROBE_EVENT,
     RECORD_IR_SIZE,
     RECORD_REAL_PATH,
+    RECORD_FORCED_CALLS,
+    RECORD_PROOFS,
     RECORD_TYPE_COUNT
 };
 
@@ -273,6 +275,9 @@ enum span_kind {
     SPAN_DEFERRED,    /* An instantiation that the declaration left for the end of the unit. */
     SPAN_MACRO,       /* From its use until the last of its tokens is read. */
     SPAN_WARNINGS,    /* The analyses of a function's body that warnings need. */
+    /* Of a constant, whose place is the outermost function that it calls. One record for each
+     * function has all its short evaluations, in `elsewhere_ns`. */
+    SPAN_EVALUATION,
     SPAN_KIND_COUNT
 };
 
@@ -287,7 +292,8 @@ struct span_record {
     uint32_t use_line;
     union {
         uint32_t tokens; /* That a macro and those inside it made. */
-        uint32_t root;   /* The outermost template that asked for a deferred one, or 0. */
+        uint32_t short_evaluations;
+        uint32_t root; /* The outermost template that asked for a deferred one, or 0. */
     };
     uint64_t start_ns;
     uint64_t duration_ns;
@@ -307,7 +313,8 @@ struct definition_record {
     struct source_place place;
 };
 
-/* Where a Rust item stands, or the costliest call so far of a macro. Only an impl has a name. */
+/* Where a Rust item stands, or the costliest call so far of a macro. Only an impl has a name. In
+ * C++, the subject is an instance of a template, and the place an alias for it. */
 struct description_record {
     uint32_t tag;
     uint32_t subject; /* The item's path, or the macro. */
@@ -322,6 +329,17 @@ struct link_record {
     uint32_t tag;
     uint32_t from;
     uint32_t to;
+};
+
+/* As RECORD_FORCED_CALLS, how often a function calls one that must be inlined, before the
+ * optimiser. A function that is in several modules has this again. As RECORD_PROOFS, the
+ * microseconds that rustc spent for an item, or for small ones if that is 0, on proving bounds of a
+ * trait. */
+struct weighted_link_record {
+    uint32_t tag;
+    uint32_t from;
+    uint32_t to;
+    uint32_t weight;
 };
 
 /* A header, or a source of one of the user's crates. */

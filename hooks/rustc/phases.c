@@ -7,6 +7,7 @@
 #include "preload/companion.h"
 #include "preload/watched.h"
 
+#include "hooks/rustc/proofs.h"
 #include "preload/thread.h"
 #include <stdio.h>
 
@@ -188,8 +189,9 @@ static void watch_found(const struct function_extent *found) {
 }
 
 void rustc_phases_attach(const void *driver, unsigned minor) {
-    const char *names[RUSTC_CALL_NAME_COUNT + RUSTC_MACRO_WATCH_COUNT +
-                      RUSTC_INSTANCE_FUNCTION_COUNT + PHASE_COUNT * MOST_WAYS];
+    const char
+        *names[RUSTC_CALL_NAME_COUNT + RUSTC_MACRO_WATCH_COUNT + RUSTC_INSTANCE_FUNCTION_COUNT +
+               RUSTC_PROOF_FUNCTION_COUNT + PHASE_COUNT * MOST_WAYS];
     struct function_extent found[COUNT_OF(names)];
     const char **end = mempcpy(names, rustc_call_names, sizeof rustc_call_names);
     end = mempcpy(end, rustc_instance_functions, sizeof rustc_instance_functions);
@@ -199,13 +201,15 @@ void rustc_phases_attach(const void *driver, unsigned minor) {
         for (size_t way = 0; way < MOST_WAYS && phases[i].functions[way]; way++)
             names[count++] = phases[i].functions[way];
     }
-    const char *problem = companion_find(driver, names, found, count);
+    memcpy(names + count, rustc_proof_functions, sizeof rustc_proof_functions);
+    const char *problem = companion_find(driver, names, found, count + RUSTC_PROOF_FUNCTION_COUNT);
     if (problem) {
         unit_note("the front end is missing: %s", problem);
         return;
     }
     rustc_calls_start(found, minor);
     rustc_items_attach(found + RUSTC_CALL_NAME_COUNT);
+    rustc_proofs_attach(found + count);
     watch_found(found + RUSTC_CALL_NAME_COUNT + RUSTC_INSTANCE_FUNCTION_COUNT);
 }
 

@@ -100,7 +100,7 @@ struct unit_span {
     enum span_kind kind;
     struct unit_place place;
     uint32_t use_line;
-    uint32_t tokens;
+    uint32_t tokens; /* Or the number of short evaluations. */
     const char *root;
     uint64_t start_ns;
     uint64_t duration_ns;
@@ -129,6 +129,12 @@ struct unit_input {
 struct unit_link {
     const char *from;
     const char *to;
+};
+
+struct unit_weighted_link {
+    const char *from;
+    const char *to;
+    uint32_t weight;
 };
 
 struct unit_directive {
@@ -234,6 +240,10 @@ struct unit {
     size_t instance_count;
     struct unit_link *uses;
     size_t use_count;
+    struct unit_weighted_link *forced_calls;
+    size_t forced_calls_count;
+    struct unit_weighted_link *proofs;
+    size_t proof_count;
     struct unit_link *real_paths;
     size_t real_path_count;
     struct unit_input *inputs;

@@ -41,10 +41,11 @@ struct section {
     bool on_request;              /* Only --section shows it. */
     bool is_of_counts;            /* Only a counted build has it. */
     bool needs_files;             /* Only a recording that noted files has it. */
-    bool is_ranked;               /* Its rows come in an order of their own. */
-    bool is_sequence;             /* Its rows are in order of time, and not of cost. */
-    const char *option;           /* Without which a recording has no rows for it, or NULL. */
-    enum cost_kind kind;          /* Its rows are the names of this kind, if there is no `fill`. */
+    bool names_causes;   /* Its rows are parts of units, and the costliest may be worth a look. */
+    bool is_ranked;      /* Its rows come in an order of their own. */
+    bool is_sequence;    /* Its rows are in order of time, and not of cost. */
+    const char *option;  /* Without which a recording has no rows for it, or NULL. */
+    enum cost_kind kind; /* Its rows are the names of this kind, if there is no `fill`. */
     void (*fill)(struct report *report, table *rows);
     void (*describe)(json_t *object, const struct row *row);
     const char *c_family_legend; /* It goes on from `legend`, in a build that has such units. */
@@ -61,6 +62,7 @@ struct report {
     const struct section *only; /* NULL for all. */
     size_t top;                 /* 0 for all. */
     const char *filter;         /* A glob for names, or NULL. */
+    bool is_brief;              /* The text has the findings, and only the rows that matter most. */
     bool wants_baseline;        /* What `ccprof diff` needs. Only JSON has it. */
     bool baseline_only;
     bool wants_every_name;       /* However large the build. */

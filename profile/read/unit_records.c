@@ -262,6 +262,17 @@ static bool read_link(struct reader *reader, const void *bytes) {
     return link->from && link->to;
 }
 
+static bool read_weighted_link(struct reader *reader, const void *bytes) {
+    const struct weighted_link_record *record = bytes;
+    struct unit *unit = reader->unit;
+    struct unit_weighted_link *link = RECORD_TAG_TYPE(record->tag) == RECORD_PROOFS
+                                          ? &unit->proofs[unit->proof_count++]
+                                          : &unit->forced_calls[unit->forced_calls_count++];
+    *link = (struct unit_weighted_link){changing_string(reader, record->from),
+                                        changing_string(reader, record->to), record->weight};
+    return link->from && link->to;
+}
+
 static bool read_input(struct reader *reader, const void *bytes) {
     const struct input_record *record = bytes;
     const char *path = changing_string(reader, record->path);
@@ -300,6 +311,8 @@ static const struct {
     [RECORD_INPUT] = {sizeof(struct input_record), read_input},
     [RECORD_USE] = {sizeof(struct link_record), read_link},
     [RECORD_REAL_PATH] = {sizeof(struct link_record), read_link},
+    [RECORD_FORCED_CALLS] = {sizeof(struct weighted_link_record), read_weighted_link},
+    [RECORD_PROOFS] = {sizeof(struct weighted_link_record), read_weighted_link},
     [RECORD_PROBE_GLOB] = {sizeof(struct probe_glob_record), read_probe_glob},
     [RECORD_PROBE] = {sizeof(struct probe_record), read_probe},
     [RECORD_PROBE_CALLS] = {sizeof(struct probe_calls_record), read_probe_calls},
@@ -357,6 +370,8 @@ static void allocate_tables(struct reader *reader, const size_t counts[RECORD_TY
     unit->instances = allocate(reader, counts[RECORD_INSTANCE], sizeof *unit->instances);
     unit->real_paths = allocate(reader, counts[RECORD_REAL_PATH], sizeof *unit->real_paths);
     unit->uses = allocate(reader, counts[RECORD_USE], sizeof *unit->uses);
+    unit->forced_calls = allocate(reader, counts[RECORD_FORCED_CALLS], sizeof *unit->forced_calls);
+    unit->proofs = allocate(reader, counts[RECORD_PROOFS], sizeof *unit->proofs);
     unit->inputs = allocate(reader, counts[RECORD_INPUT], sizeof *unit->inputs);
     unit->spans = allocate(reader, counts[RECORD_SPAN], sizeof *unit->spans);
     unit->definitions = allocate(reader, counts[RECORD_DEFINITION], sizeof *unit->definitions);

@@ -3,6 +3,7 @@
 #include "profile/util/json_values.h"
 #include "profile/util/paths.h"
 #include "profile/util/prose.h"
+#include "profile/util/shell.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -10,6 +11,9 @@
 /* Chains are shown under this many headers, unless the section stands alone. */
 #define HEADERS_WITH_CHAINS 5
 #define OPEN_SCOPES_SHOWN 12
+/* A brief report fits on a screen or two. */
+#define BRIEF_ROWS 5
+#define BRIEF_TABLES 2
 
 static struct quantity time_at(const json_t *object, const char *key) {
     return quantity_time(count_at(object, key));
@@ -86,8 +90,7 @@ static void write_findings(const struct terminal *terminal, const json_t *rows, 
                            rule[0] ? " [" : "", rule, rule[0] ? "]" : "");
     }
     if (rest_ns >= unit_ns / 20 && rest_ns)
-        terminal_paragraph(terminal, "  ", INK_FAINT,
-                           "The other %s (%s) is in none of these; the tables below have it.",
+        terminal_paragraph(terminal, "  ", INK_FAINT, "The other %s (%s) is in none of these.",
                            quantity_time(rest_ns).text, quantity_share(rest_ns, unit_ns).text);
 }
 
@@ -182,7 +185,8 @@ static struct terminal_row *add_name(struct terminal_table *lines, const json_t 
 }
 
 static void write_table(const struct terminal *terminal, const struct section *section,
-                        const json_t *rows, bool stands_alone) {
+                        const json_t *rows, const struct report *report) {
+    bool stands_alone = report->only != NULL;
     const struct column *figures[TERMINAL_MOST_FIGURES];
     const char *headings[TERMINAL_MOST_FIGURES + 1];
     struct terminal_table lines = {0};
@@ -205,7 +209,7 @@ static void write_table(const struct terminal *terminal, const struct section *s
         struct terminal_row *line = add_name(&lines, row, &names);
         for (size_t i = 0; i < figure_count; i++)
             line->figures[i] = figure_of(row, figures[i]);
-        if (stands_alone || index < HEADERS_WITH_CHAINS)
+        if (stands_alone || (!report->is_brief && index < HEADERS_WITH_CHAINS))
             add_chains(&lines, row);
         add_open_scopes(&lines, row, stands_alone);
         add_remarks(&lines, row);
@@ -243,17 +247,19 @@ static void write_idleness(const struct terminal *terminal, const json_t *build)
 static bool write_section(const struct terminal *terminal, struct report *report,
                           const struct section *section, const json_t *build) {
     size_t left_out;
-    json_t *rows = report_row_array(report, section, report->top, &left_out);
+    bool is_cut = report->is_brief && !section->is_ranked;
+    json_t *rows = report_row_array(report, section, is_cut ? BRIEF_ROWS : report->top, &left_out);
     bool has_rows = json_array_size(rows) > 0;
     if (has_rows) {
         terminal_title(terminal, section->title);
         AUTO_FREE char *legend = report_legend(section, build);
-        terminal_paragraph(terminal, "  ", INK_FAINT, "%s", legend);
+        if (!is_cut)
+            terminal_paragraph(terminal, "  ", INK_FAINT, "%s", legend);
         if (json_object_get(json_array_get(rows, 0), "advice"))
             write_findings(terminal, rows,
                            report->filter || left_out ? 0 : count_at(build, "unit_ns"));
         else
-            write_table(terminal, section, rows, report->only != NULL);
+            write_table(terminal, section, rows, report);
         if (left_out)
             terminal_paragraph(terminal, "  ", INK_FAINT, "and %s more (--section %s --top 0)",
                                quantity_count(left_out).text, section->key);
@@ -262,6 +268,65 @@ static bool write_section(const struct terminal *terminal, struct report *report
     }
     json_decref(rows);
     return has_rows;
+}
+
+static uint64_t time_of_first_rows(struct report *report, const struct section *section) {
+    size_t left_out;
+    json_t *rows = report_row_array(report, section, BRIEF_ROWS, &left_out);
+    uint64_t ns = 0;
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        ns += count_at(json_array_get(rows, i), "total_ns");
+    json_decref(rows);
+    return ns;
+}
+
+/* A brief report has the findings, the units, what an option of `record` asked for, and the tables
+ * of causes whose first rows cost the most. The caller frees it. */
+static bool *choose_sections(struct report *report) {
+    bool *is_chosen = xcalloc(section_count, sizeof *is_chosen);
+    AUTO_FREE uint64_t *times_ns = xcalloc(section_count, sizeof *times_ns);
+    for (size_t i = 0; i < section_count; i++) {
+        const struct section *section = &sections[i];
+        bool is_essential = section->is_ranked || section->is_of_counts || section->option ||
+                            strcmp(section->key, "units") == 0;
+        is_chosen[i] = report_shows(report, section) && (!report->is_brief || is_essential);
+        if (report->is_brief && section->names_causes && report_shows(report, section))
+            times_ns[i] = time_of_first_rows(report, section);
+    }
+    for (int table_count = 0; report->is_brief && table_count < BRIEF_TABLES; table_count++) {
+        size_t costliest = 0;
+        for (size_t i = 0; i < section_count; i++)
+            costliest = times_ns[i] > times_ns[costliest] ? i : costliest;
+        is_chosen[costliest] |= times_ns[costliest] > 0;
+        times_ns[costliest] = 0;
+    }
+    return is_chosen;
+}
+
+/* The caller frees it. */
+static char *command_for(const struct report *report, const char *command, const char *options) {
+    const char *profile = report->saved ? report->path : report->build.path;
+    AUTO_FREE char *path = profile ? shell_quote(profile) : NULL;
+    return text_format("`ccprof %s%s%s%s`", command, path ? " " : "", path ? path : "", options);
+}
+
+static void write_next_steps(const struct terminal *terminal, const struct report *report,
+                             const json_t *build) {
+    AUTO_FREE char *all = command_for(report, "report", " --top 10");
+    AUTO_FREE char *page = command_for(report, "report", " -o report.html");
+    AUTO_FREE char *why = command_for(report, "why NAME", "");
+    AUTO_FREE char *tune = command_for(report, "tune", "");
+    if (report->is_brief)
+        terminal_paragraph(terminal, "", INK_FAINT,
+                           "%s shows every table, and %s makes a page of them.", all, page);
+    if (report->saved || !count_at(build, "frontend_ns"))
+        return;
+    terminal_paragraph(terminal, "", INK_FAINT,
+                       "%s explains one %s, and `ccprof explain RULE` one kind of finding.", why,
+                       count_at(build, "crates") ? "crate, macro, item or function"
+                                                 : "header, template or function");
+    if (!report->build.is_from_time_traces)
+        terminal_paragraph(terminal, "", INK_FAINT, "%s tries fixes, and proves them.", tune);
 }
 
 static const char *why_no_rows(struct report *report) {
@@ -280,24 +345,20 @@ static const char *why_no_rows(struct report *report) {
 void report_write_text(const struct terminal *terminal, struct report *report) {
     json_t *build = report_build(report);
     write_overview(terminal, build);
+    AUTO_FREE bool *is_chosen = choose_sections(report);
     bool has_rows = false;
     /* Whoever counts wants the counts first. */
     for (int of_counts = 1; of_counts >= 0; of_counts--) {
         for (const struct section *section = sections; section < sections + section_count;
              section++) {
-            if (section->is_of_counts == of_counts && report_shows(report, section))
+            if (section->is_of_counts == of_counts && is_chosen[section - sections])
                 has_rows |= write_section(terminal, report, section, build);
         }
     }
     fputc('\n', terminal->file);
     if (!has_rows)
         terminal_paragraph(terminal, "", INK_PLAIN, "%s", why_no_rows(report));
-    else if (!report->only && !report->saved && count_at(build, "frontend_ns"))
-        terminal_paragraph(terminal, "", INK_FAINT, "`ccprof why NAME` explains one %s.%s",
-                           count_at(build, "crates") ? "crate, macro, item or function"
-                                                     : "header, template or function",
-                           report->build.is_from_time_traces
-                               ? ""
-                               : " `ccprof tune` tries fixes, and proves them.");
+    else if (!report->only)
+        write_next_steps(terminal, report, build);
     json_decref(build);
 }

@@ -4,10 +4,12 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
-from . import builds, compiles, counting, gate, gcc, growth, hosts, margins, page, planted, rebuilds, reports, rust, savings, trying, tune
+from . import builds, compiles, counting, gate, gcc, growth, hosts, margins, page, paired, planted, rebuilds, reports, rust, savings, trying, tune
 from .measure import Options
 
 SECTIONS: dict[str, Callable[[Options], None]] = {
+    "cpu": paired.compiles,
+    "cpu-build": paired.build,
     "instructions": compiles.instructions,
     "compiles": compiles.time_and_memory,
     "tiny": compiles.tiny,

@@ -74,6 +74,11 @@ def run(command: Command, folder: Path) -> Cost:
     return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
 
 
+def rustc_itself() -> str:
+    """The compiler, and not rustup's proxy for it."""
+    return subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip() + "/bin/rustc"
+
+
 def count_instructions(command: Command, folder: Path) -> int:
     """Counts the instructions of the command's processes, with cachegrind."""
     with tempfile.TemporaryDirectory() as counts:

@@ -7,8 +7,9 @@ static bool explain(const struct draft *draft) {
         return false;
     describe(draft);
     draft->finding->file = header->row.name;
-    draft_point_at_part(draft, draft->parts->largest[COST_PLACE].name,
-                        draft->parts->largest[COST_PLACE].ns);
+    const struct share *place = &draft->parts->largest[COST_PLACE];
+    if (draft_has(draft, place->ns, 10))
+        draft_point_at_part(draft, place->name, place->ns);
     return draft_promise(
         draft, fix_precompiled_saving(draft_repeated(draft, header->row.total_ns)),
         "Precompile it; or move its definitions to a source file, and include it in fewer places.");
