@@ -10,7 +10,7 @@ inputs:
     default: "5"
   count-added:
     description: Whether units that were plainly added or removed count, such as a new dependency.
-    default: "false"
+    default: "true"
   name:
     description: Tells apart the builds of one commit, as in a matrix.
     default: build
@@ -31,6 +31,8 @@ runs:
         INPUT_ARCHIVE: ${{ inputs.archive }}
         INPUT_BUILD: ${{ inputs.build }}
         INPUT_NAME: ${{ inputs.name }}
+        BASE_SHA: ${{ github.event.pull_request.base.sha }}
+        HEAD_SHA: ${{ github.event.pull_request.head.sha }}
 
     - if: github.event_name != 'pull_request'
       uses: actions/cache/save@v4
@@ -50,5 +52,8 @@ runs:
       env:
         INPUT_COUNT_ADDED: ${{ inputs.count-added }}
         INPUT_FAIL_OVER: ${{ inputs.fail-over }}
+        BASE: ${{ steps.record.outputs.base }}
+        CHECKOUT: ${{ steps.record.outputs.checkout }}
+        GH_REPO: ${{ github.repository }}
         GH_TOKEN: ${{ inputs.token }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}

@@ -7,6 +7,7 @@
 #include "profile/util/json_values.h"
 #include "profile/util/paths.h"
 
+#define FORMATS LIST("text", "json", "markdown", "junit", "html", "github")
 #define DEFAULT_TOP 5
 #define DEFAULT_ROWS 30
 #define EXIT_GATE_FAILED 1
@@ -45,8 +46,10 @@ static void parse_options(struct request *request, int argc, char **argv) {
             VECTOR_PUSH(&request->sides[option == 'n'], optarg);
         else if (option == 's')
             request->changes.section = section_called(optarg);
-        else if (option == 'a')
-            request->gates.count_added = true;
+        else if (option == OPTION_ALSO)
+            outcome_add_file(&diff_command, FORMATS, optarg);
+        else if (option == 'a' || option == 'N')
+            request->gates.count_added = option == 'a';
         else if (option == 'i')
             request->gates.fail_inconclusive = true;
         else if (option == 'B')
@@ -62,9 +65,7 @@ static void parse_options(struct request *request, int argc, char **argv) {
     cli_failure_status = request->is_bisecting ? EXIT_CANNOT_JUDGE : cli_failure_status;
     if (argc - optind != 2)
         cli_misuse(&diff_command, "name two builds, BASE and NEW");
-    request->format =
-        outcome_format(&diff_command, LIST("text", "json", "markdown", "junit", "html", "github"),
-                       request->format, request->path);
+    request->format = outcome_format(&diff_command, FORMATS, request->format, request->path);
     if (request->changes.section && !MATCHES(request->format, "text", "json", "markdown"))
         cli_misuse(&diff_command, "--section is for text, json and markdown");
     if (request->top == SIZE_MAX)
@@ -133,7 +134,8 @@ const struct command diff_command = {
         "tiny\n"
         "  --fail-memory-over PERCENT   fail if one unit's peak memory rose by more\n"
         "  --fail-inconclusive          also fail if the margin leaves a limit undecided\n"
-        "  --count-added                count units that were plainly added or removed\n"
+        "  --no-count-added             leave out the units that were plainly added or removed\n"
+        "  --count-added                count them (the default)\n"
         "  --bisect                     exit 125 if it cannot judge, for `git bisect run`\n"
         "  --base PROFILE               one more build of BASE, to narrow the margin; may repeat\n"
         "  --new PROFILE                the same for NEW\n"
@@ -142,7 +144,7 @@ const struct command diff_command = {
         "  --top N                      the most causes each way (5) or rows (30), or 0 for all\n"
         "  --show-values                " SHOW_VALUES_HELP
         "  -o, --output FILE            write to FILE\n"
-        "\n"
+        "  --also FILE                  " ALSO_HELP "\n"
         "Examples:\n"
         "  ccprof report --section baseline -o base.json.gz\n"
         "  ccprof diff base.json.gz ccprof-out --fail-over 5 -o comment.md\n",
@@ -152,6 +154,8 @@ const struct command diff_command = {
                                             {"fail-memory-over", required_argument, NULL, 'M'},
                                             {"fail-inconclusive", no_argument, NULL, 'i'},
                                             {"count-added", no_argument, NULL, 'a'},
+                                            {"no-count-added", no_argument, NULL, 'N'},
+                                            ALSO_OPTION,
                                             {"bisect", no_argument, NULL, 'B'},
                                             {"base", required_argument, NULL, 'b'},
                                             {"new", required_argument, NULL, 'n'},

@@ -10,6 +10,14 @@
 const char *outcome_format(const struct command *command, const char *const *allowed,
                            const char *name, const char *path);
 
+#define OPTION_ALSO 'A'
+#define ALSO_OPTION \
+    { "also", required_argument, NULL, OPTION_ALSO }
+#define ALSO_HELP "also write to FILE, in the format that its name ends in; may repeat\n"
+
+/* Has outcome_write write this file too. Exits unless its end names one of the `allowed`. */
+void outcome_add_file(const struct command *command, const char *const *allowed, const char *path);
+
 /* `top` is as for verdict_write_github. It frees the story. */
 void outcome_write(const char *format, const char *path, const json_t *outcome, struct story story,
                    size_t top);

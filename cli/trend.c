@@ -10,6 +10,7 @@
 
 static int run(int argc, char **argv) {
     struct trend_input input = {.limit_percent = DEFAULT_LIMIT,
+                                .count_added = true,
                                 .load = compared_builds_load,
                                 .compare = compared_builds_compare};
     const char *path = NULL;
@@ -25,7 +26,7 @@ static int run(int argc, char **argv) {
         else if (option == 'l')
             input.limit_percent = cli_percentage(&trend_command, "--limit");
         else
-            input.count_added = true;
+            input.count_added = option == 'a';
     }
     const char *format =
         outcome_format(&trend_command, LIST("text", "json", "html"), format_name, path);
@@ -50,7 +51,8 @@ const struct command trend_command = {
         "step with its causes, and the creep that added up in steps too small for a gate.\n"
         "\n"
         "  --limit PERCENT     your `diff --fail-over`, which creep slips under (default: 5)\n"
-        "  --count-added       count units that were plainly added or removed\n"
+        "  --no-count-added    leave out the units that were plainly added or removed\n"
+        "  --count-added       count them (the default)\n"
         "  --format FORMAT     text, json or html (default: as FILE ends)\n"
         "  --top N             the most causes for each step, or 0 for all (default: 3)\n"
         "  --show-values       " SHOW_VALUES_HELP "  -o, --output FILE   write to FILE\n"
@@ -60,6 +62,7 @@ const struct command trend_command = {
     .short_options = ":ho:",
     .long_options = (const struct option[]){{"limit", required_argument, NULL, 'l'},
                                             {"count-added", no_argument, NULL, 'a'},
+                                            {"no-count-added", no_argument, NULL, 'N'},
                                             {"format", required_argument, NULL, 'f'},
                                             {"top", required_argument, NULL, 't'},
                                             {"output", required_argument, NULL, 'o'},

@@ -2,9 +2,10 @@
 name: Compile time
 
 on:
-  push:
-    branches: [main]
   pull_request:
+  # With these two lines, each commit of main leaves a baseline, and most pull requests build only once.
+  # push:
+  #   branches: [main]
 
 permissions:
   contents: read

@@ -1,5 +1,6 @@
 # .gitlab-ci.yml
 # Set the CI/CD variable CCPROF_GIT_URL to a clone of ccprof, and put your build in BUILD.
+# A stored baseline spares most merge requests a second build; gitlab-ci-simple.yml stores nothing.
 # The baseline travels in the cache, so both jobs need one runner, or runners that share a cache.
 .ccprof:
   image: debian:12
@@ -26,18 +27,29 @@ compile-time-baseline:
 compile-time:
   extends: .ccprof
   rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    # A merged results pipeline builds the request as merged into the target's latest commit.
+    - if: $CI_MERGE_REQUEST_EVENT_TYPE == "merged_result"
+      variables:
+        BASE: $CI_MERGE_REQUEST_TARGET_BRANCH_SHA
+    - if: $CI_MERGE_REQUEST_EVENT_TYPE == "detached"
+      variables:
+        BASE: $CI_MERGE_REQUEST_DIFF_BASE_SHA
   script:
     - ccprof record -o "${TMPDIR:-/tmp}/new" -- sh -c "$BUILD"
     - |
+      # With --bisect, diff exits 125 if it cannot tell, or has no baseline to use. Then try settles it.
+      status=125
       if [ -e baseline.json.gz ]; then
-        ccprof diff baseline.json.gz "${TMPDIR:-/tmp}/new"
-        ccprof diff baseline.json.gz "${TMPDIR:-/tmp}/new" --fail-over 5 -o junit.xml
+        ccprof diff baseline.json.gz "${TMPDIR:-/tmp}/new" --fail-over 5 --bisect -o /dev/null && status=0 || status=$?
+      fi
+      if [ "$status" != 125 ]; then
+        ccprof diff baseline.json.gz "${TMPDIR:-/tmp}/new" --fail-over 5 --also junit.xml
       else
-        echo "Compile time was not compared, since the base commit has left no baseline."
+        git cat-file -e "$BASE" 2>/dev/null || git fetch --depth 1 origin "$BASE"
+        ccprof try --base "$BASE" --fail-over 5 --also junit.xml "${TMPDIR:-/tmp}/new"
       fi
   cache:
-    key: ccprof-$CI_MERGE_REQUEST_DIFF_BASE_SHA
+    key: ccprof-$BASE
     paths: [baseline.json.gz]
     policy: pull
     unprotect: true

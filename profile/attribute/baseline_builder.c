@@ -26,6 +26,7 @@ struct selection {
     struct baseline_builder *builder;
     struct baseline_unit *unit;
     struct map pass_times; /* By a function's set and a pass. */
+    bool is_crate;
 };
 
 /* What a row hands down to those that it caused. */
@@ -172,6 +173,14 @@ static void open_part(const struct selection *self, const struct cost *row, stru
     }
 }
 
+/* A crate's table has what a macro generated under that macro. */
+static void note_macro(const struct selection *self, struct part_name *name,
+                       const struct cost *requester) {
+    if (self->is_crate && !name->is_library && !name->macro[0] &&
+        requester->what->kind == COST_MACRO)
+        name->macro = baseline_text(self->builder->baseline, requester->what->row.name);
+}
+
 static void add_rows(struct selection *self, const struct cost_table *costs) {
     const cost_list *rows = &costs->rows;
     AUTO_FREE struct owner *owners = xcalloc(rows->count, sizeof *owners);
@@ -192,6 +201,7 @@ static void add_rows(struct selection *self, const struct cost_table *costs) {
         owner->file = reader.file;
         if (name) {
             open_part(self, row, name, reader);
+            note_macro(self, name, &rows->items[row->requester]);
             if (!part_of(self, name)->facts.site.file)
                 part_of(self, name)->facts.site =
                     name->kind == PART_HEADER
@@ -266,6 +276,7 @@ static void describe(struct baseline *baseline, struct baseline_unit *unit,
     unit->variant =
         arena_copy(&baseline->arena, has_package ? named->crate_version : summary->output);
     unit->cpu_ns = (double)summary->cpu_ns;
+    unit->assembler_ns = (double)summary->assembler_ns;
     unit->peak_rss_bytes = summary->peak_rss_bytes;
     if (!unit->compiler)
         unit->compiler = baseline_text(baseline, summary->tool);
@@ -317,7 +328,8 @@ void baseline_builder_add(void *context, const struct cost_table *costs) {
     /* What a harvested trace lists depends on timing. */
     if (inside->harvest[0] || !inside->node_count)
         return;
-    struct selection selection = {builder, *unit, MAP_OF(uint64_t)};
+    struct selection selection = {builder, *unit, MAP_OF(uint64_t),
+                                  build_unit_is_crate(costs->unit)};
     add_steps(&selection, costs);
     add_rows(&selection, costs);
     map_free(&selection.pass_times);
@@ -340,8 +352,47 @@ static char *find_refusal(const struct build *build) {
     return build->units.count ? NULL : xstrdup("no compiler ran (was the build up to date?)");
 }
 
+static void note_need_sites(struct baseline *baseline, const struct build *build,
+                            const struct build_unit *crate, struct baseline_unit *unit) {
+    AUTO_FREE char *folder = path_resolve(build->directory, crate->package);
+    AUTO_FREE char *manifest = concat(folder, "/Cargo.toml", NULL);
+    struct site *site = baseline_allocate_need_sites(baseline, unit);
+    FOR_EACH_LINE (name, unit->needs) {
+        AUTO_FREE char *key = text_format("%s/%.*s", manifest, (int)strcspn(name, "\n"), name);
+        const struct file_note *note = build_file_fact(build, FILE_DEPENDENCY, key);
+        *site++ = note ? baseline_site(baseline, path_below(build->directory, manifest),
+                                       (uint32_t)note->size)
+                       : (struct site){0};
+    }
+}
+
+static void note_digest(struct baseline *baseline, const struct build *build, const char *file) {
+    AUTO_FREE char *path = path_resolve(build->directory, file);
+    const struct file_note *note = build_file_fact(build, FILE_CONTENT, path);
+    if (note)
+        baseline_add_digest(baseline, file, note->digest & BASELINE_DIGEST_MASK);
+}
+
+static void note_files(struct baseline_builder *builder, const struct build *build) {
+    struct baseline *baseline = builder->baseline;
+    VECTOR_FOR_EACH (summary, &build->units) {
+        struct baseline_unit **unit = map_find_bytes(&builder->units, summary, sizeof(void *));
+        if (unit && (*summary)->package[0] && !(*summary)->is_dependency && (*unit)->needs[0])
+            note_need_sites(baseline, build, *summary, *unit);
+        note_digest(baseline, build, (*summary)->name);
+    }
+    VECTOR_FOR_EACH (file, &baseline->files.values)
+        note_digest(baseline, build, map_key(&baseline->files, *file));
+    VECTOR_FOR_EACH (item, &baseline->names.values) {
+        const struct part_name *name = *item;
+        if (name->kind == PART_HEADER && !name->is_library)
+            note_digest(baseline, build, name->text);
+    }
+}
+
 void baseline_builder_finish(struct baseline_builder *builder, const struct build *build) {
     struct baseline *baseline = builder->baseline;
+    note_files(builder, build);
     VECTOR_FOR_EACH (process, &build->processes) {
         const char *source = candidates_cached_source(*process);
         if (source)

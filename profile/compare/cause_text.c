@@ -24,12 +24,7 @@ static const char *remedy_of(struct arena *arena, const struct rule *rule) {
 }
 
 static const char *shown(const struct part_change *change) {
-    const struct part_name *name = change_name(change);
-    uint32_t instances =
-        change_measure(change, change->sides[SIDE_NEW] ? SIDE_NEW : SIDE_BASE, MEASURE_COUNT);
-    bool has_label = name->kind == PART_HEADER || name->kind == PART_ITEM ||
-                     (name->kind == PART_FUNCTION && instances == 1 && !strchr(name->text, '$'));
-    return has_label && name->label[0] ? name->label : name->text;
+    return part_shown(change->sides[change->sides[SIDE_NEW] ? SIDE_NEW : SIDE_BASE]);
 }
 
 static void describe_include(struct arena *arena, const struct cause *cause,
@@ -123,15 +118,19 @@ static void describe_function(struct arena *arena, const struct part_change *cha
     }
 }
 
-static void describe_item(struct arena *arena, const struct part_change *change,
+static void describe_item(struct arena *arena, const struct cause *cause,
                           struct described_cause *text) {
-    const char *name = quote(arena, shown(change));
+    const struct part_change *change = cause->part;
+    bool is_own_time = change->delta_ns / cause->units.items[0].delta_ns > 0.5;
     text->kind = "function";
-    text->summary = say(arena, "%s %s, and its time is in rustc's front end.", name,
+    text->summary = say(arena, "%s %s, and %s.", quote(arena, shown(change)),
                         !change->sides[SIDE_BASE]  ? "is new"
                         : !change->sides[SIDE_NEW] ? "is gone"
-                                                   : "has changed");
-    text->advice = remedy_of(arena, &rust_item_rule);
+                                                   : "has changed",
+                        is_own_time ? "its time is in rustc's front end"
+                                    : "most of its time is in the code that it uses");
+    text->advice = is_own_time ? remedy_of(arena, &rust_item_rule)
+                               : "Use generic code with fewer types in it.";
 }
 
 /* The constant whose evaluation accounts for most of a change in the front end, or NULL. */
@@ -194,6 +193,24 @@ static void describe_slowdown(struct arena *arena, const struct cause *cause,
                                        "in a constant, or more macros.";
 }
 
+static void describe_items(struct arena *arena, const struct cause *cause,
+                           struct described_cause *text) {
+    const char *more = cause->delta_ns > 0 ? "more" : "less";
+    const char *count =
+        cause->items > 1 ? say(arena, ", in %s items", quantity_count(cause->items).text) : "";
+    const char *name = quote(arena, cause->name);
+    text->kind = cause->root == ROOT_MACRO ? "macro" : "place";
+    if (cause->root == ROOT_FILE) {
+        text->summary = say(arena, "%s has %s code%s.", name, more, count);
+    } else if (macro_is_derive(cause->name)) {
+        text->summary = say(arena, "Derives such as %s generate %s code%s.", name, more, count);
+        text->advice = "Derive only the traits that are used.";
+    } else {
+        text->summary = say(arena, "%s generates %s code%s.", name, more, count);
+        text->advice = remedy_of(arena, &costly_macro_rule);
+    }
+}
+
 static void describe_unit(struct arena *arena, const struct cause *cause,
                           struct described_cause *text) {
     const struct baseline_unit *unit = cause->unit->sides[SIDE_NEW];
@@ -222,6 +239,8 @@ static void describe_root(struct arena *arena, const struct cause *cause,
                             quote(arena, cause->name));
     } else if (cause->root == ROOT_INCLUDE) {
         describe_include(arena, cause, text);
+    } else if (cause->root == ROOT_MACRO || cause->root == ROOT_FILE) {
+        describe_items(arena, cause, text);
     } else if (cause->root == ROOT_UNIT) {
         describe_unit(arena, cause, text);
     } else if (cause->root == ROOT_REPLACEMENT) {
@@ -230,11 +249,12 @@ static void describe_root(struct arena *arena, const struct cause *cause,
         describe_place(arena, cause, text);
     } else if (!cause->part->has_changed) {
         describe_slowdown(arena, cause, text);
+    } else if (change_name(cause->part)->kind == PART_ITEM) {
+        describe_item(arena, cause, text);
     } else {
         enum part_kind kind = change_name(cause->part)->kind;
         (kind == PART_HEADER     ? describe_header
          : kind == PART_TEMPLATE ? describe_template
-         : kind == PART_ITEM     ? describe_item
                                  : describe_function)(arena, cause->part, text);
     }
 }
@@ -263,7 +283,7 @@ struct described_cause cause_text(struct arena *arena, const struct baseline *ne
     describe_root(arena, cause, &text);
     locate(new, cause, &text);
     const struct part_change *part = cause->part;
-    enum part_kind kind = part ? change_name(part)->kind : PART_PROCESS;
+    enum part_kind kind = part && cause->root <= ROOT_PART ? change_name(part)->kind : PART_PROCESS;
     if (kind == PART_FUNCTION)
         text.name = shown(part);
     if (kind == PART_FUNCTION && strstr(cause->name, "<$>") &&
@@ -275,12 +295,13 @@ struct described_cause cause_text(struct arena *arena, const struct baseline *ne
     if (constant) {
         text = (struct described_cause){.kind = "function", .name = change_name(constant)->text};
         describe_constant(arena, cause, &text);
-    } else if (cause->largest && cause->root != ROOT_INCLUDE && !cause->place &&
-               strcmp(change_name(cause->largest)->text, cause->name) != 0) {
-        text.summary = say(arena, "%s The largest part of that is %s.", text.summary,
-                           quote(arena, shown(cause->largest)));
+    } else if (cause->largest && cause->root != ROOT_INCLUDE && cause->root != ROOT_MACRO &&
+               !cause->place && strcmp(change_name(cause->largest)->text, cause->name) != 0) {
+        text.summary = say(
+            arena, "%s The largest part of that is %s.", text.summary,
+            quote(arena, shown(cause->around_largest ? cause->around_largest : cause->largest)));
     }
-    if (cause->root <= ROOT_PART && (cause->unit->reach & FLAGS_SOURCE))
+    if (cause->root <= ROOT_FILE && (cause->unit->reach & FLAGS_SOURCE))
         text.summary = say(arena, "%s Its flags changed too, which may be why.", text.summary);
     if (cause->delta_ns < 0)
         text.advice = "";

@@ -23,10 +23,12 @@ struct group {
     bool is_own; /* It is in the user's code, and no mere consequence. */
     double delta_ns;
     size_t headers_below;
+    size_t items;
     const struct part_change *largest;
 };
 
 struct tracer {
+    const struct comparison *comparison;
     const struct unit_change *unit;
     struct map headers; /* By their names on either side. */
     struct map groups;
@@ -86,6 +88,61 @@ static bool is_larger(const struct part_change *change, const struct part_change
     return !other || fabsf(change->delta_ns) > fabsf(other->delta_ns);
 }
 
+/* The part on the side that has more of it, or else on the only one. */
+static enum side side_of(const struct part_change *change) {
+    enum side side = change->delta_ns > 0;
+    return change->sides[side] ? side : !side;
+}
+
+static struct site site_of(const struct tracer *tracer, const struct part_change *change) {
+    return part_site(tracer->unit->sides[side_of(change)], change->sides[side_of(change)]);
+}
+
+/* Where it is included, if `is_include`; or else where it is written. NULL if that is not known. */
+static const char *file_of(const struct tracer *tracer, const struct part_change *change,
+                           bool is_include) {
+    const struct part_name *name = change->sides[side_of(change)]->facts->name;
+    if (name->kind == PART_HEADER && !is_include)
+        return name->is_library ? NULL : name->text;
+    return baseline_file(tracer->comparison->sides[side_of(change)], site_of(tracer, change));
+}
+
+/* Whether the flags or the compiler must be why it changed, since no one has edited it. */
+static bool is_not_edited(const struct tracer *tracer, const struct part_change *change,
+                          const struct part_change *header) {
+    const struct unit_change *unit = tracer->unit;
+    struct baseline *const *sides = tracer->comparison->sides;
+    if (unit->is_untouched)
+        return change->has_changed || unit_is_priced_whole(unit) || unit->reach > FLAGS_VALUES;
+    const struct part_change *root = header ? header : change;
+    return (unit->flags_act || (header && (unit->reach & FLAGS_SOURCE))) &&
+           baseline_shares_file(sides[side_of(root)], sides[!side_of(root)],
+                                file_of(tracer, root, header != NULL));
+}
+
+/* Its name is that of the macro's largest item. */
+static struct group *macro_group(struct tracer *tracer, const struct part_change *change) {
+    const char *macro = change->sides[side_of(change)]->facts->name->macro;
+    const char *file = file_of(tracer, change, false);
+    AUTO_FREE char *key =
+        text_format("%d %s", ROOT_MACRO, macro_is_derive(macro) && file ? path_last(file) : macro);
+    struct group *group = map_get(&tracer->groups, key);
+    group->root = ROOT_MACRO;
+    group->is_own |= !change->has_changed || change_is_in_input(change);
+    if (is_larger(change, group->part)) {
+        group->name = macro;
+        group->part = change;
+    }
+    return group;
+}
+
+/* rustc answers each question once, and charges the item that asks first. So an item that no one
+ * has edited gets cheaper when a new one comes before it. */
+static bool has_passed_work_on(const struct unit_change *unit, const struct part_change *change) {
+    return change_name(change)->kind == PART_ITEM && change->sides[SIDE_BASE] &&
+           change->sides[SIDE_NEW] && change->delta_ns * unit->delta_ns < 0;
+}
+
 static struct group *group_of(struct tracer *tracer, const struct part_change *change) {
     const struct unit_change *unit = tracer->unit;
     const struct part_name *name = change_name(change);
@@ -94,7 +151,10 @@ static struct group *group_of(struct tracer *tracer, const struct part_change *c
     const struct baseline_place *place =
         unit_is_priced_whole(unit) ? NULL : culprits_place_in(&tracer->culprits, unit, change);
     struct group *group;
-    if (header && !follows_from_settings(unit, header)) {
+    if (!is_scope && is_not_edited(tracer, change, header)) {
+        group = unit->compiler ? group_called(tracer, ROOT_COMPILER, unit->compiler)
+                               : group_called(tracer, ROOT_FLAGS, unit_blamed_flags(unit));
+    } else if (header && !follows_from_settings(unit, header)) {
         group = group_called(tracer, ROOT_INCLUDE, change_name(header)->text);
         group->part = header;
         group->is_own = true;
@@ -109,16 +169,20 @@ static struct group *group_of(struct tracer *tracer, const struct part_change *c
     } else if (unit->flags_act
                    ? !flag_effects_leave(unit, change)
                    : !unit->compiler && (header || (is_scope && unit->reach > FLAGS_VALUES))) {
-        group = group_called(tracer, ROOT_FLAGS, unit->flags);
+        group = group_called(tracer, ROOT_FLAGS, unit_blamed_flags(unit));
+    } else if (change->sides[side_of(change)]->facts->name->macro[0]) {
+        group = macro_group(tracer, change);
     } else if (name->text[0]) {
         group = group_called(tracer, ROOT_PART, name->text);
         group->is_own |=
-            is_scope || !change->has_changed || (!name->is_library && change_is_in_input(change));
+            is_scope || !change->has_changed ||
+            (!name->is_library && change_is_in_input(change) && !has_passed_work_on(unit, change));
         if (is_larger(change, group->part))
             group->part = change;
     } else {
         group = group_called(tracer, ROOT_UNIT, unit->sides[SIDE_NEW]->name);
     }
+    group->items += name->kind == PART_ITEM;
     return group;
 }
 
@@ -137,10 +201,11 @@ static bool stands_alone(const struct group *group) {
 /* An option is the likeliest cause where nothing in the code is. */
 static struct group *last_resort(struct tracer *tracer) {
     const struct unit_change *unit = tracer->unit;
-    bool is_edited = unit->reach < FLAGS_OPTION;
+    bool is_edited =
+        unit->reach < FLAGS_OPTION && !(unit->flags && unit->is_untouched && unit->has_changed);
     VECTOR_FOR_EACH (group, &tracer->groups.values)
         is_edited |= ((const struct group *)*group)->is_own;
-    return is_edited ? NULL : group_called(tracer, ROOT_FLAGS, unit->flags);
+    return is_edited ? NULL : group_called(tracer, ROOT_FLAGS, unit_blamed_flags(unit));
 }
 
 /* The group that the consequences go to: a library's templates and functions, the callers of a
@@ -168,6 +233,40 @@ static struct group *find_leader(struct tracer *tracer) {
     return other && fabs(other->delta_ns) >= LEAST_OTHER_SHARE * all_ns ? other : NULL;
 }
 
+/* A crate's library functions have the line of the user's item that asks for them. Returns the
+ * item that accounts for enough of the change with those; or else, as one group, the file that
+ * accounts for most; or NULL. */
+static struct group *find_crate_leader(struct tracer *tracer) {
+    const struct unit_change *unit = tracer->unit;
+    struct share {
+        double ns;
+        const struct part_change *own; /* The largest of the user's parts there. */
+    };
+    struct map shares = MAP_OF(struct share); /* By site; a whole file has line 0. */
+    struct share *best[2] = {0};              /* Of the lines, and of the files. */
+    VECTOR_FOR_EACH (change, &unit->parts) {
+        struct site site =
+            change->delta_ns * unit->delta_ns > 0 ? site_of(tracer, change) : (struct site){0};
+        for (int is_file = 0; site.file && is_file < 2; is_file++, site.line = 0) {
+            struct share *share = map_get_bytes(&shares, &site, sizeof site);
+            share->ns += fabsf(change->delta_ns);
+            if (!change_name(change)->is_library && is_larger(change, share->own))
+                share->own = change;
+            if (share->own && (!best[is_file] || share->ns > best[is_file]->ns))
+                best[is_file] = share;
+        }
+    }
+    struct group *leader = NULL;
+    if (best[0] && best[0]->ns >= LEAST_LEADING_SHARE * fabs(unit->delta_ns)) {
+        leader = group_of(tracer, best[0]->own);
+    } else if (best[1]) {
+        leader = group_called(tracer, ROOT_FILE, file_of(tracer, best[1]->own, false));
+        leader->part = best[1]->own;
+    }
+    map_free(&shares);
+    return leader;
+}
+
 static void add_cause(struct map *causes, const struct tracer *tracer, const struct group *group,
                       const char *name) {
     AUTO_FREE char *key =
@@ -175,22 +274,29 @@ static void add_cause(struct map *causes, const struct tracer *tracer, const str
     struct cause *cause = map_get(causes, key);
     if (!cause->name || (group->part && is_larger(group->part, cause->part))) {
         cause->root = group->root;
-        cause->name = group->part ? change_name(group->part)->text : group->name;
+        cause->name =
+            group->part && group->root <= ROOT_PART ? change_name(group->part)->text : group->name;
         cause->unit = tracer->unit;
         cause->part = group->part;
         cause->place = group->part ? NULL : group->place;
         cause->place_side = group->place_side;
         cause->headers_below = group->headers_below;
+        cause->items = group->items;
     }
-    if (group->largest && is_larger(group->largest, cause->largest))
+    if (group->root == ROOT_FILE) {
+        cause->largest = cause->part;
+    } else if (group->largest && is_larger(group->largest, cause->largest)) {
         cause->largest = group->largest;
+        cause->around_largest = lone_header_around(tracer, group->largest);
+    }
     cause->delta_ns += group->delta_ns;
     VECTOR_PUSH(&cause->units, (struct cause_in_unit){tracer->unit, group->delta_ns});
 }
 
-static void trace_unit(struct map *causes, const struct unit_change *unit) {
-    struct tracer tracer = {unit, MAP_OF(const struct part_change *), MAP_OF(struct group),
-                            culprits_find(unit)};
+static void trace_unit(struct map *causes, const struct comparison *comparison,
+                       const struct unit_change *unit) {
+    struct tracer tracer = {comparison, unit, MAP_OF(const struct part_change *),
+                            MAP_OF(struct group), culprits_find(unit)};
     VECTOR_FOR_EACH (change, &unit->parts) {
         for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
             const struct part *part = change->sides[side];
@@ -208,7 +314,9 @@ static void trace_unit(struct map *causes, const struct unit_change *unit) {
                NULL);
     struct group *leader = last_resort(&tracer);
     leader = leader ? leader : find_leader(&tracer);
-    bool is_spread = !leader;
+    if (!leader && baseline_is_crate(unit->sides[SIDE_NEW]) && !unit->flags_act)
+        leader = find_crate_leader(&tracer);
+    bool is_spread = !leader || leader->root == ROOT_FILE;
     leader = leader ? leader : group_called(&tracer, ROOT_UNIT, unit->sides[SIDE_NEW]->name);
     VECTOR_FOR_EACH (item, &tracer.groups.values) {
         struct group *group = *item;
@@ -216,6 +324,9 @@ static void trace_unit(struct map *causes, const struct unit_change *unit) {
             (!group->is_own ||
              (is_spread && group->root != ROOT_INCLUDE && group->delta_ns * unit->delta_ns > 0))) {
             add_to(leader, group->delta_ns, group->largest);
+            leader->items += leader->root == ROOT_FILE && group->delta_ns * unit->delta_ns > 0
+                                 ? group->items
+                                 : 0;
             group->delta_ns = 0;
         }
     }
@@ -237,7 +348,7 @@ struct map causes_find(const struct comparison *comparison) {
     struct map causes = MAP_OF(struct cause);
     VECTOR_FOR_EACH (unit, &comparison->units) {
         if (unit->margin_ns > 0)
-            trace_unit(&causes, unit);
+            trace_unit(&causes, comparison, unit);
     }
     VECTOR_FOR_EACH (cause, &causes.values)
         VECTOR_SORT(&((struct cause *)*cause)->units, costliest_first);

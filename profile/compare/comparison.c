@@ -1,6 +1,7 @@
 #include "profile/compare/comparison.h"
 
 #include "profile/compare/flag_effects.h"
+#include "profile/compare/flag_scales.h"
 #include "profile/compare/machine_scale.h"
 #include "profile/compare/noise.h"
 #include "profile/compare/slowdowns.h"
@@ -91,6 +92,30 @@ static struct baseline_unit *with_whole_front_end(struct baseline *baseline,
     return copy;
 }
 
+/* A header that one side alone reads is there because of an edit to another file, or of a flag. */
+static bool is_untouched(const struct comparison *comparison, const struct unit_change *unit) {
+    struct baseline *const *sides = comparison->sides;
+    const struct baseline_unit *new = unit->sides[SIDE_NEW];
+    bool is_crate = baseline_is_crate(new);
+    uint32_t checked = 0;
+    if (!is_crate && !baseline_shares_file(sides[SIDE_NEW], sides[SIDE_BASE], new->name))
+        return false;
+    VECTOR_FOR_EACH (change, &unit->parts) {
+        const struct part *part = change->sides[SIDE_NEW];
+        const struct part_name *name = change_name(change);
+        struct site site = part && is_crate ? part_site(new, part) : (struct site){0};
+        bool is_own_header =
+            name->kind == PART_HEADER && !name->is_library && part && change->sides[SIDE_BASE];
+        const char *file = is_own_header          ? name->text
+                           : site.file != checked ? baseline_file(sides[SIDE_NEW], site)
+                                                  : NULL;
+        if (file && !baseline_shares_file(sides[SIDE_NEW], sides[SIDE_BASE], file))
+            return false;
+        checked = site.file ? site.file : checked;
+    }
+    return !is_crate || checked;
+}
+
 static void add_unit(struct comparison *comparison, struct unit_pair pair,
                      const struct replacement *replacement) {
     bool has_one_inside =
@@ -124,6 +149,7 @@ static void add_unit(struct comparison *comparison, struct unit_pair pair,
         VECTOR_PUSH(&unit.parts, change);
     }
     free(parts.items);
+    unit.is_untouched = (unit.flags || unit.compiler) && is_untouched(comparison, &unit);
     VECTOR_PUSH(&comparison->units, unit);
 }
 
@@ -154,13 +180,15 @@ static void price_rest(struct unit_change *unit, double direction) {
     }
 }
 
-static void price_parts(struct unit_change *unit) {
+static void price_parts(const struct comparison *comparison, struct unit_change *unit) {
     double ends_ns[2] = {0};
     VECTOR_FOR_EACH (change, &unit->parts) {
         enum part_kind kind = change_name(change)->kind;
         if (kind > PART_PROCESS)
             continue;
-        if (change->has_changed || unit_is_priced_whole(unit))
+        if (unit->is_pooled && kind == PART_PROCESS)
+            change->delta_ns = (float)flag_scales_price_rest(comparison, unit, change);
+        else if (change->has_changed || unit_is_priced_whole(unit))
             change->delta_ns = (float)price(unit, change);
         ends_ns[part_is_in_back_end(kind)] += change->delta_ns;
     }
@@ -177,7 +205,8 @@ static void price_parts(struct unit_change *unit) {
     }
     const struct baseline_unit *const *sides = unit->sides;
     double lesser_ns = fmin(sides[SIDE_BASE]->cpu_ns, sides[SIDE_NEW]->cpu_ns / unit->scale);
-    if (unit->has_changed && fabs(unit->delta_ns) > MATERIAL_IN_UNIT * lesser_ns)
+    if (unit->has_changed && !unit->is_pooled &&
+        fabs(unit->delta_ns) > MATERIAL_IN_UNIT * lesser_ns)
         price_rest(unit, unit->delta_ns);
 }
 
@@ -187,7 +216,7 @@ static void price_units(struct comparison *comparison) {
             unit->delta_ns =
                 unit->sides[SIDE_NEW]->cpu_ns / unit->scale - unit->sides[SIDE_BASE]->cpu_ns;
         else
-            price_parts(unit);
+            price_parts(comparison, unit);
         comparison->delta_ns += unit->delta_ns;
     }
     double compiles_ns = comparison->delta_ns;
@@ -233,13 +262,17 @@ static void find_margins(struct comparison *comparison) {
     double new_ns = 0;
     VECTOR_FOR_EACH (unit, &comparison->units) {
         double stake_ns = at_stake(unit);
-        double noise_ns = 2 * comparison->noise * comparison->error * stake_ns;
+        double error =
+            unit->input_flags ? fmax(comparison->error, NOISE_OF_A_LINK) : comparison->error;
+        double noise_ns = 2 * comparison->noise * error * stake_ns;
         unit->floor_ns = comparison->bias * stake_ns + unseen_in(unit);
         unit->margin_ns = noise_ns + unit->floor_ns;
+        new_ns += unit->sides[SIDE_NEW]->cpu_ns;
+        if (unit->is_pooled)
+            continue;
         squares += noise_ns * noise_ns;
         sum_ns += noise_ns;
         comparison->floor_ns += unit->floor_ns;
-        new_ns += unit->sides[SIDE_NEW]->cpu_ns;
     }
     /* Half of the error is each unit's own, and half is shared, as all of it is with no unchanged
      * work.
@@ -253,8 +286,10 @@ static void find_margins(struct comparison *comparison) {
     }
     comparison->margin_ns =
         hypot(noise_ns, comparison->noise * hypot(comparison->doubt_ns,
-                                                  comparison->unsure_drift * comparison->base_ns)) +
-        comparison->floor_ns;
+                                                  comparison->unsure_drift * comparison->base_ns));
+    comparison->margin_ns =
+        hypot(comparison->margin_ns, comparison->pooled_margin_ns) + comparison->floor_ns;
+    comparison->floor_ns += comparison->pooled_floor_ns;
 }
 
 void comparison_make(struct comparison *comparison, struct baseline *base, struct baseline *new) {
@@ -281,11 +316,18 @@ void comparison_make(struct comparison *comparison, struct baseline *base, struc
     machine_scale_measure(comparison);
     slowdowns_in_parts(comparison);
     machine_scale_measure(comparison);
+    flag_scales_measure(comparison);
 
     comparison->unknown_ns /= comparison->scale;
     comparison->base_ns += comparison->unknown_ns;
     price_units(comparison);
     find_margins(comparison);
+}
+
+bool comparison_is_lone(const struct comparison *comparison, const struct unit_pair *pair) {
+    enum side side = pair->sides[SIDE_NEW] != NULL;
+    return !pair->sides[!side] && !pair->is_replaced &&
+           !baseline_has_cached(comparison->sides[!side], pair->sides[side]);
 }
 
 double comparison_lone_ns(const struct comparison *comparison, const struct unit_pair *pair) {

@@ -12,6 +12,9 @@
 void comparison_make(struct comparison *comparison, struct baseline *base, struct baseline *new);
 void comparison_free(struct comparison *comparison);
 
+/* Whether the unit was plainly added or removed. */
+bool comparison_is_lone(const struct comparison *comparison, const struct unit_pair *pair);
+
 /* What the unit adds to the build, or takes from it, if the other side lacks it. */
 double comparison_lone_ns(const struct comparison *comparison, const struct unit_pair *pair);
 

@@ -1,6 +1,5 @@
 #include "profile/compare/flag_effects.h"
 
-#include "profile/toolchain/flags.h"
 #include <math.h>
 
 /* Flags act if they change this share of the parts at one end of the compiler, which must be at
@@ -30,7 +29,48 @@ static int least_first(const void *left, const void *right) {
 
 /* Code that a version of the same name has can differ only by its flags. */
 static bool cannot_be_edited(const struct unit_change *unit) {
-    return strstr(unit->sides[SIDE_NEW]->flags, "--cap-lints") != NULL;
+    return baseline_is_dependency(unit->sides[SIDE_NEW]);
+}
+
+bool flag_effects_have_kind(const struct unit_change *unit, enum argument_kind kind) {
+    const struct tool *tool = baseline_is_crate(unit->sides[SIDE_NEW]) ? &rustc_tool : &clang_tool;
+    AUTO_FREE char *words = unit->flags ? xstrdup(unit->flags) : NULL;
+    for (char *rest = words, *word; (word = strsep(&rest, " "));) {
+        if (MATCHES(word, "-[!>]*") && invocation_kind_of(tool, word) == kind)
+            return true;
+    }
+    return false;
+}
+
+/* No one edits a library's header, so another standard acts if it changes one. */
+static bool has_other_library(const struct unit_change *unit) {
+    VECTOR_FOR_EACH (change, &unit->parts) {
+        if (change->has_changed && change_name(change)->kind == PART_HEADER &&
+            change_name(change)->is_library && change->sides[SIDE_BASE] && change->sides[SIDE_NEW])
+            return flag_effects_have_kind(unit, ARGUMENT_STANDARD);
+    }
+    return false;
+}
+
+/* Debug information and sanitizers give a linker more to do, under the same flags of its own. */
+static void pass_on_to_links(struct comparison *comparison) {
+    const struct unit_change *largest = NULL;
+    double acting_ns = 0;
+    VECTOR_FOR_EACH (unit, &comparison->units) {
+        double ns = unit->sides[SIDE_BASE]->cpu_ns;
+        if (!(unit->reach & FLAGS_CODE) || baseline_is_link(unit->sides[SIDE_NEW]))
+            continue;
+        acting_ns += ns;
+        largest = !largest || ns > largest->sides[SIDE_BASE]->cpu_ns ? unit : largest;
+    }
+    VECTOR_FOR_EACH (unit, &comparison->units) {
+        if (largest && acting_ns > WIDESPREAD_SHARE * comparison->base_ns &&
+            baseline_is_link(unit->sides[SIDE_NEW]) && !unit->flags && !unit->compiler &&
+            !unit->replacement) {
+            unit->input_flags = largest->flags;
+            unit->flags_act = true;
+        }
+    }
 }
 
 void flag_effects_find(struct comparison *comparison) {
@@ -55,7 +95,8 @@ void flag_effects_find(struct comparison *comparison) {
     VECTOR_FOR_EACH (unit, &comparison->units) {
         const struct effect *effect = unit->flags ? map_find(&effects, unit->flags) : NULL;
         unit->flags_act =
-            (unit->reach & FLAGS_CODE) || (effect && unit->has_changed && cannot_be_edited(unit));
+            (unit->reach & FLAGS_CODE) ||
+            (effect && unit->has_changed && (cannot_be_edited(unit) || has_other_library(unit)));
         for (int end = 0; effect && end < 2; end++) {
             size_t count = effect->spreads[end].count;
             unit->usual_spread[end] = count ? effect->spreads[end].items[count * 3 / 4] : 0;
@@ -70,6 +111,7 @@ void flag_effects_find(struct comparison *comparison) {
         free(effect->spreads[1].items);
     }
     map_free(&effects);
+    pass_on_to_links(comparison);
 }
 
 bool flag_effects_leave(const struct unit_change *unit, const struct part_change *change) {

@@ -2,7 +2,7 @@
 #ifndef CCPROF_COMPARE_GATES_H
 #define CCPROF_COMPARE_GATES_H
 
-#include "profile/compare/comparison.h"
+#include "profile/compare/estimates.h"
 
 #include <jansson.h>
 
@@ -19,13 +19,7 @@ struct gates {
     bool fail_inconclusive;
 };
 
-#define NO_GATES ((struct gates){.percents = {-1, -1, -1}})
-
-struct estimate {
-    double delta_ns;
-    double margin_ns;
-    double floor_ns; /* The part of the margin that more builds would leave. */
-};
+#define NO_GATES ((struct gates){.percents = {-1, -1, -1}, .count_added = true})
 
 /* Sets `verdict`, `passed`, `conclusive`, `more_builds` and `gates`. */
 void gates_try(const struct gates *gates, const struct comparison *comparison,

@@ -182,7 +182,7 @@ static void scale_unit(struct unit_change *unit, double scale) {
             own_ns[SIDE_NEW] += times_ns[SIDE_NEW];
         }
     }
-    unit->scale = own_ns[SIDE_NEW] / own_ns[SIDE_BASE];
+    unit->scale = unit->back_scale = own_ns[SIDE_NEW] / own_ns[SIDE_BASE];
 }
 
 void machine_scale_measure(struct comparison *comparison) {
@@ -210,6 +210,8 @@ void machine_scale_measure(struct comparison *comparison) {
     comparison->error = leaning < 1 ? 1 / sqrt(own_weight + other_weight) : reference.error;
     comparison->bias = leaning * reference.bias;
     comparison->machine_scale = is_explained ? comparison->scale : exp(reference.log_scale);
+    comparison->probe_scale = exp(reference.log_scale);
+    comparison->probe_error = hypot(reference.error, reference.bias);
     comparison->machine_error = reference.error + reference.bias / 2;
     VECTOR_FOR_EACH (unit, &comparison->units)
         scale_unit(unit, comparison->scale);

@@ -18,6 +18,8 @@
 #define NOISE_SHARE_OF_PASSES 0.7
 /* Interrupts and page faults come as lumps of about this much, so a short row varies more. */
 #define NOISE_LUMP_NS 300e3
+/* Once in some tens of builds, one run of a pass is held up for as long as this. */
+#define NOISE_LONGEST_STALL_NS 50e6
 /* Neighbours on one core, or in the caches, can slow a compiler so many times more than the probe.
  */
 #define NOISE_WORST_NEIGHBOURS 2.6
@@ -25,6 +27,26 @@
 #define BIAS_OF_ANOTHER_PROCESSOR 0.2
 /* What an option that moves no count may still cost a unit. */
 #define BIAS_OF_IDLE_FLAGS 0.02
+
+/* Starting and ending a process: its page faults slow in their own way under load, in all units. */
+#define NOISE_OF_A_REST 0.3
+#define NOISE_OF_A_LINK 0.2
+/* A unit that has no counterpart meets a load of its own, which nothing measures. */
+#define NOISE_OF_A_LONE_UNIT 0.11
+
+/* Units whose flags act. Work whose counts stay the same tells the speed at its own end of the
+ * compiler but for what the flags do to it too, which more builds would not show. */
+#define BIAS_OF_FRONT_END 0.04
+#define BIAS_OF_PASSES 0.045
+/* Another standard has more rules to check in the same declarations. */
+#define BIAS_OF_OTHER_SOURCE 0.12
+/* One end tells less of the other, which runs at another time: in one unit, and in all alike. */
+#define NOISE_BETWEEN_ENDS 0.25
+#define NOISE_BETWEEN_ALL_ENDS 0.05
+/* The units whose flags are the same tell of them so well. */
+#define NOISE_OF_OTHER_UNITS 0.08
+/* What is assumed of the rest of their processes, as a share of the assumed change. */
+#define BIAS_OF_A_REST 0.4
 
 /* The most that noise can slow the same work, as shares of the time in question. */
 struct noise_limits {
@@ -41,6 +63,7 @@ struct noise_limits {
 static const struct noise_limits noise_of_passes = {0.12, 0.25, 0.005, 22e6, 30e6, 1};
 static const struct noise_limits noise_of_phases = {0.35, 0.7, 0.015, 30e6, 50e6, 0};
 static const struct noise_limits noise_of_parts = {0.5, 1.2, 0.02, 30e6, 60e6, 0};
+static const struct noise_limits noise_of_rests = {1.5, 2, 0.02, 60e6, 120e6, 0};
 
 /* Two sides that run at once, as `try` has them. */
 

@@ -135,9 +135,10 @@ void notes_add(const struct comparison *comparison, bool counts_lone_units, json
                    "fixed piece of work, and the margin is wide."
                  : "Too little work is the same on both sides to correct for the machine's speed, "
                    "so the margin is wide.");
-    const char *meaning = counts_lone_units ? "" : ", which counts only with `--count-added`";
-    note_listing(&noter, ADDED, "added", meaning);
-    note_listing(&noter, REMOVED, "removed", meaning);
+    if (!counts_lone_units) {
+        note_listing(&noter, ADDED, "added", ", which `--no-count-added` leaves out");
+        note_listing(&noter, REMOVED, "removed", ", which `--no-count-added` leaves out");
+    }
     note_listing(&noter, RENAMED, "renamed", "");
     note_listing(&noter, CACHED, "taken from a cache on one side", ", and cannot be compared");
     json_object_set_new(verdict, "units", units);

@@ -2,6 +2,8 @@
 
 #include "profile/util/paths.h"
 
+#include "profile/compare/rust_names.h"
+#include "profile/util/prose.h"
 #include "profile/util/secrets.h"
 #include <math.h>
 
@@ -148,13 +150,6 @@ static void pair_names(struct baseline *const sides[2]) {
     free(headers.items);
 }
 
-static uint64_t work_of(const struct baseline_unit *unit) {
-    uint64_t work = 0;
-    VECTOR_FOR_EACH (part, &unit->parts)
-        work += part->facts->name->kind < PART_PROCESS ? part->facts->measures[MEASURE_WORK] : 0;
-    return work;
-}
-
 static size_t count_own_functions(const struct baseline_unit *unit) {
     size_t count = 0;
     VECTOR_FOR_EACH (part, &unit->parts)
@@ -252,17 +247,29 @@ static void mark_renamed(unit_pairs *pairs) {
     map_free(&moves);
 }
 
+/* A build script goes by its package, which most often has its crate's name. */
+static const char *new_name_of(const struct map *renamed, struct baseline *base,
+                               const struct baseline_unit *unit) {
+    AUTO_FREE char *package = baseline_package_key(unit->name);
+    const char *const *name = baseline_is_crate(unit) ? map_find(renamed, package) : NULL;
+    return name ? say(&base->arena, "%s%s", *name, strchrnul(unit->name, ' ')) : unit->name;
+}
+
 unit_pairs pairing_make(struct baseline *base, struct baseline *new) {
     struct baseline *const sides[2] = {base, new};
     pair_names(sides);
+    struct map renamed = rust_names_find_renamed(base, new);
+    rust_names_match(&renamed, base, new);
     candidates all = {0};
     for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
         VECTOR_FOR_EACH (item, &sides[side]->units) {
             struct baseline_unit *unit = *item;
-            VECTOR_PUSH(&all, (struct candidate){unit, side, unit->kind, unit->name, unit->variant,
-                                                 unit->flags, work_of(unit), NULL});
+            const char *name = side == SIDE_BASE ? new_name_of(&renamed, base, unit) : unit->name;
+            VECTOR_PUSH(&all, (struct candidate){unit, side, unit->kind, name, unit->variant,
+                                                 unit->flags, baseline_work(unit), NULL});
         }
     }
+    map_free(&renamed);
     pair_by_ends(&all, (key_function *const[]){by_variant, by_flags, by_path, NULL});
     pair_namesakes(&all);
     pair_by(&all, by_work, 0);
@@ -319,6 +326,7 @@ static void average(const struct unit_pair *pair) {
                 (float)weight * (part->sides[SIDE_NEW]->cpu_ns - part->sides[SIDE_BASE]->cpu_ns);
     }
     unit->cpu_ns += weight * (other->cpu_ns - unit->cpu_ns);
+    unit->assembler_ns += weight * (other->assembler_ns - unit->assembler_ns);
     unit->peak_rss_bytes =
         (unit->peak_rss_bytes * (unit->builds - 1) + other->peak_rss_bytes) / unit->builds;
     free(parts.items);
@@ -333,9 +341,9 @@ bool pairing_merge(struct baseline *baseline, struct baseline *other) {
         if (pair->sides[SIDE_BASE] && pair->sides[SIDE_NEW]) {
             average(pair);
             has_common = true;
-            work += (double)work_of(pair->sides[SIDE_BASE]);
-            other_work += fabs((double)work_of(pair->sides[SIDE_BASE]) -
-                               (double)work_of(pair->sides[SIDE_NEW]));
+            work += (double)baseline_work(pair->sides[SIDE_BASE]);
+            other_work += fabs((double)baseline_work(pair->sides[SIDE_BASE]) -
+                               (double)baseline_work(pair->sides[SIDE_NEW]));
         }
     }
     bool is_same = has_common && other_work <= SAME_CODE_TOLERANCE * work;

@@ -175,11 +175,8 @@ static bool has_other_version(const struct unit_pair *pair) {
            strcmp(pair->sides[SIDE_BASE]->variant, pair->sides[SIDE_NEW]->variant) != 0;
 }
 
-/* A package's library, its build script and their links. A package's name may have dashes. */
 static member_list *package_called(struct map *packages, const char *name) {
-    AUTO_FREE char *key = xstrndup(name, strcspn(name, " \n"));
-    for (char *at = key; (at = strchr(at, '-'));)
-        *at = '_';
+    AUTO_FREE char *key = baseline_package_key(name);
     return map_get(packages, key);
 }
 
@@ -201,7 +198,7 @@ static void join_needed(struct map *packages, struct member *root, enum side sid
     free(names.items);
 }
 
-/* Cargo caps the lints of crates that are not the user's. A crate of the user's changes its version
+/* A crate of the user's changes its version
  * with each release, and is replaced only if it is a dependency and others come or go with it. */
 static bool is_replaced_crate(struct map packages[2], const struct map *needed,
                               const struct unit_pair *pair) {
@@ -214,7 +211,7 @@ static bool is_replaced_crate(struct map packages[2], const struct map *needed,
                 brings_others |= !(*member)->pair->sides[!side];
         }
     }
-    return strstr(new->flags, "--cap-lints") || (brings_others && map_find(needed, new->name));
+    return baseline_is_dependency(new) || (brings_others && map_find(needed, new->name));
 }
 
 static void find_versions(struct finder *self) {

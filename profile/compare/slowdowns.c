@@ -18,6 +18,7 @@ struct suspect {
     double squares;
     double run_squares;
     double extremes_ns[2]; /* The lowest and the highest of any unit. */
+    bool is_rest;          /* Of a process whose inside is seen. */
     bool is_believed;
 };
 
@@ -44,6 +45,13 @@ static double strength_of(const struct comparison *comparison, const struct susp
     double least_ns =
         comparison->noise * fmax(limits->share * comparison->base_ns, limits->least_ns);
     return size_ns < least_ns ? 0 : size_ns / fmax(noise_ns, 1);
+}
+
+/* What one unit shows beyond all others together may be a single stall. */
+static void doubt_a_stall(struct comparison *comparison, const struct suspect *suspect) {
+    double lone_ns = fabs(suspect->extremes_ns[suspect->delta_ns > 0]);
+    if (2 * lone_ns > fabs(suspect->delta_ns))
+        comparison->doubt_ns = hypot(comparison->doubt_ns, fmin(lone_ns, NOISE_LONGEST_STALL_NS));
 }
 
 static struct suspect *suspect_for(struct map *suspects, const void *key) {
@@ -119,6 +127,8 @@ void slowdowns_in_scopes(struct comparison *comparison, enum part_kind kind) {
             strongest = fmax(strongest, strength);
         }
         has_found = plainest != NULL;
+        if (has_found)
+            doubt_a_stall(comparison, plainest);
         for (size_t i = 0; has_found && i < units.count; i++)
             weigh_scopes(units.items[i], kind, &suspects, plainest);
         map_free(&suspects);
@@ -141,14 +151,17 @@ void slowdowns_in_parts(struct comparison *comparison) {
     VECTOR_FOR_EACH (unit, &comparison->units) {
         VECTOR_FOR_EACH (change, &unit->parts) {
             struct suspect *suspect = suspect_part(&suspects, unit, change);
-            if (suspect)
-                add_timing(suspect, change_time(change, SIDE_BASE), change_scaled_ns(unit, change),
-                           1);
+            if (!suspect)
+                continue;
+            add_timing(suspect, change_time(change, SIDE_BASE), change_scaled_ns(unit, change), 1);
+            suspect->is_rest = change_name(change)->kind == PART_PROCESS &&
+                               baseline_has_inside(unit->sides[SIDE_NEW]);
         }
     }
     VECTOR_FOR_EACH (item, &suspects.values) {
         struct suspect *suspect = *item;
-        double strength = strength_of(comparison, suspect, &noise_of_parts);
+        double strength =
+            strength_of(comparison, suspect, suspect->is_rest ? &noise_of_rests : &noise_of_parts);
         suspect->is_believed = strength >= 1;
         if (!suspect->is_believed && strength >= DOUBTFUL_STRENGTH)
             comparison->doubt_ns = hypot(comparison->doubt_ns, suspect->delta_ns);

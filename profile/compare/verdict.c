@@ -2,6 +2,7 @@
 
 #include "profile/compare/cause_text.h"
 #include "profile/compare/figures.h"
+#include "profile/compare/lone_text.h"
 #include "profile/compare/notes.h"
 #include "profile/util/json_values.h"
 #include "profile/util/prose.h"
@@ -78,34 +79,23 @@ static void add_causes(struct judge *judge) {
     add_cause(judge, text, comparison->drift_ns);
 }
 
-/* Returns `change` with the plain additions and removals, which may be causes too. */
-static struct estimate add_lone_units(struct judge *judge, struct estimate change,
-                                      bool are_causes) {
+static void add_lone_causes(struct judge *judge) {
     const struct comparison *comparison = judge->comparison;
-    double sides_ns[2] = {0};
-    VECTOR_FOR_EACH (pair, &comparison->pairs) {
-        enum side side = pair->sides[SIDE_NEW] != NULL;
-        const struct baseline_unit *unit = pair->sides[side];
-        if (pair->sides[!side] || pair->is_replaced ||
-            baseline_has_cached(comparison->sides[!side], unit))
-            continue;
-        double delta_ns = comparison_lone_ns(comparison, pair);
-        sides_ns[side] += fabs(delta_ns);
-        change.delta_ns += delta_ns;
-        const char *summary =
-            say(&judge->arena, "%s%s is %s.", baseline_is_link(unit) ? "The link of " : "",
-                quote(&judge->arena, unit->title), side == SIDE_NEW ? "new" : "gone");
-        struct described_cause text = {
-            .kind = "unit", .name = unit->name, .summary = summary, .advice = ""};
-        if (are_causes)
-            json_array_append_new(add_cause(judge, text, delta_ns), json_string(unit->title));
+    lone_groups groups = lone_units_find(comparison);
+    VECTOR_FOR_EACH (group, &groups) {
+        struct described_cause text =
+            lone_text(&judge->arena, comparison->sides[group->side], group);
+        double delta_ns = 0;
+        VECTOR_FOR_EACH (member, &group->members)
+            delta_ns += comparison_lone_ns(comparison, *member);
+        json_t *units = add_cause(judge, text, delta_ns);
+        VECTOR_FOR_EACH (member, &group->members) {
+            const struct baseline_unit *unit = (*member)->sides[group->side];
+            if (unit == group->root || !baseline_is_link(unit))
+                json_array_append_new(units, json_string(unit->title));
+        }
     }
-    double stake_ns = fmax(sides_ns[SIDE_BASE], sides_ns[SIDE_NEW]);
-    double noise_ns = hypot(change.margin_ns - change.floor_ns,
-                            2 * comparison->noise * comparison->error * stake_ns);
-    change.floor_ns += comparison->bias * stake_ns;
-    change.margin_ns = noise_ns + change.floor_ns;
-    return change;
+    lone_units_free(&groups);
 }
 
 /* Those in the direction of the whole change come first. */
@@ -147,9 +137,10 @@ static double sum_of(const json_t *rows) {
 json_t *verdict_make(const struct comparison *comparison, const struct gates *gates) {
     struct judge judge = {comparison, .by_name = MAP_OF(json_t *)};
     add_causes(&judge);
-    struct estimate change = {comparison->delta_ns, comparison->margin_ns, comparison->floor_ns};
-    struct estimate whole = add_lone_units(&judge, change, gates->count_added);
-    change = gates->count_added ? whole : change;
+    if (gates->count_added)
+        add_lone_causes(&judge);
+    struct estimate whole = estimate_build(comparison, true);
+    struct estimate change = gates->count_added ? whole : estimate_build(comparison, false);
     json_t *verdict = must(json_pack("{si}", "version", DIFF_VERSION));
     gates_try(gates, comparison, change, verdict);
     notes_add(comparison, gates->count_added, verdict);

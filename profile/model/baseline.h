@@ -37,6 +37,7 @@ struct part_name {
     const char *text;
     /* How a header is included, where a template is defined, or a set's costliest function. */
     const char *label;
+    const char *macro; /* That generated it, or empty. */
     bool is_library;
     struct part_name *match; /* While two baselines are paired: the other's name for the same. */
 };
@@ -78,11 +79,13 @@ struct baseline_unit {
     const char *kind;    /* As in a report, and then a space and the kind of a crate. */
     const char *variant; /* Tells apart those of one name: an output, or a crate's version. */
     const char *compiler;
-    const char *flags;       /* One to a line. */
-    bool lacks_details;      /* Its places, what it needs and what it loaded are not known. */
-    const char *needs;       /* The crates that a crate uses, one to a line. */
-    const char *precompiled; /* The header that it loaded, or empty. */
+    const char *flags;             /* One to a line. */
+    bool lacks_details;            /* Its places, what it needs and what it loaded are not known. */
+    const char *needs;             /* The crates that a crate uses, one to a line. */
+    const struct site *need_sites; /* Where its Cargo.toml names each of those; or NULL. */
+    const char *precompiled;       /* The header that it loaded, or empty. */
     double cpu_ns;
+    double assembler_ns; /* The part of that in a separate assembler. */
     uint64_t peak_rss_bytes;
     uint32_t first_file; /* Of its parts' sites. It is most often the source. */
     unsigned builds;     /* Its times are the mean of this many. */
@@ -97,9 +100,11 @@ struct baseline {
     struct machine_speed speed;
     unsigned builds;
     VECTOR(struct baseline_unit *) units;
-    struct map cached; /* The keys are the file names that a compiler cache was asked for. */
-    struct map names;  /* Of struct part_name, by index. */
-    struct map files;  /* Of uint32_t, as in a site. */
+    struct map cached;   /* The keys are the file names that a compiler cache was asked for. */
+    struct map names;    /* Of struct part_name, by index. */
+    struct map files;    /* Of uint32_t, as in a site. */
+    struct map digests;  /* Of uint32_t, by the name of one of the user's files. */
+    struct map contents; /* Its keys are their last components, with their digests. */
     struct map texts;
     struct map facts; /* Its keys are the parts'. */
     struct arena arena;
@@ -110,17 +115,40 @@ void baseline_free(struct baseline *baseline);
 
 struct baseline_unit *baseline_add_unit(struct baseline *baseline);
 struct part_name *baseline_name(struct baseline *baseline, enum part_kind kind, const char *text);
+/* NULL if there is none. */
+struct part_name *baseline_find_name(const struct baseline *baseline, enum part_kind kind,
+                                     const char *text);
 struct part baseline_part(struct baseline *baseline, struct part_facts facts, double cpu_ns);
 /* For a part that may have a site. */
 void baseline_add_part(struct baseline *baseline, struct baseline_unit *unit,
                        struct part_facts facts, double cpu_ns);
 struct site part_site(const struct baseline_unit *unit, const struct part *part);
+/* Its name as people know it. */
+const char *part_shown(const struct part *part);
 /* A copy that all equal texts share. */
 const char *baseline_text(struct baseline *baseline, const char *text);
 
 struct site baseline_site(struct baseline *baseline, const char *file, uint32_t line);
 /* NULL if it is not known. */
 const char *baseline_file(const struct baseline *baseline, struct site site);
+
+/* Gives the unit a zeroed site for each of its needs. */
+struct site *baseline_allocate_need_sites(struct baseline *baseline, struct baseline_unit *unit);
+
+/* Enough bits to tell an edited file, and too few to give away what it holds. */
+#define BASELINE_DIGEST_MASK 0xfffff
+
+void baseline_add_digest(struct baseline *baseline, const char *file, uint32_t digest);
+/* Whether the other build is known to have read that file of this one, as it is. It may be NULL. */
+bool baseline_shares_file(const struct baseline *baseline, const struct baseline *other,
+                          const char *file);
+
+/* Of all the unit's parts. */
+uint64_t baseline_work(const struct baseline_unit *unit);
+
+/* What a package's library, its build script and their links have in common, from the name of one
+ * or a line of `needs`. The caller frees it. */
+char *baseline_package_key(const char *name);
 
 /* Of all its units. */
 double baseline_cpu_ns(const struct baseline *baseline);
@@ -131,6 +159,11 @@ static inline bool baseline_is_link(const struct baseline_unit *unit) {
 
 static inline bool baseline_is_crate(const struct baseline_unit *unit) {
     return strchr(unit->kind, ' ') != NULL;
+}
+
+/* Cargo caps the lints of crates that are not the user's. */
+static inline bool baseline_is_dependency(const struct baseline_unit *unit) {
+    return strstr(unit->flags, "--cap-lints") != NULL;
 }
 
 static inline bool baseline_has_cached(const struct baseline *baseline,

@@ -3,11 +3,14 @@
 #include "profile/read/saved_secrets.h"
 #include "profile/util/json_values.h"
 #include <ctype.h>
+#include <math.h>
 
 /* A name, an origin, a time in microseconds, the measures, a file and a line. */
 #define LEAST_NUMBERS 3
 #define SITE_NUMBERS (LEAST_NUMBERS + MEASURE_KIND_COUNT)
 #define PART_NUMBERS (SITE_NUMBERS + 2)
+/* A name's kind, text, label and whether it is a library's come first. */
+#define MACRO_OF_NAME 4
 
 /* Takes the reference. */
 static void write_item(FILE *file, json_t *item, size_t index) {
@@ -59,6 +62,26 @@ static json_t *pack_places(const struct baseline_unit *unit) {
     return places;
 }
 
+/* NULL if it has none. */
+static json_t *pack_need_sites(const struct baseline_unit *unit) {
+    const struct site *site = unit->need_sites;
+    json_t *sites = site ? must(json_array()) : NULL;
+    FOR_EACH_LINE (name, site ? unit->needs : NULL) {
+        json_array_append_new(sites,
+                              json_pack("[II]", (json_int_t)site->file, (json_int_t)site->line));
+        site++;
+    }
+    return sites;
+}
+
+static json_t *pack_digests(const struct map *digests) {
+    json_t *rows = must(json_array());
+    VECTOR_FOR_EACH (digest, &digests->values)
+        json_array_append_new(
+            rows, json_pack("[sI]", map_key(digests, *digest), (json_int_t) * (uint32_t *)*digest));
+    return rows;
+}
+
 static json_t *pack_keys(const struct map *map) {
     json_t *keys = must(json_array());
     VECTOR_FOR_EACH (value, &map->values)
@@ -78,29 +101,36 @@ static json_t *pack_speed(const struct baseline *baseline) {
 }
 
 void baseline_json_write(FILE *file, const struct baseline *baseline) {
-    json_t *head = must(
-        json_pack("{ss? ss sI so* so so}", "flaw", baseline->refusal, "folder", baseline->folder,
-                  "wall_ns", (json_int_t)baseline->wall_ns, "pace", pack_speed(baseline), "cached",
-                  pack_keys(&baseline->cached), "files", pack_keys(&baseline->files)));
+    json_t *head =
+        must(json_pack("{ss? ss sI so* so so so}", "flaw", baseline->refusal, "folder",
+                       baseline->folder, "wall_ns", (json_int_t)baseline->wall_ns, "pace",
+                       pack_speed(baseline), "cached", pack_keys(&baseline->cached), "files",
+                       pack_keys(&baseline->files), "digests", pack_digests(&baseline->digests)));
     fputc('{', file);
     json_dumpf(head, file, JSON_EMBED);
     json_decref(head);
     fputs(", \"names\": [", file);
     VECTOR_FOR_EACH (item, &baseline->names.values) {
         const struct part_name *name = *item;
-        write_item(file, json_pack("[issb]", name->kind, name->text, name->label, name->is_library),
+        write_item(file,
+                   json_pack("[issbs*]", name->kind, name->text, name->label, name->is_library,
+                             name->macro[0] ? name->macro : NULL),
                    name->index);
     }
     fputs("], \"units\": [", file);
     for (size_t i = 0; i < baseline->units.count; i++) {
         const struct baseline_unit *unit = baseline->units.items[i];
         write_item(file,
-                   json_pack("{ss ss ss ss ss ss ss ss sI sI so so}", "name", unit->name, "title",
-                             unit->title, "kind", unit->kind, "variant", unit->variant, "compiler",
-                             unit->compiler, "flags", unit->flags, "needs", unit->needs,
+                   json_pack("{ss ss ss ss ss ss ss ss sI sI so so so* so*}", "name", unit->name,
+                             "title", unit->title, "kind", unit->kind, "variant", unit->variant,
+                             "compiler", unit->compiler, "flags", unit->flags, "needs", unit->needs,
                              "precompiled", unit->precompiled, "cpu_ns", (json_int_t)unit->cpu_ns,
                              "peak_rss_bytes", (json_int_t)(unit->peak_rss_bytes & INT64_MAX),
-                             "parts", pack_parts(unit), "places", pack_places(unit)),
+                             "parts", pack_parts(unit), "places", pack_places(unit), "need_sites",
+                             pack_need_sites(unit), "assembler_share",
+                             unit->assembler_ns > 0
+                                 ? json_real(round(unit->assembler_ns / unit->cpu_ns * 1e4) / 1e4)
+                                 : NULL),
                    i);
     }
     fputs("]}", file);
@@ -118,6 +148,8 @@ static bool read_name(struct baseline *baseline, json_t *saved) {
     struct part_name *name = baseline_name(baseline, (enum part_kind)kind, text);
     name->label = arena_copy(&baseline->arena, label);
     name->is_library = is_library;
+    const char *macro = json_string_value(json_array_get(saved, MACRO_OF_NAME));
+    name->macro = macro ? baseline_text(baseline, macro) : "";
     return name->index == index;
 }
 
@@ -175,6 +207,20 @@ static bool read_place(struct baseline *baseline, struct baseline_unit *unit, js
     return true;
 }
 
+static bool read_need_sites(struct baseline *baseline, struct baseline_unit *unit, json_t *saved) {
+    struct site *sites = baseline_allocate_need_sites(baseline, unit);
+    size_t index = 0;
+    FOR_EACH_LINE (name, unit->needs) {
+        double file;
+        double line;
+        if (json_unpack(json_array_get(saved, index), "[FF]", &file, &line) < 0 || file < 0 ||
+            file > (double)baseline->files.values.count || line < 0 || line > UINT32_MAX)
+            return false;
+        sites[index++] = (struct site){(uint32_t)file, (uint32_t)line};
+    }
+    return true;
+}
+
 /* 0.1.0 took a bare -W to have a value, and kept rustc's long spelling of -C. The caller frees it.
  */
 static char *updated_flags(const char *flags) {
@@ -213,13 +259,15 @@ static bool read_unit(struct baseline *baseline, json_t *saved) {
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = baseline_text(baseline, *texts[i] ? *texts[i] : "");
     unit->peak_rss_bytes = (uint64_t)peak;
+    unit->assembler_ns = fmin(fmax(number_at(saved, "assembler_share"), 0), 1) * unit->cpu_ns;
     size_t index;
     json_t *place;
     json_array_foreach (json_object_get(saved, "places"), index, place) {
         if (!read_place(baseline, unit, place))
             return false;
     }
-    return read_parts(baseline, unit, parts);
+    json_t *sites = json_object_get(saved, "need_sites");
+    return (!sites || read_need_sites(baseline, unit, sites)) && read_parts(baseline, unit, parts);
 }
 
 static void read_speed(struct baseline *baseline, const json_t *saved) {
@@ -273,6 +321,14 @@ static char *read_members(const json_t *saved, struct json_slice units, struct b
     json_array_foreach (json_object_get(saved, "cached"), index, item) {
         if (json_is_string(item))
             map_get(&baseline->cached, json_string_value(item));
+    }
+    json_array_foreach (json_object_get(saved, "digests"), index, item) {
+        const char *file;
+        double digest;
+        if (json_unpack(item, "[sF]", &file, &digest) < 0 || digest < 0 ||
+            digest > BASELINE_DIGEST_MASK)
+            return text_format("digest %zu of `" BASELINE_KEY "` is damaged", index + 1);
+        baseline_add_digest(baseline, file, (uint32_t)digest);
     }
     const char *refusal = json_string_value(json_object_get(saved, "flaw"));
     double wall_ns = json_number_value(json_object_get(saved, "wall_ns"));

@@ -70,18 +70,7 @@ static void tell_gates(struct story *story, const json_t *verdict) {
                         doubts);
     }
     if (json_is_false(json_object_get(verdict, "conclusive")))
-        story_bullet(story,
-                     json_is_true(json_object_get(verdict, "passed")) ? INK_PLAIN : INK_ALERT, 0,
-                     verdict_way_out(arena, verdict));
-}
-
-static const char *side_of(struct arena *arena, const json_t *verdict, const char *key) {
-    const json_t *side = json_object_get(verdict, key);
-    uint64_t builds = count_at(side, "builds");
-    return say(arena, "%s in %s unit%s%s", quantity_time(count_at(side, "cpu_ns")).text,
-               quantity_count(count_at(side, "units")).text, plural(count_at(side, "units")),
-               builds > 1 ? say(arena, " (the mean of %s builds)", quantity_count(builds).text)
-                          : "");
+        story_bullet(story, INK_PLAIN, 0, verdict_way_out(arena, verdict));
 }
 
 static void tell_section(struct story *story, const json_t *verdict, size_t top) {
@@ -113,25 +102,18 @@ struct story verdict_tell(const json_t *verdict, size_t top) {
             story_title(&story, "Also");
         story_bullet(&story, INK_PLAIN, 0, json_string_value(note));
     }
-    bool has_sum = number_at(verdict, "whole_build_ns") != 0;
-    story_paragraph(&story, INK_FAINT,
-                    say(arena,
-                        "%s%sCPU time went from %s to %s. The machine took %.2f times as long over "
-                        "the same work, which is left out above.",
-                        has_sum ? verdict_sum(arena, verdict) : "", has_sum ? " " : "",
-                        side_of(arena, verdict, "base"), side_of(arena, verdict, "new"),
-                        number_at(verdict, "scale")));
     return story;
 }
 
-/* Why the gate, which may be NULL, fails the verdict; or NULL. */
+/* Why the gate fails the verdict, or NULL. With no gate, that is any outcome's own failure. */
 static const char *failure_of(const json_t *verdict, const json_t *gate) {
-    bool is_doubt_fatal = json_is_false(json_object_get(verdict, "passed")) &&
-                          json_is_false(json_object_get(verdict, "conclusive"));
-    if (is_doubt_fatal && !gate)
-        return "ccprof cannot tell whether compile time changed.";
-    return json_string_value(
-        json_array_get(json_object_get(gate, is_doubt_fatal ? "undecided" : "failures"), 0));
+    const char *failure =
+        json_string_value(json_array_get(json_object_get(gate ? gate : verdict, "failures"), 0));
+    if (failure || !json_is_false(json_object_get(verdict, "passed")) ||
+        verdict_failed_gate(verdict))
+        return failure;
+    return gate ? json_string_value(json_array_get(json_object_get(gate, "undecided"), 0))
+                : "ccprof cannot tell whether compile time changed.";
 }
 
 void verdict_write_junit(FILE *file, const json_t *verdict, const struct story *story) {
@@ -149,8 +131,8 @@ void verdict_write_junit(FILE *file, const json_t *verdict, const struct story *
     fprintf(
         file,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites tests=\"%zu\" failures=\"%zu\">\n"
-        "<testsuite name=\"ccprof diff\" tests=\"%zu\" failures=\"%zu\" errors=\"0\">\n",
-        count, failed, count, failed);
+        "<testsuite name=\"ccprof %s\" tests=\"%zu\" failures=\"%zu\" errors=\"0\">\n",
+        count, failed, story->title, count, failed);
     for (size_t i = 0; i < count; i++) {
         const json_t *gate = json_array_get(gates, i);
         const char *failure = failure_of(verdict, gate);

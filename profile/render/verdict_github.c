@@ -80,11 +80,13 @@ void verdict_write_github(FILE *file, const json_t *verdict, size_t top) {
     size_t index;
     const json_t *row;
     json_array_foreach (json_object_get(verdict, "gates"), index, row) {
-        const char *objection = json_string_value(
-            json_array_get(json_object_get(row, is_conclusive ? "failures" : "undecided"), 0));
-        message = objection ? say(&arena, "%s\n%s%s", message,
-                                  is_conclusive ? "" : "ccprof cannot tell: ", objection)
-                            : message;
+        const char *failure =
+            json_string_value(json_array_get(json_object_get(row, "failures"), 0));
+        const char *doubt = json_string_value(json_array_get(json_object_get(row, "undecided"), 0));
+        if (failure)
+            message = say(&arena, "%s\n%s", message, failure);
+        else if (doubt && !is_conclusive)
+            message = say(&arena, "%s\nccprof cannot tell: %s", message, doubt);
     }
     message =
         is_conclusive ? message : say(&arena, "%s\n%s", message, verdict_way_out(&arena, verdict));

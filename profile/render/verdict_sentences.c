@@ -3,6 +3,7 @@
 #include "profile/compare/figures.h"
 #include "profile/query/report.h"
 #include "profile/util/json_values.h"
+#include "profile/util/paths.h"
 #include "profile/util/prose.h"
 
 #define MOST_UNITS_NAMED 3
@@ -18,45 +19,67 @@ const char *verdict_cost(struct arena *arena, const json_t *row, const char *per
                verdict_time(arena, number_at(row, time_key)));
 }
 
-const char *verdict_headline(struct arena *arena, const json_t *verdict) {
+const char *verdict_failed_gate(const json_t *verdict) {
+    size_t index;
+    const json_t *gate;
+    json_array_foreach (json_object_get(verdict, "gates"), index, gate) {
+        if (json_array_size(json_object_get(gate, "failures")))
+            return text_at(gate, "name");
+    }
+    return NULL;
+}
+
+/* With a gate, "regressed" heads only what fails it. */
+static const char *judgement_of(struct arena *arena, const json_t *verdict, const char *subject) {
     const char *name = text_at(verdict, "verdict");
-    bool is_unchanged = strcmp(name, "unchanged") == 0;
+    const char *gate = verdict_failed_gate(verdict);
+    bool has_gate = json_array_size(json_object_get(verdict, "gates")) > 0;
+    bool has_passed = !json_is_false(json_object_get(verdict, "passed"));
     bool is_conclusive = json_is_true(json_object_get(verdict, "conclusive"));
+    if (gate && !MATCHES(gate, "fail-over"))
+        return say(arena, "A unit's %s %sregressed. %s changed by",
+                   MATCHES(gate, "fail-unit-over") ? "compile time" : "peak memory",
+                   is_conclusive ? "" : "probably ", subject);
+    if (gate)
+        return say(arena, "%s %sregressed:", subject, is_conclusive ? "" : "probably ");
+    if (has_gate && !is_conclusive)
+        return say(arena,
+                   has_passed ? "%s passes, but may be over the limit:"
+                              : "%s fails, since it may be over the limit:",
+                   subject);
+    if (!has_passed && !is_conclusive && MATCHES(name, "unchanged"))
+        return say(arena, "%s fails, since it may have changed:", subject);
+    if (MATCHES(name, "unchanged"))
+        return say(arena,
+                   is_conclusive ? "%s is about unchanged:" : "%s may have changed:", subject);
+    return say(arena, "%s %s:", subject,
+               has_gate && MATCHES(name, "regressed") ? "rose, within the limit" : name);
+}
+
+const char *verdict_headline(struct arena *arena, const json_t *verdict) {
+    bool is_whole = number_at(verdict, "uncounted_ns") == 0;
+    const char *subject =
+        is_whole ? "Compile time" : "The compile time of the units that both sides have";
     const char *whole =
-        number_at(verdict, "uncounted_ns") == 0
-            ? ""
-            : say(arena, "; the whole build, with units added and removed: %s",
-                  verdict_cost(arena, verdict, "whole_build_percent", "whole_build_ns"));
-    if (is_unchanged && is_conclusive && json_array_size(json_object_get(verdict, "causes")) == 0)
-        return say(arena, "Compile time is unchanged%s", whole);
-    return say(arena, "%s %s: %s, give or take %.1f%%%s",
-               is_unchanged && !is_conclusive ? "ccprof cannot tell whether compile time"
-                                              : "Compile time",
-               !is_unchanged   ? name
-               : is_conclusive ? "is about unchanged"
-                               : "changed",
+        is_whole ? ""
+                 : say(arena, "; the whole build, with units added and removed: %s",
+                       verdict_cost(arena, verdict, "whole_build_percent", "whole_build_ns"));
+    if (MATCHES(text_at(verdict, "verdict"), "unchanged") &&
+        json_is_true(json_object_get(verdict, "conclusive")) && !verdict_failed_gate(verdict) &&
+        json_array_size(json_object_get(verdict, "causes")) == 0)
+        return say(arena, "%s is unchanged%s", subject, whole);
+    return say(arena, "%s %s, give or take %.1f%%%s", judgement_of(arena, verdict, subject),
                verdict_cost(arena, verdict, "change_percent", "delta_ns"),
                number_at(verdict, "margin_percent"), whole);
 }
 
 const char *verdict_way_out(struct arena *arena, const json_t *verdict) {
     uint64_t more = count_at(verdict, "more_builds");
-    return more ? say(arena,
-                      "About %s more build%s of each side (`--base`, `--new`) would settle it.",
-                      quantity_count(more).text, plural(more))
-                : "More builds are unlikely to settle it, since the limit is too near for what can "
-                  "be measured here.";
-}
-
-const char *verdict_sum(struct arena *arena, const json_t *verdict) {
-    double whole = number_at(verdict, "whole_build_percent");
-    double uncounted = number_at(verdict, "uncounted_percent");
-    double remainder = number_at(verdict, "remainder_percent");
-    return say(
-        arena, "The whole build's %+.1f%% is %+.1f%% from the causes%s and a remainder of %+.1f%%.",
-        whole, whole - uncounted - remainder,
-        uncounted != 0 ? say(arena, ", %+.1f%% from units added and removed,", uncounted) : "",
-        remainder);
+    return say(arena, "%s `ccprof try --base COMMIT` times both sides at once, and is more exact.",
+               more ? say(arena,
+                          "About %s more build%s of each side (`--base`, `--new`) would settle it.",
+                          quantity_count(more).text, plural(more))
+                    : "More builds are unlikely to settle it.");
 }
 
 static const char *units_of(struct arena *arena, const json_t *cause) {

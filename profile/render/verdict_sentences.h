@@ -11,13 +11,13 @@ const char *verdict_time(struct arena *arena, double delta_ns);
 const char *verdict_cost(struct arena *arena, const json_t *row, const char *percent_key,
                          const char *time_key);
 
+/* The name of the first gate that fails, or NULL. */
+const char *verdict_failed_gate(const json_t *verdict);
+
 const char *verdict_headline(struct arena *arena, const json_t *verdict);
 
 /* How to settle a verdict that is not conclusive. */
 const char *verdict_way_out(struct arena *arena, const json_t *verdict);
-
-/* How the whole build's change is made up. */
-const char *verdict_sum(struct arena *arena, const json_t *verdict);
 
 /* A cause's summary, and the units that it is in. */
 const char *verdict_cause(struct arena *arena, const json_t *cause);

@@ -1,6 +1,7 @@
 """A trial of `ccprof diff` as a CI gate, with a load that differs from build to build."""
 
 import contextlib
+import functools
 import itertools
 import random
 import statistics
@@ -11,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator, Sequence
 
-from . import measure
+from . import gate_trial, measure, pull_requests
 from .gate_projects import CXX, GCC, RUST, Plant, Project
 from .measure import Command, Options
 
@@ -152,6 +153,9 @@ def run_trial(options: Options, folder: Path) -> None:
 
 
 def gate(options: Options) -> None:
-    """False alarms and catches of `ccprof diff`, beside a threshold on wall time."""
-    with tempfile.TemporaryDirectory() as name:
-        run_trial(options, Path(name))
+    """False alarms and catches of `ccprof diff`: on real projects, and unless --project is given on planted regressions."""
+    projects = [pull_requests.series_of(options, words) for words in pull_requests.projects(options)]
+    gate_trial.run(options, projects, functools.partial(competing_load, random.Random(0)))
+    if not options.projects:
+        with tempfile.TemporaryDirectory() as name:
+            run_trial(options, Path(name))

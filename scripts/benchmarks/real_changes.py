@@ -1,20 +1,9 @@
 """Changes that people really make, to the two projects of the gate's trial."""
 
-from dataclasses import dataclass
 from typing import Iterator
 
 from .gate_projects import CXX, PACKAGE, RUST, Project, repeated
-
-Files = dict[str, str]
-
-
-@dataclass(frozen=True)
-class Change:
-    title: str
-    command: list[str]
-    base: Files
-    new: Files
-    variables: tuple[dict[str, str], dict[str, str]] = ({}, {})
+from .gate_trial import Files, Series
 
 
 def _replaced(files: Files, name: str, old: str, new: str) -> Files:
@@ -36,7 +25,8 @@ def _planted(project: Project, files: Files) -> Iterator[tuple[str, Files]]:
             yield plant.title, _replaced(files, name, old, new)
 
 
-MAKEFILE = """FLAGS = -O2
+MAKEFILE = """CXX = c++
+FLAGS = -O2
 SOURCES = $(wildcard *.cpp)
 app.so: $(SOURCES:.cpp=.o)
 	$(CXX) -shared $^ -o $@
@@ -45,8 +35,8 @@ app.so: $(SOURCES:.cpp=.o)
 """
 
 
-def cxx_changes(compiler: str, other_compiler: str) -> Iterator[Change]:
-    base = {**CXX.files, "Makefile": MAKEFILE}
+def cxx_changes(compiler: str, other_compiler: str) -> Series:
+    base = {**CXX.files, "Makefile": MAKEFILE.replace("c++", compiler)}
     sources = sorted(name for name in base if name.endswith(".cpp"))
     suffix = "pch" if "clang" in compiler else "gch"
     precompile = f"\n$(SOURCES:.cpp=.o): all.h.{suffix}\nall.h.{suffix}:\n\t$(CXX) $(FLAGS) -fPIC -x c++-header all.h -o $@\n"
@@ -62,7 +52,7 @@ def cxx_changes(compiler: str, other_compiler: str) -> Iterator[Change]:
         },
         "a precompiled header": {
             **base,
-            "Makefile": MAKEFILE.replace("-c $<", "-include all.h -c $<") + precompile,
+            "Makefile": base["Makefile"].replace("-c $<", "-include all.h -c $<") + precompile,
             "all.h": "".join(f"#include <{name}>\n" for name in ("algorithm", "deque", "map", "string", "vector")),
         },
         "two files merged": {**_without(base, "queued.cpp"), "mapped.cpp": base["mapped.cpp"] + base["queued.cpp"]},
@@ -81,14 +71,12 @@ def cxx_changes(compiler: str, other_compiler: str) -> Iterator[Change]:
         "a sanitizer": flags("-O2 -fsanitize=address"),
         "warnings": flags("-O2 -Wall -Wextra"),
         "a newer standard": flags("-O2 -std=c++20"),
+        "another version of the compiler": _replaced(base, "Makefile", compiler, other_compiler),
     }
-    same = {"CXX": compiler}
-    for title, new in changes.items():
-        yield Change(title, CXX.command, base, new, (same, same))
-    yield Change("another version of the compiler", CXX.command, base, base, (same, {"CXX": other_compiler}))
+    return Series(compiler, CXX.command, base, changes)
 
 
-def cargo_changes() -> Iterator[Change]:
+def cargo_changes() -> Series:
     base = RUST.files
     derives = repeated("#[derive(Clone, Debug, PartialEq, Hash)] pub struct S@(u8, String);", 150)
     tools = {"tools/Cargo.toml": PACKAGE.format("tools"), "tools/src/lib.rs": derives}
@@ -103,5 +91,4 @@ def cargo_changes() -> Iterator[Change]:
         "opt-level 1": _replaced(base, "Cargo.toml", "[profile.release]", "[profile.release]\nopt-level = 1"),
         "one codegen unit": _replaced(base, "Cargo.toml", "[profile.release]", "[profile.release]\ncodegen-units = 1"),
     }
-    for title, new in changes.items():
-        yield Change(title, RUST.command, base, new)
+    return Series("cargo", RUST.command, base, changes)

@@ -8,25 +8,34 @@ from support import ccprof
 
 
 def with_recorded_times(recorded, prefix):
-    """Makes a ccprof in `prefix` that records as the real one does, and then puts in the recording's place the checked-in
-    baseline of the same sources. So a gate's verdict does not rest on how long this run took."""
-    script = f"""#!/bin/sh
-        [ "$1" = record ] || exec {support.CCPROF} "$@"
-        [ "$2" = -o ] && rm -rf "$3" && {support.CCPROF} "$@" || exit
-        name=job
-        ! grep -q comment a.cpp || name=job-comment
-        ! grep -q regex a.cpp || name=job-include
-        [ ! -e b.cpp ] || name=job-added
-        {support.CCPROF} diff "$3" "$3" >/dev/null && rm -r "$3" && cp {recorded}/changes/$name/baseline.json.gz "$3"
+    """Makes a ccprof in `prefix` that records as the real one does, and whose `report` and `diff` read, in the recording's place,
+    the checked-in baseline of the same sources. So their verdict does not rest on how long this run took."""
+    script = f"""#!/bin/bash
+        if [ "$1 $2" = "record -o" ]; then
+            {support.CCPROF} "$@" && {support.CCPROF} diff "$3" "$3" >/dev/null || exit
+            name=job
+            ! grep -qr --include=a.cpp comment || name=job-comment
+            ! grep -qr --include=a.cpp regex || name=job-include
+            [ ! -e b.cpp ] || name=job-added
+            exec cp {recorded}/changes/$name/baseline.json.gz "$3.json.gz"
+        fi
+        words=()
+        for word; do
+            [ "$1" = try ] || [ ! -e "$word.json.gz" ] || word=$word.json.gz
+            words+=("$word")
+        done
+        exec {support.CCPROF} "${{words[@]}}"
     """
     support.write_files(prefix, {"bin/ccprof": script})
     (prefix / "bin/ccprof").chmod(0o755)
     return prefix
+
+
 def diff(base, new, *options, status=0):
     result = ccprof("/", "diff", base, new, "--format", "json", *options, check=False)
     assert result.returncode == status, (result.stdout, result.stderr)
     outcome = json.loads(result.stdout)
-    lone = [] if "--count-added" in options else outcome["units"]["added"] + outcome["units"]["removed"]
+    lone = outcome["units"]["added"] + outcome["units"]["removed"] if "--no-count-added" in options and "--count-added" not in options else []
     assert sum(row["delta_ns"] for row in outcome["causes"] + lone) + outcome["remainder_ns"] == outcome["whole_build_ns"]
     return outcome
 

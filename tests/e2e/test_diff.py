@@ -113,14 +113,17 @@ def test_a_macros_value_and_another_compiler_are_stated(base, saved, side, tmp_p
         assert any(re.match(r"The compiler differs \(`LLVM 19\S+ -> (LLVM 16|GCC 12)\S+`\) in 4 units", note) for note in notes)
 
 
-def test_added_removed_and_renamed_units_are_no_slowdown(base, side):
+def test_added_and_removed_units_count_unless_they_are_left_out(base, side):
     new = side("units")
-    outcome = diff(base, new, "--fail-over", "5")
+    outcome = diff(base, new, "--fail-over", "5", "--no-count-added")
     names = {key: [unit["name"].rsplit("/")[-1] for unit in units] for key, units in outcome["units"].items()}
     assert names == {"added": ["new.cpp"], "removed": ["mix.cpp"], "renamed": ["first.cpp"], "cached": []}
     assert outcome["verdict"] == "unchanged" and len(outcome["notes"]) == 3
-    cause = diff(base, new, "--fail-over", "5", "--count-added", status=1)["causes"][0]
-    assert cause["kind"] == "unit" and cause["name"].endswith("new.cpp")
+    assert re.match(r"The compile time of the units that both sides have is unchanged; the whole build.*: \+", support.text_of("/", "diff", base, new, "--no-count-added"))
+    counted = diff(base, new, "--fail-over", "5", status=1)
+    assert counted == diff(base, new, "--fail-over", "5", "--no-count-added", "--count-added", "--top", "1", status=1)
+    cause = counted["causes"][0]
+    assert (cause["kind"], cause["file"], cause["line"]) == ("unit", cause["name"], 1) and re.search("new.cpp` is new.* goes to `<regex>`", cause["summary"])
 
 
 def test_a_cache_hit_on_one_side_is_told_apart(tmp_path):
@@ -129,7 +132,7 @@ def test_a_cache_hit_on_one_side_is_told_apart(tmp_path):
         shutil.rmtree(tmp_path / "here", ignore_errors=True)
         recording = build(tmp_path / "here", files, "-O0", f"CCACHE_DIR={tmp_path}/cache ccache {CLANG}")
         sides.append(shutil.move(recording, tmp_path / name))
-    outcome = diff(*sides, "--count-added")
+    outcome = diff(*sides)
     assert len(outcome["units"]["cached"]) == 3 and outcome["units"]["removed"] == []
     unknown = ccprof(tmp_path, "diff", *reversed(sides), check=False)
     assert unknown.returncode == 2 and b"from a cache" in unknown.stderr

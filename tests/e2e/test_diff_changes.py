@@ -1,5 +1,6 @@
 """Changes that people really make, in small; and what `ccprof diff` says when it cannot tell."""
 
+import json
 import re
 import shutil
 
@@ -130,9 +131,62 @@ def test_a_pass_with_few_runs_must_slow_by_more(side, tmp_path, functions, slowe
     assert diff(timed("base.json", 17000), timed("new.json", 17000 + slower_us))["verdict"] == verdict
 
 
-def test_a_limit_inside_the_margin_is_undecided(pair):
+def limit_at(pair, margins):
+    """So many margins above the estimate."""
     known = diff(*pair)
-    limit = ["--fail-over", f"{known['change_percent'] - 0.75 * known['margin_percent']:.2f}"]
+    return ["--fail-over", f"{known['change_percent'] + margins * known['margin_percent']:.2f}"]
+
+
+def told(*arguments):
+    result = ccprof("/", "diff", *arguments, check=False)
+    return result.returncode, " ".join(result.stdout.decode().split())
+
+
+def test_an_estimate_over_the_limit_fails_if_counts_show_its_cause(pair):
+    limit = limit_at(pair, -0.5)
+    outcome = diff(*pair, *limit, status=1)
+    assert (outcome["verdict"], outcome["conclusive"], outcome["passed"]) == ("regressed", False, False)
+    # Half a margin is one standard deviation.
+    assert re.match(r"Compile time probably regressed: .* is 84% sure that it is over the limit\. - About \d more builds", told(*pair, *limit)[1])
+    for form, failure in [("junit", '<failure message="The build takes about'), ("github", "::error title=ccprof diff::Compile time probably")]:
+        text = told(*pair, *limit, "--format", form)[1]
+        assert failure in text and " sure that" in text
+
+
+@pytest.mark.parametrize("old, new", [("pass-old", "pass-new"), ("compiler-new", "compiler-old"), ("compiler-old", "compiler-new")])
+def test_timing_alone_must_be_over_the_limit_by_its_margin(side, old, new):
+    pair = side(old), side(new)
+    known = diff(*pair)
+    limit = max(0, known["change_percent"] - known["margin_percent"] / 2)
+    status, text = told(*pair, "--fail-over", f"{limit:.2f}")
+    assert status == 0 and (known["change_percent"] < 0 or re.match("Compile time passes, but may be over the limit: .* Only timing puts it over", text))
+
+
+def test_the_headline_agrees_with_the_exit_status(pair, tmp_path):
+    heavy = edited(support.report(pair[0], "."), tmp_path / "heavy.json", peak_rss_bytes=lambda size: size * 2)
+    for arguments, status, headline in [
+        ([*pair], 0, "Compile time regressed: +"),
+        ([*pair, *limit_at(pair, -2)], 1, "Compile time regressed: +"),
+        ([*pair, *limit_at(pair, 2)], 0, "Compile time rose, within the limit: +"),
+        ([*pair, *limit_at(pair, 0.5)], 0, "Compile time passes, but may be over the limit: +"),
+        ([*pair, *limit_at(pair, 0.5), "--fail-inconclusive"], 1, "Compile time fails, since it may be over the limit: +"),
+        ([*pair, *limit_at(pair, 2), "--fail-unit-over", "20"], 1, "A unit's compile time regressed. Compile time changed by +"),
+        ([pair[0], heavy, "--fail-memory-over", "50"], 1, "A unit's peak memory regressed. Compile time changed by +0.0%"),
+    ]:
+        result = told(*arguments)
+        assert (result[0], result[1][: len(headline)]) == (status, headline) and "remainder" not in result[1]
+
+
+def test_one_run_writes_several_formats(pair, tmp_path):
+    result = ccprof(tmp_path, "diff", *pair, "--fail-over", "5", "--format", "github", "--also", "a.md", "--also", "a.json", check=False)
+    assert result.returncode == 1 and result.stdout.startswith(b"::error") and (tmp_path / "a.md").read_text().startswith("### Compile time regressed")
+    assert json.loads((tmp_path / "a.json").read_text()) == diff(*pair, "--fail-over", "5", status=1)
+    refused = ccprof(tmp_path, "diff", *pair, "--also", "a.pdf", check=False)
+    assert (refused.returncode, refused.stdout) == (2, b"") and b"a.pdf: the name must end in" in refused.stderr
+
+
+def test_a_limit_just_over_the_estimate_is_undecided(pair):
+    limit = limit_at(pair, 0.75)
     outcome = diff(*pair, *limit)
     assert (outcome["verdict"], outcome["conclusive"], outcome["passed"], outcome["more_builds"]) == ("regressed", False, True, 1)
     assert re.search("cannot tell if it passes .* About 1 more build of each side", support.text_of("/", "diff", *pair, *limit))

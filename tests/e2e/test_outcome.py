@@ -11,8 +11,6 @@ import subprocess
 
 import pytest
 import support
-import yaml
-from diffing import with_recorded_times
 from support import CCPROF, CLANG, ccprof, record
 
 COMPILE = f"{CLANG} -c {support.WORKLOADS / 'tiny.c'}"
@@ -116,23 +114,3 @@ def test_doctor_gives_up_on_a_compiler_that_hangs(tmp_path, condition, status, w
     result = ccprof(tmp_path, "doctor", "--timeout", "1", "./cc", check=False)
     assert result.returncode == status and words in " ".join(result.stdout.decode().split())
     support.wait_for(lambda: support.run(["ps", "-ostat=", (tmp_path / "pid").read_text().strip()], "/", check=False).stdout[:1] in (b"", b"Z"))
-
-
-def recipe(name):
-    return yaml.safe_load((support.ROOT / "docs/ci" / name).read_text())
-
-
-def test_the_gitlab_recipe_passes_without_a_baseline_and_gates_with_one(recorded, tmp_path):
-    jobs = recipe("gitlab-ci.yml")
-    assert "JOB-TOKEN" not in str(jobs) and jobs["compile-time"]["cache"]["paths"] == jobs["compile-time-baseline"]["cache"]["paths"]
-    prefix = with_recorded_times(recorded, tmp_path / "prefix")
-
-    def run_job(name, source):
-        (tmp_path / "a.cpp").write_text(source)
-        variables = {"BUILD": f"{CLANG} -c a.cpp", "PATH": f"{prefix}/bin:{os.environ['PATH']}", "TMPDIR": tmp_path}
-        return support.run(["sh", "-ec", "\n".join(jobs[name]["script"])], tmp_path, variables, check=False)
-
-    light, heavy = "#include <vector>", "#include <vector>\n#include <regex>"
-    first = run_job("compile-time", heavy)
-    assert first.returncode == 0 and b"no baseline" in first.stdout
-    assert [run_job(*job).returncode for job in [("compile-time-baseline", light), ("compile-time", light), ("compile-time", heavy)]] == [0, 0, 1]

@@ -47,3 +47,9 @@ def test_a_report_that_cannot_be_compared_is_named(history):
     for arguments, cause in [(names[:1], "two reports"), ([*names[:2], "missing.json"], "missing.json: No such"), ([*names, "--format", "csv"], "--format")]:
         result = ccprof(folder, "trend", *arguments, check=False)
         assert (result.returncode, result.stdout) == (2, b"") and cause in result.stderr.decode()
+
+
+def test_a_step_that_a_new_file_made_names_it(side):
+    steps = [side(name) for name in ("job", "job-comment", "job-added")]
+    assert re.search(r"Steps - .*Compile time regressed: .* `b.cpp:1`: `b.cpp` is new", support.text_of("/", "trend", *steps))
+    assert json.loads(ccprof("/", "trend", *steps, "--no-count-added", "--format", "json").stdout)["steps"][-1]["causes"] == []

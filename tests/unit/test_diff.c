@@ -175,7 +175,7 @@ static void the_builds_that_are_asked_for_settle_a_doubt(void **state) {
     (void)state;
     struct design sides[] = {plain, {0, 1, 0, 4, 2, true, 1, 1}};
     struct outcome first = judge(sides[SIDE_BASE], sides[SIDE_NEW], -1);
-    double limit = first.percent - first.margin / 2.1;
+    double limit = first.percent + first.margin / 2.1;
     struct outcome doubtful = judge(sides[SIDE_BASE], sides[SIDE_NEW], limit);
     assert_true(doubtful.has_passed && !doubtful.is_conclusive && doubtful.more_builds == 4);
     sides[SIDE_BASE].builds = sides[SIDE_NEW].builds = 4;
@@ -183,7 +183,103 @@ static void the_builds_that_are_asked_for_settle_a_doubt(void **state) {
     assert_true(!fourth.is_conclusive && fabs(fourth.margin - first.margin / 2) < 0.02);
     sides[SIDE_BASE].builds = sides[SIDE_NEW].builds = 5;
     struct outcome fifth = judge(sides[SIDE_BASE], sides[SIDE_NEW], limit);
-    assert_true(fifth.is_conclusive && !fifth.has_passed);
+    assert_true(fifth.is_conclusive && fifth.has_passed);
+}
+
+static void only_a_cause_in_the_counts_fails_an_estimate_within_its_margin(void **state) {
+    (void)state;
+    for (int is_counted = 0; is_counted < 2; is_counted++) {
+        struct design slow = {0, 1, 0, 1, 8, is_counted, 1, 1};
+        struct outcome first = judge(plain, slow, -1);
+        struct outcome doubtful = judge(plain, slow, first.percent - first.margin / 2);
+        assert_true(first.percent > 10 && !doubtful.is_conclusive &&
+                    doubtful.has_passed != is_counted);
+    }
+}
+
+/* A build in which each end ran at a speed of its own. */
+struct flagged {
+    const char *flags;
+    double speeds[2];   /* Of the front end and the back end, as factors of time. */
+    double slow_passes; /* A factor of the time of a fifth of the passes. */
+    double all_passes;  /* And of all. */
+    double rest;
+};
+
+#define PASSES 10
+
+static void add_part(struct baseline *baseline, struct baseline_unit *unit, enum part_kind kind,
+                     const char *name, double ns) {
+    struct part_facts facts = {.name = baseline_name(baseline, kind, name),
+                               .measures = {1, 100, 100, 100}};
+    facts.name->is_library = true;
+    VECTOR_PUSH(&unit->parts, baseline_part(baseline, facts, ns));
+    unit->cpu_ns += kind <= PART_PROCESS ? ns : 0;
+}
+
+static void make_flagged_build(struct baseline *baseline, struct flagged design) {
+    baseline_init(baseline);
+    baseline->speed = (struct machine_speed){3e5, 1000, 1, 1};
+    for (unsigned i = 0; i < UNITS; i++) {
+        struct baseline_unit *unit = baseline_add_unit(baseline);
+        const char *name = baseline_text(baseline, (char[]){(char)('a' + i), '.', 'c', '\0'});
+        *unit =
+            (struct baseline_unit){name,         name,        "compile",         "",         "cc",
+                                   design.flags, .needs = "", .precompiled = "", .builds = 1};
+        for (unsigned j = 0; j < PASSES; j++) {
+            char letter[] = {(char)('a' + j), '\0'};
+            double pass_ns =
+                60 * MS * design.speeds[1] * design.all_passes * (j % 5 ? 1 : design.slow_passes);
+            add_part(baseline, unit, PART_PASS, letter, pass_ns);
+            add_part(baseline, unit, PART_FUNCTION, letter, pass_ns);
+            add_part(baseline, unit, PART_PHASE, letter, 30 * MS * design.speeds[0]);
+            add_part(baseline, unit, PART_HEADER, letter, 30 * MS * design.speeds[0]);
+        }
+        add_part(baseline, unit, PART_PROCESS, "", 100 * MS * design.rest);
+    }
+}
+
+static struct outcome judge_flags(struct flagged new) {
+    struct baseline sides[2];
+    make_flagged_build(&sides[SIDE_BASE], (struct flagged){"-O2\n", {1, 1}, 1, 1, 1});
+    make_flagged_build(&sides[SIDE_NEW], new);
+    struct comparison comparison;
+    comparison_make(&comparison, &sides[SIDE_BASE], &sides[SIDE_NEW]);
+    json_t *verdict = verdict_make(&comparison, &(struct gates){.percents = {5, -1, -1}});
+    struct outcome outcome = {.percent = number_at(verdict, "change_percent"),
+                              .margin = number_at(verdict, "margin_percent"),
+                              .has_passed = json_is_true(json_object_get(verdict, "passed"))};
+    json_decref(verdict);
+    comparison_free(&comparison);
+    baseline_free(&sides[SIDE_BASE]);
+    baseline_free(&sides[SIDE_NEW]);
+    return outcome;
+}
+
+#define SANITIZED "-O2\n-fsanitize=address\n"
+
+static void each_end_is_measured_by_its_own_unchanged_work(void **state) {
+    (void)state;
+    for (int step = -2; step <= 2; step++) {
+        double speed = 1 + 0.1 * step;
+        struct outcome costly = judge_flags((struct flagged){SANITIZED, {1, speed}, 2.5, 1, 1.2});
+        assert_true(fabs(costly.percent - 20) < costly.margin && costly.margin < 9 &&
+                    !costly.has_passed);
+        struct outcome idle = judge_flags((struct flagged){SANITIZED, {1, speed}, 1, 1, 1.8});
+        assert_true(fabs(idle.percent) < 4 && idle.has_passed);
+    }
+}
+
+static void passes_that_all_slow_are_no_slower_machine(void **state) {
+    (void)state;
+    struct outcome other_level = judge_flags((struct flagged){"-O3\n", {1, 1}, 1, 1.25, 1.17});
+    struct outcome far_off = judge_flags((struct flagged){SANITIZED, {1, 1}, 1, 2, 1.67});
+    assert_true(fabs(other_level.percent - 16.7) < 0.5 && fabs(far_off.percent - 66.7) < 0.5);
+}
+
+static void the_rest_of_a_process_goes_by_its_time_if_that_is_far_off(void **state) {
+    (void)state;
+    assert_true(fabs(judge_flags((struct flagged){SANITIZED, {1, 1}, 1, 1, 5}).percent - 40) < 0.5);
 }
 
 int main(void) {
@@ -194,6 +290,10 @@ int main(void) {
         cmocka_unit_test(one_part_cannot_move_the_scale),
         cmocka_unit_test(a_scale_that_the_machine_does_not_explain_is_a_change),
         cmocka_unit_test(the_builds_that_are_asked_for_settle_a_doubt),
+        cmocka_unit_test(only_a_cause_in_the_counts_fails_an_estimate_within_its_margin),
+        cmocka_unit_test(each_end_is_measured_by_its_own_unchanged_work),
+        cmocka_unit_test(passes_that_all_slow_are_no_slower_machine),
+        cmocka_unit_test(the_rest_of_a_process_goes_by_its_time_if_that_is_far_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

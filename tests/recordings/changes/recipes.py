@@ -170,3 +170,52 @@ add("history", Recipe(
     done
     printf '#include <%s>\\n' regex future random >>a.cpp""",
     is_saved=True, keep="*.json.gz", shown=f"trend {' '.join(STEPS)} --limit 40"))  # fmt: skip
+
+# Pull requests that add to a build, and those that touch no source.
+STANDARD = {
+    "a.cc": "#include <algorithm>\n#include <vector>\nint a(std::vector<int> v) { return *std::min_element(v.begin(), v.end()); }\n",
+    "env.h": "#include <map>\n#include <memory>\n#ifdef TRACING\n#include <regex>\n#endif\nstruct Env { std::map<int, std::unique_ptr<int>> m; };\n",
+    "b.cc": '#include "env.h"\nint b(Env &e) { return e.m.size(); }\n',
+}
+for short, compiler in COMPILERS.items():
+    add_pair(f"standard-{short}", *(saved(Recipe(STANDARD, f"{compiler} -std=c++{year} -c a.cc b.cc")) for year in (17, 20)))
+add("tracing", saved(Recipe(STANDARD, "clang-19 -std=c++17 -DTRACING -c a.cc b.cc")), "standard-clang-old")
+add("twice", saved(Recipe(STANDARD, "clang-19 -std=c++17 -c a.cc b.cc && clang-19 -std=c++17 -c b.cc -o again.o")), "standard-clang-old")
+
+DERIVED = lines(40, lambda i: f"#[derive(Clone, Debug, PartialEq, PartialOrd, Hash)] pub struct D{i}(u8, String);\n")
+IMPLS = lines(60, lambda i: f"pub struct T{i}(u32); impl T{i} {{ pub fn text(&self) -> String {{ format!(\"{{}}\", self.0 * {i}) }} }}\n")
+COUNTING = """use std::collections::BTreeMap;
+fn main() {
+    let mut counts = BTreeMap::<String, usize>::new();
+    for word in std::env::args() { *counts.entry(word).or_default() += 1; }
+    println!("{counts:?}");
+}
+"""
+
+
+def workspace(changes=None, name="store", needs=""):
+    """`parser` and `lexer` are vendored, so that cargo takes them for a registry's."""
+    files = {
+        ".cargo/config.toml": '[source.crates-io]\nreplace-with = "vendor"\n[source.vendor]\ndirectory = "vendor"\n',
+        "Cargo.toml": package("app", "0.1.0", f'[dependencies]\n{name} = {{ path = "store" }}\n{needs}'),
+        "src/main.rs": f"fn main() {{ println!(\"{{}}\", {name}::first().text()); }}\n",
+        "store/Cargo.toml": package(name, "0.1.0"),
+        "store/src/lib.rs": IMPLS + "pub fn first() -> T1 { T1(1) }\n",
+    }
+    for crate, its_needs, source in [("parser", 'lexer = "1"\n', IMPLS), ("lexer", "", DERIVED)]:
+        files[f"vendor/{crate}/Cargo.toml"] = package(crate, "1.0.0", f"[dependencies]\n{its_needs}")
+        files |= {f"vendor/{crate}/src/lib.rs": source, f"vendor/{crate}/.cargo-checksum.json": '{"files": {}}'}
+    return saved(Recipe(files | (changes or {}), "cargo build --offline"))
+
+
+STORE = workspace().files["store/src/lib.rs"]
+add("workspace", workspace())
+for name, recipe in {
+    "dependency": workspace(needs='parser = "1"\n'),
+    "program": workspace({"src/bin/count.rs": COUNTING}),
+    "renamed": workspace(name="depot"),
+    "derives": workspace({"store/src/lib.rs": DERIVED + STORE}),
+    "items": workspace({"store/src/lib.rs": "mod more;\npub use more::*;\n" + STORE, "store/src/more.rs": IMPLS.replace("T", "U") + IMPLS.replace("T", "V")}),
+    "line": workspace({"store/src/lib.rs": STORE + COUNTING.replace("fn main", "pub fn count")}),
+}.items():
+    add(f"workspace-{name}", recipe, "workspace")
