@@ -4,25 +4,28 @@
 #include "profile/util/prose.h"
 #include "profile/util/quantities.h"
 
-/* As a share of its unit. Less is not worth naming. */
+/* Less than this share of its unit, or this time, is not worth naming. */
 #define SMALLEST_COST 0.1
+#define SMALLEST_COST_NS 20e6
 #define MOST_COSTS 2
 
-/* What one line of the unit costs: an include with all that it brings, or one of the user's
- * functions or templates with what it asks of a library. */
+/* What one line of the unit costs: a header, with all of a library that it brings; or one of the
+ * user's functions or templates with what it asks of a library. */
 struct line_cost {
     const struct part *part; /* The one to name. */
     double ns;
     double library_ns; /* The part of that which is in a library's templates and functions. */
 };
 
-/* The header around the part that the source itself includes, or else the part. */
-static const struct part *outermost(const struct map *headers, const struct part *part) {
+/* The header that a template is read in; and for a library's, the one that the user's code
+ * includes. */
+static const struct part *root_of(const struct map *headers, const struct part *part) {
     for (int level = 0; level < DEEPEST_INCLUDE && !part_is_in_back_end(part->facts->name->kind);
          level++) {
         const struct part *const *outer =
             map_find_bytes(headers, &part->facts->origin, sizeof(void *));
-        if (!outer)
+        if (!outer ||
+            (part->facts->name->kind == PART_HEADER && !(*outer)->facts->name->is_library))
             break;
         part = *outer;
     }
@@ -51,7 +54,7 @@ static struct map find_line_costs(const struct baseline_unit *unit) {
     VECTOR_FOR_EACH (part, &unit->parts) {
         if (part->facts->name->kind > PART_PROCESS || part_is_rest(part->facts->name->kind))
             continue;
-        const struct part *root = outermost(&headers, part);
+        const struct part *root = root_of(&headers, part);
         struct site site = part_site(unit, root);
         struct line_cost *cost =
             site.file
@@ -84,7 +87,10 @@ static const char *advice_on(struct arena *arena, const struct line_cost *cost) 
     if (is_mostly_library(cost) && !name->macro[0])
         return "See whether a lighter part of the library would do.";
     if (name->kind == PART_HEADER)
-        return say(arena, "See whether it can do without %s.", quote(arena, name->label));
+        return say(arena,
+                   name->is_library ? "See whether it can do without %s."
+                                    : "Move what it does not need out of %s.",
+                   quote(arena, name->label));
     const struct rule *rule = name->macro[0]                ? &costly_macro_rule
                               : name->kind == PART_TEMPLATE ? &costly_template_rule
                               : name->kind == PART_ITEM     ? &rust_item_rule
@@ -99,7 +105,7 @@ static void tell_costs(struct arena *arena, const struct baseline *baseline,
     size_t count = 0;
     for (; count < costs.values.count && count < MOST_COSTS; count++) {
         const struct line_cost *cost = costs.values.items[count];
-        if (cost->ns < SMALLEST_COST * unit->cpu_ns)
+        if (cost->ns < SMALLEST_COST * unit->cpu_ns || cost->ns < SMALLEST_COST_NS)
             break;
         const char *share =
             say(arena, "%s", quantity_share((uint64_t)cost->ns, (uint64_t)unit->cpu_ns).text);

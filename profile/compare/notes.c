@@ -60,7 +60,9 @@ static void list_pair(struct noter *noter, const struct unit_pair *pair) {
     const struct baseline_unit *unit = pair->sides[side];
     const struct baseline_unit *other = pair->sides[!side];
     assert(unit);
-    if (other && (pair->is_replaced || !pair->is_renamed))
+    /* A crate's link goes by the crate. */
+    if (other && (pair->is_replaced || !pair->is_renamed ||
+                  (baseline_is_link(unit) && baseline_is_crate(unit))))
         return;
     json_t *row = must(json_pack("{ss ss ss*}", "name", unit->name, "title", unit->title, "was",
                                  other ? other->name : NULL));

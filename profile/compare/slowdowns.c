@@ -47,11 +47,25 @@ static double strength_of(const struct comparison *comparison, const struct susp
     return size_ns < least_ns ? 0 : size_ns / fmax(noise_ns, 1);
 }
 
-/* What one unit shows beyond all others together may be a single stall. */
-static void doubt_a_stall(struct comparison *comparison, const struct suspect *suspect) {
+/* What one unit shows beyond all others together may be a single stall. And where a compiler is
+ * often kept from its core, some of a scope's time is taken for waiting, and so ends up in the rest
+ * of its process. */
+static void doubt_waiting(struct comparison *comparison, const struct suspect *suspect,
+                          double rests_ns) {
     double lone_ns = fabs(suspect->extremes_ns[suspect->delta_ns > 0]);
-    if (2 * lone_ns > fabs(suspect->delta_ns))
-        comparison->doubt_ns = hypot(comparison->doubt_ns, fmin(lone_ns, NOISE_LONGEST_STALL_NS));
+    double stall_ns =
+        2 * lone_ns > fabs(suspect->delta_ns) ? fmin(lone_ns, NOISE_LONGEST_STALL_NS) : 0;
+    double moved_ns =
+        suspect->delta_ns * rests_ns < 0 ? fmin(fabs(suspect->delta_ns), fabs(rests_ns)) : 0;
+    comparison->doubt_ns = hypot(comparison->doubt_ns, fmax(stall_ns, moved_ns));
+}
+
+static double change_in_rest(const struct unit_change *unit) {
+    VECTOR_FOR_EACH (change, &unit->parts) {
+        if (change_name(change)->kind == PART_PROCESS)
+            return change_scaled_ns(unit, change);
+    }
+    return 0;
 }
 
 static struct suspect *suspect_for(struct map *suspects, const void *key) {
@@ -104,9 +118,12 @@ static void weigh_scopes(struct unit_change *unit, enum part_kind kind, struct m
 
 void slowdowns_in_scopes(struct comparison *comparison, enum part_kind kind) {
     VECTOR(struct unit_change *) units = {0};
+    double rests_ns = 0;
     VECTOR_FOR_EACH (unit, &comparison->units) {
-        if (has_same_input(unit, kind == PART_PASS))
-            VECTOR_PUSH(&units, unit);
+        if (!has_same_input(unit, kind == PART_PASS))
+            continue;
+        VECTOR_PUSH(&units, unit);
+        rests_ns += baseline_has_inside(unit->sides[SIDE_NEW]) ? change_in_rest(unit) : 0;
     }
     /* One kind of processor suits some passes better than another does. */
     bool is_one_processor = comparison->sides[SIDE_BASE]->speed.processor ==
@@ -128,7 +145,7 @@ void slowdowns_in_scopes(struct comparison *comparison, enum part_kind kind) {
         }
         has_found = plainest != NULL;
         if (has_found)
-            doubt_a_stall(comparison, plainest);
+            doubt_waiting(comparison, plainest, rests_ns);
         for (size_t i = 0; has_found && i < units.count; i++)
             weigh_scopes(units.items[i], kind, &suspects, plainest);
         map_free(&suspects);

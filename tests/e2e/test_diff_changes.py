@@ -10,6 +10,8 @@ from diffing import diff, edited, first_cause, with_recorded_times
 from recordings import folder_of, run_in_place
 from support import CLANG, ccprof
 
+# From `enum part_kind`.
+REST = 6
 each_compiler = pytest.mark.parametrize("family, base", [("clang", "base"), ("gcc", "base-gcc")])
 each_family = pytest.mark.parametrize("family", ["clang", "gcc"])
 
@@ -129,6 +131,17 @@ def test_a_pass_with_few_runs_must_slow_by_more(side, tmp_path, functions, slowe
         return edited(saved, tmp_path / name, lambda kind, text, time: times.get(text, time), cpu_ns=lambda time: 200_000_000)
 
     assert diff(timed("base.json", 17000), timed("new.json", 17000 + slower_us))["verdict"] == verdict
+
+
+@pytest.mark.parametrize("rest_us, verdict", [(50000, "regressed"), (10000, "unchanged")])
+def test_time_that_load_moves_from_the_rest_of_a_process_into_a_pass_is_no_change(side, tmp_path, rest_us, verdict):
+    saved = support.report(side("functions-100"), ".")
+
+    def timed(name, reload_us, rest_us):
+        times = {"reload": reload_us, "ira": 50000, "expand": 50000}
+        return edited(saved, tmp_path / name, lambda kind, text, time: rest_us if kind == REST else times.get(text, time), cpu_ns=lambda time: 200_000_000)
+
+    assert diff(timed("base.json", 17000, 50000), timed("new.json", 47000, rest_us))["verdict"] == verdict
 
 
 def limit_at(pair, margins):
