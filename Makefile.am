@@ -196,9 +196,13 @@ libprofile_a_SOURCES = \
 	profile/compare/comparison.c profile/compare/comparison.h \
 	profile/compare/culprits.c profile/compare/culprits.h \
 	profile/compare/described_cause.h \
+	profile/compare/estimates.c profile/compare/estimates.h \
 	profile/compare/figures.h \
 	profile/compare/flag_effects.c profile/compare/flag_effects.h \
+	profile/compare/flag_scales.c profile/compare/flag_scales.h \
 	profile/compare/gates.c profile/compare/gates.h \
+	profile/compare/lone_text.c profile/compare/lone_text.h \
+	profile/compare/lone_units.c profile/compare/lone_units.h \
 	profile/compare/machine_scale.c profile/compare/machine_scale.h \
 	profile/compare/noise.h \
 	profile/compare/notes.c profile/compare/notes.h \
@@ -206,6 +210,7 @@ libprofile_a_SOURCES = \
 	profile/compare/replacement.c profile/compare/replacement.h \
 	profile/compare/replacement_text.c profile/compare/replacement_text.h \
 	profile/compare/row_changes.c profile/compare/row_changes.h \
+	profile/compare/rust_names.c profile/compare/rust_names.h \
 	profile/compare/slowdowns.c profile/compare/slowdowns.h \
 	profile/compare/trend.c profile/compare/trend.h \
 	profile/compare/verdict.c profile/compare/verdict.h \

@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <math.h>
 
+#define FORMATS LIST("text", "json", "markdown", "junit", "github", "html")
 #define DEFAULT_TOP 3
 #define EXIT_GATE_FAILED 1
 
@@ -49,6 +50,8 @@ static void take_option(struct request *request, int option) {
         request->trusts = true;
     else if (option == 't')
         request->top = cli_number(&try_command, "--top", UINT32_MAX);
+    else if (option == OPTION_ALSO)
+        outcome_add_file(&try_command, FORMATS, optarg);
     else if (option == 'f')
         request->format = optarg;
     else
@@ -70,9 +73,7 @@ static struct request parse_options(int argc, char **argv) {
         cli_misuse(&try_command, "name a recording, or after -- a command that builds");
     if (request.base && request.patch)
         cli_misuse(&try_command, "give --base or --patch, and not both");
-    request.format =
-        outcome_format(&try_command, LIST("text", "json", "markdown", "github", "html"),
-                       request.format, request.path);
+    request.format = outcome_format(&try_command, FORMATS, request.format, request.path);
     return request;
 }
 
@@ -187,10 +188,10 @@ const struct command try_command = {
         "  --budget SECONDS      the most CPU time to use\n"
         "  -j, --jobs N          compiles to run at once (default: one for each core)\n"
         "  --trust               run the commands of another user's or machine's recording\n"
-        "  --format FORMAT       text, json, markdown, github or html\n"
+        "  --format FORMAT       text, json, markdown, junit, github or html\n"
         "  --top N               the most causes each way (3), or 0 for all\n"
         "  --show-values         " SHOW_VALUES_HELP "  -o, --output FILE     write to FILE\n"
-        "\n"
+        "  --also FILE           " ALSO_HELP "\n"
         "Examples:\n"
         "  ccprof try --fail-changed\n"
         "  ccprof try --base origin/main -- sh -c 'cmake -B build && cmake --build build'\n",
@@ -206,6 +207,7 @@ const struct command try_command = {
                                             {"format", required_argument, NULL, 'f'},
                                             {"top", required_argument, NULL, 't'},
                                             {"output", required_argument, NULL, 'o'},
+                                            ALSO_OPTION,
                                             SHOW_VALUES_OPTION,
                                             {"help", no_argument, NULL, 'h'},
                                             {0}},

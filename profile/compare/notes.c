@@ -60,7 +60,9 @@ static void list_pair(struct noter *noter, const struct unit_pair *pair) {
     const struct baseline_unit *unit = pair->sides[side];
     const struct baseline_unit *other = pair->sides[!side];
     assert(unit);
-    if (other && (pair->is_replaced || !pair->is_renamed))
+    /* A crate's link goes by the crate. */
+    if (other && (pair->is_replaced || !pair->is_renamed ||
+                  (baseline_is_link(unit) && baseline_is_crate(unit))))
         return;
     json_t *row = must(json_pack("{ss ss ss*}", "name", unit->name, "title", unit->title, "was",
                                  other ? other->name : NULL));
@@ -135,9 +137,10 @@ void notes_add(const struct comparison *comparison, bool counts_lone_units, json
                    "fixed piece of work, and the margin is wide."
                  : "Too little work is the same on both sides to correct for the machine's speed, "
                    "so the margin is wide.");
-    const char *meaning = counts_lone_units ? "" : ", which counts only with `--count-added`";
-    note_listing(&noter, ADDED, "added", meaning);
-    note_listing(&noter, REMOVED, "removed", meaning);
+    if (!counts_lone_units) {
+        note_listing(&noter, ADDED, "added", ", which `--no-count-added` leaves out");
+        note_listing(&noter, REMOVED, "removed", ", which `--no-count-added` leaves out");
+    }
     note_listing(&noter, RENAMED, "renamed", "");
     note_listing(&noter, CACHED, "taken from a cache on one side", ", and cannot be compared");
     json_object_set_new(verdict, "units", units);

@@ -1,6 +1,7 @@
 #include "profile/render/repository.h"
 
 #include "profile/query/report.h"
+#include "profile/util/files.h"
 #include "profile/util/json_values.h"
 #include "profile/util/paths.h"
 #include "profile/util/prose.h"
@@ -18,7 +19,9 @@ const char *repository_path(struct arena *arena, const json_t *verdict, const js
     const char *file = text_at(cause, "file");
     AUTO_FREE char *path = path_resolve(text_at(json_object_get(verdict, "new"), "folder"), file);
     AUTO_FREE char *here = getcwd(NULL, 0);
-    const char *tops[] = {variable("GITHUB_WORKSPACE"), variable("CI_PROJECT_DIR"), here};
+    /* The checkout may be a subfolder of the workspace. */
+    const char *tops[] = {here && files_exist(here, ".git") ? here : NULL,
+                          variable("GITHUB_WORKSPACE"), variable("CI_PROJECT_DIR"), here};
     for (size_t i = 0; file[0] && i < COUNT_OF(tops); i++) {
         if (tops[i] && strcmp(tops[i], "/") != 0 && path_is_below(tops[i], path))
             return arena_copy(arena, path_below(tops[i], path));

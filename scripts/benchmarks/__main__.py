@@ -61,7 +61,7 @@ def main() -> None:
         "--project",
         action="append",
         metavar="'FOLDER [SETTING...]'",
-        help="clean sources for `try` and `tune`, with words for their build tool; default: googletest",
+        help="clean sources for `try` and `tune`, with words for their build tool, or for `gate`, with CC, CPPFLAGS and SOURCES; default: googletest",
     )
     parser.add_argument("--rounds", type=int, default=5, help="timed pairs; default: %(default)s")
     parser.add_argument("--workload", action="append", choices=workloads, help="default: all")
