@@ -185,9 +185,12 @@ static void consider_names(struct selector *self) {
     }
 }
 
-static uint64_t claim_below(struct selector *self, const struct cost_node *root, bool claims) {
+static uint64_t claim_below(struct selector *self, const struct cost_node *root, bool claims,
+                            bool with_waiting) {
     uint64_t ns = 0;
     for (const struct cost_node *node = root; node; node = cost_tree_next(root, node)) {
+        if (!with_waiting && node->what->kind == COST_WAITING)
+            continue;
         ns += self->is_claimed[node->index] ? node->self_ns : 0;
         self->is_claimed[node->index] |= claims;
     }
@@ -197,7 +200,7 @@ static uint64_t claim_below(struct selector *self, const struct cost_node *root,
 static uint64_t claim_name(struct selector *self, const struct name *name, bool claims) {
     uint64_t ns = 0;
     for (const struct cost_node *root = name->first_node; root; root = root->next)
-        ns += root->repeats ? 0 : claim_below(self, root, claims);
+        ns += root->repeats ? 0 : claim_below(self, root, claims, true);
     return ns;
 }
 
@@ -209,7 +212,7 @@ static uint64_t claim_rows(struct selector *self, const struct finding *finding,
     const struct map *nodes = &self->survey.analysis->tree.nodes;
     for (size_t i = 0; finding->rule->claims && i < nodes->values.count; i++)
         ns += finding->rule->claims(nodes->values.items[i])
-                  ? claim_below(self, nodes->values.items[i], claims)
+                  ? claim_below(self, nodes->values.items[i], claims, false)
                   : 0;
     for (size_t i = 0; i < finding->payer_count; i++)
         ns += claim_name(self, finding->payers[i], claims);

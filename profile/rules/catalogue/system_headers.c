@@ -13,6 +13,14 @@ static bool is_entry(const struct cost_node *node) {
            !node->repeats && name->row.units >= FEWEST_UNITS;
 }
 
+/* Precompiling does nothing for a slow disk. */
+static uint64_t time_without_waiting(const struct cost_node *root) {
+    uint64_t ns = 0;
+    for (const struct cost_node *node = root; node; node = cost_tree_next(root, node))
+        ns += node->what->kind == COST_WAITING ? 0 : node->self_ns;
+    return ns;
+}
+
 static void explain_all(const struct draft *draft, const table *largest, size_t count,
                         uint64_t saving_ns) {
     const char *list = "";
@@ -39,10 +47,10 @@ static void find(struct survey *survey, const struct rule *rule) {
         if (!is_entry(node))
             continue;
         any = node->unit;
-        ((struct row *)row_get(&headers, node->what->spelling))->total_ns += node->total_ns;
-        ns += node->total_ns;
-        saving_ns +=
-            fix_precompiled_saving(node->total_ns - node->total_ns / node->what->row.units);
+        uint64_t own_ns = time_without_waiting(node);
+        ((struct row *)row_get(&headers, node->what->spelling))->total_ns += own_ns;
+        ns += own_ns;
+        saving_ns += fix_precompiled_saving(own_ns - own_ns / node->what->row.units);
     }
     table rows = {0};
     table_append(&rows, &headers);
