@@ -39,7 +39,7 @@ static struct span_record *append(struct thread *thread, const struct evaluation
 
 void evaluations_add(struct thread *thread, const struct evaluation *evaluation) {
     KEEP_ERRNO;
-    if (span_is_kept(thread, evaluation->start, evaluation->end)) {
+    if (evaluation->end.time_ns - evaluation->start.time_ns >= thread->granularity_ns) {
         append(thread, evaluation, evaluation->end);
         return;
     }

@@ -47,7 +47,7 @@ static void finish(void) {
     evaluation->end = moment_now(thread);
     evaluation->location = location_of_declaration(evaluation->function);
     evaluation->place_of = place_of;
-    if (moments_apart(evaluation->start, evaluation->end) >= SHORTEST_EVALUATION_NS)
+    if (evaluation->end.time_ns - evaluation->start.time_ns >= SHORTEST_EVALUATION_NS)
         evaluations_add(thread, evaluation);
 }
 
@@ -78,9 +78,9 @@ static bool on_constant(PARAMETERS) {
 const struct entry_hook constant_hooks[] = {
     /* Stmt *FunctionDecl::getBody(const FunctionDecl *&) const */
     {{"_ZNK5clang12FunctionDecl7getBodyERPKS0_"}, on_body_of, .original = (void **)&body_of},
-    /* bool Expr::EvaluateAsInitializer(APValue &, const ASTContext &, const VarDecl *,
-     * SmallVectorImpl<PartialDiagnosticAt> &, bool) const */
-    {{"_ZNK5clang4Expr21EvaluateAsInitializerERNS_7APValueERKNS_10ASTContextEPKNS_7VarDeclERN4llvm"
+    /* bool Expr::EvaluateAsInitializer(…) const, from 23 and before */
+    {{"_ZNK5clang4Expr21EvaluateAsInitializerERKNS_10ASTContextEPKNS_7VarDeclERNS0_10EvalResultEb",
+      "_ZNK5clang4Expr21EvaluateAsInitializerERNS_7APValueERKNS_10ASTContextEPKNS_7VarDeclERN4llvm"
       "15SmallVectorImplISt4pairINS_14SourceLocationENS_17PartialDiagnosticEEEEb"},
      on_initialiser,
      .original = (void **)&as_initialiser},

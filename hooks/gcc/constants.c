@@ -56,7 +56,7 @@ static tree evaluate(PARAMETERS, evaluator *original) {
     struct moment end = moment_now(thread);
     end.time_ns = start.time_ns + time_less(end.time_ns - start.time_ns,
                                             thread->innermost->children_ns - children_ns);
-    if (moments_apart(start, end) >= SHORTEST_EVALUATION_NS)
+    if (end.time_ns - start.time_ns >= SHORTEST_EVALUATION_NS)
         keep(thread, expression, start, end);
     return value;
 }

@@ -82,7 +82,7 @@ static bool is_initialisers(tree function) {
  * The reader gives a function without a caller to the definition before it. */
 static bool define_variable(struct thread *thread, const void *call) {
     const void *statement = gcc_reach.has_sources ? FIELD(void *, call, AT_EDGE_STATEMENT) : NULL;
-    gcc_location location = statement ? location_at(statement, AT_STATEMENT_LOCATION) : 0;
+    gcc_location location = statement ? location_at(statement, layout.statement_location) : 0;
     struct definition_record record = {0};
     if (location)
         record.place = declarations_around(thread, location_position(location));
@@ -112,6 +112,9 @@ static void define(struct thread *thread, struct function *function, tree declar
                   : gcc_reach.is_link ? function->name.number
                                       : 0,
         .place = variable ? *variable : location_place(thread, tree_location(declaration))};
+    /* GCC puts it on the last line, which is some other declaration's. */
+    if (!variable && is_initialisers(declaration))
+        record.place.line = 0;
     record.place.kind = variable ? DECLARATION_VARIABLE : DECLARATION_FUNCTION;
     function->definition =
         thread_append(thread, RECORD_DEFINITION, &record, sizeof record, TEXT(""), 0).record;

@@ -39,7 +39,6 @@ enum {
     AT_EDGE_CALLEE = 16,
     AT_EDGE_NEXT_CALLEE = 48,
     AT_EDGE_STATEMENT = 56,
-    AT_STATEMENT_LOCATION = 8,
     AT_DEBUG_FINISH = 8,
     AT_DEBUG_EARLY_FINISH = 16,
 
@@ -81,6 +80,7 @@ struct gcc_layout {
     unsigned declaration_origin;
     unsigned declaration_symbol;
     unsigned declaration_node;
+    unsigned statement_location;
     unsigned statement_next;
     unsigned node_declaration;
     unsigned node_callees;
@@ -105,6 +105,7 @@ static inline struct gcc_layout gcc_layout_of(unsigned version) {
         .declaration_origin = 96 + more,
         .declaration_symbol = 120 + more,
         .declaration_node = 128 + more,
+        .statement_location = 8 + more,
         .statement_next = 24 + more,
         .node_declaration = version >= 16 ? 40U : 16U,
         .node_callees = 120 + more,

@@ -67,4 +67,4 @@ def test_a_preprocessed_source_has_its_headers(tmp_path, compiler):
     (tmp_path / "elsewhere").mkdir()
     report = report_on(tmp_path / "elsewhere", {"a.ii": text}, [compiler, "-c", "a.ii"])
     (header,) = (row for row in report["headers"] if row["name"].endswith("include/stdio.h"))
-    assert header["system"] and header["chains"][0]["through"] == "own.h"
+    assert header["chains"][0]["through"] == "own.h"

@@ -64,7 +64,6 @@ int main() {
     AT(AT_EDGE_CALLEE, cgraph_edge, callee);
     AT(AT_EDGE_NEXT_CALLEE, cgraph_edge, next_callee);
     AT(AT_EDGE_STATEMENT, cgraph_edge, call_stmt);
-    AT(AT_STATEMENT_LOCATION, gimple, location);
     AT(AT_DEBUG_FINISH, gcc_debug_hooks, finish);
     AT(AT_DEBUG_EARLY_FINISH, gcc_debug_hooks, early_finish);
     AT(AT_CALLBACK_FILE_CHANGE, cpp_callbacks, file_change);
@@ -99,6 +98,7 @@ int main() {
     AT(layout.declaration_origin, tree_decl_common, abstract_origin);
     AT(layout.declaration_symbol, tree_decl_with_vis, assembler_name);
     AT(layout.declaration_node, tree_decl_with_vis, symtab_node);
+    AT(layout.statement_location, gimple, location);
     AT(layout.statement_next, gimple, next);
     AT(layout.node_declaration, symtab_node, decl);
     AT(layout.node_callees, cgraph_node, callees);

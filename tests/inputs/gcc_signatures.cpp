@@ -63,7 +63,7 @@ RETURNS(expand_location(0), expanded_location);
 // GCC writes one into the hook's frame.
 static_assert(sizeof(expanded_location) == 32 && offsetof(expanded_location, file) == 0 &&
               offsetof(expanded_location, line) == 8 && offsetof(expanded_location, column) == 12 &&
- offsetof(expanded_location, sysp) == 24);
+              offsetof(expanded_location, sysp) == 24);
 
 #ifdef FOR_C
 IS(finish_decl, void(tree, location_t, tree, tree, tree));
