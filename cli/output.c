@@ -30,6 +30,13 @@ bool output_is_named(const char *path, const char *suffix) {
     return path && (has_suffix(path, suffix) || has_suffix(path, compressed));
 }
 
+bool output_is_document(const char *path) {
+    struct stat status;
+    return (output_is_named(path, ".html") || output_is_named(path, ".json") ||
+            output_is_named(path, ".txt")) &&
+           !(stat(path, &status) == 0 && S_ISDIR(status.st_mode));
+}
+
 static VECTOR(const char *) inputs;
 
 void output_protect(const char *input) {

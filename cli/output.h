@@ -16,6 +16,9 @@ struct output {
 /* Whether `path`, which may be NULL, ends so, before any `.gz`. */
 bool output_is_named(const char *path, const char *suffix);
 
+/* Whether -o names a file for the outcome, in a command whose -o also takes a folder. */
+bool output_is_document(const char *path);
+
 /* Names a file or a recording that the command reads, and that its output must not replace. */
 void output_protect(const char *input);
 void output_protect_build(const char *profile, const struct build *build);

@@ -58,6 +58,8 @@ static int run(int argc, char **argv) {
     cli_load(profile, &(struct unit_visitor){analysis_add_unit, &analysis}, &build);
     analysis_finish(&analysis);
     table subjects = subjects_sources(&analysis.rebuild_costs, wanted);
+    if (strcmp(wanted, DEBUG_INFORMATION) == 0 && subject_of_debug_information(&analysis))
+        VECTOR_PUSH(&subjects, &subject_of_debug_information(&analysis)->row);
     if (subjects.count == 0) {
         refuse_source(&build, wanted);
         subjects = subjects_matching(&analysis.names, wanted);

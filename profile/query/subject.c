@@ -1,8 +1,13 @@
 #include "profile/query/subject.h"
 
+#include "profile/attribute/headers.h"
+#include "profile/attribute/symbols.h"
+#include "profile/model/events.h"
+#include "profile/toolchain/compilers.h"
 #include "profile/toolchain/manifest.h"
 #include "profile/util/demangle.h"
 #include "profile/util/paths.h"
+#include "profile/util/secrets.h"
 #include "profile/util/shorten.h"
 
 /* From the closest match to the loosest. The first that finds anything decides. */
@@ -160,4 +165,49 @@ bool subjects_are_one(const table *subjects) {
             return false;
     }
     return true;
+}
+
+struct name *subject_of_debug_information(struct analysis *analysis) {
+    uint64_t ns = analysis->debug_ns[0] + analysis->debug_ns[1];
+    struct name *name = ns ? names_get(&analysis->names, COST_STAGE, DEBUG_INFORMATION) : NULL;
+    if (name)
+        name->row = (struct row){name->row.name, .count = 1, .total_ns = ns, .self_ns = ns};
+    return name;
+}
+
+const struct name *subject_of_include(struct names *names, const struct unit *unit,
+                                      const struct unit_include *include) {
+    return headers_resolve(names, unit, include->path);
+}
+
+const struct name *subject_of_step(const struct names *names, const char *step,
+                                   enum category category) {
+    const struct name *name =
+        map_find(&names->of[category == CATEGORY_NATIVE ? COST_SAMPLED : COST_PHASE], step);
+    return name ? name
+                : map_find(&names->of[category == CATEGORY_NATIVE ? COST_PROBE : COST_PASS], step);
+}
+
+/* A vast build has no name for a cheap instance, but has one for its set. */
+static const struct name *template_called(const struct names *names, const struct build_unit *unit,
+                                          const char *detail) {
+    AUTO_FREE char *shown = must(secrets_hide_in_name(detail));
+    const struct name *instance = map_find(&names->of[COST_TEMPLATE], shown);
+    AUTO_FREE char *set = instance ? NULL : unit_compiler(unit)->set_of(shown);
+    return instance ? instance : map_find(&names->of[COST_TEMPLATE_SET], set);
+}
+
+const struct name *subject_of_detail(const struct names *names, const struct build_unit *unit,
+                                     enum category category, const char *detail) {
+    if (!detail[0])
+        return NULL;
+    if (category == CATEGORY_TEMPLATE)
+        return template_called(names, unit, detail);
+    if (category == CATEGORY_FRONTEND) {
+        const struct name *item = map_find(&names->of[COST_ITEM], detail);
+        return item || !build_unit_is_crate(unit) ? item : map_find(&names->of[COST_MACRO], detail);
+    }
+    AUTO_FREE char *text = events_function_of(detail);
+    const struct symbol *symbol = symbols_find(names, text);
+    return symbol ? symbol->function : NULL;
 }

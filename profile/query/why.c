@@ -36,40 +36,63 @@ const struct why_table why_tables[WHY_TABLE_COUNT + 1] = {
     {"scopes", "Under which scopes it runs", "scope"},
 };
 
-/* Frees the rows. */
-static void add_table(json_t *answer, const char *key, table rows, size_t dropped, size_t top) {
-    size_t count = rows.count + dropped;
-    table_keep_top(&rows, top);
+/* A unit's output, or the line of any other name. NULL if it has none. The caller frees it. */
+static char *where_is(const struct name *name) {
+    const struct build_unit *unit = name && name->kind == COST_UNIT ? name->row.subject : NULL;
+    if (unit)
+        return unit->output[0] ? xstrdup(unit->output) : NULL;
+    return name ? name_place(name) : NULL;
+}
+
+static json_t *describe_row(const struct row *row, const struct name *name) {
+    return must(json_pack("{ss ss* sI sI}", "name", row->name, "kind",
+                          name ? selection_kind_word(name->kind) : NULL, "count",
+                          (json_int_t)(row->count & INT64_MAX), "total_ns",
+                          (json_int_t)(row->total_ns & INT64_MAX)));
+}
+
+/* A name that reads as another in its table does also says where it is. */
+static json_t *describe_rows(void *context, size_t which, const table *rows) {
+    (void)context;
+    struct map readings = MAP_OF(size_t);
+    VECTOR_FOR_EACH (row, rows)
+        ++*(size_t *)map_get(&readings, (*row)->name);
     json_t *list = must(json_array());
-    VECTOR_FOR_EACH (row, &rows) {
-        const struct name *name = (*row)->subject ? (const struct name *)*row : NULL;
-        json_array_append_new(list,
-                              json_pack("{ss ss* sI sI}", "name", (*row)->name, "kind",
-                                        name ? selection_kind_word(name->kind) : NULL, "count",
-                                        (json_int_t)((*row)->count & INT64_MAX), "total_ns",
-                                        (json_int_t)((*row)->total_ns & INT64_MAX)));
+    VECTOR_FOR_EACH (item, rows) {
+        const struct why_row *row = (const struct why_row *)*item;
+        const struct name *name = why_row_step(row, row->step_count - 1).name;
+        json_t *object = describe_row(*item, which == WHY_INSTANCES ? name : NULL);
+        AUTO_FREE char *where =
+            *(size_t *)map_find(&readings, row->row.name) > 1 ? where_is(name) : NULL;
+        if (where)
+            json_object_set_new(object, "where", json_string(where));
+        json_array_append_new(list, object);
     }
-    if (count > rows.count)
+    map_free(&readings);
+    return list;
+}
+
+/* Takes the list, which was cut from `count` rows. */
+static void add_table(json_t *answer, const char *key, json_t *list, size_t count) {
+    if (count > json_array_size(list))
         json_object_set_new(json_object_get(answer, "left_out"), key,
-                            json_integer((json_int_t)(count - rows.count)));
+                            json_integer((json_int_t)(count - json_array_size(list))));
     if (count)
         json_object_set(answer, key, list);
     json_decref(list);
-    free(rows.items);
 }
 
-static json_t *make_notes(const struct selection *self, struct build *build) {
+#define NOTE(...) json_array_append_new(notes, json_string(say(arena, __VA_ARGS__)))
+
+static void add_heading(const struct selection *self, struct build *build, json_t *notes) {
     const struct name *name = self->subject;
     struct arena *arena = &build->arena;
-    json_t *notes = must(json_array());
-#define NOTE(...) json_array_append_new(notes, json_string(say(arena, __VA_ARGS__)))
-    /* A source is a file, and no header. */
-    if (name->kind == COST_HEADER && !name->row.count)
-        return notes;
+    uint64_t units =
+        name->kind == COST_STAGE ? self->tables[WHY_UNITS].values.count : name->row.units;
     NOTE("It costs %s, which is %s of all compiles and links, in %s unit%s.",
          quantity_time(name->row.total_ns).text,
          quantity_share(name->row.total_ns, build_unit_time(build)).text,
-         quantity_count(name->row.units).text, plural(name->row.units));
+         quantity_count(units).text, plural(units));
     AUTO_FREE char *place = name_place(name->file ? name : name->set);
     if (place)
         NOTE("%s at %s.",
@@ -77,6 +100,20 @@ static json_t *make_notes(const struct selection *self, struct build *build) {
              : name->kind == COST_MACRO      ? "It is called"
                                              : "It is defined",
              quote(arena, place));
+}
+
+static json_t *make_notes(const struct selection *self, struct build *build, bool is_headed) {
+    const struct name *name = self->subject;
+    struct arena *arena = &build->arena;
+    json_t *notes = must(json_array());
+    /* A source is a file, and no header. */
+    if (name->kind == COST_HEADER && !name->row.count)
+        return notes;
+    if (!is_headed)
+        add_heading(self, build, notes);
+    if (name->kind == COST_STAGE)
+        NOTE("That is an estimate. In crates with full debug information, it takes a fixed share "
+             "of each phase and pass that writes it, and of their links.");
     if (name->kind == COST_PLACE && build_unit_is_crate(name->row.subject) && name->instances > 1)
         NOTE("It is compiled in %s copies.", quantity_count(name->instances).text);
     if (name->kind == COST_MACRO && NAME_AS(macro, name)->tokens)
@@ -116,9 +153,17 @@ static void add_cut(struct selection *self, const struct include_graph *graph) {
         const struct name *include = (const struct name *)*row;
         AUTO_FREE char *line =
             text_format("%s:%u: %s", include->file->spelling, include->line, include->spelling);
-        selection_charge(&self->tables[WHY_CUT], line, include->row.units, include->row.total_ns);
+        selection_charge(selection_row_called(&self->tables[WHY_CUT], line, include->file),
+                         include->row.units, include->row.total_ns);
     }
     free(cut.items);
+}
+
+static struct row *row_of_package(struct selection *self, size_t which,
+                                  const struct package *package) {
+    struct map *rows = &self->tables[which];
+    return package->crate ? selection_row_of(rows, names_get_unit(self->names, package->crate))
+                          : selection_row_called(rows, package->row.name, NULL);
 }
 
 static void add_package(struct selection *self, const struct package *package, json_t *notes,
@@ -133,9 +178,7 @@ static void add_package(struct selection *self, const struct package *package, j
         NOTE("If nothing needed it, the build would cost %s less.",
              quantity_time(package->saving_ns).text);
     VECTOR_FOR_EACH (needer, &package->needers)
-        selection_charge(&self->tables[WHY_NEEDERS],
-                         (*needer)->crate ? (*needer)->crate->title : (*needer)->row.name, 0,
-                         (*needer)->row.total_ns);
+        selection_charge(row_of_package(self, WHY_NEEDERS, *needer), 0, (*needer)->row.total_ns);
 }
 
 static void add_packages(struct selection *self, const struct packages *packages, json_t *notes,
@@ -147,7 +190,7 @@ static void add_packages(struct selection *self, const struct packages *packages
             add_package(self, package, notes, arena);
         if (package->crate && package->dominator &&
             strcmp(package->dominator->row.name, wanted) == 0)
-            selection_charge(&self->tables[WHY_BROUGHT], package->crate->title, package->brings + 1,
+            selection_charge(row_of_package(self, WHY_BROUGHT, package), package->brings + 1,
                              package->saving_ns);
     }
 }
@@ -167,28 +210,31 @@ static void add_reruns(struct selection *self, const struct analysis *analysis, 
     AUTO_FREE uint32_t *marks = xcalloc(analysis->jobs.jobs.count + 1, sizeof *marks);
     job_list jobs = {0};
     rebuild_costs_follow(cost, &analysis->jobs, marks, 1, &jobs);
+    struct map *rows = &self->tables[WHY_RERUNS];
     VECTOR_FOR_EACH (job, &jobs) {
         if (!(*job)->units.count)
-            selection_charge(&self->tables[WHY_RERUNS], (*job)->name, 1, (*job)->busy_ns);
+            selection_charge(selection_row_called(rows, (*job)->name, NULL), 1, (*job)->busy_ns);
         VECTOR_FOR_EACH (unit, &(*job)->units)
-            selection_charge(&self->tables[WHY_RERUNS], (*unit)->title, 1, (*unit)->busy_ns);
+            selection_charge(selection_row_of(rows, names_get_unit(self->names, *unit)), 1,
+                             (*unit)->busy_ns);
     }
     free(jobs.items);
 }
 
-static json_t *explain(struct selection *self, const struct analysis *analysis, struct build *build,
-                       size_t top) {
+json_t *why_explain(struct selection *self, const struct analysis *analysis, struct build *build,
+                    struct why_form form) {
     const struct name *subject = self->subject;
     if (subject->kind == COST_HEADER)
         add_cut(self, &analysis->includes);
-    json_t *answer = must(json_pack("{ss ss sI sI sI so s{}}", "name", subject->row.name, "kind",
-                                    subject->kind == COST_HEADER && !subject->row.count
-                                        ? "file"
-                                        : selection_kind_word(subject->kind),
-                                    "total_ns", (json_int_t)(subject->row.total_ns & INT64_MAX),
-                                    "self_ns", (json_int_t)(subject->row.self_ns & INT64_MAX),
-                                    "of_ns", (json_int_t)(build_unit_time(build) & INT64_MAX),
-                                    "notes", make_notes(self, build), "left_out"));
+    json_t *answer =
+        must(json_pack("{ss ss sI sI sI so s{}}", "name", subject->row.name, "kind",
+                       subject->kind == COST_HEADER && !subject->row.count ? "file"
+                       : subject->kind == COST_STAGE                       ? "estimate"
+                                                     : selection_kind_word(subject->kind),
+                       "total_ns", (json_int_t)(subject->row.total_ns & INT64_MAX), "self_ns",
+                       (json_int_t)(subject->row.self_ns & INT64_MAX), "of_ns",
+                       (json_int_t)(build_unit_time(build) & INT64_MAX), "notes",
+                       make_notes(self, build, form.is_headed), "left_out"));
     if (subject->kind == COST_HEADER)
         add_reruns(self, analysis, json_object_get(answer, "notes"), &build->arena);
     if (subject->set->kind == COST_CRATE)
@@ -201,41 +247,47 @@ static json_t *explain(struct selection *self, const struct analysis *analysis, 
                                                  (json_int_t)subject->line));
     if (self->names->are_full &&
         (subject->kind == COST_TEMPLATE_SET || subject->kind == COST_FUNCTION_SET))
-        self->dropped[WHY_INSTANCES] = time_less(subject->instances, self->instances.count);
+        self->dropped[WHY_INSTANCES] =
+            time_less(subject->instances, self->tables[WHY_INSTANCES].values.count);
     for (size_t i = 0; i < WHY_TABLE_COUNT; i++) {
         table rows = {0};
-        for (size_t at = 0; i == WHY_INSTANCES && at < self->instances.count; at++)
-            VECTOR_PUSH(&rows, self->instances.items[at]);
         table_append(&rows, &self->tables[i]);
-        add_table(answer, why_tables[i].key, rows, self->dropped[i], top);
+        size_t count = rows.count + self->dropped[i];
+        table_keep_top(&rows, form.top);
+        add_table(answer, why_tables[i].key, form.describe(form.context, i, &rows), count);
+        free(rows.items);
     }
-    why_sizes_explain(self, answer, &build->arena, top);
+    why_sizes_explain(self, answer, &build->arena, form.top);
     return answer;
 }
 
-json_t *why_answer_each(struct analysis *analysis, struct build *build, const table *subjects,
-                        size_t top) {
-    selection_list selections = selections_make(analysis, build, subjects);
-    json_t *answers = must(json_array());
-    VECTOR_FOR_EACH (selection, &selections) {
-        json_array_append_new(answers, explain(*selection, analysis, build, top));
-        selection_free(*selection);
-    }
-    free(selections.items);
-    return answers;
+static json_t *list_matches(const table *subjects, size_t top) {
+    table matches = {0};
+    VECTOR_FOR_EACH (subject, subjects)
+        VECTOR_PUSH(&matches, *subject);
+    table_keep_top(&matches, top);
+    json_t *list = must(json_array());
+    VECTOR_FOR_EACH (match, &matches)
+        json_array_append_new(list, describe_row(*match, (const struct name *)*match));
+    free(matches.items);
+    json_t *answer = must(json_pack("{ss s{}}", "kind", "matches", "left_out"));
+    add_table(answer, "matches", list, subjects->count);
+    return answer;
 }
 
 json_t *why_answer(struct analysis *analysis, struct build *build, const table *subjects,
                    size_t top) {
-    if (!subjects_are_one(subjects)) {
-        table matches = {0};
-        VECTOR_FOR_EACH (subject, subjects)
-            VECTOR_PUSH(&matches, *subject);
-        json_t *answer = must(json_pack("{ss s{}}", "kind", "matches", "left_out"));
-        add_table(answer, "matches", matches, 0, top * 2);
-        return answer;
+    if (!subjects_are_one(subjects))
+        return list_matches(subjects, top * 2);
+    selection_list selections = selections_make(analysis, build, subjects);
+    json_t *others = must(json_array());
+    VECTOR_FOR_EACH (selection, &selections) {
+        json_array_append_new(others,
+                              why_explain(*selection, analysis, build,
+                                          (struct why_form){top, false, describe_rows, NULL}));
+        selection_free(*selection);
     }
-    json_t *others = why_answer_each(analysis, build, subjects, top);
+    free(selections.items);
     json_t *answer = json_incref(json_array_get(others, 0));
     json_array_remove(others, 0);
     json_object_set_new(answer, "also", others);

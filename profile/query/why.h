@@ -3,7 +3,7 @@
 #ifndef CCPROF_QUERY_WHY_H
 #define CCPROF_QUERY_WHY_H
 
-#include "profile/graph/analysis.h"
+#include "profile/query/selection.h"
 
 #include <jansson.h>
 
@@ -21,8 +21,16 @@ extern const struct why_table why_tables[];
 json_t *why_answer(struct analysis *analysis, struct build *build, const table *subjects,
                    size_t top);
 
-/* An array with the answer for each of these different names, from one reading. */
-json_t *why_answer_each(struct analysis *analysis, struct build *build, const table *subjects,
-                        size_t top);
+struct why_form {
+    size_t top;
+    bool is_headed; /* Its reader shows the name's cost and place, and needs no notes on them. */
+    /* Makes the list of one of why_tables from its rows, each a struct why_row. */
+    json_t *(*describe)(void *context, size_t which, const table *rows);
+    void *context;
+};
+
+/* The answer for one of the selections that selections_make gave. */
+json_t *why_explain(struct selection *self, const struct analysis *analysis, struct build *build,
+                    struct why_form form);
 
 #endif

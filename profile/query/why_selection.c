@@ -1,6 +1,8 @@
 #include "profile/query/why_selection.h"
 
+#include "profile/attribute/debug_cost.h"
 #include "profile/attribute/headers.h"
+#include "profile/query/subject.h"
 #include "profile/query/why_compiler_functions.h"
 #include "profile/query/why_sizes.h"
 #include "profile/util/demangle.h"
@@ -29,18 +31,26 @@ static const int part_tables[COST_KIND_COUNT] = {
     [COST_CODEGEN_UNIT] = WHY_CODEGEN_UNITS,
 };
 
-/* The line, or else the file, that asked for the row. The caller frees it. */
-static char *origin_of(const struct cost_table *costs, const struct cost *row) {
+static const struct name *unit_of(const struct cost_table *costs) {
+    return costs->rows.items->what;
+}
+
+/* The line, or else the file, that asked for the row. */
+static void add_origin(struct why_way *way, const struct cost_table *costs,
+                       const struct cost *row) {
     const struct cost *at = &costs->rows.items[row->requester];
     while (at->what->kind == COST_MACRO || cost_is_step(at->what->kind))
         at = &costs->rows.items[at->requester];
     const struct name *requester = at->what;
-    if (requester->kind == COST_PLACE && requester->file)
-        return text_format("%s:%u, in %s", requester->file->spelling,
-                           row->line ? row->line : requester->line, requester->spelling);
-    return xstrdup(requester->kind == COST_HEADER || requester->kind == COST_PLACE
-                       ? requester->spelling
-                       : costs->unit->name);
+    AUTO_FREE char *line =
+        requester->kind == COST_PLACE && requester->file
+            ? text_format("%s:%u, in %s", requester->file->spelling,
+                          row->line ? row->line : requester->line, requester->spelling)
+            : NULL;
+    if (requester->kind == COST_HEADER || requester->kind == COST_PLACE)
+        why_way_add(way, "", line ? line : requester->spelling, requester);
+    else
+        why_way_add(way, "", costs->unit->name, unit_of(costs));
 }
 
 /* One step to a line, outermost first. */
@@ -55,45 +65,63 @@ static void add_stack(struct selection *self, const struct cost_table *costs,
         if (sets.count == 0 || sets.items[sets.count - 1] != at->what->set)
             VECTOR_PUSH(&sets, at->what->set);
     }
-    AUTO_FREE char *text = origin_of(costs, at);
+    struct why_way way = {0};
+    add_origin(&way, costs, at);
     for (size_t i = sets.count; i-- > 0;) {
         AUTO_FREE char *place = sets.items[i]->is_library ? NULL : name_place(sets.items[i]);
+        AUTO_FREE char *text = concat(sets.items[i]->row.name, place ? ", at " : "", place, NULL);
         if (i < STEPS_AT_EACH_END || i + STEPS_AT_EACH_END >= sets.count)
-            text = reconcat(text, text, "\n", sets.items[i]->row.name, place ? ", at " : "", place,
-                            NULL);
+            why_way_add(&way, "\n", text, sets.items[i]);
         else if (i == STEPS_AT_EACH_END)
-            text = reconcat(text, text, "\n...", NULL);
+            why_way_add(&way, "\n", "...", NULL);
     }
-    selection_charge(&self->tables[WHY_STACKS], text, 1, row->total_ns);
+    selection_charge(selection_row_along(&self->tables[WHY_STACKS], &way), 1, row->total_ns);
     free(sets.items);
 }
 
 static void add_chain(struct selection *self, const struct cost_table *costs,
                       const struct cost *row) {
-    AUTO_FREE char *chain = xstrdup("");
-    const struct cost *at = &costs->rows.items[row->requester];
-    for (int level = 0; at->what->kind == COST_HEADER && level < DEEPEST_INCLUDE;
-         level++, at = &costs->rows.items[at->requester])
-        chain = headers_prepend(chain, at->what);
-    chain = reconcat(
-        chain, self->subject->row.units == 1 ? path_last(costs->unit->name) : "(the source file)",
-        chain[0] ? " > " : "", chain, NULL);
-    selection_charge(&self->tables[WHY_CHAINS], chain, 1, row->total_ns);
+    const struct name *includers[DEEPEST_INCLUDE];
+    size_t count = 0;
+    for (const struct cost *at = &costs->rows.items[row->requester];
+         at->what->kind == COST_HEADER && count < DEEPEST_INCLUDE;
+         at = &costs->rows.items[at->requester])
+        includers[count++] = at->what;
+    struct why_way way = {0};
+    if (self->subject->row.units == 1)
+        why_way_add(&way, "", path_last(costs->unit->name), unit_of(costs));
+    else
+        why_way_add(&way, "", "(the source file)", NULL);
+    while (count--) {
+        AUTO_FREE char *text = headers_prepend(xstrdup(""), includers[count]);
+        why_way_add(&way, " > ", text, includers[count]);
+    }
+    selection_charge(selection_row_along(&self->tables[WHY_CHAINS], &way), 1, row->total_ns);
+}
+
+static void add_side(struct selection *self, enum cost_kind side, uint64_t count, uint64_t ns) {
+    selection_charge(selection_row_called(&self->tables[WHY_SIDES], cost_kind_name(side), NULL),
+                     count, ns);
+}
+
+static void add_payer(struct selection *self, const struct cost_table *costs, uint64_t count,
+                      uint64_t ns) {
+    selection_charge(selection_row_of(&self->tables[WHY_UNITS], unit_of(costs)), count, ns);
 }
 
 static void add_part(struct selection *self, const struct cost *part) {
     int list = part_tables[part->what->kind];
-    if (list && part->total_ns)
-        selection_charge(&self->tables[list],
-                         list == WHY_SIDES ? cost_kind_name(part->what->kind)
-                                           : part->what->set->spelling,
-                         part->count, part->total_ns);
+    if (list == WHY_SIDES && part->total_ns)
+        add_side(self, part->what->kind, part->count, part->total_ns);
+    else if (list && part->total_ns)
+        selection_charge(selection_row_of(&self->tables[list], part->what->set), part->count,
+                         part->total_ns);
 }
 
 static void select_row(struct selection *self, const struct cost_table *costs,
                        const struct cost *row) {
     enum cost_kind kind = row->what->kind;
-    selection_charge(&self->tables[WHY_UNITS], costs->unit->title, row->count, row->total_ns);
+    add_payer(self, costs, row->count, row->total_ns);
     if (kind == COST_HEADER)
         add_chain(self, costs, row);
     else if (kind == COST_TEMPLATE || kind == COST_CONSTANT || kind == COST_WAITING ||
@@ -101,12 +129,10 @@ static void select_row(struct selection *self, const struct cost_table *costs,
              (kind == COST_FUNCTION && costs->rows.items[row->requester].what->kind == COST_PLACE))
         add_stack(self, costs, row);
     else if (kind == COST_PLACE)
-        selection_charge(
-            &self->tables[WHY_SIDES],
-            cost_kind_name(costs->rows.items[row->requester].what->kind == COST_BACK_END
-                               ? COST_BACK_END
-                               : COST_FRONT_END),
-            0, row->total_ns);
+        add_side(self,
+                 costs->rows.items[row->requester].what->kind == COST_BACK_END ? COST_BACK_END
+                                                                               : COST_FRONT_END,
+                 0, row->total_ns);
     for (const struct cost *part = row + 1; part < costs->rows.items + row->end;) {
         bool is_subject = cost_is_of(part, self->subject);
         if (!is_subject && (kind != COST_UNIT || part_tables[part->what->kind] != WHY_PHASES))
@@ -127,30 +153,54 @@ static void select_steps(const struct selector *self, const struct cost_table *c
         struct selection *selection = selection_of(self, step->what);
         has_step |= selection != NULL;
         if (selection)
-            selection_charge(&selection->tables[WHY_UNITS], costs->unit->title, step->count,
-                             step->total_ns);
+            add_payer(selection, costs, step->count, step->total_ns);
     }
     for (size_t i = 0; has_step && costs->inside && i < costs->inside->event_count; i++) {
         const struct unit_event *event = &costs->inside->events[i];
-        const char *step = costs->inside->nodes[event->node].name;
+        const struct unit_node *node = &costs->inside->nodes[event->node];
         for (enum cost_kind kind = COST_PHASE; event->detail[0] && kind <= COST_PASS; kind++) {
             struct selection *selection =
-                selection_of(self, map_find(&self->names->of[kind], step));
+                selection_of(self, map_find(&self->names->of[kind], node->name));
             AUTO_FREE char *detail = selection ? demangle_within(event->detail) : NULL;
             if (detail)
-                selection_charge(&selection->tables[WHY_DETAILS], detail, 1, OWN_DURATION(event));
+                selection_charge(
+                    selection_row_called(
+                        &selection->tables[WHY_DETAILS], detail,
+                        subject_of_detail(self->names, costs->unit, node->category, event->detail)),
+                    1, OWN_DURATION(event));
         }
+    }
+}
+
+/* A link's estimate is of the whole, and a compile's is the sum of its steps'. */
+static void select_debug_information(struct selection *self, const struct cost_table *costs) {
+    uint64_t ns = debug_cost(costs);
+    if (!ns)
+        return;
+    add_payer(self, costs, 0, ns);
+    if (costs->unit->kind == UNIT_LINK) {
+        selection_charge(selection_row_called(&self->tables[WHY_PHASES], "linking", NULL), 0, ns);
+        return;
+    }
+    VECTOR_FOR_EACH (step, &costs->steps) {
+        struct cost_table alone = *costs;
+        alone.steps = (cost_list){step, 1, 1};
+        uint64_t step_ns = debug_cost(&alone);
+        struct map *rows = &self->tables[step->what->kind == COST_PASS ? WHY_PASSES : WHY_PHASES];
+        if (step_ns)
+            selection_charge(selection_row_of(rows, step->what), 0, step_ns);
     }
 }
 
 static void cut_back(struct selection *self, size_t which) {
     struct map *all = &self->tables[which];
-    struct map kept = MAP_OF(struct row);
+    struct map kept = MAP_OF(struct why_row);
     table rows = {0};
     table_append(&rows, all);
     table_keep_top(&rows, ROWS_KEPT);
     VECTOR_FOR_EACH (row, &rows)
-        selection_charge(&kept, (*row)->name, (*row)->count, (*row)->total_ns);
+        selection_charge(selection_row_like(&kept, (struct why_row *)*row), (*row)->count,
+                         (*row)->total_ns);
     self->dropped[which] += all->values.count - rows.count;
     free(rows.items);
     map_free(all);
@@ -172,6 +222,10 @@ static void select_rows(void *context, const struct cost_table *costs) {
     struct selector *self = context;
     bound_tables(self);
     select_steps(self, costs);
+    struct selection *debugging =
+        selection_of(self, map_find(&self->names->of[COST_STAGE], DEBUG_INFORMATION));
+    if (debugging)
+        select_debug_information(debugging, costs);
     for (size_t i = 0; i < costs->rows.count; i++) {
         const struct cost *row = &costs->rows.items[i];
         struct selection *selections[] = {selection_of(self, row->what),
@@ -202,10 +256,11 @@ static void add_edges(const struct selector *self, const struct include_graph *g
                                    ? text_format("%s:%u", edge->includer->spelling, edge->number)
                                    : xstrdup("the command line");
         if (line)
-            selection_charge(&header->tables[WHY_INCLUDERS], line, edge->row.units,
-                             edge->row.total_ns);
+            selection_charge(selection_row_called(&header->tables[WHY_INCLUDERS], line,
+                                                  edge->number ? edge->includer : NULL),
+                             edge->row.units, edge->row.total_ns);
         if (includer)
-            selection_charge(&includer->tables[WHY_HEADERS], edge->header->spelling,
+            selection_charge(selection_row_of(&includer->tables[WHY_HEADERS], edge->header),
                              edge->is_in_source ? edge->row.units : 0,
                              edge->is_in_source ? edge->row.total_ns : 0);
     }
@@ -221,7 +276,8 @@ static void add_instances(struct selector *self, enum cost_kind kind) {
         if (set && kind == COST_FUNCTION && instance->set->instances == 1)
             set->subject = instance;
         else if (set)
-            VECTOR_PUSH(&set->instances, &instance->row);
+            selection_charge(selection_row_of(&set->tables[WHY_INSTANCES], instance),
+                             instance->row.count, instance->row.total_ns);
     }
 }
 
@@ -233,7 +289,7 @@ selection_list selections_make(struct analysis *analysis, struct build *build,
         struct selection *selection = xcalloc(1, sizeof *selection);
         *selection = (struct selection){self.names, .subject = (const struct name *)*row};
         for (size_t i = 0; i < WHY_TABLE_COUNT; i++)
-            selection->tables[i] = MAP_OF(struct row);
+            selection->tables[i] = MAP_OF(struct why_row);
         VECTOR_PUSH(&self.all, self.of_name[selection->subject->index] = selection);
     }
     add_instances(&self, COST_FUNCTION);

@@ -4,23 +4,29 @@
 #include "profile/util/json_values.h"
 #include "profile/util/paths.h"
 
+/* The series is made of the steps, so that it agrees with each. A report against the first is
+ * another measurement, with noise of its own, and has the creep that steps hide. */
 static void tell_series(struct story *story, const json_t *trend) {
     story_title(story, "The whole build");
-    story_table(story, LIST("step", "margin", "in all", "report"));
-    struct quantity figures[3] = {0};
+    story_table(story, LIST("step", "margin", "all steps", "against first", "report"));
+    struct quantity figures[4] = {0};
     story_row(story, figures, text_at(trend, "since"));
     story_plot(story, 0, 0, false);
+    double level = 1;
     size_t index;
     const json_t *step;
     json_array_foreach (json_object_get(trend, "steps"), index, step) {
+        double margin = level * number_at(step, "margin_percent");
+        level *= 1 + number_at(step, "change_percent") / 100;
         snprintf(figures[0].text, sizeof figures->text, "%+.1f%%",
-                 number_at(step, "whole_build_percent"));
+                 number_at(step, "change_percent"));
         snprintf(figures[1].text, sizeof figures->text, "%.1f%%",
-                 number_at(step, "whole_build_margin_percent"));
-        snprintf(figures[2].text, sizeof figures->text, "%+.1f%%",
+                 number_at(step, "margin_percent"));
+        snprintf(figures[2].text, sizeof figures->text, "%+.1f%%", 100 * (level - 1));
+        snprintf(figures[3].text, sizeof figures->text, "%+.1f%%",
                  number_at(step, "total_percent"));
         story_row(story, figures, text_at(step, "name"));
-        story_plot(story, number_at(step, "total_percent"), number_at(step, "total_margin_percent"),
+        story_plot(story, 100 * (level - 1), margin,
                    strcmp(text_at(step, "verdict"), "unchanged") != 0);
     }
 }
@@ -39,7 +45,8 @@ static const char *describe_step(struct arena *arena, const json_t *row) {
                    json_is_true(json_object_get(row, "conclusive")) &&
                    number_at(row, "uncounted_ns") == 0;
     return is_calm ? NULL
-                   : say(arena, "%s: %s.", quote(arena, text_at(row, "name")),
+                   : say(arena, "%s%s: %s.", quote(arena, text_at(row, "name")),
+                         json_is_false(json_object_get(row, "passed")) ? " fails the limit" : "",
                          verdict_headline(arena, row));
 }
 

@@ -27,8 +27,10 @@ static void write_table(const struct terminal *terminal, const json_t *answer,
         const char *step = text_at(row, "name");
         for (bool is_first = true; is_first || *step++; is_first = false) {
             int size = (int)strcspn(step, "\n");
+            const char *where = step[size] ? "" : text_at(row, "where");
             struct terminal_row *line =
-                terminal_add_row(&lines, INK_PLAIN, "%s%.*s", is_first ? "" : "> ", size, step);
+                terminal_add_row(&lines, INK_PLAIN, "%s%.*s%s%s%s", is_first ? "" : "> ", size,
+                                 step, where[0] ? " (" : "", where, where[0] ? ")" : "");
             if (is_first) {
                 line->figures[0] = quantity_time(count_at(row, "total_ns"));
                 line->figures[1] = count_at(row, "count") ? quantity_count(count_at(row, "count"))

@@ -1,6 +1,8 @@
 #include "profile/render/page/flames.h"
 
 #include "profile/model/events.h"
+#include "profile/query/subject.h"
+#include "profile/render/page/packing.h"
 #include "profile/util/shorten.h"
 
 /* More than this makes the page slow to open, and adds only what is too thin to see. */
@@ -83,9 +85,36 @@ static int widest_first(const void *left, const void *right) {
                    (*(const struct path_node *const *)left)->total_ns);
 }
 
-/* `kinds` has the kind of bar for each category. A node in `tops` has that one's children. */
-static json_t *flame_of(const struct path_tree *tree, const char *const kinds[CATEGORY_COUNT],
-                        const struct map *tops) {
+struct flame {
+    const struct path_tree *tree;
+    const char *const *kinds; /* Of bar, for each category. */
+    struct map tops;          /* A node in it has that one's children. */
+    struct map named;         /* The names of the nodes that stand for one of the cost tree. */
+    const struct names *names;
+    struct page_subjects *subjects;
+};
+
+static const struct name *name_of(const struct flame *flame, const struct path_node *node) {
+    const struct name *const *named = map_find_bytes(&flame->named, &node, sizeof(void *));
+    if (named)
+        return *named;
+    const struct name *step = node->category == CATEGORY_COMPILER
+                                  ? NULL
+                                  : subject_of_step(flame->names, node->name, node->category);
+    return step || node->category != CATEGORY_TEMPLATE
+               ? step
+               : map_find(&flame->names->of[COST_TEMPLATE_SET], node->name);
+}
+
+static json_t *describe_bar(const struct flame *flame, const struct placed *bar) {
+    AUTO_FREE char *label = shorten_to_fit(bar->node->name, LONGEST_LABEL);
+    return must(json_pack("[IIIssI]", (json_int_t)bar->row - 1, page_microseconds(bar->start_ns),
+                          page_microseconds(bar->length_ns), flame->kinds[bar->node->category],
+                          label, page_subjects_number(flame->subjects, name_of(flame, bar->node))));
+}
+
+static json_t *bars_of(const struct flame *flame) {
+    const struct path_tree *tree = flame->tree;
     uint64_t total_ns = 0;
     for (const struct path_node *root = tree->top.first_child; root; root = root->next_sibling)
         total_ns += root->total_ns;
@@ -95,7 +124,7 @@ static json_t *flame_of(const struct path_tree *tree, const char *const kinds[CA
     VECTOR_PUSH(&pending, (struct placed){&tree->top, 0, 0, total_ns});
     for (size_t next = 0; next < pending.count && pending.count < MOST_BARS; next++) {
         struct placed parent = pending.items[next];
-        struct path_node *const *top = map_find_bytes(tops, &parent.node, sizeof(void *));
+        struct path_node *const *top = map_find_bytes(&flame->tops, &parent.node, sizeof(void *));
         children.count = 0;
         for (const struct path_node *child = (top ? *top : parent.node)->first_child; child;
              child = child->next_sibling)
@@ -109,11 +138,7 @@ static json_t *flame_of(const struct path_tree *tree, const char *const kinds[CA
                                    node->total_ns < room_ns ? node->total_ns : room_ns};
             if (child.length_ns <= total_ns / THINNEST_DIVISOR)
                 break;
-            AUTO_FREE char *label = shorten_to_fit(node->name, LONGEST_LABEL);
-            json_array_append_new(bars, must(json_pack("[IIIss]", (json_int_t)parent.row,
-                                                       (json_int_t)(child.start_ns / 1000),
-                                                       (json_int_t)(child.length_ns / 1000),
-                                                       kinds[node->category], label)));
+            json_array_append_new(bars, describe_bar(flame, &child));
             VECTOR_PUSH(&pending, child);
             used_ns += child.length_ns;
         }
@@ -123,10 +148,13 @@ static json_t *flame_of(const struct path_tree *tree, const char *const kinds[CA
     return bars;
 }
 
-static json_t *flame_of_costs(const struct report *report, enum cost_kind kind) {
+static json_t *flame_of_costs(const struct report *report, struct page_subjects *subjects,
+                              enum cost_kind kind) {
     static const char *const kinds[CATEGORY_COUNT] = {
         [CATEGORY_TEMPLATE] = "library", [CATEGORY_USER] = "own"};
     struct path_tree tree = {0};
+    struct flame flame = {&tree,   kinds, {0}, MAP_OF(struct name *), &report->analysis.names,
+                          subjects};
     struct map places = MAP_OF(struct path_node *);
     VECTOR_FOR_EACH (item, &report->analysis.tree.nodes.values) {
         const struct cost_node *node = *item;
@@ -138,17 +166,22 @@ static json_t *flame_of_costs(const struct report *report, enum cost_kind kind) 
                                  node->what->is_library ? CATEGORY_TEMPLATE : CATEGORY_USER));
         place->total_ns += node->total_ns;
         *(struct path_node **)map_get_bytes(&places, &node, sizeof(void *)) = place;
+        *(struct name **)map_get_bytes(&flame.named, &place, sizeof(void *)) = node->what;
     }
-    json_t *bars = flame_of(&tree, kinds, &(struct map){0});
+    json_t *bars = bars_of(&flame);
+    map_free(&flame.named);
     map_free(&places);
     path_tree_free(&tree);
     return bars;
 }
 
-json_t *flames_make(struct flames *flames, const struct report *report) {
+json_t *flames_make(struct flames *flames, const struct report *report,
+                    struct page_subjects *subjects) {
     stacks_add_processes(&flames->scopes, &report->build);
-    return must(json_pack("{so so so}", "Scopes",
-                          flame_of(&flames->scopes.tree, flames_kinds, &flames->tops), "Headers",
-                          flame_of_costs(report, COST_HEADER), "Templates",
-                          flame_of_costs(report, COST_TEMPLATE_SET)));
+    json_t *scopes = bars_of(&(struct flame){
+        &flames->scopes.tree, flames_kinds, flames->tops, {0}, &report->analysis.names, subjects});
+    json_t *headers = flame_of_costs(report, subjects, COST_HEADER);
+    json_t *templates = flame_of_costs(report, subjects, COST_TEMPLATE_SET);
+    return must(
+        json_pack("{so so so}", "Scopes", scopes, "Headers", headers, "Templates", templates));
 }

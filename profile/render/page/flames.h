@@ -2,8 +2,8 @@
 #ifndef CCPROF_RENDER_PAGE_FLAMES_H
 #define CCPROF_RENDER_PAGE_FLAMES_H
 
-#include "profile/query/report.h"
 #include "profile/render/export/stacks.h"
+#include "profile/render/page/subjects.h"
 
 struct flames {
     struct stacks scopes;
@@ -20,8 +20,8 @@ void flames_free(struct flames *flames);
 void flames_add_unit(struct flames *flames, const struct build_unit *summary,
                      const struct unit *unit);
 
-/* An object, which the caller owns, of arrays of [row, start in microseconds, length, kind, label].
- */
-json_t *flames_make(struct flames *flames, const struct report *report);
+/* An object, which the caller owns, of lists of what flame.js calls FlameData. */
+json_t *flames_make(struct flames *flames, const struct report *report,
+                    struct page_subjects *subjects);
 
 #endif

@@ -1,5 +1,4 @@
-// Figures as people read them, and the making of elements. Text from the recording reaches the
-// page only as text nodes.
+// Figures as people read them.
 
 /**
  * @param {number} value
@@ -50,75 +49,20 @@ function formatShare(part, whole) {
 }
 
 /**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {string} className
- * @param {...(Node | string)} children
- * @returns {HTMLElementTagNameMap[Tag]}
+ * @param {number} count
+ * @param {string} noun
+ * @returns {string}
  */
-function make(tag, className, ...children) {
-  const element = document.createElement(tag);
-  if (className) element.className = className;
-  element.append(...children);
-  return element;
+function formatMany(count, noun) {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /**
- * @template {Element} Kind
- * @param {string} selector
- * @param {new () => Kind} kind
- * @returns {Kind}
+ * @param {string} word
+ * @returns {string} As a shell must be given it.
  */
-function find(selector, kind) {
-  const element = document.querySelector(selector);
-  if (!(element instanceof kind)) throw new Error(`the page has no ${selector}`);
-  return element;
+function quoteForShell(word) {
+  return /^[\w./:+=@,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/**
- * @param {string} title
- * @param {...(Node | string)} children
- * @returns {HTMLElement}
- */
-function makeSection(title, ...children) {
-  const heading = make("h2", "", title);
-  heading.tabIndex = -1;
-  return make("section", "", heading, ...children);
-}
-
-/**
- * @param {string} text
- * @returns {HTMLElement}
- */
-function makeHint(text) {
-  return make("p", "hint", text);
-}
-
-/**
- * @param {string} label
- * @param {() => void} act
- * @returns {HTMLButtonElement}
- */
-function makeButton(label, act) {
-  const button = make("button", "", label);
-  button.type = "button";
-  button.dataset.focus = label;
-  button.onclick = act;
-  return button;
-}
-
-/** @param {boolean} isDark */
-function setTheme(isDark) {
-  document.documentElement.classList.toggle("dark", isDark);
-  dispatchEvent(new Event("resize"));
-}
-
-function switchTheme() {
-  setTheme(!document.documentElement.classList.contains("dark"));
-}
-
-function followTheme() {
-  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-  prefersDark.onchange = () => setTheme(prefersDark.matches);
-  setTheme(prefersDark.matches);
-}
+const NUMBER_FORMATS = { count: formatCount, time: formatTime, bytes: formatBytes };

@@ -1,13 +1,16 @@
 // The source tree as a map, in which a file's area is its cost, or what an edit to it costs.
 
 /**
- * @typedef {{name: string, path: string, ns: number, children: Map<string, Folder>, kind: string, subject?: Subject}} Folder
+ * @typedef {{name: string, path: string, ns: number, children: Map<string, Folder>, kind: string, subject?: Subject,
+ *   ranks?: [first: number, end: number]}} Folder One with `ranks` stands for so many of the children at `path`, largest first.
  * @typedef {[x: number, y: number, width: number, height: number]} Box
  */
 
 // In pixels. It also bounds the number of tiles, and so the time to draw them.
 const SMALLEST_AREA = 2000;
 const TITLE_HEIGHT = 22;
+// So many of the open folder's largest are drawn, however small.
+const ALWAYS_DRAWN = 10;
 
 /** @type {Record<string, [tab: string, what: string, legend: string]>} Only the sources' times add up. */
 const MAPS = {
@@ -18,17 +21,20 @@ const MAPS = {
 
 /**
  * @param {string} by
- * @returns {[path: string, ns: number, kind: string, subject: Subject | undefined][]}
+ * @returns {[way: string[], ns: number, kind: string, subject: Subject | undefined][]} A source that is compiled twice is a folder.
  */
 function filesOfMap(by) {
   if (by) {
     const rows = by === "edit" ? rowsOf("rebuild_costs") : rowsOf("headers").filter(({ system }) => !system);
-    return rows.map((row) => [row.name, Number(row.total_ns), "own", names().get("file", row.name, "")]);
+    return rows.map((row) => [row.name.split("/"), timeOf(row), "own", NAMES.ofRows.get(row)]);
   }
-  return rowsOf("units").filter(({ kind }) => kind !== "link").map((row) => [
-    `${row.is_dependency ? "dependencies/" : ""}${row.title ?? row.name}`, Number(row.busy_ns ?? row.wall_ns),
-    row.is_dependency ? "library" : "compile", names().get("unit", row.name, Names.at("unit", row)),
-  ]);
+  const rows = rowsOf("units").filter(({ kind }) => kind !== "link");
+  const isRepeated = repeatedIn(rows.map(titleOf));
+  return rows.map((row, index) => {
+    const subject = NAMES.ofRows.get(row);
+    const build = isRepeated(titleOf(row)) ? [subject?.at || String(row.output || index)] : [];
+    return [[...(row.is_dependency ? ["dependencies"] : []), ...titleOf(row).split("/"), ...build], timeOf(row), row.is_dependency ? "library" : "compile", subject];
+  });
 }
 
 /**
@@ -38,10 +44,10 @@ function filesOfMap(by) {
 function treeOfMap(by) {
   /** @type {Folder} */
   const top = { name: "", path: "", ns: 0, children: new Map(), kind: "tool" };
-  for (const [path, ns, kind, subject] of filesOfMap(by)) {
+  for (const [way, ns, kind, subject] of filesOfMap(by)) {
     let at = top;
     top.ns += ns;
-    for (const name of path.split("/").filter(Boolean)) {
+    for (const name of way.filter(Boolean)) {
       const child = at.children.get(name) ?? { name, path: `${at.path}/${name}`, ns: 0, children: new Map(), kind: "tool" };
       at.children.set(name, child);
       at = child;
@@ -96,27 +102,89 @@ function pastLoneFolders(folder) {
 }
 
 /**
+ * @param {Folder} folder
+ * @returns {Folder[]} Largest first.
+ */
+function childrenOf({ children, ranks = [0, Infinity] }) {
+  return [...children.values()].filter(({ ns }) => ns).sort((a, b) => b.ns - a.ns).slice(...ranks).map(pastLoneFolders);
+}
+
+/**
+ * What is too small to draw goes into groups, each of which can be drawn whole once it is opened.
+ * @param {Folder} parent
+ * @param {number} area That it has.
+ * @param {number} wholeArea
+ * @returns {Folder[]}
+ */
+function tilesOf(parent, area, wholeArea) {
+  const children = childrenOf(parent);
+  const offset = parent.ranks?.[0] ?? 0;
+  let rest = children.reduce((sum, { ns }) => sum + ns, 0);
+  const least = (rest * SMALLEST_AREA) / area;
+  const tiles = [];
+  for (let first = 0, end = 1; first < children.length; first = end++) {
+    let ns = children[first].ns;
+    const isDrawn = ns >= least || first < (area === wholeArea ? ALWAYS_DRAWN : 1);
+    const fits = () => ns < least || rest - ns < least || children[end].ns * wholeArea >= (ns + children[end].ns) * SMALLEST_AREA;
+    while (!isDrawn && end < children.length && fits()) ns += children[end++].ns;
+    rest -= ns;
+    /** @type {[number, number]} */
+    const ranks = [offset + first, offset + end];
+    tiles.push(end - first === 1 ? children[first] : { ...parent, name: `${formatCount(end - first)} smaller`, ns, kind: "tool", ranks });
+  }
+  return tiles.sort((a, b) => b.ns - a.ns);
+}
+
+/**
+ * @param {Folder} folder
+ * @param {string} by
+ * @param {Node} content
+ * @returns {Node}
+ */
+function linkToFolder({ path, children, ranks, subject }, by, content) {
+  return children.size ? makeLink(addressOf("map", { by, in: path, ranks: ranks?.join("-") }), content) : linkTo(subject, content);
+}
+
+/**
+ * @param {Folder} folder
+ * @param {string} by
+ * @returns {string}
+ */
+function timeOfFolder({ children, ns }, by) {
+  return by && children.size ? "" : formatTime(ns);
+}
+
+/**
  * @param {HTMLElement} map
  * @param {Folder} parent
  * @param {Box} box
- * @param {string} by
+ * @param {{by: string, area: number}} whole
  */
-function fillMap(map, parent, box, by) {
-  const children = [...parent.children.values()].sort((a, b) => b.ns - a.ns).map(pastLoneFolders);
-  const least = (parent.ns * SMALLEST_AREA) / (box[2] * box[3]);
-  const [large, small] = [children.filter(({ ns }) => ns >= least), children.filter(({ ns }) => ns && ns < least)];
-  const rest = { name: `${formatCount(small.length)} smaller`, path: parent.path, children: new Map(), kind: "tool",
-    ns: small.reduce((sum, { ns }) => sum + ns, 0) };
-  const shown = [...large, ...(small.length > 1 ? [rest] : small)].sort((a, b) => b.ns - a.ns);
-  for (const [folder, [x, y, width, height]] of squarify(shown, box)) {
-    const time = by && (folder.children.size || folder === rest) ? "" : formatTime(folder.ns);
-    const label = make("span", "", folder.name, make("small", "", time));
-    const link = folder.children.size ? makeLink("map", { by, in: folder.path }, label) : linkTo(folder.subject, label);
+function fillMap(map, parent, box, whole) {
+  for (const [folder, [x, y, width, height]] of squarify(tilesOf(parent, box[2] * box[3], whole.area), box)) {
+    const time = timeOfFolder(folder, whole.by);
+    const link = linkToFolder(folder, whole.by, make("span", "", folder.name, make("small", "", time)));
     const tile = map.appendChild(make("div", folder.children.size ? "tile folder" : "tile", link));
-    tile.title = `${folder.path.slice(1)} ${time}`;
+    tile.title = `${folder.ranks ? folder.name : folder.path.slice(1)} ${time}`;
     tile.style.cssText = `left: ${x}px; top: ${y}px; width: ${width}px; height: ${height}px; background: var(--${folder.kind})`;
-    if (width > 40 && height > 2 * TITLE_HEIGHT) fillMap(map, folder, [x + 3, y + TITLE_HEIGHT, width - 6, height - TITLE_HEIGHT - 3], by);
+    const hasRoom = !folder.ranks && width > 40 && height > 2 * TITLE_HEIGHT;
+    if (hasRoom) fillMap(map, folder, [x + 3, y + TITLE_HEIGHT, width - 6, height - TITLE_HEIGHT - 3], whole);
   }
+}
+
+/**
+ * @param {Folder} folder
+ * @param {string} by
+ * @returns {HTMLElement[]} A small tile has no room for its name.
+ */
+function makeFolderList(folder, by) {
+  const [shown, footer] = firstOf(childrenOf(folder), "rows", PAGE_ROWS, "row");
+  const name = nameMaker(shown.map((child) => child.name));
+  const lines = shown.map((child) => ({
+    name: [linkToFolder(child, by, name(child.name))], text: child.subject?.name ?? child.path.slice(1), size: child.ns,
+    cells: [child.children.size ? formatCount(child.children.size) : "–", timeOfFolder(child, by) || "–"],
+  }));
+  return [makeTable([{ heading: "name", type: "text" }, { heading: "holds", type: "count" }, { heading: "time", type: "time" }], lines), footer];
 }
 
 /**
@@ -129,19 +197,28 @@ function showMap(choices) {
   const [, what, legend] = MAPS[by];
   let folder = treeOfMap(by);
   if (!folder.ns) return [makeSection("Map", tabs, makeAbsence(what))];
-  const way = make("p", "way", makeLink("map", { by }, "all"));
+  const way = make("p", "way", makeLink(addressOf("map", { by }), "all"));
   for (const name of (choices.in ?? "").split("/").filter(Boolean)) {
     const child = folder.children.get(name);
-    if (!child) break;
+    if (!child?.children.size) break;
     folder = child;
-    way.append(" / ", makeLink("map", { by, in: folder.path }, name));
+    way.append(" / ", makeLink(addressOf("map", { by, in: folder.path }), name));
+  }
+  const [first, end] = (choices.ranks ?? "").split("-").map(Number);
+  if (first < end && first < folder.children.size) {
+    folder = { ...folder, ranks: [first, end] };
+    way.append(` / numbers ${formatCount(first + 1)} to ${formatCount(end)} by size`);
   }
   const map = make("div", "map");
+  let drawnSize = "";
   const draw = () => {
+    const [width, height] = [map.clientWidth, map.clientHeight];
+    if (!width || drawnSize === `${width} ${height}`) return;
+    drawnSize = `${width} ${height}`;
     map.replaceChildren();
-    if (map.clientWidth) fillMap(map, folder, [0, 0, map.clientWidth, map.clientHeight], by);
+    fillMap(map, folder, [0, 0, width, height], { by, area: width * height });
   };
   onresize = draw;
   onShown(draw);
-  return [makeSection("Map", tabs, way, map, makeHint(`${legend} Click a folder to open it. The tables have what is too small to draw.`))];
+  return [makeSection("Map", tabs, way, map, makeHint(`${legend} Click a folder or a grey tile to open it.`), ...makeFolderList(folder, by))];
 }

@@ -1,32 +1,51 @@
-// The page's data, and every name in it as a link to its own view.
+// The page's data, and the subjects in it: each is one thing that time was spent on, with a view of its own.
 
 /**
  * @typedef {{key: string, heading: string, type: "text" | "count" | "time" | "bytes"}} Column
- * @typedef {Record<string, unknown> & {name: string}} Row
+ * @typedef {Record<string, unknown> & {name: string, subject?: number}} Row
  * @typedef {{key: string, title: string, legend: string, columns: Column[], rows: Row[], leftOut: number}} Section
  * @typedef {Record<"wall_ns" | "cpu_ns" | "processes" | "compiles" | "links" | "failures" | "unit_ns" | "frontend_ns"
  *   | "backend_ns" | "link_ns" | "cores" | "idle_core_ns", number>
  *   & {folder: string, source: string, outcome?: string, wall_ns_by_cores?: Record<string, number>}} Build
- * @typedef {Row & {notes: string[], left_out: Record<string, number>}} Answer What `ccprof why` says.
- * @typedef {{build: Build, manual: Record<string, string>, warnings: string[], sections: Section[], timeline: TimelineData,
- *   flames: Record<string, [row: number, start: number, length: number, kind: string, label: string][]>,
- *   commands: {words: string[], of: Record<string, number[]>}, whyTables: [key: string, title: string, heading: string][],
- *   answers: Record<string, [name: string, answer: Answer][]>, sources?: Record<string, Record<string, string>>,
- *   isSaved: boolean, filter: string, only: string, story?: Story}} PageData One with a story has nothing else.
- * @typedef {{kind: string, name: string, at: string, shown: string, rows: [Section, Row][], answer?: Answer}} Subject
- *   `at` tells apart those of one name: an output, or a line.
+ * @typedef {[kind: string, name: string, spelling: string, ns: number, set: number, file: number, line: number,
+ *   output: string]} SubjectData Subjects are numbered from 1, and 0 is none.
+ * @typedef {number | [subject: number, text: string]} Step
+ * @typedef {[microseconds: number, count: number, ...steps: Step[]]} AnswerRow
+ * @typedef {Record<string, AnswerRow[] | undefined> & {notes: string[], left_out: Record<string, number>,
+ *   ir_sizes?: {name: string, before: number, after: number}[]}} Answer What `ccprof why` says.
+ * @typedef {{build: Build, manual: Record<string, string>, warnings: string[], sections: Section[], subjects: SubjectData[],
+ *   answers: Record<number, Answer>, whyTables: [key: string, title: string, heading: string][], includes: IncludeData,
+ *   timeline: TimelineData, flames: Record<string, FlameData[]>, commands: {words: string[], of: Record<string, number[]>},
+ *   sources?: Record<string, SourceData>, isSaved: boolean, filter: string, only: string, profile: string}} PageData
+ * @typedef {{kind: string, name: string, at: string, spelling: string, shown: string, ns: number, rows: [Section, Row][],
+ *   set?: Subject, file?: string, line?: number, answer?: Answer}} Subject
+ *   `at` tells apart those of one kind and name: it is an output, or a line.
  */
 
 /** @type {PageData} */
-const DATA = JSON.parse(find("#data", HTMLElement).textContent ?? "");
+let DATA;
 
-/** @type {Record<string, string>} The kind of view that each section's rows, or each table of an answer, lead to. */
+/** @type {Record<string, string>} The kind of subject that a section's rows are, where they have no number. */
 const KIND_OF = {
-  units: "unit", dependencies: "crate", headers: "file", includes: "file", rebuild_costs: "file", places: "place",
-  macros: "macro", templates: "template", template_sets: "template", functions: "function", function_sets: "function",
-  passes: "pass", phases: "phase", items: "item", critical_path: "unit", includers: "file", cut: "file",
-  needed_by: "crate", brings: "crate", reruns: "unit",
+  units: "unit", dependencies: "crate", headers: "file", rebuild_costs: "file", places: "place", macros: "macro",
+  templates: "template", template_sets: "template set", functions: "function", function_sets: "function set",
+  passes: "pass", phases: "phase", items: "item", codegen_units: "codegen unit", samples: "sampled function",
+  probes: "probed function",
 };
+
+/** @type {Record<string, string[]>} The kinds of subject that a row may mean by its `kind`, if not just that one. */
+const KINDS_MEANT = {
+  header: ["file"], edit: ["file"], rebuild: ["file"], template: ["template set", "template"], function: ["function", "function set"],
+  repeated: ["template set"], link: ["unit"], unfinished: ["unit"], dependency: ["crate"],
+};
+
+/** @returns {Promise<PageData>} */
+async function unpackData() {
+  const letters = atob(JSON.parse(find("#data", HTMLElement).textContent ?? ""));
+  const bytes = new Uint8Array(letters.length).map((_, index) => letters.charCodeAt(index));
+  const { DecompressionStream } = /** @type {any} */ (window);
+  return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate"))).json();
+}
 
 /**
  * @param {string} key
@@ -37,45 +56,103 @@ function rowsOf(key) {
 }
 
 /**
+ * @param {{file?: unknown, line?: unknown, name: string}} thing A row or a subject.
+ * @returns {string}
+ */
+function placeOf({ file, line }) {
+  return file && line ? `${file}:${line}` : "";
+}
+
+/**
  * @param {Row} row
  * @returns {string}
  */
-function placeOf(row) {
-  return row.line ? `${row.file}:${row.line}` : "";
+function titleOf(row) {
+  return `${row.title ?? row.name}${row.title && row.kind === "link" ? " [link]" : ""}${row.is_gap ? " [between]" : ""}`;
+}
+
+/**
+ * @param {Row} row
+ * @returns {number}
+ */
+function timeOf(row) {
+  return Number(row.total_ns ?? row.busy_ns ?? row.wall_ns ?? 0);
 }
 
 class Names {
   constructor() {
-    /** @type {Map<string, Subject>} */
+    /** @type {Map<string, Subject>} By their kinds, names and places. */
     this.subjects = new Map();
     /** @type {Map<string, Subject[]>} By each way in which they are spelt. */
     this.spellings = new Map();
-    for (const section of DATA.sections.filter(({ key }) => KIND_OF[key] && key !== "critical_path")) {
-      for (const row of section.rows) {
-        const subject = this.add(KIND_OF[section.key], row.name, row);
-        if (section.key !== "includes") subject.rows.push([section, row]);
-        subject.shown = String(row.title ?? subject.shown) + (row.title && row.kind === "link" ? " [link]" : "");
-        const other = row.included_as ?? row.spelling ?? row.title;
-        if (other) this.spell(String(other), subject);
-      }
+    /** @type {Map<Row, Subject | undefined>} */
+    this.ofRows = new Map();
+    /** @type {(Subject | undefined)[]} */
+    this.numbered = [undefined];
+    DATA.subjects.forEach((data) => this.addNumbered(data));
+    for (const section of DATA.sections) {
+      for (const row of section.rows) row.name ??= this.numbered[row.subject ?? 0]?.name ?? "";
+      if (KIND_OF[section.key]) section.rows.forEach((row) => this.addRow(section, row));
     }
-    for (const [kind, answers] of Object.entries(DATA.answers)) {
-      for (const [name, answer] of answers) {
-        const same = kind === "unit" ? this.spellings.get(name)?.find(({ at }) => at === Names.at(kind, answer)) : undefined;
-        (same ?? this.add(kind, name, answer)).answer = answer;
-        if (answer.name !== name) this.add(kind, answer.name, answer).answer = answer;
-      }
-    }
+    for (const section of DATA.sections.filter(({ key }) => !KIND_OF[key])) section.rows.forEach((row) => this.addMention(section, row));
+  }
+
+  /** @param {SubjectData} data */
+  addNumbered([kind, name, spelling, ns, set, fileNumber, line, output]) {
+    const file = this.numbered[fileNumber]?.name;
+    const subject = this.add({
+      kind, name, at: kind === "place" || kind === "item" ? placeOf({ name, file, line }) : output,
+      spelling: (kind !== "unit" && spelling) || name, shown: name, ns, rows: [], set: this.numbered[set], file, line,
+      answer: DATA.answers[this.numbered.length],
+    });
+    if (spelling) this.spell(spelling, subject);
+    this.numbered.push(subject);
   }
 
   /**
-   * @param {string} kind
+   * A saved report has no numbers, and so each row of it says what its subject is.
+   * @param {Section} section
    * @param {Row} row
-   * @returns {string}
    */
-  static at(kind, row) {
-    if (kind === "unit") return `${row.output ?? ""}${row.kind === "link" && row.title ? " [link]" : ""}`;
-    return kind === "place" || kind === "item" ? placeOf(row) : "";
+  addRow(section, row) {
+    const kind = KIND_OF[section.key];
+    const name = kind === "unit" ? String(row.title ?? row.name) : row.name;
+    const at = kind === "unit" ? String(row.output ?? "") : kind === "place" || kind === "item" ? placeOf(row) : "";
+    const spelling = String(row.included_as ?? name);
+    const subject = this.numbered[row.subject ?? 0] ?? (at ? undefined : this.get(kind, name, at)) ?? this.add({
+      kind, name, at, spelling, shown: name, ns: section.key === "rebuild_costs" ? 0 : timeOf(row), rows: [],
+      file: row.file ? String(row.file) : undefined, line: Number(row.line),
+    });
+    if (kind === "unit") subject.shown = titleOf(row);
+    for (const text of [row.name, spelling]) this.spell(text, subject);
+    subject.rows.push([section, row]);
+    this.ofRows.set(row, subject);
+  }
+
+  /**
+   * A row of any other section may be about a subject, though its figures are not that one's totals.
+   * @param {Section} section
+   * @param {Row} row
+   */
+  addMention(section, row) {
+    const kind = String({ includes: "file", critical_path: "unit" }[section.key] ?? row.kind);
+    const meant = row.is_gap ? undefined : this.only(row.name, KINDS_MEANT[kind] ?? [kind], placeOf(row));
+    const subject = this.numbered[row.subject ?? 0] ?? meant;
+    this.ofRows.set(row, subject);
+    if (!["findings", "includes", "critical_path"].includes(section.key)) subject?.rows.push([section, row]);
+  }
+
+  /**
+   * @param {Subject} subject
+   * @returns {Subject}
+   */
+  add(subject) {
+    const { kind, name, at } = subject;
+    // Such as two compiles of one source to one output.
+    for (let count = 2; this.get(kind, name, subject.at); count++) subject.at = `${at} #${count}`.trim();
+    this.subjects.set([kind, name, subject.at].join("\n"), subject);
+    this.spell(name, subject);
+    return subject;
   }
 
   /**
@@ -84,119 +161,33 @@ class Names {
    */
   spell(spelling, subject) {
     const list = this.spellings.get(spelling) ?? [];
-    if (list[list.length - 1] !== subject) this.spellings.set(spelling, list).get(spelling)?.push(subject);
+    this.spellings.set(spelling, list);
+    if (!list.includes(subject)) list.push(subject);
   }
 
   /**
    * @param {string} kind
    * @param {string} name
-   * @param {Row} row
-   * @returns {Subject}
-   */
-  add(kind, name, row) {
-    const at = Names.at(kind, row);
-    let subject = this.get(kind, name, at);
-    if (!subject) {
-      subject = { kind, name, at, shown: name, rows: [] };
-      this.subjects.set([kind, name, at].join("\n"), subject);
-      this.spell(name, subject);
-    }
-    return subject;
-  }
-
-  /**
-   * @param {string} kind
-   * @param {string} name
-   * @param {string} at
+   * @param {string} [at]
    * @returns {Subject | undefined}
    */
-  get(kind, name, at) {
+  get(kind, name, at = "") {
     return this.subjects.get([kind, name, at].join("\n"));
   }
 
   /**
-   * @param {string} text A name as any table or sentence spells it, or `file:line`.
-   * @param {string} [kind] The one to prefer.
-   * @returns {Subject | undefined}
+   * @param {string} text
+   * @param {string[]} kinds The first that has a subject so spelt decides.
+   * @param {string} [place]
+   * @returns {Subject | undefined} None where it would be a guess.
    */
-  resolve(text, kind) {
-    const found = this.spellings.get(text) ?? this.spellings.get(text.replace(/:\d+(: .*|, in .*)?$/, "")) ?? [];
-    return found.find((subject) => subject.kind === kind) ?? found.find(({ answer }) => answer) ?? found[0];
+  only(text, kinds, place) {
+    const lists = kinds.map((kind) => (this.spellings.get(text) ?? []).filter((subject) => subject.kind === kind));
+    const alike = lists.find((list) => list.length) ?? [];
+    const found = alike.length > 1 ? alike.filter((subject) => place && placeOf(subject) === place) : alike;
+    return found.length === 1 ? found[0] : undefined;
   }
 }
 
-/** @type {Names | undefined} */
-let allNames;
-
-/** @returns {Names} */
-function names() {
-  return (allNames ??= new Names());
-}
-
-/**
- * @param {string} text
- * @returns {number} 0 if it is no path.
- */
-function folderLength(text) {
-  return /^[^<(]*\//.test(text) && !text.includes("::") ? text.lastIndexOf("/") + 1 : 0;
-}
-
-/**
- * A path keeps its file's name in sight, however little room it has.
- * @param {string} text
- * @returns {HTMLElement}
- */
-function makeName(text) {
-  const slash = folderLength(text);
-  const name = slash
-    ? make("span", "name path", make("span", "folder", make("bdi", "", text.slice(0, slash))), text.slice(slash))
-    : make("span", "name", text);
-  name.title = text + (text.includes("<$>") ? `\n${ANY_ARGUMENTS}` : "");
-  return name;
-}
-
-const ANY_ARGUMENTS = "<$> stands for any template arguments: all instances together.";
-
-/**
- * @param {Subject | undefined} subject
- * @param {Node} content
- * @returns {Node}
- */
-function linkTo(subject, content) {
-  return subject ? makeLink("name", { kind: subject.kind, name: subject.name, at: subject.at }, content) : content;
-}
-
-/**
- * @param {unknown} sentence Its names stand between backquotes.
- * @returns {(Node | string)[]}
- */
-function withCode(sentence) {
-  const parts = String(sentence).split("`");
-  return parts.map((part, index) => (index % 2 ? linkTo(DATA.story ? undefined : names().resolve(part), make("code", "", part)) : part));
-}
-
-/**
- * @param {Element} view
- * @returns {HTMLElement[]} A note on `<$>`, if it has any.
- */
-function explainSets(view) {
-  return view.textContent?.includes("<$>") ? [makeHint(ANY_ARGUMENTS)] : [];
-}
-
-/**
- * @param {Row} row
- * @returns {HTMLElement[]} The lines around its place, if the page has them.
- */
-function makeSource(row) {
-  const file = String(row.file);
-  const lines = DATA.sources && Object.keys(DATA.sources).includes(file) ? DATA.sources[file] : {};
-  const wanted = Number(row.line);
-  if (lines[wanted] === undefined) return [];
-  const near = Object.entries(lines).filter(([number]) => Math.abs(Number(number) - wanted) <= 3);
-  const listing = make("pre", "source");
-  for (const [number, text] of near) {
-    const cost = Number(number) === wanted ? formatTime(Number(row.total_ns)) : "";
-    listing.append(make("div", cost ? "here" : "", make("span", "cost", cost), make("span", "number", number), text));
-  }
-  return [listing];
-}
+/** @type {Names} */
+let NAMES;

@@ -18,6 +18,6 @@ void page_init(struct page *page, struct report *report);
 void page_free(struct page *page);
 
 void page_write_report(FILE *file, struct report *report, struct page *page);
-void page_write_story(FILE *file, const struct story *story);
+void page_write_story(FILE *file, const struct story *story, const json_t *outcome);
 
 #endif

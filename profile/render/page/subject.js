@@ -1,37 +1,28 @@
-// One name's own view: its figures, its findings, and all that `ccprof why` says of it.
+// One subject's own view: its figures, its findings, and all that `ccprof why` says of it.
+
+const FIRST_ANSWER_ROWS = 12;
+const LONGEST_HEADING = 400;
+const MOST_NAMESAKES = 8;
+const SHOWN_IN_HEAD = ["file", "line", "defined_at", "reason"];
+/** @type {Record<string, string>} What a subject's place is, where it has many. */
+const ONE_OF_MANY_PLACES = { macro: "called at", "function set": "one is at" };
 
 /**
- * @param {string} key Of a table of the answer.
- * @param {Answer} answer
- * @returns {Row[]}
+ * @param {string | undefined} name
+ * @returns {HTMLElement}
  */
-function rowsIn(key, answer) {
-  return /** @type {Row[] | undefined} */ (answer[key]) ?? [];
+function makeMissing(name) {
+  return makeSection("Not in this page", make("p", "absence", "It has no ", make("code", "", name ?? ""), "."));
 }
 
 /**
- * A stack has a step to a line, and a chain has `>` between its files.
- * @param {string} key
- * @param {string} text
- * @returns {Node[]}
+ * @param {Subject} subject
+ * @returns {HTMLElement[]} How to get what the page lacks of it. `why` takes no unit but a crate's.
  */
-function linkSteps(key, text) {
-  const steps = text.split(key === "chains" ? " > " : "\n");
-  return steps.map((step) => {
-    const bare = step.replace(/, at .*/, "");
-    const subject = names().resolve(bare.replace(/^.*:\d+, in /, ""), KIND_OF[key]) ?? names().resolve(bare, "file") ?? names().resolve(setOf(bare));
-    const link = linkTo(subject, makeName(step));
-    return steps.length > 1 ? make("span", "step", link) : link;
-  });
-}
-
-/**
- * @param {Answer} answer
- * @param {string} key
- * @returns {HTMLElement[]}
- */
-function makeRest(answer, key) {
-  return answer.left_out[key] ? [make("p", "footer", ...withCode(`and ${formatCount(answer.left_out[key])} more, which \`ccprof why\` lists`))] : [];
+function makeWayToMore(subject) {
+  if (subject.kind === "unit" && subject.at) return [];
+  const name = subject.kind === "place" && !subject.name.includes("::") ? placeOf(subject) || subject.name : subject.name;
+  return [makeCommand(commandOf("why", "--top", "0", ...(name.startsWith("-") ? ["--"] : []), name))];
 }
 
 /**
@@ -40,60 +31,119 @@ function makeRest(answer, key) {
  * @returns {HTMLElement}
  */
 function makeAnswerTable(answer, [key, title, heading]) {
-  const rows = rowsIn(key, answer);
-  const largest = Math.max(1, ...rows.map((row) => Number(row.total_ns)));
-  const lines = rows.map((row) => make("tr", "", makeNameCell(linkSteps(key, row.name), Number(row.total_ns) / largest),
-    make("td", "time", formatTime(Number(row.total_ns))), make("td", "count", row.count ? formatCount(Number(row.count)) : "–")));
-  const headings = [make("th", "text", heading), make("th", "time", "time"), make("th", "count", "count")];
-  return makeSection(title, makeTable(headings, lines), ...makeRest(answer, key));
+  const [shown, footer] = firstOf(answer[key] ?? [], key, FIRST_ANSWER_ROWS, "row");
+  const ways = shown.map(([, , ...steps]) => steps.map(readStep));
+  const texts = ways.map((way) => way.map(([, text]) => text).join("\n"));
+  const name = nameMaker(ways.flat().map(([, text]) => text));
+  const isRepeated = repeatedIn(texts);
+  const lines = shown.map(([microseconds, count], index) => {
+    const way = ways[index];
+    const links = way.map(([subject, text]) => (way.length > 1 ? make("span", "step", linkTo(subject, name(text))) : linkTo(subject, name(text))));
+    return {
+      name: [...links, ...makeTag(way[0][0], isRepeated(texts[index]))], text: texts[index], size: microseconds,
+      cells: [formatTime(microseconds * 1000), count ? formatCount(count) : "–"],
+    };
+  });
+  if (answer.left_out[key]) footer.append(`${formatMany(answer.left_out[key], "cheaper row")} did not fit in this page.`);
+  const headings = [{ heading, type: "text" }, { heading: "time", type: "time" }, { heading: "count", type: "count" }];
+  return Object.assign(makeSection(title, makeTable(headings, lines), footer), { id: `answer-${key}` });
 }
 
 /**
- * @param {Subject} subject
  * @param {Answer} answer
- * @returns {HTMLElement} Who includes the file, and what it includes. Each is a step either way.
+ * @returns {HTMLElement[]}
  */
-function makeIncludeGraph(subject, answer) {
-  const side = (/** @type {string} */ key, /** @type {string} */ title) => {
-    const nodes = rowsIn(key, answer).map((row) =>
-      make("li", "", ...linkSteps(key, row.name), make("small", "", row.total_ns ? formatTime(Number(row.total_ns)) : "read before")));
-    return make("div", key, make("h3", "", title), nodes.length ? make("ul", "", ...nodes) : makeHint("Nothing"), ...makeRest(answer, key));
-  };
-  const graph = make("div", "graph", side("includers", "Included by"), make("div", "centre", makeName(subject.shown)), side("headers", "Includes"));
-  return makeSection("Its includes", graph, makeHint("Each has the time of the visits that it is the first to make."));
+function makeSizeTable({ ir_sizes }) {
+  if (!ir_sizes) return [];
+  const lines = ir_sizes.map(({ name, before, after }) =>
+    ({ name: [linkTo(NAMES.get("pass", name), makeName(name))], text: name, size: after, cells: [formatCount(before), formatCount(after)] }));
+  const headings = [{ heading: "pass", type: "text" }, { heading: "before", type: "count" }, { heading: "after", type: "count" }];
+  return [makeSection("Which passes change its IR size most, in their order", makeTable(headings, lines))];
 }
 
 /**
  * @param {Subject} subject
  * @returns {HTMLElement[]}
  */
-function makeRowFigures({ rows }) {
+function makeRowFigures({ rows, ns }) {
   return rows.map(([section, row]) => {
-    const columns = section.columns.slice(1).filter(({ key }) => row[key] && !["file", "line", "reason"].includes(key));
-    const figures = columns.map((column) => make("div", "", make("dt", "", column.heading), make("dd", "", formatCell(column, row))));
-    const link = makeLink("tables", { section: section.key }, section.title);
-    return make("dl", "figures small", make("div", "", make("dt", "", "in the table"), make("dd", "", link)), ...figures);
+    const columns = section.columns.slice(1).filter(({ key }) => row[key] && !SHOWN_IN_HEAD.includes(key) && !(key === "total_ns" && row[key] === ns));
+    const link = makeLink(addressOf("tables", { section: section.key }), section.title);
+    return makeFigures("small", [["in the table", link], ...columns.map(/** @returns {[string, string]} */ (column) => [column.heading, formatCell(column, row)])]);
   });
 }
 
 /**
- * @param {Row} row
- * @param {Subject} subject
+ * @param {Subject} unit
  * @returns {HTMLElement[]}
  */
-function makeUnitParts(row, subject) {
-  const command = DATA.commands.of[`${row.name}\n${row.output}`]?.map((word) => DATA.commands.words[word]).join(" ");
-  const bar = processBars().find((process) => process.label === (row.title ?? row.name) && process.subject() === subject);
-  const scopes = /** @type {{name: string, detail: string}[] | undefined} */ (row.open_scopes) ?? [];
-  const frames = /** @type {{name: string}[] | undefined} */ (row.native_stack) ?? [];
-  const open = [...scopes.map(({ name, detail }) => `in ${name} ${detail}`), ...frames.map(({ name }) => `at ${name}`).reverse()];
-  const file = names().get("file", row.name, "");
+function makeUnitParts(unit) {
+  const parts = unit.rows.filter(([{ key }]) => key === "units").flatMap(([, row]) => {
+    const command = DATA.commands.of[`${row.name}\n${row.output}`]?.map((word) => DATA.commands.words[word]).join(" ");
+    const scopes = /** @type {{name: string, detail: string}[] | undefined} */ (row.open_scopes) ?? [];
+    const frames = /** @type {{name: string}[] | undefined} */ (row.native_stack) ?? [];
+    const open = [...scopes.map(({ name, detail }) => `in ${name} ${detail}`), ...frames.map(({ name }) => `at ${name}`).reverse()];
+    return [
+      ...(row.reason ? [make("p", "", "Why it ran: ", ...withLinks(row.reason), row.output_is_same ? ". It came out the same." : ".")] : []),
+      ...(open.length ? [make("pre", "", open.join("\n"))] : []),
+      command ? makeCommand(command) : makeHint("Its command is not in this page."),
+    ];
+  });
+  const onTimeline = addressOnTimeline(unit);
+  return [...parts, ...(onTimeline ? [make("p", "facts", makeLink(onTimeline, "Open it on the timeline"))] : [])];
+}
+
+/**
+ * @param {Subject} subject
+ * @returns {HTMLElement[]} Its set, and the other subjects that are called as it is, each with its own figure.
+ */
+function makeRelatives(subject) {
+  const describe = (/** @type {Subject} */ other, /** @type {string} */ text) =>
+    make("span", "", linkTo(other, makeName(text)), other.ns ? ` (${formatTime(other.ns)})` : "");
+  const others = (NAMES.spellings.get(subject.name) ?? []).filter((other) => other !== subject && other !== subject.set);
+  const namesakes = others.slice(0, MOST_NAMESAKES).map((other) => describe(other, `${other.kind} ${other.at}`.trim()));
+  const rest = others.length > MOST_NAMESAKES ? [makeLink(addressOf("search", { for: subject.name }), `all ${formatCount(others.length)}`)] : [];
+  const hasSiblings = subject.set && (subject.set.ns !== subject.ns || !subject.answer);
   return [
-    ...(row.reason ? [make("p", "", "Why it ran: ", ...withCode(row.reason), row.output_is_same ? ". It came out the same." : ".")] : []),
-    ...(open.length ? [make("pre", "", open.join("\n"))] : []),
-    command ? make("pre", "command", command) : makeHint("Its command is not in this page."),
-    make("p", "facts", ...(bar ? [makeLink("timeline", { from: bar.start, span: bar.length }, "Open it on the timeline")] : []),
-      ...(file ? [linkTo(file, make("span", "", "What an edit to it costs"))] : [])),
+    ...(subject.set && hasSiblings ? [make("p", "facts", "It is part of", describe(subject.set, subject.set.name))] : []),
+    ...(others.length ? [make("p", "facts namesakes", "Others of this name:", ...namesakes, ...rest)] : []),
+  ];
+}
+
+/**
+ * @param {Subject} subject
+ * @param {Row[]} findings
+ * @returns {HTMLElement}
+ */
+function makeSubjectHead(subject, findings) {
+  const { answer, kind, ns } = subject;
+  const place = placeOf(subject);
+  const where = place ? [kind in ONE_OF_MANY_PLACES ? `, ${ONE_OF_MANY_PLACES[kind]} ` : ": ", linkTo(NAMES.get("file", subject.file ?? ""), make("span", "", place))] : subject.at ? [`: ${subject.at}`] : [];
+  const head = makeSection(nameMaker([], LONGEST_HEADING)(subject.shown), make("p", "hint", kind, ...where));
+  head.className = "subject";
+  head.prepend(makeCopyButton(subject.name, "its name"));
+  if (ns) head.append(makeFigures("total", [["In the whole build", formatTime(ns)], ["Of all units", formatShare(ns, DATA.build.unit_ns)]]));
+  head.append(...makeRowFigures(subject), ...(answer?.notes ?? []).map((note) => make("p", "note", ...withLinks(note, subject))), ...makeRelatives(subject));
+  const isNear = (/** @type {Row} */ { file, line }) => file === subject.file && Math.abs(Number(line) - Number(subject.line)) <= CONTEXT_LINES;
+  if (!findings.some(isNear)) head.append(...makeSource(subject.file, subject.line, ns));
+  if (kind === "unit") head.append(...makeUnitParts(subject));
+  return head;
+}
+
+/**
+ * @param {Subject} subject
+ * @param {boolean} hasGraph
+ * @returns {HTMLElement[]}
+ */
+function makeAnswer(subject, hasGraph) {
+  const { answer, kind } = subject;
+  if (DATA.isSaved) return [makeAbsence("details of names")];
+  if (!answer) return subject.ns ? [make("p", "absence", "Only the costliest of its kind have their details in this page."), ...makeWayToMore(subject)] : [];
+  const tables = DATA.whyTables.filter(([key]) => answer[key] && !(hasGraph && key === "headers") && !(kind === "unit" && key === "units"));
+  const more = tables.some(([key]) => answer.left_out[key]) ? makeWayToMore(subject) : [];
+  return [
+    make("div", "columns", ...tables.map((table) => makeAnswerTable(answer, table)), ...makeSizeTable(answer)),
+    ...(more.length ? [makeHint("This lists every row:"), ...more] : []),
   ];
 }
 
@@ -102,29 +152,13 @@ function makeUnitParts(row, subject) {
  * @returns {HTMLElement[]}
  */
 function showSubject(choices) {
-  const subject = names().get(choices.kind, choices.name, choices.at ?? "");
-  if (!subject) return [makeSection("Not in this page", make("p", "absence", "It has no ", make("code", "", choices.name ?? ""), "."))];
-  const { answer, kind } = subject;
-  const row = subject.rows[0]?.[1];
-  const head = makeSection(subject.shown, make("p", "hint", `${kind}${subject.at ? `: ${subject.at}` : ""}`), ...makeRowFigures(subject));
-  head.className = "subject";
-  head.append(...(answer?.notes ?? []).map((note) => make("p", "", ...withCode(note))));
-  const findings = rowsOf("findings").filter((finding) => subjectOfFinding(finding) === subject);
-  const place = row ?? answer;
-  if (place && !findings.some((finding) => placeOf(finding) === placeOf(place))) head.append(...makeSource(place));
-  if (kind === "unit" && row) head.append(...makeUnitParts(row, subject));
-  const set = answer ? undefined : names().get(kind, setOf(subject.name), "");
-  if (set && set !== subject) head.append(make("p", "", "It is one of ", linkTo(set, make("code", "", set.name)), "."));
-  if (!answer) {
-    head.append(DATA.isSaved ? makeAbsence("details of names")
-      : make("p", "absence", ...withCode("Its details were left out, to keep this page small. `ccprof why` with its name has them.")));
-  }
-  const parts = [head, ...(findings.length ? [makeSection("Findings", ...findings.map((finding) => makeFinding(finding, false)))] : [])];
-  if (answer) {
-    const hasGraph = kind === "file" && (answer.includers || answer.headers);
-    const tables = DATA.whyTables.filter(([key]) => answer[key] && !(hasGraph && ["includers", "headers"].includes(key)) && !(kind === "unit" && key === "units"));
-    parts.push(...(hasGraph ? [makeIncludeGraph(subject, answer)] : []), make("div", "columns", ...tables.map((table) => makeAnswerTable(answer, table))));
-  }
-  const view = make("div", "", ...parts);
+  const subject = NAMES.get(choices.kind, choices.name, choices.at);
+  if (!subject) return [makeMissing(choices.name)];
+  const isAbout = (/** @type {Row} */ finding) => NAMES.ofRows.get(finding) === subject;
+  const findings = rowsOf("findings").filter((finding) => isAbout(finding) || (subject.kind === "file" && finding.file === subject.name));
+  const graph = subject.kind === "file" ? makeIncludeGraph(subject) : undefined;
+  const view = make("div", "", makeSubjectHead(subject, findings),
+    ...(findings.length ? [makeSection("Findings", ...findings.map((finding) => makeFinding(finding, !isAbout(finding))))] : []),
+    ...(graph ? [graph] : []), ...makeAnswer(subject, Boolean(graph)));
   return [view, ...explainSets(view)];
 }

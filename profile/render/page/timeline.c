@@ -2,23 +2,27 @@
 
 #include "profile/model/events.h"
 #include "profile/processes/shown_commands.h"
+#include "profile/query/subject.h"
 #include "profile/render/export/lanes.h"
+#include "profile/render/page/answers.h"
 #include "profile/render/page/flames.h"
+#include "profile/render/page/packing.h"
+#include "profile/render/page/tracks.h"
 #include "profile/toolchain/compilers.h"
 #include "profile/util/demangle.h"
-#include "profile/util/paths.h"
 #include "profile/util/quantities.h"
 #include "profile/util/shorten.h"
 
 /* These keep the page small. */
 #define MOST_PROCESS_BARS 12000
-#define MOST_INNER_BARS 20000
-#define MOST_IDLE_BARS 2000
+#define LEAST_INNER_BARS 5000
+#define INNER_BARS_FOR_UNIT 150
+#define MOST_INNER_BARS 40000
 /* Of the build: a gap that is shorter than this is hardly a pixel. */
 #define UNSEEN_GAP_DIVISOR 1000
 #define DEEPEST_IN_LANE 6
 #define DEEPEST_SCOPE 24
-#define LONGEST_LABEL 80
+#define LONGEST_LABEL 100
 #define LONGEST_COMMAND 100
 
 struct inner_bar {
@@ -27,46 +31,50 @@ struct inner_bar {
     uint32_t depth;
     uint64_t offset_ns; /* From the start of the process. */
     uint64_t duration_ns;
-    const char *kind;
+    uint64_t own_ns; /* As the cost table has it, without waits for a core. */
+    const struct build_unit *unit;
+    const struct name *header; /* NULL for a scope, which has the rest. */
+    enum category category;
     char *name;
     char *detail;
 };
 
-static int longest_bar_first(const void *left, const void *right) {
+static int costliest_bar_first(const void *left, const void *right) {
     const struct inner_bar *a = left;
     const struct inner_bar *b = right;
-    return a->duration_ns != b->duration_ns ? COMPARE(b->duration_ns, a->duration_ns)
-                                            : COMPARE(a->depth, b->depth);
+    return a->own_ns != b->own_ns ? COMPARE(b->own_ns, a->own_ns) : COMPARE(a->depth, b->depth);
 }
 
-static void keep_longest(struct page_timeline *self, size_t count) {
-    VECTOR_SORT(&self->bars, longest_bar_first);
+/* On a busy machine the longest would be those in which a wait for a core happened to fall. */
+static void keep_costliest(struct page_timeline *self, size_t count) {
+    VECTOR_SORT(&self->bars, costliest_bar_first);
     for (; self->bars.count > count; self->bars.count--) {
         struct inner_bar *last = &self->bars.items[self->bars.count - 1];
-        self->shortest_ns = last->duration_ns;
+        self->least_ns = last->own_ns;
         free(last->name);
         free(last->detail);
     }
 }
 
 void page_timeline_free(struct page_timeline *self) {
-    keep_longest(self, 0);
+    keep_costliest(self, 0);
     free(self->bars.items);
 }
 
 static void add_inner(struct page_timeline *self, const struct unit *unit, struct inner_bar bar,
                       const char *name, const char *detail) {
-    if (bar.duration_ns <= self->shortest_ns || bar.depth >= DEEPEST_SCOPE)
+    if (bar.own_ns <= self->least_ns || bar.depth >= DEEPEST_SCOPE)
         return;
     bar.process = unit->process;
     bar.offset_ns += time_less(unit->start_epoch_ns, unit->process->start_epoch_ns);
-    bar.name = xstrdup(name);
-    bar.detail = xstrdup(detail);
+    bar.name = name ? xstrdup(name) : NULL;
+    bar.detail = detail ? xstrdup(detail) : NULL;
     VECTOR_PUSH(&self->bars, bar);
 }
 
 struct walker {
     struct page_timeline *timeline;
+    const struct build_unit *unit;
     uint32_t depth;
 };
 
@@ -84,7 +92,9 @@ static void enter(struct walk *walk) {
                                      .depth = walker->depth++,
                                      .offset_ns = frame->event->start_ns,
                                      .duration_ns = frame->event->duration_ns,
-                                     .kind = flames_kinds[frame->node->category]},
+                                     .own_ns = OWN_DURATION(frame->event),
+                                     .unit = walker->unit,
+                                     .category = frame->node->category},
                   frame->node->name, frame->event->detail);
 }
 
@@ -92,35 +102,43 @@ static void leave(struct walk *walk) {
     ((struct walker *)walk->context)->depth -= is_shown(walk_current(walk));
 }
 
-void page_timeline_add_unit(struct page_timeline *self, const struct unit *unit) {
-    events_walk(unit, enter, leave, &(struct walker){self, 0});
+void page_timeline_add_unit(struct page_timeline *self, const struct build_unit *summary,
+                            const struct unit *unit) {
+    events_walk(unit, enter, leave, &(struct walker){self, summary, 0});
     AUTO_FREE uint32_t *depths = xcalloc(unit->include_count + 1, sizeof *depths);
     for (size_t i = 0; i < unit->include_count; i++) {
         const struct unit_include *include = &unit->includes[i];
         depths[i] = include->parent == NO_INDEX ? 0 : depths[include->parent] + 1;
         if (include->duration_ns >= unit->granularity_ns)
-            add_inner(self, unit,
-                      (struct inner_bar){.depth = depths[i],
-                                         .offset_ns = include->start_ns,
-                                         .duration_ns = include->duration_ns,
-                                         .kind = "library"},
-                      "Source", include->path);
+            add_inner(
+                self, unit,
+                (struct inner_bar){.depth = depths[i],
+                                   .offset_ns = include->start_ns,
+                                   .duration_ns = include->duration_ns,
+                                   .own_ns = OWN_DURATION(include) + OWN_DURATION(&include->lexing),
+                                   .header = subject_of_include(self->names, unit, include)},
+                NULL, NULL);
     }
-    if (self->bars.count > 4 * MOST_INNER_BARS)
-        keep_longest(self, MOST_INNER_BARS);
+    if (self->bars.count > 2 * MOST_INNER_BARS)
+        keep_costliest(self, MOST_INNER_BARS);
 }
 
-/* Labels repeat, so each stands once, and bars have its index. */
-struct labels {
-    struct map indexes;
-    json_t *list;
+struct drawing {
+    struct report *report;
+    struct page_subjects *subjects;
+    const json_t *answers;
+    /* Labels repeat, so each stands once, and bars have its index. */
+    struct map label_indexes;
+    json_t *labels;
+    json_t **insides; /* Each drawn process's list of inner bars. */
+    size_t drawn;
 };
 
-static json_int_t label_of(struct labels *labels, const char *text) {
-    size_t *index = map_get(&labels->indexes, text);
+static json_int_t label_of(struct drawing *self, const char *text) {
+    size_t *index = map_get(&self->label_indexes, text);
     if (!*index) {
-        json_array_append_new(labels->list, json_string(text));
-        *index = json_array_size(labels->list);
+        json_array_append_new(self->labels, json_string(text));
+        *index = json_array_size(self->labels);
     }
     return (json_int_t)*index - 1;
 }
@@ -138,8 +156,6 @@ static int longest_process_first(const void *left, const void *right) {
     const struct process *b = *(const struct process *const *)right;
     return !a->unit != !b->unit ? COMPARE(!a->unit, !b->unit) : COMPARE(b->wall_ns, a->wall_ns);
 }
-
-#define MICROSECONDS(ns) ((json_int_t)((ns) / 1000))
 
 /* One or more jobs in a row of the chart. */
 struct stretch {
@@ -164,8 +180,9 @@ static bool continues(const struct stretch *stretch, const struct stretch *next,
 
 /* Jobs that have no bar of their own share one with their neighbours, or the cores would look idle.
  */
-static void add_shared_bars(json_t *bars, struct labels *labels, const struct build *build,
-                            const struct lane_place *places, const process_list *ranked) {
+static void add_shared_bars(struct drawing *self, json_t *bars, const struct lane_place *places,
+                            const process_list *ranked) {
+    const struct build *build = &self->report->build;
     VECTOR(struct stretch) all = {0};
     for (size_t i = 0; i < ranked->count; i++) {
         const struct process *process = ranked->items[i];
@@ -185,22 +202,39 @@ static void add_shared_bars(json_t *bars, struct labels *labels, const struct bu
         AUTO_FREE char *label = text_format("%s shorter job%s", quantity_count(stretch.jobs).text,
                                             plural(stretch.jobs));
         json_array_append_new(
-            bars, must(json_pack("[iiIIIIIb[]]", stretch.place.lane, stretch.place.depth,
-                                 MICROSECONDS(stretch.start_ns),
-                                 MICROSECONDS(time_less(stretch.end_ns, stretch.start_ns)),
-                                 label_of(labels, "tool"), label_of(labels, label),
-                                 label_of(labels, ""), false)));
+            bars, must(json_pack("[iiIIIIIbiii[]]", stretch.place.lane, stretch.place.depth,
+                                 page_microseconds(stretch.start_ns),
+                                 page_microseconds(time_less(stretch.end_ns, stretch.start_ns)),
+                                 label_of(self, "tool"), label_of(self, label), label_of(self, ""),
+                                 false, 0, 0, 0)));
     }
     free(all.items);
 }
 
-/* Sets each drawn process's list of inner bars in `insides`. */
-static json_t *make_processes(const struct report *report, struct labels *labels, json_t **insides,
-                              size_t *drawn) {
-    const struct build *build = &report->build;
+static json_t *describe_process(struct drawing *self, const struct process *process,
+                                struct lane_place place, bool is_critical) {
+    const struct build_unit *unit = process->unit;
+    AUTO_FREE char *command = unit ? NULL : shown_command(process, LONGEST_COMMAND);
+    const struct name *name = unit ? names_get_unit(&self->report->analysis.names, unit) : NULL;
+    bool is_step = unit && unit->process != process;
+    AUTO_FREE char *label = is_step ? concat(process_name(process), " ", unit->title, NULL)
+                                    : xstrdup(unit ? unit->title : process_name(process));
+    uint64_t own_ns = unit && !is_step ? unit->busy_ns : process->total_cpu_ns;
+    return must(json_pack("[iiIIIIIbIIIo]", place.lane, place.depth,
+                          page_microseconds(process->start_ns), page_microseconds(process->wall_ns),
+                          label_of(self, kind_of_process(process)), label_of(self, label),
+                          label_of(self, unit ? unit->output : command), is_critical,
+                          page_microseconds(own_ns), page_subjects_number(self->subjects, name),
+                          (json_int_t)(unit ? unit->process->index + 1 : 0),
+                          self->insides[process->index] = must(json_array())));
+}
+
+static json_t *make_processes(struct drawing *self) {
+    const struct build *build = &self->report->build;
+    const struct schedule *schedule = &self->report->schedule;
     AUTO_FREE struct lane_place *places = lanes_assign(build, &(uint32_t){0});
     AUTO_FREE bool *is_critical = xcalloc(build->processes.count + 1, sizeof *is_critical);
-    VECTOR_FOR_EACH (step, &report->schedule.path)
+    VECTOR_FOR_EACH (step, &schedule->path)
         is_critical[((const struct process *)step->row.subject)->index] |= !step->is_gap;
     process_list chosen = {0};
     VECTOR_FOR_EACH (process, &build->processes) {
@@ -209,67 +243,73 @@ static json_t *make_processes(const struct report *report, struct labels *labels
     }
     VECTOR_SORT(&chosen, longest_process_first);
     json_t *bars = must(json_array());
-    for (size_t i = 0; i < chosen.count && i < MOST_PROCESS_BARS; i++) {
-        const struct process *process = chosen.items[i];
+    for (; self->drawn < chosen.count && self->drawn < MOST_PROCESS_BARS; self->drawn++) {
+        const struct process *process = chosen.items[self->drawn];
         const struct build_unit *unit = process->unit;
-        AUTO_FREE char *command = unit ? NULL : shown_command(process, LONGEST_COMMAND);
         bool is_marked = is_critical[(unit ? unit->process : process)->index] &&
-                         (unit || !process->first_child || report->schedule.forecast.chain.count);
-        json_array_append_new(
-            bars,
-            must(json_pack("[iiIIIIIbo]", places[process->index].lane, places[process->index].depth,
-                           MICROSECONDS(process->start_ns), MICROSECONDS(process->wall_ns),
-                           label_of(labels, kind_of_process(process)),
-                           label_of(labels, unit ? unit->title : process_name(process)),
-                           label_of(labels, unit ? unit->output : command), is_marked,
-                           insides[process->index] = must(json_array()))));
+                         (unit || !process->first_child || schedule->forecast.chain.count);
+        json_array_append_new(bars,
+                              describe_process(self, process, places[process->index], is_marked));
     }
-    *drawn = json_array_size(bars);
-    add_shared_bars(bars, labels, build, places, &chosen);
+    add_shared_bars(self, bars, places, &chosen);
     free(chosen.items);
     return bars;
 }
 
-static int longest_span_first(const void *left, const void *right) {
-    const struct idle_span *a = left;
-    const struct idle_span *b = right;
-    return COMPARE(b->end_ns - b->start_ns, a->end_ns - a->start_ns);
+/* An instance that the page does not explain leads to its set. */
+static json_int_t subject_of_scope(struct drawing *self, const struct inner_bar *bar) {
+    const struct name *name =
+        subject_of_detail(&self->report->analysis.names, bar->unit, bar->category, bar->detail);
+    return page_subjects_number(
+        self->subjects,
+        !name || page_answers_have(self->answers, self->subjects, name) ? name : name->set);
 }
 
-static json_t *make_idle(const struct schedule *schedule) {
-    VECTOR(struct idle_span) spans = {0};
-    VECTOR_FOR_EACH (span, &schedule->idle_spans)
-        VECTOR_PUSH(&spans, *span);
-    VECTOR_SORT(&spans, longest_span_first);
-    json_t *bars = must(json_array());
-    for (size_t i = 0; i < spans.count && i < MOST_IDLE_BARS; i++)
-        json_array_append_new(
-            bars, json_pack("[IIi]", MICROSECONDS(spans.items[i].start_ns),
-                            MICROSECONDS(spans.items[i].end_ns - spans.items[i].start_ns),
-                            spans.items[i].cores));
-    free(spans.items);
-    return bars;
-}
-
-json_t *page_timeline_make(struct page_timeline *self, const struct report *report) {
-    struct labels labels = {MAP_OF(size_t), must(json_array())};
-    AUTO_FREE json_t **insides = xcalloc(report->build.processes.count + 1, sizeof(void *));
-    size_t drawn;
-    json_t *processes = make_processes(report, &labels, insides, &drawn);
-    keep_longest(self, MOST_INNER_BARS);
-    VECTOR_FOR_EACH (bar, &self->bars) {
-        AUTO_FREE char *detail = bar->track ? demangle_within(bar->detail)
-                                            : path_resolve(bar->process->directory, bar->detail);
-        AUTO_FREE char *label = shorten_to_fit(
-            bar->track ? detail : path_below(report->build.directory, detail), LONGEST_LABEL);
-        json_array_append_new(
-            insides[bar->process->index],
-            json_pack("[iiIIIII]", bar->track, bar->depth, MICROSECONDS(bar->offset_ns),
-                      MICROSECONDS(bar->duration_ns), label_of(&labels, bar->kind),
-                      label_of(&labels, bar->name), label_of(&labels, label)));
+static json_t *describe_inner(struct drawing *self, const struct inner_bar *bar) {
+    json_t *figures =
+        must(json_pack("[iiIII]", bar->track, bar->depth, page_microseconds(bar->offset_ns),
+                       page_microseconds(bar->duration_ns),
+                       page_microseconds(bar->duration_ns) - page_microseconds(bar->own_ns)));
+    if (bar->header) {
+        json_array_append_new(figures,
+                              json_integer(page_subjects_number(self->subjects, bar->header)));
+        return figures;
     }
-    map_free(&labels.indexes);
-    return must(json_pack("{so so sI so sI}", "labels", labels.list, "processes", processes,
-                          "drawn", (json_int_t)drawn, "idle", make_idle(&report->schedule),
-                          "shortest_ns", (json_int_t)(self->shortest_ns & INT64_MAX)));
+    AUTO_FREE char *detail = demangle_within(bar->detail);
+    AUTO_FREE char *label = shorten_to_fit(detail, LONGEST_LABEL);
+    const struct name *step =
+        subject_of_step(&self->report->analysis.names, bar->name, bar->category);
+    json_int_t rest[] = {subject_of_scope(self, bar), label_of(self, label),
+                         page_subjects_number(self->subjects, step), label_of(self, bar->name),
+                         label_of(self, flames_kinds[bar->category])};
+    for (size_t i = 0; i < COUNT_OF(rest); i++)
+        json_array_append_new(figures, json_integer(rest[i]));
+    return figures;
+}
+
+static int by_track_and_time(const void *left, const void *right) {
+    const struct inner_bar *a = left;
+    const struct inner_bar *b = right;
+    return a->track != b->track           ? COMPARE(a->track, b->track)
+           : a->offset_ns != b->offset_ns ? COMPARE(a->offset_ns, b->offset_ns)
+                                          : COMPARE(a->depth, b->depth);
+}
+
+json_t *page_timeline_make(struct page_timeline *self, struct report *report,
+                           struct page_subjects *subjects, const json_t *answers) {
+    AUTO_FREE json_t **insides = xcalloc(report->build.processes.count + 1, sizeof(void *));
+    struct drawing drawing = {report,  subjects, answers, MAP_OF(size_t), must(json_array()),
+                              insides, 0};
+    json_t *processes = make_processes(&drawing);
+    size_t most = LEAST_INNER_BARS + INNER_BARS_FOR_UNIT * report->build.units.count;
+    keep_costliest(self, most < MOST_INNER_BARS ? most : MOST_INNER_BARS);
+    VECTOR_SORT(&self->bars, by_track_and_time);
+    VECTOR_FOR_EACH (bar, &self->bars) {
+        if (insides[bar->process->index])
+            json_array_append_new(insides[bar->process->index], describe_inner(&drawing, bar));
+    }
+    map_free(&drawing.label_indexes);
+    return must(json_pack("{so so sI so sI}", "labels", drawing.labels, "processes", processes,
+                          "drawn", (json_int_t)drawing.drawn, "tracks", page_tracks_make(report),
+                          "least_ns", (json_int_t)(self->least_ns & INT64_MAX)));
 }
