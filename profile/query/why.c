@@ -131,14 +131,14 @@ static json_t *make_notes(const struct selection *self, struct build *build, boo
     uint64_t ns;
     const struct name *requester =
         name->kind == COST_HEADER ? headers_main_requester(name, &ns) : NULL;
-    if (name->kind == COST_HEADER)
-        NOTE("Without the headers that it includes, it costs %s.",
-             quantity_time(name->row.self_ns).text);
     if (requester)
         NOTE("%s arrives first through %s.",
              ns == name->row.total_ns ? "It always"
                                       : say(arena, "For %s of that, it", quantity_time(ns).text),
              quote(arena, requester->row.name));
+    if (name->kind == COST_HEADER)
+        NOTE("Without the headers that it includes, it costs %s.",
+             quantity_time(name->row.self_ns).text);
     ns = name->kind == COST_ITEM || name->set->kind == COST_FUNCTION_SET ? name->row.total_ns : 0;
     VECTOR_FOR_EACH (row, &self->tables[name->kind == COST_ITEM ? WHY_PHASES : WHY_PASSES].values)
         ns = time_less(ns, ((struct row *)*row)->total_ns);

@@ -1,4 +1,4 @@
-"""The size and the speed of a large build's page, in Chromium."""
+"""The size of a small build's page; and the size and the speed of a large one's, in Chromium."""
 
 import json
 import os
@@ -7,13 +7,14 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from . import measure, reports
+from . import builds, measure, reports
 from .measure import Command, Options
 
 UNITS = 3000
 # Each time runs until the frame that shows the view has been drawn.
 STOPWATCH = """<script>(async () => {
   const drawn = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  while (document.querySelector("[aria-busy]")) await drawn();
   await drawn();
   const times = { "first paint": performance.now() };
   const visit = async (label, address) => {
@@ -23,7 +24,7 @@ STOPWATCH = """<script>(async () => {
     times[label] = Math.max(times[label] ?? 0, performance.now() - start);
   };
   for (const view of ["timeline", "flame", "map", "overview"]) await visit(view, view);
-  await visit("timeline", "timeline?from=60000000&span=1000000");
+  await visit("timeline", addressOnTimeline(NAMES.ofRows.get(rowsOf("units")[0])));
   await visit("search", "search?for=m");
   for (const { key } of DATA.sections) {
     await visit("a table", `tables?section=${key}&sort=name`);
@@ -50,8 +51,20 @@ def _milliseconds(page: Path) -> dict[str, float]:
     return times
 
 
+def _megabytes_of_googletest(options: Options) -> float:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        builds.configure_googletest(options, folder)
+        measure.run(Command([options.program, "record", "--", "ninja"]), folder)
+        measure.require_whole(options, folder / "ccprof-out", compiles=len(list(folder.rglob("*.cc.o"))))
+        measure.run(Command([options.program, "report", "-o", "page.html"]), folder)
+        return (folder / "page.html").stat().st_size / 1e6
+
+
 def page(options: Options) -> None:
-    """Size of the page of 3,000 units, and the time to show each view."""
+    """Size of the pages of googletest and of 3,000 units, and the time to show each view."""
+    small = _megabytes_of_googletest(options)
+    measure.print_table("The page of googletest", [["", "is", "at most", ""], ["size", f"{small:.2f} MB", "1 MB", measure.verdict(small <= 1)]])
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         folder = Path(name)
         reports.record_one(options, folder)

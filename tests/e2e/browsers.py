@@ -1,13 +1,20 @@
 """Headless Chromium and Firefox, and a page of ccprof's in one of them."""
 
+import html
 import os
 import shutil
+from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
+import pytest
 import support
+from recordings import RECIPES, run_in_place
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service as ChromeService
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.firefox.service import Service as FirefoxService
 
 
@@ -42,7 +49,7 @@ const behind = (element) => {
 };
 const texts = [...document.querySelectorAll("body *:not(script)")].filter((e) => [...e.childNodes].some((node) => node.data?.trim()));
 const ratios = texts.map((element) => ratio(getComputedStyle(element).color, behind(element)));
-for (const swatch of document.querySelectorAll(".chart + .legend .swatch:not([style*=critical])")) {
+for (const swatch of document.querySelectorAll(".figure + .legend .swatch:not([style*=critical])")) {
   swatch.style.color = "var(--label)";
   ratios.push(ratio(getComputedStyle(swatch).color, getComputedStyle(swatch).backgroundColor));
 }
@@ -50,18 +57,60 @@ return Math.min(...ratios);
 """
 
 
+POINT_OF_BAR = """
+const { chart } = document.querySelector("canvas");
+const bars = chart.rows.flatMap(({ bars }) => bars).filter((bar) => bar.label === arguments[0] && isInSight(bar, chart.from, chart.span));
+const [bar] = bars.sort((a, b) => b.length - a.length);
+chart.scrollTo(bar);
+chart.figure.scrollIntoView({ block: "nearest" });
+const box = chart.scroller.getBoundingClientRect();
+const middle = (Math.max(bar.start, chart.from) + Math.min(bar.start + bar.length, chart.from + chart.span)) / 2;
+return [box.x + ((middle - chart.from) / chart.span) * chart.canvas.clientWidth,
+  box.y + chart.axisHeight + chart.tops[chart.rowOf(bar) + 1] - chart.scroller.scrollTop - ROW_HEIGHT / 2];
+"""
+# Firefox runs a test's script apart from the page's, where it would not see their constants.
+IN_PAGE = """
+const script = document.createElement("script");
+script.textContent = `window.task = function () { ${arguments[0]} }`;
+document.head.appendChild(script).remove();
+return window.task(...arguments[1]);
+"""
+BROWSERS = ["chromium", "firefox"]
+DESKTOP = (1280, 1000)
+
+
 class Page:
     def __init__(self, driver):
         self.driver = driver
-        self.run = driver.execute_script
+
+    def run(self, script, *arguments):
+        """The body of a function. A promise that it returns is awaited."""
+        return self.driver.execute_script(IN_PAGE, script, list(arguments))
 
     def open(self, address):
         self.driver.get("about:blank")
         self.driver.get(address)
+        self.await_data()
+
+    def reload(self):
+        self.address()
+        self.driver.refresh()
+        self.await_data()
+
+    def await_data(self):
         self.run("window.errors = []; addEventListener('error', (event) => errors.push(event.message))")
+        self.until("!document.querySelector('[aria-busy]')")
+        assert "could not be shown" not in self.text("#view > .alert")
+
+    def until(self, condition):
+        self.run(f"return new Promise((done) => {{ const look = () => ({condition}) ? done() : setTimeout(look, 10); look(); }})")
+
+    def address(self):
+        """The page writes it a moment after a change."""
+        self.until("typeof present === 'undefined' || present.address === location.hash")
+        return self.driver.current_url
 
     def settle(self):
-        """A link's view is made in a later task than its click."""
         self.driver.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
         assert self.run("return [...window.errors ?? [], ...performance.getEntriesByType('resource')]") == []
 
@@ -89,20 +138,102 @@ class Page:
         ActionChains(self.driver).send_keys(*keys).perform()
         self.settle()
 
-    def back(self):
-        self.driver.back()
+    def shifted(self, key):
+        ActionChains(self.driver).key_down(Keys.SHIFT).send_keys(key).key_up(Keys.SHIFT).perform()
         self.settle()
 
-    def point_at(self, row):
-        """The middle of a chart's row, counted from 0 at its top edge."""
-        canvas = self.find("canvas")
-        box = self.run("return arguments[0].getBoundingClientRect().toJSON()", canvas)
+    def back(self):
+        self.run("window.isBack = false; addEventListener('popstate', () => (isBack = true), { once: true }); history.back()")
+        self.until("isBack")
+        self.settle()
+
+    def chart(self, expression):
+        return self.run(f"const chart = document.querySelector('canvas').chart; return {expression}")
+
+    def point_at(self, label):
+        """The middle of the widest bar that is labelled so."""
+        x, y = self.run(POINT_OF_BAR, label)
         actions = ActionChains(self.driver, duration=0)
-        actions.w3c_actions.pointer_action.move_to_location(box["x"] + box["width"] / 2, box["y"] + row * 20 + 10)
+        actions.w3c_actions.pointer_action.move_to_location(round(x), round(y))
         return actions
+
+    def click_bar(self, label):
+        self.point_at(label).click().perform()
+        self.settle()
+
+    def figures(self, within):
+        return dict(zip(self.texts(f"{within} dt"), self.texts(f"{within} dd")))
+
+    def pasted(self):
+        """What the clipboard holds."""
+        box = self.run("return document.body.appendChild(document.createElement('textarea'))")
+        box.send_keys(Keys.CONTROL, "v")
+        return self.run("arguments[0].remove(); return arguments[0].value", box)
 
     def focused(self):
         return self.run("return document.activeElement === document.body ? null : document.activeElement.textContent")
 
     def contrast(self):
         return self.run(CONTRAST)
+
+    def as_phone(self):
+        """A window cannot be 360 pixels wide, and a frame can. Returns with the page in that."""
+        address = self.address()
+        holder = Path(url2pathname(urlparse(address).path)).with_name("phone.html")
+        holder.write_text(f'<iframe src="{html.escape(address)}" width="360" height="640" style="border: 0"></iframe>')
+        self.driver.get(holder.as_uri())
+        self.driver.switch_to.frame(0)
+        self.await_data()
+
+    def fits(self):
+        return self.run("return document.documentElement.scrollWidth <= innerWidth")
+
+
+@pytest.fixture(scope="module")
+def drivers():
+    started = {}
+    yield started
+    for driver in started.values():
+        driver.quit()
+
+
+@pytest.fixture(params=BROWSERS)
+def browser(request, drivers):
+    if request.param not in drivers:
+        driver = drivers[request.param] = {"chromium": chromium, "firefox": firefox}[request.param]()
+        driver.set_window_size(*DESKTOP)
+        driver.set_script_timeout(120)
+    return drivers[request.param]
+
+
+def in_turns(name, cases):
+    """Runs a test on each case in one of the browsers, or with --full in both."""
+    return pytest.mark.parametrize(f"browser, {name}", support.spread(BROWSERS, cases), indirect=["browser"])
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens the page that a command makes in a folder."""
+
+    def load(folder, *arguments, command="report"):
+        support.ccprof(folder, command, *arguments, "-o", tmp_path / "page.html")
+        page = Page(browser)
+        page.open((tmp_path / "page.html").as_uri())
+        return page
+
+    return load
+
+
+@pytest.fixture
+def show_in_place(browser, recorded, tmp_path):
+    """The same for a checked-in recording with its sources, of which `changes` replace some."""
+
+    def load(name, command="report --sources", changes=None):
+        project = shutil.copytree(recorded / name, tmp_path / "project", dirs_exist_ok=True)
+        support.write_files(project, RECIPES[name].files | (changes or {}))
+        run_in_place(name, project, f"ccprof {command} -o page.html 2>messages", ccprof=support.PREFIX)
+        page = Page(browser)
+        page.open((project / "page.html").as_uri())
+        return page
+
+    return load

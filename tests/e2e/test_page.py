@@ -1,116 +1,27 @@
-"""The HTML report, driven by clicks and keys in Chromium and Firefox."""
+"""The page's tables, search and map, and the pages of outcomes, driven by clicks and keys in Chromium and Firefox."""
 
 import json
 import re
-import shutil
 
-import browsers
 import pytest
 import support
-from recordings import RECIPES, run_in_place
+import trying
+from browsers import Page, browser, drivers, in_turns, show, show_in_place  # noqa: F401
+from recordings.changes.recipes import STEPS
 from recordings.cxx.recipes import DEEP
-from scripted import Process, write_recording
+from scripted import Process, compile_of, write_recording
 from selenium.webdriver.common.keys import Keys
 from support import CLANG, ccprof
 from test_time_traces import span, trace
+from test_try import PROJECT
 
 MARKUP = '</script><img src=x onerror="document.title=1"><!--<script>'
-BUILDS = {"clang": "cxx/page", "gcc": "gcc/page", "cargo": "rust/page"}
 VIEWS = ["Overview", "Timeline", "Flame graph", "Map", "Tables"]
+SEEN = """return [...document.querySelectorAll("td.first .name")].map((name) => [...name.childNodes].map((node) => node.data ?? "").join(""))"""
 
 
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
-def browser(request):
-    driver = getattr(browsers, request.param)()
-    driver.set_window_size(1280, 1400)
-    yield driver
-    driver.quit()
-
-
-@pytest.fixture(scope="module")
-def builds(recorded):
-    return {tool: recorded / name for tool, name in BUILDS.items()}
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    page = browsers.Page(browser)
-
-    def load(folder, *arguments, command="report"):
-        ccprof(folder, command, *arguments, "--format", "html", "-o", tmp_path / "page.html")
-        page.open((tmp_path / "page.html").as_uri())
-        return page
-
-    return load
-
-
-@pytest.fixture
-def show_with_sources(browser, builds, tmp_path):
-    def load(tool):
-        project = shutil.copytree(builds[tool], tmp_path / "project")
-        support.write_files(project, RECIPES[BUILDS[tool]].files)
-        run_in_place(BUILDS[tool], project, "ccprof report --sources -o page.html", ccprof=support.PREFIX)
-        page = browsers.Page(browser)
-        page.open((project / "page.html").as_uri())
-        return page
-
-    return load
-
-
-@pytest.mark.parametrize("tool", ["clang", "gcc"])
-def test_a_finding_leads_to_its_header_whose_includes_are_walked_both_ways(show, builds, tool):
-    page, report = show(builds[tool]), support.report(builds[tool])
-    assert page.texts("#findings .card p:first-child") == [finding["summary"].replace("`", "") for finding in report["findings"]]
-    page.click("<map>", "#findings")
-    assert page.texts(".includers a") == ["lib/slow.h:2"] and page.texts(".subject p")[1] in support.text_of(builds[tool], "why", "<map>")
-    page.click("lib/slow.h:2", ".includers")
-    assert sorted(page.texts(".includers a")) == ["a.cpp:1", f"{DEEP}b.cpp:1"]
-    page.click("<map>", ".headers")
-    assert page.text(".subject h2").endswith("/map")
-    page.click("a.cpp", ".columns")
-    assert "-O2 -I. -c a.cpp -o a.o" in page.text(".command") and "the output a.o was missing" in page.text()
-    page.click("fill", ".columns")
-    assert page.text(".subject .hint") == "place: a.cpp:3"
-
-
-@pytest.mark.parametrize("tool", ["clang", "gcc"])
-def test_a_template_has_who_asked_and_a_function_its_passes(show, builds, tool):
-    page = show(builds[tool])
-    page.click("Tables")
-    page.click("Template sets")
-    assert "<$> stands for any template arguments" in page.text()
-    page.find("#view input").send_keys("map<$>::operator[]")
-    page.click("operator[]", "td")
-    assert "a.cpp:3, in fill" in page.text()
-    page.click("Tables", "header")
-    page.click("Functions")
-    page.click("fill()", "td")
-    passes = {row["name"] for row in support.report(builds[tool])["passes"]}
-    assert passes & set(page.names())
-
-
-def test_a_crate_has_its_dependents_and_a_generic_its_copies(show, builds):
-    page = show(builds["cargo"])
-    page.click("Tables")
-    page.click("Dependencies")
-    page.click("helper v1.0.0")
-    assert "Who needs it" in page.text()
-    page.click("app v0.1.0", ".columns")
-    page.click("app::sorted", ".columns")
-    assert "in 3 copies" in page.text() and page.text(".subject .hint") == "place: src/lib.rs:1"
-
-
-def test_source_text_is_there_only_if_asked_for(show_with_sources, tmp_path):
-    page = show_with_sources("clang")
-    assert b"private remark" not in run_in_place(BUILDS["clang"], tmp_path / "project", "ccprof report --format html", ccprof=support.PREFIX)
-    page.click("Tables")
-    page.click("Places")
-    page.click("fill", "td")
-    assert re.match(r"[\d.]+ m?s3int fill", page.texts(".source .here")[0]) and "// A private remark." in page.text(".source")
-
-
-def test_the_address_holds_a_tables_order_and_filter(show, builds):
-    page, headers = show(builds["clang"]), support.report(builds["clang"])["headers"]
+def test_the_address_holds_a_tables_order_and_filter(show, recorded):
+    page, headers = show(recorded / "cxx/page"), support.report(recorded / "cxx/page")["headers"]
     page.click("Tables")
     page.click("Headers")
     assert page.names() == [header["name"] for header in headers][:50]
@@ -123,80 +34,81 @@ def test_the_address_holds_a_tables_order_and_filter(show, builds):
     assert len(page.names()) == 4
     page.back()
     assert page.names() == filtered and page.find("#view input").get_property("value") == "STL_TREE"
-    page.open(page.driver.current_url)
+    page.open(page.address())
     assert page.names() == filtered and page.text("[aria-sort]") == "self"
 
 
-def test_keys_alone_search_from_any_view_and_keep_the_focus(show, builds):
-    page = show(builds["clang"])
-    page.click("Map")
-    page.type("/", "<map>")
-    assert page.names()[0].endswith("/map")
-    page.type(Keys.ENTER)
-    assert page.text(".subject h2").endswith("/map")
-    page.type(Keys.TAB, Keys.TAB)
-    assert page.focused() == "Headers"
-    page.type(Keys.ENTER)
-    assert page.focused() == "Tables" and len(page.names()) == 50
-
-
-def test_rows_of_one_source_differ_and_a_long_path_keeps_its_name(show, builds):
-    page = show(builds["clang"])
+def test_back_and_reload_keep_the_scroll_the_focus_and_the_theme(show, recorded):
+    page = show(recorded / "cxx/library-template")
+    page.click("Light / dark")
+    theme = page.run("return document.documentElement.className")
     page.click("Tables")
-    assert sorted(name for name in page.names() if "twice" in name) == ["twice.cppone.o", "twice.cpptwo.o"]
-    script = """const name = [...document.querySelectorAll("td .path")].find((e) => e.textContent.endsWith("b.cpp"));
-        const end = new Range(); end.selectNode(name.lastChild);
-        return [name.lastChild.data, end.getBoundingClientRect().right <= name.closest("td").getBoundingClientRect().right]"""
-    assert page.run(script) == ["b.cpp", True]
-
-
-@pytest.mark.parametrize("tool", ["clang", "gcc"])
-def test_the_timeline_goes_from_the_build_down_to_a_template(show, builds, tool):
-    page = show(builds[tool])
-    page.click("Tables")
-    page.click("a.cpp", "td")
-    page.click("Open it on the timeline")
-    assert {"critical path", "front end", "instantiation", "back end"} <= set(page.texts(".legend > span"))
-    assert any(label.startswith("std::map<int, long>") for label in page.run("return processBars().flatMap(tracksOf).flat(2).map((bar) => bar.label)"))
-    page.click("Reset zoom")
-    page.find("canvas").send_keys(Keys.DOWN)
-    chosen = [page.text(".chosen")]
-    for _ in range(3):
-        page.type(Keys.DOWN)
-        chosen.append(page.text(".chosen"))
-    assert len(set(chosen)) == 4 and any(text.startswith("make") for text in chosen)
-    page.type(Keys.ENTER)
-    support.wait_for(lambda: "span=" in page.driver.current_url)
-    page.type(Keys.ESCAPE)
-    support.wait_for(lambda: page.driver.current_url.endswith("#timeline"))
-
-
-def test_jobs_past_the_timelines_limit_share_bars(show, tmp_path):
-    jobs = 13000
-    write_recording(tmp_path, Process("make", 0, jobs / 5, 0, [Process(f"as {i}.s -o {i}.o", i / 5, i / 5 + 0.04, 0.04) for i in range(jobs)]))
-    page = show(tmp_path)
-    page.click("Timeline")
-    labels = page.run("return processBars().map((bar) => bar.label)")
-    shared = [int(label.split()[0].replace(",", "")) for label in labels if "shorter job" in label]
-    assert len(labels) - len(shared) == 12000 and sum(shared) == jobs - 12000 > 2 * len(shared)
-    # The other one is make.
-    assert "1,001 short or deeply nested processes have no bar of their own" in page.text()
-
-
-def test_the_flame_graph_names_templates_and_the_base_of_its_shares(show, builds):
-    page = show(builds["clang"])
-    assert any(bar[4].startswith("std::map<$>") for bar in json.loads(page.text("#data"))["flames"]["Scopes"])
-    page.click("Flame graph")
     page.click("Headers")
-    page.point_at(0).perform()
-    assert page.text("#tooltip b") == "lib/slow.h" and "of the time in all headers" in page.text("#tooltip")
-    page.point_at(1).click().perform()
-    page.click("<map>", ".chosen")
-    assert page.text(".subject h2").endswith("/map")
+    page.click("Show more")
+    name = page.names()[70]
+    assert page.focused() == page.names()[50]
+    page.type(*[Keys.DOWN] * 20)
+    top = page.run("scrollBy(0, 100); return scrollY")
+    page.type(Keys.ENTER)
+    assert page.focused() == name and page.run("return scrollY") == 0 < top
+    page.back()
+    assert (page.focused(), page.run("return scrollY")) == (name, top)
+    page.reload()
+    assert (page.focused(), page.run("return scrollY"), page.run("return document.documentElement.className")) == (name, top, theme)
+    page.type("/", "fill")
+    page.back()
+    assert (page.focused(), page.run("return scrollY")) == (name, top)
+    page.click("Light / dark")
 
 
-def test_the_map_is_sized_by_cost_or_by_edits(show, builds):
-    page, report = show(builds["clang"]), support.report(builds["clang"])
+def test_keys_alone_search_from_any_view_and_copy_a_name_and_a_command(show, recorded):
+    page = show(recorded / "cxx/page")
+    page.click("Map")
+    page.type("/", "b.cpp", Keys.DOWN, Keys.TAB, Keys.ENTER)
+    page.until("document.querySelector('#status').textContent")
+    assert page.pasted() == f"{DEEP}b.cpp"
+    page.type("/", "twice.cpp", Keys.ENTER)
+    assert page.focused() == "twice.cpp"
+    page.run("document.querySelector('#status').textContent = ''")
+    page.find(".copyable button").send_keys(Keys.ENTER)
+    page.until("document.querySelector('#status').textContent")
+    assert page.pasted() == page.text(".command") and "-c twice.cpp" in page.text(".command")
+
+
+def test_a_selected_path_is_copied_whole_though_it_is_shown_short(show, recorded):
+    page = show(recorded / "cxx/page")
+    page.click("Tables")
+    (seen,) = (name for name in page.run(SEEN) if name.endswith("/b.cpp"))
+    script = "getSelection().selectAllChildren([...document.querySelectorAll('td a')].find((a) => a.text.endsWith('b.cpp'))); return String(getSelection())"
+    assert len(seen) < len(DEEP) and page.run(script) == f"{DEEP}b.cpp"
+    assert sorted(name for name in page.names() if "twice" in name) == ["twice.cppone.o", "twice.cpptwo.o"]
+
+
+@in_turns("name", ["cxx/three-plants", "rust/dependencies"])
+def test_search_finds_places_as_findings_spell_them(show, recorded, name):
+    page = show(recorded / name)
+    findings = [finding for finding in support.report(recorded / name)["findings"] if "line" in finding]
+    assert findings
+    for place in {f"{finding['file']}:{finding['line']}" for finding in findings}:
+        page.type("/", place.rpartition("/")[2], Keys.ENTER)
+        assert place in page.texts(".card .place")
+
+
+def test_a_filter_sees_the_file_a_line_has_no_comma_and_links_sort_by_their_names(show, recorded):
+    page = show(recorded / "page/crowded")
+    page.open(page.address() + "#tables?section=includes&filter=parts/7.h:2")
+    assert page.names() == ["common.h"]
+    page.open(page.address().replace("includes", "places").replace("parts/7.h:2", "common.h:1501"))
+    assert page.names() == ["S1499"] and page.texts("td[data-label=line]") == ["1501"]
+    page = show(recorded / "rust/workspace")
+    page.click("Tables")
+    page.click("unit", "th")
+    crates = [name.split()[0].replace("_", "-") for name in page.texts("td.first .name:first-child:not(.tag *)")]
+    assert any("[link]" in name for name in page.names()[:-2]) and crates == sorted(crates)
+
+
+def test_the_map_is_sized_by_cost_or_by_edits(show, recorded):
+    page, report = show(recorded / "cxx/page"), support.report(recorded / "cxx/page")
 
     def area(name):
         size = page.find(f".tile[title^='{name} ']").rect
@@ -212,21 +124,51 @@ def test_the_map_is_sized_by_cost_or_by_edits(show, builds):
     assert page.text(".subject h2") == "lib/slow.h"
 
 
-@pytest.mark.parametrize("tool", ["clang", "cargo"])
-def test_each_view_has_contrast_in_both_themes_and_fits_a_narrow_window(show_with_sources, tool):
-    page, backgrounds = show_with_sources(tool), set()
-    page.driver.set_window_size(500, 900)
-    try:
-        for _ in range(2):
-            page.click("Light / dark")
-            backgrounds.add(page.find("body").value_of_css_property("background-color"))
-            for view in [*VIEWS, None]:
-                page.click(view or "", "header" if view else "td")
-                assert page.contrast() >= 4.5, view
-                assert page.run("return document.documentElement.scrollWidth <= innerWidth"), view
-    finally:
-        page.driver.set_window_size(1280, 1400)
+@in_turns("is_phone", [False, True])
+def test_the_map_of_a_folder_of_like_files_draws_the_largest_and_opens_the_rest(show, tmp_path, is_phone):
+    count = 701
+    page = show(write_recording(tmp_path, Process("make", 0, count, 0, [compile_of(f"src/{i}", i, i + 1, 0.9 - i / 1e4) for i in range(count)])))
+    page.click("Map")
+    if is_phone:
+        page.as_phone()
+    assert "0.c" in page.text(".tile:not(.folder)")
+    # Every file is drawn in some view, and none is more than three clicks away.
+    script = """history.pushState = history.replaceState = () => {};
+        const hashes = (selector) => [...document.querySelectorAll(selector)].map((link) => link.hash);
+        const visit = (address, clicks) => {
+          pushAddress(address);
+          showView();
+          return [...hashes(".tile:not(.folder) a"), ...(clicks ? hashes(".tile.folder a").flatMap((next) => visit(next, clicks - 1)) : [])];
+        };
+        return new Set(visit("#map?in=/src", 2)).size"""
+    assert page.run(script) == count
+
+
+def test_on_a_phone_no_two_names_read_the_same(show, recorded):
+    page = show(recorded / "page/crowded")
+    page.open(page.address() + "#tables?section=templates")
+    page.as_phone()
+    seen = page.run(SEEN)
+    assert len(set(seen)) == len(seen) > 10 and sum(map(len, seen)) < sum(map(len, page.names()))
+    assert page.run("return [...document.querySelectorAll('td, td .name')].every((cell) => cell.getBoundingClientRect().right <= innerWidth)")
+
+
+@in_turns("name", ["cxx/page", "rust/page"])
+def test_each_view_has_contrast_in_both_themes_and_fits_a_phone(show_in_place, name):
+    page, backgrounds = show_in_place(name), set()
+    page.as_phone()
+    for _ in range(2):
+        page.click("Light / dark")
+        backgrounds.add(page.find("body").value_of_css_property("background-color"))
+        for view in [*VIEWS, None]:
+            page.click(view or "", "header" if view else "td")
+            assert page.contrast() >= 4.5 and page.fits(), view
     assert len(backgrounds) == 2
+
+
+def test_a_page_of_many_templates_is_small(recorded):
+    page = ccprof(recorded / "gcc/library-template", "report", "--format", "html").stdout
+    assert len(page) < 700_000 < len(ccprof(recorded / "gcc/library-template", "report", "--format", "json").stdout)
 
 
 def test_what_went_wrong_is_said_first(show, tmp_path):
@@ -237,16 +179,17 @@ def test_what_went_wrong_is_said_first(show, tmp_path):
     assert "No compiler ran" in show(tmp_path).text("#alerts")
 
 
-def test_what_is_absent_is_said(show, builds, tmp_path):
-    page = show(builds["clang"], "--filter", "nothing-such")
+def test_what_is_absent_is_said(show, recorded, tmp_path):
+    page = show(recorded / "cxx/page", "--filter", "nothing-such")
     page.click("Tables")
     assert "only the names that match nothing-such" in page.text("#alerts") and "no rows that match" in page.text()
-    ccprof(builds["clang"], "report", "-o", tmp_path / "saved.json")
+    ccprof(recorded / "cxx/page", "report", "-o", tmp_path / "saved.json")
     page = show(tmp_path, "saved.json")
     page.click("Timeline")
     assert "A saved report has no times" in page.text()
     page.click("Tables")
-    assert page.names()[0] == "a.cpp"
+    page.click("a.cpp", "td")
+    assert page.text(".subject .hint") == "unit: a.o" and "A saved report has no details" in page.text()
 
 
 def test_markup_in_names_stays_text(show, tmp_path):
@@ -257,7 +200,7 @@ def test_markup_in_names_stays_text(show, tmp_path):
     page.click("Tables")
     page.click("Templates")
     page.click(MARKUP, "td")
-    assert page.text(".subject h2") == MARKUP and page.driver.title == "build · ccprof" and not page.texts("img")
+    assert page.text(".subject h2") == MARKUP and page.driver.title == f"{MARKUP} · build · ccprof" and not page.texts("img")
 
 
 def test_a_thousand_units_put_one_page_of_rows_in_the_document(show, tmp_path):
@@ -266,20 +209,56 @@ def test_a_thousand_units_put_one_page_of_rows_in_the_document(show, tmp_path):
     page.click("Tables")
     assert len(page.names()) == 50 and page.text(".footer").startswith("50 of 1,000 rows")
     page.click("Show more")
-    assert len(page.names()) == 200 and page.focused() == "Show more"
+    assert len(page.names()) == 200 and page.focused() == page.names()[50]
 
 
-def test_diff_has_a_page(show, side):
-    page = show("/", side("base"), side("markup"), command="diff")
+def test_diff_names_its_project_and_its_sides(show, recorded):
+    page = show(recorded / "changes", "base/ccprof-out", "markup/baseline.json.gz", command="diff")
     assert "<b>&]]>" in page.text(".card") and "&]]>" not in page.text("b") and page.contrast() >= 4.5
+    assert page.driver.title == "markup: base/ccprof-out → markup/baseline.json.gz · ccprof diff" and page.text("h1") == "ccprof diff markup"
 
 
-def test_tune_has_a_page(browser, recorded, tmp_path):
-    """With no budget, it shows what it predicts from the recording."""
-    name = "cxx/markup"
-    project = shutil.copytree(recorded / name, tmp_path / "project")
-    support.write_files(project, RECIPES[name].files)
-    (tmp_path / "tune.html").write_bytes(run_in_place(name, project, "ccprof tune --trust --format html --budget 0", ccprof=support.PREFIX))
-    page = browsers.Page(browser)
-    page.open((tmp_path / "tune.html").as_uri())
-    assert "<map>" in page.text("main") and not page.texts("i") and page.contrast() >= 4.5
+def test_a_trend_has_names_its_limit_and_its_failures_and_its_line_is_its_steps(show, recorded):
+    arguments = [recorded / "changes/history", *STEPS, "--limit", "40"]
+    steps = json.loads(ccprof(arguments[0], "trend", *arguments[1:], "--format", "json").stdout)["steps"]
+    page = show(*arguments, command="trend")
+    assert page.driver.title == f"history: {STEPS[0]} → {STEPS[-1]} · ccprof trend"
+    assert sorted(page.texts(".trend .report")) == sorted(name.split(".")[0] for name in STEPS)
+    failed = [step["name"] for step in steps if not step["passed"]]
+    assert [title.split(":")[0] for title in page.texts(".trend .failed")] == failed == [text.split()[0] for text in page.texts(".bullet") if "fails the limit" in text]
+    zero, *heights = page.run("return [...document.querySelectorAll('.point circle')].map((point) => point.cy.baseVal.value)")
+    limits = page.run("return [...document.querySelectorAll('.trend .limit')].map((line) => line.y1.baseVal.value)")
+    hundred = (zero - heights[0]) / steps[0]["change_percent"] * 100
+    levels = [1, *(1 + (zero - height) / hundred for height in heights)]
+    assert [100 * (after / before - 1) for before, after in zip(levels, levels[1:])] == pytest.approx([step["change_percent"] for step in steps], rel=0.01)
+    assert [step["name"] for step, height, limit in zip(steps, heights, limits) if height < limit] == failed
+    page.as_phone()
+    script = """const { left, right } = document.querySelector(".trend").getBoundingClientRect();
+        return [...document.querySelectorAll(".trend text")].map((text) => text.getBoundingClientRect()).every((box) => box.left >= left && box.right <= right)"""
+    assert page.run(script) and page.fits()
+
+
+@pytest.fixture(scope="session")
+def tuned(tmp_path_factory):
+    """A project from which `tune` and `try` have made their pages."""
+    folder = trying.recorded_make(tmp_path_factory.mktemp("tuned") / "shop", PROJECT | {"log.h": PROJECT["log.h"] + "// <i>\n"})
+    ccprof(folder, "tune", "--only", "include", "--budget", "600", "-o", "../tune.html")
+    ccprof(folder, "try", "--patch", "ccprof-tune/sources.patch", "-o", "../try.html")
+    return folder
+
+
+def test_tune_shows_each_patch_with_its_saving_and_its_price(browser, tuned):
+    page = Page(browser)
+    page.open((tuned.parent / "tune.html").as_uri())
+    assert page.driver.title == "shop: as recorded → tuned · ccprof tune" and not page.texts("i") and page.contrast() >= 4.5
+    assert page.texts(".fix summary code") == [str(path.relative_to(tuned)) for path in sorted(tuned.glob("ccprof-tune/patches/*"))]
+    assert page.texts(".patch .removed") == re.findall(r"^-#.*", (tuned / "ccprof-tune/sources.patch").read_text(), re.MULTILINE) != []
+    assert {"A clean build saves", "The average edit", "The largest step's memory"} <= set(page.figures(".fix"))
+    page.as_phone()
+    assert page.fits()
+
+
+def test_try_names_its_project_and_its_sides(browser, tuned):
+    page = Page(browser)
+    page.open((tuned.parent / "try.html").as_uri())
+    assert page.driver.title == "shop: the work tree → ccprof-tune/sources.patch · ccprof try"

@@ -44,7 +44,7 @@ function addressOf(view, choices) {
 function writeAddress(how = "replaceState") {
   clearTimeout(present.timer);
   present.writtenAt = performance.now();
-  history[how]({ key: present.key }, "", present.address || location.href);
+  ifAllowed(() => history[how]({ key: present.key }, "", present.address || location.href));
 }
 
 /**
@@ -90,7 +90,7 @@ function adoptAddress() {
   clearTimeout(present.timer);
   Object.assign(present, { address: location.hash, key: history.state?.key ?? newStepKey() });
   if (!history.state) writeAddress();
-  return places.get(present.key) ?? withStorage(() => JSON.parse(sessionStorage.getItem(present.key) ?? ""));
+  return places.get(present.key) ?? ifAllowed(() => JSON.parse(sessionStorage.getItem(present.key) ?? ""));
 }
 
 /** @returns {Place} */
@@ -106,7 +106,7 @@ function readPlace() {
 /** @param {Place} [place] */
 function savePlace(place = readPlace()) {
   places.set(present.key, place);
-  withStorage(() => sessionStorage.setItem(present.key, JSON.stringify(place)));
+  ifAllowed(() => sessionStorage.setItem(present.key, JSON.stringify(place)));
 }
 
 /** @param {Place} place */

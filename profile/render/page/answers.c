@@ -6,14 +6,17 @@
 #include "profile/render/page/packing.h"
 #include "profile/util/paths.h"
 
-/* The costliest names of each kind have long lists, and are there whatever their size. */
-#define FIRST_NAMES 12
-#define ROWS_OF_FIRST 100
-#define ROWS_OF_REST 24
+/* The costliest names of each kind have long lists. */
+#define FIRST_NAMES 8
+#define ROWS_OF_FIRST 60
+#define ROWS_OF_REST 20
+/* Those that a table shows at first are there whatever their size. */
+#define LEAST_NAMES 50
 #define MOST_NAMES 1000
-/* Each kind has about this much of the page before it is compressed, and more in a large build. */
-#define LEAST_BYTES 150000
-#define BYTES_FOR_UNIT 2000
+/* Each kind has about this much of the page before it is compressed, and more in a large build.
+ * Headers have twice that. */
+#define LEAST_BYTES 70000
+#define BYTES_FOR_UNIT 1000
 #define MOST_BYTES 1000000
 /* An answer is made from a row for each of its units. */
 #define MOST_UNIT_ROWS 150000
@@ -110,13 +113,14 @@ json_t *page_answers_make(struct report *report, struct page_subjects *subjects,
     size_t sizes[COST_KIND_COUNT] = {0};
     for (size_t i = 0; i < selections.count; i++) {
         const struct name *name = (const struct name *)chosen.items[i];
-        bool is_first = ranks[name->kind]++ < FIRST_NAMES;
-        if (is_first || sizes[name->kind] < budget) {
+        size_t rank = ranks[name->kind]++;
+        if (rank < LEAST_NAMES ||
+            sizes[name->kind] / (name->kind == COST_HEADER ? 2 : 1) < budget) {
             size_t before = subjects->bytes;
             json_t *answer = explain(report, subjects, selections.items[i],
-                                     has_top    ? report->top
-                                     : is_first ? ROWS_OF_FIRST
-                                                : ROWS_OF_REST);
+                                     has_top              ? report->top
+                                     : rank < FIRST_NAMES ? ROWS_OF_FIRST
+                                                          : ROWS_OF_REST);
             AUTO_FREE char *key = text_format("%lld", page_subjects_number(subjects, name));
             sizes[name->kind] +=
                 json_dumpb(answer, NULL, 0, JSON_COMPACT) + subjects->bytes - before;

@@ -45,7 +45,7 @@ class Chart {
   constructor(scene) {
     this.scene = scene;
     this.axisHeight = scene.hasAxis ? AXIS_HEIGHT : 0;
-    this.canvas = Object.assign(make("canvas", ""), { tabIndex: 0 });
+    this.canvas = Object.assign(make("canvas", ""), { tabIndex: 0, chart: this });
     this.canvas.setAttribute("role", "application");
     this.canvas.setAttribute("aria-label", scene.label);
     this.holder = make("div", "", this.canvas);

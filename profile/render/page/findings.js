@@ -77,7 +77,7 @@ function showFinding(choices) {
   const finding = rowsOf("findings")[Number(choices.number) - 1];
   if (!finding || finding.name !== choices.name) return [makeMissing(choices.name)];
   const section = evidenceOf(finding);
-  const isOverTime = !DATA.isSaved && (String(finding.kind) in BASES || DATA.timeline.tracks.some(({ colour }) => colour === finding.kind));
+  const isOverTime = !DATA.isSaved && (String(finding.kind) in BASES || DATA.timeline.tracks.some(({ findingKind }) => findingKind === finding.kind));
   return [
     Object.assign(makeSection(finding.name, makeFinding(finding, false)), { className: "subject" }),
     ...(isOverTime ? [makeTimeline()] : []),

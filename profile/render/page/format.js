@@ -1,4 +1,6 @@
-// Figures as people read them.
+// Figures and words as people read them.
+
+const NUMBER_FORMATS = { count: formatCount, time: formatTime, bytes: formatBytes };
 
 /**
  * @param {number} value
@@ -65,4 +67,10 @@ function quoteForShell(word) {
   return /^[\w./:+=@,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-const NUMBER_FORMATS = { count: formatCount, time: formatTime, bytes: formatBytes };
+/**
+ * @param {string} folder Where the build ran.
+ * @returns {string} A folder to build in says nothing of the project, and so the one above it does.
+ */
+function projectOf(folder) {
+  return folder.split("/").filter((name) => name && !/^(_?build(dir)?|build[-_.].*|cmake-build-.*|out|debug|release)$/i.test(name)).pop() ?? "build";
+}

@@ -71,7 +71,8 @@ function nameMaker(texts, longest = NARROW.matches ? LONGEST_NAME.narrow : LONGE
     for (const [start, end] of stretchesOf(text, differences.get(text) ?? [], longest)) {
       const isCut = start - shown >= SHORTEST_CUT;
       if (isCut) name.append(make("span", "cut", text.slice(shown, start)));
-      name.append(text.slice(isCut ? start : shown, end));
+      const words = text.slice(isCut ? start : shown, end).match(/[^]+?(?:\/|::|<|$)/g) ?? [];
+      name.append(...words.flatMap((word, index) => (index ? [make("wbr", ""), word] : [word])));
       shown = Math.max(shown, end);
     }
     name.title = text + (text.includes("<$>") ? `\n${ANY_ARGUMENTS}` : "");

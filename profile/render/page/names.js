@@ -44,7 +44,7 @@ async function unpackData() {
   const letters = atob(JSON.parse(find("#data", HTMLElement).textContent ?? ""));
   const bytes = new Uint8Array(letters.length).map((_, index) => letters.charCodeAt(index));
   const { DecompressionStream } = /** @type {any} */ (window);
-  return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate"))).json();
+  return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
 /**
@@ -123,7 +123,7 @@ class Names {
       kind, name, at, spelling, shown: name, ns: section.key === "rebuild_costs" ? 0 : timeOf(row), rows: [],
       file: row.file ? String(row.file) : undefined, line: Number(row.line),
     });
-    if (kind === "unit") subject.shown = titleOf(row);
+    if (kind === "unit") subject.shown = subject.spelling = titleOf(row);
     for (const text of [row.name, spelling]) this.spell(text, subject);
     subject.rows.push([section, row]);
     this.ofRows.set(row, subject);
@@ -139,7 +139,8 @@ class Names {
     const meant = row.is_gap ? undefined : this.only(row.name, KINDS_MEANT[kind] ?? [kind], placeOf(row));
     const subject = this.numbered[row.subject ?? 0] ?? meant;
     this.ofRows.set(row, subject);
-    if (!["findings", "includes", "critical_path"].includes(section.key)) subject?.rows.push([section, row]);
+    const isFirst = !subject?.rows.some(([other]) => other === section);
+    if (isFirst && !["findings", "includes", "critical_path"].includes(section.key)) subject?.rows.push([section, row]);
   }
 
   /**

@@ -2,7 +2,6 @@
 
 #include "profile/util/files.h"
 #include "profile/util/json_values.h"
-#include "profile/util/paths.h"
 
 #define LONGEST_PATCH 200000
 
@@ -59,7 +58,7 @@ json_t *page_outcome_make(const struct story *story, const json_t *outcome) {
     }
     arena_free(&arena);
     return must(json_pack("{ss sO ss so so* so sf}", "title", story->title, "blocks", story->blocks,
-                          "project", path_last(folder_of(outcome)), "sides", sides_of(outcome),
-                          "trend", describe_trend(outcome), "patches", patches, "cpu_ns",
+                          "folder", folder_of(outcome), "sides", sides_of(outcome), "trend",
+                          describe_trend(outcome), "patches", patches, "cpu_ns",
                           number_at(outcome, "cpu_ns")));
 }

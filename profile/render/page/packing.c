@@ -3,6 +3,9 @@
 #include "profile/util/memory.h"
 #include <zlib.h>
 
+/* Added to the window's bits, it asks zlib for that format. */
+#define WITH_GZIP_HEADER 16
+
 /* In JSON a `<` can stand only in a string, where it may be escaped. */
 static int write_escaped(const char *bytes, size_t size, void *file) {
     for (const char *end = bytes + size, *stop; bytes < end; bytes = stop + 1) {
@@ -32,11 +35,16 @@ static void write_base64(FILE *file, const unsigned char *bytes, size_t size) {
 
 void page_write_packed(FILE *file, const json_t *data) {
     AUTO_FREE char *text = must(json_dumps(data, JSON_COMPACT));
-    uLongf size = compressBound(strlen(text));
-    AUTO_FREE unsigned char *bytes = xcalloc(size, 1);
-    if (compress(bytes, &size, (const unsigned char *)text, strlen(text)) != Z_OK)
+    z_stream stream = {.next_in = (Bytef *)text, .avail_in = (uInt)strlen(text)};
+    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + WITH_GZIP_HEADER,
+                     MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
         memory_exhausted();
+    stream.avail_out = (uInt)deflateBound(&stream, stream.avail_in);
+    AUTO_FREE unsigned char *bytes = xcalloc(stream.avail_out, 1);
+    stream.next_out = bytes;
+    deflate(&stream, Z_FINISH);
     fputc('"', file);
-    write_base64(file, bytes, size);
+    write_base64(file, bytes, stream.total_out);
     fputc('"', file);
+    deflateEnd(&stream);
 }

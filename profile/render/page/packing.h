@@ -9,7 +9,7 @@
 /* As JSON that cannot end the script that holds it. */
 void page_write_plain(FILE *file, const json_t *data);
 
-/* As a string of JSON: the data, compressed in zlib's format, in base 64. */
+/* As a string of JSON: the data, through gzip and base64. */
 void page_write_packed(FILE *file, const json_t *data);
 
 /* Digits do not compress, so bars and lists have no more of them than people read. */

@@ -50,6 +50,6 @@ function makePatch({ fix, path, text, isCut }, cpuNs) {
   const summary = make("summary", "", make("code", "", path), `, ${formatMany(lines.length, "line")}${isCut ? " of more" : ""}`);
   const details = Object.assign(make("details", "", summary, makeChanges(lines)), { open: lines.length <= LONGEST_OPEN_PATCH });
   const section = makeSection(`${fix.kind} ${fix.name}`, makeFigures("small", figuresOfFix(fix, cpuNs)), make("p", "", ...withCode(fix.reason)), details);
-  if (!isCut) section.prepend(makeCopyButton(text, "the patch"));
+  if (!isCut) section.firstChild?.after(makeCopyButton(text, "the patch"));
   return Object.assign(section, { className: "fix" });
 }

@@ -4,7 +4,7 @@
 
 /* Each section has about this much of the page before it is compressed, and more in a large build.
  */
-#define LEAST_BYTES 200000
+#define LEAST_BYTES 150000
 #define BYTES_FOR_UNIT 400
 #define MOST_BYTES 3000000
 

@@ -3,8 +3,8 @@
 /**
  * @typedef {{name: string, figures: string[], percent?: number, margin?: number, counts?: boolean}} StoryRow
  * @typedef {{type: string, ink: string, text: string, depth?: number, figure?: string, label?: string, place?: string,
- *   more?: string, headings?: string[], rows?: StoryRow[]}} Block
- * @typedef {{title: string, project: string, sides: [string, string], blocks: Block[], trend?: Trend, patches: Patch[],
+ *   link?: string, more?: string, headings?: string[], rows?: StoryRow[]}} Block
+ * @typedef {{title: string, folder: string, sides: [string, string], blocks: Block[], trend?: Trend, patches: Patch[],
  *   cpu_ns: number}} Story
  */
 
@@ -22,13 +22,22 @@ function makeStoryTable({ headings = [], rows = [] }, { trend }) {
 
 /**
  * @param {Block} block
+ * @returns {(Node | string)[]} In a job of GitHub's or GitLab's, it links to its line.
+ */
+function makeStoryPlace({ place, link }) {
+  if (!place) return [];
+  return link && /^https?:/.test(link) ? [Object.assign(make("a", "", ...withCode(place)), { href: link }), ": "] : [...withCode(place), ": "];
+}
+
+/**
+ * @param {Block} block
  * @param {Story} story
  * @returns {HTMLElement[]}
  */
 function makeBlock(block, story) {
   if (block.type === "table") return makeStoryTable(block, story);
   if (block.type === "command") return [makeCommand(block.text)];
-  const text = withCode(block.place ? `${block.place}: ${block.text}` : block.text);
+  const text = [...makeStoryPlace(block), ...withCode(block.text)];
   if (block.type !== "card") return [make("p", `${block.type} ${block.ink}${block.depth ? " inner" : ""}`, ...text)];
   const share = make("div", "share", block.figure ?? "", make("small", "", block.label ?? ""));
   return [make("article", "card", share, make("div", "", make("p", "", ...text), make("p", "advice", ...withCode(block.more ?? ""))))];
@@ -36,13 +45,14 @@ function makeBlock(block, story) {
 
 /** @param {Story} story */
 function showStory(story) {
-  const { title, project, sides } = story;
+  const { title, sides } = story;
+  const project = projectOf(story.folder);
   const sections = [make("section", "")];
   for (const block of story.blocks) {
     if (block.type === "title") sections.push(makeSection(block.text));
     else sections[sections.length - 1].append(...makeBlock(block, story));
   }
-  document.title = `${project ? `${project}: ` : ""}${sides.join(" → ")} · ccprof ${title}`;
+  document.title = `${project}: ${sides.join(" → ")} · ccprof ${title}`;
   find("#project", HTMLElement).textContent = `${title} ${project}`;
   document.querySelectorAll("header nav, #search").forEach((control) => control.remove());
   const view = find("#view", HTMLElement);

@@ -86,7 +86,7 @@ function makeUnitParts(unit) {
     return [
       ...(row.reason ? [make("p", "", "Why it ran: ", ...withLinks(row.reason), row.output_is_same ? ". It came out the same." : ".")] : []),
       ...(open.length ? [make("pre", "", open.join("\n"))] : []),
-      command ? makeCommand(command) : makeHint("Its command is not in this page."),
+      command ? makeCommand(command) : make("p", "absence", "Its command is not in this page."),
     ];
   });
   const onTimeline = addressOnTimeline(unit);
@@ -119,9 +119,8 @@ function makeSubjectHead(subject, findings) {
   const { answer, kind, ns } = subject;
   const place = placeOf(subject);
   const where = place ? [kind in ONE_OF_MANY_PLACES ? `, ${ONE_OF_MANY_PLACES[kind]} ` : ": ", linkTo(NAMES.get("file", subject.file ?? ""), make("span", "", place))] : subject.at ? [`: ${subject.at}`] : [];
-  const head = makeSection(nameMaker([], LONGEST_HEADING)(subject.shown), make("p", "hint", kind, ...where));
+  const head = makeSection(nameMaker([], LONGEST_HEADING)(subject.shown), makeCopyButton(subject.name, "its name"), make("p", "hint", kind, ...where));
   head.className = "subject";
-  head.prepend(makeCopyButton(subject.name, "its name"));
   if (ns) head.append(makeFigures("total", [["In the whole build", formatTime(ns)], ["Of all units", formatShare(ns, DATA.build.unit_ns)]]));
   head.append(...makeRowFigures(subject), ...(answer?.notes ?? []).map((note) => make("p", "note", ...withLinks(note, subject))), ...makeRelatives(subject));
   const isNear = (/** @type {Row} */ { file, line }) => file === subject.file && Math.abs(Number(line) - Number(subject.line)) <= CONTEXT_LINES;

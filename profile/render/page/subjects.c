@@ -64,8 +64,11 @@ json_int_t page_subjects_number(struct page_subjects *self, const struct name *n
 /* One on a set of functions may have been narrowed to a member. */
 static const struct name *subject_of_finding(struct analysis *analysis,
                                              const struct finding *finding) {
-    if (strcmp(finding->rule->name, "debug-info") == 0 && !finding->name)
-        return subject_of_debug_information(analysis);
+    const struct name *debugging = strcmp(finding->rule->name, "debug-info") == 0
+                                       ? subject_of_debug_information(analysis)
+                                       : NULL;
+    if (debugging && debugging->row.total_ns == finding->row.total_ns)
+        return debugging;
     bool is_narrowed = finding->name && finding->name->kind == COST_FUNCTION_SET &&
                        finding->row.name != finding->name->row.name;
     return is_narrowed ? map_find(&analysis->names.of[COST_FUNCTION], finding->row.name)

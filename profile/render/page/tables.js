@@ -117,9 +117,10 @@ function sortingHeading({ key, heading, type }, choices) {
 function cellMaker(column, rows) {
   if (column.type !== "text") return (row) => formatCell(column, row);
   const textOf = (/** @type {Row} */ row) => formatCell(column, row).replaceAll("`", "");
-  const name = nameMaker(rows.map(textOf), LONGEST_CELL);
   const kind = { file: "file", defined_at: "file", unit: "unit" }[column.key];
-  return (row) => linkTo(kind ? NAMES.only(textOf(row).replace(/:\d+$/, ""), [kind]) : undefined, name(textOf(row)));
+  if (!kind) return (row) => Object.assign(make("span", "prose", textOf(row)), { title: textOf(row) });
+  const name = nameMaker(rows.map(textOf), LONGEST_CELL);
+  return (row) => linkTo(NAMES.only(textOf(row).replace(/:\d+$/, ""), [kind]), name(textOf(row)));
 }
 
 /**

@@ -3,12 +3,12 @@
 const THEME_KEY = "ccprof theme";
 
 /**
- * A browser may refuse a page its storage, and the page then forgets.
+ * A browser may refuse a page its storage, or one in a frame its history. It then only forgets.
  * @template Result
  * @param {() => Result} use
  * @returns {Result | undefined}
  */
-function withStorage(use) {
+function ifAllowed(use) {
   try {
     return use();
   } catch {
@@ -25,7 +25,7 @@ function setTheme(isDark) {
 function followTheme() {
   const prefersDark = matchMedia("(prefers-color-scheme: dark)");
   const follow = () => {
-    const chosen = withStorage(() => localStorage.getItem(THEME_KEY));
+    const chosen = ifAllowed(() => localStorage.getItem(THEME_KEY));
     setTheme(chosen ? chosen === "dark" : prefersDark.matches);
   };
   prefersDark.onchange = follow;
@@ -33,7 +33,7 @@ function followTheme() {
   find("#theme", HTMLElement).onclick = () => {
     const isDark = !document.documentElement.classList.contains("dark");
     // To choose the system's theme is to follow the system again.
-    withStorage(() => (isDark === prefersDark.matches ? localStorage.removeItem(THEME_KEY) : localStorage.setItem(THEME_KEY, isDark ? "dark" : "light")));
+    ifAllowed(() => (isDark === prefersDark.matches ? localStorage.removeItem(THEME_KEY) : localStorage.setItem(THEME_KEY, isDark ? "dark" : "light")));
     setTheme(isDark);
   };
 }

@@ -15,8 +15,8 @@
 
 /* These keep the page small. */
 #define MOST_PROCESS_BARS 12000
-#define LEAST_INNER_BARS 5000
-#define INNER_BARS_FOR_UNIT 150
+#define LEAST_INNER_BARS 4000
+#define INNER_BARS_FOR_UNIT 80
 #define MOST_INNER_BARS 40000
 /* Of the build: a gap that is shorter than this is hardly a pixel. */
 #define UNSEEN_GAP_DIVISOR 1000

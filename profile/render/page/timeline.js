@@ -6,7 +6,7 @@
  *   detail?: number, step?: number, stepName?: number, kind?: number]} InnerData
  * @typedef {[lane: number, depth: number, start: number, length: number, kind: number, label: number,
  *   outputOrCommand: number, isCritical: boolean, work: number, subject: number, unit: number, inside: InnerData[]]} ProcessData
- * @typedef {{title: string, colour: string, type: keyof typeof NUMBER_FORMATS, ceiling: number, keepsPeaks: boolean,
+ * @typedef {{title: string, findingKind: string, type: keyof typeof NUMBER_FORMATS, ceiling: number, keepsPeaks: boolean,
  *   slice_ns: number, spans: [start: number, length: number, value: number][]}} TrackData
  * @typedef {{labels: string[], processes: ProcessData[], tracks: TrackData[], drawn: number, least_ns: number}} TimelineData
  * @typedef {Bar & {lane: number, depth: number, unit: number, subject?: Subject, inside: InnerData[]}} ProcessBar
@@ -114,14 +114,14 @@ function processBars() {
  * @param {number} number
  * @returns {ChartRow}
  */
-function trackRow({ title, colour, type, ceiling, keepsPeaks, slice_ns, spans }, number) {
+function trackRow({ title, type, ceiling, keepsPeaks, slice_ns, spans }, number) {
   const format = (/** @type {number} */ value) => NUMBER_FORMATS[type](Math.round(value * 10) / 10);
   const peak = spans.reduce((most, [, , value]) => Math.max(most, value), 0);
   const bars = spans.map(([start, length, value], index) => {
     const label = `${format(value)}${ceiling ? ` of ${format(ceiling)}` : ""}`;
     /** @returns {BarFacts} */
     const describe = () => ({ names: [[`${title}: ${label}`]], figures: timesOfBar(start, length, 0).slice(0, 2) });
-    return { id: `t${number}.${index}`, start, length, kind: colour, label, level: value / Math.max(ceiling, peak), describe };
+    return { id: `t${number}.${index}`, start, length, kind: "track", label, level: value / Math.max(ceiling, peak), describe };
   });
   const slices = slice_ns ? ` (the ${keepsPeaks ? "highest" : "mean"} of each ${formatTime(slice_ns)})` : "";
   return { bars, title: `${title}, ${ceiling ? `of ${format(ceiling)}` : `up to ${format(peak)}`}${slices}` };
@@ -176,5 +176,5 @@ function makeTimeline() {
     timeline.least_ns && `Those that cost under ${formatTime(timeline.least_ns)} are left out: \`${commandOf("export", "--format", "chrome", "-o", "trace.json")}\` has all, for Perfetto.`,
     missing > 0 && `${formatCount(missing)} short or deeply nested processes have no bar of their own.`,
   ];
-  return Object.assign(makeSection("Timeline", ...chart.elements(), makeHint(notes.filter(Boolean).join(" "))), { id: "timeline" });
+  return makeSection("Timeline", ...chart.elements(), makeHint(notes.filter(Boolean).join(" ")));
 }

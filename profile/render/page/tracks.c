@@ -8,7 +8,7 @@
 #define MOST_SPANS 4000
 
 static void fill_idle_cores(struct track *track, const struct report *report) {
-    *track = (struct track){"Idle cores", "idle", COLUMN_COUNT, .ceiling = report->build.cores};
+    *track = (struct track){"Idle cores", "schedule", COLUMN_COUNT, .ceiling = report->build.cores};
     for (size_t i = 0; report->build.cores > 1 && i < report->schedule.idle_spans.count; i++) {
         const struct idle_span *span = &report->schedule.idle_spans.items[i];
         VECTOR_PUSH(&track->spans, (struct track_span){span->start_ns, span->end_ns, span->cores});
@@ -50,10 +50,10 @@ static json_t *describe(struct track *track) {
                               json_pack("[IIf]", start, page_microseconds(span->end_ns) - start,
                                         round(span->value * 16) / 16));
     }
-    return must(json_pack("{ss ss ss sf sb sI so}", "title", track->title, "colour", track->colour,
-                          "type", page_column_types[track->type], "ceiling", track->ceiling,
-                          "keepsPeaks", track->keeps_peaks, "slice_ns", (json_int_t)slice_ns,
-                          "spans", spans));
+    return must(json_pack("{ss ss ss sf sb sI so}", "title", track->title, "findingKind",
+                          track->finding_kind, "type", page_column_types[track->type], "ceiling",
+                          track->ceiling, "keepsPeaks", track->keeps_peaks, "slice_ns",
+                          (json_int_t)slice_ns, "spans", spans));
 }
 
 json_t *page_tracks_make(const struct report *report) {

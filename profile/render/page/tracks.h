@@ -13,7 +13,7 @@ struct track_span {
 
 struct track {
     const char *title;
-    const char *colour; /* A variable of page.css. */
+    const char *finding_kind; /* Of those whose evidence it is. */
     enum column_type type;
     double ceiling; /* The most that the value could be; 0 if that is not known. */
     bool

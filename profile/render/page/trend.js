@@ -7,7 +7,7 @@
  */
 
 // In pixels, but for the last two.
-const PLOT = { height: 260, top: 16, right: 20, letterWidth: 7, nameGap: 18, mostRules: 6, longestName: 18 };
+const PLOT = { height: 260, top: 16, right: 20, letterWidth: 8, nameGap: 18, mostRules: 6, longestName: 18 };
 
 /**
  * @param {string} tag
@@ -72,7 +72,7 @@ function makePlot(points, limit, width) {
   const rules = rulesBetween(Math.min(...values), Math.max(1, ...limits, ...values));
   const labels = rules.map((rule) => `${rule > 0 ? "+" : ""}${rule}%`);
   const names = distinctParts(points.map(({ name }) => name));
-  const widthOf = (/** @type {string[]} */ texts) => Math.max(...texts.map(({ length }) => length)) * (PLOT.letterWidth + 1);
+  const widthOf = (/** @type {string[]} */ texts) => (Math.max(...texts.map(({ length }) => length)) + 1) * PLOT.letterWidth;
   const left = widthOf(labels) + 12;
   const gap = (width - left - PLOT.right) / (points.length - 0.5);
   const isUpright = widthOf(names) > gap - 8;
@@ -88,7 +88,8 @@ function makePlot(points, limit, width) {
     if (named.some((other) => Math.abs(other - index) * gap < PLOT.nameGap)) continue;
     named.push(index);
     const transform = `translate(${x(index)} ${floor + 12}) ${isUpright ? "rotate(-90) translate(0 4)" : "translate(0 8)"}`;
-    const anchor = isUpright || index === points.length - 1 && widthOf(names) > gap / 2 ? "end" : "middle";
+    const half = widthOf([names[index]]) / 2;
+    const anchor = isUpright || x(index) + half > width ? "end" : x(index) < half ? "start" : "middle";
     chart.append(makeShape("text", { class: "report", transform, "text-anchor": anchor }, names[index]));
   }
   points.slice(1).forEach(({ percent, margin, direct }, before) => chart.append(

@@ -15,11 +15,6 @@ function onShown(act) {
   waitingToBeShown.push(act);
 }
 
-/** @returns {string} */
-function projectName() {
-  return String(DATA.build.folder ?? "").split("/").pop() || "build";
-}
-
 /** @param {Place} [place] */
 function showView(place) {
   const { view, choices } = readAddress();
@@ -32,7 +27,7 @@ function showView(place) {
   if (search.value !== (choices.for ?? "")) search.value = choices.for ?? "";
   // The history lists each step by this.
   const heading = name === "overview" ? "" : document.querySelector("#view h2")?.textContent?.slice(0, LONGEST_TITLE);
-  document.title = [heading, projectName(), "ccprof"].filter(Boolean).join(" · ");
+  document.title = [heading, projectOf(String(DATA.build.folder ?? "")), "ccprof"].filter(Boolean).join(" · ");
   scrollTo(0, 0);
   waitingToBeShown.splice(0).forEach((act) => act());
   if (place) restorePlace(place);
@@ -97,7 +92,7 @@ function listenToSearch() {
 function showReport(data) {
   DATA = data;
   NAMES = new Names();
-  find("#project", HTMLElement).textContent = projectName();
+  find("#project", HTMLElement).textContent = projectOf(String(DATA.build.folder ?? ""));
   find("#alerts", HTMLElement).append(...alertsOf().map((alert) => make("p", "alert", ...withCode(alert))));
   listenToSearch();
   history.scrollRestoration = "manual";
