@@ -205,7 +205,10 @@ const struct name *subject_of_detail(const struct names *names, const struct bui
         return template_called(names, unit, detail);
     if (category == CATEGORY_FRONTEND) {
         const struct name *item = map_find(&names->of[COST_ITEM], detail);
-        return item || !build_unit_is_crate(unit) ? item : map_find(&names->of[COST_MACRO], detail);
+        /* A dependency's macros have no rows. */
+        return item || !build_unit_is_crate(unit) || unit->is_dependency
+                   ? item
+                   : map_find(&names->of[COST_MACRO], detail);
     }
     AUTO_FREE char *text = events_function_of(detail);
     const struct symbol *symbol = symbols_find(names, text);

@@ -162,7 +162,8 @@ static void add_cut(struct selection *self, const struct include_graph *graph) {
 static struct row *row_of_package(struct selection *self, size_t which,
                                   const struct package *package) {
     struct map *rows = &self->tables[which];
-    return package->crate ? selection_row_of(rows, names_get_unit(self->names, package->crate))
+    return package->crate ? selection_row_called(rows, package->crate->title,
+                                                 names_get_unit(self->names, package->crate)->set)
                           : selection_row_called(rows, package->row.name, NULL);
 }
 

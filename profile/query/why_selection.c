@@ -2,6 +2,7 @@
 
 #include "profile/attribute/debug_cost.h"
 #include "profile/attribute/headers.h"
+#include "profile/model/events.h"
 #include "profile/query/subject.h"
 #include "profile/query/why_compiler_functions.h"
 #include "profile/query/why_sizes.h"
@@ -147,6 +148,33 @@ static void select_row(struct selection *self, const struct cost_table *costs,
         add_part(self, &costs->steps.items[i]);
 }
 
+struct listed_runs {
+    const struct selector *selector;
+    const struct cost_table *costs;
+};
+
+/* A run for an item or a function counts as in that one's own view: without the runs inside it,
+ * which may be for others. */
+static void select_run(struct walk *walk) {
+    const struct listed_runs *runs = walk->context;
+    const struct names *names = runs->selector->names;
+    const struct walk_frame *run = walk_current(walk);
+    for (enum cost_kind kind = COST_PHASE; run->event->detail[0] && kind <= COST_PASS; kind++) {
+        struct selection *selection =
+            selection_of(runs->selector, map_find(&names->of[kind], run->node->name));
+        if (!selection)
+            continue;
+        AUTO_FREE char *detail = demangle_within(run->event->detail);
+        const struct name *name =
+            subject_of_detail(names, runs->costs->unit, run->node->category, run->event->detail);
+        uint64_t inner_ns = name && run->node->category != CATEGORY_TEMPLATE
+                                ? time_less(run->children_ns, run->children_stalled_ns)
+                                : 0;
+        selection_charge(selection_row_called(&selection->tables[WHY_DETAILS], detail, name), 1,
+                         time_less(OWN_DURATION(run->event), inner_ns));
+    }
+}
+
 static void select_steps(const struct selector *self, const struct cost_table *costs) {
     bool has_step = false;
     VECTOR_FOR_EACH (step, &costs->steps) {
@@ -155,21 +183,8 @@ static void select_steps(const struct selector *self, const struct cost_table *c
         if (selection)
             add_payer(selection, costs, step->count, step->total_ns);
     }
-    for (size_t i = 0; has_step && costs->inside && i < costs->inside->event_count; i++) {
-        const struct unit_event *event = &costs->inside->events[i];
-        const struct unit_node *node = &costs->inside->nodes[event->node];
-        for (enum cost_kind kind = COST_PHASE; event->detail[0] && kind <= COST_PASS; kind++) {
-            struct selection *selection =
-                selection_of(self, map_find(&self->names->of[kind], node->name));
-            AUTO_FREE char *detail = selection ? demangle_within(event->detail) : NULL;
-            if (detail)
-                selection_charge(
-                    selection_row_called(
-                        &selection->tables[WHY_DETAILS], detail,
-                        subject_of_detail(self->names, costs->unit, node->category, event->detail)),
-                    1, OWN_DURATION(event));
-        }
-    }
+    if (has_step && costs->inside)
+        events_walk(costs->inside, NULL, select_run, &(struct listed_runs){self, costs});
 }
 
 /* A link's estimate is of the whole, and a compile's is the sum of its steps'. */

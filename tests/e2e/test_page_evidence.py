@@ -59,7 +59,8 @@ def test_every_link_of_a_finding_opens_its_subject_with_its_figure(show, recorde
     assert len(evidence) == len(report["findings"]) and (evidence or support.FULL)
     for finding, visit in zip(report["findings"], evidence):
         assert visit["summary"] in visit["summaries"] and visit["rows"], finding
-        assert visit["heading"].startswith(finding["name"]), finding
+        titles = [unit["title"] for unit in report["units"] if unit["name"] == finding["name"] and "title" in unit]
+        assert visit["heading"].startswith((finding["name"], *titles)), finding
         if any(row["name"] == finding["name"] for key in SECTIONS.get(finding["kind"], []) for row in report[key]) or finding["rule"] == "debug-info":
             assert visit["ns"] == finding["total_ns"] and visit["total"] in finding["summary"], finding
     for visit in (visit for visit in visits if visit not in evidence):
@@ -84,6 +85,15 @@ def test_namesakes_of_other_kinds_are_kept_apart(show, recorded):
     visits = [visit for visit in follow(page, "#name?kind=crate&name=app", ".columns .first a") if visit["text"] == "app::count"]
     assert {place, item} <= {visit["ns"] for visit in visits}
     assert all(nanoseconds(visit["listed"]) == pytest.approx(visit["ns"], rel=0.1) for visit in visits if visit["ns"] in (place, item))
+
+
+@pytest.mark.parametrize("name", ["rust/page", "rust/constant", "rust/derive"])
+def test_no_phase_lists_an_item_at_more_than_the_item_costs(recorded, name):
+    data = data_of(ccprof(recorded / name, "report", "--format", "html").stdout)
+    rows = [row for answer in data["answers"].values() for row in answer.get("details", [])]
+    listed = [(microseconds * 1000, data["subjects"][(step if isinstance(step, int) else step[0]) - 1]) for microseconds, _, step in rows if isinstance(step, int) or step[0]]
+    items = [(ns, subject) for ns, subject in listed if subject[0] == "item"]
+    assert items and [(ns, subject) for ns, subject in items if ns > 1.05 * subject[3] + 1000] == []
 
 
 def test_a_step_of_a_stack_opens_the_overload_that_asked(show, recorded):

@@ -135,12 +135,8 @@ json_t *page_answers_make(struct report *report, struct page_subjects *subjects,
 
 bool page_answers_have(const json_t *answers, const struct page_subjects *subjects,
                        const struct name *name) {
-    name = page_subjects_stand_in(subjects, name);
-    AUTO_FREE char *key =
-        name && name->index < subjects->numbers.count
-            ? text_format("%llu", (unsigned long long)subjects->numbers.items[name->index])
-            : NULL;
-    return key && json_object_get(answers, key);
+    AUTO_FREE char *key = text_format("%lld", page_subjects_known(subjects, name));
+    return json_object_get(answers, key) != NULL;
 }
 
 static int costliest_first(const void *left, const void *right) {

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{name: string, path: string, ns: number, children: Map<string, Folder>, kind: string, subject?: Subject,
- *   ranks?: [first: number, end: number]}} Folder One with `ranks` stands for so many of the children at `path`, largest first.
+ *   ranks?: [first: number, end: number], largest?: string}} Folder One with `ranks` stands for so many of the children at `path`, largest first.
  * @typedef {[x: number, y: number, width: number, height: number]} Box
  */
 
@@ -10,7 +10,7 @@
 const SMALLEST_AREA = 2000;
 const TITLE_HEIGHT = 22;
 // So many of the open folder's largest are drawn, however small.
-const ALWAYS_DRAWN = 10;
+const ALWAYS_DRAWN = 20;
 
 /** @type {Record<string, [tab: string, what: string, legend: string]>} Only the sources' times add up. */
 const MAPS = {
@@ -130,7 +130,7 @@ function tilesOf(parent, area, wholeArea) {
     rest -= ns;
     /** @type {[number, number]} */
     const ranks = [offset + first, offset + end];
-    tiles.push(end - first === 1 ? children[first] : { ...parent, name: `${formatCount(end - first)} smaller`, ns, kind: "tool", ranks });
+    tiles.push(end - first === 1 ? children[first] : { ...parent, name: `${formatCount(end - first)} smaller`, ns, kind: "tool", ranks, largest: children[first].name });
   }
   return tiles.sort((a, b) => b.ns - a.ns);
 }
@@ -163,7 +163,8 @@ function timeOfFolder({ children, ns }, by) {
 function fillMap(map, parent, box, whole) {
   for (const [folder, [x, y, width, height]] of squarify(tilesOf(parent, box[2] * box[3], whole.area), box)) {
     const time = timeOfFolder(folder, whole.by);
-    const link = linkToFolder(folder, whole.by, make("span", "", folder.name, make("small", "", time)));
+    const first = folder.largest ? [make("i", "", `from ${folder.largest} down`)] : [];
+    const link = linkToFolder(folder, whole.by, make("span", "", folder.name, make("small", "", time), ...first));
     const tile = map.appendChild(make("div", folder.children.size ? "tile folder" : "tile", link));
     tile.title = `${folder.ranks ? folder.name : folder.path.slice(1)} ${time}`;
     tile.style.cssText = `left: ${x}px; top: ${y}px; width: ${width}px; height: ${height}px; background: var(--${folder.kind})`;

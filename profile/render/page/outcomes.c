@@ -35,14 +35,20 @@ static json_t *describe_trend(const json_t *trend) {
     return json_pack("{sf so}", "limit", number_at(trend, "limit_percent"), "steps", steps);
 }
 
+static const char *text_after(const char *text, const char *mark) {
+    const char *found = text ? strstr(text, mark) : NULL;
+    return found ? found + strlen(mark) : "";
+}
+
 /* The file is a commit, whose message says what the fix's figures do. */
 static json_t *describe_patch(struct arena *arena, const json_t *outcome, const json_t *fix) {
     AUTO_FREE char *path = concat(text_at(outcome, "folder"), "/", text_at(fix, "patch"), NULL);
     AUTO_FREE char *commit = files_read(path, NULL);
-    const char *end_of_message = commit ? strstr(commit, "\n---\n") : NULL;
-    const char *changes = end_of_message ? end_of_message + strlen("\n---\n") : "";
+    const char *subject = text_after(commit, "\nSubject: [PATCH] ");
+    const char *changes = text_after(commit, "\n---\n");
     size_t size = strnlen(changes, LONGEST_PATCH);
-    return must(json_pack("{sO ss ss sb}", "fix", fix, "path",
+    return must(json_pack("{sO ss ss ss sb}", "fix", fix, "subject",
+                          arena_text(arena, subject, strcspn(subject, "\n")), "path",
                           arena_text(arena, path, strlen(path)), "text",
                           arena_text(arena, changes, size), "isCut", changes[size] != 0));
 }

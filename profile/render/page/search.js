@@ -1,7 +1,7 @@
 // The search through all names, places and findings, as reports and compilers spell them.
 
 /**
- * @typedef {{text: string, kind: string, where: string, ns: number, address: string, closeness: number}} Match
+ * @typedef {{text: string, kind: string, where: string, ns: number, address: () => string, closeness: number}} Match
  * @typedef {{text: string, file: string, line: number}} Query With no line, `file` is empty.
  */
 
@@ -36,7 +36,7 @@ function isThere(query, file, line = query.line) {
  */
 function matchOf(subject, closeness) {
   const { shown, kind, at, ns } = subject;
-  return { text: shown, kind, where: at || placeOf(subject), ns, address: addressOfSubject(subject), closeness };
+  return { text: shown, kind, where: at || placeOf(subject), ns, address: () => addressOfSubject(subject), closeness };
 }
 
 /**
@@ -49,8 +49,9 @@ function matchingSubjects(query) {
   const offer = (/** @type {Subject} */ subject, /** @type {number} */ closeness) => found.set(subject, Math.max(closeness, found.get(subject) ?? 0));
   for (const [spelling, subjects] of NAMES.spellings) {
     const text = spelling.toLowerCase();
+    if (!text.includes(query.text)) continue;
     const isWhole = text === query.text || text.endsWith(`/${query.text}`);
-    if (text.includes(query.text)) subjects.forEach((subject) => offer(subject, isWhole ? CLOSENESS.whole : CLOSENESS.part));
+    subjects.forEach((subject) => offer(subject, isWhole ? CLOSENESS.whole : CLOSENESS.part));
   }
   for (const subject of query.line ? NAMES.subjects.values() : []) {
     if (isThere(query, subject.file, subject.line ?? 0)) offer(subject, CLOSENESS.whole);
@@ -80,7 +81,7 @@ function matchingFindings(query) {
     const isAtPlace = isThere(query, row.file, row.line ?? 0);
     if (!isAtPlace && !`${row.summary} ${row.advice} ${row.file ?? ""} ${row.rule ?? ""}`.toLowerCase().includes(query.text)) return [];
     const closeness = isAtPlace ? CLOSENESS.findingThere : CLOSENESS.mention;
-    return [{ text: row.name, kind: "finding", where: placeOf(row), ns: timeOf(row), address: addressOfEvidence(row), closeness }];
+    return [{ text: row.name, kind: "finding", where: placeOf(row), ns: timeOf(row), address: () => addressOfEvidence(row), closeness }];
   });
 }
 
@@ -92,7 +93,7 @@ function matchingRows(query) {
   return DATA.sections.filter(({ key }) => key !== "findings" && key !== "critical_path").flatMap(({ key, title, rows }) => rows
     .filter((row) => !NAMES.ofRows.get(row) && row.name.toLowerCase().includes(query.text))
     .map((row) => ({
-      text: row.name, kind: title.toLowerCase(), where: placeOf(row), ns: timeOf(row), address: addressOf("tables", { section: key, filter: row.name }),
+      text: row.name, kind: title.toLowerCase(), where: placeOf(row), ns: timeOf(row), address: () => addressOf("tables", { section: key, filter: row.name }),
       closeness: row.name.toLowerCase() === query.text ? CLOSENESS.file : CLOSENESS.mention,
     })));
 }
@@ -108,7 +109,7 @@ function showSearch(choices) {
   const name = nameMaker(shown.map(({ text }) => text));
   const place = nameMaker(shown.map(({ where }) => where), LONGEST_CELL);
   const lines = shown.map(({ text, kind, where, ns, address }) =>
-    ({ name: [makeLink(address, name(text))], text, size: ns, cells: [kind, place(where), ns ? formatTime(ns) : "–"] }));
+    ({ name: [makeLink(address(), name(text))], text, size: ns, cells: [kind, place(where), ns ? formatTime(ns) : "–"] }));
   const headings = [...["name", "kind", "where"].map((heading) => ({ heading, type: "text" })), { heading: "time", type: "time" }];
   if (!lines.length) footer.append("Nothing in this page has that text. ");
   if (DATA.sections.some(({ leftOut }) => leftOut)) footer.append(...withCode("The cheapest names are not in this page, and `ccprof why` finds them."));

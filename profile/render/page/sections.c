@@ -57,12 +57,13 @@ static json_t *describe(struct filling *self) {
                               json_pack("{ss ss ss}", "key", column->key, "heading",
                                         column->heading, "type", page_column_types[column->type]));
     size_t left_out = report_rows(self->report, section, self->report->top, add_row, self);
+    left_out += self->dropped;
     json_t *build = report_build(self->report);
     AUTO_FREE char *legend = report_legend(section, build);
     json_decref(build);
     return must(json_pack("{ss ss ss so so sI}", "key", section->key, "title", section->title,
                           "legend", legend, "columns", columns, "rows", self->rows, "leftOut",
-                          (json_int_t)(left_out + self->dropped)));
+                          (json_int_t)left_out));
 }
 
 json_t *page_sections_make(struct report *report, struct page_subjects *subjects, bool has_top) {

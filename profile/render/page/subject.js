@@ -12,15 +12,15 @@ const ONE_OF_MANY_PLACES = { macro: "called at", "function set": "one is at" };
  * @returns {HTMLElement}
  */
 function makeMissing(name) {
-  return makeSection("Not in this page", make("p", "absence", "It has no ", make("code", "", name ?? ""), "."));
+  return makeSection("Not in this page", make("p", "absence", "It has no ", make("code", "", name ?? ""), ". ", makeLink(addressOf("search", { for: name }), "Search for it")));
 }
 
 /**
  * @param {Subject} subject
- * @returns {HTMLElement[]} How to get what the page lacks of it. `why` takes no unit but a crate's.
+ * @returns {HTMLElement[]} How to get what the page lacks of it. `why` takes no codegen unit, and no unit but a crate's.
  */
 function makeWayToMore(subject) {
-  if (subject.kind === "unit" && subject.at) return [];
+  if (subject.kind === "codegen unit" || (subject.kind === "unit" && !subject.set)) return [];
   const name = subject.kind === "place" && !subject.name.includes("::") ? placeOf(subject) || subject.name : subject.name;
   return [makeCommand(commandOf("why", "--top", "0", ...(name.startsWith("-") ? ["--"] : []), name))];
 }

@@ -25,7 +25,8 @@ void page_subjects_free(struct page_subjects *self) {
 const struct name *page_subjects_stand_in(const struct page_subjects *self,
                                           const struct name *name) {
     if (!name || name->kind == COST_FRONT_END || name->kind == COST_BACK_END ||
-        name->kind == COST_INCLUDE)
+        name->kind == COST_INCLUDE ||
+        (name->kind == COST_STAGE && strcmp(name->row.name, DEBUG_INFORMATION) != 0))
         return NULL;
     struct name *const *only = map_find_bytes(&self->only_functions, &name, sizeof(void *));
     return only && (*only)->row.total_ns == name->row.total_ns ? *only : name;
@@ -37,28 +38,43 @@ static const char *kind_of(const struct name *name) {
                                       : cost_kind_name(name->kind);
 }
 
-/* A crate's builds for the host and for the target are one name, and so it has no output. */
-static json_t *describe(struct page_subjects *self, const struct name *name) {
+json_int_t page_subjects_known(const struct page_subjects *self, const struct name *name) {
+    name = page_subjects_stand_in(self, name);
+    return name && name->index < self->numbers.count ? (json_int_t)self->numbers.items[name->index]
+                                                     : 0;
+}
+
+static const struct name *with_place(const struct name *name) {
+    return name->file ? name : name->set;
+}
+
+/* Its set and its file must have their numbers, if they are others. A crate's builds for the host
+ * and for the target are one name, and so it has no output. */
+static void add(struct page_subjects *self, const struct name *name) {
+    if (!name || page_subjects_known(self, name))
+        return;
     const struct build_unit *unit = name->kind == COST_UNIT ? name->row.subject : NULL;
-    const struct name *defined = name->file ? name : name->set;
     const char *text = unit ? name->spelling : name->row.name;
     const char *other = unit ? name->row.name : name->spelling;
-    json_int_t set =
-        page_subjects_stand_in(self, name->set) == name ? 0 : page_subjects_number(self, name->set);
     self->bytes += strlen(text) + FIGURE_BYTES;
-    return must(json_pack("[sssIIIIs]", kind_of(name), text, strcmp(other, text) == 0 ? "" : other,
-                          (json_int_t)(name->row.total_ns & INT64_MAX), set,
-                          page_subjects_number(self, defined->file), (json_int_t)defined->line,
-                          unit && !build_unit_is_crate(unit) ? unit->output : ""));
+    json_array_append_new(
+        self->list,
+        must(json_pack(
+            "[sssIIIIs]", kind_of(name), text, strcmp(other, text) == 0 ? "" : other,
+            (json_int_t)(name->row.total_ns & INT64_MAX), page_subjects_known(self, name->set),
+            page_subjects_known(self, with_place(name)->file), (json_int_t)with_place(name)->line,
+            unit && !build_unit_is_crate(unit) ? unit->output : "")));
+    *name_figure(&self->numbers, name) = json_array_size(self->list);
 }
 
 json_int_t page_subjects_number(struct page_subjects *self, const struct name *name) {
     name = page_subjects_stand_in(self, name);
-    if (name && !*name_figure(&self->numbers, name)) {
-        json_array_append_new(self->list, describe(self, name));
-        *name_figure(&self->numbers, name) = json_array_size(self->list);
-    }
-    return name ? (json_int_t)*name_figure(&self->numbers, name) : 0;
+    if (!name || page_subjects_known(self, name))
+        return page_subjects_known(self, name);
+    const struct name *needed[] = {name->set->file, name->file, name->set, name};
+    for (size_t i = 0; i < COUNT_OF(needed); i++)
+        add(self, page_subjects_stand_in(self, needed[i]));
+    return page_subjects_known(self, name);
 }
 
 /* One on a set of functions may have been narrowed to a member. */

@@ -22,6 +22,8 @@ const struct name *page_subjects_stand_in(const struct page_subjects *self,
 
 /* Adds the name if need be. Numbers count from 1; NULL, and a name that has no view, get 0. */
 json_int_t page_subjects_number(struct page_subjects *self, const struct name *name);
+/* The same, but 0 for one that has not been added. */
+json_int_t page_subjects_known(const struct page_subjects *self, const struct name *name);
 
 /* What a row of a section is about, or NULL. The page finds the rest by their kinds and paths. */
 const struct name *page_subjects_of_row(struct report *report, const struct section *section,

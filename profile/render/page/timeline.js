@@ -12,6 +12,11 @@
  * @typedef {Bar & {lane: number, depth: number, unit: number, subject?: Subject, inside: InnerData[]}} ProcessBar
  */
 
+/** @type {Record<string, string>} What a subject's cost is of, if not of all its bars. */
+const WHOLE_COSTS = {
+  "template set": "all its instances, ", "function set": "all its instances, ", item: "without the items inside it, ",
+};
+
 /**
  * @param {number} start
  * @param {number} length
@@ -39,7 +44,7 @@ function innerBar(process, [track, , offset, length, waits, about, detail = 0, s
   const describe = () => {
     const figures = timesOfBar(start, length, length - waits);
     const whole = named[0][1];
-    if (whole?.ns) figures.push([whole.kind.endsWith(" set") ? "all its instances, in the whole build" : "in the whole build", formatTime(whole.ns)]);
+    if (whole?.ns) figures.push([`${WHOLE_COSTS[whole.kind] ?? ""}in the whole build`, formatTime(whole.ns)]);
     return { names: named, figures, note: waits < 0 ? "Its cost has its lexing, which ran earlier." : "" };
   };
   const label = isOwnLabel ? named[0][0] : named.map(([text]) => text).reverse().join(" ");
