@@ -206,6 +206,10 @@ def browser(request, drivers):
     return drivers[request.param]
 
 
+# For a test of what the page says, and not of what a browser does with it. Firefox costs twice as much.
+in_one_browser = pytest.mark.parametrize("browser", BROWSERS if support.FULL else BROWSERS[:1], indirect=True)
+
+
 def in_turns(name, cases):
     """Runs a test on each case in one of the browsers, or with --full in both."""
     return pytest.mark.parametrize(f"browser, {name}", support.spread(BROWSERS, cases), indirect=["browser"])

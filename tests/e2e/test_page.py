@@ -6,7 +6,7 @@ import re
 import pytest
 import support
 import trying
-from browsers import Page, browser, drivers, in_turns, show, show_in_place  # noqa: F401
+from browsers import Page, browser, drivers, in_one_browser, in_turns, show, show_in_place  # noqa: F401
 from recordings.changes.recipes import STEPS
 from recordings.cxx.recipes import DEEP
 from scripted import Process, compile_of, write_recording
@@ -20,6 +20,7 @@ VIEWS = ["Overview", "Timeline", "Flame graph", "Map", "Tables"]
 SEEN = """return [...document.querySelectorAll("td.first .name")].map((name) => [...name.childNodes].map((node) => node.data ?? "").join(""))"""
 
 
+@in_one_browser
 def test_the_address_holds_a_tables_order_and_filter(show, recorded):
     page, headers = show(recorded / "cxx/page"), support.report(recorded / "cxx/page")["headers"]
     page.click("Tables")
@@ -94,6 +95,7 @@ def test_search_finds_places_as_findings_spell_them(show, recorded, name):
         assert place in page.texts(".card .place")
 
 
+@in_one_browser
 def test_a_filter_sees_the_file_a_line_has_no_comma_and_links_sort_by_their_names(show, recorded):
     page = show(recorded / "page/crowded")
     page.open(page.address() + "#tables?section=includes&filter=parts/7.h:2")
@@ -107,6 +109,7 @@ def test_a_filter_sees_the_file_a_line_has_no_comma_and_links_sort_by_their_name
     assert any("[link]" in name for name in page.names()[:-2]) and crates == sorted(crates)
 
 
+@in_one_browser
 def test_the_map_is_sized_by_cost_or_by_edits(show, recorded):
     page, report = show(recorded / "cxx/page"), support.report(recorded / "cxx/page")
 
@@ -171,6 +174,7 @@ def test_a_page_of_many_templates_is_small(recorded):
     assert len(page) < 700_000 < len(ccprof(recorded / "gcc/library-template", "report", "--format", "json").stdout)
 
 
+@in_one_browser
 def test_what_went_wrong_is_said_first(show, tmp_path):
     support.write_files(tmp_path, {"bad.c": "int"})
     support.record(tmp_path, CLANG, "-c", "bad.c", check=False)
@@ -179,6 +183,7 @@ def test_what_went_wrong_is_said_first(show, tmp_path):
     assert "No compiler ran" in show(tmp_path).text("#alerts")
 
 
+@in_one_browser
 def test_what_is_absent_is_said(show, recorded, tmp_path):
     page = show(recorded / "cxx/page", "--filter", "nothing-such")
     page.click("Tables")
@@ -203,6 +208,7 @@ def test_markup_in_names_stays_text(show, tmp_path):
     assert page.text(".subject h2") == MARKUP and page.driver.title == f"{MARKUP} · build · ccprof" and not page.texts("img")
 
 
+@in_one_browser
 def test_a_thousand_units_put_one_page_of_rows_in_the_document(show, tmp_path):
     support.write_files(tmp_path, {f"in/{i}.json": trace(span("Source", 0, 1000 + i, f"{i}.h")) for i in range(1000)})
     page = show(tmp_path, "in")
@@ -212,6 +218,7 @@ def test_a_thousand_units_put_one_page_of_rows_in_the_document(show, tmp_path):
     assert len(page.names()) == 200 and page.focused() == page.names()[50]
 
 
+@in_one_browser
 def test_diff_names_its_project_and_its_sides(show, recorded):
     page = show(recorded / "changes", "base/ccprof-out", "markup/baseline.json.gz", command="diff")
     assert "<b>&]]>" in page.text(".card") and "&]]>" not in page.text("b") and page.contrast() >= 4.5
@@ -247,6 +254,7 @@ def tuned(tmp_path_factory):
     return folder
 
 
+@in_one_browser
 def test_tune_shows_each_patch_with_its_saving_and_its_price(browser, tuned):
     page = Page(browser)
     page.open((tuned.parent / "tune.html").as_uri())
@@ -258,6 +266,7 @@ def test_tune_shows_each_patch_with_its_saving_and_its_price(browser, tuned):
     assert page.fits()
 
 
+@in_one_browser
 def test_try_names_its_project_and_its_sides(browser, tuned):
     page = Page(browser)
     page.open((tuned.parent / "try.html").as_uri())

@@ -4,7 +4,7 @@ import re
 
 import pytest
 import support
-from browsers import browser, drivers, in_turns, show, show_in_place  # noqa: F401
+from browsers import browser, drivers, in_one_browser, in_turns, show, show_in_place  # noqa: F401
 from page_data import data_of, unpacked
 from recordings import RECIPES
 from recordings.cxx.recipes import DEEP
@@ -78,6 +78,7 @@ def test_a_row_of_a_table_opens_a_view_with_its_figure_and_its_details(show, rec
                 assert "Only the costliest" not in page.text()
 
 
+@in_one_browser
 def test_namesakes_of_other_kinds_are_kept_apart(show, recorded):
     page, report = show(recorded / "rust/page"), support.report(recorded / "rust/page")
     place, item = (support.row(report, key, "app::count")["total_ns"] for key in ("places", "items"))
@@ -96,6 +97,7 @@ def test_no_phase_lists_an_item_at_more_than_the_item_costs(recorded, name):
     assert items and [(ns, subject) for ns, subject in items if ns > 1.05 * subject[3] + 1000] == []
 
 
+@in_one_browser
 def test_a_step_of_a_stack_opens_the_overload_that_asked(show, recorded):
     page = show(recorded / "page/crowded")
     visits = follow(page, "#name?kind=template+set&name=Shape<$>", "#answer-stacks .first a")
@@ -108,6 +110,7 @@ def test_why_tells_apart_the_rows_that_read_the_same(recorded):
     assert "twice.cpp (one.o)" in support.text_of(recorded / "cxx/page", "why", "Frontend")
 
 
+@in_one_browser
 def test_every_includer_is_within_reach(show, recorded):
     page = show(recorded / "page/crowded")
     page.click("See the evidence")
@@ -123,6 +126,7 @@ def test_every_header_has_its_includers(recorded):
     assert included == {row["name"] for row in support.report(recorded / "cxx/library-template")["headers"]}
 
 
+@in_one_browser
 def test_debug_information_has_evidence_that_adds_up(show, recorded):
     folder = recorded / "rust/dependencies"
     (finding,) = (row for row in support.report(folder)["findings"] if row["rule"] == "debug-info")
@@ -150,6 +154,7 @@ def test_a_headers_includes_are_walked_both_ways_down_to_a_declaration(show, rec
     assert "a.cpp:3, in fill" in page.text("#answer-stacks") and "<$> stands for any template arguments" in page.text()
 
 
+@in_one_browser
 def test_a_crate_has_its_dependents_and_a_generic_its_copies(show, recorded):
     page = show(recorded / "rust/page")
     page.click("Tables")
@@ -160,6 +165,7 @@ def test_a_crate_has_its_dependents_and_a_generic_its_copies(show, recorded):
     assert "in 3 copies" in page.text() and page.text(".subject .hint") == "place: src/lib.rs:1"
 
 
+@in_one_browser
 def test_a_cheap_name_gives_a_command_that_explains_it(show, recorded):
     page = show(recorded / "cxx", "library-template/ccprof-out")
     name, address = page.run("const cheap = NAMES.numbered.find((s) => s?.kind === 'template' && !s.answer); return [cheap.name, addressOfSubject(cheap)]")
@@ -168,6 +174,7 @@ def test_a_cheap_name_gives_a_command_that_explains_it(show, recorded):
     assert f"It costs {page.figures('.total')['In the whole build']}" in support.run(["sh", "-c", command], recorded / "cxx").stdout.decode(), name
 
 
+@in_one_browser
 def test_source_is_there_if_asked_for_and_only_as_it_was_recorded(show_in_place, tmp_path):
     def lines_of_measure(**options):
         page = show_in_place("page/crowded", **options)
@@ -182,6 +189,7 @@ def test_source_is_there_if_asked_for_and_only_as_it_was_recorded(show_in_place,
     assert source == "" and all("0.cpp" in warning and "has changed since it was recorded" in warning for warning in warnings)
 
 
+@in_one_browser
 def test_source_of_a_saved_report_may_have_changed(show_in_place):
     page = show_in_place("cxx/page", "report -o saved.json; ccprof report saved.json --sources")
     assert "#include <map>" in page.text(".source") and "cannot tell if this file has changed" in page.text(".stale")

@@ -2,7 +2,7 @@
 
 import pytest
 import support
-from browsers import DESKTOP, browser, drivers, show  # noqa: F401
+from browsers import DESKTOP, browser, drivers, in_one_browser, show  # noqa: F401
 from page_data import data_of
 from scripted import Process, compile_of, write_recording
 from selenium.webdriver.common.keys import Keys
@@ -42,6 +42,7 @@ def test_only_the_chosen_compile_opens_and_it_stays_in_view(crowded):
     assert state(crowded) == [*whole[:2], "4.cpp", []]
 
 
+@in_one_browser
 def test_a_bar_has_its_elapsed_time_and_its_cost_and_leads_to_that_cost(crowded, recorded):
     crowded.click_bar("4.cpp")
     unit = crowded.figures(".chosen")
@@ -117,11 +118,13 @@ def test_every_templates_bar_leads_to_that_template(recorded, name):
         assert kind in ("template", "template set") and subject.split("<")[0].startswith(labels[label].split("<")[0].split("...")[0]), labels[label]
 
 
+@in_one_browser
 def test_a_compile_alone_is_open_at_once(show, recorded):
     page = show(recorded / "gcc/static-map")
     assert state(page)[3] == ["Inside a.cpp"] and {"front end", "instantiation", "back end"} <= set(page.texts(".figure + .legend > span"))
 
 
+@in_one_browser
 def test_a_vast_timeline_keeps_all_its_jobs_and_its_idle_time(show, tmp_path):
     jobs = 13000
     write_recording(tmp_path, Process("make", 0, jobs / 5, 0, [Process(f"as {i}.s -o {i}.o", i / 5, i / 5 + 0.04, 0.04) for i in range(jobs)]))
@@ -136,12 +139,14 @@ def test_a_vast_timeline_keeps_all_its_jobs_and_its_idle_time(show, tmp_path):
     assert drawn == pytest.approx(page.run("return DATA.build.idle_core_ns"), rel=0.02)
 
 
+@in_one_browser
 def test_idle_cores_are_a_track(show, tmp_path):
     page = show(write_recording(tmp_path, Process("make", 0, 4, 0, [compile_of("a", 0, 4, 4), compile_of("b", 0, 1, 1)])))
     page.point_at("1 of 2").perform()
     assert page.text("#tooltip b") == "Idle cores: 1 of 2" and page.figures("#tooltip") == {"from": "1.00 s", "elapsed": "3.00 s"}
 
 
+@in_one_browser
 def test_the_flame_graph_names_templates_and_the_base_of_its_shares(show, recorded):
     page = show(recorded / "cxx/page")
     page.click("Flame graph")
