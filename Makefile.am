@@ -275,10 +275,17 @@ libprofile_a_SOURCES = \
 	profile/render/export/lanes.c profile/render/export/lanes.h \
 	profile/render/export/stacks.c profile/render/export/stacks.h \
 	profile/render/export/timeline.c profile/render/export/timeline.h \
-	profile/render/page/details.c profile/render/page/details.h \
+	profile/render/page/answers.c profile/render/page/answers.h \
+	profile/render/page/commands.c profile/render/page/commands.h \
 	profile/render/page/flames.c profile/render/page/flames.h \
+	profile/render/page/outcomes.c profile/render/page/outcomes.h \
+	profile/render/page/packing.c profile/render/page/packing.h \
 	profile/render/page/page.c profile/render/page/page.h \
+	profile/render/page/sections.c profile/render/page/sections.h \
+	profile/render/page/sources.c profile/render/page/sources.h \
+	profile/render/page/subjects.c profile/render/page/subjects.h \
 	profile/render/page/timeline.c profile/render/page/timeline.h \
+	profile/render/page/tracks.c profile/render/page/tracks.h \
 	profile/render/report_csv.c \
 	profile/render/report_formats.h \
 	profile/render/report_json.c \
@@ -449,10 +456,14 @@ PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) $(ELF_LIBS) $(SQLITE_LIBS)
 # The assembler embeds the page's files. The variable keeps automake from taking the last line for
 # a rule that replaces its own.
 PAGE_FILES = profile/render/page/page.html profile/render/page/page.css \
-	profile/render/page/address.js profile/render/page/chart.js profile/render/page/flame.js \
-	profile/render/page/format.js profile/render/page/main.js profile/render/page/map.js \
-	profile/render/page/names.js profile/render/page/overview.js profile/render/page/subject.js \
-	profile/render/page/tables.js profile/render/page/timeline.js profile/render/page/story.js
+	profile/render/page/address.js profile/render/page/chart.js profile/render/page/elements.js \
+	profile/render/page/findings.js profile/render/page/flame.js profile/render/page/format.js \
+	profile/render/page/gestures.js profile/render/page/includes.js profile/render/page/links.js \
+	profile/render/page/map.js profile/render/page/names.js profile/render/page/overview.js \
+	profile/render/page/painter.js profile/render/page/patches.js profile/render/page/search.js \
+	profile/render/page/source.js profile/render/page/story.js profile/render/page/subject.js \
+	profile/render/page/tables.js profile/render/page/theme.js profile/render/page/timeline.js \
+	profile/render/page/trend.js profile/render/page/views.js
 PAGE_OBJECT = profile/render/page/page.$(OBJEXT)
 $(PAGE_OBJECT): $(PAGE_FILES)
 MANUAL_OBJECT = profile/rules/manual.$(OBJEXT)

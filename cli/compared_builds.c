@@ -42,6 +42,10 @@ json_t *compared_builds_compare_rows(struct baseline *const sides[2], const char
                  paths[SIDE_BASE], paths[SIDE_NEW]);
 
     json_t *verdict = verdict_make(&comparison, gates);
+    for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++)
+        json_object_set_new(
+            json_object_get(verdict, side == SIDE_BASE ? "base" : "new"), "name",
+            json_string(arena_text(&sides[side]->arena, paths[side], strlen(paths[side]))));
     if (changes)
         row_changes_judge(changes, &comparison, verdict);
     comparison_free(&comparison);

@@ -38,7 +38,7 @@ void outcome_write(const char *format, const char *path, const json_t *outcome, 
         json_dumpf(outcome, output.file, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
         fputc('\n', output.file);
     } else if (strcmp(format, "html") == 0) {
-        page_write_story(output.file, &story);
+        page_write_story(output.file, &story, outcome);
     } else if (strcmp(format, "junit") == 0) {
         verdict_write_junit(output.file, outcome, &story);
     } else if (strcmp(format, "github") == 0) {

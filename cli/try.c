@@ -121,6 +121,15 @@ static bool builds_in(const struct recorded *recorded, const char *top) {
     return !recorded->spellings.values.count;
 }
 
+static void name_sides(const struct request *request, struct arena *arena, json_t *outcome) {
+    const char *base = request->patch ? "the work tree" : request->base ? request->base : "HEAD";
+    const char *new = request->patch ? request->patch : "the work tree";
+    json_object_set_new(outcome, "base",
+                        json_pack("{ss}", "name", arena_text(arena, base, strlen(base))));
+    json_object_set_new(json_object_get(outcome, "new"), "name",
+                        json_string(arena_text(arena, new, strlen(new))));
+}
+
 static int run(int argc, char **argv) {
     struct request request = parse_options(argc, argv);
     static struct recorded recorded;
@@ -157,6 +166,7 @@ static int run(int argc, char **argv) {
     judge_change(&question, &judgement);
     require_outcome(&request, &judgement);
     json_t *outcome = outcome_of_judgement(&question, &judgement, request.fails_if_changed);
+    name_sides(&request, &runner.arena, outcome);
     outcome_write(request.format, request.path, outcome, trial_tell(outcome, request.top),
                   request.top);
     bool has_passed = json_is_true(json_object_get(outcome, "passed"));

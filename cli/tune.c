@@ -19,6 +19,7 @@
 
 struct request {
     const char *folder;
+    const char *path; /* Of the outcome, or NULL for stdout. */
     const char *check;
     size_t kind_count;
     unsigned jobs;
@@ -41,7 +42,7 @@ static struct request parse_options(int argc, char **argv, struct tuning *tuning
     struct request request = {DEFAULT_FOLDER, .format = NULL};
     for (int option; (option = cli_next_option(&tune_command, argc, argv)) != -1;) {
         if (option == 'o')
-            request.folder = optarg;
+            *(output_is_document(optarg) ? &request.path : &request.folder) = optarg;
         else if (option == 'b')
             tuning->budget_ns = 1e9 * (double)cli_number(&tune_command, "--budget", UINT32_MAX);
         else if (option == 'k')
@@ -62,7 +63,7 @@ static struct request parse_options(int argc, char **argv, struct tuning *tuning
     for (size_t kind = 0; kind < FIX_KIND_COUNT; kind++)
         tuning->is_wanted[kind] |= !request.kind_count;
     request.format =
-        outcome_format(&tune_command, LIST("text", "json", "html"), request.format, NULL);
+        outcome_format(&tune_command, LIST("text", "json", "html"), request.format, request.path);
     return request;
 }
 
@@ -145,7 +146,7 @@ static int run(int argc, char **argv) {
         cli_say_warnings(&(*each)->recorded.build);
     if (runner.has_failed)
         cli_fail("%s", runner.stop);
-    outcome_write(request.format, NULL, outcome, tuning_tell(outcome), 0);
+    outcome_write(request.format, request.path, outcome, tuning_tell(outcome), 0);
     json_decref(outcome);
     return EXIT_SUCCESS;
 }
@@ -163,6 +164,7 @@ const struct command tune_command = {
         "project, and each fix must hold in all. Your sources and build folders are only read.\n"
         "\n"
         "  -o, --output DIR     write the patches there (default: ccprof-tune)\n"
+        "  -o, --output FILE    write the outcome there, if FILE ends in .html, .json or .txt\n"
         "  --goal GOAL          clean, for a clean build (the default); or edit, for the average "
         "edit\n"
         "  --check COMMAND      keep only the fixes with which this shell command succeeds\n"

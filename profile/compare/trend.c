@@ -30,7 +30,8 @@ static json_t *compare(const struct walk *walk, size_t from, size_t to, double l
     const char *key;
     json_t *value;
     json_object_foreach (verdict, key, value) {
-        if (MATCHES(key, "verdict", "passed", "conclusive", "*_percent", "*_ns", "causes", "notes"))
+        if (MATCHES(key, "verdict", "passed", "conclusive", "*_percent", "*_ns", "causes", "notes",
+                    "new"))
             json_object_set(row, key, value);
     }
     json_decref(verdict);

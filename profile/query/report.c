@@ -306,6 +306,7 @@ size_t report_rows(struct report *report, const struct section *section, size_t 
             json_object_set_new_nocheck(object, "name", json_string_nocheck(row->name));
             section->describe(object, row);
         }
+        report->visited = row;
         visit(context, object);
         json_decref(object);
     }

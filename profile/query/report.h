@@ -76,6 +76,7 @@ struct report {
     struct map cache_use;
     struct counts counts;
     struct baseline baseline;
+    const struct row *visited; /* While report_rows visits an object: the row that it is of. */
 };
 
 /* Set the choices first, and zero the rest. Returns NULL, or a message, which the caller frees. */

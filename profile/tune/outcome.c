@@ -30,6 +30,8 @@ static json_t *describe(struct tuning *tuning, const struct candidate *fix) {
         text_of(tuning, reason ? reason : ""), "shown", text_of(tuning, fix->shown), "predicted_ns",
         (json_int_t)fix->predicted_ns, "measured_ns", (json_int_t)fix->measured_ns, "margin_ns",
         (json_int_t)fix->margin_ns, "program", sameness_names[fix->program]));
+    if (fix->patch)
+        json_object_set_new(row, "patch", text_of(tuning, fix->patch));
     if (fix->status == FIX_VERIFIED)
         json_object_set_new(
             row, "price",

@@ -55,6 +55,7 @@ struct candidate {
     const char *subject; /* Of its commit. */
     const char *reason;  /* Why it has that status; or what it does, and gives up. */
     const char *shown;   /* A compiler's errors, or how the code differs; or NULL. */
+    const char *patch;   /* Its commit's file in the result's folder, once that is written. */
     double predicted_ns;
     double measured_ns;
     double margin_ns;

@@ -4,6 +4,7 @@ import gzip
 import json
 
 import support
+from page_data import unpacked
 from support import ccprof, row
 
 SAMPLES = support.ROOT / "tests/samples/released-1"
@@ -17,7 +18,7 @@ COUNTS = ("count", "units", "instances", "ir_instructions", "work", "peak_rss_by
 def test_a_saved_report_comes_back_as_it_was(tmp_path):
     assert support.report(tmp_path, SAVED) == RELEASED
     for form in ("text", "csv", "html"):
-        assert "shape.h" in support.text_of(tmp_path, "report", SAVED, "--format", form)
+        assert b"shape.h" in unpacked(support.ccprof(tmp_path, "report", SAVED, "--format", form).stdout)
 
 
 def test_a_recording_has_every_row_and_key_that_the_release_found_in_it(tmp_path):

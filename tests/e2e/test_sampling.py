@@ -6,6 +6,7 @@ import re
 
 import pytest
 import support
+from page_data import unpacked
 from support import CLANG, INPUTS, assert_unharmed, ccprof, row, text_of
 
 FAST = {"CCPROF_SAMPLE": 1000}
@@ -50,7 +51,7 @@ def test_samples_share_out_a_scopes_time_and_add_none(sampled):
 def test_samples_reach_the_report_the_page_and_why(sampled):
     report = support.report(sampled)
     assert {CLANG, "cc1", "rustc"} <= {row["tool"] for row in report["samples"]} and report["warnings"] == []
-    assert b"llvm::SelectionDAGISel::" in ccprof(sampled, "report", "--format", "html").stdout
+    assert b"llvm::SelectionDAGISel::" in unpacked(ccprof(sampled, "report", "--format", "html").stdout)
     for name in ("X86 DAG->DAG Instruction Selection", "large"):
         assert re.search("compiler's own functions, by samples.* llvm::", text_of(sampled, "why", name, "--top", "0"))
 

@@ -7,6 +7,7 @@ import stat
 
 import pytest
 import support
+from page_data import unpacked
 from support import CLANG, ccprof
 
 SECRET = "madeup"
@@ -26,7 +27,7 @@ def everything(folder, *options, profile="ccprof-out"):
     commands = [["report", "--format", format] for format in ("text", "json", "csv", "html")]
     commands += [["report", "--section", "processes", "--format", format] for format in ("text", "json")]
     commands += [["export", "--format", format] for format in ("chrome", "folded")]
-    outputs = [ccprof(folder, *command, profile, *options).stdout for command in commands]
+    outputs = [unpacked(ccprof(folder, *command, profile, *options).stdout) for command in commands]
     (folder / "all.db").unlink(missing_ok=True)
     ccprof(folder, "export", "--format", "sqlite", "-o", "all.db", profile, *options)
     return b"".join(outputs) + (folder / "all.db").read_bytes()
@@ -87,7 +88,7 @@ def test_a_report_that_was_saved_with_secrets_loses_them_when_it_is_read(with_se
     ccprof(with_secrets, "report", "--show-values", "--section", "processes", "-o", "processes.json")
     for saved in ("whole.json", "processes.json"):
         assert leaks((with_secrets / saved).read_bytes())
-        assert leaks(b"".join(ccprof(with_secrets, "report", saved, "--format", format).stdout for format in ("json", "html", "csv"))) == []
+        assert leaks(b"".join(unpacked(ccprof(with_secrets, "report", saved, "--format", format).stdout) for format in ("json", "html", "csv"))) == []
 
 
 def test_a_changed_value_is_told_and_not_shown(tmp_path):
