@@ -29,7 +29,7 @@ const char *trial_headline(struct arena *arena, const json_t *outcome) {
                    "This change makes no clear difference to the build's cost: %+.*f%%, give or "
                    "take %.*f%s.",
                    decimals, percent, decimals, margin, where);
-    return say(arena, "This change makes the build %.*f%% %s, give or take %.*f: %s %s%s.",
+    return say(arena, "This change makes the build %.*f%% %s, give or take %.*f points: %s %s%s.",
                decimals, fabs(percent), percent < 0 ? "cheaper" : "costlier", decimals, margin,
                quantity_time((uint64_t)fabs(number_at(outcome, "delta_ns"))).text,
                percent < 0 ? "less" : "more", where);
@@ -111,7 +111,7 @@ static void tell_method(struct story *story, const json_t *outcome) {
     const json_t *method = json_object_get(outcome, "method");
     uint64_t timed = count_at(method, "timed_units");
     uint64_t units = count_at(method, "units");
-    if (!units)
+    if (!units || !timed)
         return;
     story_paragraph(
         story, INK_FAINT,

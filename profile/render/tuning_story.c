@@ -42,15 +42,16 @@ static const char *headline(struct arena *arena, const json_t *outcome) {
                    ? "Nothing was proved, and some fixes could not be tried."
                    : "Nothing to gain was found: no fix makes the same program for less.";
     if (percent <= margin)
-        return say(
-            arena,
-            "These fixes change a clean build by too little to time: %+.1f%%, give or take %.1f.",
-            -percent, margin);
-    return say(arena,
-               "These fixes make a clean build %.*f%% cheaper, give or take %.*f: %s of its %s of "
-               "CPU time.",
-               digits, percent, digits, digits ? margin : ceil(margin),
-               time_at(outcome, "saving_ns").text, time_at(outcome, "cpu_ns").text);
+        return say(arena,
+                   "These fixes change a clean build by too little to time: %+.1f%%, give or take "
+                   "%.1f points.",
+                   -percent, margin);
+    return say(
+        arena,
+        "These fixes make a clean build %.*f%% cheaper, give or take %.*f points: %s of its %s of "
+        "CPU time.",
+        digits, percent, digits, digits ? margin : ceil(margin), time_at(outcome, "saving_ns").text,
+        time_at(outcome, "cpu_ns").text);
 }
 
 static void tell_head(struct story *story, const json_t *outcome) {
