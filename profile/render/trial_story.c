@@ -27,7 +27,7 @@ const char *trial_headline(struct arena *arena, const json_t *outcome) {
     if (MATCHES(text_at(outcome, "verdict"), "unchanged"))
         return say(arena,
                    "This change makes no clear difference to the build's cost: %+.*f%%, give or "
-                   "take %.*f%s.",
+                   "take %.*f points%s.",
                    decimals, percent, decimals, margin, where);
     return say(arena, "This change makes the build %.*f%% %s, give or take %.*f points: %s %s%s.",
                decimals, fabs(percent), percent < 0 ? "cheaper" : "costlier", decimals, margin,

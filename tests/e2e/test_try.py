@@ -45,7 +45,7 @@ def test_it_compiles_only_what_the_change_reaches_and_names_the_cause(project):
 def test_every_format_tells_the_same(project, tmp_path):
     edit(project, {**LIGHT, "other.cpp": "int other() { return 3; }\n"})
     text = ccprof(project, "try").stdout.decode()
-    assert re.match(r"This change makes the build [\d.]+% cheaper, give or take [\d.]+: [\d.]+ m?s less, in 3 units.\nThe program has changed.\n", text)
+    assert re.match(r"This change makes the build [\d.]+% cheaper, give or take [\d.]+ points: [\d.]+ m?s less, in 3 units.\nThe program has changed.\n", text)
     assert "`other()` in `other.cpp:1`: its code differs." in text and "An edit to `heavy.h` now rebuilds 0 units, down from 2." in text
     for name in ("comment.md", "page.html"):
         assert ccprof(project, "try", "--fail-changed", "-o", tmp_path / name, check=False).returncode == 1
