@@ -5,6 +5,7 @@
 #include "profile/util/prose.h"
 #include "profile/util/shell.h"
 
+#include "profile/toolchain/compilers.h"
 #include "profile/util/secrets.h"
 #include <ctype.h>
 
@@ -181,6 +182,11 @@ static void note_macro(const struct selection *self, struct part_name *name,
         name->macro = baseline_text(self->builder->baseline, requester->what->row.name);
 }
 
+/* A baseline has the assembler in the rest of its unit's process. */
+static bool is_assembling(const struct cost *row) {
+    return row->what->category == CATEGORY_LINK && strcmp(row->what->row.name, ASSEMBLING) == 0;
+}
+
 static void add_rows(struct selection *self, const struct cost_table *costs) {
     const cost_list *rows = &costs->rows;
     AUTO_FREE struct owner *owners = xcalloc(rows->count, sizeof *owners);
@@ -188,7 +194,7 @@ static void add_rows(struct selection *self, const struct cost_table *costs) {
         const struct cost *row = &rows->items[i];
         struct owner *owner = &owners[i];
         *owner = owners[row->requester];
-        if (row->what->kind == COST_WAITING)
+        if (row->what->kind == COST_WAITING || is_assembling(row))
             continue;
         /* A header's work is counted as it is read. */
         struct owner reader = *owner;
@@ -233,7 +239,7 @@ static void add_steps(const struct selection *self, const struct cost_table *cos
     VECTOR_FOR_EACH (step, &costs->steps) {
         enum category category = step->what->category;
         /* A linker shares its work out among threads as they come free. */
-        if (category == CATEGORY_COMPILER || category == CATEGORY_BLOCKED ||
+        if (category == CATEGORY_COMPILER || category == CATEGORY_BLOCKED || is_assembling(step) ||
             (category == CATEGORY_LINK && costs->unit->kind == UNIT_LINK) ||
             strcmp(step->what->row.name, ALL_HEADERS) == 0 ||
             strcmp(step->what->row.name, SCOPE_COLLECTING) == 0)

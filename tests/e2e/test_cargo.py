@@ -68,7 +68,7 @@ def test_one_report_has_both_languages(report):
 
 
 def test_the_text_says_what_is_elapsed_and_what_is_summed(timed):
-    text = text_of(timed, "report", env={"COLUMNS": 200})
+    text = text_of(timed, "report", "--top", "10", env={"COLUMNS": 200})
     assert "Time is summed over threads, without waits for a core; wall is elapsed." in text
     assert "my_app v1.2.3 (binary) [link]" in text and "my-app v1.2.3 (build script run)" in text
 

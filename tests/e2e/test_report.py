@@ -136,7 +136,7 @@ def test_text_fits_the_terminal(built, command, columns):
 
 @pytest.mark.parametrize("variables, coloured", [({}, True), ({"NO_COLOR": 1}, False)])
 def test_colour_is_for_terminals_that_want_it(built, variables, coloured):
-    shown = support.Terminal([CCPROF, "report"], built, env=variables).read_until()
+    shown = support.Terminal([CCPROF, "report", "--top", "10"], built, env=variables).read_until()
     assert (b"\x1b[" in shown) == coloured
     shown = re.sub(rb"\x1b\[\d*m", b"", shown)
     assert shown.index(b"Findings") < shown.index(b"Units") < shown.index(b"Critical path")
@@ -146,7 +146,7 @@ def test_section_top_and_filter(built, report):
     chosen = support.report(built, "--section", "headers", "--filter", "inc/*", "--top", "2")
     assert set(chosen) == {"version", "build", "headers", "left_out", "filter", "warnings"}
     assert chosen["headers"] == [h for h in report["headers"] if h["name"].startswith("inc/")][:2]
-    assert len(report["headers"]) > 20 and f"and {len(report['headers']) - 10} more" in text_of(built, "report")
+    assert len(report["headers"]) > 20 and f"and {len(report['headers']) - 10} more" in text_of(built, "report", "--top", "10")
     assert "No row matches" in text_of(built, "report", "--filter", "nonesuch")
     result = ccprof(built, "report", "--section", "header", check=False)
     assert result.returncode == 2 and b"template_sets" in result.stderr
@@ -164,7 +164,15 @@ def test_a_saved_report_prints_as_the_recording_does(built, tmp_path, save):
     ccprof(built, "report", "-o", tmp_path / "saved.json")
     (tmp_path / "saved.json").write_bytes(save((tmp_path / "saved.json").read_bytes()))
     for format in ("text", "csv"):
-        assert ccprof(tmp_path, "report", "saved.json", "--format", format).stdout == ccprof(built, "report", "--format", format).stdout.partition(b"`ccprof why NAME`")[0]
+        assert ccprof(tmp_path, "report", "saved.json", "--format", format, "--top", "10").stdout == ccprof(built, "report", "--format", format, "--top", "10").stdout.partition(b"`ccprof why NAME`")[0]
+
+
+def test_the_default_text_is_brief_and_says_how_to_see_the_rest(built):
+    brief, whole = (ccprof(built, "report", *options, env={"COLUMNS": 200}).stdout.decode() for options in ([], ["--top", "10"]))
+    titles = [re.findall(r"(?m)^\n(\w[\w ]+)$", text) for text in (brief, whole)]
+    assert titles[0] == ["Findings", "Units", "Headers", "Places"] and set(titles[0]) < set(titles[1])
+    assert brief.count("\n") < 60 and "`ccprof report --top 10` shows every table" in brief
+    assert brief.partition("\nUnits\n")[0] == whole.partition("\nUnits\n")[0]
 
 
 @pytest.mark.parametrize(
