@@ -235,9 +235,10 @@ bool rustc_arguments_crate(const struct rustc_arguments *arguments, struct crate
     crate->version = settings_find(environ, "CARGO_PKG_VERSION");
     crate->output = name_output(arguments, crate);
     const char *folder = value_of(arguments, "--out-dir");
-    const char *extra = rustc_arguments_setting(arguments, "extra-filename");
-    if (asprintf(&crate->dep_info, "%s/%s%s.d", folder ? folder : ".", crate->name,
-                 extra ? extra : "") < 0)
+    crate->folder = folder ? folder : ".";
+    crate->hash = rustc_arguments_setting(arguments, "extra-filename");
+    if (asprintf(&crate->dep_info, "%s/%s%s.d", crate->folder, crate->name,
+                 crate->hash ? crate->hash : "") < 0)
         return false;
     const char *package = settings_find(environ, "CARGO_PKG_NAME");
     if (package && strcmp(crate->kind, CRATE_BUILD_SCRIPT) == 0 &&

@@ -12,9 +12,11 @@ struct rustc_arguments {
 
 struct crate {
     char *own_name;
-    char *name;     /* A build script goes by its package. */
-    char *output;   /* Without a file's extension. */
-    char *dep_info; /* Where cargo has that written. */
+    char *name;         /* A build script goes by its package. */
+    char *output;       /* Without a file's extension. */
+    char *dep_info;     /* Where cargo has that written. */
+    const char *folder; /* Of its outputs. */
+    const char *hash;   /* What cargo adds to their names, with its dash; or NULL. */
     const char *kind;
     const char *version; /* May be NULL. */
     bool is_doc_test;

@@ -1,6 +1,9 @@
 #include "hooks/rustc/cache.h"
 
+#include "hooks/cargo_state.h"
+#include "hooks/rustc/objects.h"
 #include "preload/files.h"
+#include "preload/patterns.h"
 #include "preload/unit.h"
 
 #include <dirent.h>
@@ -65,25 +68,82 @@ void rustc_cache_find_session(void) {
         closedir(listing);
 }
 
+/* The folder of the last compile's session, which is there until this one's is kept. The caller
+ * frees it. */
+static char *find_last_session(const char *folder, const char *own) {
+    DIR *listing = opendir(folder);
+    char *path = NULL;
+    for (const struct dirent *entry; listing && !path && (entry = readdir(listing));) {
+        if (MATCHES(entry->d_name, "s-*") &&
+            !MATCHES(entry->d_name, "*" LOCK_SUFFIX, "*-working") &&
+            strncmp(entry->d_name, own, strlen(own)) != 0 &&
+            asprintf(&path, "%s/%s", folder, entry->d_name) < 0)
+            path = NULL;
+    }
+    if (listing)
+        closedir(listing);
+    return path;
+}
+
+static bool has_same_code(const char *const sessions[2], const char *name) {
+    struct text objects[2];
+    for (int i = 0; i < 2; i++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s", sessions[i], name);
+        objects[i] = cargo_state_read(path);
+    }
+    bool is_same = rustc_objects_have_same_code(objects[0], objects[1]);
+    file_unmap(objects[0]);
+    file_unmap(objects[1]);
+    return is_same;
+}
+
+struct reuse {
+    unsigned reused;
+    unsigned redone;
+    unsigned same;
+    uint64_t redone_bytes;
+    uint64_t same_bytes;
+};
+
+static void set_reuse(const struct reuse *reuse) {
+    char text[64];
+    snprintf(text, sizeof text, "%u %u %u %u", reuse->reused, reuse->redone, reuse->same,
+             (unsigned)(reuse->redone_bytes ? 100 * reuse->same_bytes / reuse->redone_bytes : 0));
+    if (reuse->reused || reuse->redone)
+        unit_set(PROPERTY_REUSE, text);
+}
+
 /* A reused object is a hard link to the last session's, and so is older than the lock. */
 void rustc_cache_count(void) {
-    char *name = lock_path ? strrchr(lock_path, '/') : NULL;
+    static bool has_counted;
+    char *name = lock_path && !has_counted ? strrchr(lock_path, '/') : NULL;
     if (!name)
         return;
+    KEEP_ERRNO;
+    has_counted = true;
     *name = '\0';
     char *session = find_entry(lock_path, name + 1);
+    char *last = find_last_session(lock_path, name + 1);
     DIR *listing = session ? opendir(session) : NULL;
-    unsigned counts[2] = {0};
+    struct reuse reuse = {0};
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         struct stat status;
-        if (ends_in(entry->d_name, ".o") &&
-            file_status(dirfd(listing), entry->d_name, &status) == 0)
-            counts[ns_of(status.st_mtim) >= locked_ns]++;
+        if (!ends_in(entry->d_name, ".o") ||
+            file_status(dirfd(listing), entry->d_name, &status) < 0)
+            continue;
+        if (ns_of(status.st_mtim) < locked_ns) {
+            reuse.reused++;
+            continue;
+        }
+        bool is_same = last && has_same_code((const char *[]){last, session}, entry->d_name);
+        reuse.redone++;
+        reuse.redone_bytes += (uint64_t)status.st_size;
+        reuse.same += is_same;
+        reuse.same_bytes += is_same ? (uint64_t)status.st_size : 0;
     }
-    char text[32];
-    snprintf(text, sizeof text, "%u %u", counts[0], counts[1]);
-    if (counts[0] || counts[1])
-        unit_set(PROPERTY_REUSE, text);
+    set_reuse(&reuse);
+    free(last);
     if (listing)
         closedir(listing);
     free(session);

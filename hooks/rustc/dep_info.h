@@ -5,7 +5,8 @@
 
 #include "hooks/rustc/arguments.h"
 
-/* Logs the state of the last compile's. */
+/* Logs the state of the last compile's, the variables in it that have changed, and cargo's
+ * fingerprint of that compile. */
 void rustc_dep_info_before(const struct crate *crate);
 
 /* Gives the unit the sources in this compile's. */

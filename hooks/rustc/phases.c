@@ -95,6 +95,12 @@ static const struct phase phases[] = {
      CATEGORY_LINK, .implied_by = GENERATED_CODE},
     {"serialize_dep_graph", {"rustc_incremental::persist::save::save_dep_graph"},
      .category = CATEGORY_FRONTEND},
+    {"serialize_work_products", {"rustc_incremental::persist::save::save_work_product_index"},
+     .category = CATEGORY_FRONTEND},
+    {SCOPE_KEEP_SESSION, {"rustc_incremental::persist::fs::finalize_session_directory"},
+     .category = CATEGORY_FRONTEND},
+    {"incr_comp_load_query_result_cache", {"rustc_incremental::persist::load::load_query_result_cache"},
+     .category = CATEGORY_FRONTEND},
     {"load_dep_graph", {"rustc_incremental::persist::load::setup_dep_graph"},
      .category = CATEGORY_FRONTEND},
 };
@@ -129,6 +135,8 @@ static bool enter(struct watch *watch, const uintptr_t *arguments) {
         rustc_macros_name_open(thread);
     else if (category == CATEGORY_WAIT)
         rustc_cache_find_session();
+    else if (text_equal(hook->name, TEXT(SCOPE_KEEP_SESSION)))
+        rustc_cache_count();
     if (!watched_begin(thread, hook->name, category, NULL))
         return false;
     rustc_items_name(thread, hook->key, arguments);

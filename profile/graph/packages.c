@@ -185,6 +185,57 @@ uint32_t package_manifest_line(const struct build *build, const struct package *
     return note ? (uint32_t)note->size : 0;
 }
 
+const char *package_feature_for(const struct build *build, const struct package *needer,
+                                const struct package *package) {
+    AUTO_FREE char *path = concat(needer->folder, "/Cargo.toml/", package->row.name, NULL);
+    const struct file_note *note = build_file_fact(build, FILE_FEATURE, path);
+    return note ? note->text : NULL;
+}
+
+uint64_t package_feature_cost(const struct build *build, const struct package *package,
+                              const char *feature) {
+    uint64_t ns = 0;
+    VECTOR_FOR_EACH (needed, &package->needs) {
+        bool goes = true;
+        VECTOR_FOR_EACH (needer, &(*needed)->needers) {
+            /* Another that needs it must go with the feature too. */
+            const struct package *way = *needer == package ? *needed : *needer;
+            while (way->dominator && way->dominator != package)
+                way = way->dominator;
+            const char *own =
+                way->dominator == package ? package_feature_for(build, package, way) : NULL;
+            goes &= own && strcmp(own, feature) == 0;
+        }
+        ns += goes ? (*needed)->saving_ns : 0;
+    }
+    return ns;
+}
+
+static void add_once(package_list *list, struct package *package) {
+    VECTOR_FOR_EACH (known, list) {
+        if (*known == package)
+            return;
+    }
+    VECTOR_PUSH(list, package);
+}
+
+package_list package_ways_in(const struct package *package) {
+    package_list reached = {0};
+    package_list ways = {0};
+    VECTOR_PUSH(&reached, (struct package *)package);
+    for (size_t i = 0; i < reached.count; i++) {
+        struct package *at = reached.items[i];
+        VECTOR_FOR_EACH (needer, &at->needers) {
+            if ((*needer)->is_dependency)
+                add_once(&reached, *needer);
+            else
+                add_once(&ways, at);
+        }
+    }
+    free(reached.items);
+    return ways;
+}
+
 bool package_is_older(const struct package *package) {
     const struct package *other = package->other_version;
     return other && package->needers.count && other->needers.count &&

@@ -47,6 +47,17 @@ bool package_is_older(const struct package *package);
 char *package_needers(const struct package *package);
 char *package_features(const struct build_unit *crate);
 
+/* The one feature of the needer's that brings the package, or NULL. */
+const char *package_feature_for(const struct build *build, const struct package *needer,
+                                const struct package *package);
+
+/* What the packages cost that only this feature of it brings. */
+uint64_t package_feature_cost(const struct build *build, const struct package *package,
+                              const char *feature);
+
+/* The dependencies of the user's own packages that lead to it. Free the items. */
+package_list package_ways_in(const struct package *package);
+
 /* The line of the needer's Cargo.toml that names the package, or 0. */
 uint32_t package_manifest_line(const struct build *build, const struct package *needer,
                                const struct package *package);

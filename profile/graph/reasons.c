@@ -9,6 +9,7 @@
 struct verdict {
     const char *text;          /* NULL if none was found. */
     struct rebuild_root *root; /* May be NULL. */
+    bool is_downstream;
 };
 
 struct finder {
@@ -20,6 +21,25 @@ struct finder {
 };
 
 #define SAY(...) say(&self->build->arena, __VA_ARGS__)
+
+static const struct {
+    const char *root;
+    const char *reason;
+} cargo_changes[CARGO_CHANGE_COUNT] = {
+    [CARGO_SOURCE_PATH] = {"version",
+                           "its last build was of another version, or in another folder"},
+    [CARGO_COMPILER] = {"rustc", "its last build was by another rustc"},
+    [CARGO_FEATURES] = {"features", "its features changed"},
+    [CARGO_DECLARED_FEATURES] = {"Cargo.toml", "the features that its manifest declares changed"},
+    [CARGO_TARGET] = {"Cargo.toml", "its edition or its target's settings changed"},
+    [CARGO_PROFILE] = {"profile", "its profile or its lints changed"},
+    [CARGO_RUSTFLAGS] = {"RUSTFLAGS",
+                         "`RUSTFLAGS`, or `rustflags` in cargo's configuration, changed"},
+    [CARGO_CONFIGURATION] = {"config.toml", "cargo's configuration, such as the linker, changed"},
+    [CARGO_PLATFORM] = {"--target", "the platform that it is built for changed"},
+    [CARGO_DEPENDENCIES] = {"dependencies", "its dependencies changed"},
+    [CARGO_OTHER_BUILD] = {"builds", "it is given another build of a dependency than last time"},
+};
 
 static const char *shown(const struct finder *self, const char *path) {
     return quote(&self->build->arena, path_below(self->build->directory, path));
@@ -34,6 +54,8 @@ static struct rebuild_root *root_of(const struct finder *self, enum root_kind ki
             {.name = path_below(self->build->directory, map_key(&self->reasons->roots, root) + 1)},
             kind,
             detail,
+            .how = "",
+            .is_of_crate = job_crate(self->job) != NULL,
             .is_same = build_file_fact(self->build, FILE_SAME, name) != NULL};
     return root;
 }
@@ -48,7 +70,7 @@ static struct verdict on_dependency(const struct finder *self, const struct job_
                        : need->file[0]                                        ? need->file
                                                                               : job->name;
     return (struct verdict){SAY("its dependency %s was rebuilt", shown(self, name)),
-                            self->roots[job->index]};
+                            self->roots[job->index], true};
 }
 
 static struct verdict on_input(const struct finder *self, const struct file_note *input,
@@ -60,18 +82,18 @@ static struct verdict on_input(const struct finder *self, const struct file_note
         build_warn(self->build, path_below(self->build->directory, input->path),
                    "has a time in the future, so its reasons may be wrong");
         return (struct verdict){SAY("%s%s has a time in the future", name, role),
-                                root_of(self, ROOT_FUTURE, input->path, "")};
+                                root_of(self, ROOT_FUTURE, input->path, ""), false};
     }
     if (writer && !is_generator(writer))
         return on_dependency(self, &(struct job_edge){(struct job *)writer, input->path, false});
     if (!writer)
         return (struct verdict){SAY("%s%s was newer than the old output", name, role),
-                                root_of(self, ROOT_EDIT, input->path, "")};
+                                root_of(self, ROOT_EDIT, input->path, ""), false};
     struct rebuild_root *root = root_of(self, ROOT_GENERATED, input->path, writer->name);
     return (struct verdict){SAY("%s was rewritten by %s%s", name,
                                 quote(&self->build->arena, writer->name),
                                 root->is_same ? ", with the same content" : ""),
-                            root};
+                            root, false};
 }
 
 /* The notes on one output, by their facts. Of several, it has the newest, or one that is missing.
@@ -93,6 +115,41 @@ static bool is_newer(const struct file_note *note, const struct file_note *old) 
            note->modified_epoch_ns > old->modified_epoch_ns;
 }
 
+static const struct file_note *changed_setting(const struct finder *self,
+                                               const struct file_note *old) {
+    const struct file_note *note =
+        old ? build_file_fact(self->build, FILE_SETTING, old->path) : NULL;
+    return note && note->size < CARGO_CHANGE_COUNT ? note : NULL;
+}
+
+static struct verdict on_setting(const struct finder *self, const struct file_note *note) {
+    struct rebuild_root *root =
+        root_of(self, ROOT_SETTING, cargo_changes[note->size].root, self->job->name);
+    if (!root->row.total_ns) {
+        root->change = (enum cargo_change)note->size;
+        root->how = note->text;
+    }
+    return (struct verdict){SAY("%s%s%s", cargo_changes[note->size].reason,
+                                note->text[0] ? ": " : "",
+                                note->text[0] ? quote(&self->build->arena, note->text) : ""),
+                            root, false};
+}
+
+static struct verdict on_variable(const struct finder *self, const char *name) {
+    return (struct verdict){
+        SAY("the variable %s, which it reads, changed", quote(&self->build->arena, name)),
+        root_of(self, ROOT_VARIABLE, name, self->job->name), false};
+}
+
+/* A script that has run may have set the variable itself. */
+static bool follows_script(const struct job *job) {
+    VECTOR_FOR_EACH (need, &job->needs) {
+        if (need->file && !need->file[0])
+            return true;
+    }
+    return false;
+}
+
 static struct verdict by_files(const struct finder *self, const struct notes *notes,
                                const struct file_note *old) {
     const struct file_note *watched = notes->of[FILE_WATCHED];
@@ -101,11 +158,16 @@ static struct verdict by_files(const struct finder *self, const struct notes *no
     if (watched && !watched->modified_epoch_ns)
         return (struct verdict){
             SAY("it watches %s, which does not exist", shown(self, watched->path)),
-            root_of(self, ROOT_MISSING_WATCH, watched->path, self->job->name)};
+            root_of(self, ROOT_MISSING_WATCH, watched->path, self->job->name), false};
     if (command)
         return (struct verdict){
             SAY("the command changed: %s", quote(&self->build->arena, command->text)),
-            root_of(self, ROOT_COMMAND, command->text, "")};
+            root_of(self, ROOT_COMMAND, command->text, ""), false};
+    const struct file_note *setting = changed_setting(self, old);
+    if (setting && setting->size != CARGO_OTHER_BUILD)
+        return on_setting(self, setting);
+    if (notes->of[FILE_VARIABLE] && !follows_script(self->job))
+        return on_variable(self, notes->of[FILE_VARIABLE]->text);
     if (is_newer(notes->of[FILE_INPUT], old))
         return on_input(self, notes->of[FILE_INPUT], "");
     return is_newer(watched, old) ? on_input(self, watched, ", which it watches,")
@@ -129,23 +191,25 @@ static struct verdict by_needs(const struct finder *self, bool has_old) {
 static struct verdict by_what_is_left(const struct finder *self, const struct notes *notes,
                                       const struct file_note *old, const char *output) {
     const struct file_note *other = notes->of[FILE_OTHER_HASH];
+    if (changed_setting(self, old))
+        return on_setting(self, changed_setting(self, old));
     if (other && other->modified_epoch_ns + FILE_CLOCK_LAG_NS < self->job->process->run_epoch_ns)
-        return (struct verdict){"the command changed, and its output under the new one was missing",
-                                NULL};
+        return (struct verdict){
+            .text = "the command changed, and with it the hash in its files' names"};
     if (old && !old->modified_epoch_ns)
-        return (struct verdict){output[0] ? SAY("the output %s was missing", shown(self, output))
-                                          : "its output was missing",
-                                NULL};
+        return (struct verdict){.text = output[0]
+                                            ? SAY("the output %s was missing", shown(self, output))
+                                            : "its output was missing"};
     if (notes->of[FILE_WATCHES_ALL])
         return (struct verdict){
             "it prints no `rerun-if-changed`, so any change in its package runs it",
-            root_of(self, ROOT_WATCHES_ALL, self->job->name, self->job->name)};
+            root_of(self, ROOT_WATCHES_ALL, self->job->name, self->job->name), false};
     if (is_newer(notes->of[FILE_RULES], old))
         return (struct verdict){
             SAY("the command may have changed, since %s was newer than the old output",
                 shown(self, notes->of[FILE_RULES]->path)),
-            root_of(self, ROOT_RULES, notes->of[FILE_RULES]->path, "")};
-    return (struct verdict){"no reason was found", NULL};
+            root_of(self, ROOT_RULES, notes->of[FILE_RULES]->path, ""), false};
+    return (struct verdict){.text = "no reason was found"};
 }
 
 /* `unit` is NULL for a job that has none. */
@@ -186,6 +250,8 @@ static struct verdict add_unit(const struct finder *self, const struct build_uni
     reason->text = outer == unit
                        ? verdict.text
                        : SAY("it is part of %s", quote(&self->build->arena, outer->title));
+    reason->root = verdict.root;
+    reason->is_downstream = verdict.is_downstream;
     reason->is_same = old && outer == unit && !unit->crate_kind[0] &&
                       build_file_fact(self->build, FILE_SAME, old->path);
     if (verdict.root) {
@@ -219,6 +285,19 @@ void reasons_find(struct reasons *reasons, struct build *build, const struct job
 void reasons_free(struct reasons *reasons) {
     map_free(&reasons->of_units);
     map_free(&reasons->roots);
+}
+
+const struct build_unit *job_crate(const struct job *job) {
+    VECTOR_FOR_EACH (unit, &job->units) {
+        if ((*unit)->crate_kind[0] && !process_outer_unit((*unit)->process))
+            return *unit;
+    }
+    return NULL;
+}
+
+bool reasons_had_output(const struct build *build, const struct build_unit *unit) {
+    const struct file_note *old = build_old_output(build, unit, &(const struct process *){NULL});
+    return old && old->modified_epoch_ns;
 }
 
 const struct reason *reasons_of(const struct reasons *reasons, const struct build_unit *unit) {

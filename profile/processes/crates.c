@@ -93,15 +93,36 @@ const char *crates_profile(const struct build_unit *crate) {
                : "dev";
 }
 
+struct crate_reuse crates_reuse(const struct unit *unit) {
+    uint32_t numbers[4];
+    const char *at = unit->reuse;
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        char *end;
+        numbers[i] = (uint32_t)strtoul(at, &end, 10);
+        at = end;
+    }
+    return (struct crate_reuse){numbers[0], numbers[1], numbers[2],
+                                numbers[3] <= 100 ? numbers[3] : 0};
+}
+
+bool crates_has_debug(const struct build_unit *crate) {
+    struct argument level = invocation_last(&crate->process->invocation, ARGUMENT_DEBUG);
+    return level.words && !MATCHES(level.value, "debuginfo=0", "debuginfo=none");
+}
+
+bool crates_is_incremental(const struct build_unit *unit) {
+    return build_unit_is_crate(unit) &&
+           invocation_has(&unit->process->invocation, ARGUMENT_INCREMENTAL);
+}
+
 void crates_describe(struct build *build, struct build_unit *summary, const struct unit *unit) {
     summary->name = arena_copy(&build->arena, unit->name);
     summary->crate_kind = arena_copy(&build->arena, unit->crate_kind);
     summary->crate_version = arena_copy(&build->arena, unit->crate_version);
     summary->package = arena_copy(&build->arena, unit->package);
     summary->is_dependency = invocation_has(&unit->invocation, ARGUMENT_CAP_LINTS);
-    char *redone;
-    summary->reused_codegen_units = (uint32_t)strtoul(unit->reuse, &redone, 10);
-    summary->redone_codegen_units = (uint32_t)strtoul(redone, NULL, 10);
+    summary->reused_codegen_units = crates_reuse(unit).reused;
+    summary->redone_codegen_units = crates_reuse(unit).redone;
     entitle(build, summary);
 }
 

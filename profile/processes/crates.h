@@ -21,6 +21,21 @@ bool crates_describe_candidate(struct build *build, const struct process *proces
 const char *crates_profile(const struct build_unit *crate);
 const struct process *crates_cargo(const struct build_unit *crate);
 
+/* As in PROPERTY_REUSE. What a recording does not have is 0. */
+struct crate_reuse {
+    uint32_t reused;
+    uint32_t redone;
+    uint32_t same;
+    uint32_t same_percent;
+};
+
+struct crate_reuse crates_reuse(const struct unit *unit);
+
+/* Whether it has any debug information, if only lines. */
+bool crates_has_debug(const struct build_unit *crate);
+
+bool crates_is_incremental(const struct build_unit *unit);
+
 /* Makes the summary that of a crate. */
 void crates_describe(struct build *build, struct build_unit *summary, const struct unit *unit);
 

@@ -2,7 +2,8 @@
 
 #include "include/digest.h"
 #include "include/times.h"
-#include "profile/read/live.h"
+#include "profile/record/crate_edits.h"
+#include "profile/record/fingerprints.h"
 #include "profile/toolchain/flags.h"
 #include "profile/util/files.h"
 #include "profile/util/history.h"
@@ -11,31 +12,9 @@
 #include "include/recording_folder.h"
 #include "profile/graph/packages.h"
 #include "profile/toolchain/manifest.h"
-#include <inttypes.h>
-#include <jansson.h>
 #include <sys/stat.h>
 
 #define MEMO_FILE "0000000000000000" MEMO_SUFFIX
-
-struct noter {
-    const struct build *build;
-    FILE *log;
-    /* `commands` has an output's time and flags, and `contents` a generated file's digest. */
-    json_t *memo;
-    struct map seen;
-};
-
-static void note(const struct noter *self, enum file_fact fact, const char *path, uint64_t number,
-                 const char *words) {
-    bool is_digest = fact == FILE_CONTENT;
-    AUTO_FREE char *text = text_format("%c%016x%016" PRIx64 "%016" PRIx64 "%s", fact, 0,
-                                       is_digest ? 0 : number, is_digest ? number : 0, words);
-    struct log_header header = {LOG_MAGIC, RECORDING_VERSION, LOG_FILE,
-                                (uint32_t)(sizeof header + strlen(path) + strlen(text) + 2),
-                                .epoch_ns = live_now_epoch_ns()};
-    fwrite(&header, sizeof header, 1, self->log);
-    fprintf(self->log, "%s%c%s%c", path, 0, text, 0);
-}
 
 /* As a hook would note it now. Only a file of `size` bytes is read, unless that is UINT64_MAX. */
 static struct file_note state_of(const char *path, uint64_t size) {
@@ -47,17 +26,11 @@ static struct file_note state_of(const char *path, uint64_t size) {
                               .digest = is_read ? digest_of(path, (uint64_t)status.st_size) : 0};
 }
 
-static json_t *part_of_memo(const struct noter *self, const char *key) {
-    if (!json_is_object(json_object_get(self->memo, key)))
-        json_object_set_new(self->memo, key, json_object());
-    return json_object_get(self->memo, key);
-}
-
 static void compare_output(const struct noter *self, const struct file_note *old) {
     struct file_note now = old->fact == FILE_OUTPUT && old->digest ? state_of(old->path, old->size)
                                                                    : (struct file_note){0};
     if (now.digest && now.digest == old->digest && now.modified_epoch_ns != old->modified_epoch_ns)
-        note(self, FILE_SAME, old->path, 0, "");
+        noter_note(self, FILE_SAME, old->path, 0, "");
 }
 
 /* The memo speaks of the old output only if no other build has written that since. */
@@ -69,7 +42,7 @@ static void compare_command(const struct noter *self, const struct build_unit *u
     if (!old || strcmp(old->path, output) != 0)
         return;
     AUTO_FREE char *flags = flags_from(&noter->invocation, unit->kind == UNIT_LINK);
-    json_t *commands = part_of_memo(self, "commands");
+    json_t *commands = noter_memo(self, "commands");
     json_int_t time_ns = 0;
     const char *old_flags = NULL;
     bool is_known =
@@ -78,7 +51,7 @@ static void compare_command(const struct noter *self, const struct build_unit *u
                                  ? flags_compare(&clang_tool, old_flags, flags, &(unsigned){0})
                                  : NULL;
     if (change)
-        note(self, FILE_COMMAND, output, 0, change);
+        noter_note(self, FILE_COMMAND, output, 0, change);
     json_object_set_new(
         commands, output,
         json_pack("[Is]", (json_int_t)state_of(output, 0).modified_epoch_ns, flags));
@@ -91,10 +64,10 @@ static void compare_input(struct noter *self, const struct file_note *input,
         map_find(&self->seen, input->path))
         return;
     map_get(&self->seen, input->path);
-    json_t *contents = part_of_memo(self, "contents");
+    json_t *contents = noter_memo(self, "contents");
     json_int_t digest = (json_int_t)(state_of(input->path, UINT64_MAX).digest & INT64_MAX);
     if (digest && digest == json_integer_value(json_object_get(contents, input->path)))
-        note(self, FILE_SAME, input->path, 0, "");
+        noter_note(self, FILE_SAME, input->path, 0, "");
     json_object_set_new(contents, input->path, json_integer(digest));
 }
 
@@ -113,7 +86,7 @@ static void note_history(const struct noter *self) {
     struct map changes;
     history_read(path, &changes);
     VECTOR_FOR_EACH (count, &changes.values)
-        note(self, FILE_COMMITS, map_key(&changes, *count), *(unsigned *)*count, "");
+        noter_note(self, FILE_COMMITS, map_key(&changes, *count), *(unsigned *)*count, "");
     map_free(&changes);
 }
 
@@ -127,19 +100,69 @@ static void note_dependencies(const struct noter *self, const struct package *ne
             line =
                 !line && manifest_is_dependency(entry, (*package)->row.name) ? entry->line : line;
         if (line)
-            note(self, FILE_DEPENDENCY, key, line, "");
+            noter_note(self, FILE_DEPENDENCY, key, line, "");
     }
     manifest_free(&manifest);
 }
 
-static void note_manifests(const struct noter *self) {
+/* Those that a user can turn off: the members of `default`, and any that no other turns on. Free
+ * the items. */
+static word_list outermost_features(struct manifest *manifest, const struct package *package) {
+    AUTO_FREE char *list = package_features(package->crate);
+    word_list enabled = {0};
+    word_list implied = {0};
+    for (char *rest = list, *feature; (feature = strtok_r(rest, ", ", &rest));) {
+        word_list listed = manifest_feature(manifest, feature);
+        if (strcmp(feature, "default") != 0) {
+            VECTOR_PUSH(&enabled, arena_copy(&manifest->arena, feature));
+            words_add_count(&implied, listed.items, listed.count);
+        }
+        free(listed.items);
+    }
+    word_list outermost = {0};
+    VECTOR_FOR_EACH (feature, &enabled) {
+        if (!words_have(&implied, *feature))
+            VECTOR_PUSH(&outermost, *feature);
+    }
+    free(enabled.items);
+    free(implied.items);
+    return outermost;
+}
+
+static void note_features(const struct noter *self, const struct package *package) {
+    AUTO_FREE char *path = concat(package->folder, "/Cargo.toml", NULL);
+    struct manifest manifest = manifest_read(path);
+    word_list features = outermost_features(&manifest, package);
+    VECTOR_FOR_EACH (needed, &package->needs) {
+        const char *bringer = NULL;
+        size_t count = 0;
+        VECTOR_FOR_EACH (feature, &features) {
+            bool brings = manifest_feature_brings(&manifest, *feature, (*needed)->row.name);
+            bringer = brings ? *feature : bringer;
+            count += brings;
+        }
+        AUTO_FREE char *key = concat(path, "/", (*needed)->row.name, NULL);
+        if (count == 1)
+            noter_note(self, FILE_FEATURE, key, 0, bringer);
+    }
+    free(features.items);
+    manifest_free(&manifest);
+}
+
+static void note_packages(const struct noter *self) {
     struct packages packages;
     packages_find(&packages, self->build);
     VECTOR_FOR_EACH (item, &packages.all.values) {
         const struct package *package = *item;
+        bool is_direct = false;
+        VECTOR_FOR_EACH (needer, &package->needers)
+            is_direct |= !(*needer)->is_dependency;
         if (!package->is_dependency && package->folder[0] == '/')
             note_dependencies(self, package);
+        else if (is_direct && package->crate && package->needs.count)
+            note_features(self, package);
     }
+    crate_edits_note(self, &packages);
     packages_free(&packages);
 }
 
@@ -172,11 +195,11 @@ static void note_contents(struct noter *self, const struct map *read_files) {
         AUTO_FREE char *key = path ? concat("k", path, NULL) : NULL;
         if (key && !map_find(&self->seen, key) && map_get(&self->seen, key) &&
             files_changed_at(path) == *(uint64_t *)*read_at)
-            note(self, FILE_CONTENT, path, files_digest(path), "");
+            noter_note(self, FILE_CONTENT, path, files_digest(path), "");
     }
 }
 
-void file_facts_note(const struct build *build, const struct map *read_files, const char *folder,
+void file_facts_note(struct build *build, const struct map *read_files, const char *folder,
                      const char *run) {
     AUTO_FREE char *log_path = concat(folder, "/", run, SEALED_LOG_SUFFIX, NULL);
     AUTO_FREE char *memo_path = concat(folder, "/" MEMO_FILE, NULL);
@@ -204,7 +227,8 @@ void file_facts_note(const struct build *build, const struct map *read_files, co
     }
     note_contents(&self, read_files);
     note_history(&self);
-    note_manifests(&self);
+    fingerprints_note(&self);
+    note_packages(&self);
     fclose(self.log);
     AUTO_FREE char *partial = concat(folder, "/", run, MEMO_SUFFIX PARTIAL_SUFFIX, NULL);
     fd = open(partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, recording_file_mode(partial));

@@ -11,7 +11,7 @@ void file_facts_add_unit(void *read_files, const struct build_unit *summary,
                          const struct unit *unit);
 
 /* Appends those facts to the sealed log of the run that `build` holds. */
-void file_facts_note(const struct build *build, const struct map *read_files, const char *folder,
+void file_facts_note(struct build *build, const struct map *read_files, const char *folder,
                      const char *run);
 
 #endif

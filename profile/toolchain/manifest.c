@@ -88,3 +88,80 @@ bool manifest_is_dependency(const struct manifest_entry *entry, const char *crat
     const char *name = strstr(entry->key, "dependencies.") + strlen("dependencies.");
     return manifest_names_crate(name, strcspn(name, "."), crate);
 }
+
+word_list manifest_strings(struct manifest *manifest, const char *value) {
+    word_list strings = {0};
+    for (const char *at = value ? value : "", *end; *at; at = end) {
+        bool is_string = *at == '"' || *at == '\'';
+        end = is_string ? skip_string(at) : *at == '#' ? strchrnul(at, '\n') : at + 1;
+        if (is_string)
+            VECTOR_PUSH(&strings, key_of(&manifest->arena, at, end));
+    }
+    return strings;
+}
+
+manifest_entries manifest_fields(struct manifest *manifest, const char *value) {
+    manifest_entries fields = {0};
+    for (const char *at = value + strspn(value, " \t"); *at == '{' || *at == ',';) {
+        const char *key = at + 1;
+        for (key += strspn(key, " \t\r\n"); *key == '#'; key += strspn(key, " \t\r\n"))
+            key = strchrnul(key, '\n');
+        const char *equals = skip_until(key, "=}");
+        if (*equals != '=')
+            break;
+        at = skip_until(equals + 1, ",}");
+        const char *end = at;
+        while (strchr(" \t", end[-1]))
+            end--;
+        VECTOR_PUSH(&fields,
+                    (struct manifest_entry){
+                        key_of(&manifest->arena, key, equals),
+                        arena_copy_bytes(&manifest->arena, equals + 1, (size_t)(end - equals - 1)),
+                        .start = (size_t)(key - value), .end = (size_t)(end - value)});
+    }
+    return fields;
+}
+
+word_list manifest_feature(struct manifest *manifest, const char *feature) {
+    const struct manifest_entry *entry =
+        manifest_find(manifest, say(&manifest->arena, "features.%s", feature));
+    return manifest_strings(manifest, entry ? entry->value : NULL);
+}
+
+void manifest_add_implied(struct manifest *manifest, const char *feature, word_list *implied) {
+    size_t done = implied->count;
+    if (!words_have(implied, feature))
+        VECTOR_PUSH(implied, feature);
+    for (; done < implied->count; done++) {
+        word_list listed = manifest_feature(manifest, implied->items[done]);
+        VECTOR_FOR_EACH (each, &listed) {
+            if (!words_have(implied, *each))
+                VECTOR_PUSH(implied, *each);
+        }
+        free(listed.items);
+    }
+}
+
+static bool is_optional(const struct manifest *manifest, const char *crate) {
+    VECTOR_FOR_EACH (entry, &manifest->entries) {
+        if (entry->value && manifest_is_dependency(entry, crate) &&
+            (has_suffix(entry->key, ".optional")
+                 ? MATCHES(entry->value, "*true*")
+                 : MATCHES(entry->value, "*optional = true*", "*optional=true*")))
+            return true;
+    }
+    return false;
+}
+
+/* `NAME?/FEATURE` does not turn the dependency on. */
+bool manifest_feature_brings(struct manifest *manifest, const char *feature, const char *crate) {
+    word_list implied = {0};
+    manifest_add_implied(manifest, feature, &implied);
+    bool brings = false;
+    VECTOR_FOR_EACH (each, &implied) {
+        const char *name = *each + (MATCHES(*each, "dep:*") ? strlen("dep:") : 0);
+        brings |= manifest_names_crate(name, strcspn(name, "/"), crate);
+    }
+    free(implied.items);
+    return brings && is_optional(manifest, crate);
+}

@@ -9,7 +9,8 @@ static void find(struct survey *survey, const struct rule *rule) {
     const struct rebuild_cost *worst = NULL;
     VECTOR_FOR_EACH (item, &costs->files.values) {
         const struct rebuild_cost *cost = *item;
-        if (cost->commits >= FEWEST_COMMITS && cost->readers.count >= FEWEST_UNITS &&
+        if (cost->commits >= FEWEST_COMMITS && !cost->is_upper_bound &&
+            cost->readers.count >= FEWEST_UNITS &&
             (!worst || rebuild_cost_weight(costs, cost) > rebuild_cost_weight(costs, worst)))
             worst = cost;
     }
