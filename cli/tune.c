@@ -32,7 +32,7 @@ static void choose_kind(struct request *request, struct tuning *tuning) {
         kind++;
     if (kind == FIX_KIND_COUNT)
         cli_misuse(&tune_command, "--only must be include, forward, outline, extern, linker, pch, "
-                                  "unity, dependency, profile or trade");
+                                  "unity, dependency, feature, profile or trade");
     tuning->is_wanted[kind] = true;
     request->kind_count++;
 }
@@ -75,6 +75,7 @@ static void load(struct tuning *tuning, const char *profile, bool trusts) {
     if (!last)
         usage_watch(&tuning->usage, &self->recorded, NULL);
     trust_load(&tune_command, &self->recorded, profile, trusts);
+    self->clean = &self->recorded;
     build_files_find(&self->files, &self->recorded);
     if (last && (last->files.top != self->files.top || last->files.system != self->files.system))
         cli_fail("%s: is a build of %s by %s, and the one before it of %s by %s; give recordings "
@@ -116,6 +117,7 @@ static int run(int argc, char **argv) {
         result_folder_open(&folder, request.folder,
                            LIST(SOURCES_PATCH, BUILD_PATCH, CMAKE_FILE, CARGO_FILE, DETAILS_FILE)));
     tuning.trials = json_object_get(folder.state, "trials");
+    tuning.budget_builds = tuning.budget_ns < 0 ? DEFAULT_BUDGET : 0;
     tuning.budget_ns = tuning.budget_ns < 0
                            ? fmax(DEFAULT_BUDGET * builds_ns, LEAST_DEFAULT_BUDGET_NS)
                            : tuning.budget_ns;
@@ -130,6 +132,8 @@ static int run(int argc, char **argv) {
     search_run(&tuning);
     word_list commands = {0};
     bool is_cut_short = !tuning.has_proved && (runner.stop || tuning.is_short_of_budget);
+    VECTOR_FOR_EACH (each, &tuning.candidates)
+        is_cut_short &= !tuning_times_edits(&tuning) || (*each)->status != FIX_VERIFIED;
     bool keeps_old = is_cut_short && result_folder_keep(&folder);
     if (keeps_old)
         build_warn(&tuning_first(&tuning)->recorded.build, request.folder,
@@ -157,7 +161,8 @@ const struct command tune_command = {
         "usage: ccprof tune [PROFILE...] [OPTION...]\n"
         "\n"
         "Tries edits to the sources, a faster linker, precompiled headers and unity batches on a\n"
-        "recorded clean build (default: ccprof-out); for cargo, settings and unused dependencies.\n"
+        "recorded clean build (default: ccprof-out); for cargo, settings, dependencies and "
+        "features.\n"
         "It patches a copy of the project, builds that with your own command, and keeps the fixes\n"
         "that give the same program for less. Several recordings are configurations of one\n"
         "project, and each fix must hold in all. Your sources and build folders are only read.\n"
@@ -169,7 +174,7 @@ const struct command tune_command = {
         "  --budget SECONDS     the most CPU time to use (default: 16 builds, and at least 60)\n"
         "  --only KIND          include, forward, outline, extern, linker, pch, unity, "
         "dependency,\n"
-        "                       profile or trade; may repeat\n"
+        "                       feature, profile or trade; may repeat\n"
         "  -j, --jobs N         compiles to run at once (default: one for each core)\n"
         "  --trust              run the commands of another user's or machine's recording\n"
         "  --format FORMAT      text, json or html\n"

@@ -97,38 +97,111 @@ static void write_changes(struct build_files *files, const change_list *changes,
     free(tables.items);
 }
 
-/* A build with `--locked` fails unless the lock file follows its manifests. */
-static void follow(struct build_files *files, edit_list *edits) {
-    const char *lock = plan_path(files->top, "Cargo.lock");
-    const char *old = build_files_read(files, lock);
+static void write_to_workshop(struct build_files *files, const edit_list *edits) {
     word_list paths = edits_paths(edits);
     VECTOR_FOR_EACH (path, &paths) {
         const char *text = build_files_read(files, *path);
         size_t size = strlen(text);
         AUTO_FREE char *edited = edits_apply(edits, *path, text, &size);
-        view_write(files->workshop, *path, edited, size);
+        const char *spelt = view_spell(files->workshop, edited);
+        view_write(files->workshop, *path, spelt, strlen(spelt));
     }
-    const struct process *cargo = crates_cargo(cargo_main_crate(files->recorded));
-    const char *problem = NULL;
-    if (old && view_write(files->workshop, lock, old, strlen(old)) &&
-        build_files_ask(files, files->top,
-                        LIST(cargo->program[0] ? cargo->program : "cargo", "update", "--workspace",
-                             "--offline"),
-                        &problem)) {
-        AUTO_FREE char *text = files_read(view_file(files->workshop, lock), NULL);
-        if (text && strcmp(text, old) != 0)
-            VECTOR_PUSH(edits, (struct text_edit){lock, 0, strlen(old),
-                                                  arena_copy(&files->runner->arena, text)});
-    }
-    VECTOR_FOR_EACH (path, &paths)
-        view_copy_in(files->workshop, *path, view_file(files->snapshot, *path));
     free(paths.items);
+}
+
+static void restore_workshop(struct build_files *files, const edit_list *edits) {
+    word_list paths = edits_paths(edits);
+    VECTOR_PUSH(&paths, plan_path(files->top, "Cargo.lock"));
+    VECTOR_FOR_EACH (path, &paths) {
+        const char *text = build_files_read(files, *path);
+        text = text ? view_spell(files->workshop, text) : NULL;
+        view_write(files->workshop, *path, text, text ? strlen(text) : 0);
+    }
+    free(paths.items);
+}
+
+static const struct process *recorded_cargo(const struct build_files *files) {
+    return crates_cargo(cargo_main_crate(files->recorded));
+}
+
+/* With the toolchain that the recorded one was asked for. Free the items. */
+static word_list cargo_words(const struct build_files *files, const char *const *more) {
+    const struct process *cargo = recorded_cargo(files);
+    word_list words = {0};
+    VECTOR_PUSH(&words, cargo->program[0] ? cargo->program : "cargo");
+    if (!cargo->program[0] && cargo->command.count > 1 && cargo->command.items[1][0] == '+')
+        VECTOR_PUSH(&words, cargo->command.items[1]);
+    words_add(&words, more);
+    return words;
+}
+
+static const char *ask(struct build_files *files, const char *const *arguments) {
+    word_list words = cargo_words(files, arguments);
+    VECTOR_PUSH(&words, NULL);
+    const char *answer = build_files_ask(files, files->top, words.items, &(const char *){NULL});
+    free(words.items);
+    return answer;
+}
+
+static bool update_lock(struct build_files *files) {
+    return ask(files, LIST("update", "--workspace", "--offline")) != NULL;
+}
+
+/* A build with `--locked` fails unless the lock file follows its manifests. */
+static void follow(struct build_files *files, edit_list *edits) {
+    const char *lock = plan_path(files->top, "Cargo.lock");
+    const char *old = build_files_read(files, lock);
+    write_to_workshop(files, edits);
+    AUTO_FREE char *text =
+        old && update_lock(files) ? files_read(view_file(files->workshop, lock), NULL) : NULL;
+    restore_workshop(files, edits);
+    if (text && strcmp(text, old) != 0)
+        VECTOR_PUSH(edits, (struct text_edit){lock, 0, strlen(old),
+                                              arena_copy(&files->runner->arena, text)});
+}
+
+const char *cargo_list_features(struct build_files *files, const edit_list *edits) {
+    write_to_workshop(files, edits);
+    const char *list = ask(files, LIST("tree", "--quiet", "--offline", "--workspace", "--edges",
+                                       "normal,build", "--format", "{p} {f}"));
+    restore_workshop(files, edits);
+    return list;
+}
+
+/* A command that does more than build is run as it is. */
+static word_list checking_words(const struct build_files *files) {
+    const struct invocation *cargo = &recorded_cargo(files)->invocation;
+    const char *subcommand = invocation_subcommand(cargo);
+    word_list words = cargo_words(files, (const char *const[]){NULL});
+    for (size_t i = 1; i < cargo->words.count; i++) {
+        const char *word = cargo->words.items[i];
+        if (i > 1 || word[0] != '+')
+            VECTOR_PUSH(&words, word == subcommand && MATCHES(word, "build", "b") ? "check" : word);
+    }
+    return words;
+}
+
+const char *cargo_check(struct build_files *files, const edit_list *edits, bool takes_all) {
+    write_to_workshop(files, edits);
+    update_lock(files);
+    struct task task = {
+        files->workshop, takes_all ? files->top : plan_path(recorded_cargo(files)->directory, "."),
+        .words = takes_all ? cargo_words(files,
+                                         LIST("check", "--offline", "--workspace", "--all-targets"))
+                           : checking_words(files)};
+    runner_run(files->runner, &task, 1);
+    restore_workshop(files, edits);
+    AUTO_FREE char *log = task.log && !task.has_succeeded ? runner_read_log(task.log) : NULL;
+    return task.has_succeeded
+               ? NULL
+               : view_unspell(files->workshop, arena_text(&files->runner->arena, log ? log : "",
+                                                          log ? strlen(log) : 0));
 }
 
 const char *cargo_configuration_file(struct build_files *files, const change_list *changes,
                                      const char *path) {
     struct arena *arena = &files->runner->arena;
-    const struct process *cargo = crates_cargo(cargo_main_crate(files->recorded));
+    const struct process *cargo = recorded_cargo(files);
     AUTO_FREE char *old = NULL;
     for (size_t i = 1; i < cargo->arguments.count && !old; i++) {
         const char *word = cargo->arguments.items[i];

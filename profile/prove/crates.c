@@ -210,6 +210,22 @@ static void compare_unread_files(struct examination *examination, const word_lis
     }
 }
 
+/* Cargo builds a package that was not asked for only while another needs it. One that is still
+ * there can be asked for. */
+static bool was_only_needed(struct experiment *experiment, const struct step *step) {
+    struct view *views[] = {&experiment->sides[SIDE_BASE]->view,
+                            &experiment->sides[SIDE_NEW]->view};
+    const char *manifest =
+        plan_path(view_unspell(views[SIDE_BASE], step->unit->package), "Cargo.toml");
+    bool was_needed = false;
+    VECTOR_FOR_EACH (other, &experiment->sides[SIDE_BASE]->plan.steps) {
+        AUTO_FREE char *needs =
+            (*other)->kind == STEP_CRATE ? crates_needed(&(*other)->invocation) : NULL;
+        was_needed |= source_has_word(needs, step->unit->name);
+    }
+    return was_needed && view_files_match(views, manifest);
+}
+
 void crates_compare(struct examination *examination, const word_list *changed) {
     struct map crates = MAP_OF(unsigned);
     size_t count = examination->differences.count;
@@ -225,15 +241,17 @@ void crates_compare(struct examination *examination, const word_list *changed) {
         bool is_lone = !is_on_both && build_unit_is_crate(step->unit) &&
                        *(unsigned *)map_get(&crates, step->unit->title) != 3;
         const char *doubt = is_on_both ? doubt_about(examination, pair, &file)
-                            : is_lone && pair->sides[SIDE_NEW]      ? "it is new"
-                            : is_lone && !step->unit->is_dependency ? "it is gone"
-                                                                    : NULL;
+                            : is_lone && pair->sides[SIDE_NEW] ? "it is new"
+                            : is_lone && !step->unit->is_dependency &&
+                                    !was_only_needed(examination->experiment, step)
+                                ? "it is gone"
+                                : NULL;
         examination->is_inexact |= !is_on_both;
         if (doubt)
             VECTOR_PUSH(&examination->differences,
                         (struct difference){step->name, step, doubt, .file = file});
     }
-    if (!has_other_features && are_programs_identical(examination)) {
+    if (are_programs_identical(examination)) {
         examination->differences.count = count;
         examination->is_inexact = was_inexact;
     }

@@ -40,7 +40,7 @@ static void follow(const struct map *users, struct map *seen, struct edit_cost *
     free(paths.items);
 }
 
-static bool is_edited_by_hand(const struct project *project, const char *path) {
+bool edit_costs_is_by_hand(const struct project *project, const char *path) {
     return project->tracked.values.count
                ? map_find(&project->tracked, path) != NULL
                : path_is_below(project->top, path) &&
@@ -63,7 +63,8 @@ struct edit_costs edit_costs_compare(struct project *project, const struct plan 
     VECTOR_FOR_EACH (item, &users[SIDE_BASE].values) {
         const char *path = map_key(&users[SIDE_BASE], *item);
         const unsigned *commits = map_find(&project->history, path);
-        if (!plan_maker(plans[SIDE_BASE], plan_path("", path)) && is_edited_by_hand(project, path))
+        if (!plan_maker(plans[SIDE_BASE], plan_path("", path)) &&
+            edit_costs_is_by_hand(project, path))
             VECTOR_PUSH(&costs.files, (struct edit_cost){plan_path("", path),
                                                          commits ? *commits : 0, .units = {0}});
     }

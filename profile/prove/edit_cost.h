@@ -19,6 +19,9 @@ struct edit_costs {
     bool has_history;
 };
 
+/* Whether git tracks the file; or without git, whether it is the project's and no build's. */
+bool edit_costs_is_by_hand(const struct project *project, const char *path);
+
 /* Free its `files`. */
 struct edit_costs edit_costs_compare(struct project *project, const struct plan *const plans[2]);
 

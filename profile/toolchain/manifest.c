@@ -100,6 +100,13 @@ word_list manifest_strings(struct manifest *manifest, const char *value) {
     return strings;
 }
 
+size_t manifest_value_size(const char *value) {
+    const char *end = *value == '{' ? skip_until(value + 1, "}")
+                      : *value      ? skip_string(value)
+                                    : value;
+    return (size_t)(end - value) + (*value == '{' && *end);
+}
+
 manifest_entries manifest_fields(struct manifest *manifest, const char *value) {
     manifest_entries fields = {0};
     for (const char *at = value + strspn(value, " \t"); *at == '{' || *at == ',';) {

@@ -32,6 +32,9 @@ bool manifest_is_dependency(const struct manifest_entry *entry, const char *crat
 /* The strings in a value, without their quotes. They live in the manifest; free the items. */
 word_list manifest_strings(struct manifest *manifest, const char *value);
 
+/* Of a string or an inline table, without what follows it on its line. */
+size_t manifest_value_size(const char *value);
+
 /* The fields of an inline table, as entries whose ranges count from the start of `value`. Free the
  * items. */
 manifest_entries manifest_fields(struct manifest *manifest, const char *value);

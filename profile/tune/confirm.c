@@ -58,17 +58,46 @@ static void measure_on_crates(const candidate_list *candidates, const struct pro
     map_free(&taken);
 }
 
+/* Likewise for the average edit. Returns one that does not shorten it, or NULL. */
+static struct candidate *measure_on_edits(const candidate_list *candidates,
+                                          const struct proof *proof) {
+    struct map taken = MAP_OF(bool);
+    struct candidate *idle = NULL;
+    double ns = proof->gain.edit_ns[SIDE_BASE];
+    VECTOR_FOR_EACH (each, candidates) {
+        (*each)->prices[SIDE_BASE].edit_ns = ns;
+        VECTOR_FOR_EACH (step, &(*each)->steps) {
+            const double *saving_ns = map_find(&taken, (*step)->key)
+                                          ? NULL
+                                          : map_find(&proof->edit_savings, (*step)->key);
+            ns -= saving_ns ? *saving_ns * proof->scale : 0;
+            map_get(&taken, (*step)->key);
+        }
+        (*each)->prices[SIDE_NEW].edit_ns = ns;
+        if ((*each)->prices[SIDE_BASE].edit_ns - ns <=
+            SLIGHTEST_FIX * proof->gain.edit_ns[SIDE_BASE])
+            idle = *each;
+    }
+    map_free(&taken);
+    return idle;
+}
+
 /* A fix with a price must be seen to save time. One without need only remove work. */
 static void judge_gain(struct tuning *tuning, const candidate_list *candidates,
                        struct proof *proof) {
     const struct gain *gain = &proof->gain;
     bool is_of_crates = candidates->items[0]->steps.count &&
                         candidates->items[0]->steps.items[0]->kind == STEP_CRATE;
-    bool gains = tuning->is_for_edits && !is_of_crates
-                     ? gain->edit_ns[SIDE_NEW] < gain->edit_ns[SIDE_BASE]
-                     : gain->share > gain->margin;
+    bool gains = tuning->is_for_edits ? gain->edit_ns[SIDE_NEW] < gain->edit_ns[SIDE_BASE]
+                                      : gain->share > gain->margin;
     if (is_of_crates)
         measure_on_crates(candidates, proof);
+    if (tuning_times_edits(tuning)) {
+        proof->culprit = measure_on_edits(candidates, proof);
+        proof->objection.reason =
+            proof->culprit ? "it shortens the typical edits by too little to time" : NULL;
+        return;
+    }
     VECTOR_FOR_EACH (each, candidates) {
         bool is_idle = is_of_crates ? (*each)->measured_ns <= (*each)->margin_ns : !gains;
         if (is_idle && ((*each)->change || !proof->has_less_work || gain->share < -gain->margin))
@@ -91,7 +120,7 @@ static struct proof attempt(struct confirmer *self, const candidate_list *candid
         struct proof proof = proof_make(tuning, configuration, candidates, PROOF_WHOLE);
         if (i == 0 && !proof.objection.reason && !tuning->runner->stop)
             judge_gain(tuning, candidates, &proof);
-        map_free(&proof.savings);
+        proof_free(&proof);
         if (i && proof.objection.reason)
             proof.objection.reason =
                 say(&tuning->arena, "in %s, %s",
@@ -124,7 +153,8 @@ static bool is_suspect(const struct candidate *candidate, const struct proof *pr
             return true;
     }
     /* Only a dependency that goes can change the features of another. */
-    return !seen && proof->symbol && candidate->kind == FIX_DEPENDENCY;
+    return !seen && proof->symbol &&
+           (candidate->kind == FIX_DEPENDENCY || candidate->kind == FIX_FEATURE);
 }
 
 /* An edit to the sources has passed with the real commands already, and a change to the build's
@@ -184,7 +214,7 @@ static void settle(struct confirmer *self) {
     double sum_ns = 0;
     VECTOR_FOR_EACH (each, &self->proved)
         sum_ns += (*each)->measured_ns;
-    double real_ns = self->proof.gain.share * (double)tuning_first(tuning)->recorded.build.cpu_ns;
+    double real_ns = self->proof.gain.share * tuning_whole_ns(tuning);
     VECTOR_FOR_EACH (each, &self->proved) {
         (*each)->status = FIX_VERIFIED;
         (*each)->measured_ns = sum_ns > 0 && real_ns > 0 ? (*each)->measured_ns * real_ns / sum_ns
@@ -194,6 +224,7 @@ static void settle(struct confirmer *self) {
     }
     chain_edit_costs(&self->proved, self->proof.gain.edit_ns);
     tuning->gain = self->proof.gain;
+    tuning->edits = self->proved.count ? self->proof.edits : tuning->edits;
     tuning->has_proved = self->proved.count > 0;
     VECTOR_FOR_EACH (each, &tuning->candidates) {
         if ((*each)->status != FIX_CHOSEN)
@@ -229,38 +260,39 @@ void confirm_chosen(struct tuning *tuning) {
     free(self.proved.items);
 }
 
+void confirm_saving(struct tuning *tuning, struct candidate *trade, double saving_ns,
+                    double margin_ns) {
+    const char *slower = tuning_times_edits(tuning) ? "an edit is slower with it"
+                                                    : "a clean build is slower with it";
+    if (saving_ns > margin_ns)
+        trade->status = FIX_VERIFIED;
+    else
+        candidate_reject(
+            tuning, trade,
+            (struct objection){.reason = saving_ns < -margin_ns
+                                             ? slower
+                                             : "it saves no more than the times vary"});
+}
+
 void confirm_trade(struct tuning *tuning, struct candidate *trade) {
-    candidate_list together = tuning_with_status(tuning, FIX_VERIFIED);
-    candidate_list rivals = {0};
-    VECTOR_FOR_EACH (each, &together) {
-        const struct build_change *change = (*each)->change;
-        if (change && strcmp(change->table, trade->change->table) == 0 &&
-            strcmp(change->key, trade->change->key) == 0)
-            VECTOR_PUSH(&rivals, *each);
-    }
-    candidate_list tried = without(&together, &rivals);
-    VECTOR_PUSH(&tried, trade);
+    candidate_list tried = tuning_with_trade(tuning, trade);
     struct proof proof = proof_make(tuning, tuning_first(tuning), &tried, PROOF_TIME_ONLY);
-    double build_ns = (double)tuning_first(tuning)->recorded.build.cpu_ns;
-    trade->measured_ns = (proof.gain.share - tuning->gain.share) * build_ns;
-    trade->margin_ns = hypot(proof.gain.margin, tuning->gain.margin) * build_ns;
-    trade->prices[SIDE_BASE] = together.count ? together.items[together.count - 1]->prices[SIDE_NEW]
-                                              : proof.prices[SIDE_BASE];
-    trade->prices[SIDE_NEW] = proof.prices[SIDE_NEW];
+    trade->measured_ns = (proof.gain.share - tuning->gain.share) * tuning_whole_ns(tuning);
+    trade->margin_ns = hypot(proof.gain.margin, tuning->gain.margin) * tuning_whole_ns(tuning);
+    struct price *prices = trade->prices;
+    prices[SIDE_BASE] =
+        tried.count > 1 ? tried.items[tried.count - 2]->prices[SIDE_NEW] : proof.prices[SIDE_BASE];
+    prices[SIDE_NEW] = proof.prices[SIDE_NEW];
+    trade->program = proof.objection.reason ? trade->program : proof.gain.program;
     if (tuning->runner->stop)
         trade->reason = NULL;
     else if (proof.objection.reason)
         candidate_reject(tuning, trade, proof.objection);
-    else if (trade->measured_ns <= trade->margin_ns)
-        candidate_reject(
-            tuning, trade,
-            (struct objection){.reason = trade->measured_ns < -trade->margin_ns
-                                             ? "a clean build is slower with it"
-                                             : "it saves no more than the times vary"});
+    else if (tuning_times_edits(tuning))
+        confirm_saving(tuning, trade, prices[SIDE_BASE].edit_ns - prices[SIDE_NEW].edit_ns,
+                       typical_edits_margin(&proof.edits));
     else
-        trade->status = FIX_VERIFIED;
-    map_free(&proof.savings);
-    free(together.items);
-    free(rivals.items);
+        confirm_saving(tuning, trade, trade->measured_ns, trade->margin_ns);
+    proof_free(&proof);
     free(tried.items);
 }

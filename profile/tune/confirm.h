@@ -10,4 +10,8 @@ void confirm_chosen(struct tuning *tuning);
 /* Only measures it, by the real build. */
 void confirm_trade(struct tuning *tuning, struct candidate *trade);
 
+/* Verifies or rejects a trade, by what it saves of the goal. */
+void confirm_saving(struct tuning *tuning, struct candidate *trade, double saving_ns,
+                    double margin_ns);
+
 #endif

@@ -35,10 +35,11 @@ static const char *measure_of(struct tuning *tuning, const struct candidate *fix
         fix->measured_ns > fix->margin_ns
             ? say(arena, "A clean build takes %s less CPU time (%s), give or take %s.",
                   time_of(arena, fix->measured_ns),
-                  quantity_share((uint64_t)fix->measured_ns,
-                                 tuning_first(tuning)->recorded.build.cpu_ns)
+                  quantity_share((uint64_t)fix->measured_ns, (uint64_t)tuning_whole_ns(tuning))
                       .text,
                   time_of(arena, fix->margin_ns))
+        : tuning_times_edits(tuning)
+            ? "It is for edits, and not for a clean build."
             : say(arena, "The compiler has less to do, though it saves under %s of a clean build.",
                   time_of(arena, 2 * fix->margin_ns));
     return say(arena,
@@ -78,14 +79,15 @@ static const char *commit_of(struct tuning *tuning, const struct candidate *fix,
     return arena_copy(&tuning->arena, text);
 }
 
-static const char *file_name_of(struct arena *arena, size_t number, const char *subject) {
+static const char *file_name_of(struct arena *arena, const char *folder, size_t number,
+                                const char *subject) {
     char name[LONGEST_FILE_NAME + 1] = "";
     size_t size = 0;
     for (; *subject && size < LONGEST_FILE_NAME; subject++) {
         if (isalnum((unsigned char)*subject) || (size && name[size - 1] != '-'))
             name[size++] = (char)(isalnum((unsigned char)*subject) ? tolower(*subject) : '-');
     }
-    return say(arena, "patches/%04zu-%.*s.patch", number,
+    return say(arena, "%s/%04zu-%.*s.patch", folder, number,
                (int)(size - (size && name[size - 1] == '-')), name);
 }
 
@@ -102,13 +104,37 @@ static const char *write_series(struct tuning *tuning, struct result_folder *fol
         struct patches after = patches_make(tuning, fixes, i + 1);
         const char *patch = patches_diff(tuning, &before.all_edits, &after.all_edits,
                                          checkout ? checkout : first->files.top);
-        problem = result_folder_write(folder,
-                                      file_name_of(&tuning->arena, i + 1, fixes->items[i]->subject),
-                                      commit_of(tuning, fixes->items[i], author, patch));
+        problem = result_folder_write(
+            folder, file_name_of(&tuning->arena, "patches", i + 1, fixes->items[i]->subject),
+            commit_of(tuning, fixes->items[i], author, patch));
         patches_free(&before);
         before = after;
     }
     patches_free(&before);
+    return problem;
+}
+
+/* Each is for the files as the proved fixes leave them. `path` leads to the folder from the top. */
+static const char *write_trades(struct tuning *tuning, struct result_folder *folder,
+                                const struct patches *proved, const char *path) {
+    struct arena *arena = &tuning->arena;
+    const char *problem = NULL;
+    size_t number = 0;
+    VECTOR_FOR_EACH (item, &tuning->candidates) {
+        struct candidate *trade = *item;
+        if (problem || !trade->is_trade || trade->status != FIX_VERIFIED ||
+            (!trade->change && !trade->edits.count))
+            continue;
+        candidate_list together = tuning_with_trade(tuning, trade);
+        struct patches patches = patches_make(tuning, &together, together.count);
+        const char *name = file_name_of(arena, "trades", ++number, trade->name);
+        problem = result_folder_write(folder, name,
+                                      patches_diff(tuning, &proved->all_edits, &patches.all_edits,
+                                                   tuning_first(tuning)->files.top));
+        trade->command = patches_command(arena, path, name);
+        patches_free(&patches);
+        free(together.items);
+    }
     return problem;
 }
 
@@ -148,8 +174,9 @@ const char *deliver(struct tuning *tuning, struct result_folder *folder, word_li
     for (size_t i = 0; i < COUNT_OF(texts) && !problem; i++)
         problem = result_folder_write(folder, texts[i][0], texts[i][1]);
     problem = problem ? problem : write_series(tuning, folder, &fixes);
-    *commands = patches_commands(
-        tuning, &patches, strcmp(real, files->top) == 0 ? "." : path_below(files->top, real));
+    const char *path = strcmp(real, files->top) == 0 ? "." : path_below(files->top, real);
+    problem = problem ? problem : write_trades(tuning, folder, &patches, path);
+    *commands = patches_commands(tuning, &patches, path);
     warn_of_later_edits(tuning, &patches.all_edits);
     runner->stop = runner->has_failed && runner->stop ? runner->stop : stop;
     patches_free(&patches);

@@ -93,14 +93,34 @@ const char *patches_diff(struct tuning *tuning, const edit_list *from, const edi
     return arena_copy(arena, patch);
 }
 
+const char *patches_command(struct arena *arena, const char *folder, const char *name) {
+    AUTO_FREE char *path = shell_quote(say(arena, "%s/%s", folder, name));
+    return say(arena, "patch -p1 --binary -N -i %s", path);
+}
+
 word_list patches_commands(struct tuning *tuning, const struct patches *patches,
                            const char *folder) {
     word_list commands = {0};
-    for (int is_for_build = 0; is_for_build < 2; is_for_build++) {
-        AUTO_FREE char *path = shell_quote(
-            say(&tuning->arena, "%s/%s", folder, is_for_build ? BUILD_PATCH : SOURCES_PATCH));
-        if (is_for_build ? patches->changes.count : patches->source_edits.count)
-            VECTOR_PUSH(&commands, say(&tuning->arena, "patch -p1 --binary -N -i %s", path));
-    }
+    if (patches->source_edits.count)
+        VECTOR_PUSH(&commands, patches_command(&tuning->arena, folder, SOURCES_PATCH));
+    if (patches->changes.count)
+        VECTOR_PUSH(&commands, patches_command(&tuning->arena, folder, BUILD_PATCH));
+    return commands;
+}
+
+command_list patches_stage(struct tuning *tuning, const struct patches *patches) {
+    const char *top = tuning_first(tuning)->files.top;
+    const char *folder = runner_path(tuning->runner, "");
+    const char *texts[] = {patches_diff(tuning, &(edit_list){0}, &patches->source_edits, top),
+                           patches_diff(tuning, &patches->source_edits, &patches->all_edits, top)};
+    if (!files_write(plan_path(folder, SOURCES_PATCH), texts[0], strlen(texts[0])) ||
+        !files_write(plan_path(folder, BUILD_PATCH), texts[1], strlen(texts[1])))
+        runner_fail(tuning->runner,
+                    say(&tuning->arena, "%s cannot be written: %s", folder, strerror(errno)));
+    word_list scripts = patches_commands(tuning, patches, folder);
+    command_list commands = {0};
+    VECTOR_FOR_EACH (script, &scripts)
+        VECTOR_PUSH(&commands, real_build_shell_command(&tuning->arena, top, *script));
+    free(scripts.items);
     return commands;
 }

@@ -24,9 +24,16 @@ const char *patches_diff(struct tuning *tuning, const edit_list *from, const edi
 /* Writes each of the change's files into its stores, without and with the edits. */
 void patches_fill_change(struct tuning *tuning, const edit_list *edits, struct change *change);
 
+/* Applies one of the folder's patches. */
+const char *patches_command(struct arena *arena, const char *folder, const char *name);
+
 /* For a shell in the project's top folder. `folder` has the patches, as seen from there. Free the
  * items. */
 word_list patches_commands(struct tuning *tuning, const struct patches *patches,
                            const char *folder);
+
+/* Writes them to the scratch folder, and gives the commands that apply them from there. Free the
+ * items. */
+command_list patches_stage(struct tuning *tuning, const struct patches *patches);
 
 #endif

@@ -4,7 +4,6 @@
 #include "profile/tune/patches.h"
 #include "profile/tune/rebuilding.h"
 #include "profile/util/files.h"
-#include <errno.h>
 #include <math.h>
 
 /* A narrower margin may cost this share of the build; or two small builds, up to so much. It gets
@@ -29,24 +28,6 @@ static bool goes_on(const struct prover *self) {
 static void object(struct prover *self, const char *what, const char *errors) {
     if (goes_on(self) && errors)
         self->proof.objection = objection_to_errors(&self->tuning->arena, what, errors);
-}
-
-static command_list stage_patches(struct prover *self, const struct patches *patches) {
-    struct tuning *tuning = self->tuning;
-    const char *top = tuning_first(tuning)->files.top;
-    const char *folder = runner_path(tuning->runner, "");
-    const char *texts[] = {patches_diff(tuning, &(edit_list){0}, &patches->source_edits, top),
-                           patches_diff(tuning, &patches->source_edits, &patches->all_edits, top)};
-    if (!files_write(plan_path(folder, SOURCES_PATCH), texts[0], strlen(texts[0])) ||
-        !files_write(plan_path(folder, BUILD_PATCH), texts[1], strlen(texts[1])))
-        runner_fail(tuning->runner,
-                    say(&tuning->arena, "%s cannot be written: %s", folder, strerror(errno)));
-    word_list scripts = patches_commands(tuning, patches, folder);
-    command_list commands = {0};
-    VECTOR_FOR_EACH (script, &scripts)
-        VECTOR_PUSH(&commands, real_build_shell_command(&tuning->arena, top, *script));
-    free(scripts.items);
-    return commands;
 }
 
 /* A build may stamp its program with whether git sees a change, so the plain side must have one
@@ -140,6 +121,28 @@ static void run_check(struct prover *self) {
     object(self, "the check fails with it", errors);
 }
 
+/* Where they are not the goal, one edit must do. */
+static void time_edits(struct prover *self, double ns[2]) {
+    struct tuning *tuning = self->tuning;
+    struct build_side *base = &self->judgement.sides[SIDE_BASE];
+    typical_edit_list edits =
+        typical_edits_choose(&self->configuration->project, &base->plan, &base->view,
+                             tuning->is_for_edits ? TYPICAL_EDIT_COUNT : 1);
+    if (typical_edits_time(&edits, &self->judgement.experiment, &self->rebuilding.building,
+                           &self->proof.edit_savings)) {
+        size_t size = edits.count * sizeof *edits.items;
+        self->proof.edits = (typical_edit_list){
+            memcpy(arena_allocate(&tuning->arena, size), edits.items, size), edits.count, 0};
+        self->proof.gain.has_history = edits.items[0].commits > 0;
+        for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
+            ns[side] = typical_edits_mean(&edits, side);
+            VECTOR_FOR_EACH (edit, &self->proof.edits)
+                edit->ns[side] *= self->proof.scale;
+        }
+    }
+    free(edits.items);
+}
+
 static void take_figures(struct prover *self) {
     struct judgement *judgement = &self->judgement;
     const struct plan *plans[] = {&judgement->sides[SIDE_BASE].plan,
@@ -150,7 +153,7 @@ static void take_figures(struct prover *self) {
                                      judgement->timing.change.margin_ns / whole_ns,
                                      .has_history = judgement->edits.has_history,
                                      .program = judgement->program.sameness};
-    self->proof.scale = (double)self->configuration->recorded.build.cpu_ns / whole_ns;
+    self->proof.scale = (double)self->configuration->clean->build.cpu_ns / whole_ns;
     tuning_price(self->configuration, plans, self->proof.prices);
     double work = 0;
     VECTOR_FOR_EACH (pair, &judgement->experiment.pairs) {
@@ -164,7 +167,8 @@ static void take_figures(struct prover *self) {
     self->proof.has_less_work = work < 0;
     double edit_ns[] = {self->proof.prices[SIDE_BASE].edit_ns,
                         self->proof.prices[SIDE_NEW].edit_ns};
-    rebuilding_time_crate_edit(&self->rebuilding, edit_ns);
+    if (self->configuration == tuning_first(self->tuning))
+        time_edits(self, edit_ns);
     for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
         self->proof.gain.edit_ns[side] = self->proof.prices[side].edit_ns =
             edit_ns[side] * self->proof.scale;
@@ -203,17 +207,18 @@ static void compare(struct prover *self, const struct patches *patches, enum pro
 struct proof proof_make(struct tuning *tuning, struct configuration *configuration,
                         const candidate_list *candidates, enum proof_depth depth) {
     struct prover *self = arena_allocate(&tuning->arena, sizeof *self);
-    *self = (struct prover){tuning, configuration, candidates, .proof.savings = MAP_OF(double)};
+    *self = (struct prover){tuning, configuration, candidates, .proof.savings = MAP_OF(double),
+                            .proof.edit_savings = MAP_OF(double)};
     struct patches patches = patches_make(tuning, candidates, candidates->count);
     self->rebuilding = (struct rebuilding){
-        &configuration->project, &self->judgement.experiment, stage_patches(self, &patches),
+        &configuration->project, &self->judgement.experiment, patches_stage(tuning, &patches),
         .building = real_build_commands(&configuration->recorded)};
     build_both(self, &patches);
     check_taken_up(self);
-    if (goes_on(self) && depth == PROOF_WHOLE) {
+    if (goes_on(self) && depth == PROOF_WHOLE)
         rebuilding_keep_built(&self->rebuilding);
+    if (depth == PROOF_WHOLE || patches.source_edits.count)
         run_check(self);
-    }
     if (goes_on(self))
         compare(self, &patches, depth);
     if (goes_on(self) && depth == PROOF_WHOLE)
@@ -227,4 +232,9 @@ struct proof proof_make(struct tuning *tuning, struct configuration *configurati
     free(self->rebuilding.building.items);
     patches_free(&patches);
     return self->proof;
+}
+
+void proof_free(struct proof *proof) {
+    map_free(&proof->savings);
+    map_free(&proof->edit_savings);
 }

@@ -15,16 +15,20 @@ struct proof {
     struct price prices[2];
     struct map savings; /* A double for each recorded step, by its key: its time, less what it now
                            takes. */
-    double scale;       /* Of the recording's times to these. */
+    /* For cargo: the edits that were timed, and by its key each step's part of what they save. */
+    typical_edit_list edits;
+    struct map edit_savings;
+    double scale; /* Of the recording's times to these. */
 };
 
 enum proof_depth {
-    PROOF_TIME_ONLY,
-    PROOF_WHOLE, /* Also in a built folder, after an edit, and by the user's check. */
+    PROOF_TIME_ONLY, /* Another program is then no objection. */
+    PROOF_WHOLE,     /* Also in a built folder, and after an edit. */
 };
 
-/* The runner says if it has had to stop. Free its savings. */
+/* The runner says if it has had to stop. Its edits last until the program ends. */
 struct proof proof_make(struct tuning *tuning, struct configuration *configuration,
                         const candidate_list *candidates, enum proof_depth depth);
+void proof_free(struct proof *proof);
 
 #endif

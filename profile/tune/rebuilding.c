@@ -1,7 +1,6 @@
 #include "profile/tune/rebuilding.h"
 
 #include "include/tool_names.h"
-#include "profile/buildsys/cargo.h"
 #include "profile/prove/linked.h"
 #include "profile/util/files.h"
 #include "profile/util/prose.h"
@@ -181,25 +180,4 @@ struct objection rebuilding_check(struct rebuilding *self) {
                        : check_edits(self, view);
 
     return objection;
-}
-
-void rebuilding_time_crate_edit(struct rebuilding *self, double ns[2]) {
-    struct experiment *experiment = self->experiment;
-    const struct build_unit *crate = cargo_main_crate(self->project->recorded);
-    const char *input = crate ? crate->process->invocation.input : NULL;
-    const char *path = input ? plan_path(crate->process->directory, input) : NULL;
-    if (!path || !view_has(&experiment->sides[SIDE_BASE]->view, path))
-        return;
-    for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
-        struct view *view = &experiment->sides[side]->view;
-        AUTO_FREE char *text = files_read(view_file(view, path), NULL);
-        int first = text ? (int)strcspn(text, "\n") : 0;
-        AUTO_FREE char *edited = text ? text_format("%.*s\n%s", first, text, text + first) : NULL;
-        if (!edited || !view_write(view, path, edited, strlen(edited)))
-            return;
-    }
-    if (!real_build_run(experiment, &self->building))
-        return;
-    for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++)
-        ns[side] = plan_cpu_ns(&experiment->sides[side]->built->plan);
 }

@@ -21,7 +21,4 @@ void rebuilding_keep_built(struct rebuilding *rebuilding);
  * again. The objection has no reason if all is well. */
 struct objection rebuilding_check(struct rebuilding *rebuilding);
 
-/* For cargo, sets what each side takes to build after a line is added to the costliest crate. */
-void rebuilding_time_crate_edit(struct rebuilding *rebuilding, double ns[2]);
-
 #endif

@@ -76,7 +76,7 @@ bool result_folder_keep(struct result_folder *self) {
     const char *name;
     const json_t *digest;
     json_object_foreach (files, name, digest)
-        has_fix |= strchr(name, '/') && files_exist(self->path, name);
+        has_fix |= MATCHES(name, "patches/*", "trades/*") && files_exist(self->path, name);
     return has_fix && json_object_update(self->written, files) == 0;
 }
 

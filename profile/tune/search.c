@@ -127,30 +127,53 @@ static void choose_by_replay(struct tuning *tuning) {
     }
 }
 
-static const char *why_nothing_can_be_tried(const struct configuration *self) {
+static void search_cargo(struct tuning *tuning) {
+    struct runner *runner = tuning->runner;
+    struct warm_copy *copy = tuning->is_for_edits ? warm_copy_open(tuning) : NULL;
+    if (tuning->is_wanted[FIX_DEPENDENCY] && !runner->stop)
+        search_dependencies(tuning);
+    if (!runner->stop)
+        search_settings(tuning);
+    if (tuning->is_wanted[FIX_FEATURE] && !runner->stop)
+        search_features(tuning);
+    confirm_chosen(tuning);
+    tuning->is_confirmed = true;
+    if (tuning->is_wanted[FIX_TRADE] && !runner->stop)
+        search_setting_trades(tuning, copy);
+    if (copy)
+        warm_copy_close(copy);
+}
+
+static const char *why_nothing_can_be_tried(const struct tuning *tuning,
+                                            const struct configuration *self) {
     const struct recorded *recorded = &self->recorded;
     if (recorded->build.unsuccessful)
         return "the recorded build did not finish";
     if (!recorded->plan.steps.count)
         return "the recorded build ran no compiler";
-    return reach_is_whole_build(recorded) ? NULL
-                                          : "the recording is not of a whole, clean build; record "
-                                            "one in which no cache answers";
+    /* Edits to crates are timed in a copy, and so need only the command. */
+    return reach_is_whole_build(recorded) || tuning_times_edits(tuning)
+               ? NULL
+               : "the recording is not of a whole, clean build; record "
+                 "one in which no cache answers";
 }
 
 void search_run(struct tuning *tuning) {
     struct runner *runner = tuning->runner;
     VECTOR_FOR_EACH (each, &tuning->configurations) {
-        runner->stop = runner->stop ? runner->stop : why_nothing_can_be_tried(*each);
+        runner->stop = runner->stop ? runner->stop : why_nothing_can_be_tried(tuning, *each);
         if (!runner->stop)
             open_configuration(tuning, *each);
     }
     if (runner->stop)
         return;
-    bool is_cargo = tuning_first(tuning)->files.system == &cargo_system;
-    (is_cargo ? search_crates : choose_by_replay)(tuning);
+    if (tuning_first(tuning)->files.system == &cargo_system) {
+        search_cargo(tuning);
+        return;
+    }
+    choose_by_replay(tuning);
     confirm_chosen(tuning);
     tuning->is_confirmed = true;
     if (tuning->is_wanted[FIX_TRADE] && !runner->stop)
-        (is_cargo ? search_crate_trades : search_trades)(tuning);
+        search_trades(tuning);
 }

@@ -11,13 +11,17 @@
 
 const char *const fix_kind_names[FIX_KIND_COUNT] = {"include", "forward", "outline", "extern",
                                                     "linker",  "pch",     "unity",   "dependency",
-                                                    "profile", "trade"};
+                                                    "feature", "profile", "trade"};
 
 struct candidate *candidate_open(struct tuning *tuning, enum fix_kind kind, const char *name,
                                  double predicted_ns) {
     struct candidate *candidate = arena_allocate(&tuning->arena, sizeof *candidate);
-    *candidate = (struct candidate){kind, FIX_UNTRIED, name, .predicted_ns = predicted_ns,
-                                    .program = SAMENESS_UNKNOWN};
+    *candidate = (struct candidate){kind,
+                                    FIX_UNTRIED,
+                                    name,
+                                    .predicted_ns = predicted_ns,
+                                    .program = SAMENESS_UNKNOWN,
+                                    .is_trade = kind == FIX_TRADE};
     return VECTOR_PUSH(&tuning->candidates, candidate);
 }
 
@@ -73,7 +77,7 @@ double tuning_reserve_ns(const struct tuning *tuning) {
     double ns = 0;
     VECTOR_FOR_EACH (each, &tuning->configurations)
         ns += (PLAIN_BUILDS_IN_PROOF + TUNED_BUILDS_IN_PROOF * tuned_share) *
-                  (double)(*each)->recorded.build.cpu_ns +
+                  (double)(*each)->clean->build.cpu_ns +
               tuning->extra_proof_ns;
     return tuning->is_confirmed ? 0 : ns;
 }
@@ -95,17 +99,32 @@ bool candidate_begin(struct tuning *tuning, struct candidate *candidate, double 
         runner->stop ? runner->stop
                      : say(&tuning->arena, "proving it takes about %s more than the budget has",
                            quantity_time((uint64_t)lack_ns).text);
-    tuning->is_short_of_budget |= !runner->stop && candidate->kind != FIX_TRADE;
+    tuning->is_short_of_budget |=
+        !runner->stop && (!candidate->is_trade || tuning_times_edits(tuning));
     return false;
 }
 
 candidate_list tuning_with_status(const struct tuning *tuning, enum fix_status status) {
     candidate_list found = {0};
     VECTOR_FOR_EACH (candidate, &tuning->candidates) {
-        if ((*candidate)->status == status && (*candidate)->kind != FIX_TRADE)
+        if ((*candidate)->status == status && !(*candidate)->is_trade)
             VECTOR_PUSH(&found, *candidate);
     }
     return found;
+}
+
+candidate_list tuning_with_trade(const struct tuning *tuning, struct candidate *trade) {
+    candidate_list all = tuning_with_status(tuning, FIX_VERIFIED);
+    size_t kept = 0;
+    VECTOR_FOR_EACH (each, &all) {
+        const struct build_change *change = (*each)->change;
+        if (!change || !trade->change || strcmp(change->table, trade->change->table) != 0 ||
+            strcmp(change->key, trade->change->key) != 0)
+            all.items[kept++] = *each;
+    }
+    all.count = kept;
+    VECTOR_PUSH(&all, trade);
+    return all;
 }
 
 void tuning_price(struct configuration *configuration, const struct plan *const plans[2],

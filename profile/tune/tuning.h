@@ -9,6 +9,7 @@
 #include "profile/replay/project.h"
 #include "profile/replay/real_build.h"
 #include "profile/tune/objection.h"
+#include "profile/tune/typical_edits.h"
 #include "profile/tune/usage.h"
 #include "profile/util/prose.h"
 #include <jansson.h>
@@ -25,6 +26,7 @@ enum fix_kind {
     FIX_PCH,
     FIX_UNITY,
     FIX_DEPENDENCY,
+    FIX_FEATURE,
     FIX_PROFILE,
     FIX_TRADE,
     FIX_KIND_COUNT
@@ -60,6 +62,8 @@ struct candidate {
     double margin_ns;
     struct price prices[2]; /* With the fixes before it, and then with it too. */
     enum sameness program;
+    bool is_trade;               /* It gives something up, and so is handed over by itself. */
+    const char *command;         /* That applies a trade; or NULL. */
     edit_list edits;             /* To sources. */
     struct build_change *change; /* To the build's files; or NULL. */
     candidate_list needs;
@@ -69,6 +73,9 @@ struct candidate {
 /* One recording of the project. */
 struct configuration {
     struct recorded recorded;
+    /* That, or for cargo's edits a build of a copy, whose paths `clean_view` may have spelt. */
+    struct recorded *clean;
+    struct view *clean_view;
     struct project project;
     struct build_files files;
     struct build_side snapshot;
@@ -94,7 +101,8 @@ struct tuning {
     bool is_for_edits;
     command_list checks;
     double budget_ns;
-    json_t *trials; /* Their results, by their hashes, from earlier runs too. */
+    double budget_builds; /* It grows to so many clean builds; 0 if the user has set it. */
+    json_t *trials;       /* Their results, by their hashes, from earlier runs too. */
 
     struct usage usage;
     const char *targets_problem; /* Why the build's files cannot be changed, or NULL. */
@@ -104,6 +112,7 @@ struct tuning {
     candidate_list candidates;
     bool has_proved;
     struct gain gain;
+    typical_edit_list edits; /* Those that were timed on cargo, with all that is proved. */
     struct arena arena;
 };
 
@@ -113,7 +122,16 @@ static inline struct configuration *tuning_first(const struct tuning *tuning) {
 
 /* Of all recorded steps. */
 static inline double tuning_build_ns(const struct tuning *tuning) {
-    return plan_cpu_ns(&tuning_first(tuning)->recorded.plan);
+    return plan_cpu_ns(&tuning_first(tuning)->clean->plan);
+}
+
+/* With the build tool's own time. */
+static inline double tuning_whole_ns(const struct tuning *tuning) {
+    return (double)tuning_first(tuning)->clean->build.cpu_ns;
+}
+
+static inline bool tuning_times_edits(const struct tuning *tuning) {
+    return tuning->is_for_edits && tuning_first(tuning)->files.system == &cargo_system;
 }
 
 /* Adds one, as untried. */
@@ -136,8 +154,12 @@ bool candidate_begin(struct tuning *tuning, struct candidate *candidate, double 
 /* What the real builds of all that is chosen would take. */
 double tuning_reserve_ns(const struct tuning *tuning);
 
-/* Free the items. */
+/* Without trades. Free the items. */
 candidate_list tuning_with_status(const struct tuning *tuning, enum fix_status status);
+
+/* All that is proved, but for another value of the trade's setting; and then the trade. Free the
+ * items. */
+candidate_list tuning_with_trade(const struct tuning *tuning, struct candidate *trade);
 
 /* Of each of two plans. */
 void tuning_price(struct configuration *configuration, const struct plan *const plans[2],
