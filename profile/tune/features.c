@@ -128,8 +128,7 @@ static void try_building_once(struct tuning *tuning) {
     candidate->subject = say(&tuning->arena, "Build %s once", list);
     candidate->reason = "all of your packages ask for the same features, so cargo shares one build";
     if (candidate_begin(tuning, candidate, BUILDS_FOR_TRIAL * tuning_build_ns(tuning)))
-        measure(tuning, candidate,
-                "some crates get features that they did not have, and may behave otherwise");
+        measure(tuning, candidate, "crates that gain features may behave otherwise");
 }
 
 /* Those that it has now, and would not with only the kept ones. Free the items. */
@@ -270,8 +269,7 @@ static void try_fewer(struct tuning *tuning, struct subject *subject) {
     candidate->subject = say(arena, "Ask for fewer features of %s", name);
     candidate->reason = say(arena, "nothing uses %s", list);
     package_give_steps(tuning, subject->package, true, candidate);
-    measure(tuning, candidate,
-            "this build compiles without, but may behave otherwise, and tests may not compile");
+    measure(tuning, candidate, "it compiles, but may behave otherwise");
 }
 
 /* Its keys are their folders. */

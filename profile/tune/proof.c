@@ -129,7 +129,7 @@ static void time_edits(struct prover *self, double ns[2]) {
         typical_edits_choose(&self->configuration->project, &base->plan, &base->view,
                              tuning->is_for_edits ? TYPICAL_EDIT_COUNT : 1);
     if (typical_edits_time(&edits, &self->judgement.experiment, &self->rebuilding.building,
-                           &self->proof.edit_savings)) {
+                           tuning->is_for_edits ? &self->proof.edit_savings : NULL)) {
         size_t size = edits.count * sizeof *edits.items;
         self->proof.edits = (typical_edit_list){
             memcpy(arena_allocate(&tuning->arena, size), edits.items, size), edits.count, 0};

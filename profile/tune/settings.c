@@ -20,8 +20,9 @@ struct facts {
     double optimised_host_ns;
     double slow_link_ns;
     double link_ns;
-    bool has_debug; /* These three are of the user's crates. */
+    bool has_debug; /* These four are of the user's crates. */
     bool is_split;
+    bool is_optimised;
     bool is_incremental;
 };
 
@@ -71,6 +72,7 @@ static struct facts find_facts(const struct recorded *clean) {
         if (!build_unit_is_crate(unit) || unit->is_dependency || is_host)
             continue;
         facts.has_debug |= crates_has_debug(unit) && unit->backend_ns;
+        facts.is_optimised |= optimising_ns > 0;
         facts.is_split |= invocation_setting(rustc, "split-debuginfo") != NULL;
         facts.is_incremental |= crates_is_incremental(unit);
     }
@@ -172,20 +174,21 @@ void search_setting_trades(struct tuning *tuning, struct warm_copy *copy) {
     double lto_ns = time_in(analysis, COST_STAGE, SCOPE_FAT_LTO);
     const struct setting settings[] = {
         {FIX_TRADE, REACH_ALL, "", "incremental", "true", 0, !facts.is_incremental,
-         .price = "the cache takes room, and optimised code may run more slowly"},
-        {FIX_TRADE, REACH_ALL, "", "lto", "false", lto_ns, lto_ns > 0,
+         .price = "it takes room, and optimised code may be slower"},
+        {FIX_TRADE, REACH_ALL, "", "lto", "false", lto_ns, false,
          .price = "the program may run more slowly"},
+        {FIX_TRADE, REACH_ALL, "", "lto", "\"off\"", 0, facts.is_optimised,
+         .price = "the program runs more slowly"},
         {FIX_TRADE, REACH_ALL, "", "debug", "0", debug_ns[0] + debug_ns[1], facts.has_debug,
-         .price = "a debugger loses all variables, and a backtrace its lines"},
+         .price = "no variables in a debugger, no lines in a backtrace"},
         {FIX_TRADE, REACH_ALL, "", "debug", "\"line-tables-only\"",
          0.75 * (debug_ns[0] + debug_ns[1]), facts.has_debug && debug_ns[0],
-         .price = "a debugger loses all variables, and a backtrace keeps its lines"},
+         .price = "no variables in a debugger"},
         {FIX_TRADE, REACH_ALL, "", "split-debuginfo", "\"unpacked\"", 0,
          facts.has_debug && facts.link_ns && !facts.is_split,
-         .price = "a program that is copied elsewhere loses its debug information"},
+         .price = "a copied program has no debug information"},
         {FIX_TRADE, REACH_DEPENDENCIES, DEPENDENCIES, "debug", "false", debug_ns[1],
-         debug_ns[1] && facts.link_ns,
-         .price = "a debugger and a backtrace lose the lines and variables of dependencies"},
+         debug_ns[1] && facts.link_ns, .price = "dependencies have no variables or lines"},
         {FIX_TRADE, REACH_ALL, ".build-override", "opt-level", "3", macros_ns / 2,
          macros_ns >= SLIGHTEST_FIX * tuning_build_ns(tuning),
          .price = "macros take longer to build, and run faster"},

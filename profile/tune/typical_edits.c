@@ -5,6 +5,7 @@
 #include "profile/util/files.h"
 #include "profile/util/history.h"
 #include "profile/util/source_text.h"
+#include "profile/util/spawn.h"
 
 #define BLANKS " \t\r\n"
 
@@ -113,14 +114,30 @@ static char *with_edit(const char *text, size_t index) {
               : NULL;
 }
 
-static bool build_with(struct experiment *experiment, const command_list *commands,
-                       const char *path, const char *text) {
-    bool is_written = true;
-    for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++)
-        is_written &= view_write(&experiment->sides[side]->view, path, text, strlen(text));
-    bool is_built = is_written && real_build_run(experiment, commands);
-    experiment->failure = (struct failure){0};
+/* A recording adds the same to both sides, and so would shrink the share that is saved. */
+static bool build_unrecorded(struct experiment *experiment, const command_list *commands,
+                             double ns[2]) {
+    task_list tasks = {0};
+    for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
+        VECTOR_FOR_EACH (command, commands) {
+            struct task task = {&experiment->sides[side]->view, command->folder, .group = 1,
+                                .shared_cores = spawn_core_count()};
+            words_add_count(&task.words, command->words.items, command->words.count);
+            VECTOR_PUSH(&tasks, task);
+        }
+    }
+    bool is_built = runner_run(experiment->runner, tasks.items, tasks.count);
+    VECTOR_FOR_EACH (task, &tasks) {
+        is_built &= task->has_succeeded;
+        ns[task->view == &experiment->sides[SIDE_NEW]->view] += task->cpu_ns;
+    }
+    free(tasks.items);
     return is_built;
+}
+
+static bool write_both(struct experiment *experiment, const char *path, const char *text) {
+    return view_write(&experiment->sides[SIDE_BASE]->view, path, text, strlen(text)) &&
+           view_write(&experiment->sides[SIDE_NEW]->view, path, text, strlen(text));
 }
 
 static double weight_of(const struct typical_edit *edit) {
@@ -134,17 +151,18 @@ static double all_weights(const typical_edit_list *edits) {
     return fmax(sum, 1);
 }
 
-static void take_times(struct typical_edit *edit, const struct experiment *experiment,
-                       struct map *savings) {
-    for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
+static bool build_recorded(struct experiment *experiment, const command_list *commands,
+                           struct typical_edit *edit, struct map *savings) {
+    bool is_built = real_build_run(experiment, commands);
+    experiment->failure = (struct failure){0};
+    for (enum side side = SIDE_BASE; side <= SIDE_NEW && is_built; side++) {
         const struct recorded *built = experiment->sides[side]->built;
         edit->ns[side] = (double)built->build.cpu_ns;
-        for (size_t i = 0; savings && i < built->plan.steps.count; i++) {
-            const struct step *step = built->plan.steps.items[i];
-            *(double *)map_get(savings, step->key) +=
-                (side == SIDE_BASE ? 1 : -1) * weight_of(edit) * step->cpu_ns;
-        }
+        VECTOR_FOR_EACH (step, &built->plan.steps)
+            *(double *)map_get(savings, (*step)->key) +=
+                (side == SIDE_BASE ? 1 : -1) * weight_of(edit) * (*step)->cpu_ns;
     }
+    return is_built;
 }
 
 bool typical_edits_time(typical_edit_list *edits, struct experiment *experiment,
@@ -155,14 +173,13 @@ bool typical_edits_time(typical_edit_list *edits, struct experiment *experiment,
         AUTO_FREE char *old =
             files_read(view_file(&experiment->sides[SIDE_BASE]->view, edit.path), NULL);
         AUTO_FREE char *text = old ? with_edit(old, i) : NULL;
-        if (!text)
+        if (!text || !write_both(experiment, edit.path, text))
             continue;
-        if (build_with(experiment, commands, edit.path, text)) {
-            take_times(&edit, experiment, savings);
+        if (savings ? build_recorded(experiment, commands, &edit, savings)
+                    : build_unrecorded(experiment, commands, edit.ns))
             edits->items[kept++] = edit;
-        } else {
-            build_with(experiment, commands, edit.path, old);
-        }
+        else if (write_both(experiment, edit.path, old))
+            build_unrecorded(experiment, commands, (double[2]){0});
     }
     edits->count = experiment->runner->stop ? 0 : kept;
     for (size_t i = 0; savings && i < savings->values.count; i++)

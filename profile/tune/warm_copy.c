@@ -1,36 +1,55 @@
 #include "profile/tune/warm_copy.h"
 
+#include "profile/processes/crates.h"
 #include "profile/tune/confirm.h"
 #include "profile/tune/patches.h"
 #include <math.h>
 
-/* It takes the edited files from the base, if that is the other side. Returns NULL, or errors. */
-static const char *build_side(struct warm_copy *self, enum side side, const candidate_list *fixes,
-                              const typical_edit_list *edits) {
-    struct tuning *tuning = self->tuning;
-    struct configuration *first = tuning_first(tuning);
-    struct build_side *own = &self->sides[side];
-    view_close(&own->view);
-    project_copy(&first->project, tuning->runner, own, COPY_CLEAN, &first->snapshot);
-    if (tuning->runner->stop)
-        return NULL;
+/* The files may have been patched before. Returns NULL, or errors. */
+static const char *apply(struct tuning *tuning, struct view *view, const candidate_list *fixes) {
+    struct view *snapshot = &tuning_first(tuning)->snapshot.view;
     struct patches patches = patches_make(tuning, fixes, fixes->count);
+    VECTOR_FOR_EACH (edit, &patches.all_edits) {
+        if (!view_copy_in(view, edit->path, view_file(snapshot, edit->path)))
+            view_write(view, edit->path, NULL, 0);
+    }
     command_list applying = patches_stage(tuning, &patches);
-    const char *errors = real_build_run_in(tuning->runner, &own->view, &applying, NULL);
+    const char *errors = real_build_run_in(tuning->runner, view, &applying, NULL);
     free(applying.items);
     patches_free(&patches);
-    VECTOR_FOR_EACH (edit, edits)
-        view_copy_in(&own->view, edit->path, view_file(&self->sides[SIDE_BASE].view, edit->path));
-    bool is_first = first->clean == &first->recorded;
-    own->built = is_first ? arena_allocate(&tuning->arena, sizeof *own->built) : NULL;
-    return errors ? errors
-                  : real_build_run_in(tuning->runner, &own->view, &self->commands, own->built);
+    return errors;
 }
 
-static void build_base(struct warm_copy *self, const candidate_list *fixes) {
+/* It starts as the base is, and so builds only what the fixes change. A copy has no incremental
+ * cache, which the user's crates must therefore fill again. Returns NULL, or errors. */
+static const char *build_new_side(struct warm_copy *self, const candidate_list *fixes) {
+    struct tuning *tuning = self->tuning;
+    struct configuration *first = tuning_first(tuning);
+    struct build_side *own = &self->sides[SIDE_NEW];
+    view_close(&own->view);
+    struct project project = first->project;
+    project.recorded = NULL;
+    project_copy(&project, tuning->runner, own, COPY_AS_BUILT, &self->sides[SIDE_BASE]);
+    if (tuning->runner->stop)
+        return NULL;
+    VECTOR_FOR_EACH (step, &first->clean->plan.steps) {
+        if ((*step)->unit && crates_is_incremental((*step)->unit) && (*step)->invocation.input)
+            project_touch(&own->view, plan_path((*step)->folder, (*step)->invocation.input));
+    }
+    const char *errors = apply(tuning, &own->view, fixes);
+    return errors ? errors : real_build_run_in(tuning->runner, &own->view, &self->commands, NULL);
+}
+
+/* `built` may be NULL. */
+static void build_base(struct warm_copy *self, const candidate_list *fixes,
+                       struct recorded *built) {
     struct runner *runner = self->tuning->runner;
+    struct view *view = &self->sides[SIDE_BASE].view;
+    if (runner->stop)
+        return;
     runner->announce("building a copy to edit");
-    const char *errors = build_side(self, SIDE_BASE, fixes, &(typical_edit_list){0});
+    const char *errors = apply(self->tuning, view, fixes);
+    errors = errors ? errors : real_build_run_in(runner, view, &self->commands, built);
     self->fix_count = fixes->count;
     if (errors && !runner->stop)
         runner_fail(runner, say(&runner->arena,
@@ -47,8 +66,9 @@ struct warm_copy *warm_copy_open(struct tuning *tuning) {
     self->experiment = (struct experiment){
         runner, {&self->sides[SIDE_BASE], &self->sides[SIDE_NEW]}, .recorded = NULL};
     runner->budget_ns = tuning->budget_builds ? INFINITY : tuning->budget_ns;
-    build_base(self, &(candidate_list){0});
-    struct recorded *built = self->sides[SIDE_BASE].built;
+    struct recorded *built = arena_allocate(&tuning->arena, sizeof *built);
+    project_copy(&first->project, runner, &self->sides[SIDE_BASE], COPY_CLEAN, &first->snapshot);
+    build_base(self, &(candidate_list){0}, built);
     if (!runner->stop && !built->plan.steps.count)
         runner_fail(runner, "the recorded command runs no compiler in a clean copy of the project");
     if (!runner->stop) {
@@ -98,9 +118,8 @@ void warm_copy_try(struct warm_copy *self, struct candidate *trade) {
     typical_edit_list edits = typical_edits_choose(&first->project, &first->clean->plan,
                                                    &first->snapshot.view, TYPICAL_EDIT_COUNT);
     if (edits.count && proved.count != self->fix_count)
-        build_base(self, &proved);
-    const char *errors =
-        edits.count && !tuning->runner->stop ? build_side(self, SIDE_NEW, &tried, &edits) : NULL;
+        build_base(self, &proved, NULL);
+    const char *errors = edits.count && !tuning->runner->stop ? build_new_side(self, &tried) : NULL;
     if (errors && !tuning->runner->stop)
         candidate_reject(
             tuning, trade,

@@ -1,5 +1,5 @@
 /* A copy of a cargo project that stays built, with its incremental cache. Each trade is timed on
- * typical edits beside it, and so needs only one more build. */
+ * typical edits beside it, and so needs at most one more build. */
 #ifndef CCPROF_TUNE_WARM_COPY_H
 #define CCPROF_TUNE_WARM_COPY_H
 

@@ -59,7 +59,7 @@ def _row(options: Options, project: str, only: Sequence[str], top: Path) -> tupl
     rounds = options.rounds if outcome["commands"] else 0
     real = statistics.median([_real_saving(recipe, plain, tuned) for _ in range(rounds)] or [0.0])
     stated, edit = outcome["saving_percent"], outcome["edit_saving_percent"]
-    kinds = sorted({fix["kind"] for fix in outcome["fixes"] if fix["status"] == "verified" and fix["kind"] != "trade"})
+    kinds = sorted({fix["kind"] for fix in outcome["fixes"] if fix["status"] == "verified" and not fix["is_trade"]})
     figures = [f"{real:.1f}%", f"{stated:.1f}%", measure.verdict(abs(stated - real) <= 3), f"{edit:.0f}%"]
     return real, edit, [Path(source).name, *figures, f"{outcome['used_ns'] / outcome['cpu_ns']:.1f}", " ".join(kinds)]
 

@@ -1,7 +1,7 @@
 """Builds that run again, or whose order matters."""
 
-from ..recipe import Recipe
-from ..rust.recipes import package
+from ..recipe import Recipe, lines
+from ..rust.recipes import code, package
 
 SOURCES = {
     "inc/deep.h": "#pragma once\nenum { DEEP = 1 };\n",
@@ -52,6 +52,35 @@ CRATES = {
     "base/build.rs": 'fn main() { println!("cargo:rerun-if-changed=schema.txt"); }',
     "base/schema.txt": "", "side/Cargo.toml": package("side", "0.1.0"), "side/src/lib.rs": "",
 }
+
+
+def members(**crates):
+    """Each is its dependencies, and its sources. The one with a `main` is the program."""
+    files = {"Cargo.toml": f"[workspace]\nresolver = '2'\nmembers = {list(crates)}\n"}
+    for name, (needs, sources) in crates.items():
+        files[f"{name}/Cargo.toml"] = package(name, "0.1.0", "[dependencies]\n" + "".join(f'{need} = {{ path = "../{need}" }}\n' for need in needs))
+        files |= {f"{name}/src/{file}.rs": text for file, text in sources.items()}
+    return files
+
+
+def sorters(count):
+    """Each brings many of the library's instances, for a type of its own."""
+    body = "let mut v: Vec<K> = (0..n).map(K).collect(); v.sort_by(|a, b| a.0.cmp(&b.0)); v.len()"
+    return lines(count, lambda i: f"pub mod m{i} {{ pub struct K(u32); pub fn f(n: u32) -> usize {{ {body} }} }}\n")
+
+
+def program_of(*calls):
+    return {"main": f"fn main() {{ let _ = ({', '.join(calls)},); }}\n"}
+
+
+ONE = {"lib": "pub fn one() -> u32 {\n    1\n}\n"}
+SORTERS = {"Cargo.toml": package("a", "0.1.0"), "src/lib.rs": sorters(6)}
+UNUSED_EDGE = members(base=([], ONE), side=(["base"], {"lib": code(60)}), app=(["base", "side"], program_of("base::one()", "side::f0")))
+SMALL_PART = members(base=([], ONE), side=(["base"], {"lib": "pub mod extra;\n" + code(60), "extra": "pub fn two() -> u32 { base::one() * 2 }\n"}))
+GENERIC = members(
+    base=([], {"lib": "pub fn run<T: Ord + Clone>(items: &[T]) -> usize {\n    let mut v = items.to_vec(); v.sort(); v.into_iter().collect::<std::collections::BTreeSet<T>>().len()\n}\n"}),
+    app=(["base"], program_of("base::run(&[1u8])", 'base::run(&["a"])')))
+CARGO = "cargo build --offline"
 COMMIT = "git add -A && git -c user.name=Test -c user.email=test@example.org commit -qm edit"
 # A file's time is coarser than the clock.
 LATER = "sleep 0.05"
@@ -79,6 +108,12 @@ RECIPES = {
     "history": Recipe(project("ninja"), "ninja", before=f"git init -q; {COMMIT}; for i in 1 2 3; do echo >> inc/deep.h; {COMMIT}; done"),
     "clean-cargo": Recipe(CRATES, "cargo build --offline"),
     "missing-watch": Recipe(CRATES, "cargo build --offline", before="cargo build --offline; rm base/schema.txt"),
+    "moved-lines": Recipe(SORTERS, CARGO, before=f"{CARGO}; {LATER}; sed -i '1i // A note.' src/lib.rs"),
+    "unused-edge": Recipe(UNUSED_EDGE, CARGO, before=f"{CARGO}; {LATER}; sed -i s/1/2/ base/src/lib.rs"),
+    "small-part": Recipe(SMALL_PART, CARGO, before=f"{CARGO}; {LATER}; sed -i s/1/2/ base/src/lib.rs"),
+    "generic-edit": Recipe(GENERIC, CARGO, before=f"{CARGO}; {LATER}; sed -i 's/v.sort();/v.sort_by(|a, b| b.cmp(a));/' base/src/lib.rs"),
+    "rustflags": Recipe(CRATES, f"env RUSTFLAGS=-Cforce-frame-pointers {CARGO}", before=CARGO),
+    "variable": Recipe(CRATES | {"side/src/lib.rs": 'pub const V: Option<&str> = option_env!("STAMP");'}, f"env STAMP=2 {CARGO}", before=CARGO),
     "fan-out": Recipe(sleepers([("first", 0.4, ""), *((name, 0.4, "first") for name in PARTS), ("last", 0.4, " ".join(PARTS))]), "make"),
     "serial": Recipe(sleepers([(name, 0.3, "") for name in PARTS[:4]]), "make -j1", before="taskset -pc 0,1 $$"),
     "chain": Recipe(sleepers([("one", 0.3, ""), ("two", 0.9, "one"), ("three", 0.3, "two")]), "make -j2", before="taskset -pc 0,1 $$"),
