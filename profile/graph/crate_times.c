@@ -71,7 +71,7 @@ static void add_same_code(struct crate_time *time, const struct cost_table *cost
 
 /* A package's library and its program may have one name, and then only the file tells. */
 static bool is_borrowed(const struct names *names, const struct cost_table *costs,
-                        const struct name *place) {
+                        const struct map *sources, const struct name *place) {
     const char *path = map_key(&names->of[COST_PLACE], place);
     size_t size = strcspn(path, ":");
     if (!map_find_bytes(&names->build->own_crates, path, size) ||
@@ -79,23 +79,23 @@ static bool is_borrowed(const struct names *names, const struct cost_table *cost
         return false;
     if (size != strlen(costs->unit->name) || strncmp(path, costs->unit->name, size) != 0)
         return true;
-    if (!place->file || !costs->inside->input_count)
-        return false;
-    AUTO_FREE char *file = path_resolve(names->build->directory, place->file->row.name);
-    for (size_t i = 0; i < costs->inside->input_count; i++) {
-        AUTO_FREE char *own = path_resolve(costs->inside->directory, costs->inside->inputs[i].path);
-        if (strcmp(own, file) == 0)
-            return false;
-    }
-    return true;
+    AUTO_FREE char *file =
+        place->file ? path_resolve(names->build->directory, place->file->row.name) : NULL;
+    return file && sources->values.count && !map_find(sources, file);
 }
 
 static void add_borrowed(struct crate_time *time, const struct names *names,
                          const struct cost_table *costs) {
+    struct map sources = MAP_OF(bool);
+    for (size_t i = 0; i < costs->inside->input_count; i++) {
+        AUTO_FREE char *path =
+            path_resolve(costs->inside->directory, costs->inside->inputs[i].path);
+        map_get(&sources, path);
+    }
     VECTOR_FOR_EACH (row, &costs->rows) {
         if (row->what->kind != COST_PLACE || row->requester == NO_INDEX ||
             costs->rows.items[row->requester].what->kind != COST_BACK_END ||
-            !is_borrowed(names, costs, row->what))
+            !is_borrowed(names, costs, &sources, row->what))
             continue;
         time->borrowed_ns += row->total_ns;
         if (row->total_ns > time->most_borrowed_ns) {
@@ -103,6 +103,7 @@ static void add_borrowed(struct crate_time *time, const struct names *names,
             time->most_borrowed_ns = row->total_ns;
         }
     }
+    map_free(&sources);
 }
 
 void crate_times_add(struct map *times, const struct names *names, const struct cost_table *costs) {

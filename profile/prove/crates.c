@@ -217,13 +217,23 @@ static bool was_only_needed(struct experiment *experiment, const struct step *st
                             &experiment->sides[SIDE_NEW]->view};
     const char *manifest =
         plan_path(view_unspell(views[SIDE_BASE], step->unit->package), "Cargo.toml");
-    bool was_needed = false;
-    VECTOR_FOR_EACH (other, &experiment->sides[SIDE_BASE]->plan.steps) {
-        AUTO_FREE char *needs =
-            (*other)->kind == STEP_CRATE ? crates_needed(&(*other)->invocation) : NULL;
-        was_needed |= source_has_word(needs, step->unit->name);
+    const step_list *steps = &experiment->sides[SIDE_BASE]->plan.steps;
+    const char *library = "";
+    VECTOR_FOR_EACH (own, steps) {
+        if ((*own)->kind == STEP_CRATE && strcmp((*own)->unit->package, step->unit->package) == 0 &&
+            MATCHES((*own)->unit->crate_kind, "library", "proc macro"))
+            library = (*own)->unit->name;
     }
-    return was_needed && view_files_match(views, manifest);
+    bool was_needed = false;
+    VECTOR_FOR_EACH (other, steps) {
+        AUTO_FREE char *needs = (*other)->kind == STEP_CRATE &&
+                                        strcmp((*other)->unit->package, step->unit->package) != 0
+                                    ? crates_needed(&(*other)->invocation)
+                                    : NULL;
+        was_needed |= source_has_word(needs, library);
+    }
+    return was_needed && !MATCHES(step->unit->crate_kind, "binary", "test") &&
+           view_files_match(views, manifest);
 }
 
 void crates_compare(struct examination *examination, const word_list *changed) {

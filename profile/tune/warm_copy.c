@@ -27,9 +27,7 @@ static const char *build_new_side(struct warm_copy *self, const candidate_list *
     struct configuration *first = tuning_first(tuning);
     struct build_side *own = &self->sides[SIDE_NEW];
     view_close(&own->view);
-    struct project project = first->project;
-    project.recorded = NULL;
-    project_copy(&project, tuning->runner, own, COPY_AS_BUILT, &self->sides[SIDE_BASE]);
+    project_copy(&first->project, tuning->runner, own, COPY_AS_BUILT, &self->sides[SIDE_BASE]);
     if (tuning->runner->stop)
         return NULL;
     VECTOR_FOR_EACH (step, &first->clean->plan.steps) {

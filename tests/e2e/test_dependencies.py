@@ -50,16 +50,12 @@ def test_tune_edits_the_manifest_and_only_reads_the_workspace(built, tmp_path):
     assert support.files_in(built.parent) == before and outcome["warnings"] == []
     (dropped,) = fixes(outcome, "dependency", "verified")
     assert dropped["name"] == "idle_thing v1.0.0" and dropped["price"]["edit_ns"]["before"] > 0
-    tried = [fix for fix in outcome["fixes"] if fix["kind"] == "profile"]
-    assert tried and all(fix["status"] != "untried" for fix in tried)
-    settings = (tmp_path / "out/tune.toml").read_text().splitlines()[1:]
-    assert sorted(settings) == sorted(fix["name"] for fix in tried if fix["status"] == "verified")
+    assert outcome["fixes"] == [dropped] and "debug" not in (tmp_path / "out/tune.toml").read_text()
 
     support.write_files(tmp_path, FILES | {"app/Cargo.lock": (built / "Cargo.lock").read_text()})
     apply(tmp_path / "app", outcome)
     support.record(tmp_path / "app", "cargo", "build", "--offline", "--locked")
     assert {unit["name"] for unit in support.report(tmp_path / "app")["units"]} == {"app", "parser", "shared", "text"}
-    assert all(line.partition(" = ")[2] in (tmp_path / "app/Cargo.toml").read_text() for line in settings)
 
 
 def test_tune_keeps_a_dependency_that_only_turns_a_feature_on(tmp_path):

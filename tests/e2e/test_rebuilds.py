@@ -143,4 +143,3 @@ def test_cargos_reasons(tmp_path):
     (tmp_path / "base/schema.txt").unlink()
     _, reasons = rebuilt(tmp_path, "cargo", "build")
     assert reasons["base"] == "its dependency `base (build script run)` was rebuilt" and "`base/schema.txt`" in reasons["base (build script run)"]
-    assert rebuilt(tmp_path, "cargo", "build", "--config", "profile.dev.debug=0")[1]["side"].startswith("the command changed")

@@ -2,7 +2,7 @@
 
 import pytest
 import support
-from recordings.rebuilds.recipes import ONE, SORTERS, members, program_of
+from recordings.rebuilds.recipes import CODEC, ONE, SORTERS, members, program_of, sorters
 from recordings.rust.recipes import VENDORING, package, vendored
 from trying import commit, edit
 from tuning import apply, fixes, tune
@@ -52,13 +52,6 @@ def test_less_debug_information_is_a_trade_with_a_patch_of_its_own(tmp_path):
     assert (tmp_path / "Cargo.toml").read_text().endswith("[profile.dev]\ndebug = 0\n")
 
 
-CODEC = {
-    ".cargo/config.toml": VENDORING,
-    **vendored("tables", "1.0.0", 80),
-    **vendored("codec", "1.0.0", 0, '[features]\ndefault = ["big", "text"]\nbig = ["dep:tables"]\ntext = []\nextra = []\n[dependencies]\ntables = { version = "1", optional = true }\n'),
-    "vendor/codec-1.0.0/src/lib.rs": '#[cfg(feature = "text")] pub fn is_big() -> bool { cfg!(feature = "big") }\n',
-    "src/lib.rs": "pub use codec::is_big;\n",
-}
 INLINE = '{ version = "1", default-features = false, features = ["text"] }'
 
 
@@ -113,3 +106,24 @@ def test_a_crate_for_the_script_and_the_program_is_built_once(tmp_path):
     apply(tmp_path, outcome)
     support.run(["cargo", "clean"], tmp_path)
     assert compiled(tmp_path).count("big") == 1
+
+
+def test_a_setting_that_keeps_the_program_is_in_the_patches(tmp_path):
+    profile = "[profile.dev.build-override]\nopt-level = {}\ndebug = 0\n"
+    script = sorters(3) + "fn main() { let n = std::env::args().count() as u32; assert!(m0::f(n) + m1::f(n) + m2::f(n) > 0); }"
+    support.write_files(tmp_path, {"Cargo.toml": package("a", "0.1.0", profile.format(3)), "build.rs": script, "src/lib.rs": ""})
+    compiled(tmp_path)
+    outcome = tune(tmp_path, "--only", "profile")
+    (fix,) = fixes(outcome, "profile", "verified")
+    assert (tmp_path / "ccprof-tune/tune.toml").read_text().splitlines()[1:] == [fix["name"]]
+    apply(tmp_path, outcome)
+    assert (tmp_path / "Cargo.toml").read_text() == package("a", "0.1.0", profile.format(0))
+
+
+@wide
+def test_a_package_that_only_an_unused_edge_brought_may_go(tmp_path):
+    needs = '[dependencies]\nbase = { path = "base" }\n[workspace]\n'
+    files = {"base/Cargo.toml": package("base", "0.1.0"), "base/build.rs": "fn main() {}", "base/src/lib.rs": ONE["lib"]}
+    support.write_files(tmp_path, files | {"Cargo.toml": package("a", "0.1.0", needs), "src/lib.rs": "pub struct A;"})
+    compiled(tmp_path)
+    assert [fix["status"] for fix in tune(tmp_path, "--goal", "edit", "--only", "dependency")["fixes"]] == ["verified"]

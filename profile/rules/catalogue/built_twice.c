@@ -18,8 +18,12 @@ static void find(struct survey *survey, const struct rule *rule) {
                     strcmp(first, second) != 0 ? "features" : "settings", draft_cost(&draft, ns));
         draft_advise(&draft,
                      "Cargo builds what macros and build scripts need apart, unless its features, "
-                     "its `opt-level` and its target are the same. %s shows both.",
-                     draft_command(&draft, say(draft.arena, "why %s", package->row.name), ""));
+                     "its `opt-level` and its target are the same. %s shows both%s.",
+                     draft_command(&draft, say(draft.arena, "why %s", package->row.name), ""),
+                     strcmp(first, second) != 0
+                         ? say(draft.arena, ", and %s tries one build",
+                               draft_command(&draft, "tune", "--only feature"))
+                         : "");
     }
 }
 

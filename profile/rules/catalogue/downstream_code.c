@@ -25,7 +25,6 @@ static void find(struct survey *survey, const struct rule *rule) {
         return;
     const struct name *place = most->most_borrowed;
     struct draft draft = draft_open(survey, rule, place->row.name, ns, survey->units_ns);
-    draft.finding->fix.saving_ns = ns / 2;
     draft_state(&draft,
                 "%s%s spent %s of LLVM's time on code of your libraries, since a generic, async or "
                 "inline function is compiled in the crate that uses it. The largest is %s.",

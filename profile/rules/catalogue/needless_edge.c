@@ -70,7 +70,6 @@ static void explain(const struct draft *draft, const struct build_unit *crate,
                           quote(draft->arena, naming->text), quantity_share(naming->size, 100).text)
                     : "none of its sources names",
                 draft_cost(draft, ns));
-    draft->finding->fix.saving_ns = ns / 2;
     if (naming->size)
         draft_advise(draft, "If the rest of %s can do without that file, move it to another crate.",
                      names[0]);

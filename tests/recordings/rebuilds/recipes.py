@@ -1,7 +1,7 @@
 """Builds that run again, or whose order matters."""
 
 from ..recipe import Recipe, lines
-from ..rust.recipes import code, package
+from ..rust.recipes import VENDORING, code, package, vendored
 
 SOURCES = {
     "inc/deep.h": "#pragma once\nenum { DEEP = 1 };\n",
@@ -80,6 +80,13 @@ SMALL_PART = members(base=([], ONE), side=(["base"], {"lib": "pub mod extra;\n" 
 GENERIC = members(
     base=([], {"lib": "pub fn run<T: Ord + Clone>(items: &[T]) -> usize {\n    let mut v = items.to_vec(); v.sort(); v.into_iter().collect::<std::collections::BTreeSet<T>>().len()\n}\n"}),
     app=(["base"], program_of("base::run(&[1u8])", 'base::run(&["a"])')))
+CODEC = {
+    ".cargo/config.toml": VENDORING,
+    **vendored("tables", "1.0.0", 80),
+    **vendored("codec", "1.0.0", 0, '[features]\ndefault = ["big", "text"]\nbig = ["dep:tables"]\ntext = []\nextra = []\n[dependencies]\ntables = { version = "1", optional = true }\n'),
+    "vendor/codec-1.0.0/src/lib.rs": '#[cfg(feature = "text")] pub fn is_big() -> bool { cfg!(feature = "big") }\n',
+    "src/lib.rs": "pub use codec::is_big;\n",
+}
 CARGO = "cargo build --offline"
 COMMIT = "git add -A && git -c user.name=Test -c user.email=test@example.org commit -qm edit"
 # A file's time is coarser than the clock.
@@ -112,6 +119,7 @@ RECIPES = {
     "unused-edge": Recipe(UNUSED_EDGE, CARGO, before=f"{CARGO}; {LATER}; sed -i s/1/2/ base/src/lib.rs"),
     "small-part": Recipe(SMALL_PART, CARGO, before=f"{CARGO}; {LATER}; sed -i s/1/2/ base/src/lib.rs"),
     "generic-edit": Recipe(GENERIC, CARGO, before=f"{CARGO}; {LATER}; sed -i 's/v.sort();/v.sort_by(|a, b| b.cmp(a));/' base/src/lib.rs"),
+    "features": Recipe(CODEC | {"Cargo.toml": package("app", "0.1.0", '[dependencies]\ncodec = "1"\n')}, CARGO),
     "rustflags": Recipe(CRATES, f"env RUSTFLAGS=-Cforce-frame-pointers {CARGO}", before=CARGO),
     "variable": Recipe(CRATES | {"side/src/lib.rs": 'pub const V: Option<&str> = option_env!("STAMP");'}, f"env STAMP=2 {CARGO}", before=CARGO),
     "fan-out": Recipe(sleepers([("first", 0.4, ""), *((name, 0.4, "first") for name in PARTS), ("last", 0.4, " ".join(PARTS))]), "make"),
