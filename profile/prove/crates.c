@@ -85,6 +85,19 @@ static bool has_same_package(struct experiment *experiment, const struct step *b
                            "/dev/null"));
 }
 
+/* Debug assertions are on by default only without the optimiser, and cargo names them only where it
+ * wants the opposite. The caller frees it. */
+static char *code_flags(const struct step *step) {
+    char *flags = flags_for_code(&step->invocation, !runs_in_build(step));
+    const char *level = invocation_setting(&step->invocation, "opt-level");
+    if (!build_unit_is_crate(step->unit) ||
+        invocation_setting(&step->invocation, "debug-assertions"))
+        return flags;
+    return reconcat(flags, flags,
+                    "-C debug-assertions=", level && strcmp(level, "0") != 0 ? "off" : "on", "\n",
+                    NULL);
+}
+
 /* Why the compiler may have been given something else, or NULL. */
 static const char *doubt_about(struct examination *examination, const struct step_pair *pair,
                                const char **file) {
@@ -104,8 +117,8 @@ static const char *doubt_about(struct examination *examination, const struct ste
     *file = NULL;
     if (build_unit_is_crate(new->unit) && !real_build_has_same_variables(experiment, base, new))
         return "a variable that it reads with `env!` differs";
-    AUTO_FREE char *old = flags_for_code(&base->invocation, !runs_in_build(new));
-    AUTO_FREE char *now = flags_for_code(&new->invocation, !runs_in_build(new));
+    AUTO_FREE char *old = code_flags(base);
+    AUTO_FREE char *now = code_flags(new);
     AUTO_FREE char *flags = flags_compare(new->invocation.tool, old, now, &(unsigned){0});
     if (flags)
         return say(&experiment->arena, "its flags differ (%s)", flags);
