@@ -249,7 +249,9 @@ static void try_fewer(struct tuning *tuning, struct subject *subject) {
         tuning, FIX_FEATURE, say(arena, "%s with fewer features", name), subject->predicted_ns);
     candidate->edits = edits;
     candidate->is_trade = true;
-    if (!candidate_begin(tuning, candidate, BUILDS_FOR_TRIAL * tuning_build_ns(tuning)))
+    /* The settings' trades come later, and must have room for one. */
+    double builds = (tuning->is_wanted[FIX_TRADE] ? 2 : 1) * BUILDS_FOR_TRIAL;
+    if (!candidate_begin(tuning, candidate, builds * tuning_build_ns(tuning)))
         return;
     word_list kept = {0};
     const char *errors = find_fewest(tuning, subject, &kept, candidate);

@@ -15,6 +15,16 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* `#[cfg(test)] mod tests {`, and not a module that has a file of its own. */
+static bool opens_tests(const char *at) {
+    static const char mark[] = "#[cfg(test)]";
+    if (!starts_with(at, mark))
+        return false;
+    at += strlen(mark);
+    at += strspn(at, BLANKS);
+    return (starts_with(at, "mod ") || starts_with(at, "pub mod ")) && at[strcspn(at, ";{")] == '{';
+}
+
 /* Where each function's body begins. Tests come last by custom, and are seldom in the build. An
  * inner attribute must stay first in its body. */
 static offset_list find_bodies(const char *text) {
@@ -24,9 +34,7 @@ static offset_list find_bodies(const char *text) {
     for (const char *at = text ? text : "", *end; *at; at = end) {
         end = source_token_end(at, DIALECT_RUST);
         const char *next = end + strspn(end, BLANKS);
-        if (bodies.count && starts_with(at, "#[cfg(test)]") &&
-            starts_with(at + strcspn(at, BLANKS) + strspn(at + strcspn(at, BLANKS), BLANKS),
-                        "mod "))
+        if (opens_tests(at))
             break;
         if (end - at == 2 && starts_with(at, "fn") && source_is_letter(*next)) {
             is_in_signature = true;

@@ -15,7 +15,7 @@ from .measure import Command, Options
 
 NO_DEBUG = "profile.dev.debug = 0"
 UNNAMED = "in no phase"
-SIGNATURE = re.compile(r"^ *(?:pub(?:\(\w+\))? )?fn \w+.*\{$", re.MULTILINE)
+SIGNATURE = re.compile(r"^ *(?:pub(?:\(\w+\))? )?fn \w+[^;{]*\{$", re.MULTILINE)
 
 
 def _edit(folders: Sequence[Path], file: str, chance: random.Random) -> None:

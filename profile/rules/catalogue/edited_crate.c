@@ -54,4 +54,4 @@ static void find(struct survey *survey, const struct rule *rule) {
                  draft_command(&draft, "tune", "--goal edit"));
 }
 
-const struct rule edited_crate_rule = {"edited-crate", "rebuild", .rank = RANK_FIRST, .find = find};
+const struct rule edited_crate_rule = {"edited-crate", "edit", .rank = RANK_FIRST, .find = find};
