@@ -52,6 +52,7 @@ RUNTIME_FILES = \
 libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/abi.c hooks/abi.h \
 	hooks/annotate.c \
+	hooks/cargo_state.c hooks/cargo_state.h \
 	hooks/clang/arguments.c hooks/clang/arguments.h \
 	hooks/clang/clang.c hooks/clang/clang.h \
 	hooks/clang/counting.c hooks/clang/counting.h \
@@ -102,6 +103,7 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/rustc/impls.c hooks/rustc/impls.h \
 	hooks/rustc/items.c hooks/rustc/items.h \
 	hooks/rustc/macros.c hooks/rustc/macros.h \
+	hooks/rustc/objects.c hooks/rustc/objects.h \
 	hooks/rustc/phases.c hooks/rustc/phases.h \
 	hooks/rustc/rustc.c \
 	hooks/rustc/spans.c hooks/rustc/spans.h \
@@ -169,6 +171,7 @@ libprofile_a_SOURCES = \
 	profile/attribute/templates.c profile/attribute/templates.h \
 	profile/buildsys/build_system.c profile/buildsys/build_system.h \
 	profile/buildsys/cargo.c profile/buildsys/cargo.h \
+	profile/buildsys/cargo_features.c profile/buildsys/cargo_features.h \
 	profile/buildsys/cmake.c profile/buildsys/cmake.h \
 	profile/buildsys/cmake_lines.c \
 	profile/buildsys/make.c \
@@ -199,6 +202,7 @@ libprofile_a_SOURCES = \
 	profile/counts/counts.c profile/counts/counts.h \
 	profile/graph/analysis.c profile/graph/analysis.h \
 	profile/graph/cache_use.c profile/graph/cache_use.h \
+	profile/graph/crate_times.c profile/graph/crate_times.h \
 	profile/graph/forecast.c profile/graph/forecast.h \
 	profile/graph/include_cut.c profile/graph/include_cut.h \
 	profile/graph/include_graph.c profile/graph/include_graph.h \
@@ -243,6 +247,7 @@ libprofile_a_SOURCES = \
 	profile/prove/timing.c profile/prove/timing.h \
 	profile/query/compiler_function_sections.c profile/query/compiler_function_sections.h \
 	profile/query/count_sections.c profile/query/count_sections.h \
+	profile/query/rebuild_section.c profile/query/rebuild_section.h \
 	profile/query/report.c profile/query/report.h \
 	profile/query/sections.c \
 	profile/query/selection.c profile/query/selection.h \
@@ -269,7 +274,10 @@ libprofile_a_SOURCES = \
 	profile/read/unit_summary.c profile/read/unit_summary.h \
 	profile/read/units.c profile/read/units.h \
 	profile/record/compiler_check.c profile/record/compiler_check.h \
+	profile/record/crate_edits.c profile/record/crate_edits.h \
 	profile/record/file_facts.c profile/record/file_facts.h \
+	profile/record/fingerprints.c profile/record/fingerprints.h \
+	profile/record/noter.c profile/record/noter.h \
 	profile/record/speed_probe.c profile/record/speed_probe.h \
 	profile/render/export/database.c profile/render/export/database.h \
 	profile/render/export/lanes.c profile/render/export/lanes.h \
@@ -343,6 +351,7 @@ libprofile_a_SOURCES = \
 	profile/rules/catalogue/build_script.c \
 	profile/rules/catalogue/built_twice.c \
 	profile/rules/catalogue/changed_command.c \
+	profile/rules/catalogue/changed_setting.c \
 	profile/rules/catalogue/costly_constant.c \
 	profile/rules/catalogue/costly_crate.c \
 	profile/rules/catalogue/costly_declaration.c \
@@ -354,7 +363,9 @@ libprofile_a_SOURCES = \
 	profile/rules/catalogue/costly_template.c \
 	profile/rules/catalogue/costly_tool.c \
 	profile/rules/catalogue/debug_info.c \
+	profile/rules/catalogue/downstream_code.c \
 	profile/rules/catalogue/duplicate_version.c \
+	profile/rules/catalogue/edited_crate.c \
 	profile/rules/catalogue/frequent_edit.c \
 	profile/rules/catalogue/future_time.c \
 	profile/rules/catalogue/heavy_header.c \
@@ -363,6 +374,7 @@ libprofile_a_SOURCES = \
 	profile/rules/catalogue/include_guard.c \
 	profile/rules/catalogue/library_template.c \
 	profile/rules/catalogue/more_cores.c \
+	profile/rules/catalogue/needless_edge.c \
 	profile/rules/catalogue/pch_leftovers.c \
 	profile/rules/catalogue/regenerated.c \
 	profile/rules/catalogue/repeated_definition.c \
@@ -400,13 +412,15 @@ libprofile_a_SOURCES = \
 	profile/toolchain/tool.h \
 	profile/toolchain/tools.c profile/toolchain/tools.h \
 	profile/tune/confirm.c profile/tune/confirm.h \
-	profile/tune/crates.c \
 	profile/tune/deliver.c profile/tune/deliver.h \
+	profile/tune/dependencies.c \
+	profile/tune/features.c \
 	profile/tune/groups.c profile/tune/groups.h \
 	profile/tune/header_choice.c profile/tune/header_choice.h \
 	profile/tune/linker.c \
 	profile/tune/objection.c profile/tune/objection.h \
 	profile/tune/outcome.c profile/tune/outcome.h \
+	profile/tune/packages.c profile/tune/packages.h \
 	profile/tune/patches.c profile/tune/patches.h \
 	profile/tune/precompile.c \
 	profile/tune/proof.c profile/tune/proof.h \
@@ -414,12 +428,15 @@ libprofile_a_SOURCES = \
 	profile/tune/result_folder.c profile/tune/result_folder.h \
 	profile/tune/search.c profile/tune/search.h \
 	profile/tune/searches.h \
+	profile/tune/settings.c \
 	profile/tune/source_fixes.c \
 	profile/tune/trades.c \
 	profile/tune/trial.c profile/tune/trial.h \
 	profile/tune/tuning.c profile/tune/tuning.h \
+	profile/tune/typical_edits.c profile/tune/typical_edits.h \
 	profile/tune/unity.c \
 	profile/tune/usage.c profile/tune/usage.h \
+	profile/tune/warm_copy.c profile/tune/warm_copy.h \
 	profile/util/demangle.c profile/util/demangle.h \
 	profile/util/elf_symbols.c profile/util/elf_symbols.h \
 	profile/util/embed.h \

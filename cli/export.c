@@ -9,6 +9,7 @@
 #include "profile/render/export/database.h"
 #include "profile/render/export/stacks.h"
 #include "profile/render/export/timeline.h"
+#include "profile/toolchain/manifest.h"
 #include "profile/util/quantities.h"
 
 /* A quarter of what chrome://tracing can open. */
@@ -26,7 +27,9 @@ struct request {
 static bool unit_matches(const struct build_unit *unit, const char *wanted, bool exactly) {
     if (exactly)
         return strcmp(unit->name, wanted) == 0 ||
-               (build_unit_is_crate(unit) && strcmp(unit->title, wanted) == 0) ||
+               (build_unit_is_crate(unit) &&
+                (strcmp(unit->title, wanted) == 0 ||
+                 manifest_names_crate(wanted, strlen(wanted), unit->name))) ||
                strcmp(unit->output, wanted) == 0;
     return strstr(unit->name, wanted) || strstr(unit->output, wanted);
 }

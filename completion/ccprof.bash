@@ -6,14 +6,14 @@ _ccprof_values() {
     report:--format) echo text json csv html ;;
     why:--format) echo text json ;;
     try:--format) echo text json markdown github html ;;
-    tune:--only) echo include forward outline extern linker pch unity dependency profile trade ;;
+    tune:--only) echo include forward outline extern linker pch unity dependency feature profile trade ;;
     tune:--goal) echo clean edit ;;
     diff:--format) echo text json markdown junit html github ;;
     trend:--format | tune:--format) echo text json html ;;
     export:--format) echo chrome folded passes sqlite lines counters lcov sample-profile ;;
     diff:--section) echo passes phases functions probes samples ;;
     report:--section)
-        echo findings units dependencies headers includes rebuild_costs places macros templates template_sets functions function_sets passes \
+        echo findings rebuild units dependencies headers includes rebuild_costs places macros templates template_sets functions function_sets passes \
             codegen_units phases items samples probes unprobed hot_lines hot_functions never_ran caches tools \
             critical_path processes baseline
         ;;

@@ -68,6 +68,8 @@ enum file_fact {
     FILE_OTHER_HASH = 'h', /* The same crate's output under another command. */
     FILE_WATCHED = 'w',    /* By a build script. */
     FILE_WATCHES_ALL = 'a',
+    FILE_VARIABLE = 'v',    /* The words name one that it read last time, with another value. */
+    FILE_FINGERPRINT = 'f', /* Cargo's folder for the crate. The words are its old JSON, if any. */
     /* As `ccprof record` ended: */
     FILE_SAME = 's',       /* It was written again with the same bytes. */
     FILE_COMMAND = 'c',    /* The words say how the flags that make it have changed. */
@@ -75,8 +77,33 @@ enum file_fact {
     FILE_COMMITS = 'g',    /* Its size is how many of the latest commits change it. */
     FILE_DEPENDENCY = 'd', /* The path is a manifest's and a crate's name, and its size the line
                               that lists that. */
+    FILE_SETTING = 't',    /* Cargo's for a crate has changed. Its size is an `enum cargo_change`,
+                              and the words say how. */
+    FILE_NAMED = 'n',      /* The path is a crate's output and another of the user's that it is
+                              given. Its size is the percentage of its sources that name that, and
+                              the words are their file, if it is only one. */
+    FILE_FEATURE = 'u',    /* The path is a manifest's and a crate's name, and the words the one
+                              feature that brings that. */
+    FILE_EDITS = 'e',      /* Of a source, or of a crate's output. Its size is the median cost of
+                              the recorded edits, and the words their number. */
 };
 #define FILE_FACT_SIZE (1 + 3 * ID_DIGITS)
+
+/* What differs between two of cargo's fingerprints. The first that holds is the reason. */
+enum cargo_change {
+    CARGO_SOURCE_PATH,
+    CARGO_COMPILER,
+    CARGO_FEATURES,
+    CARGO_DECLARED_FEATURES,
+    CARGO_TARGET,
+    CARGO_PROFILE,
+    CARGO_RUSTFLAGS,
+    CARGO_CONFIGURATION,
+    CARGO_PLATFORM,
+    CARGO_DEPENDENCIES,
+    CARGO_OTHER_BUILD, /* Of a dependency. */
+    CARGO_CHANGE_COUNT
+};
 
 /* The values of LOG_PROGRAM. */
 #define PROGRAM_CLANG "clang"

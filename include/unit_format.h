@@ -110,7 +110,9 @@ enum property_key {
     PROPERTY_SYSTEM_FOLDER, /* One for each that it searches, and its arguments do not name. */
     PROPERTY_PRECOMPILED,   /* The precompiled header that it loaded. */
     PROPERTY_PACKAGE,       /* The folder of a crate's Cargo.toml. */
-    PROPERTY_REUSE,         /* An incremental compile's codegen units: "REUSED REDONE". */
+    PROPERTY_REUSE, /* An incremental compile's codegen units: "REUSED REDONE SAME PERCENT". The
+                       last two are of those that were redone to the same code: their number, and
+                       their share of the redone bytes. */
 };
 
 #define CRATE_BUILD_SCRIPT "build script"
@@ -123,6 +125,7 @@ enum property_key {
 #define SCOPE_MAKE_IR "codegen_module"
 #define SCOPE_COLLECT_INSTANCES "collect_and_partition_mono_items"
 #define SCOPE_PROC_MACRO "expand_proc_macro"
+#define SCOPE_KEEP_SESSION "incr_comp_finalize_session_directory"
 #define SCOPE_FAT_LTO "LLVM_fatlto"
 /* When GCC does this depends on the machine's memory, so it is no work. */
 #define SCOPE_COLLECTING "garbage collection"

@@ -30,15 +30,22 @@ static struct name *name_by_path(const struct crate_rows *self, enum cost_kind k
                                  const char *path) {
     const struct build *build = self->names->build;
     uint32_t known = self->names->count;
-    struct name *name = names_get(self->names, kind, path);
-    if (name->index < known)
+    struct arena *arena = &self->names->of[kind].arena;
+    struct name *name = map_find(&self->names->of[kind], path);
+    if (name)
         return name;
     AUTO_FREE char *text = rust_items_name(build, path);
-
+    /* The impls that one call of a macro writes have one name and one line, and so are one item. */
+    const struct rust_item *item =
+        kind == COST_ITEM && strstr(text, "<impl from ") ? rust_items_find(build, path) : NULL;
+    AUTO_FREE char *key = item ? text_format("%s %s:%u", text, item->file, item->line) : NULL;
+    name = names_get(self->names, kind, key ? key : path);
+    if (name->index < known)
+        return name;
     if (kind == COST_ITEM)
-        NAME_AS(item, name)->path = name->row.name;
+        NAME_AS(item, name)->path = key ? arena_copy(arena, path) : name->row.name;
     if (strcmp(text, path) != 0)
-        name->spelling = name->row.name = arena_copy(&self->names->of[kind].arena, text);
+        name->spelling = name->row.name = arena_copy(arena, text);
     name->is_library = !rust_items_is_own(build, path);
     locate(self, name, rust_items_find(build, path));
     return name;

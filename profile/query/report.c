@@ -6,6 +6,7 @@
 #include "profile/util/json_values.h"
 
 #include "profile/read/saved_secrets.h"
+#include "profile/toolchain/manifest.h"
 #include <fnmatch.h>
 
 const struct section *report_section_called(const char *key) {
@@ -232,7 +233,8 @@ bool report_shows(const struct report *report, const struct section *section) {
 
 /* The filter is part of the name, or a glob for the whole of it or for what follows a slash. */
 static bool passes_filter(const struct report *report, const char *name) {
-    if (!report->filter || strstr(name, report->filter))
+    if (!report->filter || strstr(name, report->filter) ||
+        manifest_names_crate(report->filter, strlen(report->filter), name))
         return true;
     for (const char *rest = name; rest; rest = strchr(rest + 1, '/')) {
         if (fnmatch(report->filter, rest + (rest != name), 0) == 0)

@@ -4,6 +4,7 @@
 #include "profile/processes/shown_commands.h"
 #include "profile/query/compiler_function_sections.h"
 #include "profile/query/count_sections.h"
+#include "profile/query/rebuild_section.h"
 #include "profile/query/report.h"
 #include "profile/read/samples.h"
 #include "profile/rules/findings.h"
@@ -282,6 +283,8 @@ static void describe_rebuild_cost(json_t *object, const struct row *row) {
     set_number(object, "links", cost->links);
     set_number(object, "total_ns", cost->row.total_ns);
     set_number(object, "commits", cost->commits);
+    if (cost->is_upper_bound || cost->measured_edits)
+        set_text(object, "basis", cost->is_upper_bound ? "upper bound" : "measured");
     set_number(object, "weighted_ns", cost->commits * cost->row.total_ns);
 }
 
@@ -352,6 +355,10 @@ const struct section sections[] = {
              SHOWN("of_ns", "of", TIME), SHOWN("summary", "summary", TEXT),
              SHOWN("advice", "advice", TEXT), SHOWN("saving_ns", "saving", TIME), FILE_AND_LINE),
      .is_ranked = true, .fill = fill_findings, .describe = describe_finding},
+    {"rebuild", "Where the rebuild's time went",
+     "What cargo and the incremental cache could not spare. Downstream is the part in crates that ran only because a dependency had.",
+     COLUMNS("part", SHOWN("total_ns", "total", TIME), SHOWN("downstream_ns", "downstream", TIME)),
+     .needs_files = true, .fill = rebuild_section_fill, .describe = rebuild_section_describe},
     {"units", "Units",
      "Compiles and links. Time is summed over threads, without waits for a core; wall is elapsed.",
      COLUMNS("unit", SHOWN("busy_ns", "time", TIME), SHOWN("frontend_ns", "front", TIME),
@@ -381,7 +388,7 @@ const struct section sections[] = {
      "The compiles and links that touching each of your files runs again. In a git checkout, they are ranked "
      "by that time for each of the latest 200 commits that changes the file.",
      COLUMNS("file", SHOWN("total_ns", "total", TIME), SHOWN("units", "compiles", COUNT), SHOWN("links", "links", COUNT),
-             SHOWN("commits", "commits", COUNT), DETAIL("weighted_ns", "weighted", TIME)),
+             SHOWN("commits", "commits", COUNT), DETAIL("weighted_ns", "weighted", TIME), DETAIL("basis", "basis", TEXT)),
      .needs_files = true, .fill = fill_rebuild_costs, .describe = describe_rebuild_cost},
     {"places", "Places",
      "Declarations, with the templates and the library code that they ask for, from parsing to the back end.",

@@ -55,6 +55,15 @@ static bool matches_header(const struct search *search, const struct name *heade
     return strstr(name, search->wanted) != NULL;
 }
 
+/* People say `Deserialize` for the derive more often than for its trait. */
+static bool matches_macro(const struct search *search, const char *name) {
+    bool is_derive = MATCHES(name, "#[[]derive(*)]");
+    const char *start = name + (is_derive ? strlen("#[derive(") : strspn(name, "#["));
+    AUTO_FREE char *bare = xstrndup(start, strcspn(start, ")]!"));
+    return ((is_derive || search->closeness != WHOLE_NAME) && ends_in(bare, search->wanted, ':')) ||
+           matches_set(search, name);
+}
+
 static bool matches(const struct search *search, const struct name *name, bool is_last_resort) {
     switch (name->kind) {
     case COST_HEADER:
@@ -81,6 +90,8 @@ static bool matches(const struct search *search, const struct name *name, bool i
     case COST_ITEM:
         return matches_set(search, name->row.name) ||
                strcmp(NAME_AS(item, name)->path, search->wanted) == 0;
+    case COST_MACRO:
+        return matches_macro(search, name->row.name);
     case COST_CRATE:
         return manifest_names_crate(search->wanted, strlen(search->wanted), name->row.name) ||
                matches_set(search, name->row.name);

@@ -162,6 +162,9 @@ static void add_reruns(struct selection *self, const struct analysis *analysis, 
          quantity_count(cost->row.units).text, plural(cost->row.units),
          quantity_count(cost->links).text, plural(cost->links),
          quantity_time(cost->row.total_ns).text);
+    const char *basis = rebuild_cost_basis(cost, arena);
+    if (basis)
+        NOTE("%s", basis);
     if (cost->commits)
         NOTE("%s of the latest commits changed it.", quantity_count(cost->commits).text);
     AUTO_FREE uint32_t *marks = xcalloc(analysis->jobs.jobs.count + 1, sizeof *marks);

@@ -172,6 +172,7 @@ static struct terminal_row *add_name(struct terminal_table *lines, const json_t 
     bool is_bad = status[0] && strcmp(status, "ok") != 0;
     const char *tag = is_bad                                      ? status
                       : json_object_get(row, "is_gap")            ? "between"
+                      : text_at(row, "basis")[0]                  ? text_at(row, "basis")
                       : strcmp(text_at(row, "kind"), "link") == 0 ? "link"
                       : namesakes && *namesakes > 1               ? text_at(row, "output")
                                                                   : "";

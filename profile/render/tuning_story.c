@@ -1,4 +1,5 @@
 /* The outcome of `tune` for people: one screen, and the details. */
+#include "include/times.h"
 #include "profile/render/verdict_formats.h"
 #include "profile/util/json_values.h"
 #include "profile/util/paths.h"
@@ -9,6 +10,7 @@
 /* So many rows and reasons fit one screen. */
 #define MOST_ROWS 10
 #define MOST_REASONS 3
+#define MOST_TRADES 4
 
 static struct quantity time_at(const json_t *object, const char *key) {
     return quantity_time(count_at(object, key));
@@ -19,7 +21,7 @@ static bool has_status(const json_t *fix, const char *status) {
 }
 
 static bool is_trade(const json_t *fix) {
-    return strcmp(text_at(fix, "kind"), "trade") == 0;
+    return json_is_true(json_object_get(fix, "is_trade"));
 }
 
 static size_t count_fixes(const json_t *outcome, const char *status) {
@@ -31,12 +33,30 @@ static size_t count_fixes(const json_t *outcome, const char *status) {
     return count;
 }
 
+/* Cargo's edits were the goal, and were timed. */
+static bool is_of_edits(const json_t *outcome) {
+    return json_object_get(outcome, "edits") != NULL;
+}
+
+static bool has_trades(const json_t *outcome) {
+    size_t index;
+    const json_t *fix;
+    json_array_foreach (json_object_get(outcome, "fixes"), index, fix) {
+        if (has_status(fix, "verified") && is_trade(fix))
+            return true;
+    }
+    return false;
+}
+
 static const char *headline(struct arena *arena, const json_t *outcome) {
     double percent = number_at(outcome, "saving_percent");
     double margin = number_at(outcome, "margin_percent");
     int digits = fabs(percent) < 10;
     if (!json_array_size(json_object_get(outcome, "commands")))
-        return text_at(outcome, "stopped")[0]
+        return has_trades(outcome) && !text_at(outcome, "stopped")[0] &&
+                       !count_fixes(outcome, "untried")
+                   ? "Nothing to gain was found without giving something up."
+               : text_at(outcome, "stopped")[0]
                    ? say(arena, "Nothing was proved: %s.", text_at(outcome, "stopped"))
                : count_fixes(outcome, "untried")
                    ? "Nothing was proved, and some fixes could not be tried."
@@ -53,11 +73,37 @@ static const char *headline(struct arena *arena, const json_t *outcome) {
                time_at(outcome, "saving_ns").text, time_at(outcome, "cpu_ns").text);
 }
 
+static void tell_edits(struct story *story, const json_t *outcome) {
+    struct arena *arena = &story->arena;
+    const json_t *edit = json_object_get(outcome, "edit_ns");
+    size_t count = json_array_size(json_object_get(outcome, "edits"));
+    story_headline(
+        story,
+        json_array_size(json_object_get(outcome, "commands"))
+            ? say(arena,
+                  "These fixes make the average edit %.0f%% cheaper: %s of CPU time, from %s.",
+                  number_at(outcome, "edit_saving_percent"), time_at(edit, "after").text,
+                  time_at(edit, "before").text)
+            : headline(arena, outcome));
+    if (count)
+        story_line(
+            story, INK_PLAIN,
+            say(arena,
+                "The average is %s, over %zu edit%s that each add a line to a function, in %s.",
+                time_at(edit, "after").text, count, plural(count),
+                json_is_true(json_object_get(outcome, "edits_from_history"))
+                    ? "the files that git's history changes most"
+                    : "your largest files"));
+}
+
 static void tell_head(struct story *story, const json_t *outcome) {
     const json_t *edit = json_object_get(outcome, "edit_ns");
     double percent = number_at(outcome, "edit_saving_percent");
-    story_headline(story, headline(&story->arena, outcome));
-    if (count_at(edit, "before"))
+    if (is_of_edits(outcome))
+        tell_edits(story, outcome);
+    else
+        story_headline(story, headline(&story->arena, outcome));
+    if (count_at(edit, "before") && !is_of_edits(outcome))
         story_line(story, INK_PLAIN,
                    say(&story->arena, "The average edit costs %.0f%% %s: %s, from %s.",
                        fabs(percent), percent < 0 ? "more" : "less", time_at(edit, "after").text,
@@ -88,12 +134,19 @@ static void tell_rows(struct story *story, const json_t *outcome, bool are_trade
         if (count == 1) {
             story_title(story, are_trades ? "Trades, which are in neither the total nor the patches"
                                           : "Proved");
-            story_table(story, LIST("saves", "share", "an edit", "memory", "fix"));
+            story_table(story, is_of_edits(outcome)
+                                   ? LIST("saves", "share", "fix")
+                                   : LIST("saves", "share", "an edit", "memory", "fix"));
         }
-        struct quantity figures[] = {
-            time_at(fix, "measured_ns"),
-            quantity_share(count_at(fix, "measured_ns"), count_at(outcome, "cpu_ns")),
-            change_of(fix, "edit_ns"), change_of(fix, "peak_rss_bytes")};
+        const json_t *edit = json_object_get(json_object_get(fix, "price"), "edit_ns");
+        uint64_t ns = is_of_edits(outcome)
+                          ? time_less(count_at(edit, "before"), count_at(edit, "after"))
+                          : count_at(fix, "measured_ns");
+        struct quantity figures[] = {quantity_time(ns),
+                                     quantity_share(ns, is_of_edits(outcome)
+                                                            ? count_at(edit, "before")
+                                                            : count_at(outcome, "cpu_ns")),
+                                     change_of(fix, "edit_ns"), change_of(fix, "peak_rss_bytes")};
         story_row(story, figures,
                   are_trades
                       ? say(&story->arena, "%s: %s", text_at(fix, "name"), text_at(fix, "reason"))
@@ -126,7 +179,7 @@ static void tell_left_out(struct story *story, const json_t *outcome) {
     size_t index;
     const json_t *fix;
     json_array_foreach (json_object_get(outcome, "fixes"), index, fix) {
-        if (!has_status(fix, "verified") && !is_trade(fix))
+        if (!has_status(fix, "verified") && strcmp(text_at(fix, "kind"), "trade") != 0)
             VECTOR_PUSH(&fixes, fix);
     }
     VECTOR_SORT(&fixes, most_predicted_first);
@@ -145,6 +198,19 @@ static void tell_commands(struct story *story, const json_t *outcome) {
         story_title(story, say(&story->arena, "To apply them, in %s", text_at(outcome, "top")));
     for (size_t i = 0; i < json_array_size(commands); i++)
         story_command(story, json_string_value(json_array_get(commands, i)));
+    size_t count = 0;
+    size_t index;
+    const json_t *fix;
+    json_array_foreach (json_object_get(outcome, "fixes"), index, fix) {
+        if (!text_at(fix, "command")[0] || count++ >= MOST_TRADES)
+            continue;
+        if (count == 1)
+            story_title(story, json_array_size(commands)
+                                   ? "To take a trade too, one of these"
+                                   : say(&story->arena, "To take a trade, one of these in %s",
+                                         text_at(outcome, "top")));
+        story_command(story, text_at(fix, "command"));
+    }
 }
 
 struct story tuning_tell(const json_t *outcome) {
@@ -154,7 +220,7 @@ struct story tuning_tell(const json_t *outcome) {
     const char *stopped = text_at(outcome, "stopped");
     tell_head(&story, outcome);
     tell_rows(&story, outcome, false, MOST_ROWS);
-    tell_rows(&story, outcome, true, MOST_REASONS);
+    tell_rows(&story, outcome, true, MOST_TRADES);
     tell_left_out(&story, outcome);
     tell_commands(&story, outcome);
     story_paragraph(&story, INK_PLAIN,
@@ -174,6 +240,7 @@ struct story tuning_tell_details(const json_t *outcome) {
     struct story story = story_begin("tune");
     tell_head(&story, outcome);
     tell_rows(&story, outcome, false, SIZE_MAX);
+    tell_rows(&story, outcome, true, SIZE_MAX);
     for (size_t i = 0; i < COUNT_OF(titles); i++) {
         size_t count = 0;
         size_t index;

@@ -2,6 +2,7 @@
 
 #include "profile/attribute/headers.h"
 #include "profile/graph/include_cut.h"
+#include "profile/util/shell.h"
 
 /* Of a header's cost, for one `#include` to be the line to edit. */
 #define LEAST_LINE_PERCENT 50
@@ -295,7 +296,9 @@ void describe_spread(const struct draft *draft, const struct rebuild_cost *cost)
             widest = edge;
     }
     if (!widest) {
-        draft_advise(draft, "Split off what changes in it, so that fewer units depend on that.");
+        AUTO_FREE char *name = shell_quote(draft->finding->row.name);
+        draft_advise(draft, "%s lists what it reaches.",
+                     draft_command(draft, say(draft->arena, "why %s", name), ""));
         return;
     }
     uint64_t units = widest->visits < widest->row.units ? widest->visits : widest->row.units;

@@ -9,7 +9,8 @@ extern const struct rule assembler_rule, build_script_rule, built_twice_rule, ch
     more_cores_rule, pch_leftovers_rule, regenerated_rule, repeated_definition_rule,
     repeated_instantiation_rule, rust_generic_rule, rust_macro_rule, shared_header_rule,
     slow_link_rule, stall_rule, start_up_rule, system_headers_rule, unfinished_rule,
-    unseen_source_rule, unused_include_rule, waiting_rule, watched_path_rule, wide_edit_rule;
+    unseen_source_rule, unused_include_rule, changed_setting_rule, downstream_code_rule,
+    edited_crate_rule, needless_edge_rule, waiting_rule, watched_path_rule, wide_edit_rule;
 
 /* The last for each kind of name always has an answer. */
 const struct rule *const rules[] = {&unfinished_rule,
@@ -48,6 +49,10 @@ const struct rule *const rules[] = {&unfinished_rule,
                                     &regenerated_rule,
                                     &wide_edit_rule,
                                     &changed_command_rule,
+                                    &changed_setting_rule,
+                                    &edited_crate_rule,
+                                    &needless_edge_rule,
+                                    &downstream_code_rule,
                                     &frequent_edit_rule,
                                     &debug_info_rule,
                                     &duplicate_version_rule,

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
-from . import builds, compiles, counting, gate, gcc, growth, hosts, margins, page, planted, rebuilds, reports, rust, savings, trying, tune
+from . import builds, compiles, counting, edits, gate, gcc, growth, hosts, margins, page, planted, rebuilds, reports, rust, savings, trying, tune
 from .measure import Options
 
 SECTIONS: dict[str, Callable[[Options], None]] = {
@@ -20,6 +20,7 @@ SECTIONS: dict[str, Callable[[Options], None]] = {
     "savings": savings.includes,
     "tune": tune.all_fixes,
     "rewrites": tune.rewrites,
+    "edits": edits.edits,
     "scale": reports.scale,
     "vast": reports.vast,
     "traces": reports.traces,

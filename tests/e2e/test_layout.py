@@ -26,7 +26,7 @@ PROFILE = {
     "buildsys": "processes replay toolchain",
     "rewrite": "replay",
     "rewrite/scanner": "rewrite",
-    "tune": "attribute buildsys compare processes prove replay rewrite rules toolchain",
+    "tune": "attribute buildsys compare graph processes prove replay rewrite rules toolchain",
     "reproduce": "attribute query read replay toolchain",
     "render": "compare query read",
     "render/export": "graph model processes read",
