@@ -85,6 +85,19 @@ static bool has_same_package(struct experiment *experiment, const struct step *b
                            "/dev/null"));
 }
 
+/* Debug assertions are on by default only without the optimiser, and cargo names them only where it
+ * wants the opposite. The caller frees it. */
+static char *code_flags(const struct step *step) {
+    char *flags = flags_for_code(&step->invocation, !runs_in_build(step));
+    const char *level = invocation_setting(&step->invocation, "opt-level");
+    if (!build_unit_is_crate(step->unit) ||
+        invocation_setting(&step->invocation, "debug-assertions"))
+        return flags;
+    return reconcat(flags, flags,
+                    "-C debug-assertions=", level && strcmp(level, "0") != 0 ? "off" : "on", "\n",
+                    NULL);
+}
+
 /* Why the compiler may have been given something else, or NULL. */
 static const char *doubt_about(struct examination *examination, const struct step_pair *pair,
                                const char **file) {
@@ -104,8 +117,8 @@ static const char *doubt_about(struct examination *examination, const struct ste
     *file = NULL;
     if (build_unit_is_crate(new->unit) && !real_build_has_same_variables(experiment, base, new))
         return "a variable that it reads with `env!` differs";
-    AUTO_FREE char *old = flags_for_code(&base->invocation, !runs_in_build(new));
-    AUTO_FREE char *now = flags_for_code(&new->invocation, !runs_in_build(new));
+    AUTO_FREE char *old = code_flags(base);
+    AUTO_FREE char *now = code_flags(new);
     AUTO_FREE char *flags = flags_compare(new->invocation.tool, old, now, &(unsigned){0});
     if (flags)
         return say(&experiment->arena, "its flags differ (%s)", flags);
@@ -210,6 +223,32 @@ static void compare_unread_files(struct examination *examination, const word_lis
     }
 }
 
+/* Cargo builds a package that was not asked for only while another needs it. One that is still
+ * there can be asked for. */
+static bool was_only_needed(struct experiment *experiment, const struct step *step) {
+    struct view *views[] = {&experiment->sides[SIDE_BASE]->view,
+                            &experiment->sides[SIDE_NEW]->view};
+    const char *manifest =
+        plan_path(view_unspell(views[SIDE_BASE], step->unit->package), "Cargo.toml");
+    const step_list *steps = &experiment->sides[SIDE_BASE]->plan.steps;
+    const char *library = "";
+    VECTOR_FOR_EACH (own, steps) {
+        if ((*own)->kind == STEP_CRATE && strcmp((*own)->unit->package, step->unit->package) == 0 &&
+            MATCHES((*own)->unit->crate_kind, "library", "proc macro"))
+            library = (*own)->unit->name;
+    }
+    bool was_needed = false;
+    VECTOR_FOR_EACH (other, steps) {
+        AUTO_FREE char *needs = (*other)->kind == STEP_CRATE &&
+                                        strcmp((*other)->unit->package, step->unit->package) != 0
+                                    ? crates_needed(&(*other)->invocation)
+                                    : NULL;
+        was_needed |= source_has_word(needs, library);
+    }
+    return was_needed && !MATCHES(step->unit->crate_kind, "binary", "test") &&
+           view_files_match(views, manifest);
+}
+
 void crates_compare(struct examination *examination, const word_list *changed) {
     struct map crates = MAP_OF(unsigned);
     size_t count = examination->differences.count;
@@ -225,15 +264,17 @@ void crates_compare(struct examination *examination, const word_list *changed) {
         bool is_lone = !is_on_both && build_unit_is_crate(step->unit) &&
                        *(unsigned *)map_get(&crates, step->unit->title) != 3;
         const char *doubt = is_on_both ? doubt_about(examination, pair, &file)
-                            : is_lone && pair->sides[SIDE_NEW]      ? "it is new"
-                            : is_lone && !step->unit->is_dependency ? "it is gone"
-                                                                    : NULL;
+                            : is_lone && pair->sides[SIDE_NEW] ? "it is new"
+                            : is_lone && !step->unit->is_dependency &&
+                                    !was_only_needed(examination->experiment, step)
+                                ? "it is gone"
+                                : NULL;
         examination->is_inexact |= !is_on_both;
         if (doubt)
             VECTOR_PUSH(&examination->differences,
                         (struct difference){step->name, step, doubt, .file = file});
     }
-    if (!has_other_features && are_programs_identical(examination)) {
+    if (are_programs_identical(examination)) {
         examination->differences.count = count;
         examination->is_inexact = was_inexact;
     }

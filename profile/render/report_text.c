@@ -175,6 +175,7 @@ static struct terminal_row *add_name(struct terminal_table *lines, const json_t 
     bool is_bad = status[0] && strcmp(status, "ok") != 0;
     const char *tag = is_bad                                      ? status
                       : json_object_get(row, "is_gap")            ? "between"
+                      : text_at(row, "basis")[0]                  ? text_at(row, "basis")
                       : strcmp(text_at(row, "kind"), "link") == 0 ? "link"
                       : namesakes && *namesakes > 1               ? text_at(row, "output")
                                                                   : "";
@@ -288,7 +289,7 @@ static bool *choose_sections(struct report *report) {
     for (size_t i = 0; i < section_count; i++) {
         const struct section *section = &sections[i];
         bool is_essential = section->is_ranked || section->is_of_counts || section->option ||
-                            strcmp(section->key, "units") == 0;
+                            section->is_essential;
         is_chosen[i] = report_shows(report, section) && (!report->is_brief || is_essential);
         if (report->is_brief && section->names_causes && report_shows(report, section))
             times_ns[i] = time_of_first_rows(report, section);

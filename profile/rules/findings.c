@@ -287,6 +287,7 @@ static enum turn turn_of(const struct finding *finding) {
 /* Adds what it shares and saves, once that is settled. */
 static void finish(const struct draft *draft) {
     struct finding *finding = draft->finding;
+    /* A forecast that rests on a guess is in the advice alone. */
     if (finding->fix.basis == BASIS_NONE)
         finding->fix.saving_ns = 0;
     /* An `#include` that goes may take other headers with it, which are not this finding's. */

@@ -12,14 +12,17 @@ static void find(struct survey *survey, const struct rule *rule) {
         AUTO_FREE char *first = package_features(package->crate);
         AUTO_FREE char *second = package_features(package->second);
         struct draft draft = draft_open(survey, rule, package->row.name, ns, survey->units_ns);
-        draft.finding->fix.saving_ns = ns / 4;
         draft_state(&draft, "%s is built twice, with different %s, and the second time costs %s.",
                     quote(draft.arena, package->crate->title),
                     strcmp(first, second) != 0 ? "features" : "settings", draft_cost(&draft, ns));
         draft_advise(&draft,
                      "Cargo builds what macros and build scripts need apart, unless its features, "
-                     "its `opt-level` and its target are the same. %s shows both.",
-                     draft_command(&draft, say(draft.arena, "why %s", package->row.name), ""));
+                     "its `opt-level` and its target are the same. %s shows both%s.",
+                     draft_command(&draft, say(draft.arena, "why %s", package->row.name), ""),
+                     strcmp(first, second) != 0
+                         ? say(draft.arena, ", and %s tries one build",
+                               draft_command(&draft, "tune", "--only feature"))
+                         : "");
     }
 }
 
