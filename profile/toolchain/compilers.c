@@ -22,6 +22,9 @@
 #define FEWER_DEBUG_VARIABLES                                                              \
     "Compile its source with `-g1` in place of `-g`, which keeps the lines and drops the " \
     "variables. All passes carry those, so it may save far more."
+#define SLOWER_CODE "its code may run more slowly"
+#define FEWER_WARNINGS "it raises fewer warnings"
+#define UNCHECKED "the sanitizer no longer checks its code"
 #define THIN_LTO \
     "ThinLTO (`-flto=thin`) uses all cores, and with a cache repeats only what has changed."
 
@@ -30,21 +33,24 @@ const struct compiler clang_compiler = {
     .remedies =
         {
             {LIST("*DEBUG_VALUE analysis", "Assignment*Tracking*", "Debug*"), 12,
-             "debug information", FEWER_DEBUG_VARIABLES, true},
+             "debug information", FEWER_DEBUG_VARIABLES, true, NULL, NULL},
             {LIST(WARNING_ANALYSES), 25, "the analyses behind warnings",
-             "Compile its source with `-Wno-uninitialized`, or failing that with `-w`.", true},
+             "Compile its source with `-Wno-uninitialized`, or failing that with `-w`.", true,
+             LIST("-w"), "it raises no warnings"},
             {LIST("*Sanitizer*"), 15, "a sanitizer", "Compile its source with `-fno-sanitize=all`.",
-             true},
+             true, LIST("-fno-sanitize=all"), UNCHECKED},
             {LIST("Loop*UnrollPass"), 35, "unrolling loops",
              "Compile its source with `-fno-unroll-loops`, and without any `#pragma unroll`.",
-             false},
+             false, LIST("-fno-unroll-loops"), SLOWER_CODE},
             {LIST("SLPVectorizerPass"), 35, "vectorising straight code",
-             "Compile its source with `-fno-slp-vectorize`.", false},
+             "Compile its source with `-fno-slp-vectorize`.", false, LIST("-fno-slp-vectorize"),
+             SLOWER_CODE},
             {LIST("LoopVectorizePass"), 35, "vectorising loops",
-             "Compile its source with `-fno-vectorize`.", false},
+             "Compile its source with `-fno-vectorize`.", false, LIST("-fno-vectorize"),
+             SLOWER_CODE},
             {LIST("InlinerPass"), 35, "inlining",
              "Mark what it calls `noinline`, or compile its source with `-fno-inline-functions`.",
-             false},
+             false, LIST("-fno-inline-functions"), SLOWER_CODE},
         },
     .back_end = "LLVM",
     .work_on_place = "parsing it, checking it and making its IR",
@@ -53,40 +59,52 @@ const struct compiler clang_compiler = {
 };
 
 #define WITHOUT(pass, what, flag) \
-    { pass, 35, what, "Compile its source with `" flag "`.", false }
+    { pass, 35, what, "Compile its source with `" flag "`.", false, LIST(flag), SLOWER_CODE }
+#define WITHOUT_BOTH(pass, what, flag, other)                                                      \
+    {                                                                                              \
+        pass, 35, what, "Compile its source with `" flag " " other "`.", false, LIST(flag, other), \
+            SLOWER_CODE                                                                            \
+    }
 
 const struct compiler gcc_compiler = {
     C_FAMILY,
     .remedies =
         {
-            {LIST("vartrack", "Debug*"), 12, "debug information", FEWER_DEBUG_VARIABLES, true},
+            {LIST("vartrack", "Debug*"), 12, "debug information", FEWER_DEBUG_VARIABLES, true, NULL,
+             NULL},
             {LIST("analyzer"), 25, "the static analyser",
-             "Compile its source with `-fno-analyzer`.", true},
+             "Compile its source with `-fno-analyzer`.", true, LIST("-fno-analyzer"),
+             "the analyser no longer checks it"},
             {LIST("*uninit*"), 25, "the analyses behind warnings",
-             "Compile its source with `-Wno-uninitialized -Wno-maybe-uninitialized`.", true},
+             "Compile its source with `-Wno-uninitialized -Wno-maybe-uninitialized`.", true,
+             LIST("-Wno-uninitialized", "-Wno-maybe-uninitialized"), FEWER_WARNINGS},
             {LIST("waccess"), 25, "the analyses behind warnings",
              "Compile its source with `-Wno-free-nonheap-object -Wno-mismatched-dealloc "
              "-Wno-mismatched-new-delete`, which together turn that pass off.",
-             true},
+             true,
+             LIST("-Wno-free-nonheap-object", "-Wno-mismatched-dealloc",
+                  "-Wno-mismatched-new-delete"),
+             FEWER_WARNINGS},
             {LIST("[at]san*", "ubsan", "sanopt"), 15, "a sanitizer",
-             "Compile its source with `-fno-sanitize=all`.", true},
+             "Compile its source with `-fno-sanitize=all`.", true, LIST("-fno-sanitize=all"),
+             UNCHECKED},
             {LIST("cunroll*"), 35, "unrolling loops",
              "Compile its source with `--param max-completely-peel-times=1`, and without any "
              "`#pragma GCC unroll`.",
-             false},
+             false, LIST("--param=max-completely-peel-times=1"), SLOWER_CODE},
             {LIST("inline", "einline", "integration"), 35, "inlining",
              "Mark what it calls `noinline`, or compile its source with `-fno-inline-functions`.",
-             false},
+             false, LIST("-fno-inline-functions"), SLOWER_CODE},
             WITHOUT(LIST("slp"), "vectorising straight code", "-fno-tree-slp-vectorize"),
             WITHOUT(LIST("vect"), "vectorising loops", "-fno-tree-loop-vectorize"),
             WITHOUT(LIST("tree PTA"), "points-to analysis", "-fno-tree-pta"),
-            WITHOUT(LIST("pre"), "removing partial redundancies",
-                    "-fno-tree-pre -fno-code-hoisting"),
+            WITHOUT_BOTH(LIST("pre"), "removing partial redundancies", "-fno-tree-pre",
+                         "-fno-code-hoisting"),
             WITHOUT(LIST("dse"), "removing dead stores", "-fno-tree-dse"),
             WITHOUT(LIST("rtl pre", "cprop", "hoist"), "removing common subexpressions",
                     "-fno-gcse"),
-            WITHOUT(LIST("sched[12]"), "scheduling instructions",
-                    "-fno-schedule-insns -fno-schedule-insns2"),
+            WITHOUT_BOTH(LIST("sched[12]"), "scheduling instructions", "-fno-schedule-insns",
+                         "-fno-schedule-insns2"),
         },
     .back_end = "the back end",
     .work_on_place = "parsing it and checking it",

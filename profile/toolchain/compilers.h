@@ -16,7 +16,9 @@ struct remedy {
     unsigned least_percent;   /* Of a cost, for it to be named. */
     const char *what;
     const char *advice;
-    bool is_sure; /* The flag removes that work, and adds none. */
+    bool is_sure;             /* The flag removes that work, and adds none. */
+    const char *const *flags; /* For `tune` to measure; NULL if it has a trade of its own. */
+    const char *price;
 };
 
 #define MOST_REMEDIES 16

@@ -5,9 +5,12 @@
 
 /* The compiles that stand for a whole build, as a share of its cost. */
 #define SAMPLE 0.15
+/* A flag for one source is worth a trial if its work is this much of the unit, and of the build. */
+#define LEAST_REMEDY_SHARE 0.15
+#define LEAST_REMEDY_OF_BUILD 0.01
 
 struct trade {
-    const char *flag;
+    const char *const *flags;
     double share; /* That it is expected to save. */
     const char *name;
     const char *price;
@@ -25,7 +28,7 @@ static void try_flag(struct tuning *tuning, const step_list *compiles, struct tr
     trial.leaves_out_links = true;
     for (size_t i = 0; i < compiles->count && sample_ns < SAMPLE * whole_ns;
          i += compiles->count / 4 + 1) {
-        trial_add_flags(&trial, compiles->items[i], LIST(trade.flag), "");
+        trial_add_flags(&trial, compiles->items[i], trade.flags, "");
         sample_ns += compiles->items[i]->cpu_ns;
     }
     struct candidate *candidate =
@@ -60,6 +63,23 @@ static bool has_variables(const struct step *step) {
     return has;
 }
 
+/* The flags that a report's findings advise. */
+static void try_remedies(struct tuning *tuning, struct step *step) {
+    const struct remedy *remedies = unit_compiler(step->unit)->remedies;
+    for (const struct remedy *remedy = remedies; remedy->steps; remedy++) {
+        double share = usage_of(&tuning->usage, step)->remedy_shares[remedy - remedies];
+        if (!remedy->flags || share < LEAST_REMEDY_SHARE ||
+            share * step->cpu_ns < LEAST_REMEDY_OF_BUILD * tuning_build_ns(tuning))
+            continue;
+        const char *name = "";
+        for (const char *const *flag = remedy->flags; *flag; flag++)
+            name = say(&tuning->arena, "%s%s ", name, *flag);
+        try_flag(tuning, &(step_list){&step, 1, 0},
+                 (struct trade){remedy->flags, share,
+                                say(&tuning->arena, "%sfor %s", name, step->name), remedy->price});
+    }
+}
+
 void search_trades(struct tuning *tuning) {
     step_list with_debug = {0};
     struct step *costliest = NULL;
@@ -68,6 +88,7 @@ void search_trades(struct tuning *tuning) {
         /* A precompiled header is made for its flags. */
         if (!step->language || step->refusal || step->precompiled || step_precompiles(step))
             continue;
+        try_remedies(tuning, step);
         if (has_variables(step))
             VECTOR_PUSH(&with_debug, step);
         if (usage_of(&tuning->usage, step)->spendings.count &&
@@ -75,7 +96,7 @@ void search_trades(struct tuning *tuning) {
             costliest = step;
     }
     try_flag(tuning, &with_debug,
-             (struct trade){"-g1", 0.2, "-g1", "a debugger has lines and no variables"});
+             (struct trade){LIST("-g1"), 0.2, "-g1", "a debugger has lines and no variables"});
     free(with_debug.items);
     if (!costliest)
         return;
@@ -83,13 +104,9 @@ void search_trades(struct tuning *tuning) {
     if (MATCHES(invocation_last(&costliest->invocation, ARGUMENT_OPTIMISATION).value, "[23s]",
                 "fast"))
         try_flag(tuning, &one,
-                 (struct trade){"-O1",
+                 (struct trade){LIST("-O1"),
                                 (double)costliest->unit->backend_ns /
                                     (double)(costliest->unit->cpu_ns + 1) / 3,
                                 say(&tuning->arena, "-O1 for %s", costliest->name),
                                 "its code may run more slowly"});
-    try_flag(tuning, &one,
-             (struct trade){"-w", usage_of(&tuning->usage, costliest)->warning_share,
-                            say(&tuning->arena, "-w for %s", costliest->name),
-                            "it raises no warnings"});
 }

@@ -55,9 +55,6 @@ static void add_spendings(struct usage *self, struct unit_usage *unit, const cos
         struct name *outer = owners[row->requester];
         bool is_shared = kind == COST_HEADER || ((kind == COST_TEMPLATE || kind == COST_FUNCTION) &&
                                                  (!outer || outer->kind != COST_HEADER));
-        unit->warning_share += strcmp(row->what->row.name, WARNING_ANALYSES) == 0
-                                   ? (double)row->total_ns / whole_ns
-                                   : 0;
         owners[i] = is_shared ? row->what : outer;
         if (owners[i])
             *name_figure(&spent, owners[i]) += row->self_ns + 1;
@@ -75,6 +72,22 @@ static void add_spendings(struct usage *self, struct unit_usage *unit, const cos
     free(spent.items);
 }
 
+/* The analyses behind clang's warnings are no step, and have only rows. */
+static void add_remedies(struct unit_usage *unit, const struct cost_table *costs, double whole_ns) {
+    const struct remedy *remedies = unit_compiler(costs->unit)->remedies;
+    for (size_t i = 0; remedies[i].steps; i++) {
+        uint64_t ns = 0;
+        VECTOR_FOR_EACH (step, &costs->steps)
+            ns += matches_any(step->what->row.name, remedies[i].steps) ? step->self_ns : 0;
+        bool is_for_warnings = matches_any(WARNING_ANALYSES, remedies[i].steps);
+        for (size_t row = 0; is_for_warnings && row < costs->rows.count; row++) {
+            if (strcmp(costs->rows.items[row].what->row.name, WARNING_ANALYSES) == 0)
+                ns += costs->rows.items[row].total_ns;
+        }
+        unit->remedy_shares[i] = (double)ns / whole_ns;
+    }
+}
+
 static void add_table(void *context, const struct cost_table *costs) {
     struct usage *self = context;
     const struct build_unit *summary = costs->unit;
@@ -86,7 +99,7 @@ static void add_table(void *context, const struct cost_table *costs) {
     struct unit_usage *unit = map_get(&self->units, step->output);
     double whole_ns = (double)summary->cpu_ns + 1;
     unit->spendings.count = unit->inclusions.count = 0;
-    unit->warning_share = 0;
+    add_remedies(unit, costs, whole_ns);
     unit->start_share =
         (double)time_less(summary->cpu_ns, summary->scoped_ns + summary->assembler_ns) / whole_ns;
     add_inclusions(self, unit, costs->inside);

@@ -4,6 +4,7 @@
 #define CCPROF_TUNE_USAGE_H
 
 #include "profile/replay/plan.h"
+#include "profile/toolchain/compilers.h"
 
 typedef VECTOR(struct shared_item *) item_list;
 
@@ -29,8 +30,9 @@ struct inclusion {
 struct unit_usage {
     VECTOR(struct spending) spendings;
     VECTOR(struct inclusion) inclusions;
-    double start_share;   /* Before and after the compiler's own work. */
-    double warning_share; /* In the analyses behind warnings. */
+    double start_share; /* Before and after the compiler's own work. */
+    double
+        remedy_shares[MOST_REMEDIES]; /* Of the work that each of its compiler's remedies is for. */
 };
 
 struct usage {

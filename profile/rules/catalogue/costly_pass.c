@@ -16,8 +16,12 @@ static bool explain(const struct draft *draft) {
         describe(draft);
         draft_state(draft, "At least %s of it is for %s.", draft_share(draft, ns), remedy->what);
         /* What a pass no longer does may fall to others. */
-        return remedy->is_sure ? draft_promise(draft, ns, "%s", remedy->advice)
-                               : draft_advise(draft, "%s", remedy->advice);
+        const char *advice = draft->survey->build->is_from_time_traces
+                                 ? remedy->advice
+                                 : say(draft->arena, "%s %s measures that.", remedy->advice,
+                                       draft_command(draft, "tune", "--only trade"));
+        return remedy->is_sure ? draft_promise(draft, ns, "%s", advice)
+                               : draft_advise(draft, "%s", advice);
     }
     if (!is_sanitized)
         return false;
