@@ -11,7 +11,13 @@
 #include "profile/util/paths.h"
 #include "profile/util/spawn.h"
 
+#include "include/job_protocol.h"
 #include "include/recording_folder.h"
+#include "profile/model/memory_use.h"
+#include "profile/record/limiter.h"
+#include "profile/record/memory_capacity.h"
+#include "profile/record/tree_meter.h"
+#include "profile/util/quantities.h"
 #include "profile/util/secrets.h"
 #include <dlfcn.h>
 #include <errno.h>
@@ -22,6 +28,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#define SMALLEST_LIMIT_BYTES (1 << 20)
+
 struct recording {
     const char *given_folder;
     const char *granularity;
@@ -31,8 +39,11 @@ struct recording {
     bool ir_sizes;
     bool append;
     bool traces;
+    bool limits_memory;
+    uint64_t limit_bytes; /* 0 for `auto`, until the capacity is known. */
     char **command;
 
+    struct memory_capacity capacity;
     char *library;
     char *folder;
     uint64_t session;
@@ -40,6 +51,16 @@ struct recording {
     int log;
     int losses; /* A socket, or negative. */
 };
+
+static uint64_t parse_limit(const char *text) {
+    uint64_t bytes = memory_size_parse(text);
+    if (bytes < SMALLEST_LIMIT_BYTES && strcmp(text, "auto") != 0)
+        cli_misuse(&record_command,
+                   "--memory-limit takes `auto`, or a size of at least 1M with its unit, such as "
+                   "900M, 8G or 1.5G, and not `%s`",
+                   text);
+    return bytes;
+}
 
 static void parse_options(struct recording *recording, int argc, char **argv) {
     const char *folder = getenv("CCPROF_DIR");
@@ -58,6 +79,9 @@ static void parse_options(struct recording *recording, int argc, char **argv) {
             if (optarg && strcmp(optarg, "atomic") != 0)
                 cli_misuse(&record_command, "--count takes no value but `atomic`");
             recording->counting = optarg ? optarg : "1";
+        } else if (option == 'm') {
+            recording->limits_memory = true;
+            recording->limit_bytes = parse_limit(optarg);
         } else if (option == 'p') {
             recording->probes = probes_add_glob(recording->probes, optarg);
         } else if (option == 's') {
@@ -77,6 +101,24 @@ static void parse_options(struct recording *recording, int argc, char **argv) {
     if (recording->sample_hz && strspn(argv[optind], "0123456789") == strlen(argv[optind]))
         cli_misuse(&record_command, "the rate is written as `--sample=%s`", argv[optind]);
     recording->command = argv + optind;
+}
+
+static void settle_limit(struct recording *recording) {
+    const struct memory_capacity *capacity = &recording->capacity;
+    if (!tree_meter_works())
+        cli_fail("--memory-limit cannot measure the build: /proc does not list a process's "
+                 "children here");
+    if (!recording->limit_bytes && !capacity->bytes)
+        cli_fail("--memory-limit auto: /proc/meminfo does not say what is available; give a size, "
+                 "such as 8G");
+    if (!recording->limit_bytes)
+        recording->limit_bytes = capacity->bytes;
+    else if (capacity->bytes && capacity->bytes < memory_usable(recording->limit_bytes))
+        cli_say("warning: the limit is %s, but the %s has only %s free; `--memory-limit auto` goes "
+                "by that",
+                quantity_bytes(recording->limit_bytes).text,
+                capacity->is_of_cgroup ? "cgroup" : "machine",
+                quantity_bytes(capacity->bytes).text);
 }
 
 static void open_log(struct recording *recording) {
@@ -126,6 +168,17 @@ static bool log_speed(const struct recording *recording, const struct speed_prob
            header.size;
 }
 
+static bool log_memory(const struct recording *recording, int log) {
+    const struct memory_capacity *before = &recording->capacity;
+    struct log_memory record = {{LOG_MAGIC, RECORDING_VERSION, LOG_MEMORY, sizeof record,
+                                 (uint32_t)getpid(), recording->session, live_now_epoch_ns()},
+                                before->bytes,
+                                recording->limit_bytes,
+                                before->is_of_cgroup,
+                                (uint32_t)time_less(memory_capacity_read("").kills, before->kills)};
+    return write(log, &record, sizeof record) == sizeof record;
+}
+
 /* An empty file of counts tells readers of the mode, even if no counted program runs. */
 static void mark_counted(const struct recording *recording) {
     AUTO_FREE char *path =
@@ -166,6 +219,10 @@ static void become_command(void *context) {
         setenv("CCPROF_PROBE", recording->probes, 1);
     if (recording->ir_sizes)
         setenv("CCPROF_IR_SIZES", "1", 1);
+    if (recording->limits_memory)
+        setenv(JOB_VARIABLE, (char[]){JOBS_ARE_KEPT, '\0'}, 1);
+    else
+        unsetenv(JOB_VARIABLE);
     if (secrets_are_shown)
         setenv("CCPROF_SHOW_VALUES", "1", 1);
     if (recording->counting) {
@@ -213,8 +270,8 @@ static void seal_log(const struct recording *recording, const struct ending *end
     /* The build may have made it read-only. */
     log = log < 0 ? recording->log : log;
     errno = 0;
-    if (!log_speed(recording, &ending->probe, log) || write(log, &end, sizeof end) != sizeof end ||
-        !log_losses(recording, log))
+    if (!log_speed(recording, &ending->probe, log) || !log_memory(recording, log) ||
+        write(log, &end, sizeof end) != sizeof end || !log_losses(recording, log))
         cli_say("warning: %s: the recording is incomplete: %s", recording->given_folder,
                 strerror(errno ? errno : ENOSPC));
     close(log);
@@ -227,6 +284,9 @@ static int run(int argc, char **argv) {
     /* A typing mistake must not cost the earlier recording. */
     supervise_check_command(recording.command[0]);
     recording.library = library_find();
+    recording.capacity = memory_capacity_read("");
+    if (recording.limits_memory)
+        settle_limit(&recording);
     if (recording.probes)
         probes_check(recording.probes, recording.command, recording.library);
     recording.folder = folder_prepare(recording.given_folder, recording.append);
@@ -235,12 +295,18 @@ static int run(int argc, char **argv) {
     if (recording.counting)
         mark_counted(&recording);
 
+    struct limiter *limiter = NULL;
+    if (recording.limits_memory &&
+        !(limiter = limiter_start(recording.session, recording.limit_bytes, recording.folder)))
+        cli_fail("--memory-limit cannot listen for the build's jobs: %s", strerror(errno));
+
     uint64_t start_epoch_ns = live_now_epoch_ns();
     struct ending ending = supervise_run(become_command, &recording);
+    uint64_t held_bytes = limiter ? limiter_finish(limiter) : 0;
     seal_log(&recording, &ending);
     AUTO_FREE char *id = text_format("%016" PRIx64, recording.session);
     summary_say(recording.given_folder, id, live_now_epoch_ns() - start_epoch_ns,
-                recording.counting);
+                recording.counting, held_bytes);
     if (ending.status)
         folder_remove_partial_files();
     spawn_end_like(ending.status);
@@ -265,11 +331,16 @@ const struct command record_command = {
         "      --probe GLOB      also time the compiler's functions that match; may repeat\n"
         "      --ir-sizes        also note each function's size after each pass that changes it\n"
         "      --count[=atomic]  add counters to the compiled code, and count what programs run\n"
+        "      --memory-limit SIZE|auto\n"
+        "                        hold compiles and links back so that the build stays under SIZE,\n"
+        "                        such as 900M or 8G, or under what the cgroup or the machine has "
+        "free\n"
         "      --show-values     keep the string literals in templates' arguments\n"
         "\n"
         "Examples:\n"
         "  ccprof record -- make -j8\n"
         "  ccprof record -o before -- ninja -C build\n"
+        "  ccprof record --memory-limit 8G -- ninja -j32\n"
         "  ccprof record --probe 'llvm::ScalarEvolution::get*' -- clang++ -O2 -c a.cpp\n"
         "  ccprof record --count -- make check\n",
     .short_options = "+:ho:",
@@ -281,6 +352,7 @@ const struct command record_command = {
                                             {"probe", required_argument, NULL, 'p'},
                                             {"ir-sizes", no_argument, NULL, 'i'},
                                             {"count", optional_argument, NULL, 'c'},
+                                            {"memory-limit", required_argument, NULL, 'm'},
                                             SHOW_VALUES_OPTION,
                                             {"help", no_argument, NULL, 'h'},
                                             {0}},

@@ -2,9 +2,11 @@
 
 #include "cli/cli.h"
 #include "profile/counts/counts.h"
+#include "profile/model/memory_use.h"
 #include "profile/read/recording.h"
 #include "profile/read/unit_summary.h"
 #include "profile/record/file_facts.h"
+#include "profile/record/peak_history.h"
 #include "profile/util/demangle.h"
 #include "profile/util/quantities.h"
 #include "profile/util/shell.h"
@@ -15,15 +17,51 @@
 
 static void name_unfinished(const struct build *build) {
     size_t named = 0;
+    bool ran_out = false;
     VECTOR_FOR_EACH (item, &build->units) {
         const struct build_unit *unit = *item;
-        if (unit->open_scopes.count < 2 || named++ >= MOST_UNFINISHED_NAMED)
+        bool was_fatal = memory_use_was_fatal(build, unit);
+        ran_out |= was_fatal;
+        if ((unit->open_scopes.count < 2 && !was_fatal) || named++ >= MOST_UNFINISHED_NAMED)
             continue;
         const struct open_scope *scope = unit_summary_culprit(unit);
-        AUTO_FREE char *detail = demangle_within(scope->detail);
+        AUTO_FREE char *detail = demangle_within(scope ? scope->detail : "");
         AUTO_FREE char *fitted = shorten_to_fit(detail, LONGEST_DETAIL);
-        cli_say("%s did not finish: it was in %s %s", unit->title, scope->name, fitted);
+        AUTO_FREE char *where =
+            scope ? text_format(": it was in %s %s", scope->name, fitted) : xstrdup("");
+        if (was_fatal)
+            cli_say("the kernel killed %s for lack of memory, when it held %s%s", unit->title,
+                    quantity_bytes(unit->peak_rss_bytes).text, where);
+        else
+            cli_say("%s did not finish%s", unit->title, where);
     }
+    if (ran_out && !build->memory.limit_bytes)
+        cli_say("with `--memory-limit auto`, jobs wait until there is room for them");
+}
+
+static void summarise_limit(const struct build *build, uint64_t held_bytes) {
+    struct memory_use use;
+    memory_use_find(&use, build);
+    struct quantity limit = quantity_bytes(build->memory.limit_bytes);
+    const struct holds *holds = &use.holds;
+    if (holds->jobs)
+        cli_say("for the limit of %s, %s job%s held back for %s in all", limit.text,
+                quantity_count(holds->jobs).text, holds->jobs == 1 ? " was" : "s were",
+                quantity_time(holds->ns).text);
+    else
+        cli_say("no job was held back for the limit of %s", limit.text);
+    if (holds->stops)
+        cli_say("%s run%s stopped and repeated, which cost %s of CPU time",
+                quantity_count(holds->stops).text, holds->stops == 1 ? " was" : "s were",
+                quantity_time(holds->lost_cpu_ns).text);
+    const struct build_unit *largest = use.jobs.count ? use.jobs.items->unit : NULL;
+    if (largest && largest->peak_rss_bytes > build->memory.limit_bytes)
+        cli_say("warning: %s needs %s by itself, which is more than the limit", largest->title,
+                quantity_bytes(largest->peak_rss_bytes).text);
+    else if (held_bytes > build->memory.limit_bytes)
+        cli_say("warning: the build held %s at one time, which is more than the limit",
+                quantity_bytes(held_bytes).text);
+    memory_use_free(&use);
 }
 
 static void summarise_counts(const char *folder, struct build *build, size_t compiles) {
@@ -49,7 +87,8 @@ static void summarise_counts(const char *folder, struct build *build, size_t com
     counts_free(&counts);
 }
 
-void summary_say(const char *folder, const char *run, uint64_t wall_ns, bool is_counted) {
+void summary_say(const char *folder, const char *run, uint64_t wall_ns, bool is_counted,
+                 uint64_t held_bytes) {
     struct build build;
     build_init(&build);
     struct map read_files = MAP_OF(uint64_t);
@@ -58,6 +97,7 @@ void summary_say(const char *folder, const char *run, uint64_t wall_ns, bool is_
         &build);
     file_facts_note(&build, &read_files, folder, run);
     map_free(&read_files);
+    peak_history_save(&build, folder, run);
     size_t counts[UNIT_KIND_COUNT] = {0};
     size_t failures = 0;
     VECTOR_FOR_EACH (unit, &build.units) {
@@ -73,6 +113,8 @@ void summary_say(const char *folder, const char *run, uint64_t wall_ns, bool is_
     if (failures)
         cli_say("%s of them failed", quantity_count(failures).text);
     name_unfinished(&build);
+    if (build.memory.limit_bytes && units)
+        summarise_limit(&build, held_bytes);
     if (is_counted)
         summarise_counts(folder, &build, counts[UNIT_COMPILE]);
     cli_say_warnings(&build);

@@ -5,7 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Tells of one run in the folder, by its id. Others may be going on there. */
-void summary_say(const char *folder, const char *run, uint64_t wall_ns, bool is_counted);
+/* Tells of one run in the folder, by its id. Others may be going on there. `held_bytes` is the most
+ * that a limit on memory saw the build hold, or 0. */
+void summary_say(const char *folder, const char *run, uint64_t wall_ns, bool is_counted,
+                 uint64_t held_bytes);
 
 #endif

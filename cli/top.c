@@ -96,6 +96,16 @@ static void put_unit(struct screen *screen, const struct build_unit *unit, size_
         put_line(screen, "             at ", frame->function->name);
 }
 
+static void put_held_jobs(struct screen *screen, const struct build *build) {
+    uint64_t count = 0;
+    VECTOR_FOR_EACH (process, &build->processes)
+        count += (*process)->hold.is_waiting && !(*process)->has_ended;
+    AUTO_FREE char *line = text_format("%s job%s held back for lack of memory",
+                                       quantity_count(count).text, count == 1 ? " is" : "s are");
+    if (count)
+        put_line(screen, "", line);
+}
+
 /* Returns NULL, or why there is nothing to show, which the caller frees. */
 static char *draw(struct screen *screen, const char *folder) {
     struct build build;
@@ -107,6 +117,7 @@ static char *draw(struct screen *screen, const char *folder) {
     if (!problem && count == 0) {
         put_line(screen, "No compiler is running in ", folder);
     } else if (!problem) {
+        put_held_jobs(screen, &build);
         put_columns(screen, "TIME", "CPU", "MEMORY", "PID", "TOOL", "UNIT");
         for (size_t i = 0; i < count; i++) {
             size_t share = screen->lines_left / (count - i);

@@ -57,6 +57,9 @@ enum log_type {
     LOG_PACE,     /* From `ccprof record`: the numbers of a struct pace, with spaces between. */
     LOG_FILE,     /* A path; and a `file_fact`, its time, size and digest in hex, and any words. */
     LOG_LOCK,     /* A path, and in hex the nanoseconds for which its lock was waited for. */
+    /* These have no text. */
+    LOG_HOLD,   /* Under a limit on memory: the image waits, or runs as the process `pid`. */
+    LOG_MEMORY, /* From `ccprof record`: what the build had. */
 };
 
 /* What is known of a file. Its time of change is 0 if it was missing. */
@@ -130,6 +133,27 @@ struct log_end {
     /* For how long it slept or was blocked; 0 if it had a child or a thread that it may have waited
      * for. */
     uint32_t blocked_ms;
+};
+
+/* The LOG_EXIT of a large process. */
+struct log_large_exit {
+    struct log_end end;
+    uint64_t mapped_bytes; /* The part of its memory that is files, which others may share. */
+};
+
+/* `pid` is 0 as it begins to wait. All that it had run until then was stopped, and is void. */
+struct log_hold {
+    struct log_header header;
+    uint64_t lost_cpu_ns; /* Of the run that was stopped. */
+};
+
+/* Any of the sizes is 0 if there is none. */
+struct log_memory {
+    struct log_header header;
+    uint64_t capacity_bytes; /* What the machine or the cgroup had free as the build began. */
+    uint64_t limit_bytes;    /* That of --memory-limit. */
+    uint32_t is_of_cgroup;
+    uint32_t kills; /* The processes that the kernel killed there meanwhile for lack of memory. */
 };
 
 #endif

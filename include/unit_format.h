@@ -78,6 +78,7 @@ enum record_type {
     RECORD_PROBE_EVENT,
     RECORD_IR_SIZE,
     RECORD_REAL_PATH,
+    RECORD_RISE,
     RECORD_TYPE_COUNT
 };
 
@@ -388,6 +389,20 @@ struct ir_size_record {
     uint32_t node;     /* The pass; or 0 if it was found between two. */
     uint32_t before;
     uint32_t after;
+};
+
+/* A thread saw that the process's peak had risen. The peaks leave out mapped files, such as the
+ * compiler's own code. Several threads can see one rise, and their faults say whose it was. */
+struct rise_record {
+    uint32_t tag;
+    uint32_t thread;
+    uint32_t node;    /* The innermost scope, or 0. */
+    uint32_t subject; /* The function, item or macro that this worked on, or 0. */
+    uint64_t time_ns;
+    uint64_t from_bytes; /* The peak as the thread last saw it. */
+    uint64_t to_bytes;
+    uint64_t mapped_bytes; /* The most so far. */
+    uint64_t faults;       /* The thread's page faults meanwhile. */
 };
 
 #endif

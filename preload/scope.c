@@ -1,5 +1,6 @@
 #include "preload/scope.h"
 #include "preload/libc.h"
+#include "preload/rises.h"
 
 #define FIRST_FRAMES 64
 #define FIRST_TEXT_BYTES 2048
@@ -219,6 +220,12 @@ static bool may_wait_for_threads(const struct scope *scope) {
            (category == CATEGORY_COMPILER && !libc_is_single_threaded());
 }
 
+void thread_sample_memory(struct thread *thread, uint64_t now_ns) {
+    const struct scope *scope = scope_innermost(thread);
+    rises_look(thread, now_ns, scope ? scope->node->number : 0,
+               scope && scope->function ? scope->function->number : 0);
+}
+
 uint64_t thread_sample_stall(struct thread *thread, uint64_t now_ns) {
     uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     uint64_t stall_ns = time_less(now_ns - thread->sampled_ns, cpu_ns - thread->sampled_cpu_ns);
@@ -235,6 +242,7 @@ uint64_t thread_sample_stall(struct thread *thread, uint64_t now_ns) {
         scope_add_waiting(thread, now_ns - blocked_ns, blocked_ns);
         stall_ns -= blocked_ns;
     }
+    thread_sample_memory(thread, now_ns);
     /* Where system calls are slow, as under ptrace, these would make the next gap long too, and so
      * every later one. Their time is none of the compiler's. */
     uint64_t after_ns = thread_clock(thread);

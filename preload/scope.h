@@ -128,10 +128,14 @@ static inline struct scope *scope_innermost(const struct thread *thread) {
 /* Returns the time after it has asked the kernel. */
 uint64_t thread_sample_stall(struct thread *thread, uint64_t now_ns);
 
+void thread_sample_memory(struct thread *thread, uint64_t now_ns);
+
 /* Accounts for the gap since the latest hook call, and returns the time to go on with. */
 static inline uint64_t thread_tick_at(struct thread *thread, uint64_t now_ns) {
     if (now_ns - thread->record->last_seen_ns >= STALL_GAP_NS)
         now_ns = thread_sample_stall(thread, now_ns);
+    else if (now_ns >= thread->rises.due_ns)
+        thread_sample_memory(thread, now_ns);
     return thread->record->last_seen_ns = now_ns;
 }
 

@@ -1,6 +1,7 @@
 #include "preload/session.h"
 
 #include "include/owner.h"
+#include "include/resident.h"
 #include "preload/files.h"
 #include "preload/libc.h"
 #include "preload/log_file.h"
@@ -15,6 +16,7 @@
 #include <unistd.h>
 
 #define SMALL_PEAK_KILOBYTES 4096
+#define LARGE_PEAK_BYTES (16 << 20)
 
 static struct {
     uint64_t id;
@@ -43,6 +45,14 @@ static uint64_t draw_id(uint64_t epoch_ns, pid_t pid) {
 
 uint64_t session_new_id(void) {
     return draw_id(session_epoch_ns(), own_pid());
+}
+
+uint64_t session_id(void) {
+    return session.id;
+}
+
+uint64_t session_inherited_peak_bytes(void) {
+    return (uint64_t)session.inherited_peak_kilobytes * 1024;
 }
 
 uint64_t session_image(void) {
@@ -188,7 +198,7 @@ void session_annotate(const struct annotation *annotation, enum log_type type, c
     log_file_write(annotation->log, parts, COUNT_OF(parts));
 }
 
-static uint64_t cpu_ns(const struct rusage *usage) {
+uint64_t session_cpu_ns(const struct rusage *usage) {
     return (uint64_t)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1000000000U +
            (uint64_t)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1000U;
 }
@@ -199,11 +209,22 @@ static struct rusage usage_of(int who) {
     return usage;
 }
 
+void session_log_hold(pid_t pid, uint64_t lost_cpu_ns) {
+    struct log_hold hold = {make_header(LOG_HOLD, sizeof hold, pid, session_image()), lost_cpu_ns};
+    append(&hold.header);
+}
+
+void session_continue_in_child(void) {
+    session.start.header = make_header(LOG_START, 0, own_pid(), session_image());
+    session.inherited_peak_kilobytes = usage_of(RUSAGE_SELF).ru_maxrss;
+    session_log_hold(own_pid(), 0);
+}
+
 /* A shorter stall is not worth asking /proc about. */
 #define SHORTEST_BLOCK_NS 10000000
 
 static uint32_t blocked_ms(const struct rusage *own, const struct rusage *children) {
-    uint64_t busy_until_ns = session.start.header.epoch_ns + cpu_ns(own);
+    uint64_t busy_until_ns = session.start.header.epoch_ns + session_cpu_ns(own);
     uint64_t now_ns = clock_ns(CLOCK_REALTIME);
     if (now_ns < busy_until_ns + SHORTEST_BLOCK_NS || children->ru_maxrss || !own->ru_nvcsw ||
         !libc_is_single_threaded())
@@ -227,19 +248,24 @@ void session_log_exit(int code) {
         own.ru_maxrss > session.inherited_peak_kilobytes || own.ru_maxrss < SMALL_PEAK_KILOBYTES;
     struct log_end end = {
         .header = make_header(LOG_EXIT, sizeof end, pid, session_image()),
-        .own_cpu_ns = cpu_ns(&own),
-        .total_cpu_ns = cpu_ns(&own) + cpu_ns(&children),
+        .own_cpu_ns = session_cpu_ns(&own),
+        .total_cpu_ns = session_cpu_ns(&own) + session_cpu_ns(&children),
         .peak_rss_bytes = peak_is_own ? (uint64_t)own.ru_maxrss * 1024 : file_peak_rss_bytes(),
         .status = ((uint32_t)code & 0xff) << 8,
         .blocked_ms = blocked_ms(&own, &children),
     };
-    append(&end.header);
+    struct log_large_exit record = {end, 0};
+    if (end.peak_rss_bytes >= LARGE_PEAK_BYTES) {
+        record.end.header.size = sizeof record;
+        record.mapped_bytes = resident_read("/proc/self/statm").mapped_bytes;
+    }
+    append(&record.end.header);
 }
 
 void session_log_wait(pid_t pid, int status, const struct rusage *usage) {
     KEEP_ERRNO;
     struct log_end end = {.header = make_header(LOG_WAIT, sizeof end, pid, session_image()),
-                          .total_cpu_ns = cpu_ns(usage),
+                          .total_cpu_ns = session_cpu_ns(usage),
                           .peak_rss_bytes = (uint64_t)usage->ru_maxrss * 1024,
                           .status = (uint32_t)status};
     append(&end.header);
@@ -267,7 +293,7 @@ __attribute__((constructor(104))) static void start(int count, char **arguments)
         draw_id(session.start.header.epoch_ns, (pid_t)session.start.header.pid);
     session.start.parent_pid = (uint32_t)syscall(SYS_getppid);
     struct rusage usage = usage_of(RUSAGE_SELF);
-    session.start.lead_ns = cpu_ns(&usage);
+    session.start.lead_ns = session_cpu_ns(&usage);
     session.inherited_peak_kilobytes = usage.ru_maxrss;
     on_exit(log_exit, NULL);
 

@@ -17,7 +17,13 @@ uint64_t session_new_id(void);
 /* Untouched by libraries that fake the time. */
 uint64_t session_epoch_ns(void);
 
+uint64_t session_id(void);
 uint64_t session_image(void);
+
+/* The kernel's high-water mark of memory as this image began. */
+uint64_t session_inherited_peak_bytes(void);
+
+uint64_t session_cpu_ns(const struct rusage *usage);
 
 /* The program's, which end with NULL. */
 char *const *session_arguments(void);
@@ -51,6 +57,11 @@ void annotate_program(const struct annotation *annotation)
     __attribute__((weak, visibility("hidden")));
 void session_annotate(const struct annotation *annotation, enum log_type type, const char *label,
                       struct text text);
+
+/* As struct log_hold has them. */
+void session_log_hold(pid_t pid, uint64_t lost_cpu_ns);
+/* This process, which a keeper has forked, is the image from now on. */
+void session_continue_in_child(void);
 
 void session_log_exit(int code);
 void session_log_wait(pid_t pid, int status, const struct rusage *usage);

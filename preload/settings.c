@@ -1,5 +1,6 @@
 #include "preload/settings.h"
 
+#include "include/job_protocol.h"
 #include "include/sample_format.h"
 #include "include/unit_format.h"
 #include "preload/libc.h"
@@ -104,6 +105,7 @@ __attribute__((constructor(102))) static void load(void) {
                                                        : COUNTING_OFF;
     current.ir_sizes = strcmp(passed_variable("CCPROF_IR_SIZES", "0"), "0") != 0;
     current.shows_values = strcmp(passed_variable("CCPROF_SHOW_VALUES", "0"), "0") != 0;
+    current.job = passed_variable(JOB_VARIABLE, "")[0];
     const char *probes = passed_variable("CCPROF_PROBE", NULL);
     current.probes_ignored = probes && strlen(probes) > LONGEST_PROBES;
     if (probes && !current.probes_ignored)
@@ -114,6 +116,17 @@ __attribute__((constructor(102))) static void load(void) {
 const struct settings *settings(void) {
     load();
     return &current;
+}
+
+void settings_enter_job(void) {
+    char *value = (char *)settings_find(environ, JOB_VARIABLE);
+    if (value)
+        *value = current.job = JOB_IS_AROUND;
+    for (size_t i = 0; i < SETTINGS_PASSED_ON; i++) {
+        const struct passed_setting *setting = &current.passed_on[i];
+        if (setting->variable && strcmp(setting->name, JOB_VARIABLE) == 0)
+            strchr(setting->variable, '=')[1] = JOB_IS_AROUND;
+    }
 }
 
 void debug(const char *format, ...) {

@@ -8,7 +8,7 @@
 
 #include <limits.h>
 
-#define SETTINGS_PASSED_ON 8
+#define SETTINGS_PASSED_ON 9
 
 /* A variable that children get back if the build clears it. */
 struct passed_setting {
@@ -29,6 +29,7 @@ struct settings {
     unsigned sample_hz;
     const char *probes; /* Or NULL. */
     bool probes_ignored;
+    char job; /* The value of JOB_VARIABLE, or 0. */
     bool ir_sizes;
     bool shows_values;
     bool trace;
@@ -42,6 +43,9 @@ struct settings {
 };
 
 const struct settings *settings(void);
+
+/* Tells all that this process starts that it is part of a job. */
+void settings_enter_job(void);
 
 /* getenv on any environment, which may be NULL. Programs such as bash replace getenv itself. */
 const char *settings_find(char *const *environment, const char *name);

@@ -2,6 +2,7 @@
 
 #include "preload/files.h"
 #include "preload/libc.h"
+#include "preload/rises.h"
 
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -59,6 +60,7 @@ static bool start(struct thread *thread) {
     thread->sampled_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     thread->sampled_ns = thread_clock(thread);
 
+    rises_start(thread);
     thread->core_wait_ns = file_core_wait_ns();
     struct thread_record record = {.tid = (uint32_t)syscall(SYS_gettid),
                                    .last_seen_ns = thread->sampled_ns};

@@ -12,6 +12,14 @@ struct shortcut {
     struct node *node;
 };
 
+/* What a thread saw last of the process's memory. */
+struct rises {
+    uint64_t due_ns; /* It looks again at its first hook call from then on, and after a long gap. */
+    uint64_t mark_bytes; /* The kernel's high-water mark. */
+    uint64_t own_bytes;  /* The peak without mapped files. */
+    uint64_t faults;
+};
+
 struct thread {
     struct live_unit *unit;
     uint32_t number;
@@ -59,6 +67,7 @@ struct thread {
     uint64_t stalled_ns; /* Its waits for a core or another thread, as of the latest sample. */
     uint64_t sampled_ns;
     uint64_t sampled_cpu_ns;
+    struct rises rises;
 
     struct shortcut shortcuts[1 << SHORTCUT_BITS];
 };

@@ -1,5 +1,6 @@
 #include "profile/graph/job_graph.h"
 
+#include "profile/model/memory_use.h"
 #include "profile/processes/commands.h"
 #include "profile/util/paths.h"
 
@@ -40,8 +41,8 @@ static bool *find_runners(const struct build *build) {
 static int earliest_first(const void *left, const void *right) {
     const struct process *a = (*(struct job *const *)left)->process;
     const struct process *b = (*(struct job *const *)right)->process;
-    return a->start_ns != b->start_ns ? COMPARE(a->start_ns, b->start_ns)
-                                      : COMPARE(a->index, b->index);
+    int order = COMPARE(process_arrival(a), process_arrival(b));
+    return order ? order : COMPARE(a->index, b->index);
 }
 
 /* Such as the `tee` after a `make`: it begins and ends with a runner that its shell started too. */
@@ -262,7 +263,7 @@ static void add_orders(struct maker *self) {
     struct job_graph *graph = self->graph;
     VECTOR(struct moment) moments = {0};
     VECTOR_FOR_EACH (job, &graph->jobs) {
-        VECTOR_PUSH(&moments, (struct moment){(*job)->process->start_ns, *job, true});
+        VECTOR_PUSH(&moments, (struct moment){process_arrival((*job)->process), *job, true});
         VECTOR_PUSH(
             &moments,
             (struct moment){process_end((*job)->process) + !(*job)->process->wall_ns, *job, false});

@@ -1,4 +1,5 @@
 #include "profile/graph/schedule.h"
+#include "profile/model/memory_use.h"
 
 /* A build tool pauses between any two jobs. A pause of less than this share of the build is not
  * worth a step of its own, and goes to the job before it. */
@@ -44,6 +45,13 @@ static void add_jobs(struct schedule *schedule, const struct build *build, chang
         schedule->job_ns += span->end_ns - span->start_ns;
         VECTOR_PUSH(changes, (struct change){span->start_ns, 1});
         VECTOR_PUSH(changes, (struct change){span->end_ns, -1});
+    }
+    /* A job that waits for memory leaves no core to be filled. */
+    VECTOR_FOR_EACH (process, &build->processes) {
+        if (!process_was_held(*process))
+            continue;
+        VECTOR_PUSH(changes, (struct change){process_arrival(*process), 1});
+        VECTOR_PUSH(changes, (struct change){(*process)->start_ns, -1});
     }
     schedule->stall = stall_find(build, &spans);
     free(spans.items);
@@ -213,16 +221,29 @@ static void add_gap(struct schedule *schedule, const struct process *beside, uin
                                                     true});
 }
 
+/* The job's command may be a shell around the one that waited. Returns how far the path reaches. */
+static uint64_t add_hold(struct schedule *schedule, const struct process *job, uint64_t from_ns) {
+    const struct process *held = job;
+    while (held && !process_was_held(held))
+        held = held->first_child;
+    if (!held || held->start_ns <= from_ns)
+        return from_ns;
+    add_gap(schedule, job, from_ns, held->start_ns);
+    schedule->path.items[schedule->path.count - 1].row.name = "(held back for lack of memory)";
+    return held->start_ns;
+}
+
 /* The jobs of the chain as they ran, with the times between them. */
 static void follow_chain(struct schedule *schedule, const struct build *build) {
     uint64_t reached_ns = 0;
     const struct chain_link *end = schedule->forecast.chain.items + schedule->forecast.chain.count;
     VECTOR_FOR_EACH (link, &schedule->forecast.chain) {
         const struct process *process = link->job->process;
-        if (process->start_ns > reached_ns + build->wall_ns / SHORTEST_PAUSE_DIVISOR) {
-            add_gap(schedule, process, reached_ns, process->start_ns);
-            reached_ns = process->start_ns;
+        if (process_arrival(process) > reached_ns + build->wall_ns / SHORTEST_PAUSE_DIVISOR) {
+            add_gap(schedule, process, reached_ns, process_arrival(process));
+            reached_ns = process_arrival(process);
         }
+        reached_ns = add_hold(schedule, process, reached_ns);
         uint64_t until_ns = process_end(process);
         const struct process *subject = process;
         VECTOR_FOR_EACH (unit, &link->job->units) {

@@ -31,6 +31,7 @@ void build_free(struct build *build) {
     VECTOR_FOR_EACH (process, &build->processes) {
         free((*process)->samples.items);
         free((*process)->files.items);
+        free((*process)->memory_steps.items);
     }
     map_free(&build->file_facts);
     map_free(&build->own_crates);

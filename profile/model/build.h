@@ -39,6 +39,21 @@ struct remote_job {
     const struct process *client;
 };
 
+/* From then on, a process has had this much memory of its own at its peak. */
+struct memory_step {
+    uint64_t epoch_ns;
+    uint64_t own_bytes;
+};
+
+/* What --memory-limit did to a job. */
+struct hold {
+    uint64_t ns; /* From its arrival until its last run began. The process starts there. */
+    uint64_t since_epoch_ns;
+    uint64_t lost_cpu_ns;
+    unsigned stops;
+    bool is_waiting;
+};
+
 struct process {
     size_t index;
     struct process *parent; /* It comes earlier. NULL for the first process of a run. */
@@ -77,6 +92,10 @@ struct process {
     const char *lock; /* The file whose lock it waited for longest, or NULL; */
     uint64_t lock_ns; /* and its waits for all. */
     uint64_t peak_rss_bytes;
+    uint64_t mapped_bytes;  /* The part of that which is files, or 0 if it is not known. */
+    bool peak_has_children; /* Its parent gave that figure, which may be a descendant's. */
+    VECTOR(struct memory_step) memory_steps; /* Empty unless it was seen from inside. */
+    struct hold hold;
     bool has_ended; /* The log says how. Otherwise the status and the end are inferred. */
     enum status status;
     int exit_code;
@@ -169,6 +188,15 @@ struct probe_outcome {
     bool has_run;
 };
 
+/* As in struct log_memory, of the latest run. */
+struct build_memory {
+    uint64_t capacity_bytes;
+    uint64_t limit_bytes;
+    bool is_of_cgroup;
+    uint32_t kills;
+    uint64_t epoch_ns;
+};
+
 struct build {
     const char *path;      /* As a command must be given it; NULL for the default. */
     const char *directory; /* Where the first process ran. */
@@ -177,6 +205,7 @@ struct build {
     uint64_t cpu_ns;
     unsigned cores; /* 0 if it is not known. */
     struct machine_speed speed;
+    struct build_memory memory;
     bool is_from_time_traces;
     bool has_remote_clients;
     const char *first_loss;             /* Why the recording is incomplete, or NULL. */

@@ -174,6 +174,18 @@ struct unit_ir_size {
     uint32_t after;
 };
 
+/* As struct rise_record. In order of time on each thread. */
+struct unit_rise {
+    uint32_t thread;
+    uint32_t node;       /* Or NO_INDEX. */
+    const char *subject; /* Or empty. */
+    uint64_t time_ns;
+    uint64_t from_bytes;
+    uint64_t to_bytes;
+    uint64_t mapped_bytes;
+    uint64_t faults;
+};
+
 /* A total that a clang trace gives, which takes in the events that it does not list. */
 struct stated_total {
     const char *name;
@@ -254,6 +266,8 @@ struct unit {
     size_t probe_event_count;
     struct unit_ir_size *ir_sizes;
     size_t ir_size_count;
+    struct unit_rise *rises;
+    size_t rise_count;
     struct stated_total *stated_totals;
     size_t stated_total_count;
 

@@ -16,6 +16,7 @@ static const size_t smallest_sizes[] = {
     [LOG_PROGRAM] = sizeof(struct log_header) + 2, [LOG_RESPONSE] = sizeof(struct log_header) + 2,
     [LOG_OWNER] = sizeof(struct log_header) + 1,   [LOG_PACE] = sizeof(struct log_header) + 1,
     [LOG_FILE] = sizeof(struct log_header) + 2,    [LOG_LOCK] = sizeof(struct log_header) + 2,
+    [LOG_HOLD] = sizeof(struct log_hold),          [LOG_MEMORY] = sizeof(struct log_memory),
 };
 
 const char process_log_starting[] = "its build is only starting";
@@ -56,14 +57,24 @@ static size_t scan_record(struct scan *scan, const char *bytes, size_t size) {
         entry.strings = bytes + sizeof entry.start;
         if (bytes[header->size - 1] || entry.start.blind_spot >= BLIND_COUNT)
             return 0;
+    } else if (header->type == LOG_HOLD) {
+        memcpy(&entry.hold, bytes, sizeof entry.hold);
+        if (entry.hold.lost_cpu_ns >= LONGEST_NS)
+            return 0;
+    } else if (header->type == LOG_MEMORY) {
+        memcpy(&entry.memory, bytes, sizeof entry.memory);
+        if ((entry.memory.capacity_bytes | entry.memory.limit_bytes) >= LONGEST_NS)
+            return 0;
     } else if (header->type >= LOG_ORIGIN) {
         entry.strings = bytes + sizeof *header;
         if (bytes[header->size - 1])
             return 0;
     } else if (header->type != LOG_CANCEL) {
-        memcpy(&entry.end, bytes, sizeof entry.end);
-        if ((entry.end.own_cpu_ns | entry.end.total_cpu_ns | entry.end.peak_rss_bytes) >=
-            LONGEST_NS)
+        entry.large_exit.mapped_bytes = 0;
+        memcpy(&entry.large_exit, bytes,
+               header->size < sizeof entry.large_exit ? sizeof entry.end : sizeof entry.large_exit);
+        if ((entry.end.own_cpu_ns | entry.end.total_cpu_ns | entry.end.peak_rss_bytes |
+             entry.large_exit.mapped_bytes) >= LONGEST_NS)
             return 0;
     }
     VECTOR_PUSH(&scan->entries, entry);

@@ -16,6 +16,7 @@ struct tree {
     struct map *images;
     struct map children; /* From a struct child_key to the latest such process. */
     struct map cancelled;
+    struct map last_holds; /* The time of each image's last LOG_HOLD. */
     bool is_too_deep;
     bool has_sandbox; /* What that keeps out has a warning of its own. */
 };
@@ -69,11 +70,27 @@ static void set_program(struct build *build, struct process *process,
     process->blind_spot = entry->start.blind_spot;
 }
 
+/* Whether the image was started by a run that --memory-limit stopped. */
+static bool is_void(const struct tree *tree, uint64_t image) {
+    struct process **process = map_find_bytes(tree->images, &image, sizeof image);
+    return process && !*process;
+}
+
+static bool is_stopped_later(const struct tree *tree, uint64_t image, uint64_t epoch_ns) {
+    const uint64_t *last_ns = map_find_bytes(&tree->last_holds, &image, sizeof image);
+    return last_ns && epoch_ns < *last_ns;
+}
+
 static void start_image(struct tree *tree, const struct log_entry *entry) {
     const struct log_header *header = &entry->header;
     if (process_of(tree, header->image) ||
         map_find_bytes(&tree->cancelled, &header->image, sizeof header->image))
         return;
+    if (is_void(tree, entry->start.parent_image) ||
+        is_stopped_later(tree, entry->start.parent_image, header->epoch_ns)) {
+        map_get_bytes(tree->images, &header->image, sizeof header->image);
+        return;
+    }
     struct process *parent = process_of(tree, entry->start.parent_image);
     /* A program that runs others by raw system calls passes on its own parent's name. */
     struct process *unhooked = living_child(tree, parent, entry->start.parent_pid);
@@ -99,13 +116,16 @@ static void start_image(struct tree *tree, const struct log_entry *entry) {
         tree->build->cores = entry->start.cores;
 }
 
-static void end_process(struct process *process, const struct log_end *end) {
+static void end_process(struct process *process, const struct log_entry *entry) {
+    const struct log_end *end = &entry->end;
     /* A parent may reap its child long after it exited, and its peak covers more than the child. */
     if (!process->has_ended) {
         process->end_epoch_ns = end->header.epoch_ns;
         process->cpu_ns = end->own_cpu_ns;
         process->waiting_ns = (uint64_t)end->blocked_ms * 1000000;
         process->peak_rss_bytes = end->peak_rss_bytes;
+        process->mapped_bytes = entry->large_exit.mapped_bytes;
+        process->peak_has_children = end->header.type == LOG_WAIT;
     }
     if (end->total_cpu_ns > process->total_cpu_ns)
         process->total_cpu_ns = end->total_cpu_ns;
@@ -198,12 +218,55 @@ static void add_file(struct build *build, struct process *process, const struct 
         build_add_file_fact(build, note);
 }
 
+/* Its parent still knows it by its keeper's pid. */
+static void hold_process(struct process *process, const struct log_hold *record) {
+    struct hold *hold = &process->hold;
+    uint64_t epoch_ns = record->header.epoch_ns;
+    if (!record->header.pid && hold->since_epoch_ns) {
+        hold->stops++;
+        hold->lost_cpu_ns += record->lost_cpu_ns;
+    }
+    hold->since_epoch_ns = hold->since_epoch_ns ? hold->since_epoch_ns : epoch_ns;
+    hold->ns = epoch_ns - hold->since_epoch_ns;
+    hold->is_waiting = !record->header.pid;
+    process->pid = record->header.pid ? record->header.pid : process->pid;
+}
+
+/* A wait for memory is no part of the process, unless that ran others before it became the job. */
+static void leave_out_hold(struct process *process) {
+    struct hold *hold = &process->hold;
+    if (hold->is_waiting)
+        hold->ns = time_less(process->end_epoch_ns, hold->since_epoch_ns);
+    if (!process->first_child || process->first_child->start_epoch_ns >= hold->since_epoch_ns)
+        process->start_epoch_ns += hold->ns;
+    for (struct process *child = process->first_child; child; child = child->next_sibling) {
+        if (child->start_epoch_ns < process->start_epoch_ns)
+            child->start_epoch_ns = process->start_epoch_ns;
+    }
+    for (struct process *at = process; at && hold->lost_cpu_ns; at = at->parent)
+        at->total_cpu_ns = time_less(at->total_cpu_ns, hold->lost_cpu_ns);
+}
+
+static void add_memory(struct build *build, const struct log_memory *record) {
+    uint32_t kills = build->memory.kills + record->kills;
+    if (record->header.epoch_ns >= build->memory.epoch_ns)
+        build->memory = (struct build_memory){record->capacity_bytes, record->limit_bytes,
+                                              record->is_of_cgroup, 0, record->header.epoch_ns};
+    build->memory.kills = kills;
+}
+
 static void apply(struct tree *tree, const struct log_entry *entry) {
     struct process *process = process_of(tree, entry->header.image);
+    if (is_void(tree, entry->header.image))
+        return;
     if (entry->header.type == LOG_START) {
         start_image(tree, entry);
+    } else if (entry->header.type == LOG_HOLD && process) {
+        hold_process(process, &entry->hold);
+    } else if (entry->header.type == LOG_MEMORY) {
+        add_memory(tree->build, &entry->memory);
     } else if (entry->header.type == LOG_EXIT && process) {
-        end_process(process, &entry->end);
+        end_process(process, entry);
     } else if (entry->header.type == LOG_ORIGIN && process) {
         process->remote.source = arena_copy(&tree->build->arena, entry->strings);
     } else if (entry->header.type == LOG_PROGRAM && process) {
@@ -223,7 +286,7 @@ static void apply(struct tree *tree, const struct log_entry *entry) {
         /* `ccprof record` is no process of the build, so its child has no parent. */
         struct process **child = child_slot(tree, process, entry->header.pid);
         if (*child)
-            end_process(*child, &entry->end);
+            end_process(*child, entry);
         *child = NULL;
     }
 }
@@ -267,11 +330,15 @@ bool process_tree_build(struct build *build, struct log_entry *entries, size_t c
         return true;
     /* A parent logs the start of a static child once the child is already running. */
     qsort(entries, count, sizeof *entries, in_time_order);
-    struct tree tree = {build, images, MAP_OF(struct process *), MAP_OF(uint64_t), false, false};
+    struct tree tree = {build, images, MAP_OF(struct process *), MAP_OF(uint64_t), MAP_OF(uint64_t),
+                        false, false};
     size_t first = build->processes.count;
     for (size_t i = 0; i < count; i++) {
         if (entries[i].header.type == LOG_CANCEL)
             map_get_bytes(&tree.cancelled, &entries[i].header.image, sizeof(uint64_t));
+        if (entries[i].header.type == LOG_HOLD)
+            *(uint64_t *)map_get_bytes(&tree.last_holds, &entries[i].header.image,
+                                       sizeof(uint64_t)) = entries[i].header.epoch_ns;
     }
     for (size_t i = 0; i < count && !tree.is_too_deep; i++)
         apply(&tree, &entries[i]);
@@ -284,10 +351,13 @@ bool process_tree_build(struct build *build, struct log_entry *entries, size_t c
     for (size_t i = first; i < build->processes.count; i++) {
         if (!build->processes.items[i]->has_ended)
             infer_end(build->processes.items[i], entries[count - 1].header.epoch_ns);
+        if (build->processes.items[i]->hold.since_epoch_ns)
+            leave_out_hold(build->processes.items[i]);
     }
     for (size_t i = build->processes.count; i-- > first;)
         divide_cpu(build->processes.items[i]);
     map_free(&tree.children);
     map_free(&tree.cancelled);
+    map_free(&tree.last_holds);
     return !tree.is_too_deep;
 }

@@ -9,6 +9,9 @@ struct log_entry {
         struct log_header header;
         struct log_start start;
         struct log_end end;
+        struct log_large_exit large_exit;
+        struct log_hold hold;
+        struct log_memory memory;
     };
     const char *strings; /* Those that follow the fixed part. */
     size_t order;        /* In the file. */

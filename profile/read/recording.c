@@ -33,6 +33,12 @@ static struct process *stand_in_process(struct loader *loader, const struct unit
     return process;
 }
 
+/* By --memory-limit, which ran it again or would have. */
+static bool was_stopped(const struct process *process, const struct unit_header *header) {
+    return !process || (process->hold.stops &&
+                        header->start_epoch_ns < process->hold.since_epoch_ns + process->hold.ns);
+}
+
 static void add_unit_file(struct loader *loader, const char *path) {
     struct unit_header header;
     bool running;
@@ -43,7 +49,7 @@ static void add_unit_file(struct loader *loader, const char *path) {
     if (problem)
         return;
     struct process **known = map_find_bytes(&loader->images, &header.image, sizeof header.image);
-    if (!known && !is_whole)
+    if (known ? was_stopped(*known, &header) : !is_whole)
         return;
     struct process *process = known ? *known : stand_in_process(loader, &header);
     process->unit_file_count++;
@@ -72,7 +78,7 @@ static void add_log(struct loader *loader, const char *path) {
 static void add_samples(struct loader *loader, const char *path) {
     uint64_t image = strtoull(path_last(path), NULL, 16);
     struct process **process = map_find_bytes(&loader->images, &image, sizeof image);
-    if (!loader->options->with_samples || !process ||
+    if (!loader->options->with_samples || !process || !*process ||
         (loader->options->running_only && (*process)->status != STATUS_RUNNING))
         return;
     const char *problem = samples_read(path, &loader->symboliser, loader->build, *process);

@@ -277,6 +277,21 @@ static bool read_directive(struct reader *reader, const void *bytes) {
     return record->includer <= reader->unit->include_count;
 }
 
+static bool read_rise(struct reader *reader, const void *bytes) {
+    const struct rise_record *record = bytes;
+    struct unit *unit = reader->unit;
+    const char *subject = changing_string(reader, record->subject);
+    if (!subject || !names_one(record->thread, unit->thread_count) ||
+        record->node > unit->node_count || record->from_bytes > record->to_bytes ||
+        (record->time_ns | record->to_bytes | record->mapped_bytes | record->faults) >= LONGEST_NS)
+        return false;
+    unit->rises[unit->rise_count++] =
+        (struct unit_rise){record->thread - 1,   record->node - 1,   subject,
+                           record->time_ns,      record->from_bytes, record->to_bytes,
+                           record->mapped_bytes, record->faults};
+    return true;
+}
+
 static const struct {
     size_t size;
     bool (*read)(struct reader *reader, const void *record);
@@ -305,6 +320,7 @@ static const struct {
     [RECORD_PROBE_CALLS] = {sizeof(struct probe_calls_record), read_probe_calls},
     [RECORD_PROBE_EVENT] = {sizeof(struct probe_event_record), read_probe_event},
     [RECORD_IR_SIZE] = {sizeof(struct ir_size_record), read_ir_size},
+    [RECORD_RISE] = {sizeof(struct rise_record), read_rise},
 };
 
 static uint32_t tag_at(const char *bytes) {
@@ -366,6 +382,7 @@ static void allocate_tables(struct reader *reader, const size_t counts[RECORD_TY
     unit->probe_calls = allocate(reader, counts[RECORD_PROBE_CALLS], sizeof *unit->probe_calls);
     unit->probe_events = allocate(reader, counts[RECORD_PROBE_EVENT], sizeof *unit->probe_events);
     unit->ir_sizes = allocate(reader, counts[RECORD_IR_SIZE], sizeof *unit->ir_sizes);
+    unit->rises = allocate(reader, counts[RECORD_RISE], sizeof *unit->rises);
 }
 
 /* A live stack changes as it is read, and can refer to records past those that were. So what does

@@ -5,6 +5,9 @@
 #include "profile/util/paths.h"
 #include "profile/util/prose.h"
 
+/* A large build keeps these for every unit. */
+#define MEMORY_STEPS 16
+
 static void sum_sides(struct build_unit *summary, const struct unit *unit) {
     AUTO_FREE uint64_t *self_ns = must(totals_self_times(unit));
     struct unit_inside *inside = &summary->insides.items[summary->insides.count - 1];
@@ -117,6 +120,29 @@ void unit_summary_fill(struct build *build, struct build_unit *summary, const st
         copy_open_scopes(build, summary, unit);
     for (size_t i = 0; i < unit->notes.count; i++)
         build_warn(build, summary->title, "%s", unit->notes.items[i]);
+}
+
+void unit_summary_note_memory(struct process *process, const struct unit *unit) {
+    if (!unit->rise_count || process->unit_file_count != 1)
+        return;
+    const struct unit_rise *last = &unit->rises[unit->rise_count - 1];
+    /* One that was killed along with its parent has no other figure. */
+    if (!process->peak_rss_bytes)
+        process->peak_rss_bytes = last->to_bytes + last->mapped_bytes;
+    if (last->mapped_bytes > process->mapped_bytes)
+        process->mapped_bytes = last->mapped_bytes;
+    struct memory_step step = {process->start_epoch_ns, unit->rises->from_bytes};
+    uint64_t floor_bytes = step.own_bytes;
+    for (const struct unit_rise *rise = unit->rises; rise <= last; rise++) {
+        uint64_t epoch_ns = unit->start_epoch_ns + rise->time_ns;
+        if (rise->to_bytes > floor_bytes + last->to_bytes / MEMORY_STEPS) {
+            VECTOR_PUSH(&process->memory_steps, step);
+            step.epoch_ns = epoch_ns > step.epoch_ns ? epoch_ns : step.epoch_ns;
+            floor_bytes = rise->to_bytes;
+        }
+        step.own_bytes = rise->to_bytes > step.own_bytes ? rise->to_bytes : step.own_bytes;
+    }
+    VECTOR_PUSH(&process->memory_steps, step);
 }
 
 const struct open_scope *unit_summary_culprit(const struct build_unit *unit) {

@@ -8,6 +8,9 @@
  * summary must have its process. */
 void unit_summary_fill(struct build *build, struct build_unit *summary, const struct unit *unit);
 
+/* Gives the process that ran the unit the outline of its rises. */
+void unit_summary_note_memory(struct process *process, const struct unit *unit);
+
 /* The innermost open scope that has a detail, or else the innermost; NULL if none was open. */
 const struct open_scope *unit_summary_culprit(const struct build_unit *unit);
 

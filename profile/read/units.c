@@ -176,6 +176,7 @@ static void fold_inside(struct loader *loader, const struct unit_file *file, str
         crates_describe(loader->build, summary, unit);
         rust_items_note(loader->build, unit);
     }
+    unit_summary_note_memory(process, unit);
     unit_summary_fill(loader->build, summary, unit);
     add_process_times(summary, unit);
     probe_outcomes_add(&loader->probes, loader->build, unit);
@@ -282,8 +283,8 @@ static void note_own_libraries(struct build *build, const unit_files *files) {
 
 size_t units_load(struct build *build, unit_files *files, const struct load_options *options) {
     VECTOR_FOR_EACH (process, &build->processes) {
-        if (!has_inside(*process) && (!options->running_only || is_running(*process)) &&
-            candidates_is_begun_by(*process))
+        if (!has_inside(*process) && !(*process)->hold.is_waiting &&
+            (!options->running_only || is_running(*process)) && candidates_is_begun_by(*process))
             VECTOR_PUSH(files,
                         (struct unit_file){*process, (*process)->start_epoch_ns, NULL, NULL});
     }

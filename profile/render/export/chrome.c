@@ -120,6 +120,14 @@ void chrome_name(struct chrome *chrome, struct chrome_row row, const char *key, 
     fputs("}}", chrome->file);
 }
 
+void chrome_megabytes(struct chrome *chrome, struct chrome_row row, const char *name,
+                      uint64_t bytes) {
+    open_event(chrome, row, 'C', row.origin_ns / 1000);
+    put_text(chrome, name);
+    fprintf(chrome->file, ",\"cat\":\"memory\",\"args\":{\"MB\":%" PRIu64 "}}",
+            (bytes + (1 << 19)) >> 20);
+}
+
 void chrome_note(struct chrome *chrome, struct chrome_row row, const char *note) {
     open_event(chrome, row, 'i', row.origin_ns / 1000);
     fputs("\"ccprof note\",\"cat\":\"note\",\"s\":\"p\",\"args\":{\"detail\":", chrome->file);

@@ -39,6 +39,9 @@ bool chrome_end(struct chrome *chrome, uint64_t start_epoch_ns);
 void chrome_span(struct chrome *chrome, struct chrome_row row, const struct chrome_span *span);
 /* `key` is "process_name" or "thread_name". */
 void chrome_name(struct chrome *chrome, struct chrome_row row, const char *key, const char *name);
+/* The value of a track from the row's origin on. */
+void chrome_megabytes(struct chrome *chrome, struct chrome_row row, const char *name,
+                      uint64_t bytes);
 /* Something that the trace lacks, and why. */
 void chrome_note(struct chrome *chrome, struct chrome_row row, const char *note);
 /* Each total takes a row of its own, from `row` on. */

@@ -1,5 +1,6 @@
 #include "profile/render/export/timeline.h"
 
+#include "profile/model/memory_use.h"
 #include "profile/processes/shown_commands.h"
 #include "profile/read/load.h"
 #include "profile/render/export/chrome.h"
@@ -9,6 +10,8 @@
 
 #define BUILD_PID 1
 #define TOTALS_PID 2
+#define HOLDS_PID 3
+#define MOST_MEMORY_POINTS 500
 /* A lane's first row has its processes and their first threads. Later rows have, in turn, a
  * thread's includes and the next thread. */
 #define ROWS_PER_LANE 4096
@@ -200,6 +203,43 @@ static void write_unit(void *context, const struct build_unit *summary, const st
     }
 }
 
+/* A job that waits has no lane yet, so these have rows of their own. */
+static void write_holds(struct writer *writer, const struct build *build) {
+    VECTOR(uint64_t) busy_from_ns = {0};
+    VECTOR_FOR_EACH (unit, &build->units) {
+        const struct process *process = memory_use_held_for(*unit);
+        if (!process)
+            continue;
+        struct chrome_span span = {"held back for lack of memory", "held", (*unit)->title,
+                                   process_arrival(process), .duration_ns = process->hold.ns};
+        /* The latest units come first. */
+        uint32_t lane = 0;
+        while (lane < busy_from_ns.count &&
+               busy_from_ns.items[lane] < span.start_ns + span.duration_ns)
+            lane++;
+        struct chrome_row row = {HOLDS_PID, lane + 1, 0};
+        if (!busy_from_ns.count)
+            chrome_name(&writer->chrome, row, "process_name", "held back");
+        if (lane == busy_from_ns.count)
+            VECTOR_PUSH(&busy_from_ns, 0);
+        busy_from_ns.items[lane] = span.start_ns;
+        chrome_span(&writer->chrome, row, &span);
+    }
+    free(busy_from_ns.items);
+}
+
+static void write_memory(struct writer *writer, const struct build *build) {
+    struct memory_use use;
+    memory_use_find(&use, build);
+    memory_curve outline = memory_curve_outline(&use.curve, MOST_MEMORY_POINTS);
+    VECTOR_FOR_EACH (point, &outline)
+        chrome_megabytes(&writer->chrome,
+                         (struct chrome_row){BUILD_PID, ROWS_PER_LANE, point->time_ns}, "memory",
+                         point->bytes);
+    free(outline.items);
+    memory_use_free(&use);
+}
+
 static void write_totals(struct writer *writer, const struct timeline *timeline) {
     VECTOR(struct name_total) totals = {0};
     VECTOR_FOR_EACH (total, &timeline->totals.values)
@@ -221,6 +261,8 @@ bool timeline_write(FILE *file, const struct timeline *timeline, struct build *b
     VECTOR_FOR_EACH (process, &build->processes)
         write_process(&writer, *process);
     load_revisit(build, &(struct unit_visitor){write_unit, &writer});
+    write_holds(&writer, build);
+    write_memory(&writer, build);
     write_totals(&writer, timeline);
     AUTO_FREE char *outcome = build_outcome(build);
     if (outcome)

@@ -1,0 +1,51 @@
+/* One unit that needs far more memory than most. */
+#include "profile/rules/memory_words.h"
+
+/* Beyond the median of the other jobs, by both. */
+#define LEAST_PERCENT 250
+#define LEAST_EXCESS_BYTES (128 << 20)
+
+static const char *remedy_for(const struct build_unit *unit, const struct raiser *cause) {
+    if (unit->kind == UNIT_LINK)
+        return "Debug information and link-time optimisation are what make most links large.";
+    switch (cause ? cause->what->set->kind : COST_UNIT) {
+    case COST_FUNCTION_SET:
+        return "Split the function, or compile it with less optimisation.";
+    case COST_TEMPLATE_SET:
+        return "Ask for fewer instances, or spread them over several units.";
+    case COST_HEADER:
+        return "Include less of it, or split the unit.";
+    case COST_MACRO:
+        return "Have the macro make less code.";
+    case COST_PLACE:
+    case COST_ITEM:
+        return "Make it smaller, or leave its work until the program runs.";
+    default:
+        return "Split the unit.";
+    }
+}
+
+static void find(struct survey *survey, const struct rule *rule) {
+    const memory_holders *jobs = &survey->analysis->memory.jobs;
+    const struct build_unit *largest = NULL;
+    VECTOR_FOR_EACH (unit, &survey->build->units) {
+        if ((*unit)->status == STATUS_OK &&
+            (!largest || (*unit)->peak_rss_bytes > largest->peak_rss_bytes))
+            largest = *unit;
+    }
+    if (jobs->count < 2 || !largest)
+        return;
+    uint64_t usual_bytes = jobs->items[jobs->count / 2].unit->peak_rss_bytes;
+    if (!reaches(largest->peak_rss_bytes, usual_bytes, LEAST_PERCENT) ||
+        largest->peak_rss_bytes < usual_bytes + LEAST_EXCESS_BYTES)
+        return;
+    struct draft draft = draft_open(survey, rule, largest->name, 0, survey->units_ns);
+    draft_state(&draft, "%s%s needs %s of memory, where the median of the others is %s.",
+                largest->kind == UNIT_LINK ? "The link of " : "",
+                quote(draft.arena, largest->title), quantity_bytes(largest->peak_rss_bytes).text,
+                quantity_bytes(usual_bytes).text);
+    const struct raiser *cause = memory_words_state_cause(&draft, largest);
+    draft_advise(&draft, "%s%s", remedy_for(largest, cause), memory_words_safe_jobs(&draft));
+}
+
+const struct rule memory_hog_rule = {"memory-hog", "memory", .rank = RANK_LAST, .find = find};
