@@ -272,14 +272,15 @@ static void add_lexed_macros(struct blamer *self) {
     }
     for (const struct unit_span *span = inside->spans; span < inside->spans + inside->span_count;
          span++) {
-        if (span->kind != SPAN_MACRO || !span->elsewhere_ns || !rest_ns ||
+        if (span->kind != SPAN_MACRO || !span->elsewhere_ns || !rest_ns || !span->place.file[0] ||
             events_include_at(inside, span->start_ns))
             continue;
         uint64_t ns = span->elsewhere_ns < rest_ns ? span->elsewhere_ns : rest_ns;
         double bytes = self->lexed_bytes * (double)ns / (double)rest_ns;
-        struct cost around = {0};
-        places_find_requester(self->places, span->start_ns, &around);
-        charge(self, blame(self, &(struct rise){0}, around), NULL, bytes);
+        struct raiser row = {.what = names_get(self->places->names, COST_MACRO, span->place.name)};
+        point_at(&row, headers_resolve(self->places->names, inside, span->place.file),
+                 span->place.line);
+        charge(self, row, NULL, bytes);
         self->lexed_bytes -= bytes;
         rest_ns -= ns;
     }

@@ -19,7 +19,10 @@ static void find(struct survey *survey, const struct rule *rule) {
     const struct build_unit *largest = use->at_peak.items->unit;
     size_t jobs = use->at_peak.count;
     draft_state(&draft, "The build %s: %s job%s held %s at once, of %s.",
-                ran_out ? "ran out of memory" : "came near to running out of memory",
+                ran_out ? "ran out of memory"
+                : use->peak.bytes > build->memory.capacity_bytes
+                    ? "was short of memory"
+                    : "came near to running out of memory",
                 quantity_count(jobs).text, plural(jobs), quantity_bytes(use->peak.bytes).text,
                 memory_words_capacity(&draft));
     draft_state(&draft, "%s%s needs %s.", jobs > 1 ? "The largest of them, " : "",

@@ -3,10 +3,12 @@
 from ..recipe import Recipe, lines
 
 SMALL = {f"{name}.cpp": f"int {name}(int n) {{ return n + 1; }}\n" for name in ("one", "two")}
+SHOWN = "report --section memory"
 
 
 def beside_small_units(compiler, files, flags=""):
-    return Recipe({**files, **SMALL}, f"{compiler} -std=c++17 {flags} -c big.cpp & {compiler} -c one.cpp; {compiler} -c two.cpp; wait")
+    command = f"{compiler} -std=c++17 {flags} -c big.cpp & {compiler} -c one.cpp; {compiler} -c two.cpp; wait"
+    return Recipe({**files, **SMALL}, command, shown=SHOWN)
 
 
 def header(count):
@@ -16,11 +18,9 @@ def header(count):
 
 TEMPLATE = {"big.cpp": """#include <utility>
 template <class List> struct Chain;
-template <int... Items> struct Chain<std::integer_sequence<int, Items...>> {
-    static constexpr int size = Chain<std::make_integer_sequence<int, sizeof...(Items) - 1>>::size + 1;
-};
-template <> struct Chain<std::integer_sequence<int>> { static constexpr int size = 0; };
-int big() { return Chain<std::make_integer_sequence<int, 850>>::size; }
+template <int... Items> struct Chain<std::integer_sequence<int, Items...>> : Chain<std::make_integer_sequence<int, sizeof...(Items) - 1>> {};
+template <> struct Chain<std::integer_sequence<int>> {};
+int big() { return sizeof(Chain<std::make_integer_sequence<int, 850>>); }
 """}
 TABLE = {"big.cpp": """int before(int n) { return n; }
 struct Table { int cells[250000]; constexpr Table() : cells() { for (int i = 0; i < 250000; i++) cells[i] = i * 7; } };
@@ -52,5 +52,13 @@ RECIPES = {
     "macro-gcc": beside_small_units("g++-12", MACRO),
     "function": beside_small_units("clang++-19", FUNCTION),
     "function-gcc": beside_small_units("g++-12", FUNCTION),
-    "constant": Recipe(CONSTANT, "rustc --crate-type lib --emit metadata big.rs"),
+    "constant": Recipe(CONSTANT, "rustc --crate-type lib --emit metadata big.rs", shown=SHOWN),
+    # In a namespace of its own, the machine seems to have 256 MB free.
+    "shortage": Recipe(
+        {**MACRO, "meminfo": "MemAvailable: 262144 kB\n"}, "for n in 1 2 3 4; do g++-12 -c big.cpp -o $n.o & done; wait",
+        before="ccprof() { unshare -rm sh -c 'mount --bind meminfo /proc/meminfo && exec ccprof \"$@\"' sh \"$@\"; }"),
+    "killed": Recipe(
+        {"big.cpp": "constexpr long leak(long turns = 0) { while (turns >= 0) turns += *new long(1); return turns; }\nconstexpr long forever = leak();\n"},
+        "ulimit -t 1; clang-19 -std=c++20 -fconstexpr-steps=2147483647 -c big.cpp; true"),
+    "before": beside_small_units("clang++-19", {"big.cpp": MACRO["big.cpp"].replace("TEN(TEN(TEN(TEN(TEN(x x x x x)))))", "x")}),
 }
