@@ -2,12 +2,11 @@
 
 #include "profile/attribute/functions.h"
 #include "profile/attribute/headers.h"
+#include "profile/attribute/rise_groups.h"
 #include "profile/attribute/steps.h"
 #include "profile/attribute/templates.h"
 #include "profile/model/events.h"
 
-/* A step is named with a row if it has this much of it. */
-#define LEAST_STEP_PERCENT 40
 /* The scope in which GCC's C++ compiler lexes all of its input, before it parses any. */
 #define LEXING "Preprocess"
 
@@ -27,17 +26,10 @@ struct blamer {
     const struct crate_rows *crate;
     const struct map *functions;
     rise_list rises;
-    struct map rows;  /* Of struct draft. */
-    struct map steps; /* The bytes of each draft in each step. */
+    blame_list blames;
     /* What the source file took as it was lexed ahead of the parser. */
     double lexed_bytes;
     const struct unit_node *lexer;
-};
-
-struct draft {
-    struct raiser row;
-    double bytes;
-    double step_bytes;
 };
 
 static int earliest_first(const void *left, const void *right) {
@@ -174,90 +166,60 @@ static bool is_users(const struct name *name) {
     return name && !name->is_library && !name->set->is_library;
 }
 
-static bool has_users_line(const struct name *name) {
-    return name->file && !name->file->is_library && name->line;
-}
-
-static void point_at(struct raiser *row, const struct name *file, uint32_t line) {
-    if (!row->file && file && !file->is_library && line) {
-        row->file = file->row.name;
-        row->line = line;
+static void point_at(struct blame *blame, const struct name *file, uint32_t line) {
+    if (!blame->file && file && !file->is_library && line) {
+        blame->file = file;
+        blame->line = line;
     }
 }
 
-/* A library's header is named by the one that the user includes, and a library's template or
- * function by itself, with the user's line that asks for it. */
-static struct raiser blame(const struct blamer *self, const struct rise *rise, struct cost around) {
+/* The file that holds the lines of the rows that `outer` asked for. */
+static const struct name *file_of(const struct blamer *self, const struct name *outer) {
+    return outer->kind == COST_PLACE ? outer->file
+           : outer->kind == COST_HEADER
+               ? outer
+               : headers_resolve(self->places->names, self->inside, self->inside->name);
+}
+
+/* A library's header goes by the one that the user includes, and a library's template or function
+ * by itself, with the user's line that asks for it. */
+static void follow_requesters(const struct blamer *self, struct blame *blame, struct cost around) {
     const struct cost *rows = self->costs->rows.items;
-    struct raiser row = {.what = rise->template};
-    if (is_users(row.what))
-        point_at(&row, row.what->set->file, row.what->set->line);
-    const struct name *source =
-        headers_resolve(self->places->names, self->inside, self->inside->name);
-    uint32_t use_line = around.line;
+    bool is_template = blame->what != NULL;
+    if (is_users(blame->what))
+        point_at(blame, blame->what->set->file, blame->what->set->line);
     for (uint32_t at = around.requester; at >= COMPILER_END_COUNT; at = rows[at].requester) {
         const struct name *what = rows[at].what;
         const struct name *outer = rows[rows[at].requester].what;
-        if (what->kind == COST_HEADER) {
-            if (!row.file && outer->kind == COST_HEADER && outer->is_library)
-                continue;
-            row.what = row.file || (row.what && is_users(row.what)) ? row.what : what;
-            point_at(&row, outer->kind == COST_HEADER ? outer : source, rows[at].line);
-            break;
-        }
-        if (cost_is_step(what->kind))
+        if (cost_is_step(what->kind) ||
+            (what->kind == COST_HEADER && outer->kind == COST_HEADER && outer->is_library))
             continue;
-        row.what = row.what ? row.what : what;
-        if (what->kind == COST_PLACE && !what->is_library && !row.asker && what != row.what &&
-            !(what->file == row.what->file && what->line == row.what->line))
-            row.asker = what;
-        if (what->kind == COST_MACRO && rows[at].line)
-            point_at(&row,
-                     outer->kind == COST_PLACE    ? outer->file
-                     : outer->kind == COST_HEADER ? outer
-                                                  : source,
-                     rows[at].line);
-        else if (has_users_line(what))
-            point_at(&row, what->file,
-                     what->kind == COST_PLACE && rise->template && use_line ? use_line
+        if (!blame->what || (what->kind == COST_HEADER && !blame->file))
+            blame->what = what;
+        if (what->kind == COST_PLACE && !what->is_library && !blame->asker)
+            blame->asker = what;
+        if (what->kind == COST_HEADER || what->kind == COST_MACRO)
+            point_at(blame, file_of(self, outer), rows[at].line);
+        if (what->kind != COST_HEADER)
+            point_at(blame, what->file,
+                     what->kind == COST_PLACE && is_template && around.line ? around.line
                                                                             : what->line);
-    }
-    return row;
-}
-
-static void charge(struct blamer *self, struct raiser row, const struct name *step, double bytes) {
-    row.what = row.what ? row.what : step;
-    if (!row.what)
-        return;
-    uintptr_t key[] = {(uintptr_t)row.what->set, (uintptr_t)row.file, row.line};
-    struct draft *draft = map_get_bytes(&self->rows, key, sizeof key);
-    if (!draft->row.what)
-        draft->row = row;
-    if (draft->row.what != row.what)
-        draft->row.what = row.what->set;
-    draft->bytes += bytes;
-    /* The phase that reads a header or a macro says nothing more. */
-    if (!step || step == row.what || step->kind == COST_STAGE || row.what->kind == COST_HEADER ||
-        row.what->kind == COST_MACRO)
-        return;
-    double *step_bytes =
-        map_get_bytes(&self->steps, (const void *[]){draft, step}, 2 * sizeof(void *));
-    if ((*step_bytes += bytes) > draft->step_bytes) {
-        draft->step_bytes = *step_bytes;
-        draft->row.step = step->row.name;
     }
 }
 
 static void add_rise(struct blamer *self, const struct rise *rise) {
     const struct unit_node *node =
         rise->seen.node == NO_INDEX ? NULL : &self->inside->nodes[rise->seen.node];
-    struct raiser row = blame(self, rise, row_around(self, rise, node));
-    if (node && !row.what && strcmp(node->name, LEXING) == 0) {
+    struct blame blame = {rise->bytes, rise->template,
+                          .step = node ? steps_name(self->places->names, node->name, node->category)
+                                       : NULL,
+                          .side = node ? totals_end_of(self->inside, node) : IN_NEITHER};
+    follow_requesters(self, &blame, row_around(self, rise, node));
+    if (node && !blame.what && strcmp(node->name, LEXING) == 0) {
         self->lexed_bytes += rise->bytes;
         self->lexer = node;
-    } else {
-        charge(self, row, node ? steps_name(self->places->names, node->name, node->category) : NULL,
-               rise->bytes);
+    } else if (blame.bytes > 0) {
+        VECTOR_PUSH(&self->blames, blame);
     }
 }
 
@@ -277,46 +239,18 @@ static void add_lexed_macros(struct blamer *self) {
             continue;
         uint64_t ns = span->elsewhere_ns < rest_ns ? span->elsewhere_ns : rest_ns;
         double bytes = self->lexed_bytes * (double)ns / (double)rest_ns;
-        struct raiser row = {.what = names_get(self->places->names, COST_MACRO, span->place.name)};
-        point_at(&row, headers_resolve(self->places->names, inside, span->place.file),
+        struct blame blame = {bytes, names_get(self->places->names, COST_MACRO, span->place.name),
+                              .side = IN_FRONT_END};
+        point_at(&blame, headers_resolve(self->places->names, inside, span->place.file),
                  span->place.line);
-        charge(self, row, NULL, bytes);
+        VECTOR_PUSH(&self->blames, blame);
         self->lexed_bytes -= bytes;
         rest_ns -= ns;
     }
-    charge(self, (struct raiser){0},
-           steps_name(self->places->names, self->lexer->name, self->lexer->category),
-           self->lexed_bytes);
-}
-
-static const char *kind_of(const struct name *name) {
-    return name->kind == COST_TEMPLATE_SET   ? cost_kind_name(COST_TEMPLATE)
-           : name->kind == COST_FUNCTION_SET ? cost_kind_name(COST_FUNCTION)
-           : name->kind == COST_STAGE        ? cost_kind_name(COST_PHASE)
-                                             : cost_kind_name(name->kind);
-}
-
-static int largest_first(const void *left, const void *right) {
-    const struct raiser *a = left;
-    const struct raiser *b = right;
-    return a->bytes != b->bytes ? COMPARE(b->bytes, a->bytes) : strcmp(a->name, b->name);
-}
-
-static void keep_largest(struct blamer *self) {
-    raiser_list *kept = &self->costs->raisers;
-    VECTOR_FOR_EACH (item, &self->rows.values) {
-        const struct draft *draft = *item;
-        struct raiser row = draft->row;
-        row.name = row.what->spelling;
-        row.kind = kind_of(row.what);
-        row.bytes = draft->bytes > 0 ? (uint64_t)(draft->bytes + 0.5) : 0;
-        row.unit = self->costs->unit;
-        row.step = draft->step_bytes * 100 >= draft->bytes * LEAST_STEP_PERCENT ? row.step : NULL;
-        if (row.bytes >= SMALLEST_RAISER_BYTES)
-            VECTOR_PUSH(kept, row);
-    }
-    VECTOR_SORT(kept, largest_first);
-    kept->count = kept->count < MOST_RAISERS ? kept->count : MOST_RAISERS;
+    VECTOR_PUSH(&self->blames, (struct blame){self->lexed_bytes,
+                                              .step = steps_name(self->places->names, LEXING,
+                                                                 self->lexer->category),
+                                              IN_FRONT_END});
 }
 
 /* Of those before `end`. */
@@ -352,13 +286,7 @@ void rises_attribute(struct cost_table *costs, const struct places *places,
     if (!inside || !inside->rise_count ||
         inside->process->peak_rss_bytes < largest_inside(costs->unit, inside->place))
         return;
-    struct blamer self = {costs,
-                          inside,
-                          places,
-                          crate,
-                          functions,
-                          .rows = MAP_OF(struct draft),
-                          .steps = MAP_OF(double)};
+    struct blamer self = {costs, inside, places, crate, .functions = functions};
     for (size_t i = 0; i < inside->rise_count; i++)
         VECTOR_PUSH(&self.rises, (struct rise){.seen = inside->rises[i]});
     add_last_rise(&self);
@@ -369,8 +297,6 @@ void rises_attribute(struct cost_table *costs, const struct places *places,
         add_rise(&self, rise);
     if (self.lexer)
         add_lexed_macros(&self);
-    keep_largest(&self);
+    costs->raisers = rise_groups_make(self.blames, costs->unit);
     free(self.rises.items);
-    map_free(&self.rows);
-    map_free(&self.steps);
 }

@@ -6,6 +6,8 @@
 /* Allocators and threads move a peak by less than both of these. */
 #define SMALLEST_RISE_BYTES (16 << 20)
 #define SMALLEST_RISE_DIVISOR 10
+/* A smaller rise with no cause may be only more of the compiler's own code. */
+#define SMALLEST_UNEXPLAINED_BYTES (64 << 20)
 /* A row is the cause if it has this part of its unit's rise for certain. */
 #define LEAST_CAUSE_DIVISOR 4
 
@@ -35,9 +37,12 @@ static uint64_t bytes_before(const struct baseline_unit *base, const struct rais
     uint64_t bytes = 0;
     VECTOR_FOR_EACH (row, rows)
         bytes += is_same(row, raiser) ? row->bytes : 0;
-    return bytes                        ? bytes
-           : rows->count < MOST_RAISERS ? SMALLEST_RAISER_BYTES
-                                        : rows->items[rows->count - 1].bytes;
+    uint64_t unlisted_bytes = rows->count < MOST_RAISERS
+                                  ? base->peak_rss_bytes * LEAST_RAISER_PERCENT / 100
+                                  : rows->items[rows->count - 1].bytes;
+    return bytes                                    ? bytes
+           : unlisted_bytes > SMALLEST_RAISER_BYTES ? unlisted_bytes
+                                                    : SMALLEST_RAISER_BYTES;
 }
 
 static void find_cause(struct rise *rise) {
@@ -101,7 +106,8 @@ json_t *memory_causes_find(const unit_pairs *pairs) {
             rise.bytes <= rise.base->peak_rss_bytes / SMALLEST_RISE_DIVISOR)
             continue;
         find_cause(&rise);
-        VECTOR_PUSH(&rises, rise);
+        if (rise.cause || rise.bytes >= SMALLEST_UNEXPLAINED_BYTES)
+            VECTOR_PUSH(&rises, rise);
     }
     VECTOR_SORT(&rises, largest_first);
 

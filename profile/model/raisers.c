@@ -28,6 +28,9 @@ raiser_list raisers_copy(struct arena *arena, const raiser_list *rows) {
 }
 
 const char *raiser_phrase(struct arena *arena, const struct raiser *raiser) {
+    if (strcmp(raiser->kind, RAISER_REST) == 0)
+        return strstr(raiser->name, "back") ? "many small things in the back end"
+                                            : "many small things in the front end";
     return say(arena, "the %s %s", MATCHES(raiser->kind, "place") ? "declaration" : raiser->kind,
                quote(arena, raiser->name));
 }

@@ -5,9 +5,11 @@
 
 #include "profile/model/build.h"
 
-/* A unit keeps its largest rows, down to this size. */
+/* A unit keeps its largest rows, down to this size, and to this share of all that its peak rose by.
+ */
 #define MOST_RAISERS 6
 #define SMALLEST_RAISER_BYTES (4 << 20)
+#define LEAST_RAISER_PERCENT 4
 
 struct name;
 
@@ -19,7 +21,7 @@ struct raiser {
     uint64_t bytes;
     /* A baseline lacks the rest. */
     const struct build_unit *unit;
-    const struct name *what;  /* NULL for a program that was seen only from outside. */
+    const struct name *what;  /* NULL for the two kinds below. */
     const struct name *asker; /* The user's declaration that needs it, or NULL. */
     const char *step;         /* The pass or the phase in which most of it was taken, or NULL. */
 };
@@ -39,7 +41,8 @@ raiser_list raisers_copy(struct arena *arena, const raiser_list *rows);
 /* "the header `<regex>`", for a sentence. */
 const char *raiser_phrase(struct arena *arena, const struct raiser *raiser);
 
-/* The kind of one that was seen only from outside. */
+/* The kinds of a program that was seen only from outside, and of many small things together. */
 #define RAISER_PROGRAM "program"
+#define RAISER_REST "rest"
 
 #endif

@@ -169,9 +169,8 @@ static void fold_inside(struct loader *loader, const struct unit_file *file, str
         return;
     if (unit->status == STATUS_KILLED && !process->has_ended && process->parent)
         build_warn(loader->build, summary->name,
-                   "was killed along with its parent, so its CPU time %s",
-                   unit->rise_count ? "is missing, and its memory may be too low"
-                                    : "and memory are missing");
+                   "was killed along with its parent, so its CPU time and memory are missing%s",
+                   unit->rise_count ? "; the peak shown is the last that it noted itself" : "");
     VECTOR_PUSH(&summary->insides,
                 (struct unit_inside){file->path, process, .wall_ns = unit->wall_ns});
     if (unit_is_crate(unit)) {

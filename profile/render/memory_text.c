@@ -1,6 +1,6 @@
 #include "profile/render/memory_text.h"
 
-#include "include/times.h"
+#include "profile/query/report.h"
 #include "profile/render/repository.h"
 #include "profile/render/verdict_sentences.h"
 #include "profile/util/json_values.h"
@@ -56,10 +56,11 @@ void memory_text_remarks(struct terminal_table *lines, const json_t *row) {
         terminal_add_row(lines, INK_FAINT, "held back for %s for lack of memory%s",
                          quantity_time(count_at(row, "held_ns")).text, stops ? stopped : "")
             ->indent = 2;
+    const char *kind = strcmp(text_at(row, "kind"), RAISER_REST) == 0 ? "" : text_at(row, "kind");
     const char *asker = text_at(row, "asked_by");
     const char *step = text_at(row, "step");
     if (count_at(row, "of_bytes"))
-        terminal_add_row(lines, INK_FAINT, "%s in %s%s%s%s%s", text_at(row, "kind"),
+        terminal_add_row(lines, INK_FAINT, "%s%sin %s%s%s%s%s", kind, kind[0] ? " " : "",
                          text_at(row, "unit"), asker[0] ? ", for " : "", asker,
                          step[0] ? ", chiefly in " : "", step)
             ->indent = 2;

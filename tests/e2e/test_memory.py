@@ -127,7 +127,7 @@ def test_diff_names_no_cause_that_an_older_baseline_may_have_had(recorded, tmp_p
     for unit in older["baseline"]["units"]:
         unit.pop("memory", None)
     (tmp_path / "base.json").write_text(json.dumps(older))
-    (cause,) = json.loads(ccprof(tmp_path, "diff", "base.json", recorded / "memory/macro/ccprof-out", "--format", "json").stdout)["memory_causes"]
+    (cause,) = json.loads(ccprof(tmp_path, "diff", "base.json", recorded / "memory/function/ccprof-out", "--format", "json").stdout)["memory_causes"]
     assert cause["kind"] == "unit" and "was not recorded on both sides" in cause["summary"]
 
 

@@ -89,7 +89,8 @@ def test_a_compile_that_is_stopped_and_run_again_looks_like_one_run(tmp_path, sc
         else:
             write_files(work, {"gate": plain})
             result = run(["sh", "-c", command], work, check=False)
-        left = {name: content for name, content in support.files_in(work).items() if name != "began" and not re.match(r"rustc\w{6}/", name)}
+        left = {name: content for name, content in support.files_in(work).items() if name != "began"}
+        left["folders"] = [path.name for path in work.iterdir() if path.is_dir()]
         outcomes.append((result.returncode, result.stdout, own_lines(result), left))
     assert outcomes[1] == outcomes[0] and outcomes[0][2]
     assert b"1 run was stopped and repeated" in result.stderr

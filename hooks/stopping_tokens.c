@@ -1,24 +1,16 @@
-/* rustc and the linkers take tokens from the build's jobserver for their threads. One that is
- * stopped for lack of memory gives them back as it dies: the build would go on with fewer, and make
- * would complain. The hooks run on any thread, and in signal handlers. */
-#include "hooks/hosts.h"
-#include "include/job_protocol.h"
-#include "include/tool_names.h"
-#include "preload/entries.h"
+/* rustc and the linkers take tokens from the build's jobserver for their threads. If those were
+ * lost, the build would go on with fewer, and make would complain. */
+#include "hooks/stopping.h"
 #include "preload/files.h"
-#include "preload/libc.h"
 #include "preload/patterns.h"
 #include "preload/settings.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 static struct {
     struct stat pipe;
     int fd;
-    pid_t pid;
     int held;
     char token;
 } server;
@@ -54,24 +46,14 @@ static ssize_t count_write(int fd, const void *bytes, size_t size) {
     return real_write(fd, bytes, size);
 }
 
-/* A thread that waits for a token would take one of these with it, so a child writes them, once
- * this process has gone. */
-static void write_after_death(int count) {
-    int ends[2];
-    if (pipe(ends) < 0 || syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) != 0)
-        return;
-    file_close(ends[1]);
-    real_read(ends[0], &(char){0}, 1);
-    while (count-- > 0)
-        real_write(server.fd, &server.token, 1);
-    syscall(SYS_exit_group, 0);
+int stopping_take_tokens(void) {
+    int held = __atomic_exchange_n(&server.held, GIVEN_BACK, __ATOMIC_SEQ_CST);
+    return held > 0 && is_server(server.fd) ? held : 0;
 }
 
-static void give_back(int number) {
-    int held = __atomic_exchange_n(&server.held, GIVEN_BACK, __ATOMIC_SEQ_CST);
-    if (held > 0 && getpid() == server.pid && is_server(server.fd))
-        write_after_death(held);
-    kill(getpid(), number);
+void stopping_give_tokens(int count) {
+    while (count-- > 0)
+        real_write(server.fd, &server.token, 1);
 }
 
 /* `--jobserver-auth=R,W` or `--jobserver-auth=fifo:PATH`; the last counts. */
@@ -94,25 +76,10 @@ static int open_server(void) {
                : -1;
 }
 
-__attribute__((constructor(107))) static void attach(void) {
+const struct entry_hook *stopping_token_hooks(void) {
     static const struct entry_hook hooks[] = {
         {{"read"}, count_read, (void **)&real_read, NULL, false},
         {{"write"}, count_write, (void **)&real_write, NULL, false},
         {{NULL}, NULL, NULL, NULL, false}};
-    if (settings()->job != JOB_IS_AROUND || !libc_can_record_units() ||
-        !MATCHES(program_invocation_short_name, "rustc", "clippy-driver", "lto1", LLD_NAMES))
-        return;
-    KEEP_ERRNO;
-    struct sigaction action;
-    server.pid = getpid();
-    if (LIBC(sigaction)(SIGTERM, NULL, &action) < 0 || action.sa_handler != SIG_DFL ||
-        (server.fd = open_server()) < 0)
-        return;
-    const char *problem =
-        entries_attach((const struct entry_hook *const[]){hooks, NULL}, RTLD_DEFAULT, NULL);
-    action = (struct sigaction){.sa_handler = give_back, .sa_flags = (int)SA_RESETHAND};
-    if (problem)
-        debug("the jobserver's tokens are not counted: %s", problem);
-    else
-        LIBC(sigaction)(SIGTERM, &action, NULL);
+    return (server.fd = open_server()) >= 0 ? hooks : NULL;
 }
