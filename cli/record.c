@@ -81,7 +81,7 @@ static void parse_options(struct recording *recording, int argc, char **argv) {
             recording->counting = optarg ? optarg : "1";
         } else if (option == 'm') {
             recording->limits_memory = true;
-            recording->limit_bytes = parse_limit(optarg);
+            recording->limit_bytes = parse_limit(optarg ? optarg : "");
         } else if (option == 'p') {
             recording->probes = probes_add_glob(recording->probes, optarg);
         } else if (option == 's') {

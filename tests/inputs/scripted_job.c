@@ -60,8 +60,10 @@ static void act(const char *step, const char *value) {
 int main(int count, char **words) {
     for (int i = 1; i < count; i++) {
         char *value = strchr(words[i], '=');
-        if (value)
-            act(strndup(words[i], (size_t)(value - words[i])), value + 1);
+        if (value) {
+            *value = '\0';
+            act(words[i], value + 1);
+        }
     }
     return 0;
 }
