@@ -4,8 +4,10 @@
 #include "preload/session.h"
 
 /* A look takes one system call, and a rise three more. */
-#define INTERVAL_NS 2000000
+#define INTERVAL_NS 3000000
 #define SMALLEST_RISE_BYTES (2 << 20)
+/* A rise with few faults is mostly the compiler's code being mapped, but may be huge pages. */
+#define SMALLEST_QUIET_RISE_BYTES (8 << 20)
 /* Of the peak, so that a vast compile has few records too. */
 #define SMALLEST_RISE_DIVISOR 256
 
@@ -43,12 +45,14 @@ COLD void rises_look(struct thread *thread, uint64_t now_ns, uint32_t node, uint
     struct rises *last = &thread->rises;
     struct rises seen = ask_kernel();
     last->due_ns = seen.due_ns = now_ns + INTERVAL_NS;
-    uint64_t rise_bytes = is_own(seen.mark_bytes)
-                              ? time_less(seen.mark_bytes, last->mark_bytes)
-                              : (seen.faults - last->faults) * (uint64_t)getpagesize();
+    uint64_t faulted_bytes = (seen.faults - last->faults) * (uint64_t)getpagesize();
+    uint64_t rise_bytes =
+        is_own(seen.mark_bytes) ? time_less(seen.mark_bytes, last->mark_bytes) : faulted_bytes;
     if (!rise_bytes)
         last->faults = seen.faults;
-    if (rise_bytes < SMALLEST_RISE_BYTES || rise_bytes < last->own_bytes / SMALLEST_RISE_DIVISOR)
+    if (rise_bytes < (faulted_bytes < SMALLEST_RISE_BYTES ? SMALLEST_QUIET_RISE_BYTES
+                                                          : SMALLEST_RISE_BYTES) ||
+        rise_bytes < last->own_bytes / SMALLEST_RISE_DIVISOR)
         return;
     struct resident peaks = find_peaks(seen.mark_bytes);
     seen.own_bytes = peaks.own_bytes > last->own_bytes ? peaks.own_bytes : last->own_bytes;

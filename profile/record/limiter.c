@@ -106,7 +106,7 @@ static void measure(struct limiter *self) {
             ? 0
             : self->idle_ns + (passed_ns < PIPE_PATIENCE_NS / 2 ? passed_ns : PIPE_PATIENCE_NS / 2);
     self->reading = reading;
-    self->held_bytes = reading.other_bytes;
+    self->held_bytes = reading.other_bytes + reading.mapped_bytes;
     for (size_t i = 0; i < self->meters.count; i++) {
         uint64_t bytes = self->claims.items[i].held_bytes = self->meters.items[i].bytes;
         self->held_bytes += bytes;
@@ -166,10 +166,14 @@ static void break_deadlock(struct limiter *self) {
 static void decide(struct limiter *self) {
     struct claim *claims = self->claims.items;
     size_t count = self->claims.count;
-    uint64_t room_bytes = time_less(memory_usable(self->limit_bytes), self->reading.other_bytes);
+    uint64_t room_bytes = time_less(memory_usable(self->limit_bytes),
+                                    self->reading.other_bytes + self->reading.mapped_bytes);
     for (size_t i; (i = admission_stop_next(claims, count, room_bytes)) < count;)
         tell(self, i, JOB_STOP);
     estimate(self);
+    /* A compiler that has only begun has yet to read most of its own code. */
+    room_bytes =
+        time_less(room_bytes, time_less(self->history.mapped_bytes, self->reading.mapped_bytes));
     for (size_t i; (i = admission_start_next(claims, count, room_bytes)) < count;) {
         claims[i].held_bytes = 0;
         tell(self, i, JOB_RUN);

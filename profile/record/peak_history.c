@@ -14,6 +14,7 @@
 struct remembered {
     struct job_identity identity;
     uint64_t bytes;
+    uint64_t mapped_bytes;
     uint64_t check; /* A digest of the rest. */
 };
 typedef VECTOR(struct remembered) remembered_list;
@@ -34,17 +35,24 @@ static void read_file(remembered_list *jobs, const char *folder) {
     struct remembered job;
     for (size_t at = 0; bytes && at + sizeof job <= size; at += sizeof job) {
         memcpy(&job, bytes + at, sizeof job);
-        if (job.check == check_of(&job) && job.bytes < LONGEST_NS)
+        if (job.check == check_of(&job) && (job.bytes | job.mapped_bytes) < LONGEST_NS)
             VECTOR_PUSH(jobs, job);
     }
 }
 
+static int least_mapped_first(const void *left, const void *right) {
+    return COMPARE(((const struct remembered *)left)->mapped_bytes,
+                   ((const struct remembered *)right)->mapped_bytes);
+}
+
 void peak_history_load(struct peak_history *history, const char *folder) {
-    *history = (struct peak_history){MAP_OF(struct like)};
+    *history = (struct peak_history){MAP_OF(struct like), 0};
     remembered_list jobs = {0};
     read_file(&jobs, folder);
     VECTOR_FOR_EACH (job, &jobs)
         peak_history_add(history, &job->identity, job->bytes);
+    VECTOR_SORT(&jobs, least_mapped_first);
+    history->mapped_bytes = jobs.count ? jobs.items[jobs.count / 2].mapped_bytes : 0;
     free(jobs.items);
 }
 
@@ -74,14 +82,16 @@ uint64_t peak_history_estimate(const struct peak_history *history,
 
 /* A configuration's probes are no units, and would make compiles look small. One that was killed
  * would have needed more. */
-static uint64_t need_of(const struct process *job) {
+static void note_needs(struct remembered *needs, const struct process *job) {
     bool has_unit = false;
     bool was_killed = false;
     for (const struct process *at = job; at; at = process_next(job, at)) {
         has_unit |= at->unit || at->is_superseded;
         was_killed |= at->status == STATUS_KILLED;
+        if (at->mapped_bytes > needs->mapped_bytes)
+            needs->mapped_bytes = at->mapped_bytes;
     }
-    return has_unit ? memory_use_of_tree(job) * (was_killed ? 2 : 1) : 0;
+    needs->bytes = has_unit ? memory_use_of_tree(job) * (was_killed ? 2 : 1) : 0;
 }
 
 static void add_jobs(remembered_list *jobs, const struct build *build, bool have_succeeded) {
@@ -96,7 +106,7 @@ static void add_jobs(remembered_list *jobs, const struct build *build, bool have
         is_in_job[process->index] = is_inner || is_job;
         if (!is_job || (process->status == STATUS_OK) != have_succeeded)
             continue;
-        job.bytes = need_of(process);
+        note_needs(&job, process);
         job.check = check_of(&job);
         if (job.bytes)
             VECTOR_PUSH(jobs, job);

@@ -7,7 +7,8 @@
 #include "profile/model/build.h"
 
 struct peak_history {
-    struct map likes; /* By each key of each job's identity. */
+    struct map likes;      /* By each key of each job's identity. */
+    uint64_t mapped_bytes; /* The median of the jobs' mapped files. */
 };
 
 /* A file that is missing or damaged is an empty history. */

@@ -12,7 +12,6 @@ struct meter {
     struct metered_job *jobs;
     size_t count;
     struct tree_reading reading;
-    uint64_t mapped_bytes;
 };
 
 /* What a process hands down to its children. */
@@ -54,15 +53,15 @@ static void visit(void *context, pid_t pid) {
                                                    own.mapped_bytes == outer->parent.mapped_bytes;
     *(outer->job ? &outer->job->bytes : &meter->reading.other_bytes) +=
         KERNEL_BYTES + (is_shared ? 0 : own.own_bytes + own.own_bytes / PAGE_TABLE_DIVISOR);
-    if (own.mapped_bytes > meter->mapped_bytes)
-        meter->mapped_bytes = own.mapped_bytes;
+    if (own.mapped_bytes > meter->reading.mapped_bytes)
+        meter->reading.mapped_bytes = own.mapped_bytes;
     clockid_t clock;
     if (outer->job && clock_getcpuclockid(pid, &clock) == 0)
         meter->reading.jobs_cpu_ns += clock_ns(clock);
 }
 
 struct tree_reading tree_meter_read(struct metered_job *jobs, size_t count) {
-    struct meter meter = {jobs, count, {0}, 0};
+    struct meter meter = {jobs, count, {0}};
     for (size_t i = 0; i < count; i++)
         jobs[i].is_measured = false;
     visit(&(struct level){.meter = &meter}, getpid());
@@ -71,6 +70,5 @@ struct tree_reading tree_meter_read(struct metered_job *jobs, size_t count) {
         if (!jobs[i].is_measured)
             visit(&(struct level){.meter = &meter}, jobs[i].keeper);
     }
-    meter.reading.other_bytes += meter.mapped_bytes;
     return meter.reading;
 }

@@ -14,8 +14,9 @@ struct metered_job {
 };
 
 struct tree_reading {
-    uint64_t other_bytes; /* Outside the jobs; and mapped files, once. */
-    uint64_t jobs_cpu_ns; /* Of their living processes. */
+    uint64_t other_bytes;  /* Outside the jobs. */
+    uint64_t mapped_bytes; /* The most that one process has of files. */
+    uint64_t jobs_cpu_ns;  /* Of their living processes. */
 };
 
 /* Whether /proc lists a process's children, which the rest needs. */
