@@ -225,12 +225,18 @@ static void keep(struct keeper *self) {
     }
 }
 
+/* A shell can leave some to the program that it becomes, and a stop would end those too. */
+static bool has_children(void) {
+    siginfo_t child;
+    return LIBC(waitid)(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
 void keeper_start(void) {
     struct kept_job job;
     if (settings()->job != JOBS_ARE_KEPT || !settings()->directory || !describe_job ||
         !describe_job(&job) || !libc_is_single_threaded())
         return;
-    struct keeper self = {{session_id(), job.identity, job.is_repeatable},
+    struct keeper self = {{session_id(), job.identity, job.is_repeatable && !has_children()},
                           connect_to_recorder(),
                           .output.is_prompt = job.is_listened_to};
     if (self.recorder >= 0)

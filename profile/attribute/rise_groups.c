@@ -80,9 +80,11 @@ static struct raiser row_of(const struct group *group, enum grouping grouping) {
     const struct name *what = grouping == BY_STEP   ? first->step
                               : grouping == BY_SIDE ? NULL
                                                     : name_of(group);
-    struct raiser row = {first->side == IN_BACK_END ? "the rest of the back end"
-                                                    : "the rest of the front end",
-                         RAISER_REST, .bytes = (uint64_t)(group->bytes + 0.5), .what = what};
+    struct raiser row = {
+        first->side == IN_BACK_END ? "the rest of the back end" : "the rest of the front end",
+        RAISER_REST,
+        .bytes = group->bytes < (double)LONGEST_NS ? (uint64_t)(group->bytes + 0.5) : LONGEST_NS,
+        .what = what};
     if (!what)
         return row;
     row.name = what->spelling;

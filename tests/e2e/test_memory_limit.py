@@ -127,6 +127,18 @@ def test_a_stopped_job_gives_back_the_jobserver_its_tokens(folder):
     assert os.read(reading, 10) == b"++"
 
 
+@pytest.mark.parametrize("young", ["./ld -o young - {}", "sh -c '(until [ -e over ]; do sleep 0.01; done; touch survived) & exec ./ld -o young {}'"],
+                         ids=["it reads its input", "it has a shell's child"])
+def test_a_job_that_cannot_be_repeated_is_never_the_one_to_stop(folder, young):
+    steps = "note=young touch=young await=grown take=100 await=end"
+    script = f"{AWAIT}./ld -o old note=old touch=old await=young take=280 touch=grown await=end & await old; {young.format(steps)}; wait; touch over"
+    build = support.start([CCPROF, *LIMIT, "sh", "-c", script], folder)
+    wait_until_held(folder, 1)
+    (folder / "end").touch()
+    assert build.wait(60) == 0 and sorted(notes(folder)) == ["old", "old", "young"]
+    wait_for(lambda: "survived" not in young or (folder / "survived").exists())
+
+
 def test_a_job_keeps_its_terminal_and_its_colours(tmp_path):
     write_files(tmp_path, {"a.c": "#warning mind\n"})
     shown = [support.Terminal([*before, "clang-19", "-c", "a.c"], tmp_path).read_until() for before in ([], [CCPROF, *LIMIT])]
