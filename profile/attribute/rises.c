@@ -7,6 +7,8 @@
 #include "profile/attribute/templates.h"
 #include "profile/model/events.h"
 
+/* Every link needs some, and its row has all of that, where a compile's have only parts. */
+#define SMALLEST_PROGRAM_BYTES (64 << 20)
 /* The scope in which GCC's C++ compiler lexes all of its input, before it parses any. */
 #define LEXING "Preprocess"
 
@@ -273,7 +275,7 @@ static void add_outside(struct cost_table *costs) {
              largest_inside(unit, unit->insides.items + unit->insides.count)))
         return;
     uint64_t bytes = time_less(largest->peak_rss_bytes, largest->mapped_bytes);
-    if (bytes >= SMALLEST_RAISER_BYTES)
+    if (bytes >= SMALLEST_PROGRAM_BYTES)
         VECTOR_PUSH(&costs->raisers,
                     (struct raiser){process_name(largest), RAISER_PROGRAM, .bytes = bytes, unit});
 }

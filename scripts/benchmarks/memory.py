@@ -6,6 +6,7 @@ page tables of its processes pass the limit."""
 import contextlib
 import ctypes
 import os
+import random
 import shutil
 import signal
 import statistics
@@ -50,12 +51,23 @@ def _googletest(compilers: Sequence[str], folder: Path) -> None:
     measure.run(Command(["cmake", "-GNinja", *settings, "-DCMAKE_CXX_FLAGS=-w", "-Dgtest_build_samples=ON", builds.GOOGLETEST]), folder)
 
 
+def _uneven(folder: Path) -> None:
+    """One source in ten has a macro that needs twenty times the memory. They stand in a random order."""
+    sizes = [20] * 12 + [1] * 108
+    random.Random(1).shuffle(sizes)
+    for number, size in enumerate(sizes):
+        words = '"x" ' * size
+        (folder / f"u{number}.c").write_text(f"#define TEN(x) x x x x x x x x x x\nconst char *f(void) {{ return TEN(TEN(TEN(TEN(TEN({words}))))); }}\n")
+    (folder / "Makefile").write_text(f"all: {' '.join(f'u{number}.o' for number in range(len(sizes)))}\n")
+
+
 def projects(options: Options) -> list[Project]:
     """Debug builds, as most are."""
     ninja = (["ninja"], ["ninja", "clean"])
     return [
         Project(f"googletest, {options.clang}", lambda folder: _googletest((options.clang, options.clangxx), folder), *ninja),
         Project(f"googletest, {options.gcc}", lambda folder: _googletest(("cc", options.gcc), folder), *ninja),
+        Project("uneven jobs, made up, cc", _uneven, ["make", "-s"], ["sh", "-c", "rm -f *.o"]),
         Project("logscan, cargo", lambda folder: shutil.copytree(SOURCE_ROOT / "examples/logscan", folder, dirs_exist_ok=True),
                 ["cargo", "build", "--offline", "--quiet"], ["cargo", "clean"]),
     ]
@@ -90,10 +102,10 @@ def _held(pids: Sequence[int], limit: float) -> int:
 
 
 def watched(project: Project, folder: Path, before: Sequence[str], jobs: int, limit: float = float("inf")) -> Outcome:
-    """A clean build."""
+    """A clean build. It gives way to the watcher, which would miss its peaks if it had to wait for a core."""
     measure.run(Command(project.clean), folder)
     start, peak = time.perf_counter(), 0
-    with subprocess.Popen([*before, *project.build, f"-j{jobs}"], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as build:
+    with subprocess.Popen(["nice", *before, *project.build, f"-j{jobs}"], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as build:
         while build.poll() is None:
             pids = _tree(build.pid)
             held = _held(pids, limit)
@@ -234,7 +246,8 @@ def limit(options: Options, project: Project) -> None:
         best = min(safe, key=safe.__getitem__)
         add(f"wall time with history, to -j{best}", f"{times['with'] / safe[best]:.2f}", "1.00", times["with"] <= safe[best])
         rows.append([f"wall time without history, to -j{best}", f"{times['without'] / safe[best]:.2f}", "", ""])
-        if project.build[0] == "ninja":
+        # Crates overlap, and have threads.
+        if project.build[0] != "cargo":
             best, fixed, ours = simulated_times(jobs, scratch)
             add(f"simulated on {SIMULATED_CORES} cores, to -j{best}", f"{ours / fixed:.2f}", "0.75", ours <= 0.75 * fixed)
         ratios = cost_with_ample_memory(options, project, scratch)

@@ -58,10 +58,10 @@ def test_files_that_rustc_unmaps_are_not_taken_for_a_rise(tmp_path):
 def test_the_peak_of_the_build_is_of_the_jobs_that_ran_at_once(tmp_path, order, jobs):
     support.compile_c(tmp_path, (support.INPUTS / "scripted_job.c").read_text(), "ld")
     meeting = ["await=two.began", "await=one.began"] if jobs == 2 else ["", ""]
-    commands = [f"./ld -o {name} take={size} touch={name}.began {step}" for name, size, step in zip(("one", "two"), (100, 60), meeting)]
+    commands = [f"./ld -o {name} take={size} touch={name}.began {step}" for name, size, step in zip(("one", "two"), (100, 70), meeting)]
     support.record(tmp_path, "sh", "-c", f"{order.join(commands)}; wait")
     answer = report(tmp_path)
-    least = (100, 160)[jobs - 1] * MB
+    least = (100, 170)[jobs - 1] * MB
     assert least < answer["build"]["peak_rss_bytes"] < least + 16 * MB
     assert [job["name"] for job in answer["build"]["peak_jobs"]] == ["one", "two"][:jobs]
     assert [(row["kind"], row["name"], row["unit"]) for row in answer["memory"]] == [("program", "ld", "one"), ("program", "ld", "two")]
@@ -89,6 +89,14 @@ def test_the_safe_jobs_fit_and_one_more_would_not(recorded):
 @pytest.mark.parametrize("build", ["cxx/parallel", "memory/before"])
 def test_an_even_build_has_no_finding_on_memory(recorded, build):
     assert "memory" not in {finding["kind"] for finding in report(recorded / build)["findings"]}
+
+
+def test_small_links_do_not_make_a_compile_look_large(tmp_path):
+    support.compile_c(tmp_path, (support.INPUTS / "scripted_job.c").read_text(), "ld")
+    shutil.copy(tmp_path / "ld", tmp_path / "cc1")
+    support.record(tmp_path, "sh", "-c", "./cc1 a.c -o a.s take=160; ./cc1 b.c -o b.s take=140; for n in 1 2 3; do ./ld -o $n; done")
+    answer = report(tmp_path)
+    assert answer["build"]["compiles"] == 2 and "memory" not in {finding["kind"] for finding in answer["findings"]}
 
 
 @pytest.mark.parametrize("kills", [0, 1])
