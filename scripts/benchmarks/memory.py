@@ -150,8 +150,8 @@ def recorded_jobs(options: Options, recording: Path) -> list[Job]:
     return jobs
 
 
-def simulate(jobs: Sequence[Job], slots: int, admit: Callable[[list[Claim]], None]) -> tuple[float, float]:
-    """The wall time and the peak. A job has a core to itself, and grows evenly to its peak."""
+def simulate(jobs: Sequence[Job], slots: int, admit: Callable[[list[Claim]], None], grows: bool) -> tuple[float, float]:
+    """The wall time and the peak. A job has a core to itself, and either grows evenly to its peak or has that throughout."""
     now, peak, started = 0.0, 0.0, dict[int, float]()
     waiting, done, claims = list(range(len(jobs))), set[int](), dict[int, Claim]()
     while len(done) < len(jobs):
@@ -161,13 +161,13 @@ def simulate(jobs: Sequence[Job], slots: int, admit: Callable[[list[Claim]], Non
         admit(list(claims.values()))
         started |= {index: now for index, claim in claims.items() if claim.state and index not in started}
         now, ended = min((start + jobs[index].seconds, index) for index, start in started.items())
-        peak = max(peak, sum(jobs[index].bytes * (now - start) / (jobs[index].seconds or 1) for index, start in started.items()))
+        peak = max(peak, sum(jobs[index].bytes * ((now - start) / (jobs[index].seconds or 1) if grows else 1) for index, start in started.items()))
         del started[ended], claims[ended]
         done.add(ended)
     return now, peak
 
 
-def simulated_times(jobs: Sequence[Job], scratch: Path) -> tuple[int, float, float]:
+def simulated_times(jobs: Sequence[Job], scratch: Path, grows: bool) -> tuple[int, float, float]:
     """The best safe -j and its time, and the time under ccprof's own rules of admission."""
     measure.run(Command(["cc", "-shared", "-fPIC", f"-I{SOURCE_ROOT}", str(SOURCE_ROOT / "profile/record/admission.c"), "-o", "admission.so"]), scratch)
     start_next = ctypes.CDLL(str(scratch / "admission.so")).admission_start_next
@@ -182,10 +182,10 @@ def simulated_times(jobs: Sequence[Job], scratch: Path) -> tuple[int, float, flo
                 claim.state, claim.turn, claim.has_overtaken = decided.state, decided.turn, decided.has_overtaken
         return admit
 
-    fixed = {slots: simulate(jobs, slots, within(2**62)) for slots in range(1, SIMULATED_CORES + 1)}
+    fixed = {slots: simulate(jobs, slots, within(2**62), grows) for slots in range(1, SIMULATED_CORES + 1)}
     room = max(LIMIT_SHARE * fixed[SIMULATED_CORES][1], LEAST_LIMIT * max(job.bytes for job in jobs))
     seconds, best = min((seconds, slots) for slots, (seconds, peak) in fixed.items() if peak <= room)
-    return best, seconds, simulate(jobs, SIMULATED_CORES, within(room))[0]
+    return best, seconds, simulate(jobs, SIMULATED_CORES, within(room), grows)[0]
 
 
 def cost_with_ample_memory(options: Options, project: Project, scratch: Path) -> list[float]:
@@ -247,9 +247,9 @@ def limit(options: Options, project: Project) -> None:
         add(f"wall time with history, to -j{best}", f"{times['with'] / safe[best]:.2f}", "1.00", times["with"] <= safe[best])
         rows.append([f"wall time without history, to -j{best}", f"{times['without'] / safe[best]:.2f}", "", ""])
         # Crates overlap, and have threads.
-        if project.build[0] != "cargo":
-            best, fixed, ours = simulated_times(jobs, scratch)
-            add(f"simulated on {SIMULATED_CORES} cores, to -j{best}", f"{ours / fixed:.2f}", "0.75", ours <= 0.75 * fixed)
+        for grows in (False, True) if project.build[0] != "cargo" else ():
+            best, fixed, ours = simulated_times(jobs, scratch, grows)
+            add(f"simulated on {SIMULATED_CORES} cores, jobs {'growing evenly' if grows else 'at their peaks'}, to -j{best}", f"{ours / fixed:.2f}", "0.75", ours <= 0.75 * fixed)
         ratios = cost_with_ample_memory(options, project, scratch)
         add("CPU time with ample memory, to no limit", measure.spread(ratios), "1.01", statistics.median(ratios) <= 1.01)
     measure.print_table(f"{project.name}, under a watcher that kills it past {size} MB", rows)
