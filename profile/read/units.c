@@ -163,6 +163,7 @@ static void fold_inside(struct loader *loader, const struct unit_file *file, str
     distributed_place_unit(process, unit);
     settle(unit, process);
     complete_process(loader->build, process, unit);
+    unit_summary_note_memory(process, unit);
     const struct process *linker = candidates_link_of(process);
     struct build_unit *summary = linker ? linker->unit : admit(loader, process, unit);
     if (!summary)
@@ -177,7 +178,6 @@ static void fold_inside(struct loader *loader, const struct unit_file *file, str
         crates_describe(loader->build, summary, unit);
         rust_items_note(loader->build, unit);
     }
-    unit_summary_note_memory(process, unit);
     unit_summary_fill(loader->build, summary, unit);
     add_process_times(summary, unit);
     probe_outcomes_add(&loader->probes, loader->build, unit);

@@ -28,7 +28,7 @@ static const char *holders_of(struct arena *arena, const json_t *build) {
 void memory_text_overview(const struct terminal *terminal, const json_t *build) {
     struct arena arena = {0};
     if (count_at(build, "peak_rss_bytes"))
-        terminal_paragraph(terminal, "", INK_PLAIN, "Memory peaked at %s%s.",
+        terminal_paragraph(terminal, "", INK_PLAIN, "Memory peaked at up to %s%s.",
                            quantity_bytes(count_at(build, "peak_rss_bytes")).text,
                            count_at(build, "compiles") + count_at(build, "links") > 1
                                ? holders_of(&arena, build)

@@ -9,10 +9,12 @@ static void find(struct survey *survey, const struct rule *rule) {
     bool ran_out = false;
     VECTOR_FOR_EACH (unit, &build->units)
         ran_out |= memory_use_was_fatal(build, *unit);
-    /* Under a limit, it is meant to come near. */
-    bool is_near = reaches(use->peak.bytes, build->memory.capacity_bytes, LEAST_PERCENT) &&
-                   (!build->memory.limit_bytes || use->peak.bytes > build->memory.limit_bytes ||
-                    build->memory.limit_bytes > build->memory.capacity_bytes);
+    /* Under a limit, it is meant to come near, unless one job does so by itself. */
+    bool is_near =
+        reaches(use->peak.bytes, build->memory.capacity_bytes, LEAST_PERCENT) &&
+        (!build->memory.limit_bytes ||
+         (use->jobs.count && use->jobs.items->bytes > memory_usable(build->memory.limit_bytes)) ||
+         build->memory.limit_bytes > build->memory.capacity_bytes);
     if (!build->memory.capacity_bytes || !use->at_peak.count || !(ran_out || is_near))
         return;
     struct draft draft = draft_open(survey, rule, "memory", 0, survey->units_ns);
