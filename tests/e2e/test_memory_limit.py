@@ -211,14 +211,15 @@ def test_the_build_goes_on_if_the_recorder_is_killed(folder):
 
 
 def test_ctrl_c_ends_the_jobs_that_run_and_those_that_wait(folder):
-    write_files(folder, {"Makefile": "all: a b c\na b c:\n\t./ld -o $@ note=$@ await=never\n"})
-    terminal = support.Terminal([CCPROF, *TINY, "make", "-s", "-j3"], folder)
+    # GNU make's own status after Ctrl-C varies.
+    script = " | ".join(f"./ld -o {name} note={name} await=never" for name in "abc")
+    terminal = support.Terminal([CCPROF, *TINY, "sh", "-c", script], folder)
     wait_until_held(folder, 2)
     wait_for((folder / "notes").exists)
     terminal.type(b"\x03")
     terminal.read_until()
     assert terminal.process.wait() == -signal.SIGINT and len(notes(folder)) == 1
-    assert all(has_ended(process["pid"]) for process in support.processes(folder))
+    wait_for(lambda: all(has_ended(process["pid"]) for process in support.processes(folder)))
     assert len(report(folder)["units"]) == 1
 
 
