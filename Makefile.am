@@ -17,12 +17,15 @@ RUNTIME_FILES = \
 	include/count_format.h \
 	include/debug_file.h \
 	include/digest.h \
+	include/job_identity.h \
+	include/job_protocol.h \
 	include/literals.h \
 	include/loaded_file.h \
 	include/own_program.h \
 	include/owner.h \
 	include/process_format.h \
 	include/recording_folder.h \
+	include/resident.h \
 	include/sample_format.h \
 	include/times.h \
 	include/tool_names.h \
@@ -39,6 +42,7 @@ RUNTIME_FILES = \
 	preload/log_file.h preload/log_file.c \
 	preload/names.c preload/names.h \
 	preload/probes.c preload/probes.h \
+	preload/rises.c preload/rises.h \
 	preload/scope.c preload/scope.h \
 	preload/session.h preload/session.c \
 	preload/settings.c preload/settings.h \
@@ -74,6 +78,7 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/gcc/trees.c hooks/gcc/trees.h \
 	hooks/hosts.c hooks/hosts.h \
 	hooks/ir_sizes.h \
+	hooks/jobs.c \
 	hooks/llvm/back_end.c hooks/llvm/back_end.h \
 	hooks/llvm/counting.c hooks/llvm/counting.h \
 	hooks/llvm/cxx.c hooks/llvm/cxx.h \
@@ -105,6 +110,9 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	hooks/rustc/phases.c hooks/rustc/phases.h \
 	hooks/rustc/rustc.c \
 	hooks/rustc/spans.c hooks/rustc/spans.h \
+	hooks/stopping.c hooks/stopping.h \
+	hooks/stopping_folders.c \
+	hooks/stopping_tokens.c \
 	hooks/templates.h \
 	hooks/tools/cargo.c \
 	hooks/tools/compiler_caches.c \
@@ -114,6 +122,8 @@ libccprof_so_SOURCES = $(RUNTIME_FILES) \
 	preload/entries.c preload/entries.h \
 	preload/exec.c \
 	preload/executable.c preload/executable.h \
+	preload/held_output.c preload/held_output.h \
+	preload/keeper.c preload/keeper.h \
 	preload/launch.c preload/launch.h \
 	preload/list.h \
 	preload/locks.c \
@@ -164,6 +174,8 @@ libprofile_a_SOURCES = \
 	profile/attribute/functions.c profile/attribute/functions.h \
 	profile/attribute/headers.c profile/attribute/headers.h \
 	profile/attribute/places.c profile/attribute/places.h \
+	profile/attribute/rise_groups.c profile/attribute/rise_groups.h \
+	profile/attribute/rises.c profile/attribute/rises.h \
 	profile/attribute/steps.c profile/attribute/steps.h \
 	profile/attribute/symbols.c profile/attribute/symbols.h \
 	profile/attribute/templates.c profile/attribute/templates.h \
@@ -184,6 +196,7 @@ libprofile_a_SOURCES = \
 	profile/compare/flag_effects.c profile/compare/flag_effects.h \
 	profile/compare/gates.c profile/compare/gates.h \
 	profile/compare/machine_scale.c profile/compare/machine_scale.h \
+	profile/compare/memory_causes.c profile/compare/memory_causes.h \
 	profile/compare/noise.h \
 	profile/compare/notes.c profile/compare/notes.h \
 	profile/compare/pairing.c profile/compare/pairing.h \
@@ -215,6 +228,8 @@ libprofile_a_SOURCES = \
 	profile/model/events.c profile/model/events.h \
 	profile/model/hashed_names.c profile/model/hashed_names.h \
 	profile/model/machine_speed.h \
+	profile/model/memory_use.c profile/model/memory_use.h \
+	profile/model/raisers.c profile/model/raisers.h \
 	profile/model/rust_items.c profile/model/rust_items.h \
 	profile/model/table.c profile/model/table.h \
 	profile/processes/bazel.c profile/processes/bazel.h \
@@ -243,6 +258,7 @@ libprofile_a_SOURCES = \
 	profile/prove/timing.c profile/prove/timing.h \
 	profile/query/compiler_function_sections.c profile/query/compiler_function_sections.h \
 	profile/query/count_sections.c profile/query/count_sections.h \
+	profile/query/memory_section.c profile/query/memory_section.h \
 	profile/query/report.c profile/query/report.h \
 	profile/query/sections.c \
 	profile/query/selection.c profile/query/selection.h \
@@ -258,6 +274,7 @@ libprofile_a_SOURCES = \
 	profile/read/probe_outcomes.c profile/read/probe_outcomes.h \
 	profile/read/process_log.c profile/read/process_log.h \
 	profile/read/process_tree.c profile/read/process_tree.h \
+	profile/read/raisers_json.c profile/read/raisers_json.h \
 	profile/read/recording.c profile/read/recording.h \
 	profile/read/samples.c profile/read/samples.h \
 	profile/read/saved_secrets.c profile/read/saved_secrets.h \
@@ -268,17 +285,24 @@ libprofile_a_SOURCES = \
 	profile/read/time_traces.c profile/read/time_traces.h \
 	profile/read/unit_summary.c profile/read/unit_summary.h \
 	profile/read/units.c profile/read/units.h \
+	profile/record/admission.c profile/record/admission.h \
 	profile/record/compiler_check.c profile/record/compiler_check.h \
 	profile/record/file_facts.c profile/record/file_facts.h \
+	profile/record/limiter.c profile/record/limiter.h \
+	profile/record/memory_capacity.c profile/record/memory_capacity.h \
+	profile/record/peak_history.c profile/record/peak_history.h \
 	profile/record/speed_probe.c profile/record/speed_probe.h \
+	profile/record/tree_meter.c profile/record/tree_meter.h \
 	profile/render/export/database.c profile/render/export/database.h \
 	profile/render/export/lanes.c profile/render/export/lanes.h \
 	profile/render/export/stacks.c profile/render/export/stacks.h \
 	profile/render/export/timeline.c profile/render/export/timeline.h \
 	profile/render/page/details.c profile/render/page/details.h \
 	profile/render/page/flames.c profile/render/page/flames.h \
+	profile/render/page/memory_track.c profile/render/page/memory_track.h \
 	profile/render/page/page.c profile/render/page/page.h \
 	profile/render/page/timeline.c profile/render/page/timeline.h \
+	profile/render/memory_text.c profile/render/memory_text.h \
 	profile/render/report_csv.c \
 	profile/render/report_formats.h \
 	profile/render/report_json.c \
@@ -362,6 +386,8 @@ libprofile_a_SOURCES = \
 	profile/rules/catalogue/include_for_bodies.c \
 	profile/rules/catalogue/include_guard.c \
 	profile/rules/catalogue/library_template.c \
+	profile/rules/catalogue/memory_hog.c \
+	profile/rules/catalogue/memory_shortage.c \
 	profile/rules/catalogue/more_cores.c \
 	profile/rules/catalogue/pch_leftovers.c \
 	profile/rules/catalogue/regenerated.c \
@@ -387,6 +413,7 @@ libprofile_a_SOURCES = \
 	profile/rules/findings.c profile/rules/findings.h \
 	profile/rules/fix.h \
 	profile/rules/manual.c profile/rules/manual.h \
+	profile/rules/memory_words.c profile/rules/memory_words.h \
 	profile/rules/rule.h \
 	profile/rules/rule_list.c \
 	profile/toolchain/argument.h \
@@ -451,6 +478,7 @@ PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) $(ELF_LIBS) $(SQLITE_LIBS)
 PAGE_FILES = profile/render/page/page.html profile/render/page/page.css \
 	profile/render/page/address.js profile/render/page/chart.js profile/render/page/flame.js \
 	profile/render/page/format.js profile/render/page/main.js profile/render/page/map.js \
+	profile/render/page/memory.js \
 	profile/render/page/names.js profile/render/page/overview.js profile/render/page/subject.js \
 	profile/render/page/tables.js profile/render/page/timeline.js profile/render/page/story.js
 PAGE_OBJECT = profile/render/page/page.$(OBJEXT)
@@ -496,7 +524,7 @@ dist_man_MANS = man/ccprof.1 man/ccprof.3
 dist_doc_DATA = CHANGELOG.md README.md
 manualdir = $(docdir)/docs
 dist_manual_DATA = docs/api.md docs/architecture.md docs/compilers.md docs/cost.md docs/counting.md \
-	docs/database.md docs/diff.md docs/distributed.md docs/findings.md docs/format.md docs/gcc.md docs/glossary.md docs/hosts.md \
+	docs/database.md docs/diff.md docs/distributed.md docs/findings.md docs/format.md docs/gcc.md docs/glossary.md docs/hosts.md docs/memory.md \
 	docs/assistants.md docs/bazel.md docs/install.md docs/sharing.md docs/try.md \
 	docs/page.md docs/peers.md docs/rebuilds.md docs/recording.md \
 	docs/report.png docs/reports.md docs/rewrites.md docs/rules.md docs/rust.md docs/tune.md docs/tutorial.md
@@ -597,7 +625,8 @@ ccprof_scanner_LDADD = $(PROFILE_LIBS) $(LIBCLANG_LIBS)
 
 if HAVE_CMOCKA
 check_PROGRAMS = tests/unit/test_runtime tests/unit/test_unit_file tests/unit/test_text tests/unit/test_costs \
-	tests/unit/test_process_log tests/unit/test_diff tests/unit/test_estimate tests/unit/test_objects
+	tests/unit/test_process_log tests/unit/test_diff tests/unit/test_estimate tests/unit/test_objects \
+	tests/unit/test_memory
 if HAVE_REDIRECTS
 check_PROGRAMS += tests/unit/test_redirect
 endif
@@ -620,6 +649,8 @@ tests_unit_test_diff_SOURCES = tests/unit/test_diff.c $(TEST_SUPPORT)
 tests_unit_test_diff_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_estimate_SOURCES = tests/unit/test_estimate.c $(TEST_SUPPORT)
 tests_unit_test_estimate_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
+tests_unit_test_memory_SOURCES = tests/unit/test_memory.c $(TEST_SUPPORT)
+tests_unit_test_memory_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_objects_SOURCES = tests/unit/test_objects.c $(TEST_SUPPORT)
 tests_unit_test_objects_LDADD = $(PROFILE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_redirect_SOURCES = tests/unit/test_redirect.c $(REDIRECT_FILES)

@@ -3,6 +3,7 @@
 
 _ccprof_values() {
     case $1:$2 in
+    record:--memory-limit) echo auto ;;
     report:--format) echo text json csv html ;;
     why:--format) echo text json ;;
     try:--format) echo text json markdown github html ;;
@@ -14,7 +15,7 @@ _ccprof_values() {
     diff:--section) echo passes phases functions probes samples ;;
     report:--section)
         echo findings units dependencies headers includes rebuild_costs places macros templates template_sets functions function_sets passes \
-            codegen_units phases items samples probes unprobed hot_lines hot_functions never_ran caches tools \
+            codegen_units phases items samples probes unprobed hot_lines hot_functions never_ran memory caches tools \
             critical_path processes baseline
         ;;
     esac

@@ -1,5 +1,6 @@
 #include "hooks/hosts.h"
 
+#include "preload/keeper.h"
 #include "preload/libc.h"
 
 /* sccache and the multi-call programs hold clang's marker too. */
@@ -11,6 +12,7 @@ const struct host *const hosts[] = {
 /* After the session has begun, and before sampling, whose notes go to the unit. */
 __attribute__((constructor(105))) static void attach(void) {
     KEEP_ERRNO;
+    keeper_start();
     for (const struct host *const *host = hosts; *host && libc_can_follow_processes(); host++) {
         if ((*host)->attach && (*host)->attach())
             return;

@@ -2,6 +2,7 @@
 
 #include "profile/attribute/functions.h"
 #include "profile/attribute/headers.h"
+#include "profile/attribute/rises.h"
 #include "profile/attribute/steps.h"
 #include "profile/attribute/templates.h"
 #include "profile/model/events.h"
@@ -179,6 +180,7 @@ void attribution_fill(struct names *names, struct cost_table *costs) {
                                        .total_ns = unit->waiting_ns, .count = 1});
     if (!self.inside && unit->insides.count && unit->assembler_ns)
         add_assembler(names, costs);
+    rises_attribute(costs, &self.places, &self.crate, &self.functions);
     costs_nest(&costs->rows);
     free(self.stack.items);
     places_free(&self.places);

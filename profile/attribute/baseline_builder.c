@@ -299,6 +299,8 @@ void baseline_builder_add(void *context, const struct cost_table *costs) {
     struct baseline_unit **unit = map_get_bytes(&builder->units, &costs->unit, sizeof(void *));
     *unit = *unit ? *unit : baseline_add_unit(builder->baseline);
     begin_drafts(builder, inside ? *unit : NULL);
+    if (costs->raisers.count || (inside && inside->rise_count && !(*unit)->raisers.items))
+        (*unit)->raisers = raisers_copy(&builder->baseline->arena, &costs->raisers);
     if (!inside) {
         describe(builder->baseline, *unit, costs->unit);
         return;

@@ -2,6 +2,7 @@
 
 #include "profile/compare/cause_text.h"
 #include "profile/compare/figures.h"
+#include "profile/compare/memory_causes.h"
 #include "profile/compare/notes.h"
 #include "profile/util/json_values.h"
 #include "profile/util/prose.h"
@@ -180,6 +181,7 @@ json_t *verdict_make(const struct comparison *comparison, const struct gates *ga
         must(json_pack("{sf so so so}", "scale", round(comparison->machine_scale * 1000) / 1000,
                        "base", describe_side(comparison->sides[SIDE_BASE]), "new",
                        describe_side(comparison->sides[SIDE_NEW]), "causes", causes)));
+    json_object_set_new(verdict, "memory_causes", memory_causes_find(&comparison->pairs));
     map_free(&judge.by_name);
     arena_free(&judge.arena);
     return verdict;

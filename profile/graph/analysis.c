@@ -19,6 +19,8 @@ void analysis_free(struct analysis *analysis) {
     rebuild_costs_free(&analysis->rebuild_costs);
     job_graph_free(&analysis->jobs);
     packages_free(&analysis->packages);
+    map_free(&analysis->raisers);
+    memory_use_free(&analysis->memory);
     include_graph_free(&analysis->includes);
 }
 
@@ -33,11 +35,13 @@ void analysis_add_unit(void *context, const struct build_unit *summary, const st
         rebuild_costs_add(&analysis->rebuild_costs, &analysis->names, &costs);
         cost_tree_add(&analysis->tree, &costs, analysis->names.summed_ns);
         include_graph_add(&analysis->includes, &analysis->names, &costs);
+        raisers_keep(&analysis->raisers, &costs.raisers);
     }
     if (analysis->visitor.visit)
         analysis->visitor.visit(analysis->visitor.context, &costs);
     free(costs.rows.items);
     free(costs.steps.items);
+    free(costs.raisers.items);
 }
 
 void analysis_finish(struct analysis *analysis) {
@@ -46,6 +50,7 @@ void analysis_finish(struct analysis *analysis) {
     if (!analysis->names.is_summed) {
         const struct build *build = analysis->names.build;
         compiler_functions_add_samples(&analysis->names);
+        memory_use_find(&analysis->memory, build);
         packages_find(&analysis->packages, build);
         job_graph_make(&analysis->jobs, build, &analysis->packages);
         rebuild_costs_finish(&analysis->rebuild_costs, build, &analysis->jobs);

@@ -6,14 +6,17 @@
 #include "profile/graph/include_graph.h"
 #include "profile/graph/rebuild_costs.h"
 #include "profile/model/cost_tree.h"
+#include "profile/model/memory_use.h"
 
 struct analysis {
     struct names names;
     struct cost_tree tree;
     struct include_graph includes;
     struct rebuild_costs rebuild_costs;
-    struct packages packages; /* These two once it is finished. */
+    struct map raisers;       /* Read them with raisers_of. */
+    struct packages packages; /* These three once it is finished. */
     struct job_graph jobs;
+    struct memory_use memory;
     uint64_t debug_ns[2];        /* Of the user's crates, and of their dependencies. */
     struct cost_visitor visitor; /* Also sees each table. May be zero. */
 };

@@ -3,7 +3,7 @@
 #ifndef CCPROF_MODEL_BASELINE_H
 #define CCPROF_MODEL_BASELINE_H
 
-#include "profile/model/build.h"
+#include "profile/model/raisers.h"
 #include "profile/util/paths.h"
 
 /* Saved reports have these numbers. */
@@ -84,6 +84,7 @@ struct baseline_unit {
     const char *precompiled; /* The header that it loaded, or empty. */
     double cpu_ns;
     uint64_t peak_rss_bytes;
+    raiser_list raisers; /* In the arena. Its items are NULL if they were not recorded. */
     uint32_t first_file; /* Of its parts' sites. It is most often the source. */
     unsigned builds;     /* Its times are the mean of this many. */
     VECTOR(struct part) parts;

@@ -5,6 +5,7 @@
 
 #include "profile/model/build.h"
 #include "profile/model/hashed_names.h"
+#include "profile/model/raisers.h"
 #include "profile/model/table.h"
 
 enum cost_kind {
@@ -156,6 +157,7 @@ struct cost_table {
     /* A compiler says which pass worked on which function only for long runs. So the same time is
      * cut by phase and pass here, in rows that have no requesters. */
     cost_list steps;
+    raiser_list raisers;
 };
 
 struct cost_visitor {

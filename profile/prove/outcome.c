@@ -1,6 +1,7 @@
 #include "profile/prove/outcome.h"
 
 #include "profile/compare/figures.h"
+#include "profile/compare/memory_causes.h"
 #include "profile/compare/verdict.h"
 #include "profile/util/json_values.h"
 #include "profile/util/prose.h"
@@ -40,6 +41,16 @@ static struct baseline *baseline_of(struct judgement *self, enum side side) {
     return &self->experiment.recorded->baseline;
 }
 
+static void respell_file(struct judgement *self, json_t *cause, const char *top) {
+    struct view *view = &self->sides[SIDE_NEW].view;
+    const char *folder = view_unspell(view, baseline_of(self, SIDE_NEW)->folder);
+    if (json_object_get(cause, "file"))
+        json_object_set_new(
+            cause, "file",
+            json_string(
+                path_below(top, plan_path(folder, view_unspell(view, text_at(cause, "file"))))));
+}
+
 static json_t *find_causes(struct judgement *self, const char *top) {
     json_t *causes = must(json_array());
     struct baseline *sides[] = {baseline_of(self, SIDE_BASE), baseline_of(self, SIDE_NEW)};
@@ -53,7 +64,6 @@ static json_t *find_causes(struct judgement *self, const char *top) {
     json_t *verdict = verdict_make(&comparison, &gates);
     double factor = self->timing.change.delta_ns / number_at(verdict, "delta_ns");
     factor = factor > 0 ? fmin(fmax(factor, 1 / WIDEST_RESCALING), WIDEST_RESCALING) : 1;
-    const char *folder = view_unspell(&self->sides[SIDE_NEW].view, sides[SIDE_NEW]->folder);
     size_t index;
     json_t *cause;
     json_array_foreach (json_object_get(verdict, "causes"), index, cause) {
@@ -61,11 +71,7 @@ static json_t *find_causes(struct judgement *self, const char *top) {
         json_object_update_new(cause,
                                must(json_pack("{sI sf}", "delta_ns", rounded_ns(ns), "percent",
                                               percent_of(ns, self->timing.base_ns))));
-        if (json_object_get(cause, "file"))
-            json_object_set_new(cause, "file",
-                                json_string(path_below(
-                                    top, plan_path(folder, view_unspell(&self->sides[SIDE_NEW].view,
-                                                                        text_at(cause, "file"))))));
+        respell_file(self, cause, top);
         /* A replay has one compiler, so a pass that is slower on the same input is noise. */
         bool is_noise = !self->why_built && strcmp(text_at(cause, "kind"), "pass") == 0;
         if (!is_noise && json_array_size(json_object_get(cause, "units")) &&
@@ -94,6 +100,18 @@ static json_t *describe_edits(const struct edit_costs *costs, const char *top) {
         rounded_ns(costs->mean_ns[SIDE_NEW]), "change_percent",
         percent_of(costs->mean_ns[SIDE_NEW] - costs->mean_ns[SIDE_BASE], costs->mean_ns[SIDE_BASE]),
         "from_history", costs->has_history, "files", files));
+}
+
+static json_t *find_memory_causes(struct judgement *self, const char *top) {
+    struct baseline *sides[] = {baseline_of(self, SIDE_BASE), baseline_of(self, SIDE_NEW)};
+    if (!sides[SIDE_BASE] || !sides[SIDE_NEW])
+        return must(json_array());
+    unit_pairs pairs = pairing_make(sides[SIDE_BASE], sides[SIDE_NEW]);
+    json_t *causes = memory_causes_find(&pairs);
+    for (size_t i = 0; i < json_array_size(causes); i++)
+        respell_file(self, json_array_get(causes, i), top);
+    free(pairs.items);
+    return causes;
 }
 
 /* Of the largest job on each side. */
@@ -139,16 +157,17 @@ json_t *outcome_of_judgement(const struct question *question, struct judgement *
     const char *top = question->project->top;
     json_t *failures = list_failures(question, self, fails_if_changed);
     return must(json_pack(
-        "{si ss sf sf sI sI sI sb so ss so sI so so so* so* s{sI sI sI sI ss*} s{ss}}", "version",
-        TRY_VERSION, "verdict", outcome_verdict(timing), "change_percent",
+        "{si ss sf sf sI sI sI sb so ss so sI so so so so* so* s{sI sI sI sI ss*} s{ss}}",
+        "version", TRY_VERSION, "verdict", outcome_verdict(timing), "change_percent",
         percent_of(timing->change.delta_ns, timing->base_ns), "margin_percent",
         percent_of(timing->change.margin_ns, timing->base_ns), "delta_ns",
         rounded_ns(timing->change.delta_ns), "margin_ns", rounded_ns(timing->change.margin_ns),
         "base_ns", rounded_ns(timing->base_ns), "passed", !json_array_size(failures), "failures",
         failures, "program", sameness_names[self->program.sameness], "differences",
         outcome_differences(self, top), "difference_count",
-        (json_int_t)self->program.differences.count, "causes", find_causes(self, top), "edits",
-        describe_edits(&self->edits, top), "memory", describe_memory(self), "check",
+        (json_int_t)self->program.differences.count, "causes", find_causes(self, top),
+        "memory_causes", find_memory_causes(self, top), "edits", describe_edits(&self->edits, top),
+        "memory", describe_memory(self), "check",
         question->checks.count
             ? json_pack("{sb ss*}", "passed", !self->check_errors, "output", self->check_errors)
             : NULL,

@@ -5,6 +5,7 @@
 #include "profile/read/load.h"
 #include "profile/util/json_values.h"
 
+#include "profile/query/memory_section.h"
 #include "profile/read/saved_secrets.h"
 #include <fnmatch.h>
 
@@ -178,6 +179,7 @@ json_t *report_build(const struct report *report) {
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         json_object_set_new(object, figures[i].key,
                             json_integer((json_int_t)(figures[i].value & INT64_MAX)));
+    memory_section_describe_build(object, &report->analysis);
     const struct forecast *forecast = &report->schedule.forecast;
     json_object_set_new(object, "critical_path_from",
                         json_string(forecast->chain.count ? "dependencies" : "times"));

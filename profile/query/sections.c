@@ -4,6 +4,7 @@
 #include "profile/processes/shown_commands.h"
 #include "profile/query/compiler_function_sections.h"
 #include "profile/query/count_sections.h"
+#include "profile/query/memory_section.h"
 #include "profile/query/report.h"
 #include "profile/read/samples.h"
 #include "profile/rules/findings.h"
@@ -171,6 +172,7 @@ static void describe_unit(json_t *object, const struct row *row) {
     set_number(object, "backend_ns", unit->backend_ns);
     set_number(object, "peak_rss_bytes", unit->peak_rss_bytes);
     set_number(object, "work", unit->work);
+    memory_section_describe_unit(object, unit);
     const struct reason *reason = ((const struct unit_row *)row)->reason;
     if (reason)
         set_text(object, "reason", reason->text);
@@ -283,6 +285,10 @@ static void describe_rebuild_cost(json_t *object, const struct row *row) {
     set_number(object, "total_ns", cost->row.total_ns);
     set_number(object, "commits", cost->commits);
     set_number(object, "weighted_ns", cost->commits * cost->row.total_ns);
+}
+
+static void fill_memory(struct report *report, table *rows) {
+    memory_section_fill(rows, &report->build.arena, &report->analysis);
 }
 
 static void fill_caches(struct report *report, table *rows) {
@@ -452,6 +458,10 @@ const struct section sections[] = {
      COLUMNS("function", SHOWN("total_ns", "total", TIME), DETAIL("defined_at", "defined at", TEXT)),
      .is_of_counts = true,
      .fill = count_sections_fill_never_ran, .describe = count_sections_describe_never_ran},
+    {"memory", "Memory", "By how much each raised the peak of its unit. The compiler's own code is in no row.",
+     COLUMNS("cause", SHOWN("bytes", "memory", BYTES), SHOWN("of_bytes", "of", BYTES), DETAIL("kind", "kind", TEXT),
+             DETAIL("unit", "unit", TEXT), DETAIL("step", "chiefly in", TEXT), FILE_AND_LINE),
+     .is_ranked = true, .fill = fill_memory, .describe = memory_section_describe},
     {"caches", "Compiler caches", "A miss has the compile's time. Self time is the cache's own.",
      COLUMNS("answer", TOTAL_SELF_COUNT), .fill = fill_caches, .describe = describe_times},
     {"tools", "Tools", "Processes by program, without waits for a core. Total time has that of their descendants.",

@@ -2,6 +2,7 @@
 
 #include "profile/attribute/headers.h"
 #include "profile/graph/include_cut.h"
+#include "profile/query/memory_section.h"
 #include "profile/query/subject.h"
 #include "profile/query/why_selection.h"
 #include "profile/query/why_sizes.h"
@@ -209,6 +210,7 @@ static json_t *explain(struct selection *self, const struct analysis *analysis, 
         table_append(&rows, &self->tables[i]);
         add_table(answer, why_tables[i].key, rows, self->dropped[i], top);
     }
+    memory_section_explain(answer, &build->arena, analysis, subject, top);
     why_sizes_explain(self, answer, &build->arena, top);
     return answer;
 }

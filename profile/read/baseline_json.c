@@ -1,5 +1,6 @@
 #include "profile/read/baseline_json.h"
 
+#include "profile/read/raisers_json.h"
 #include "profile/read/saved_secrets.h"
 #include "profile/util/json_values.h"
 #include <ctype.h>
@@ -95,12 +96,13 @@ void baseline_json_write(FILE *file, const struct baseline *baseline) {
     for (size_t i = 0; i < baseline->units.count; i++) {
         const struct baseline_unit *unit = baseline->units.items[i];
         write_item(file,
-                   json_pack("{ss ss ss ss ss ss ss ss sI sI so so}", "name", unit->name, "title",
-                             unit->title, "kind", unit->kind, "variant", unit->variant, "compiler",
-                             unit->compiler, "flags", unit->flags, "needs", unit->needs,
+                   json_pack("{ss ss ss ss ss ss ss ss sI sI so so so*}", "name", unit->name,
+                             "title", unit->title, "kind", unit->kind, "variant", unit->variant,
+                             "compiler", unit->compiler, "flags", unit->flags, "needs", unit->needs,
                              "precompiled", unit->precompiled, "cpu_ns", (json_int_t)unit->cpu_ns,
                              "peak_rss_bytes", (json_int_t)(unit->peak_rss_bytes & INT64_MAX),
-                             "parts", pack_parts(unit), "places", pack_places(unit)),
+                             "parts", pack_parts(unit), "places", pack_places(unit), "memory",
+                             raisers_json_pack(&unit->raisers)),
                    i);
     }
     fputs("]}", file);
@@ -213,6 +215,7 @@ static bool read_unit(struct baseline *baseline, json_t *saved) {
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = baseline_text(baseline, *texts[i] ? *texts[i] : "");
     unit->peak_rss_bytes = (uint64_t)peak;
+    unit->raisers = raisers_json_read(&baseline->arena, json_object_get(saved, "memory"));
     size_t index;
     json_t *place;
     json_array_foreach (json_object_get(saved, "places"), index, place) {

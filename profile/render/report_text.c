@@ -1,4 +1,5 @@
 /* The report for a terminal. */
+#include "profile/render/memory_text.h"
 #include "profile/render/report_formats.h"
 #include "profile/util/json_values.h"
 #include "profile/util/paths.h"
@@ -61,6 +62,7 @@ static void write_overview(const struct terminal *terminal, const json_t *build)
         terminal_paragraph(terminal, "", INK_PLAIN,
                            "For %s of that they slept, or waited for something other than a core.",
                            quantity_share(waiting_ns, unit_ns).text);
+    memory_text_overview(terminal, build);
 }
 
 /* `file:line: `, as editors expect; or nothing. The caller frees it. */
@@ -209,6 +211,7 @@ static void write_table(const struct terminal *terminal, const struct section *s
             add_chains(&lines, row);
         add_open_scopes(&lines, row, stands_alone);
         add_remarks(&lines, row);
+        memory_text_remarks(&lines, row);
     }
     terminal_print_table(terminal, &lines);
     map_free(&names);

@@ -4,6 +4,7 @@
 #include "profile/compare/row_changes.h"
 #include "profile/query/report.h"
 
+#include "profile/render/memory_text.h"
 #include "profile/render/repository.h"
 #include "profile/render/verdict_sentences.h"
 #include "profile/util/json_values.h"
@@ -39,6 +40,7 @@ void verdict_tell_causes(struct story *story, const json_t *verdict, size_t top)
     bool has_improved = number_at(verdict, "delta_ns") < 0;
     tell_causes_one_way(story, verdict, top, !has_improved);
     tell_causes_one_way(story, verdict, top, has_improved);
+    memory_text_tell_causes(story, verdict, top);
 }
 
 static void tell_objections(struct story *story, enum ink ink, const char *lead,

@@ -6,10 +6,11 @@ extern const struct rule assembler_rule, build_script_rule, built_twice_rule, ch
     costly_source_rule, costly_tool_rule, debug_info_rule, duplicate_version_rule,
     frequent_edit_rule, future_time_rule, heavy_header_rule, idle_cores_rule,
     include_for_bodies_rule, include_guard_rule, library_template_rule, repeated_source_rule,
-    more_cores_rule, pch_leftovers_rule, regenerated_rule, repeated_definition_rule,
-    repeated_instantiation_rule, rust_generic_rule, rust_macro_rule, shared_header_rule,
-    slow_link_rule, stall_rule, start_up_rule, system_headers_rule, unfinished_rule,
-    unseen_source_rule, unused_include_rule, waiting_rule, watched_path_rule, wide_edit_rule;
+    memory_hog_rule, memory_shortage_rule, more_cores_rule, pch_leftovers_rule, regenerated_rule,
+    repeated_definition_rule, repeated_instantiation_rule, rust_generic_rule, rust_macro_rule,
+    shared_header_rule, slow_link_rule, stall_rule, start_up_rule, system_headers_rule,
+    unfinished_rule, unseen_source_rule, unused_include_rule, waiting_rule, watched_path_rule,
+    wide_edit_rule;
 
 /* The last for each kind of name always has an answer. */
 const struct rule *const rules[] = {&unfinished_rule,
@@ -43,6 +44,8 @@ const struct rule *const rules[] = {&unfinished_rule,
                                     &stall_rule,
                                     &idle_cores_rule,
                                     &more_cores_rule,
+                                    &memory_shortage_rule,
+                                    &memory_hog_rule,
                                     &watched_path_rule,
                                     &future_time_rule,
                                     &regenerated_rule,

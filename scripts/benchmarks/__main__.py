@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
-from . import builds, compiles, counting, gate, gcc, growth, hosts, margins, page, planted, rebuilds, reports, rust, savings, trying, tune
+from . import builds, compiles, counting, gate, gcc, growth, hosts, margins, memory, page, planted, rebuilds, reports, rust, savings, trying, tune
 from .measure import Options
 
 SECTIONS: dict[str, Callable[[Options], None]] = {
@@ -17,6 +17,7 @@ SECTIONS: dict[str, Callable[[Options], None]] = {
     "build": builds.googletest,
     "processes": builds.short_processes,
     "rebuilds": rebuilds.rebuilds,
+    "memory": memory.memory,
     "savings": savings.includes,
     "tune": tune.all_fixes,
     "rewrites": tune.rewrites,

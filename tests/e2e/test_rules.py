@@ -75,6 +75,8 @@ CASES = [
     case("stall", "rebuilds/locked", "", "`cargo` waited for the lock on `target/debug/.cargo-lock`"),
     case("start-up", "cxx/trivial", "a.c", "starting and ending the compiler"),
     case("system-headers", "cxx/system-headers", "", "`<map>`", "`<sstream>`", "`<random>`", "`<thread>`", "Precompile them"),
+    case("memory-hog", "memory/function-gcc", "big.cpp:10", r"`big.cpp` needs \d+ MB", r"the function `big\(", "`-j3` is safe", is_first=False),
+    case("memory-shortage", "memory/shortage", "big.cpp:4", "4 jobs held", "the 256 MB that the machine had free", "`-j2`", is_first=False),
     case("unfinished", "cxx/killed", "", "`a.cpp` was killed", "EvaluateAsInitializer `forever`"),
     case("unseen-source", make(2, compile_of("a", 0, 2, 2)), "a.c", r"`a.c` costs 2.00 s", "from outside only"),
     *(case("unused-include", build, "big.h:2", "`<map>`", "only through this line", "Estimated saving") for build in ("cxx/unused-include", "gcc/unused-include")),

@@ -18,7 +18,7 @@ def findings_of(folder, kind):
 
 @pytest.mark.parametrize("name", REPORTED)
 def test_findings_go_by_their_savings_and_point_into_the_users_files(recorded, name):
-    costs = [finding for finding in support.report(recorded / name)["findings"] if finding["kind"] not in ("schedule", "edit", "unfinished")]
+    costs = [finding for finding in support.report(recorded / name)["findings"] if finding["kind"] not in ("schedule", "edit", "unfinished", "memory")]
     savings = [finding["saving_ns"] for finding in costs]
     assert savings == sorted(savings, reverse=True)
     assert [finding for finding in costs if re.match("/|(../)?vendor/", finding.get("file", ""))] == []

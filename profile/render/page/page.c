@@ -17,6 +17,7 @@ EMBED(page_format, PAGE "format.js");
 EMBED(page_address, PAGE "address.js");
 EMBED(page_names, PAGE "names.js");
 EMBED(page_chart, PAGE "chart.js");
+EMBED(page_memory, PAGE "memory.js");
 EMBED(page_timeline, PAGE "timeline.js");
 EMBED(page_flame, PAGE "flame.js");
 EMBED(page_overview, PAGE "overview.js");
@@ -156,9 +157,9 @@ static void write_page(FILE *file, json_t *data) {
     json_dump_callback(data, write_escaped, file, JSON_COMPACT);
     json_decref(data);
     rest = write_until(file, rest, "/* scripts */");
-    const char *parts[] = {page_format, page_address,  page_names,  page_chart,   page_timeline,
-                           page_flame,  page_overview, page_tables, page_subject, page_map,
-                           page_story,  page_main,     rest};
+    const char *parts[] = {page_format,   page_address, page_names,    page_chart,  page_memory,
+                           page_timeline, page_flame,   page_overview, page_tables, page_subject,
+                           page_map,      page_story,   page_main,     rest};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         fputs(parts[i], file);
 }

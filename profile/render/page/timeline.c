@@ -4,6 +4,7 @@
 #include "profile/processes/shown_commands.h"
 #include "profile/render/export/lanes.h"
 #include "profile/render/page/flames.h"
+#include "profile/render/page/memory_track.h"
 #include "profile/toolchain/compilers.h"
 #include "profile/util/demangle.h"
 #include "profile/util/paths.h"
@@ -269,7 +270,8 @@ json_t *page_timeline_make(struct page_timeline *self, const struct report *repo
                       label_of(&labels, bar->name), label_of(&labels, label)));
     }
     map_free(&labels.indexes);
-    return must(json_pack("{so so sI so sI}", "labels", labels.list, "processes", processes,
-                          "drawn", (json_int_t)drawn, "idle", make_idle(&report->schedule),
-                          "shortest_ns", (json_int_t)(self->shortest_ns & INT64_MAX)));
+    return must(json_pack("{so so so sI so sI}", "memory", memory_track_make(report), "labels",
+                          labels.list, "processes", processes, "drawn", (json_int_t)drawn, "idle",
+                          make_idle(&report->schedule), "shortest_ns",
+                          (json_int_t)(self->shortest_ns & INT64_MAX)));
 }

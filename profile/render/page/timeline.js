@@ -6,7 +6,7 @@
  * @typedef {[lane: number, depth: number, start: number, length: number, kind: number, label: number,
  *   outputOrCommand: number, isCritical: boolean, inside: InnerData[]]} ProcessData
  * @typedef {{labels: string[], processes: ProcessData[], idle: [start: number, length: number, cores: number][],
- *   drawn: number, shortest_ns: number}} TimelineData
+ *   drawn: number, shortest_ns: number, memory: MemoryData}} TimelineData
  * @typedef {Bar & {lane: number, depth: number, inside: InnerData[], tracks?: Bar[][][]}} ProcessBar
  */
 
@@ -108,10 +108,11 @@ function makeTimeline() {
   const idleBars = idle.map(([start, length, cores]) => ({
     start, length, kind: "idle", label: `${cores} of ${build.cores} cores idle`, subject: () => undefined,
   }));
+  const memory = makeMemoryTracks(timeline.memory);
   const chart = new Chart({
     extent: Math.max(build.wall_ns / 1000, 10), label: "Each process of the build over time", hasAxis: true,
     place: (bar) => `from ${formatTime(bar.start * 1000)}`,
-    rowsAt: (from, span, pixel) => timelineRows(idleBars, from, span, pixel),
+    rowsAt: (from, span, pixel) => (memory.follow(from, span), timelineRows(idleBars, from, span, pixel)),
   });
   const cut = timeline.shortest_ns
     ? ` To keep this page small, scopes under ${formatTime(timeline.shortest_ns)} are left out: ` +
@@ -120,6 +121,7 @@ function makeTimeline() {
   const missing = build.processes - timeline.drawn;
   const unseen = missing > 0 ? ` ${formatCount(missing)} short or deeply nested processes have no bar of their own.` : "";
   const section = makeSection("Timeline", ...chart.elements(), make("p", "hint", ...withCode(`A compile opens its scopes and headers as you zoom into it.${cut}${unseen}`)));
+  section.querySelector(".chart")?.prepend(...memory.elements);
   section.id = "timeline";
   return section;
 }

@@ -10,7 +10,7 @@ static void find(struct survey *survey, const struct rule *rule) {
     uint64_t idle_ns = schedule_idle_time(survey->schedule, build);
     uint64_t wall_ns = time_less(build->wall_ns, survey->schedule->stall.ns);
     uint64_t gain_ns = time_less(forecast->on_own_cores_ns, forecast->on_twice_the_cores_ns);
-    if (build->units.count < FEWEST_SCHEDULED_UNITS ||
+    if (build->units.count < FEWEST_SCHEDULED_UNITS || survey->analysis->memory.holds.jobs ||
         reaches(idle_ns, wall_ns, LEAST_SCHEDULE_PERCENT) ||
         forecast->on_own_cores_ns < SHORTEST_BUILD_NS ||
         !reaches(gain_ns, forecast->on_own_cores_ns, LEAST_SCHEDULE_PERCENT))
