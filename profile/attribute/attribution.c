@@ -3,6 +3,7 @@
 #include "profile/attribute/assembling.h"
 #include "profile/attribute/functions.h"
 #include "profile/attribute/headers.h"
+#include "profile/attribute/rises.h"
 #include "profile/attribute/steps.h"
 #include "profile/attribute/templates.h"
 #include "profile/attribute/views.h"
@@ -180,6 +181,7 @@ void attribution_fill(struct names *names, struct cost_table *costs) {
     else if (unit->waiting_ns && !unit->insides.count)
         costs_add(costs, (struct cost){names_get(names, COST_WAITING, SCOPE_WAITING), 0,
                                        .total_ns = unit->waiting_ns, .count = 1});
+    rises_attribute(costs, &self.places, &self.crate, &self.functions);
     if (assembling_is_in(unit, self.inside))
         assembling_add_rows(names, costs);
     costs_nest(&costs->rows);

@@ -5,6 +5,7 @@
 
 #include "profile/model/build.h"
 #include "profile/model/hashed_names.h"
+#include "profile/model/raisers.h"
 #include "profile/model/shared_costs.h"
 #include "profile/model/table.h"
 
@@ -160,6 +161,7 @@ struct cost_table {
     /* A compiler says which pass worked on which function only for long runs. So the same time is
      * cut by phase and pass here, in rows that have no requesters. */
     cost_list steps;
+    raiser_list raisers;
 };
 
 struct cost_visitor {

@@ -2,6 +2,7 @@
 
 #include "profile/attribute/headers.h"
 #include "profile/graph/include_cut.h"
+#include "profile/query/memory_section.h"
 #include "profile/query/subject.h"
 #include "profile/query/why_selection.h"
 #include "profile/query/why_sizes.h"
@@ -261,6 +262,7 @@ json_t *why_explain(struct selection *self, const struct analysis *analysis, str
         add_table(answer, why_tables[i].key, form.describe(form.context, i, &rows), count);
         free(rows.items);
     }
+    memory_section_explain(answer, &build->arena, analysis, subject, form.top);
     why_sizes_explain(self, answer, &build->arena, form.top);
     return answer;
 }

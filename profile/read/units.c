@@ -163,13 +163,15 @@ static void fold_inside(struct loader *loader, const struct unit_file *file, str
     distributed_place_unit(process, unit);
     settle(unit, process);
     complete_process(loader->build, process, unit);
+    unit_summary_note_memory(process, unit);
     const struct process *linker = candidates_link_of(process);
     struct build_unit *summary = linker ? linker->unit : admit(loader, process, unit);
     if (!summary)
         return;
     if (unit->status == STATUS_KILLED && !process->has_ended && process->parent)
         build_warn(loader->build, summary->name,
-                   "was killed along with its parent, so its CPU time and memory are missing");
+                   "was killed along with its parent, so its CPU time and memory are missing%s",
+                   unit->rise_count ? "; the peak shown is the last that it noted itself" : "");
     VECTOR_PUSH(&summary->insides,
                 (struct unit_inside){file->path, process, .wall_ns = unit->wall_ns});
     if (unit_is_crate(unit)) {
@@ -282,8 +284,8 @@ static void note_own_libraries(struct build *build, const unit_files *files) {
 
 size_t units_load(struct build *build, unit_files *files, const struct load_options *options) {
     VECTOR_FOR_EACH (process, &build->processes) {
-        if (!has_inside(*process) && (!options->running_only || is_running(*process)) &&
-            candidates_is_begun_by(*process))
+        if (!has_inside(*process) && !(*process)->hold.is_waiting &&
+            (!options->running_only || is_running(*process)) && candidates_is_begun_by(*process))
             VECTOR_PUSH(files,
                         (struct unit_file){*process, (*process)->start_epoch_ns, NULL, NULL});
     }

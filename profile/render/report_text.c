@@ -1,4 +1,5 @@
 /* The report for a terminal. */
+#include "profile/render/memory_text.h"
 #include "profile/render/report_formats.h"
 #include "profile/util/json_values.h"
 #include "profile/util/paths.h"
@@ -65,6 +66,7 @@ static void write_overview(const struct terminal *terminal, const json_t *build)
         terminal_paragraph(terminal, "", INK_PLAIN,
                            "For %s of that they slept, or waited for something other than a core.",
                            quantity_share(waiting_ns, unit_ns).text);
+    memory_text_overview(terminal, build);
 }
 
 /* `file:line: `, as editors expect; or nothing. The caller frees it. */
@@ -214,6 +216,7 @@ static void write_table(const struct terminal *terminal, const struct section *s
             add_chains(&lines, row);
         add_open_scopes(&lines, row, stands_alone);
         add_remarks(&lines, row);
+        memory_text_remarks(&lines, row);
     }
     terminal_print_table(terminal, &lines);
     map_free(&names);
@@ -288,8 +291,8 @@ static bool *choose_sections(struct report *report) {
     AUTO_FREE uint64_t *times_ns = xcalloc(section_count, sizeof *times_ns);
     for (size_t i = 0; i < section_count; i++) {
         const struct section *section = &sections[i];
-        bool is_essential = section->is_ranked || section->is_of_counts || section->option ||
-                            section->is_essential;
+        bool is_essential =
+            section->is_ranked || section->is_of_counts || section->option || section->is_essential;
         is_chosen[i] = report_shows(report, section) && (!report->is_brief || is_essential);
         if (report->is_brief && section->names_causes && report_shows(report, section))
             times_ns[i] = time_of_first_rows(report, section);

@@ -2,18 +2,17 @@
 #include "profile/rules/rule.h"
 
 extern const struct rule assembler_rule, build_script_rule, built_twice_rule, changed_command_rule,
-    costly_crate_rule, costly_declaration_rule, costly_header_rule, costly_pass_rule,
-    costly_source_rule, costly_tool_rule, debug_info_rule, duplicate_version_rule,
-    frequent_edit_rule, future_time_rule, heavy_header_rule, idle_cores_rule,
-    include_for_bodies_rule, include_guard_rule, library_template_rule, repeated_source_rule,
-    more_cores_rule, pch_leftovers_rule, regenerated_rule, repeated_definition_rule,
-    repeated_instantiation_rule, rust_generic_rule, rust_macro_rule, shared_header_rule,
-    slow_link_rule, stall_rule, start_up_rule, system_headers_rule, unfinished_rule,
-    unseen_source_rule, unused_include_rule, changed_setting_rule, downstream_code_rule,
-    edited_crate_rule, needless_edge_rule, waiting_rule, watched_path_rule, wide_edit_rule;
-
-extern const struct rule constexpr_function_rule, forced_inlining_rule, large_type_rule,
-    repeated_lto_rule, repeated_proof_rule, costly_phase_rule, recursive_template_rule;
+    changed_setting_rule, constexpr_function_rule, costly_crate_rule, costly_declaration_rule,
+    costly_header_rule, costly_pass_rule, costly_phase_rule, costly_source_rule, costly_tool_rule,
+    debug_info_rule, downstream_code_rule, duplicate_version_rule, edited_crate_rule,
+    forced_inlining_rule, frequent_edit_rule, future_time_rule, heavy_header_rule, idle_cores_rule,
+    include_for_bodies_rule, include_guard_rule, large_type_rule, library_template_rule,
+    memory_hog_rule, memory_shortage_rule, more_cores_rule, needless_edge_rule, pch_leftovers_rule,
+    recursive_template_rule, regenerated_rule, repeated_definition_rule,
+    repeated_instantiation_rule, repeated_lto_rule, repeated_proof_rule, repeated_source_rule,
+    rust_generic_rule, rust_macro_rule, shared_header_rule, slow_link_rule, stall_rule,
+    start_up_rule, system_headers_rule, unfinished_rule, unseen_source_rule, unused_include_rule,
+    waiting_rule, watched_path_rule, wide_edit_rule;
 
 /* The last for each kind of name always has an answer. */
 const struct rule *const rules[] = {&unfinished_rule,
@@ -49,6 +48,8 @@ const struct rule *const rules[] = {&unfinished_rule,
                                     &stall_rule,
                                     &idle_cores_rule,
                                     &more_cores_rule,
+                                    &memory_shortage_rule,
+                                    &memory_hog_rule,
                                     &watched_path_rule,
                                     &future_time_rule,
                                     &regenerated_rule,

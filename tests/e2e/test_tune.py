@@ -210,3 +210,8 @@ def test_a_trade_is_measured_and_kept_out_of_the_total_and_the_files(tmp_path):
     outcome = tune(tmp_path, "--only", "trade")
     assert support.row(outcome, "fixes", "-g1")["margin_ns"] > 0 and outcome["saving_percent"] == 0 and outcome["commands"] == []
     assert "-g1" not in (tmp_path / "ccprof-tune/tune.cmake").read_text()
+
+
+def test_the_flag_that_a_finding_advises_is_measured(tmp_path):
+    support.record_afresh(tmp_path, "cxx/warning-analysis")
+    assert "-w for a.c" in [fix["name"] for fix in tune(tmp_path, "--only", "trade")["fixes"]]

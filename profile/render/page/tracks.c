@@ -15,8 +15,33 @@ static void fill_idle_cores(struct track *track, const struct report *report) {
     }
 }
 
+/* Each point's value holds until the next. */
+static void add_curve(struct track *track, const memory_curve *curve) {
+    for (size_t i = 0; i + 1 < curve->count; i++) {
+        const struct memory_point *point = &curve->items[i];
+        if (point->bytes && point[1].time_ns > point->time_ns)
+            VECTOR_PUSH(&track->spans, (struct track_span){point->time_ns, point[1].time_ns,
+                                                           (double)point->bytes});
+    }
+}
+
+static void fill_memory(struct track *track, const struct report *report) {
+    *track = (struct track){"Memory", "memory", COLUMN_BYTES, .keeps_peaks = true};
+    add_curve(track, &report->analysis.memory.curve);
+}
+
+static void fill_held_jobs(struct track *track, const struct report *report) {
+    *track = (struct track){"Jobs held back for lack of memory", "memory", COLUMN_COUNT,
+                            .keeps_peaks = true};
+    memory_curve held = memory_use_held_jobs(&report->build);
+    add_curve(track, &held);
+    free(held.items);
+}
+
 static void (*const fillers[])(struct track *, const struct report *) = {
     fill_idle_cores,
+    fill_memory,
+    fill_held_jobs,
 };
 
 /* Returns the length of a slice. */
