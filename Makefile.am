@@ -579,13 +579,21 @@ ccprof_LDADD = $(PROFILE_LIBS)
 dist_man_MANS = man/ccprof.1 man/ccprof.3
 dist_doc_DATA = CHANGELOG.md README.md
 manualdir = $(docdir)/docs
-dist_manual_DATA = docs/api.md docs/architecture.md docs/compilers.md docs/cost.md docs/counting.md \
-	docs/database.md docs/diff.md docs/distributed.md docs/findings.md docs/format.md docs/gcc.md docs/glossary.md docs/hosts.md docs/memory.md \
-	docs/assistants.md docs/bazel.md docs/install.md docs/sharing.md docs/try.md \
-	docs/page.md docs/peers.md docs/rebuilds.md docs/recording.md \
-	docs/report.png docs/reports.md docs/rewrites.md docs/rules.md docs/rust.md docs/tune.md docs/tutorial.md
+dist_manual_DATA = \
+	docs/README.md docs/api.md docs/architecture.md docs/assistants.md docs/bazel.md \
+	docs/commands.md docs/compilers.md docs/cost.md docs/counting.md docs/database.md \
+	docs/diff.md docs/distributed.md docs/findings.md docs/format.md docs/gcc.md \
+	docs/glossary.md docs/hosts.md docs/install.md docs/json.md docs/memory.md docs/method.md \
+	docs/page.md docs/peers.md docs/rebuilds.md docs/recording.md docs/report.png \
+	docs/rewrites.md docs/rules.md docs/rust.md docs/sharing.md docs/troubleshooting.md \
+	docs/try.md docs/tune.md docs/tutorial.md
 recipedir = $(manualdir)/ci
-dist_recipe_DATA = docs/ci/github-actions.yml docs/ci/gitlab-ci.yml
+dist_recipe_DATA = docs/ci/github-actions.yml docs/ci/gitlab-ci-simple.yml docs/ci/gitlab-ci.yml
+tutorialdir = $(docdir)/examples/wordcount
+dist_tutorial_DATA = \
+	examples/wordcount/Makefile examples/wordcount/count.cpp examples/wordcount/main.cpp \
+	examples/wordcount/print.cpp examples/wordcount/rank.cpp examples/wordcount/text.h \
+	examples/wordcount/wordcount.h
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = completion/ccprof.bash

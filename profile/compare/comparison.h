@@ -1,4 +1,4 @@
-/* What each difference between two builds costs. docs/diff.md explains the method. */
+/* What each difference between two builds costs. docs/method.md explains the method. */
 #ifndef CCPROF_COMPARE_COMPARISON_H
 #define CCPROF_COMPARE_COMPARISON_H
 

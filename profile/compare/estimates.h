@@ -1,5 +1,5 @@
 /* The change in the time of a build or a unit, how far that may be off, and how much of it rests
- * on more than timing. docs/diff.md explains the method. */
+ * on more than timing. docs/method.md explains the method. */
 #ifndef CCPROF_COMPARE_ESTIMATES_H
 #define CCPROF_COMPARE_ESTIMATES_H
 

@@ -1,6 +1,6 @@
 /* The machine's speed in the units whose flags act. A flag seldom changes everything, so each end
  * of the compiler is measured by its own work that stays the same, with which the rest of that end
- * takes turns. docs/diff.md explains the method. */
+ * takes turns. docs/method.md explains the method. */
 #ifndef CCPROF_COMPARE_FLAG_SCALES_H
 #define CCPROF_COMPARE_FLAG_SCALES_H
 

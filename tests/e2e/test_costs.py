@@ -126,7 +126,7 @@ def test_why_as_json_has_the_tables_of_the_text(tmp_path):
     assert b"text or json" in ccprof(tmp_path, "why", "a.h", "--format", "csv", check=False).stderr
 
 
-@pytest.mark.parametrize("path", ["completion/ccprof.bash", "completion/_ccprof", "man/ccprof.1", "docs/reports.md", "--help"])
+@pytest.mark.parametrize("path", ["completion/ccprof.bash", "completion/_ccprof", "man/ccprof.1", "docs/json.md", "--help"])
 def test_every_section_is_named_wherever_they_are_listed(tmp_path, path):
     refusal = ccprof(tmp_path, "report", "--section", "none", check=False).stderr.decode()
     sections = re.search(r"there are (\w+(?:, \w+)+)", refusal)[1].split(", ")
