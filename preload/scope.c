@@ -51,9 +51,20 @@ static void render(struct thread *thread, uint32_t depth) {
     scope->render = NULL;
 }
 
+/* Printing a name costs more than most scopes do. So a wait for a core, which would make every open
+ * scope long, does not count towards the granularity in the front end. */
+static inline uint64_t counted_start(const struct thread *thread, uint32_t depth) {
+    const struct scope *scope = &thread->scopes[depth];
+    uint64_t stalled_ns = category_is_frontend(scope->node->category)
+                              ? thread->stalled_ns - scope->stalled_before_ns
+                              : 0;
+    return thread->frames[depth].start_ns + stalled_ns;
+}
+
 static inline bool has_overdue(const struct thread *thread, uint64_t now_ns) {
     return thread->overdue_depth < thread->depth &&
-           now_ns - thread->frames[thread->overdue_depth].start_ns >= thread->granularity_ns;
+           time_less(now_ns, counted_start(thread, thread->overdue_depth)) >=
+               thread->granularity_ns;
 }
 
 /* A hung compile may never call a hook again, so a scope is named at the first chance after it is
@@ -73,7 +84,7 @@ COLD uint64_t scope_catch_up(struct thread *thread, uint64_t now_ns) {
     scope_render_overdue(thread, now_ns);
     /* Any scope that takes the place of the oldest will have begun later. */
     uint64_t oldest_ns = thread->overdue_depth < thread->depth
-                             ? thread->frames[thread->overdue_depth].start_ns
+                             ? counted_start(thread, thread->overdue_depth)
                              : now_ns;
     uint64_t overdue_ns = oldest_ns + thread->granularity_ns;
     thread->quiet_until_ns =
@@ -150,7 +161,10 @@ void scope_end(struct thread *thread) {
     bool is_always_listed = scope->is_always_listed ||
                             (category == CATEGORY_TEMPLATE &&
                              thread->stack->work - frame->work_before >= SCOPE_TEMPLATE_WORK);
-    if (duration_ns >= thread->granularity_ns || is_always_listed || category == CATEGORY_COMPILER)
+    bool is_long =
+        duration_ns >= thread->granularity_ns &&
+        time_less(now_ns, counted_start(thread, thread->depth - 1)) >= thread->granularity_ns;
+    if (is_long || is_always_listed || category == CATEGORY_COMPILER)
         keep_event(thread, now_ns, is_always_listed);
 
     scope = thread->innermost;

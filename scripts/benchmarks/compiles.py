@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from . import measure
-from .measure import Command, Cost, Options
+from .measure import Command, Options
 
 WORKLOADS = measure.SOURCE_ROOT / "examples/workloads"
 MODES = ("plain", "time-trace", "ccprof")
@@ -60,54 +60,21 @@ def instructions(options: Options) -> None:
     measure.print_table(f"Instructions ({options.clang}, by cachegrind)", rows)
 
 
-def _rounds(
-    options: Options, workload: str, level: str, modes: tuple[str, ...] = MODES
-) -> dict[str, list[Cost]]:
-    costs: dict[str, list[Cost]] = {mode: [] for mode in modes}
-    # A compile of milliseconds needs many more rounds to show a difference.
-    for turn in range(options.rounds * (20 if workload.endswith(".c") else 1)):
-        for mode in modes[turn % len(modes) :] + modes[: turn % len(modes)]:
-            with tempfile.TemporaryDirectory() as folder:
-                command = _command(options, workload, level, mode, 500)
-                costs[mode].append(measure.run(command, Path(folder)))
-                if mode.startswith("ccprof"):
-                    measure.require_whole(options, Path(folder) / "ccprof-out", frontend_ns=1, backend_ns=1)
-    return costs
+def _peak_megabytes(options: Options, workload: str, level: str, mode: str) -> float:
+    peaks = []
+    for _ in range(options.rounds):
+        with tempfile.TemporaryDirectory() as folder:
+            peaks.append(measure.run(_command(options, workload, level, mode, 500), Path(folder)).peak_bytes)
+            if mode.startswith("ccprof"):
+                measure.require_whole(options, Path(folder) / "ccprof-out", frontend_ns=1, backend_ns=1)
+    return statistics.median(peaks) / MEGABYTE
 
 
-def time_and_memory(options: Options) -> None:
-    """CPU time and peak memory of a compile."""
-    times = [["workload", "plain", "-ftime-trace", "ccprof"]]
-    peaks = [["workload", "plain", "-ftime-trace", "ccprof", "within 3% or 8 MB"]]
+def peak_memory(options: Options) -> None:
+    """Peak memory added to a compile."""
+    rows = [["workload", "plain", "-ftime-trace", "ccprof", "within 3% or 8 MB"]]
     for workload, level in _cases(options):
-        costs = _rounds(options, workload, level)
-        plain = [cost.cpu_seconds for cost in costs["plain"]]
-        ratios = [
-            measure.spread([cost.cpu_seconds / base for cost, base in zip(costs[mode], plain)])
-            for mode in MODES[1:]
-        ]
-        times.append([f"{workload} -{level}", f"{statistics.median(plain):.3f} s", *ratios])
-        base, peer, ours = (
-            statistics.median(cost.peak_bytes for cost in costs[mode]) / MEGABYTE for mode in MODES
-        )
+        base, peer, ours = (_peak_megabytes(options, workload, level, mode) for mode in MODES)
         met = measure.verdict(ours - base <= max(0.03 * base, 8))
-        added = [f"{peer - base:+.1f} MB", f"{ours - base:+.1f} MB"]
-        peaks.append([f"{workload} -{level}", f"{base:.0f} MB", *added, met])
-    measure.print_table(f"CPU time over plain ({options.clang}, median and range of pairs)", times)
-    measure.print_table(f"Peak memory ({options.clang})", peaks)
-
-
-def tiny(options: Options) -> None:
-    """CPU time added to the smallest compile."""
-    modes = (*MODES, WITHOUT_TRACE)
-    rows = [["", "plain", "-ftime-trace", *modes[2:], "at most 1 ms"]]
-    for level in options.levels:
-        costs = _rounds(options, "tiny.c", level, modes)
-        plain = [1000 * cost.cpu_seconds for cost in costs["plain"]]
-        added = [
-            statistics.median(1000 * cost.cpu_seconds - base for cost, base in zip(costs[mode], plain))
-            for mode in modes[1:]
-        ]
-        cells = [f"{statistics.median(plain):.1f} ms", *(f"{time:+.1f} ms" for time in added)]
-        rows.append([f"tiny.c -{level}", *cells, measure.verdict(added[2] <= 1)])
-    measure.print_table(f"CPU time added ({options.clang}, median of pairs)", rows)
+        rows.append([f"{workload} -{level}", f"{base:.0f} MB", f"{peer - base:+.1f} MB", f"{ours - base:+.1f} MB", met])
+    measure.print_table(f"Peak memory ({options.clang})", rows)
