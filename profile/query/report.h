@@ -41,7 +41,7 @@ struct section {
     bool on_request;              /* Only --section shows it. */
     bool is_of_counts;            /* Only a counted build has it. */
     bool needs_files;             /* Only a recording that noted files has it. */
-    bool is_essential; /* A brief report has it. */
+    bool is_essential;            /* A brief report has it. */
     bool names_causes;   /* Its rows are parts of units, and the costliest may be worth a look. */
     bool is_ranked;      /* Its rows come in an order of their own. */
     bool is_sequence;    /* Its rows are in order of time, and not of cost. */

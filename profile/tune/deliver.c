@@ -104,7 +104,8 @@ static const char *write_series(struct tuning *tuning, struct result_folder *fol
         struct patches after = patches_make(tuning, fixes, i + 1);
         const char *patch = patches_diff(tuning, &before.all_edits, &after.all_edits,
                                          checkout ? checkout : first->files.top);
-        fixes->items[i]->patch = file_name_of(&tuning->arena, "patches", i + 1, fixes->items[i]->subject);
+        fixes->items[i]->patch =
+            file_name_of(&tuning->arena, "patches", i + 1, fixes->items[i]->subject);
         problem = result_folder_write(folder, fixes->items[i]->patch,
                                       commit_of(tuning, fixes->items[i], author, patch));
         patches_free(&before);
