@@ -295,6 +295,7 @@ libprofile_a_SOURCES = \
 	profile/query/why_selection.c profile/query/why_selection.h \
 	profile/query/why_sizes.c profile/query/why_sizes.h \
 	profile/read/baseline_json.c profile/read/baseline_json.h \
+	profile/read/baseline_units.c profile/read/baseline_units.h \
 	profile/read/live.c profile/read/live.h \
 	profile/read/load.c profile/read/load.h \
 	profile/read/losses.c profile/read/losses.h \
@@ -512,6 +513,7 @@ libprofile_a_SOURCES = \
 	profile/util/map.c profile/util/map.h \
 	profile/util/markup.h \
 	profile/util/memory.c profile/util/memory.h \
+	profile/util/packed_text.c profile/util/packed_text.h \
 	profile/util/paths.c profile/util/paths.h \
 	profile/util/pipeline.c profile/util/pipeline.h \
 	profile/util/prose.c profile/util/prose.h \
@@ -524,7 +526,7 @@ libprofile_a_SOURCES = \
 	profile/util/terminal.c profile/util/terminal.h \
 	profile/util/text_edits.c profile/util/text_edits.h \
 	profile/util/word_list.h
-PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) $(ELF_LIBS) $(SQLITE_LIBS) $(YAJL_LIBS) $(DL_LIBS) -lm
+PROFILE_LIBS = libprofile.a $(UNIT_LIBS) $(ZLIB_LIBS) $(ELF_LIBS) $(SQLITE_LIBS) $(YAJL_LIBS) $(DL_LIBS) -lresolv -lm
 
 # The assembler embeds the page's files. The variable keeps automake from taking the last line for
 # a rule that replaces its own.

@@ -27,6 +27,7 @@ struct attribution {
     VECTOR(struct context) stack;
     struct crate_rows crate;
     struct map functions;
+    struct name **steps;     /* By node, once it is needed. */
     const char *last_detail; /* Passes run on one function after another. */
     uint32_t last_function;
 };
@@ -109,10 +110,11 @@ static void leave(struct walk *walk) {
     uint32_t requester = row_worked_on(self, frame);
     uint64_t self_ns = time_less(OWN_DURATION(frame->event),
                                  time_less(frame->children_ns, frame->children_stalled_ns));
-    struct name *step =
-        requester ? steps_name(self->names, frame->node->name, frame->node->category) : NULL;
-    if (step && strcmp(step->row.name, PASS_MANAGERS) != 0)
-        costs_add(self->costs, (struct cost){step, requester, .total_ns = self_ns, .count = 1});
+    struct name **step = &self->steps[frame->event->node];
+    if (requester && !*step)
+        *step = steps_name(self->names, frame->node->name, frame->node->category);
+    if (requester && strcmp((*step)->row.name, PASS_MANAGERS) != 0)
+        costs_add(self->costs, (struct cost){*step, requester, .total_ns = self_ns, .count = 1});
 }
 
 static void add_front_end(struct attribution *self) {
@@ -158,7 +160,9 @@ static void add_inside(struct attribution *self) {
     if (crate)
         crate_rows_share_making(crate);
     VECTOR_PUSH(&self->stack, (struct context){0});
+    self->steps = xcalloc(self->inside->node_count + 1, sizeof(void *));
     events_walk(self->inside, enter, leave, self);
+    free(self->steps);
     if (!self->names->is_summed) {
         view_forced_inlining(self->names, self->costs, &self->functions);
         view_evaluations(&self->places);

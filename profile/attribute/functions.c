@@ -1,6 +1,5 @@
 #include "profile/attribute/functions.h"
 
-#include "profile/attribute/headers.h"
 #include "profile/attribute/symbols.h"
 #include "profile/toolchain/compilers.h"
 #include "profile/util/demangle.h"
@@ -190,10 +189,10 @@ static struct defined_symbol *find_symbols(struct places *places) {
     return found;
 }
 
-static void locate(const struct places *places, struct name *name, const struct unit_place *place) {
+static void locate(struct places *places, struct name *name, const struct unit_place *place) {
     if (!place->file[0] || (name->file && (name->is_library || name->has_many_homes)))
         return;
-    const struct name *file = headers_resolve(places->names, places->costs->inside, place->file);
+    const struct name *file = places_file(places, place);
     if (name->file) {
         name->has_many_homes = file != name->file;
         return;

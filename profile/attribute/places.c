@@ -21,10 +21,20 @@ static uint32_t row_of_include(const struct unit *inside, const struct unit_incl
     return include ? FIRST_INCLUDE + (uint32_t)(include - inside->includes) : IN_FRONT_END;
 }
 
+/* Thousands of records share the text of a few paths, so its address is enough to go by. */
+const struct name *places_file(struct places *self, const struct unit_place *place) {
+    __auto_type recent = &self->recent_files[(uintptr_t)place->file % RECENT_FILES];
+    if (recent->path != place->file) {
+        recent->path = place->file;
+        recent->file = headers_resolve(self->names, self->costs->inside, place->file);
+    }
+    return recent->file;
+}
+
 /* `symbol` names a function's place. */
-static struct name *name_of(const struct places *self, const struct unit_place *place,
+static struct name *name_of(struct places *self, const struct unit_place *place,
                             const char *symbol) {
-    const struct name *file = headers_resolve(self->names, self->costs->inside, place->file);
+    const struct name *file = places_file(self, place);
     struct name *name =
         map_find_bytes(&self->names->of[COST_PLACE], (uint32_t[]){file->index, place->line},
                        2 * sizeof place->line);
@@ -216,9 +226,8 @@ static void add_definitions(struct places *self) {
         const struct unit_definition *own = &inside->definitions[i];
         const struct definition *caller =
             own->caller[0] ? map_find(&self->definitions, own->caller) : NULL;
-        bool is_root = own->place.file[0] &&
-                       (!headers_resolve(self->names, inside, own->place.file)->is_library ||
-                        (own->place.name[0] && !caller));
+        bool is_root = own->place.file[0] && (!places_file(self, &own->place)->is_library ||
+                                              (own->place.name[0] && !caller));
         /* What a function needs comes just after it, such as the members in a virtual table. */
         root = is_root || (own->caller[0] && own->caller == own->symbol) || !root ? own
                : caller                                                           ? caller->root

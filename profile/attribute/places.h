@@ -8,6 +8,8 @@
  */
 #define FIRST_INCLUDE COMPILER_END_COUNT
 
+#define RECENT_FILES 127
+
 struct definition {
     const struct unit_place *place;
     /* The user's that brought it in, through any of a library's; or a library's variable that
@@ -22,11 +24,18 @@ struct places {
     struct map rows;        /* Outside the includes, by place and side. */
     struct map definitions; /* By symbol. */
     struct name *precompiled;
+    struct {
+        const char *path;
+        const struct name *file;
+    } recent_files[RECENT_FILES];
 };
 
 /* The table must have its includes, and no more. */
 void places_add_rows(struct places *places, struct names *names, struct cost_table *costs);
 void places_free(struct places *places);
+
+/* The file of a place that one of the unit's records has. */
+const struct name *places_file(struct places *places, const struct unit_place *place);
 
 /* Sets the requester, the line and the header of a row of the front end that began then. */
 void places_find_requester(const struct places *places, uint64_t time_ns, struct cost *row);

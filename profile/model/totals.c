@@ -1,13 +1,20 @@
 #include "profile/model/totals.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "profile/util/memory.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 /* A node's place in a depth-first walk: its descendants are those from `first` up to `end`. */
 struct placed_node {
-    const struct unit_node *node;
     uint32_t first;
     uint32_t end;
+};
+
+/* Names are told apart in a table of twice as many slots as there are nodes. */
+struct name_slot {
+    struct name_total *total;
+    uint32_t outermost_end; /* Of the latest node of the name that is inside no other. */
 };
 
 uint64_t *totals_self_times(const struct unit *unit) {
@@ -34,7 +41,6 @@ enum compiler_end totals_end_of(const struct unit *unit, const struct unit_node 
 static void place_nodes(const struct unit *unit, struct placed_node *placed) {
     /* `first` holds the subtree's size at first, and `end` then grows as children are placed. */
     for (size_t i = unit->node_count; i-- > 0;) {
-        placed[i].node = &unit->nodes[i];
         placed[i].first++;
         if (unit->nodes[i].parent != NO_INDEX)
             placed[unit->nodes[i].parent].first += placed[i].first;
@@ -50,25 +56,6 @@ static void place_nodes(const struct unit *unit, struct placed_node *placed) {
     }
 }
 
-static int compare_names(const struct unit_node *a, const struct unit_node *b) {
-    return a->name == b->name ? 0 : strcmp(a->name, b->name);
-}
-
-static int by_name_then_place(const void *left, const void *right) {
-    const struct placed_node *a = left;
-    const struct placed_node *b = right;
-    int order = compare_names(a->node, b->node);
-    return order ? order : (a->first > b->first) - (a->first < b->first);
-}
-
-static int by_address_then_place(const void *left, const void *right) {
-    const struct placed_node *a = left;
-    const struct placed_node *b = right;
-    if (a->node->name != b->node->name)
-        return (uintptr_t)a->node->name < (uintptr_t)b->node->name ? -1 : 1;
-    return (a->first > b->first) - (a->first < b->first);
-}
-
 int totals_longest_first(const void *left, const void *right) {
     const struct name_total *a = left;
     const struct name_total *b = right;
@@ -77,31 +64,50 @@ int totals_longest_first(const void *left, const void *right) {
     return strcmp(a->name, b->name);
 }
 
-static size_t sum_by_name(const struct unit *unit, const struct placed_node *placed,
-                          const uint64_t *self_ns, struct name_total *totals) {
-    size_t count = 0;
-    uint32_t outermost_end = 0;
-    const struct unit_node *last = NULL;
-    for (size_t i = 0; i < unit->node_count; i++) {
-        const struct unit_node *node = placed[i].node;
+/* One thread has one copy of each name, so their addresses tell them apart, and faster. */
+static struct name_slot *slot_for(const struct unit *unit, struct name_slot *slots,
+                                  const char *name) {
+    size_t count = 2 * unit->node_count;
+    uint64_t hash =
+        unit->thread_count > 1 ? XXH3_64bits(name, strlen(name)) : XXH3_64bits(&name, sizeof name);
+    size_t i = (size_t)((hash >> 32) * count >> 32);
+    while (slots[i].total && slots[i].total->name != name &&
+           (unit->thread_count == 1 || strcmp(slots[i].total->name, name) != 0))
+        i = i + 1 < count ? i + 1 : 0;
+    return &slots[i];
+}
+
+/* Returns whether there was the memory. */
+static bool sum_by_name(const struct unit *unit, struct name_total *totals, size_t *count) {
+    AUTO_FREE struct placed_node *placed = calloc(unit->node_count + 1, sizeof *placed);
+    AUTO_FREE uint32_t *walk = calloc(unit->node_count + 1, sizeof *walk);
+    AUTO_FREE struct name_slot *slots = calloc(2 * unit->node_count + 1, sizeof *slots);
+    AUTO_FREE uint64_t *self_ns = totals_self_times(unit);
+    if (!placed || !walk || !slots || !self_ns)
+        return false;
+    place_nodes(unit, placed);
+    for (uint32_t i = 0; i < unit->node_count; i++)
+        walk[placed[i].first] = i;
+    for (uint32_t step = 0; step < unit->node_count; step++) {
+        const struct unit_node *node = &unit->nodes[walk[step]];
         if (!unit_node_has_run(node))
             continue;
-        if (!last || compare_names(last, node) != 0) {
-            totals[count++] = (struct name_total){.name = node->name, .category = node->category};
-            outermost_end = 0;
+        struct name_slot *slot = slot_for(unit, slots, node->name);
+        if (!slot->total) {
+            slot->total = &totals[(*count)++];
+            *slot->total = (struct name_total){.name = node->name, .category = node->category};
         }
-        last = node;
-        struct name_total *total = &totals[count - 1];
+        struct name_total *total = slot->total;
         total->count += node->count;
-        total->self_ns += self_ns[node - unit->nodes];
-        if (placed[i].first >= outermost_end) {
-            outermost_end = placed[i].end;
+        total->self_ns += self_ns[walk[step]];
+        if (step >= slot->outermost_end) {
+            slot->outermost_end = placed[walk[step]].end;
             total->outermost_count += node->count;
             total->total_ns += node->total_ns;
             total->stalled_ns += node->stalled_ns;
         }
     }
-    return count;
+    return true;
 }
 
 static struct name_total total_of_includes(const struct unit *unit) {
@@ -117,16 +123,19 @@ static struct name_total total_of_includes(const struct unit *unit) {
     return total;
 }
 
-static int by_name(const void *name, const void *total) {
-    return strcmp(name, ((const struct name_total *)total)->name);
+static int by_name(const void *left, const void *right) {
+    return strcmp(((const struct name_total *)left)->name,
+                  ((const struct name_total *)right)->name);
 }
 
-/* The totals must be sorted by name. What clang did not list is taken for self time. */
+/* What clang did not list is taken for self time. */
 static size_t add_stated_totals(const struct unit *unit, struct name_total *totals, size_t count) {
-    size_t sorted = count;
+    size_t sorted = unit->stated_total_count ? count : 0;
+    qsort(totals, sorted, sizeof *totals, by_name);
     for (size_t i = 0; i < unit->stated_total_count; i++) {
         const struct stated_total *stated = &unit->stated_totals[i];
-        struct name_total *total = bsearch(stated->name, totals, sorted, sizeof *totals, by_name);
+        struct name_total *total = bsearch(&(struct name_total){.name = stated->name}, totals,
+                                           sorted, sizeof *totals, by_name);
         if (!total && stated->category != CATEGORY_COUNT &&
             strcmp(stated->name, ALL_HEADERS) != 0) {
             total = &totals[count++];
@@ -144,24 +153,17 @@ static size_t add_stated_totals(const struct unit *unit, struct name_total *tota
 }
 
 struct name_total *totals_by_name(const struct unit *unit, size_t *count) {
-    struct placed_node *placed = calloc(unit->node_count + 1, sizeof *placed);
-    uint64_t *self_ns = totals_self_times(unit);
     struct name_total *totals =
-        placed && self_ns ? calloc(unit->node_count + unit->stated_total_count + 1, sizeof *totals)
-                          : NULL;
-    if (totals) {
-        place_nodes(unit, placed);
-        /* One thread has one copy of each name, so their addresses group them, and faster. */
-        bool needs_names = unit->thread_count > 1 || unit->stated_total_count;
-        qsort(placed, unit->node_count, sizeof *placed,
-              needs_names ? by_name_then_place : by_address_then_place);
-        *count = add_stated_totals(unit, totals, sum_by_name(unit, placed, self_ns, totals));
-        if (unit->include_count)
-            totals[(*count)++] = total_of_includes(unit);
-        qsort(totals, *count, sizeof *totals, totals_longest_first);
+        malloc((unit->node_count + unit->stated_total_count + 1) * sizeof *totals);
+    *count = 0;
+    if (!totals || !sum_by_name(unit, totals, count)) {
+        free(totals);
+        return NULL;
     }
-    free(placed);
-    free(self_ns);
+    *count = add_stated_totals(unit, totals, *count);
+    if (unit->include_count)
+        totals[(*count)++] = total_of_includes(unit);
+    qsort(totals, *count, sizeof *totals, totals_longest_first);
     return totals;
 }
 

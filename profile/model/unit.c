@@ -37,16 +37,23 @@ void unit_free(struct unit *unit) {
     }
 }
 
-void *unit_allocate(struct unit *unit, size_t count, size_t size) {
-    size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
-        return NULL;
-    struct unit_block *block = calloc(1, sizeof *block + bytes);
+static void *add_block(struct unit *unit, struct unit_block *block) {
     if (!block)
         return NULL;
     block->previous = unit->blocks;
     unit->blocks = block;
     return block->bytes;
+}
+
+void *unit_allocate_bytes(struct unit *unit, size_t size) {
+    return size > SIZE_MAX / 2 ? NULL : add_block(unit, malloc(sizeof(struct unit_block) + size));
+}
+
+void *unit_allocate(struct unit *unit, size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        return NULL;
+    return add_block(unit, calloc(1, sizeof(struct unit_block) + bytes));
 }
 
 /* A trace has thousands of short texts. */

@@ -299,6 +299,8 @@ void unit_free(struct unit *unit);
 
 /* Zeroed memory that is freed with the unit, or NULL. */
 void *unit_allocate(struct unit *unit, size_t count, size_t size);
+/* The same, but not zeroed. */
+void *unit_allocate_bytes(struct unit *unit, size_t size);
 
 /* A copy of the bytes as valid UTF-8 that is freed with the unit, or NULL. */
 const char *unit_copy_text(struct unit *unit, const char *bytes, size_t size);

@@ -58,6 +58,16 @@ static bool add_saved_member(void *context, const char *key, struct json_slice v
     return true;
 }
 
+/* A plain one can be copied as it is, but for its secrets. Those of a packed one are out of sight.
+ */
+static char *read_packed_baseline(struct report *report) {
+    struct json_slice saved = report->saved_baseline;
+    if (!saved.text || !baseline_json_is_packed(saved))
+        return NULL;
+    report->saved_baseline.text = NULL;
+    return baseline_json_read(saved, &report->baseline);
+}
+
 /* Leaves `saved` NULL if the path is something other than a saved report. */
 static char *load_saved(struct report *report) {
     size_t size;
@@ -66,14 +76,17 @@ static char *load_saved(struct report *report) {
     if (!report->saved_text)
         return problem;
     report->saved = must(json_object());
+    baseline_init(&report->baseline);
     if (!json_slice_each((struct json_slice){report->saved_text, size}, add_saved_member, report))
         return json_text_fault(report->saved_text, size);
     if (!report->saved_baseline.text) {
         free(report->saved_text);
         report->saved_text = NULL;
     }
-    if (!json_object_get(report->saved, "traceEvents"))
-        return check_saved(report);
+    if (!json_object_get(report->saved, "traceEvents")) {
+        problem = check_saved(report);
+        return problem ? problem : read_packed_baseline(report);
+    }
     json_decref(report->saved);
     report->saved = NULL;
     return NULL;
@@ -111,9 +124,10 @@ char *report_load_baseline(const char *path, struct baseline *baseline,
     struct report report = {.wants_baseline = true, .baseline_only = true};
     char *problem = report_load(&report, path, progress);
     *baseline = report.baseline;
-    baseline_init(report.saved ? baseline : &report.baseline);
-    AUTO_FREE char *damage =
-        problem || !report.saved ? NULL : baseline_json_read(report.saved_baseline, baseline);
+    baseline_init(&report.baseline);
+    AUTO_FREE char *damage = problem || !report.saved_baseline.text
+                                 ? NULL
+                                 : baseline_json_read(report.saved_baseline, baseline);
     report_free(&report);
     const char *cause = damage ? damage : baseline->refusal;
     return !problem && cause ? text_format("%s: %s", path, cause) : problem;

@@ -98,7 +98,7 @@ static const char *unpack(struct unit *unit, const char *packed, size_t packed_s
                           char **records) {
     if (ZSTD_getFrameContentSize(packed, packed_size) != size)
         return damaged;
-    *records = unit_allocate(unit, size, 1);
+    *records = unit_allocate_bytes(unit, size);
     if (!*records)
         return strerror(ENOMEM);
     return ZSTD_decompress(*records, size, packed, packed_size) == size ? NULL : damaged;
@@ -107,7 +107,7 @@ static const char *unpack(struct unit *unit, const char *packed, size_t packed_s
 static const char *read_records(int fd, const struct unit_header *header, struct unit *unit) {
     size_t size = header->used - header->header_size;
     size_t stored_size = header->packed_size ? header->packed_size : size;
-    char *stored = unit_allocate(unit, stored_size, 1);
+    char *stored = unit_allocate_bytes(unit, stored_size);
     if (!stored)
         return strerror(ENOMEM);
     if (!read_all(fd, stored, stored_size, header->header_size))

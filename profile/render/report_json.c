@@ -50,7 +50,7 @@ void report_write_json(FILE *file, struct report *report) {
                         : NULL;
     if (saved) {
         write_member(file, BASELINE_KEY, saved);
-    } else if (report->wants_baseline && !report->saved) {
+    } else if (report->wants_baseline && (!report->saved || report->baseline.units.count)) {
         fputs(",\n\"" BASELINE_KEY "\": ", file);
         baseline_json_write(file, &report->baseline);
     }

@@ -2,6 +2,8 @@
 #ifndef CCPROF_UTIL_JSON_VALUES_H
 #define CCPROF_UTIL_JSON_VALUES_H
 
+#include "profile/util/memory.h"
+
 #include <jansson.h>
 #include <stdint.h>
 
@@ -20,6 +22,13 @@ static inline uint64_t count_at(const json_t *object, const char *key) {
 static inline const char *text_at(const json_t *object, const char *key) {
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text : "";
+}
+
+/* An item of a list that is written a line at a time. Takes the reference. */
+static inline void json_write_item(FILE *file, json_t *item, size_t index) {
+    fputs(index ? ",\n" : "\n", file);
+    json_dumpf(must(item), file, JSON_COMPACT | JSON_ENCODE_ANY);
+    json_decref(item);
 }
 
 #endif

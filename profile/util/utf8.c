@@ -12,7 +12,10 @@ bool utf8_is_text(const char *bytes, size_t size) {
         if (word & 0x8080808080808080U)
             break;
     }
-    return !memchr(bytes, '\0', size) && !u8_check((const uint8_t *)bytes + ascii, size - ascii);
+    while (ascii < size && !(bytes[ascii] & 0x80))
+        ascii++;
+    return !memchr(bytes, '\0', size) &&
+           (ascii == size || !u8_check((const uint8_t *)bytes + ascii, size - ascii));
 }
 
 size_t utf8_repair(char *text, const char *bytes, size_t size, enum utf8_repair way) {
