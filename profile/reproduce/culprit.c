@@ -46,8 +46,11 @@ const char *culprit_find(struct reproducer *self) {
     selection_list selections = selections_make(&self->recorded->analysis, &self->recorded->build,
                                                 &(table){&subject, 1, 1});
     VECTOR_FOR_EACH (unit, &self->recorded->build.units) {
-        const struct row *row = map_find(&selections.items[0]->tables[WHY_UNITS], (*unit)->title);
-        if (row && (*unit)->kind == UNIT_COMPILE && (*unit)->insides.count &&
+        const struct row *row =
+            selection_row_of(&selections.items[0]->tables[WHY_UNITS],
+                             names_get_unit(&self->recorded->analysis.names, *unit));
+        if ((row->count || row->total_ns) && (*unit)->kind == UNIT_COMPILE &&
+            (*unit)->insides.count &&
             (row->total_ns > self->recorded_ns ||
              (self->unit && row->total_ns == self->recorded_ns &&
               (*unit)->busy_ns > self->unit->busy_ns))) {
