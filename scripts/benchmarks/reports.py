@@ -37,14 +37,14 @@ CHROMIUM_UNITS = 50_000
 ZSTD = ctypes.CDLL("libzstd.so.1")
 
 
-def _unpack(packed: bytes) -> bytes:
+def unpack(packed: bytes) -> bytes:
     size = ZSTD.ZSTD_getFrameContentSize(packed, ctypes.c_size_t(len(packed)))
     records = ctypes.create_string_buffer(size)
     ZSTD.ZSTD_decompress(records, ctypes.c_size_t(size), packed, ctypes.c_size_t(len(packed)))
     return records.raw
 
 
-def _pack(records: bytes) -> bytes:
+def pack(records: bytes) -> bytes:
     packed = ctypes.create_string_buffer(len(records))
     size = ZSTD.ZSTD_compress(packed, ctypes.c_size_t(len(records)), records, ctypes.c_size_t(len(records)), 1)
     return packed.raw[:size]
@@ -76,10 +76,10 @@ def replica_of_log(log: bytes, index: int) -> bytes:
 def replicate(recording: Path, folder: Path, indexes: range, mark_of: Callable[[int], int] = int) -> None:
     (unit,) = (path.read_bytes() for path in recording.glob("*.ccunit"))
     (log,) = (path.read_bytes() for path in recording.glob("*.ccproc"))
-    records = _unpack(unit[UNIT_HEADER_SIZE:])
+    records = unpack(unit[UNIT_HEADER_SIZE:])
     for index in indexes:
         own, mark = (f"Item{number:05}".encode() for number in (index, mark_of(index)))
-        packed = _pack(records.replace(MARK.encode(), mark).replace(mark + b".", own + b"."))
+        packed = pack(records.replace(MARK.encode(), mark).replace(mark + b".", own + b"."))
         header = bytearray(unit[:UNIT_HEADER_SIZE])
         _shift(header, UNIT_IMAGE, index)
         _shift(header, UNIT_START, index * JOB_SPACING_NS)

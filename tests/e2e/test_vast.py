@@ -1,5 +1,7 @@
 """A build with more functions than a report has room to name."""
 
+import base64
+import json
 import shutil
 
 import pytest
@@ -7,7 +9,7 @@ import support
 from benchmarks import reports
 from support import ccprof
 
-UNITS = 1500
+UNITS = 1800
 
 
 @pytest.fixture(scope="module")
@@ -65,3 +67,48 @@ def test_the_saved_report_is_compared_as_the_recording_is(vast):
 def test_functions_that_were_not_saved_are_not_taken_for_new(vast):
     result = ccprof(vast[0], "diff", "saved.json", "many", "--section", "functions", check=False)
     assert result.returncode == 2 and b"saved.json: lacks its cheapest functions" in result.stderr
+
+
+def blocks_of(path):
+    return [json.loads(reports.unpack(base64.b64decode(block))) for block in json.loads(path.read_text())["baseline"]["packed_units"]]
+
+
+def packed(units):
+    return base64.b64encode(reports.pack(json.dumps(units).encode())).decode()
+
+
+@pytest.fixture(scope="module")
+def baseline(vast):
+    ccprof(vast[0], "report", "saved.json", "--section", "baseline", "-o", "baseline.json")
+    return vast[0] / "baseline.json"
+
+
+def test_its_baseline_is_packed_and_loses_nothing_when_it_is_saved_again(vast, baseline):
+    units = [unit for block in blocks_of(baseline) for unit in block]
+    assert len(units) == UNITS and baseline.stat().st_size < 2000 * UNITS
+    assert units == [unit for block in blocks_of(vast[0] / "saved.json") for unit in block]
+    kinds = [name[0] for name in json.loads(baseline.read_text())["baseline"]["names"]]
+    parts = zip(units[7]["parts"].split(";")[:-1], units[7]["times"].split(), strict=True)
+    assert sum(1000 * int(time) for part, time in parts if kinds[int(part.split()[0])] <= 6) == pytest.approx(units[7]["cpu_ns"], rel=1e-3)
+
+
+def with_blocks(baseline, path, blocks):
+    saved = json.loads(baseline.read_text())
+    saved["baseline"]["packed_units"] = blocks
+    path.write_text(json.dumps(saved))
+
+
+def test_a_secret_in_a_packed_unit_is_hidden_when_it_is_saved_again(baseline, tmp_path):
+    with_blocks(baseline, tmp_path / "shown.json", [packed([blocks_of(baseline)[0][0] | {"flags": "-DKEY=hunter2\n"}])])
+    ccprof(tmp_path, "report", "shown.json", "--section", "baseline", "-o", "again.json")
+    (unit,) = json.loads((tmp_path / "again.json").read_text())["baseline"]["units"]
+    assert unit["flags"].startswith("-DKEY=[hidden")
+
+
+def test_a_damaged_block_is_refused(baseline, tmp_path):
+    unit = blocks_of(baseline)[0][0]
+    good = packed([unit])
+    for damaged in (good[:-40], "not base64!", 7, packed({}), packed([unit | {"times": "1 2 "}])):
+        with_blocks(baseline, tmp_path / "damaged.json", [good, damaged, good])
+        result = ccprof(tmp_path, "diff", "damaged.json", "damaged.json", check=False)
+        assert result.returncode == 2 and b"damaged.json: unit 2 of `baseline` is damaged" in result.stderr
