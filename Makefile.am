@@ -579,7 +579,7 @@ ccprof_SOURCES = cli/main.c $(COMMAND_FILES)
 ccprof_LDADD = $(PROFILE_LIBS)
 
 dist_man_MANS = man/ccprof.1 man/ccprof.3
-dist_doc_DATA = CHANGELOG.md README.md
+dist_doc_DATA = CHANGELOG.md LICENSE README.md
 manualdir = $(docdir)/docs
 dist_manual_DATA = \
 	docs/README.md docs/api.md docs/architecture.md docs/assistants.md docs/bazel.md \
@@ -591,6 +591,13 @@ dist_manual_DATA = \
 	docs/try.md docs/tune.md docs/tutorial.md
 recipedir = $(manualdir)/ci
 dist_recipe_DATA = docs/ci/github-actions.yml docs/ci/gitlab-ci-simple.yml docs/ci/gitlab-ci.yml
+# What the manual links to.
+apiheaderdir = $(docdir)/include
+apiheader_DATA = include/ccprof.h
+apiexampledir = $(docdir)/examples
+dist_apiexample_DATA = examples/own_scopes.c
+schemadir = $(docdir)/profile/render/export
+schema_DATA = profile/render/export/schema.sql
 tutorialdir = $(docdir)/examples/wordcount
 dist_tutorial_DATA = \
 	examples/wordcount/Makefile examples/wordcount/count.cpp examples/wordcount/main.cpp \

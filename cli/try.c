@@ -71,6 +71,9 @@ static struct request parse_options(int argc, char **argv) {
             (struct string_list){(const char **)argv + own + 1, (size_t)(argc - own - 1)};
     if (own < argc && (request.profile || !request.command.count))
         cli_misuse(&try_command, "name a recording, or after -- a command that builds");
+    if (request.base && !request.base[0])
+        cli_misuse(&try_command,
+                   "--base is empty; in a shallow clone, fetch the base and its history first");
     if (request.base && request.patch)
         cli_misuse(&try_command, "give --base or --patch, and not both");
     request.format = outcome_format(&try_command, FORMATS, request.format, request.path);

@@ -4,7 +4,7 @@
 compile-time:
   image: debian:12
   variables:
-    BUILD: make -j4 CC=clang CXX=clang++ # or: cargo build --release
+    BUILD: make -j4 CC=clang CXX=clang++ # or: cmake -B build && cmake --build build -j4
   rules:
     - if: $CI_MERGE_REQUEST_EVENT_TYPE == "detached" || $CI_MERGE_REQUEST_EVENT_TYPE == "merged_result"
   before_script:

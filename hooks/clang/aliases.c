@@ -13,6 +13,8 @@ static creator *create_alias, *create_typedef;
 static const void *(*as_instance)(const void *type);
 static const char *(*class_name_of)(const void *type);
 static void (*print_type)(void);
+/* After one type that is too large to print, the next are most likely built on it. */
+static bool has_given_up;
 
 static void print(struct cxx_trace_metadata *result, void *qualified_type) {
     abi_call_for_result(result, qualified_type, print_type);
@@ -22,7 +24,7 @@ static void print(struct cxx_trace_metadata *result, void *qualified_type) {
 static const void *note(const void *alias, const void *written_type) {
     struct thread *thread = sources_thread();
     uintptr_t written = written_type ? qualified_type_of_written(written_type) : 0;
-    if (!thread || !written || thread->innermost->was_named_early ||
+    if (!thread || !written || has_given_up || thread->innermost->was_named_early ||
         !as_instance(type_of_qualified(written)))
         return alias;
     uintptr_t canonical = qualified_type_canonical(written);
@@ -33,6 +35,7 @@ static const void *note(const void *alias, const void *written_type) {
         .subject = details_ask(
             thread, (struct cxx_closure){NULL, &(struct cxx_question){print, &canonical}}),
         .place = sources_place_of_declaration(thread, alias, true)};
+    has_given_up = !record.subject;
     thread_append(thread, RECORD_DESCRIPTION, &record, sizeof record, TEXT(""), 0);
     return alias;
 }

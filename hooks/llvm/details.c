@@ -10,7 +10,7 @@
 #define SAVED_LOCAL (CAPTURE_WORDS + 1)
 
 /* Each abandoned name leaks a few megabytes. */
-#define MOST_ABANDONED 3
+#define MOST_ABANDONED 4
 
 static const struct llvm *host;
 static const char *why_not_muted;

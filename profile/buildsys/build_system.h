@@ -93,7 +93,8 @@ struct build_system {
     bool shares_headers; /* Among targets. */
     bool picks_users;    /* A source of a target may do without its header. */
     bool lists_users;    /* It names each, so that a source that is added later has none. */
-    bool instantiates;   /* It has clang instantiate templates in a precompiled header. */
+    bool keeps_to_configurations; /* Its changes act only where they were proved. */
+    bool instantiates;            /* It has clang instantiate templates in a precompiled header. */
 };
 
 extern const struct build_system cargo_system, cmake_system, meson_system, make_system,

@@ -229,6 +229,7 @@ const struct build_system cmake_system = {"CMake",
                                           .reconfigure = reconfigure,
 
                                           .batching = BATCHES_ANY,
+                                          .keeps_to_configurations = true,
                                           .shares_headers = true,
                                           .picks_users = true,
                                           .instantiates = true};

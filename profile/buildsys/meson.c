@@ -274,4 +274,5 @@ const struct build_system meson_system = {"Meson",
                                           header_path,
                                           spell_header,
                                           write_changes,
-                                          .batching = BATCHES_WHOLE_TARGETS};
+                                          .batching = BATCHES_WHOLE_TARGETS,
+                                          .keeps_to_configurations = true};

@@ -267,6 +267,39 @@ static struct group *find_crate_leader(struct tracer *tracer) {
     return leader;
 }
 
+/* The file of the user's in which it is written, or which asks for it. NULL if that is not known.
+ */
+static const char *home_of(const struct tracer *tracer, const struct group *group) {
+    if (group->place)
+        return baseline_file(tracer->comparison->sides[group->place_side], group->place->site);
+    return group->part ? file_of(tracer, group->part, false) : NULL;
+}
+
+/* A new include costs its reading. What the code that came with it asks of the library is that
+ * code's cost, and would stay if the include were elsewhere. */
+static void give_uses_to_their_askers(struct tracer *tracer) {
+    struct map askers = MAP_OF(struct group *); /* The largest change in each file. */
+    for (int are_uses = 0; are_uses < 2; are_uses++) {
+        VECTOR_FOR_EACH (item, &tracer->groups.values) {
+            struct group *group = *item;
+            const char *home = group->root == ROOT_PART && !stands_alone(group) &&
+                                       group->is_own != are_uses &&
+                                       group->delta_ns * tracer->unit->delta_ns > 0
+                                   ? home_of(tracer, group)
+                                   : NULL;
+            struct group **asker = home ? map_get(&askers, home) : NULL;
+            if (asker && !are_uses && (!*asker || fabs(group->delta_ns) > fabs((*asker)->delta_ns)))
+                *asker = group;
+            if (asker && are_uses && *asker) {
+                add_to(*asker, group->delta_ns, group->largest);
+                group->delta_ns = 0;
+                group->largest = NULL;
+            }
+        }
+    }
+    map_free(&askers);
+}
+
 static void add_cause(struct map *causes, const struct tracer *tracer, const struct group *group,
                       const char *name) {
     AUTO_FREE char *key =
@@ -314,6 +347,10 @@ static void trace_unit(struct map *causes, const struct comparison *comparison,
                NULL);
     struct group *leader = last_resort(&tracer);
     leader = leader ? leader : find_leader(&tracer);
+    if (leader && leader->root == ROOT_INCLUDE) {
+        give_uses_to_their_askers(&tracer);
+        leader = find_leader(&tracer);
+    }
     if (!leader && baseline_is_crate(unit->sides[SIDE_NEW]) && !unit->flags_act)
         leader = find_crate_leader(&tracer);
     bool is_spread = !leader || leader->root == ROOT_FILE;

@@ -42,6 +42,23 @@ static void describe_version(struct arena *arena, const struct replacement *repl
     text->advice = "Turn off the features of it that you do not use, or keep the other version.";
 }
 
+static void add_precompiling(struct arena *arena, const struct replacement *replacement,
+                             struct described_cause *text) {
+    bool loads[2] = {0};
+    VECTOR_FOR_EACH (member, &replacement->members) {
+        for (enum side side = SIDE_BASE; side <= SIDE_NEW; side++) {
+            const struct baseline_unit *unit = (*member)->sides[side];
+            if (unit && unit->lacks_details)
+                return;
+            loads[side] |= unit && unit->precompiled[0];
+        }
+    }
+    if (loads[SIDE_BASE] != loads[SIDE_NEW])
+        text->summary =
+            say(arena, "%s They also %s a precompiled header, and this figure is for both changes.",
+                text->summary, loads[SIDE_NEW] ? "now use" : "no longer use");
+}
+
 void replacement_text(struct arena *arena, const struct replacement *replacement,
                       struct described_cause *text) {
     const struct unit_pair *root = replacement->root;
@@ -61,5 +78,6 @@ void replacement_text(struct arena *arena, const struct replacement *replacement
                             members_on(arena, replacement, SIDE_BASE),
                             members_on(arena, replacement, SIDE_NEW));
         text->advice = "Each unit reads its headers anew, so fewer units cost less.";
+        add_precompiling(arena, replacement, text);
     }
 }

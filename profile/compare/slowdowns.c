@@ -102,6 +102,9 @@ static void weigh_scopes(struct unit_change *unit, enum part_kind kind, struct m
         if (change_name(change)->kind != kind || change->delta_ns != 0 ||
             (unit->compiler && !(change->sides[SIDE_BASE] && change->sides[SIDE_NEW])))
             continue;
+        /* GCC looks there at every function that was parsed, also at those that it then drops. */
+        if (unit->has_changed && strcmp(change_name(change)->text, "Backend") == 0)
+            continue;
         double base_ns = change_time(change, SIDE_BASE);
         double new_ns = change_time(change, SIDE_NEW);
         double delta_ns =

@@ -125,6 +125,33 @@ static struct quantity change_of(const json_t *fix, const char *key) {
     return figure;
 }
 
+/* That of its commit, which begins the file's name. */
+static const char *number_of(struct arena *arena, const json_t *fix) {
+    const char *file = path_last(text_at(fix, "patch"));
+    return arena_copy_bytes(arena, file, strcspn(file, "-"));
+}
+
+static bool any_is_proved_with(const json_t *outcome, const char *key) {
+    size_t index;
+    const json_t *fix;
+    json_array_foreach (json_object_get(outcome, "fixes"), index, fix) {
+        if (has_status(fix, "verified") && json_is_true(json_object_get(fix, key)))
+            return true;
+    }
+    return false;
+}
+
+static void tell_reach(struct story *story, const json_t *outcome) {
+    if (any_is_proved_with(outcome, "narrows_installed_header"))
+        story_line(story, INK_PLAIN,
+                   "Some edits take includes out of installed headers, which code outside the "
+                   "project may lean on. Their commits name them.");
+    if (any_is_proved_with(outcome, "keeps_to_configurations"))
+        story_line(story, INK_PLAIN,
+                   "The changes to the build act only with the compiler and the build type that "
+                   "you recorded.");
+}
+
 static void tell_rows(struct story *story, const json_t *outcome, bool are_trades, size_t most) {
     size_t count = 0;
     size_t index;
@@ -151,7 +178,8 @@ static void tell_rows(struct story *story, const json_t *outcome, bool are_trade
         story_row(story, figures,
                   are_trades
                       ? say(&story->arena, "%s: %s", text_at(fix, "name"), text_at(fix, "reason"))
-                      : say(&story->arena, "%s %s", text_at(fix, "kind"), text_at(fix, "name")));
+                      : say(&story->arena, "%s %s: %s", number_of(&story->arena, fix),
+                            text_at(fix, "kind"), text_at(fix, "subject")));
     }
     if (count > most)
         story_line(
@@ -221,6 +249,7 @@ struct story tuning_tell(const json_t *outcome) {
     const char *stopped = text_at(outcome, "stopped");
     tell_head(&story, outcome);
     tell_rows(&story, outcome, false, MOST_ROWS);
+    tell_reach(&story, outcome);
     tell_rows(&story, outcome, true, MOST_TRADES);
     tell_left_out(&story, outcome);
     tell_commands(&story, outcome);

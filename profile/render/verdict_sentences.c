@@ -68,7 +68,7 @@ const char *verdict_headline(struct arena *arena, const json_t *verdict) {
         json_is_true(json_object_get(verdict, "conclusive")) && !verdict_failed_gate(verdict) &&
         json_array_size(json_object_get(verdict, "causes")) == 0)
         return say(arena, "%s is unchanged%s", subject, whole);
-    return say(arena, "%s %s, give or take %.1f%%%s", judgement_of(arena, verdict, subject),
+    return say(arena, "%s %s, give or take %.1f points%s", judgement_of(arena, verdict, subject),
                verdict_cost(arena, verdict, "change_percent", "delta_ns"),
                number_at(verdict, "margin_percent"), whole);
 }

@@ -129,6 +129,7 @@ static void tell_cascade(const struct teller *self) {
     if (leaners.count)
         remark(self, say(self->arena, "%s now %s.", join(self->arena, leaners),
                          leaners.count > 1 ? "include what they use" : "includes what it uses"));
+    self->rewrite->narrows_installed_header = installed.count > 0;
     if (installed.count)
         remark(self, say(self->arena,
                          "%s %s installed: code outside the project that leaned on the removed "

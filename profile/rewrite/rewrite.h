@@ -17,6 +17,7 @@ struct rewrite {
     VECTOR(struct rewrite *) needs; /* Earlier ones, without which it would not compile or save. */
     double saving_ns;               /* Of a clean build, once all earlier ones are applied. */
     double edit_saving_ns;          /* Of the average edit, likewise. */
+    bool narrows_installed_header;  /* Code outside the project may lean on what it removes. */
     const char *refusal; /* Why it must not be tried, although it would save much; or NULL. */
 };
 

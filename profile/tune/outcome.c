@@ -32,6 +32,12 @@ static json_t *describe(struct tuning *tuning, const struct candidate *fix) {
         (json_int_t)fix->margin_ns, "program", sameness_names[fix->program]));
     if (fix->patch)
         json_object_set_new(row, "patch", text_of(tuning, fix->patch));
+    if (fix->patch && fix->subject)
+        json_object_set_new(row, "subject", text_of(tuning, fix->subject));
+    if (fix->narrows_installed_header)
+        json_object_set_new(row, "narrows_installed_header", json_true());
+    if (fix->patch && fix->change && tuning_first(tuning)->files.system->keeps_to_configurations)
+        json_object_set_new(row, "keeps_to_configurations", json_true());
     json_object_set_new(row, "is_trade", json_boolean(fix->is_trade));
     if (fix->command)
         json_object_set_new(row, "command", text_of(tuning, fix->command));

@@ -224,6 +224,7 @@ static void add_candidates(struct rewriting *self, const rewrite_list *rewrites)
             VECTOR_PUSH(&self->all, candidate);
         candidate->subject = rewrite->subject;
         candidate->reason = rewrite->remarks;
+        candidate->narrows_installed_header = rewrite->narrows_installed_header;
         candidate->needs = needs;
         VECTOR_FOR_EACH (edit, &rewrite->edits)
             VECTOR_PUSH(&candidate->edits, (struct text_edit){plan_path("", edit->path),

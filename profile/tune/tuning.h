@@ -63,7 +63,8 @@ struct candidate {
     double margin_ns;
     struct price prices[2]; /* With the fixes before it, and then with it too. */
     enum sameness program;
-    bool is_trade;               /* It gives something up, and so is handed over by itself. */
+    bool is_trade; /* It gives something up, and so is handed over by itself. */
+    bool narrows_installed_header;
     const char *command;         /* That applies a trade; or NULL. */
     edit_list edits;             /* To sources. */
     struct build_change *change; /* To the build's files; or NULL. */

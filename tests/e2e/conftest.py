@@ -1,4 +1,5 @@
 import shutil
+import signal
 import sys
 from pathlib import Path
 
@@ -14,6 +15,10 @@ import trying  # noqa: E402
 
 
 def pytest_configure(config):
+    # Under nohup, or in a script's background, every command would inherit these as ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number in (signal.SIGHUP, signal.SIGQUIT):
+        signal.signal(number, signal.SIG_DFL)
     config.addinivalue_line("markers", "recorded: it reads a checked-in recording")
 
 

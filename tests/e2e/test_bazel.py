@@ -38,6 +38,8 @@ OUTSIDE = {
 def workspace(tmp_path):
     overrides = " ".join(f"--override_repository={name}={tmp_path}/rules" for name in ("rules_cc", "rules_java_builtin"))
     settings = f"startup --output_base={tmp_path}/base\ncommon --noenable_bzlmod --experimental_repository_disable_download {overrides}\n"
+    # The sandbox has a /tmp of its own, and the checkout may be in the real one.
+    settings += f"build --sandbox_add_mount_pair={support.PREFIX}\n" if str(support.PREFIX).startswith("/tmp/") else ""
     support.write_files(tmp_path, OUTSIDE)
     support.write_files(tmp_path / "w", {**WORKSPACE, ".bazelrc": settings})
     return tmp_path / "w"

@@ -65,7 +65,7 @@ def test_an_edits_cost_is_an_upper_bound_until_one_is_recorded(tmp_path):
     support.write_files(tmp_path, members(base=([], {"lib": "pub mod part;", "part": ONE["lib"]}), user=(["base"], ONE)))
     reasons(tmp_path)
     assert {basis for basis, _ in costs().values()} == {"upper bound"} and support.report(tmp_path)["rebuild"] == []
-    assert "upper bound, without the incremental cache" in text_of(tmp_path, "why", "part.rs") and "part.rs [upper bound]" in text_of(tmp_path, "report")
+    assert "upper bound, without the incremental cache" in text_of(tmp_path, "why", "part.rs") and "part.rs [upper bound]" in text_of(tmp_path, "report", "--top", "10")
     edit(tmp_path, {"base/src/part.rs": ""})
     reasons(tmp_path)
     measured = ("measured", support.report(tmp_path)["build"]["unit_ns"])

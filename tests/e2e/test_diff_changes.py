@@ -39,6 +39,18 @@ def test_a_unity_build_takes_the_place_of_its_sources(side, family):
 
 
 @each_family
+def test_batches_do_not_take_the_credit_for_a_precompiled_header(side, family):
+    assert "also now use a precompiled header" in diff(side(f"apart-{family}"), side(f"unity-pch-{family}"))["causes"][0]["summary"]
+    assert "precompiled" not in diff(side(f"apart-{family}"), side(f"unity-{family}"))["causes"][0]["summary"]
+
+
+@each_family
+def test_new_code_pays_for_what_it_asks_of_a_new_include(side, family):
+    shares = {place_of(cause): cause["delta_ns"] for cause in diff(side(f"apart-{family}"), side(f"used-{family}"))["causes"]}
+    assert shares.keys() == {"heavy.h:3", "heavy.h:4"} and shares["heavy.h:4"] > shares["heavy.h:3"] / 2
+
+
+@each_family
 def test_a_precompiled_header_counts_with_the_making_of_it(side, family):
     base, new = side(f"apart-{family}"), side(f"pch-{family}")
     outcome = diff(base, new)

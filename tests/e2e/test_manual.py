@@ -21,7 +21,8 @@ def anchors_of(path):
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "README.md", ROOT / "CHANGELOG.md"], ids=lambda path: str(path.relative_to(ROOT)))
-def test_each_link_leads_somewhere(page):
+def test_each_link_of_the_installed_manual_leads_somewhere(page):
+    page = DOCS / page.relative_to(ROOT)
     for link in re.findall(r"\]\(([^):]+)\)", prose_of(page)):
         name, _, anchor = link.partition("#")
         target = page.parent / name if name else page
@@ -44,5 +45,5 @@ def test_the_tutorial_ends_in_a_proved_fix(tmp_path):
     variables = {"PATH": f"{PREFIX}/bin:{os.environ['PATH']}", **who}
     commands = re.findall(r"(?m)^\$ (.*)", (DOCS / "docs/tutorial.md").read_text())
     shown = " ".join(" ".join(support.run(["sh", "-c", command], project, variables).stdout.decode().split()) for command in commands)
-    for fact in ("`word_pattern` costs", "wordcount.h > text.h", "include text.h in wordcount.h", "The program is identical.", "now rebuilds 1 unit, down from 4"):
+    for fact in ("`word_pattern` costs", "wordcount.h > text.h", "0001 include: Include <string> in place of text.h", "The program is identical.", "now rebuilds 1 unit, down from 4"):
         assert fact in shown

@@ -98,6 +98,8 @@ for short, compiler in COMPILERS.items():
     for name, recipe in {
         "unity": Recipe({**HEAVY, "unity.cxx": "".join(f'#include "{name}.cpp"\n' for name in "abcd")}, f"{compiler} -c unity.cxx"),
         "pch": Recipe(HEAVY, f"{precompile} && {compiler} -include heavy.h -c ?.cpp"),
+        "unity-pch": Recipe({**HEAVY, "unity.cxx": "".join(f'#include "{name}.cpp"\n' for name in "abcd")}, f"{precompile} && {compiler} -include heavy.h -c unity.cxx"),
+        "used": Recipe({**HEAVY, "heavy.h": HEAVY["heavy.h"] + '#include <regex>\ninline bool is_word(const char *text) { return std::regex_match(text, std::regex("a+")); }\n'}, f"{compiler} -c ?.cpp"),
         "merged": Recipe({"heavy.h": HEAVY["heavy.h"], "a.cpp": "".join(HEAVY[f"{name}.cpp"] for name in "abcd")}, f"{compiler} -c a.cpp"),
     }.items():
         add(f"{name}-{short}", recipe, f"apart-{short}")
