@@ -380,7 +380,7 @@ const struct section sections[] = {
      COLUMNS("name", SHOWN("kind", "kind", TEXT), SHOWN("total_ns", "total", TIME),
              SHOWN("of_ns", "of", TIME), SHOWN("summary", "summary", TEXT),
              SHOWN("advice", "advice", TEXT), SHOWN("saving_ns", "saving", TIME), FILE_AND_LINE),
-     .is_ranked = true, .fill = fill_findings, .describe = describe_finding},
+     .is_ranked = true, .is_essential = true, .fill = fill_findings, .describe = describe_finding},
     {"rebuild", "Where the rebuild's time went",
      "What cargo and the incremental cache could not spare. Downstream is the part in crates that ran only because a dependency had.",
      COLUMNS("part", SHOWN("total_ns", "total", TIME), SHOWN("downstream_ns", "downstream", TIME)),

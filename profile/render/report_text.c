@@ -291,8 +291,7 @@ static bool *choose_sections(struct report *report) {
     AUTO_FREE uint64_t *times_ns = xcalloc(section_count, sizeof *times_ns);
     for (size_t i = 0; i < section_count; i++) {
         const struct section *section = &sections[i];
-        bool is_essential =
-            section->is_ranked || section->is_of_counts || section->option || section->is_essential;
+        bool is_essential = section->is_of_counts || section->option || section->is_essential;
         is_chosen[i] = report_shows(report, section) && (!report->is_brief || is_essential);
         if (report->is_brief && section->names_causes && report_shows(report, section))
             times_ns[i] = time_of_first_rows(report, section);

@@ -25,6 +25,7 @@ SECTIONS: dict[str, Callable[[Options], None]] = {
     "edits": edits.edits,
     "scale": reports.scale,
     "vast": reports.vast,
+    "large": reports.large,
     "traces": reports.traces,
     "page": page.page,
     "rust": rust.beside_self_profile,
@@ -62,7 +63,7 @@ def main() -> None:
         "--project",
         action="append",
         metavar="'FOLDER [SETTING...]'",
-        help="clean sources for `try` and `tune`, with words for their build tool, or for `gate`, with CC, CPPFLAGS and SOURCES; default: googletest",
+        help="clean sources for `try` and `tune`, with words for their build tool, or for `gate`, with CC, CPPFLAGS and SOURCES; a recording for `large`; default: googletest",
     )
     parser.add_argument("--rounds", type=int, default=5, help="timed pairs; default: %(default)s")
     parser.add_argument("--workload", action="append", choices=workloads, help="default: all")

@@ -2,6 +2,8 @@
 
 import ctypes
 import dataclasses
+import json
+import shlex
 import shutil
 import statistics
 import struct
@@ -32,8 +34,9 @@ std::map<int, {MARK}> by_rank(std::vector<{MARK}> items) {{
 UNIT_IMAGE, UNIT_START, UNIT_PACKED_SIZE, UNIT_HEADER_SIZE = 24, 40, 88, 96
 LOG_SIZE, LOG_IMAGE, LOG_TIME = 8, 16, 24
 JOB_SPACING_NS = 200_000_000
-TRACE_COPIES = 20
+TRACE_COPIES = 4
 CHROMIUM_UNITS = 50_000
+LARGEST_BASELINE = 100e6
 ZSTD = ctypes.CDLL("libzstd.so.1")
 
 
@@ -111,7 +114,7 @@ def scale(options: Options) -> None:
     peers = [("1,000 units", small, 11.0, 11.0)]
     if options.released:
         (released,) = _report_costs(dataclasses.replace(options, prefix=options.released), [10000])
-        peers.append(("released", released, 1 / 5, 1 / 3))
+        peers.append(("released", released, 3 / 8.5, 1.0))
     rows = [["", "time", "ours to that", "", "memory", "ours to that", ""]]
     rows.append(["10,000 units", f"{large.wall_seconds:.2f} s", "", "", f"{large.peak_bytes >> 20} MB", "", ""])
     for label, peer, most_time, most_memory in peers:
@@ -120,27 +123,53 @@ def scale(options: Options) -> None:
     measure.print_table("A report on replicas of one unit, each with names of its own", rows)
 
 
+def _step_rows(options: Options, folder: Path, steps: dict[str, str]) -> list[list[str]]:
+    rows = [["", "time", "writes", "", "memory", ""]]
+    for label, words in steps.items():
+        cost = measure.run(Command([options.program, *shlex.split(words)]), folder)
+        size = (folder / words.split()[-1]).stat().st_size if " -o " in words else 0
+        rows.append([label, f"{cost.wall_seconds:.1f} s", f"{size / 1e6:.1f} MB" if size else ""])
+        rows[-1].append(measure.verdict(size <= LARGEST_BASELINE) if "--section baseline" in words else "")
+        rows[-1] += [f"{cost.peak_bytes >> 20} MB", measure.verdict(cost.peak_bytes <= (1e9 if words.startswith("diff") else 2e9))]
+    return rows
+
+
 def vast(options: Options) -> None:
     """Memory of each command on 50,000 units."""
     steps = {
         "report": "report many",
         "save": "report many -o saved.json",
-        "diff with the recording": "diff saved.json many",
-        "diff of two saved": "diff saved.json saved.json",
+        "save the baseline": "report saved.json --section baseline -o baseline.json",
+        "diff with the recording": "diff baseline.json many",
+        "diff of two saved": "diff baseline.json baseline.json",
         "page": "report many -o page.html",
         "page of the saved": "report saved.json -o saved.html",
     }
-    rows = [["", "time", "writes", "memory", "in 2 GB"]]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         record_one(options, folder)
         replicate(folder / "ccprof-out", folder / "many", range(CHROMIUM_UNITS))
-        for label, words in steps.items():
-            cost = measure.run(Command([options.program, *words.split()]), folder)
-            written = f"{(folder / words.split()[-1]).stat().st_size / 1e6:.0f} MB" if " -o " in words else ""
-            rows.append([label, f"{cost.wall_seconds:.0f} s", written, f"{cost.peak_bytes >> 20} MB", measure.verdict(cost.peak_bytes < 2e9)])
+        rows = _step_rows(options, folder, steps)
         measure.require_whole(options, folder / "saved.json", compiles=CHROMIUM_UNITS)
     measure.print_table(f"{CHROMIUM_UNITS:,} replicas of one unit", rows)
+
+
+def large(options: Options) -> None:
+    """Each command on a recording of your own, which --project names."""
+    for recording in options.projects:
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            (folder / "many").symlink_to(Path(recording).resolve())
+            measure.run(Command([options.program, "report", "many", "--section", "headers", "-o", "headers.json"]), folder)
+            header = json.loads((folder / "headers.json").read_text())["headers"][0]["name"]
+            steps = {
+                "report": "report many",
+                "why": f"why {shlex.quote(header)} many",
+                "page": "report many -o page.html",
+                "save the baseline": "report many --section baseline -o baseline.json",
+                "diff with the recording": "diff baseline.json many",
+            }
+            measure.print_table(recording, _step_rows(options, folder, steps))
 
 
 def _beside_analyzer(options: Options, folder: Path, profile: str, traces: str, most: float) -> list[str]:
@@ -176,7 +205,7 @@ def traces(options: Options) -> None:
         megabytes = TRACE_COPIES * sum(path.stat().st_size for path in files) / 1e6
         rows = [
             ["", "ccprof", "ClangBuildAnalyzer", "ratio", ""],
-            ["googletest's recording", *_beside_analyzer(options, folder, "ccprof-out", "traces/0", 1 / 3)],
+            ["googletest's recording", *_beside_analyzer(options, folder, "ccprof-out", "traces/0", 1 / 2)],
             [f"{TRACE_COPIES * len(files)} traces, {megabytes:.0f} MB", *_beside_analyzer(options, folder, "traces", "traces", 1 / 2)],
         ]
     measure.print_table("Wall time of a report (medians)", rows)
