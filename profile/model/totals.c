@@ -1,7 +1,7 @@
 #include "profile/model/totals.h"
 
-#include "profile/util/memory.h"
-
+#include <stdlib.h>
+#include <string.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -79,16 +79,16 @@ static struct name_slot *slot_for(const struct unit *unit, struct name_slot *slo
 
 /* Returns whether there was the memory. */
 static bool sum_by_name(const struct unit *unit, struct name_total *totals, size_t *count) {
-    AUTO_FREE struct placed_node *placed = calloc(unit->node_count + 1, sizeof *placed);
-    AUTO_FREE uint32_t *walk = calloc(unit->node_count + 1, sizeof *walk);
-    AUTO_FREE struct name_slot *slots = calloc(2 * unit->node_count + 1, sizeof *slots);
-    AUTO_FREE uint64_t *self_ns = totals_self_times(unit);
-    if (!placed || !walk || !slots || !self_ns)
-        return false;
-    place_nodes(unit, placed);
-    for (uint32_t i = 0; i < unit->node_count; i++)
+    struct placed_node *placed = calloc(unit->node_count + 1, sizeof *placed);
+    uint32_t *walk = calloc(unit->node_count + 1, sizeof *walk);
+    struct name_slot *slots = calloc(2 * unit->node_count + 1, sizeof *slots);
+    uint64_t *self_ns = totals_self_times(unit);
+    bool has_memory = placed && walk && slots && self_ns;
+    if (has_memory)
+        place_nodes(unit, placed);
+    for (uint32_t i = 0; has_memory && i < unit->node_count; i++)
         walk[placed[i].first] = i;
-    for (uint32_t step = 0; step < unit->node_count; step++) {
+    for (uint32_t step = 0; has_memory && step < unit->node_count; step++) {
         const struct unit_node *node = &unit->nodes[walk[step]];
         if (!unit_node_has_run(node))
             continue;
@@ -107,7 +107,11 @@ static bool sum_by_name(const struct unit *unit, struct name_total *totals, size
             total->stalled_ns += node->stalled_ns;
         }
     }
-    return true;
+    free(placed);
+    free(walk);
+    free(slots);
+    free(self_ns);
+    return has_memory;
 }
 
 static struct name_total total_of_includes(const struct unit *unit) {

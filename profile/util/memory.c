@@ -18,7 +18,9 @@ void memory_exhausted(void) {
     exit(2);
 }
 
-void *memory_grow(void *items, size_t *capacity, size_t item_size) {
+void *memory_make_room(void *items, size_t count, size_t *capacity, size_t item_size) {
+    if (count < *capacity)
+        return items;
     *capacity = *capacity ? *capacity * 2 : 4;
     return must(reallocarray(items, *capacity, item_size));
 }

@@ -57,12 +57,7 @@ static inline void memory_free_variable(void *variable) {
 /* Frees a pointer as its block is left. */
 #define AUTO_FREE __attribute__((cleanup(memory_free_variable)))
 
-void *memory_grow(void *items, size_t *capacity, size_t item_size);
-
-static inline void *memory_make_room(void *items, size_t count, size_t *capacity,
-                                     size_t item_size) {
-    return count < *capacity ? items : memory_grow(items, capacity, item_size);
-}
+void *memory_make_room(void *items, size_t count, size_t *capacity, size_t item_size);
 
 /* For the results of code that reports a lack of memory. */
 _Noreturn void memory_exhausted(void);
