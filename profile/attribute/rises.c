@@ -234,8 +234,7 @@ static void add_lexed_macros(struct blamer *self) {
         if (inside->includes[i].parent == NO_INDEX)
             rest_ns = time_less(rest_ns, OWN_DURATION(&inside->includes[i].lexing));
     }
-    for (const struct unit_span *span = inside->spans; span < inside->spans + inside->span_count;
-         span++) {
+    ARRAY_FOR_EACH (span, inside->spans, inside->span_count) {
         if (span->kind != SPAN_MACRO || !span->elsewhere_ns || !rest_ns || !span->place.file[0] ||
             events_include_at(inside, span->start_ns))
             continue;

@@ -59,7 +59,7 @@ void steps_add(struct names *names, struct cost_table *costs) {
     AUTO_FREE struct name_total *own =
         costs->inside->totals ? NULL : must(totals_by_name(costs->inside, &count));
     const struct name_total *totals = own ? own : costs->inside->totals;
-    for (const struct name_total *total = totals; total < totals + count; total++) {
+    ARRAY_FOR_EACH (total, totals, count) {
         struct name *name = steps_name(names, total->name, total->category);
         bool is_manager = strcmp(name->row.name, PASS_MANAGERS) == 0;
         uint64_t total_ns =

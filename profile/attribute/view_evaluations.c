@@ -27,8 +27,7 @@ static void add_span(const struct places *places, const struct unit_span *span) 
 
 void view_evaluations(const struct places *places) {
     const struct unit *inside = places->costs->inside;
-    for (const struct unit_span *span = inside->spans; span < inside->spans + inside->span_count;
-         span++) {
+    ARRAY_FOR_EACH (span, inside->spans, inside->span_count) {
         if (span->kind == SPAN_EVALUATION && span->place.file[0] && span->place.name[0])
             add_span(places, span);
     }

@@ -7,8 +7,7 @@
 
 static void copy_steps(struct selection *selection, const struct unit *unit, const char *symbol) {
     selection->sizes.count = 0;
-    for (const struct unit_ir_size *size = unit->ir_sizes;
-         size < unit->ir_sizes + unit->ir_size_count; size++) {
+    ARRAY_FOR_EACH (size, unit->ir_sizes, unit->ir_size_count) {
         if (strcmp(size->function, symbol) != 0)
             continue;
         const char *pass =

@@ -342,7 +342,7 @@ bool process_tree_build(struct build *build, struct log_entry *entries, size_t c
     }
     for (size_t i = 0; i < count && !tree.is_too_deep; i++)
         apply(&tree, &entries[i]);
-    for (const struct log_entry *entry = entries; entry < entries + count; entry++) {
+    ARRAY_FOR_EACH (entry, entries, count) {
         if (entry->header.type == LOG_LOSS &&
             !(tree.has_sandbox && losses_is_read_only(entry->strings)))
             losses_report(build, entry->strings);

@@ -11,8 +11,7 @@
 static void sum_sides(struct build_unit *summary, const struct unit *unit) {
     AUTO_FREE uint64_t *self_ns = must(totals_self_times(unit));
     struct unit_inside *inside = &summary->insides.items[summary->insides.count - 1];
-    for (const struct unit_node *node = unit->nodes; node < unit->nodes + unit->node_count;
-         node++) {
+    ARRAY_FOR_EACH (node, unit->nodes, unit->node_count) {
         enum compiler_end side = totals_end_of(unit, node);
         bool is_waiting = node->category == CATEGORY_BLOCKED;
         inside->ends_ns[side] += self_ns[node - unit->nodes];

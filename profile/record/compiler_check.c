@@ -240,8 +240,7 @@ static void visit_unit(void *context, const struct build_unit *summary, const st
     (void)summary;
     struct compiler_check *check = context;
     check->host = arena_copy(&check->arena, unit->host);
-    for (const struct unit_node *node = unit->nodes; node < unit->nodes + unit->node_count;
-         node++) {
+    ARRAY_FOR_EACH (node, unit->nodes, unit->node_count) {
         size_t part = category_is_frontend(node->category)            ? 0
                       : MATCHES(node->name, "InstCombinePass", "ccp") ? 1
                       : MATCHES(node->name, "*Instruction Selection*", "expand")

@@ -102,7 +102,7 @@ uint64_t draft_repeated(const struct draft *draft, uint64_t ns) {
 const char *draft_pieces(const struct draft *draft, const struct piece *pieces, size_t count,
                          unsigned least_percent) {
     const char *text = "";
-    for (const struct piece *piece = pieces; piece < pieces + count; piece++) {
+    ARRAY_FOR_EACH (piece, pieces, count) {
         if (draft_has(draft, piece->ns, least_percent))
             text = say(draft->arena, "%s%s %s is %s", text, text[0] ? ";" : ":",
                        draft_share(draft, piece->ns), piece->what);

@@ -29,8 +29,7 @@ static void add_inclusions(struct usage *self, struct unit_usage *unit, const st
     for (size_t i = 0; i < inside->include_count; i++)
         headers[i] = item_of(self, headers_resolve(&self->loading->analysis.names, inside,
                                                    inside->includes[i].path));
-    for (const struct unit_directive *at = inside->directives;
-         at < inside->directives + inside->directive_count; at++) {
+    ARRAY_FOR_EACH (at, inside->directives, inside->directive_count) {
         if (!at->line || at->target >= inside->include_count)
             continue;
         struct inclusion edge = {at->includer < inside->include_count ? headers[at->includer]

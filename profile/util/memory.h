@@ -34,9 +34,11 @@
      (vector)->items =                              \
          xrealloc((vector)->items, (vector)->capacity * sizeof(__typeof__(*(vector)->items))))
 
-#define VECTOR_FOR_EACH(item, vector)        \
-    for (__auto_type item = (vector)->items; \
-         item != NULL && item < (vector)->items + (vector)->count; item++)
+/* An empty array may be NULL, to which C allows no offset at all. */
+#define ARRAY_FOR_EACH(item, array, count) \
+    for (__auto_type item = (array); item != NULL && item < (array) + (count); item++)
+
+#define VECTOR_FOR_EACH(item, vector) ARRAY_FOR_EACH (item, (vector)->items, (vector)->count)
 
 /* `text` may be NULL. */
 #define FOR_EACH_LINE(line, text) \

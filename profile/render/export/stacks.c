@@ -47,8 +47,7 @@ static void hang_samples(struct stacks *stacks, const struct process *process,
 static void hang_probes(struct stacks *stacks, const struct unit *unit,
                         struct path_node *const *places) {
     AUTO_FREE uint64_t *room_ns = must(totals_self_times(unit));
-    for (const struct unit_probe_calls *calls = unit->probe_calls;
-         calls < unit->probe_calls + unit->probe_calls_count; calls++) {
+    ARRAY_FOR_EACH (calls, unit->probe_calls, unit->probe_calls_count) {
         if (calls->node == NO_INDEX)
             continue;
         uint64_t ns = calls->self_ns < room_ns[calls->node] ? calls->self_ns : room_ns[calls->node];
