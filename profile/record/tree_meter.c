@@ -38,7 +38,7 @@ static void visit(void *context, pid_t pid) {
     struct resident own = resident_read(path);
     struct level level = {meter, outer->job, own, outer->depth + 1, false};
     outer->has_child = true;
-    ARRAY_FOR_EACH (job, meter->jobs, meter->count) {
+    for (struct metered_job *job = meter->jobs; job < meter->jobs + meter->count; job++) {
         if (job->keeper == pid) {
             *job = (struct metered_job){pid, true, 0};
             level.job = job;
