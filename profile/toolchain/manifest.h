@@ -1,4 +1,4 @@
-/* Where things stand in a Cargo.toml. What they mean is for `cargo metadata` to say. */
+/* Where things stand in a Cargo.toml. What cargo made of them is in the recorded commands. */
 #ifndef CCPROF_TOOLCHAIN_MANIFEST_H
 #define CCPROF_TOOLCHAIN_MANIFEST_H
 

@@ -13,7 +13,8 @@ from support import ccprof
 
 # Between them they have findings on each kind of subject, and on none.
 VARIED = """cxx/three-plants cxx/system-headers cxx/killed cxx/constant cxx/sleeping-tool gcc/library-template gcc/same-source gcc/blocked
-    rust/dependencies rust/generic-function rust/constant rust/derive rebuilds/history rebuilds/chain page/crowded""".split()
+    rust/dependencies rust/generic-function rust/constant rust/derive rebuilds/history rebuilds/chain page/crowded
+    rebuilds/flag rebuilds/moved-lines rebuilds/generic-edit spread/forced-gcc""".split()
 ALL = [name for name, recipe in RECIPES.items() if not recipe.is_saved and not name.startswith("changes/")]
 # The section in which a finding's subject has its total.
 SECTIONS = {"header": ["headers"], "template": ["template_sets"], "function": ["functions", "function_sets"], "item": ["items"], "place": ["places"], "macro": ["macros"]}
@@ -61,7 +62,8 @@ def test_every_link_of_a_finding_opens_its_subject_with_its_figure(show, recorde
         assert visit["summary"] in visit["summaries"] and visit["rows"], finding
         titles = [unit["title"] for unit in report["units"] if unit["name"] == finding["name"] and "title" in unit]
         assert visit["heading"].startswith((finding["name"], *titles)), finding
-        if any(row["name"] == finding["name"] for key in SECTIONS.get(finding["kind"], []) for row in report[key]) or finding["rule"] == "debug-info":
+        has_total = any(row["name"] == finding["name"] for key in SECTIONS.get(finding["kind"], []) for row in report[key])
+        if visit["view"] != "finding" and (has_total or finding["rule"] == "debug-info"):
             assert visit["ns"] == finding["total_ns"] and visit["total"] in finding["summary"], finding
     for visit in (visit for visit in visits if visit not in evidence):
         text = re.sub(r":\d+$", "", visit["text"]).split("...")[0]

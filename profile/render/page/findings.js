@@ -3,14 +3,24 @@
 /** @type {Record<string, string>} What a finding's share is of, if not the time of all units. */
 const BASES = { schedule: "wall time", stall: "wall time", tool: "all processes" };
 /** @type {Record<string, string>} The section that has a finding's evidence, if it is not called as its kind is. */
-const EVIDENCE = { schedule: "critical_path", stall: "critical_path", tool: "tools", profile: "phases", waiting: "phases" };
+const EVIDENCE = { schedule: "critical_path", stall: "critical_path", tool: "tools", profile: "phases", waiting: "phases", rebuild: "units" };
+/** @type {Record<string, string>} The same for rules whose cost is spent outside the subject that they name, and so is not in its view. */
+const SPREAD_EVIDENCE = { "forced-inlining": "inlined", "constexpr-function": "evaluated", "repeated-proof": "traits", "downstream-code": "rebuild" };
+
+/**
+ * @param {Row} finding
+ * @returns {Subject | undefined} The one whose own view is the evidence.
+ */
+function subjectWithEvidence(finding) {
+  return SPREAD_EVIDENCE[String(finding.rule)] ? undefined : NAMES.ofRows.get(finding);
+}
 
 /**
  * @param {Row} finding
  * @returns {string}
  */
 function addressOfEvidence(finding) {
-  const subject = NAMES.ofRows.get(finding);
+  const subject = subjectWithEvidence(finding);
   return subject ? addressOfSubject(subject) : addressOf("finding", { number: rowsOf("findings").indexOf(finding) + 1, name: finding.name });
 }
 
@@ -63,7 +73,8 @@ function makeFinding(row, withEvidence) {
  */
 function evidenceOf(finding) {
   const kind = String(finding.kind);
-  const section = [EVIDENCE[kind], kind, "units"].map((wanted) => DATA.sections.find(({ key }) => key === wanted)).find(Boolean);
+  const keys = [SPREAD_EVIDENCE[String(finding.rule)], finding.rule === "debug-info" && "rebuild", EVIDENCE[kind], kind, "units"];
+  const section = keys.map((wanted) => DATA.sections.find(({ key, rows }) => key === wanted && rows.length)).find(Boolean);
   const wanted = new Set(Array.isArray(finding.headers) ? finding.headers : [finding.name]);
   const rows = section?.rows.filter((row) => wanted.has(row.name) || wanted.has(row.included_as)) ?? [];
   return section && rows.length && section.key !== "critical_path" ? { ...section, rows, leftOut: 0 } : section;

@@ -157,7 +157,7 @@ function showSubject(choices) {
   const findings = rowsOf("findings").filter((finding) => isAbout(finding) || (subject.kind === "file" && finding.file === subject.name));
   const graph = subject.kind === "file" ? makeIncludeGraph(subject) : undefined;
   const view = make("div", "", makeSubjectHead(subject, findings),
-    ...(findings.length ? [makeSection("Findings", ...findings.map((finding) => makeFinding(finding, !isAbout(finding))))] : []),
+    ...(findings.length ? [makeSection("Findings", ...findings.map((finding) => makeFinding(finding, subjectWithEvidence(finding) !== subject)))] : []),
     ...(graph ? [graph] : []), ...makeAnswer(subject, Boolean(graph)));
   return [view, ...explainSets(view)];
 }
