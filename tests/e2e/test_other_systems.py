@@ -164,7 +164,7 @@ def test_libibertys_headers_may_lie_as_on_red_hat(tmp_path):
     assert users
     support.run(["unshare", "--map-root-user", "--mount", "sh", "-c", script], tmp_path)
     assert f"{tmp_path}/include/demangle.h" in "".join(path.read_text() for path in tmp_path.rglob("*.Po"))
-    assert not support.FULL or b"area(int)" in support.run(["./ccprof", "report", support.ROOT / "tests/samples/released-1/recording"], tmp_path).stdout
+    assert not support.FULL or b"area(int)" in support.run(["./ccprof", "report", "--section=functions", support.ROOT / "tests/samples/released-1/recording"], tmp_path).stdout
 
 
 @pytest.mark.skipif(not support.FULL, reason="it builds all of ccprof again")

@@ -55,7 +55,9 @@ def test_configuring_building_and_testing_give_the_same_results(tmp_path, projec
     assert len(support.report(tmp_path, "inner")["units"]) >= fewest_units
     if support.FULL:
         assert outcome(*recorders["alone"]) == plain
-        assert support.units(tmp_path, "alone").keys() == support.units(tmp_path, "inner").keys()
+        # Our own unit tests compile in folders with random names.
+        alone, inner = (sorted(re.sub(r"ccprof-test-\w+", "", name) for name in support.units(tmp_path, side)) for side in ("alone", "inner"))
+        assert alone == inner
 
 
 @pytest.mark.parametrize("project", ["small", "/usr/src/googletest"] if support.FULL else ["small"])

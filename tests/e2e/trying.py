@@ -41,7 +41,7 @@ def edit(folder, files):
 
 def makefile(compiler, sources, flags="-O2", link="$^", more=""):
     """`compiler` is a C++ driver's name, or clang's."""
-    driver = compiler.replace("clang-", "clang++-")
+    driver = re.sub(r"\bclang(?=(-\d+)?$)", "clang++", compiler)
     objects = " ".join(name.rpartition(".")[0] + ".o" for name in sources)
     return f"CXX = {driver}\nCXXFLAGS = {flags}\napp: {objects}\n\t$(CXX) $(CXXFLAGS) -o $@ {link}\n{more}"
 
