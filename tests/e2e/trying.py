@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 
 from support import ccprof, record, run, write_files
 
