@@ -50,7 +50,7 @@ conda_clang() {
     from_conda "$prefix" "clangxx=$1" || return
     # Its own C++ library is too new for it, and its sysroot hides the workloads' headers.
     rm -f "$prefix"/bin/*.cfg
-    echo "--target=$(cc -dumpmachine) --sysroot=/ --gcc-toolchain=/usr" >"$prefix/bin/clang.cfg"
+    echo "--target=$(cc -dumpmachine) --sysroot=/ --gcc-toolchain=/usr" | tee "$prefix/bin/clang++.cfg" >"$prefix/bin/clang.cfg"
     echo "$prefix/bin/clang"
 }
 

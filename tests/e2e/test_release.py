@@ -77,7 +77,7 @@ def test_no_library_of_its_own_has_a_name_that_a_compiler_could_ask_for(archive)
 def test_the_conda_package(archive, tmp_path):
     build = [CACHE / "rattler-build/bin/rattler-build", "build", "-r", ROOT / "conda", "-c", "conda-forge", "--output-dir", "channel"]
     support.run(build, tmp_path, {"ARCHIVE": archive})
-    support.run(["micromamba", "create", "-y", "-p", tmp_path / "prefix", "--override-channels", "-c", f"file://{tmp_path}/channel", "ccprof"], tmp_path)
+    support.run(["micromamba", "create", "-y", "-p", tmp_path / "prefix", "--override-channels", "-c", f"file://{tmp_path}/channel", "-c", "conda-forge", "ccprof"], tmp_path)
     program = tmp_path / "prefix/bin/ccprof"
     (package,) = (tmp_path / "prefix/conda-meta").glob("ccprof-*.json")
     assert support.run([program, "--version"], "/").stdout.decode().split() == package.name.split("-")[:2]
