@@ -32,8 +32,6 @@ def firefox():
     options = webdriver.FirefoxOptions()
     options.binary_location = shutil.which("firefox-esr")
     options.add_argument("-headless")
-    # A scroll that is still gliding would outlast the next step of a test.
-    options.set_preference("general.smoothScroll", False)
     driver = str(support.CACHE / "geckodriver/bin/geckodriver")
     return webdriver.Firefox(service=FirefoxService(driver, log_path=os.devnull), options=options)
 

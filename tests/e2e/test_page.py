@@ -49,8 +49,7 @@ def test_back_and_reload_keep_the_scroll_the_focus_and_the_theme(show, recorded)
     name = page.names()[70]
     assert page.focused() == page.names()[50]
     page.type(*[Keys.DOWN] * 20)
-    top = page.run("scrollBy(0, 100); return scrollY")
-    page.settle()
+    top = page.run("return scrollY")
     page.type(Keys.ENTER)
     assert page.focused() == name and page.run("return scrollY") == 0 < top
     page.back()
