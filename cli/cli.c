@@ -104,6 +104,10 @@ void cli_say_warnings(const struct build *build) {
     }
 }
 
+#define QUIET_START_NS 1000000000ULL
+#define TERMINAL_INTERVAL_NS 100000000ULL
+#define LOG_INTERVAL_NS 30000000000ULL
+
 void cli_show_progress(const char *verb, const char *things, size_t done, size_t total) {
     static uint64_t next_ns;
     static size_t shown;
@@ -111,11 +115,13 @@ void cli_show_progress(const char *verb, const char *things, size_t done, size_t
     bool in_place = isatty(STDERR_FILENO);
     uint64_t now_ns = live_now_epoch_ns();
     if (done <= 1) {
-        next_ns = now_ns + 1000000000U;
+        /* A log keeps its pace from one task to the next, or many short ones would fill it. */
+        if (in_place || next_ns < now_ns + QUIET_START_NS)
+            next_ns = now_ns + QUIET_START_NS;
     } else if (done < total && done != shown && now_ns >= next_ns) {
         fprintf(stderr, "%sccprof: %s %zu of %zu %s%s", in_place ? "\r" : "", verb, done, total,
                 things, in_place ? "" : "\n");
-        next_ns = now_ns + (in_place ? 100000000U : 5000000000U);
+        next_ns = now_ns + (in_place ? TERMINAL_INTERVAL_NS : LOG_INTERVAL_NS);
         shown = done;
     }
     if (done == total && shown && in_place)
