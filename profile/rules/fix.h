@@ -2,6 +2,7 @@
 #ifndef CCPROF_RULES_FIX_H
 #define CCPROF_RULES_FIX_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum basis {
@@ -13,6 +14,7 @@ struct fix {
     const char *advice; /* Names in it stand between backquotes. */
     uint64_t saving_ns;
     enum basis basis;
+    bool may_save_more; /* Up to the finding's whole cost. */
 };
 
 /* What precompiling saves of the time that is spent on a header again, after its first unit. Each

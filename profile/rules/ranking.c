@@ -9,6 +9,8 @@
 #define CAUSE_WEIGHT 4
 
 static uint64_t stake_of(const struct finding *finding) {
+    if (finding->fix.may_save_more)
+        return finding->row.total_ns;
     if (finding->fix.basis != BASIS_NONE)
         return finding->fix.saving_ns;
     return finding->row.total_ns / (finding_names_cause(finding) ? 1 : CAUSE_WEIGHT);

@@ -33,24 +33,24 @@ const struct compiler clang_compiler = {
     .remedies =
         {
             {LIST("*DEBUG_VALUE analysis", "Assignment*Tracking*", "Debug*"), 12,
-             "debug information", FEWER_DEBUG_VARIABLES, true, NULL, NULL},
+             "debug information", FEWER_DEBUG_VARIABLES, SAVES_MORE, NULL, NULL},
             {LIST(WARNING_ANALYSES), 25, "the analyses behind warnings",
-             "Compile its source with `-Wno-uninitialized`, or failing that with `-w`.", true,
+             "Compile its source with `-Wno-uninitialized`, or failing that with `-w`.", SAVES_THAT,
              LIST("-w"), "it raises no warnings"},
             {LIST("*Sanitizer*"), 15, "a sanitizer", "Compile its source with `-fno-sanitize=all`.",
-             true, LIST("-fno-sanitize=all"), UNCHECKED},
+             SAVES_THAT, LIST("-fno-sanitize=all"), UNCHECKED},
             {LIST("Loop*UnrollPass"), 35, "unrolling loops",
              "Compile its source with `-fno-unroll-loops`, and without any `#pragma unroll`.",
-             false, LIST("-fno-unroll-loops"), SLOWER_CODE},
+             SAVES_UNKNOWN, LIST("-fno-unroll-loops"), SLOWER_CODE},
             {LIST("SLPVectorizerPass"), 35, "vectorising straight code",
-             "Compile its source with `-fno-slp-vectorize`.", false, LIST("-fno-slp-vectorize"),
-             SLOWER_CODE},
+             "Compile its source with `-fno-slp-vectorize`.", SAVES_UNKNOWN,
+             LIST("-fno-slp-vectorize"), SLOWER_CODE},
             {LIST("LoopVectorizePass"), 35, "vectorising loops",
-             "Compile its source with `-fno-vectorize`.", false, LIST("-fno-vectorize"),
+             "Compile its source with `-fno-vectorize`.", SAVES_UNKNOWN, LIST("-fno-vectorize"),
              SLOWER_CODE},
             {LIST("InlinerPass"), 35, "inlining",
              "Mark what it calls `noinline`, or compile its source with `-fno-inline-functions`.",
-             false, LIST("-fno-inline-functions"), SLOWER_CODE},
+             SAVES_UNKNOWN, LIST("-fno-inline-functions"), SLOWER_CODE},
         },
     .back_end = "LLVM",
     .work_on_place = "parsing it, checking it and making its IR",
@@ -58,43 +58,46 @@ const struct compiler clang_compiler = {
     .advice_on_link_time = THIN_LTO,
 };
 
-#define WITHOUT(pass, what, flag) \
-    { pass, 35, what, "Compile its source with `" flag "`.", false, LIST(flag), SLOWER_CODE }
-#define WITHOUT_BOTH(pass, what, flag, other)                                                      \
-    {                                                                                              \
-        pass, 35, what, "Compile its source with `" flag " " other "`.", false, LIST(flag, other), \
-            SLOWER_CODE                                                                            \
+#define WITHOUT(pass, what, flag)                                                         \
+    {                                                                                     \
+        pass, 35, what, "Compile its source with `" flag "`.", SAVES_UNKNOWN, LIST(flag), \
+            SLOWER_CODE                                                                   \
+    }
+#define WITHOUT_BOTH(pass, what, flag, other)                                           \
+    {                                                                                   \
+        pass, 35, what, "Compile its source with `" flag " " other "`.", SAVES_UNKNOWN, \
+            LIST(flag, other), SLOWER_CODE                                              \
     }
 
 const struct compiler gcc_compiler = {
     C_FAMILY,
     .remedies =
         {
-            {LIST("vartrack", "Debug*"), 12, "debug information", FEWER_DEBUG_VARIABLES, true, NULL,
-             NULL},
+            {LIST("vartrack", "Debug*"), 12, "debug information", FEWER_DEBUG_VARIABLES, SAVES_MORE,
+             NULL, NULL},
             {LIST("analyzer"), 25, "the static analyser",
-             "Compile its source with `-fno-analyzer`.", true, LIST("-fno-analyzer"),
+             "Compile its source with `-fno-analyzer`.", SAVES_THAT, LIST("-fno-analyzer"),
              "the analyser no longer checks it"},
             {LIST("*uninit*"), 25, "the analyses behind warnings",
-             "Compile its source with `-Wno-uninitialized -Wno-maybe-uninitialized`.", true,
+             "Compile its source with `-Wno-uninitialized -Wno-maybe-uninitialized`.", SAVES_THAT,
              LIST("-Wno-uninitialized", "-Wno-maybe-uninitialized"), FEWER_WARNINGS},
             {LIST("waccess"), 25, "the analyses behind warnings",
              "Compile its source with `-Wno-free-nonheap-object -Wno-mismatched-dealloc "
              "-Wno-mismatched-new-delete`, which together turn that pass off.",
-             true,
+             SAVES_THAT,
              LIST("-Wno-free-nonheap-object", "-Wno-mismatched-dealloc",
                   "-Wno-mismatched-new-delete"),
              FEWER_WARNINGS},
             {LIST("[at]san*", "ubsan", "sanopt"), 15, "a sanitizer",
-             "Compile its source with `-fno-sanitize=all`.", true, LIST("-fno-sanitize=all"),
+             "Compile its source with `-fno-sanitize=all`.", SAVES_THAT, LIST("-fno-sanitize=all"),
              UNCHECKED},
             {LIST("cunroll*"), 35, "unrolling loops",
              "Compile its source with `--param max-completely-peel-times=1`, and without any "
              "`#pragma GCC unroll`.",
-             false, LIST("--param=max-completely-peel-times=1"), SLOWER_CODE},
+             SAVES_UNKNOWN, LIST("--param=max-completely-peel-times=1"), SLOWER_CODE},
             {LIST("inline", "einline", "integration"), 35, "inlining",
              "Mark what it calls `noinline`, or compile its source with `-fno-inline-functions`.",
-             false, LIST("-fno-inline-functions"), SLOWER_CODE},
+             SAVES_UNKNOWN, LIST("-fno-inline-functions"), SLOWER_CODE},
             WITHOUT(LIST("slp"), "vectorising straight code", "-fno-tree-slp-vectorize"),
             WITHOUT(LIST("vect"), "vectorising loops", "-fno-tree-loop-vectorize"),
             WITHOUT(LIST("tree PTA"), "points-to analysis", "-fno-tree-pta"),

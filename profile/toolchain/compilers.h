@@ -10,13 +10,20 @@
 /* And this to the time of the assembler after a compiler. */
 #define ASSEMBLING "Assemble"
 
+/* What a flag saves, to the time of its steps. */
+enum remedy_saving {
+    SAVES_UNKNOWN, /* That work may fall to others. */
+    SAVES_THAT,
+    SAVES_MORE, /* Other steps get less work too. */
+};
+
 /* Work that a flag turns off. */
 struct remedy {
     const char *const *steps; /* Patterns for its phases and passes. */
     unsigned least_percent;   /* Of a cost, for it to be named. */
     const char *what;
     const char *advice;
-    bool is_sure;             /* The flag removes that work, and adds none. */
+    enum remedy_saving saving;
     const char *const *flags; /* For `tune` to measure; NULL if it has a trade of its own. */
     const char *price;
 };

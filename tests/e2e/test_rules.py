@@ -85,6 +85,7 @@ CASES = [
     case("shared-header", "cxx/two-includes", "one.h:2", "`<map>`", "`one.h:2`, `two.h:2`"),
     case("rust-generic", "rust/generic-function", "a.rs:2", "The 12 copies of `a::distinct`", "not generic"),
     case("rust-item", "rust/constant", "a.rs:3", "Evaluating `a::STEPS`"),
+    case("rust-item", "rust/generics", "generics.rs:21", "in `typeck`", "grows to 5,185 IR instructions", "Split it", is_first=False),
     case("rust-item", "rust/many-impls", "a.rs:2", "impls of `a::Known` do not overlap"),
     case("rust-macro", "rust/muncher", "a.rs:3", "`eat!` in 1,801 calls", "expanding it", "less input"),
     case("rust-macro", "rust/derive", r"a.rs:\d+", r"`#\[derive\(PartialOrd\)\]` on 60 types", "the code that it generates"),

@@ -11,17 +11,18 @@ static bool explain(const struct draft *draft) {
                         invocation_has(&draft->unit->process->invocation, ARGUMENT_SANITIZER);
     for (const struct remedy *remedy = remedies; remedy->steps; remedy++) {
         uint64_t ns = draft->parts->remedies_ns[remedy - remedies];
-        if (!draft_has(draft, ns, remedy->least_percent) || (is_sanitized && !remedy->is_sure))
+        if (!draft_has(draft, ns, remedy->least_percent) ||
+            (is_sanitized && remedy->saving == SAVES_UNKNOWN))
             continue;
         describe(draft);
         draft_state(draft, "At least %s of it is for %s.", draft_share(draft, ns), remedy->what);
-        /* What a pass no longer does may fall to others. */
         const char *advice = draft->survey->build->is_from_time_traces
                                  ? remedy->advice
                                  : say(draft->arena, "%s %s measures that.", remedy->advice,
                                        draft_command(draft, "tune", "--only trade"));
-        return remedy->is_sure ? draft_promise(draft, ns, "%s", advice)
-                               : draft_advise(draft, "%s", advice);
+        draft->finding->fix.may_save_more = remedy->saving == SAVES_MORE;
+        return remedy->saving == SAVES_UNKNOWN ? draft_advise(draft, "%s", advice)
+                                               : draft_promise(draft, ns, "%s", advice);
     }
     if (!is_sanitized)
         return false;

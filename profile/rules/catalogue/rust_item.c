@@ -1,6 +1,18 @@
 /* An item that takes long in rustc's front end. */
 #include "profile/rules/descriptions.h"
 
+/* The IR instructions of a large function on the item's line; or 0. */
+static uint64_t large_size_of(const struct draft *draft) {
+    const struct name *item = draft->name;
+    VECTOR_FOR_EACH (value, &draft->survey->analysis->names.of[COST_FUNCTION_SET].values) {
+        const struct name *function = *value;
+        if (item->file && function->file == item->file && function->line == item->line &&
+            function->ir_instructions >= LARGE_FUNCTION)
+            return function->ir_instructions;
+    }
+    return 0;
+}
+
 static bool explain(const struct draft *draft) {
     uint64_t evaluating_ns = describe_time_in(draft, LIST("eval_*"));
     draft_point_at(draft, draft->name);
@@ -39,6 +51,11 @@ static bool explain(const struct draft *draft) {
     if (draft_has(draft, phase->ns, 35))
         draft_state(draft, "%s of that is in %s.", draft_share(draft, phase->ns),
                     quote(draft->arena, phase->name->spelling));
+    uint64_t size = large_size_of(draft);
+    if (size) {
+        draft_state(draft, "It grows to %s IR instructions.", quantity_count(size).text);
+        return draft_advise(draft, "Split it, and call one function for what its parts repeat.");
+    }
     return draft_advise(draft, "%s shows which phases take the time.", draft->why);
 }
 
