@@ -31,7 +31,7 @@ struct node {
 static void grow_tree(uint32_t *random) {
     static struct node nodes[KEYS];
     struct node *volatile root = NULL;
-    ARRAY_FOR_EACH (node, nodes, KEYS) {
+    for (struct node *node = nodes; node < nodes + KEYS; node++) {
         *random = *random * 1664525U + 1013904223U;
         *node = (struct node){.key = *random >> 8};
         struct node *volatile *slot = &root;
